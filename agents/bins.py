@@ -1,0 +1,22 @@
+"""Cutting a continuous state into the cells of a table."""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from agents.rule import Array
+
+
+class Bins(NamedTuple):
+    """Equal bins along each axis. The outermost ones also take whatever lies beyond them."""
+
+    low: Array
+    per_unit: Array
+    counts: Array
+
+
+def cell_of(bins: Bins, state: Sequence[float]) -> int:
+    cell = 0
+    for axis in range(len(state)):
+        position = (state[axis] - bins.low[axis]) * bins.per_unit[axis]
+        cell = cell * bins.counts[axis] + int(min(max(position, 0.0), bins.counts[axis] - 1.0))
+    return cell

@@ -1,0 +1,23 @@
+"""DQN's target:  y = r₁ + γ r₂ + … + γⁿ Q(s′, a′),  where one network picks a′ and one values it."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from agents.replay import Batch
+from agents.rule import Array
+
+
+class Targets(NamedTuple):
+    next_actions: Array
+    next_values: Array
+    targets: Array
+
+
+def td_targets(batch: Batch, picking_q: Array, valuing_q: Array, gamma: float) -> Targets:
+    """`picking_q` and `valuing_q` are the two networks' Q values at the batch's next states."""
+    next_actions = picking_q.argmax(axis=1)
+    next_values = valuing_q[np.arange(len(next_actions)), next_actions] * ~batch.terminated
+    discounts = gamma ** np.arange(batch.rewards.shape[1] + 1)
+    targets = batch.rewards @ discounts[:-1] + discounts[batch.lengths] * next_values
+    return Targets(next_actions, next_values, targets)

@@ -1,0 +1,57 @@
+"""Choosing an action: ε-greedy, with ties drawn uniformly."""
+
+from numpy.random import Generator
+
+from agents.rule import Array
+
+Row = Array | list[float]  # one Q value for each action
+
+# Why an action was taken.
+GREEDY, TIED, RANDOM, BY_USER = range(4)
+
+
+def best_value(values: Row) -> float:
+    best: float = values[0]
+    for action in range(1, len(values)):
+        best = max(best, values[action])
+    return best
+
+
+def greedy(values: Row, rng: Generator) -> tuple[int, int]:
+    """A best action, and whether it was the only one."""
+    best = best_value(values)
+    chosen = ties = 0
+    for action in range(len(values)):
+        is_best = values[action] == best
+        ties += is_best
+        chosen = action if is_best else chosen
+    if ties <= 1:
+        return chosen, GREEDY
+    passed_over = int(rng.random() * ties)
+    for action in range(len(values)):
+        if values[action] == best:
+            if passed_over == 0:
+                chosen = action
+                break
+            passed_over -= 1
+    return chosen, TIED
+
+
+def epsilon_greedy(values: Row, epsilon: float, rng: Generator) -> tuple[int, int]:
+    """A random action with probability ε, else a best one; and which it was."""
+    if rng.random() < epsilon:
+        return int(rng.random() * len(values)), RANDOM
+    return greedy(values, rng)
+
+
+def best_actions(q: Array) -> Array:
+    """For each row of Q values, which actions are best."""
+    best: Array = q == q.max(axis=-1, keepdims=True)
+    return best
+
+
+def action_probabilities(q: Array, epsilon: float) -> Array:
+    """π(a|s) of the ε-greedy policy, for each row of Q values."""
+    best = best_actions(q)
+    shares: Array = epsilon / q.shape[-1] + (1 - epsilon) * best / best.sum(axis=-1, keepdims=True)
+    return shares

@@ -1,0 +1,61 @@
+"""The Q network: a small perceptron whose weights lie in one flat array.
+
+The forward pass is written once over three operations, so that torch can differentiate it and
+NumPy, which costs far less a call, can act with it and draw it.
+"""
+
+from collections.abc import Callable, Sequence
+from itertools import pairwise
+from typing import Any, NamedTuple
+
+import numpy as np
+from numpy.random import Generator
+
+from agents.rule import Array
+
+Layers = Sequence[tuple[Any, Any]]
+
+
+class Operations(NamedTuple):
+    affine: Callable[[Any, Any, Any], Any]  # (bias, inputs, weights)
+    relu: Callable[[Any], Any]
+
+
+NUMPY = Operations(
+    affine=lambda bias, inputs, weights: inputs.dot(weights) + bias,
+    relu=lambda inputs: np.maximum(inputs, 0, out=inputs),
+)
+
+
+class Shape(NamedTuple):
+    features: int
+    hidden: tuple[int, ...]
+    actions: int
+
+    @property
+    def widths(self) -> tuple[int, ...]:
+        return (self.features, *self.hidden, self.actions)
+
+    def initial_weights(self, rng: Generator) -> Array:
+        parts = [
+            rng.uniform(-1, 1, (inputs + 1) * outputs) / np.sqrt(inputs)
+            for inputs, outputs in pairwise(self.widths)
+        ]
+        return np.concatenate(parts, dtype=np.float32)
+
+    def layers(self, flat: Any) -> Layers:
+        """Each layer's weights and biases, as views of a flat array or tensor."""
+        layers, start = [], 0
+        for inputs, outputs in pairwise(self.widths):
+            block = flat[start : start + (inputs + 1) * outputs].reshape(inputs + 1, outputs)
+            layers.append((block[:-1], block[-1]))
+            start += (inputs + 1) * outputs
+        return layers
+
+    def q(self, layers: Layers, features: Any, operations: Operations = NUMPY) -> Any:
+        """One row of Q values for each row of features."""
+        signal = features
+        for weights, bias in layers[:-1]:
+            signal = operations.relu(operations.affine(bias, signal, weights))
+        weights, bias = layers[-1]
+        return operations.affine(bias, signal, weights)

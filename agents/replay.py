@@ -1,0 +1,90 @@
+"""The replay buffer: the newest transitions, from which returns are worked out when sampled."""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+import numpy as np
+from numpy.random import Generator
+
+from agents.experience import Experience
+from agents.rule import Array
+
+
+class Batch(NamedTuple):
+    """For each sampled move: the rewards that followed it, and where they led."""
+
+    states: Array
+    actions: Array
+    rewards: Array  # a column a step; zero past the end of the episode
+    lengths: Array  # how many of those columns are real
+    next_states: Array
+    terminated: Array
+
+
+class Replay:
+    """A ring of single steps. Rewards are kept as unweighted terms, so none ever goes stale."""
+
+    def __init__(self, capacity: int, state_size: int, weights: Array) -> None:
+        self.capacity = capacity
+        self.weights = weights
+        self.stored = 0  # ever, so the newest is in row (stored − 1) mod capacity
+        self.states = np.zeros((capacity, state_size), np.float32)
+        self.next_states = np.zeros((capacity, state_size), np.float32)
+        self.actions = np.zeros(capacity, np.int64)
+        self.terms = np.zeros((capacity, len(weights)))
+        self.terminated = np.zeros(capacity, bool)
+        self.continues = np.zeros(capacity, bool)  # the next row is the same episode's next step
+        self.episode_open = False
+
+    def __len__(self) -> int:
+        return min(self.stored, self.capacity)
+
+    @property
+    def newest(self) -> int:
+        return (self.stored - 1) % self.capacity
+
+    def store(self, seen: Experience, terms: Sequence[float]) -> None:
+        self.continues[self.newest] = self.episode_open
+        row = self.stored % self.capacity
+        self.states[row] = seen.state
+        self.next_states[row] = seen.next_state
+        self.actions[row] = seen.action
+        self.terms[row] = terms
+        self.terminated[row] = seen.terminated
+        self.continues[row] = False
+        self.episode_open = not seen.last
+        self.stored += 1
+
+    def clear(self) -> None:
+        self.stored = 0
+        self.episode_open = False
+
+    def draw(self, count: int, rng: Generator) -> Array:
+        return (rng.random(count) * len(self)).astype(np.int64)
+
+    def steps_back(self, most: int) -> int:
+        """How many steps, up to `most`, the newest transition's episode reaches behind it."""
+        back = 0
+        while back < min(most, len(self) - 1) and self.continues[self.newest - back - 1]:
+            back += 1
+        return back
+
+    def batch(self, rows: Array, n_step: int) -> Batch:
+        """Follow each row for `n_step` steps, or as far as its episode is stored."""
+        rewards = np.zeros((len(rows), n_step))
+        rewards[:, 0] = self.terms.take(rows, axis=0) @ self.weights
+        lengths = np.ones(len(rows), np.int64)
+        ends = rows
+        for column in range(1, n_step):
+            goes_on = self.continues[ends]
+            ends = (ends + goes_on) % self.capacity
+            rewards[:, column] = goes_on * (self.terms.take(ends, axis=0) @ self.weights)
+            lengths += goes_on
+        return Batch(
+            self.states.take(rows, axis=0),
+            self.actions[rows],
+            rewards,
+            lengths,
+            self.next_states.take(ends, axis=0),
+            self.terminated[ends],
+        )

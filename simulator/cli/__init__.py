@@ -1,0 +1,50 @@
+"""The command line."""
+
+import sys
+from pathlib import Path
+
+import click
+
+from simulator.cli.listing import list_command
+from simulator.cli.train import train
+from simulator.cli.window import window
+from simulator.errors import QscopeError, unknown
+from simulator.worlds import WORLDS
+
+
+class _WindowByDefault(click.Group):
+    def parse_args(self, ctx: click.Context, args: list[str]) -> list[str]:
+        first = args[0] if args else ""
+        if first not in (*self.commands, *ctx.help_option_names):
+            if first.isalpha() and first.lower() not in WORLDS and not Path(first).exists():
+                raise unknown("world or command", first, [*WORLDS, *self.commands])
+            args = ["window", *args]
+        return super().parse_args(ctx, args)
+
+
+@click.group(
+    cls=_WindowByDefault,
+    commands=[window, list_command, train],
+    context_settings={"help_option_names": ["-h", "--help"]},
+    subcommand_metavar="[WORLD] | COMMAND [ARGS]...",
+)
+def qscope() -> None:
+    """Watch reinforcement learning happen.
+
+    \b
+    With no command, the window opens:
+      qscope
+      qscope lander --speed max
+      qscope rover --set gamma=0.9 --paused
+    """
+
+
+def main(arguments: list[str] | None = None) -> None:
+    try:
+        qscope.main(arguments, "qscope", standalone_mode=False)
+    except (QscopeError, click.ClickException) as error:
+        message = error.format_message() if isinstance(error, click.ClickException) else error
+        click.echo(f"qscope: {message}", err=True)
+        sys.exit(2)
+    except click.Abort:
+        sys.exit(130)

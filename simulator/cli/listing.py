@@ -1,0 +1,46 @@
+"""`qscope list`: worlds, agents and settings."""
+
+import click
+
+from simulator.cli.options import agent_option, json_option
+from simulator.cli.output import print_json, print_table
+from simulator.learners import AGENTS
+from simulator.setup import set_up
+from simulator.worlds import WORLDS
+
+
+@click.command("list")
+@click.argument("world", required=False)
+@agent_option
+@json_option
+def list_command(world: str | None, agent: str | None, as_json: bool) -> None:
+    """List the worlds and agents, or the settings of one WORLD."""
+    tables = _settings(world, agent) if world else _catalogue()
+    if as_json:
+        print_json(tables)
+        return
+    for title, rows in tables.items():
+        header = [title.removesuffix("s"), *list(rows[0])[1:]]
+        print_table(header, [[str(cell) for cell in row.values()] for row in rows])
+        click.echo()
+    if not world:
+        click.echo("`qscope list WORLD [--agent NAME]` shows the settings and their defaults.")
+
+
+def _catalogue() -> dict[str, list[dict[str, object]]]:
+    return {
+        "worlds": [
+            {"name": name, "agent": world.default_agent, "about": world.about}
+            for name, world in WORLDS.items()
+        ],
+        "agents": [{"name": name, "about": agent.about} for name, agent in AGENTS.items()],
+    }
+
+
+def _settings(world: str, agent: str | None) -> dict[str, list[dict[str, object]]]:
+    return {
+        "settings": [
+            {"name": name, "default": each.default, "allowed": each.allowed, "help": each.help}
+            for name, each in set_up(world, agent, 0, {}).declared.items()
+        ]
+    }

@@ -1,0 +1,38 @@
+"""Options that several commands share."""
+
+from typing import Any
+
+import click
+
+from simulator.errors import QscopeError
+from simulator.setup import LARGEST_SEED
+
+
+def name_value_pairs(
+    context: Any, option: click.Parameter, given: tuple[str, ...]
+) -> dict[str, str]:
+    pairs = {}
+    for pair in given:
+        name, equals, value = pair.partition("=")
+        name = name.strip().lower().replace("-", "_")
+        if not equals:
+            raise QscopeError(f"{option.opts[0]} takes {option.metavar}, not '{pair}'")
+        if name in ("seed", "agent", "world"):
+            raise QscopeError(f"{name} is not a setting; see --help for how to give it")
+        pairs[name] = value
+    return pairs
+
+
+agent_option = click.option("--agent", metavar="NAME", help="Default: the world's own choice.")
+set_option = click.option(
+    "--set",
+    "settings",
+    multiple=True,
+    metavar="NAME=VALUE",
+    callback=name_value_pairs,
+    help="A setting, such as gamma=0.9. `qscope list WORLD` shows them all.",
+)
+seed_option = click.option(
+    "--seed", type=click.IntRange(0, LARGEST_SEED), metavar="N", help="Default: 0."
+)
+json_option = click.option("--json", "as_json", is_flag=True, help="Print one JSON object.")

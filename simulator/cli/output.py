@@ -1,0 +1,59 @@
+"""Printing results: tables for people, JSON for programs."""
+
+import json
+from collections.abc import Sequence
+from typing import Any
+
+import click
+import numpy as np
+
+from agents.exploration import best_actions
+from agents.rule import Array
+from simulator.words import decimals_for, fixed
+from simulator.worlds.finite import FiniteWorld
+
+MOST_ROWS = 200
+
+
+def print_json(result: dict[str, Any]) -> None:
+    click.echo(json.dumps(result, allow_nan=False))
+
+
+def print_table(
+    header: Sequence[str], rows: Sequence[Sequence[str]], numbers: range = range(0)
+) -> None:
+    """Columns in `numbers` are set to the right."""
+    widths = [max(map(len, column)) for column in zip(header, *rows, strict=True)]
+    for row in (header, *rows):
+        cells = (
+            cell.rjust(width) if column in numbers else cell.ljust(width)
+            for column, (cell, width) in enumerate(zip(row, widths, strict=True))
+        )
+        click.secho("  ".join(cells).rstrip(), bold=row is header)
+
+
+def q_fields(world: FiniteWorld, q: Array) -> dict[str, Any]:
+    """`q` has a row for each of `world.states`."""
+    return {
+        "states": [world.label(state) for state in world.states],
+        "actions": [action.name for action in world.actions],
+        "q": q.tolist(),
+    }
+
+
+def print_q(world: FiniteWorld, q: Array) -> None:
+    names = np.array([action.name for action in world.actions])
+    decimals = decimals_for(np.abs(q[np.isfinite(q)]).max(initial=0), 5)
+    rows = [
+        [
+            world.label(state),
+            *(fixed(value, decimals) for value in (*values, values.max())),
+            "any" if best.all() else " or ".join(names[best]),
+        ]
+        for state, values, best in zip(
+            world.states[:MOST_ROWS], q, best_actions(q.round(9)), strict=False
+        )
+    ]
+    print_table(["state", *names, "V", "best"], rows, range(1, len(names) + 2))
+    if len(q) > MOST_ROWS:
+        click.echo(f"… and {len(q) - MOST_ROWS:,} more states; --json prints them all")

@@ -1,0 +1,125 @@
+"""`qscope train`: learn without a window."""
+
+import signal
+import time
+from collections.abc import Iterator
+from contextlib import contextmanager
+from threading import Event
+
+import click
+
+from simulator.cli.options import agent_option, json_option, seed_option, set_option
+from simulator.cli.output import print_json, print_q, print_table, q_fields
+from simulator.errors import QscopeError
+from simulator.run import NEVER, Run
+from simulator.worlds.finite import FiniteWorld
+
+# --until-solved gives up after this many times the steps that the world usually needs.
+PATIENCE = {"table": 2000, "network": 25}
+REPORT_SECONDS = 0.2
+
+
+@click.command()
+@click.argument("world")
+@agent_option
+@set_option
+@seed_option
+@click.option("--steps", type=click.IntRange(0), metavar="N", help="Learn for N steps.")
+@click.option("--episodes", type=click.IntRange(0), metavar="N", help="Learn for N episodes.")
+@click.option(
+    "--until-solved",
+    is_flag=True,
+    help=f"Learn until the world's test is passed. The cap is --steps if given, else "
+    f"{PATIENCE['table']:,} times (DQN: {PATIENCE['network']} times) the steps usually needed.",
+)
+@json_option
+def train(
+    world: str,
+    agent: str | None,
+    settings: dict[str, str],
+    seed: int | None,
+    steps: int | None,
+    episodes: int | None,
+    until_solved: bool,
+    as_json: bool,
+) -> None:
+    """Learn WORLD without a window, and print the result."""
+    if steps is None and episodes is None and not until_solved:
+        raise QscopeError("say how long to train: --steps N, --episodes N or --until-solved")
+    run = Run(world, agent, seed or 0, **settings)
+    if until_solved and steps is None:
+        steps = run.setup.tuning.effort * PATIENCE[run.setup.agent.family]
+    with _interruption() as interrupted:
+        seconds, solved = _learn(run, steps, episodes, until_solved, interrupted)
+    if interrupted.is_set():
+        click.echo(f"qscope: interrupted at step {run.steps:,}", err=True)
+        raise click.Abort
+    if until_solved and not solved:
+        click.echo(f"qscope: not solved within the cap, at step {run.steps:,}", err=True)
+    _report(run, seconds, solved, as_json)
+
+
+@contextmanager
+def _interruption() -> Iterator[Event]:
+    """Ctrl-C sets a flag, so that the run stops between steps and stays whole."""
+    interrupted = Event()
+    before = signal.signal(signal.SIGINT, lambda *_: interrupted.set())
+    try:
+        yield interrupted
+    finally:
+        signal.signal(signal.SIGINT, before)
+
+
+def _learn(
+    run: Run, steps: int | None, episodes: int | None, until_solved: bool, interrupted: Event
+) -> tuple[float, bool | None]:
+    """The seconds spent learning (tests are not counted), and whether the world is solved."""
+    from tqdm import tqdm
+
+    first_step, first_episode = run.steps, run.episodes
+    last_step = NEVER if steps is None else first_step + steps
+    last_episode = NEVER if episodes is None else first_episode + episodes
+    next_test = _next_test(run) if until_solved else NEVER
+    seconds, stretch = 0.0, 100
+    by_steps = episodes is None
+    unit, total = (" steps", steps) if by_steps else (" episodes", episodes)
+    with tqdm(total=total, unit=unit, unit_scale=True, leave=False, disable=None) as bar:
+        while run.steps < last_step and run.episodes < last_episode and not interrupted.is_set():
+            began = time.perf_counter()
+            run.train(
+                min(stretch, last_step - run.steps, next_test - run.steps),
+                last_episode - run.episodes,
+            )
+            took = time.perf_counter() - began
+            seconds += took
+            stretch *= 2 if took < REPORT_SECONDS / 2 else 1
+            bar.update(
+                (run.steps - first_step if by_steps else run.episodes - first_episode) - bar.n
+            )
+            if run.steps == next_test:
+                if run.solved():
+                    return seconds, True
+                next_test = _next_test(run)
+    return seconds, None if interrupted.is_set() else run.solved()
+
+
+def _next_test(run: Run) -> int:
+    return run.steps + max(run.setup.tuning.effort // 8, run.steps // 10)
+
+
+def _report(run: Run, seconds: float, solved: bool | None, as_json: bool) -> None:
+    result = {"steps": run.steps, "episodes": run.episodes, "seconds": seconds, "solved": solved}
+    world = run.world
+    if isinstance(world, FiniteWorld):
+        q = run.learner.estimate().q(world.states)
+        if as_json:
+            result |= q_fields(world, q)
+        else:
+            print_q(world, q)
+            click.echo()
+    if as_json:
+        print_json(result)
+    else:
+        verdict = {True: "yes", False: "no", None: "no test"}[solved]
+        row = [f"{run.steps:,}", f"{run.episodes:,}", f"{seconds:.2f}", verdict]
+        print_table(list(result), [row], range(3))

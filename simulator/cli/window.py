@@ -1,0 +1,44 @@
+"""`qscope [WORLD]`: open the window."""
+
+import math
+import os
+
+import click
+
+from simulator.cli.options import agent_option, seed_option, set_option
+from simulator.errors import QscopeError
+from simulator.settings import parse_number
+from simulator.setup import set_up
+
+
+def _speed(text: str | None) -> float | None:
+    if text is None:
+        return None
+    speed = math.inf if text.lower() == "max" else parse_number(text, whole=True)
+    if speed is None or speed <= 0:
+        raise QscopeError(f"--speed takes steps a second above 0, or max, not '{text}'")
+    return speed
+
+
+@click.command()
+@click.argument("world", default="gridworld")
+@agent_option
+@set_option
+@seed_option
+@click.option("--speed", metavar="N|max", help="Steps a second. Default: slow, then rising.")
+@click.option("--paused", is_flag=True, help="Start paused.")
+def window(
+    world: str,
+    agent: str | None,
+    settings: dict[str, str],
+    seed: int | None,
+    speed: str | None,
+    paused: bool,
+) -> None:
+    """Open the window on WORLD. The word `window` may be left out."""
+    setup = set_up(world, agent, seed or 0, settings)
+    steps_a_second = _speed(speed)
+    os.environ.setdefault("PYGAME_HIDE_SUPPORT_PROMPT", "1")
+    from simulator.ui.launch import launch
+
+    launch(setup, steps_a_second, paused)

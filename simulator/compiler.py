@@ -1,0 +1,50 @@
+"""Compiling a plain Python loop, and every function it calls, with numba."""
+
+import contextlib
+import hashlib
+import inspect
+import threading
+from collections.abc import Callable
+from pathlib import Path
+from typing import Any
+
+# Nothing in the loop allocates, so reference counting, which would cost more than the work, is off.
+OPTIONS: dict[str, Any] = {"_nrt": False, "error_model": "numpy"}
+
+_lock = threading.Lock()
+_registered: set[Callable[..., Any]] = set()
+
+
+def _reach(function: Callable[..., Any], found: list[Any]) -> list[Any]:
+    """Add to `found` the functions and named tuples that `function` uses, however indirectly."""
+    names = inspect.getclosurevars(function)
+    for used in (*names.nonlocals.values(), *names.globals.values()):
+        is_record = inspect.isclass(used) and issubclass(used, tuple)
+        if (inspect.isfunction(used) or is_record) and used not in found:
+            found.append(used)
+            if not is_record:
+                _reach(used, found)
+    return found
+
+
+def compile_for(function: Callable[..., Any], arguments: tuple[Any, ...]) -> Callable[..., Any]:
+    """Machine code for `function` on arguments of these types. It runs without the GIL."""
+    import numba
+    from numba.extending import register_jitable
+
+    used = _reach(function, [])
+    with _lock:
+        for helper in set(filter(inspect.isfunction, used)) - _registered:
+            register_jitable(forceinline=True, **OPTIONS)(helper)
+            _registered.add(helper)
+    # numba's cache watches only the loop's own file. Naming it after every source it draws on
+    # means that an edited rule is never run stale.
+    digest = hashlib.sha256()
+    for each in used:
+        digest.update(each.__qualname__.encode() + Path(inspect.getfile(each)).read_bytes())
+    function.__qualname__ = f"loop_{digest.hexdigest()[:16]}"
+    compiled = numba.njit(nogil=True, **OPTIONS)(function)
+    with contextlib.suppress(RuntimeError):  # nowhere to write: it compiles on every launch
+        compiled.enable_caching()
+    compiled.compile(tuple(numba.typeof(argument) for argument in arguments))
+    return compiled

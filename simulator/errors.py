@@ -1,0 +1,19 @@
+"""Faults that are the user's to mend, with messages meant for them."""
+
+import difflib
+from collections.abc import Iterable
+
+
+class QscopeError(ValueError):
+    """A mistake in what was asked for. The message names the cause and the mend."""
+
+
+class LearningStopped(QscopeError):
+    """Learning cannot go on as it is set up. What had been learned is kept."""
+
+
+def unknown(kind: str, name: object, known: Iterable[str]) -> QscopeError:
+    names = list(known)
+    close = difflib.get_close_matches(str(name).lower(), names, n=1)
+    mend = f"did you mean '{close[0]}'?" if close else f"choose from {', '.join(names)}"
+    return QscopeError(f"no {kind} '{name}'; {mend}")

@@ -1,0 +1,92 @@
+"""The record of finished episodes, in bounded memory however long the run.
+
+The newest episodes are kept one by one. All of them are also summed into buckets cut by step
+count, each under 1% wider than the last, so early learning keeps its detail in a very long run.
+"""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from agents.rule import Array
+
+NEWEST = 16_384
+REWARDS_KEPT = 1024
+BUCKET_ENDS = np.unique(np.ceil(2 ** np.arange(0, 52, 1 / 128))).astype(np.int64)
+
+# Columns of an episode's row. In a bucket's, the first counts episodes and the others are sums.
+END_STEP, TOTAL, DISCOUNTED, SCORE, LENGTH, ENDING = range(6)
+
+
+class History(NamedTuple):
+    episodes: Array
+    buckets: Array
+    bucket_ends: Array
+    rewards: Array  # the first rewards of the episode under way
+
+
+class Progress(NamedTuple):
+    """Where a run has got to. From `length` on, the fields describe the current episode."""
+
+    steps: int = 0
+    episodes: int = 0
+    bucket: int = 0
+    ended: bool = False
+    length: int = 0
+    total: float = 0.0
+    discounted: float = 0.0
+    weight: float = 1.0  # γ to the power of `length`
+    score: float = 0.0
+
+
+def new_history() -> History:
+    buckets = np.zeros((len(BUCKET_ENDS), ENDING))
+    return History(np.zeros((NEWEST, ENDING + 1)), buckets, BUCKET_ENDS, np.zeros(REWARDS_KEPT))
+
+
+def begin_episode(progress: Progress) -> Progress:
+    return Progress(
+        progress.steps, progress.episodes, progress.bucket, False, 0, 0.0, 0.0, 1.0, 0.0
+    )
+
+
+def count_step(
+    history: History, progress: Progress, reward: float, score: float, gamma: float
+) -> Progress:
+    if progress.length < REWARDS_KEPT:
+        history.rewards[progress.length] = reward
+    # Cut to zero before it turns denormal, where arithmetic is many times slower.
+    weight = progress.weight * gamma if progress.weight > 1e-200 else 0.0
+    return Progress(
+        progress.steps + 1, progress.episodes, progress.bucket, False, progress.length + 1,
+        progress.total + reward, progress.discounted + progress.weight * reward, weight,
+        progress.score + score,
+    )  # fmt: skip
+
+
+def count_episode(history: History, progress: Progress, ending: int) -> Progress:
+    steps, episodes, bucket, _, length, total, discounted, weight, score = progress
+    while history.bucket_ends[bucket] < steps:
+        bucket += 1
+    row = (float(steps), total, discounted, score, float(length), float(ending))
+    for column in range(ENDING + 1):
+        history.episodes[episodes % NEWEST, column] = row[column]
+    history.buckets[bucket, 0] += 1
+    for column in range(TOTAL, ENDING):
+        history.buckets[bucket, column] += row[column]
+    return Progress(steps, episodes + 1, bucket, True, length, total, discounted, weight, score)
+
+
+class Record(NamedTuple):
+    """A frozen copy of a history."""
+
+    episodes: Array  # the newest, oldest first
+    buckets: Array
+    count: int  # type: ignore[assignment]
+
+    @classmethod
+    def of(cls, history: History, progress: Progress) -> "Record":
+        cut = progress.episodes % NEWEST
+        wrapped = history.episodes[cut:] if progress.episodes >= NEWEST else history.episodes[:0]
+        episodes = np.concatenate([wrapped, history.episodes[:cut]])
+        return cls(episodes, history.buckets[: progress.bucket + 1].copy(), progress.episodes)

@@ -1,0 +1,61 @@
+"""What ties a learning rule to a world."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+from numpy.random import Generator
+
+from simulator.estimate import Estimate
+from simulator.history import History, Progress
+from simulator.loop import Plan, Stop
+from simulator.settings import Effect, Setting, Values
+from simulator.step import Explanation
+from simulator.worlds.base import World
+
+
+class Learner(ABC):
+    blown_up: str  # what to say when its numbers stop being finite
+
+    def __init__(self, world: World, rng: Generator) -> None:
+        self.world, self.rng = world, rng
+
+    @abstractmethod
+    def configure(self, values: Values, effect: Effect) -> None:
+        """Take on changed settings. The world already has."""
+
+    @abstractmethod
+    def advance(self, plan: Plan, history: History, progress: Progress, state: Any) -> Stop: ...
+
+    @abstractmethod
+    def explained_step(
+        self, plan: Plan, history: History, progress: Progress, state: Any
+    ) -> tuple[Stop, Explanation]:
+        """`advance` by one step, keeping the terms of its update."""
+
+    @abstractmethod
+    def estimate(self, frozen: bool = True) -> Estimate:
+        """What it believes now. Unfrozen is cheaper, but good only until the next step."""
+
+    def speed_up(
+        self, plan: Plan, history: History, progress: Progress, state: Any
+    ) -> Callable[[], None] | None:
+        """Slow work, safe on another thread, after which `advance` is faster and no different."""
+        return None
+
+    def abandon_episode(self) -> None:  # noqa: B027
+        """The next step will not follow from the last."""
+
+
+@dataclass(frozen=True)
+class AgentKind:
+    """A line of the registry of agents."""
+
+    name: str
+    title: str
+    about: str
+    family: str  # which of a world's tunings it starts from
+    settings: Sequence[Setting]
+    build: Callable[[World, Values, Generator], Learner]
+    loading: str = ""  # a note for the screen, if building it is slow

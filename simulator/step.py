@@ -1,0 +1,96 @@
+"""One step, with everything needed to show and explain it."""
+
+from dataclasses import dataclass, field
+from typing import Any
+
+from agents.exploration import BY_USER, GREEDY, RANDOM, TIED
+from agents.rule import Update
+from simulator.equation import Equation
+from simulator.worlds.base import Outcome, World
+
+CHOICES = {GREEDY: "greedy", TIED: "tied", RANDOM: "random", BY_USER: "user"}
+REASONS = {
+    GREEDY: "its best guess",
+    TIED: "drawn from a tie for best",
+    RANDOM: "a random move",
+    BY_USER: "as you asked",
+}
+
+
+@dataclass(frozen=True)
+class Step:
+    """States are the environment's observations. `old` and `new` are Q(state, action)."""
+
+    state: Any
+    action: int
+    reward: float
+    next_state: Any
+    terminated: bool
+    truncated: bool
+    old: float
+    target: float
+    td_error: float
+    new: float
+    choice: str  # greedy, tied, random or user
+    story: str = field(repr=False)
+    equation: Equation = field(repr=False)
+    next_actions: tuple[int, ...] = field(repr=False)  # whose values at s′ the target used
+    detail: int = field(repr=False)
+    ending: str = field(repr=False)  # empty while the episode goes on
+    scenes: tuple[Any, Any] = field(repr=False)  # before and after
+    rewards: tuple[float, ...] = field(repr=False)  # the episode's so far
+    score: float = field(repr=False)  # the episode's so far
+
+
+@dataclass(frozen=True)
+class Explanation:
+    update: Update
+    equation: Equation
+    next_actions: tuple[int, ...]
+
+
+@dataclass(frozen=True)
+class Move:
+    """A step as the world saw it."""
+
+    state: Any
+    scene: Any
+    action: int
+    choice: int
+    outcome: Outcome
+    last: bool
+
+
+def describe(
+    world: World, move: Move, explanation: Explanation, rewards: tuple[float, ...], score: float
+) -> Step:
+    """Call straight after the move, while the world still stands where it led."""
+    outcome, update = move.outcome, explanation.update
+    terminated = bool(outcome.terminated)
+    truncated = move.last and not terminated
+    sentences = (
+        f"{world.subject(move.state)} {world.actions[move.action].past}, {REASONS[move.choice]}.",
+        world.narrate(move.state, move.action, outcome),
+        "Time ran out." * truncated,
+    )
+    return Step(
+        world.observe(move.state),
+        int(move.action),
+        float(outcome.reward),
+        world.observe(outcome.state),
+        terminated,
+        truncated,
+        float(update.old),
+        float(update.target),
+        float(update.td_error),
+        float(update.new),
+        CHOICES[move.choice],
+        " ".join(filter(None, sentences)),
+        explanation.equation,
+        explanation.next_actions,
+        int(outcome.detail),
+        world.ending(outcome.detail if terminated else -1) if move.last else "",
+        (move.scene, world.scene(outcome.state)),
+        rewards,
+        float(score),
+    )

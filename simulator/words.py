@@ -1,0 +1,52 @@
+"""Numbers as people read them."""
+
+import math
+
+MINUS = "−"
+
+
+def fixed(value: float, decimals: int, signed: bool = False) -> str:
+    if math.isinf(value):
+        return "∞" if value > 0 else f"{MINUS}∞"
+    if abs(value) >= 1e7:
+        return f"{value:.1e}".replace("e+0", "e").replace("e+", "e").replace("-", MINUS)
+    sign = "+" if signed and round(value, decimals) else ""
+    return f"{value:{sign}z.{decimals}f}".replace("-", MINUS)
+
+
+def decimals_for(size: float, digits: int = 3) -> int:
+    """How many decimals show `digits` significant digits of a number of this size."""
+    if size == 0 or not math.isfinite(size):
+        return digits - 1
+    return max(0, digits - 1 - math.floor(math.log10(abs(size))))
+
+
+def brief(value: float, digits: int = 3, signed: bool = False) -> str:
+    """`digits` significant digits, without trailing zeros."""
+    text = fixed(value, min(decimals_for(value, digits), 8), signed)
+    return text.rstrip("0").rstrip(".") if "." in text and "e" not in text else text
+
+
+def compact(count: float) -> str:
+    """950, 12.5k, 3M: for axes and rates."""
+    for size, suffix in ((1e9, "G"), (1e6, "M"), (1e3, "k")):
+        if abs(count) >= size * 0.9995:
+            return brief(count / size) + suffix
+    return brief(count)
+
+
+def plural(count: int, noun: str) -> str:
+    return f"{count:,} {noun}{'' if count == 1 else 's'}"
+
+
+def share_of_moves(probability: float) -> str:
+    """The subject of a sentence about a chance: '1 move in 5'."""
+    if probability == 0:
+        return "no move"
+    if probability == 1:
+        return "every move"
+    if probability > 0.5:
+        return f"{brief(100 * probability)}% of the time a move"
+    one_in = 1 / probability
+    about = "" if math.isclose(one_in, round(one_in)) else "about "
+    return f"{about}1 move in {brief(one_in, 2)}"

@@ -1,0 +1,190 @@
+"""What every world offers."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import replace
+from typing import Any, NamedTuple
+
+import gymnasium
+from numpy.random import Generator
+from numpy.typing import NDArray
+
+from simulator.settings import Effect, Setting, Values, parse_all
+
+Array = NDArray[Any]
+
+
+def _horizon(gamma: float) -> str:
+    if gamma == 0:
+        return "only the next reward counts"
+    if gamma == 1:
+        return "every later reward counts in full"
+    steps = round(1 / (1 - gamma))
+    return f"looks about {steps:,} step{'s' * (steps > 1)} ahead"
+
+
+GAMMA = Setting(
+    "gamma", "Discount", 0.9,
+    "How much a reward one step later is worth. Low is impatient; high plans far ahead.",
+    symbol="γ", effect=Effect.ANSWER, meaning=_horizon,
+)  # fmt: skip
+MAX_STEPS = Setting(
+    "max_steps", "Time limit", 100,
+    "An episode is cut off after this many steps. The agent does not count that as an ending.",
+    low=1, high=100_000_000, slider=(10, 100_000), scale="log", fold="Episodes",
+    meaning=lambda steps: f"at most {steps:,} steps an episode",
+)  # fmt: skip
+
+
+class Outcome(NamedTuple):
+    """What one step led to."""
+
+    state: Any
+    reward: float
+    terminated: bool
+    detail: int  # which way the step went: a slip, or the kind of ending
+    score: float  # what it adds to the world's fixed measure, however the reward is edited
+
+
+class Dynamics(NamedTuple):
+    """A world's two functions. If they are pure and `compilable`, tables run them at full speed."""
+
+    restart: Callable[[Any, Generator], Any]  # (physics, rng) -> state
+    advance: Callable[[Any, Any, int, Generator], Outcome]  # (physics, state, action, rng)
+    compilable: bool
+
+
+class Action(NamedTuple):
+    name: str
+    past: str  # as in "it fired the main engine"
+    key: str  # the arrow key that chooses it
+
+
+class Episode(NamedTuple):
+    """A finished episode, for a world to judge."""
+
+    states: list[Any]
+    total: float
+    discounted: float
+    score: float
+    ending: str
+
+
+class Goal(NamedTuple):
+    """A world's own test: the mean grade of fresh greedy episodes reaches the pass mark."""
+
+    text: str
+    grade: Callable[[Episode], float]
+    pass_mark: float
+    score_line: float  # where the test lies on a curve of scores
+    episodes: int = 100
+
+
+class Tuning(NamedTuple):
+    """How one family of agents (`table` or `network`) learns a world."""
+
+    defaults: Values
+    effort: int  # about how many steps it takes to become competent; paces the window
+    caveat: str = ""
+
+
+TIMED_OUT = "timed out"
+
+
+class World(gymnasium.Env[Any, int], ABC):
+    """A Gymnasium environment that also describes itself to agents and views."""
+
+    kind: str  # the name of its registry line, and so of its painter
+    about: str
+    default_agent = "q-learning"
+    actions: tuple[Action, ...]
+    dynamics: Dynamics
+    physics: Any  # what the dynamics are handed; rebuilt by `configure`
+    tuning: Mapping[str, Tuning]
+    term_names: tuple[str, ...]  # a reward is the sum of these terms times `weights`
+    weights: Array
+    endings: tuple[str, ...] = ()
+    score_name = ""
+    goal: Goal | None = None
+    state_size = 1
+
+    def __init__(self, **chosen: Any) -> None:
+        self.settings = {setting.name: setting for setting in self.declare()}
+        self.action_space = gymnasium.spaces.Discrete(len(self.actions))
+        defaults = {name: setting.default for name, setting in self.settings.items()}
+        self.configure(defaults | parse_all(self.settings, chosen))
+
+    @abstractmethod
+    def declare(self) -> Sequence[Setting]:
+        """Its settings, `gamma` and `max_steps` among them."""
+
+    @abstractmethod
+    def configure(self, values: Values) -> None:
+        """Take on these settings. Replace attributes, never change them in place: twins share."""
+
+    @abstractmethod
+    def reward_terms(self, state: Any, action: int, reward: float, detail: int) -> Sequence[float]:
+        """The unweighted terms of the reward of the step just taken."""
+
+    @abstractmethod
+    def features(self, states: Array) -> Array:
+        """A network's inputs, in single precision, for each row of states."""
+
+    @abstractmethod
+    def observe(self, state: Any) -> Any:
+        """A state as Gymnasium's observation."""
+
+    @abstractmethod
+    def state_of(self, observation: Any) -> Any:
+        """The state that an observation names, or a `QscopeError`."""
+
+    @abstractmethod
+    def label(self, state: Any) -> str: ...
+
+    def implied(self, values: Values) -> Values:
+        """Defaults that follow from other settings."""
+        return {}
+
+    def scene(self, state: Any) -> Any:
+        """Plain numbers from which a painter can draw this moment."""
+        return state
+
+    def placed(self, state: Any) -> Any:
+        """The state to go on from when the user puts the agent in `state`."""
+        return state
+
+    def subject(self, state: Any) -> str:
+        """How a sentence about a step from this state begins."""
+        return "It"
+
+    def narrate(self, state: Any, action: int, outcome: Outcome) -> str:
+        """What came of a step, as a sentence."""
+        return f"It {self.ending(outcome.detail)}." if outcome.terminated else ""
+
+    def ending(self, detail: int) -> str:
+        """How an episode ended, given its last step's detail, or −1 for the time limit."""
+        if detail < 0:
+            return TIMED_OUT
+        return self.endings[detail] if self.endings else "ended"
+
+    def twin(self) -> "World":
+        """The same world as it is set now, to step without disturbing this one."""
+        twin = object.__new__(type(self))
+        twin.__dict__.update(self.__dict__)
+        return twin
+
+    def reset(
+        self, *, seed: int | None = None, options: dict[str, Any] | None = None
+    ) -> tuple[Any, dict[str, Any]]:
+        super().reset(seed=seed)
+        self._state = self.dynamics.restart(self.physics, self.np_random)
+        return self.observe(self._state), {}
+
+    def step(self, action: int) -> tuple[Any, float, bool, bool, dict[str, Any]]:
+        outcome = self.dynamics.advance(self.physics, self._state, int(action), self.np_random)
+        self._state = outcome.state
+        return self.observe(self._state), float(outcome.reward), bool(outcome.terminated), False, {}
+
+
+def with_defaults(settings: Sequence[Setting], defaults: Values) -> list[Setting]:
+    return [replace(each, default=defaults.get(each.name, each.default)) for each in settings]

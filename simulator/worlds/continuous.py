@@ -1,0 +1,79 @@
+"""Worlds whose state is a vector of numbers, moved by physics one frame at a time."""
+
+import math
+from functools import cached_property
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from simulator.errors import QscopeError
+from simulator.settings import Effect, Setting, Values
+from simulator.worlds.base import Array, World
+
+HOLD = Setting(
+    "hold", "Frames an action is held", 1,
+    "One step repeats the chosen action for this many physics frames. Fewer, weightier decisions "
+    "are much easier to learn.",
+    low=1, high=16, effect=Effect.RESTART, fold="Episodes",
+    meaning=lambda frames: f"1 step = {frames} frame{'s' * (frames > 1)}",
+)  # fmt: skip
+
+
+class Axis(NamedTuple):
+    """One number of the state."""
+
+    symbol: str
+    name: str
+    low: float  # the range worth drawing, and that a table's bins cover
+    high: float
+    bins: int
+    scale: float  # brings it to about ±1 for a network
+
+
+class ContinuousWorld(World):
+    axes: tuple[Axis, ...]
+    slice_axes: tuple[int, int]  # the pair that says most about a policy
+    frame_seconds: float
+    frame_limit: int  # of the stock environment, and so of the world's test
+    hold = 1
+
+    @property
+    def state_size(self) -> int:  # type: ignore[override]
+        return len(self.axes)
+
+    @property
+    def step_seconds(self) -> float:
+        return self.hold * self.frame_seconds
+
+    @property
+    def step_limit(self) -> int:
+        return math.ceil(self.frame_limit / self.hold)
+
+    @cached_property
+    def _scales(self) -> Array:
+        return np.array([axis.scale for axis in self.axes], np.float32)
+
+    def implied(self, values: Values) -> Values:
+        return {"max_steps": math.ceil(self.frame_limit / values["hold"])}
+
+    def features(self, states: Array) -> Array:
+        scaled: Array = states * self._scales
+        return scaled
+
+    def observe(self, state: Any) -> Array:
+        return np.array(state, self.observation_space.dtype)
+
+    def state_of(self, observation: Any) -> Any:
+        try:
+            numbers = np.asarray(observation, float).reshape(self.state_size)
+        except (TypeError, ValueError):
+            numbers = np.array([math.nan])
+        if not np.isfinite(numbers).all():
+            names = ", ".join(axis.symbol for axis in self.axes)
+            raise QscopeError(
+                f"a state is {self.state_size} numbers ({names}), not {observation!r}"
+            )
+        return tuple(numbers.tolist())
+
+    def label(self, state: Any) -> str:
+        return " ".join(f"{number:.3f}" for number in state)

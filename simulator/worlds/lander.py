@@ -1,0 +1,96 @@
+"""The lunar lander: Gymnasium's LunarLander-v3, with its reward taken apart into terms."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from typing import Any
+
+import gymnasium
+import numpy as np
+
+from simulator.errors import QscopeError
+from simulator.settings import Setting, Values
+from simulator.worlds.base import GAMMA, MAX_STEPS, Action, Dynamics, Goal, Tuning, World
+from simulator.worlds.continuous import HOLD, Axis, ContinuousWorld
+from simulator.worlds.lander_flight import Flight, LanderScene
+
+STOCK_WEIGHTS = {
+    "nearer": 100.0,
+    "slower": 100.0,
+    "more level": 100.0,
+    "legs": 10.0,
+    "main engine": -0.3,
+    "side engine": -0.03,
+    "at rest": 100.0,
+    "crash": -100.0,
+}
+
+
+class Lander(ContinuousWorld):
+    kind = "lander"
+    about = "Land between the flags, gently and on little fuel: Gymnasium's LunarLander-v3."
+    default_agent = "dqn"
+    actions = (
+        Action("nothing", "fired no engine", "down"),
+        Action("left", "pushed left", "left"),
+        Action("main", "fired the main engine", "up"),
+        Action("right", "pushed right", "right"),
+    )
+    axes = (
+        Axis("x", "position across", -1, 1, 6, 3),
+        Axis("y", "height", 0, 1.5, 6, 2),
+        Axis("vx", "speed across", -1, 1, 6, 2),
+        Axis("vy", "speed up", -1.2, 0.3, 6, 2.5),
+        Axis("θ", "angle", -0.6, 0.6, 6, 4),
+        Axis("ω", "angular speed", -1, 1, 6, 3),
+        Axis("leg R", "right leg down", -0.5, 1.5, 2, 1),
+        Axis("leg L", "left leg down", -0.5, 1.5, 2, 1),
+    )
+    slice_axes = (4, 3)
+    dynamics = Dynamics(Flight.restart, Flight.advance, compilable=False)
+    physics: Flight
+    frame_seconds = 0.02
+    frame_limit = 1000
+    term_names = tuple(STOCK_WEIGHTS)
+    endings = ("landed", "landed off the pad", "crashed", "flew away")
+    score_name = "stock score"
+    goal = Goal(
+        "its mean stock score over 100 fresh greedy flights is at least 200",
+        lambda episode: episode.score,
+        pass_mark=200,
+        score_line=200,
+    )
+    tuning = {
+        "table": Tuning(
+            {"hold": 4, "alpha": 0.2, "epsilon_end": 0.05, "epsilon_steps": 50_000},
+            effort=60_000,
+            caveat="A table is hopeless here. Even six coarse bins for each number make 186,624 "
+            "cells, and no cell learns from its neighbours. DQN generalises between them.",
+        ),
+        "network": Tuning({"hold": 4}, effort=16_000),
+    }
+
+    def __init__(self, **chosen: Any) -> None:
+        self.physics = Flight()
+        self.observation_space = gymnasium.spaces.Box(-100, 100, (len(self.axes),))
+        super().__init__(**chosen)
+
+    def declare(self) -> Sequence[Setting]:
+        return replace(GAMMA, default=0.985), HOLD, MAX_STEPS
+
+    def configure(self, values: Values) -> None:
+        self._values = dict(values)
+        self.hold = self.physics.hold = values["hold"]
+        self.weights = self.physics.weights = np.array(list(STOCK_WEIGHTS.values()))
+
+    def reward_terms(self, state: Any, action: int, reward: float, detail: int) -> Sequence[float]:
+        return self.physics.terms
+
+    def scene(self, state: Any) -> LanderScene:
+        return self.physics.scene()
+
+    def placed(self, state: Any) -> Any:
+        raise QscopeError("the lander cannot be placed: it has to fly there")
+
+    def twin(self) -> World:
+        # A copied LunarLander silently loses its state, so a twin gets a new one.
+        return Lander(**{name: self._values[name] for name in self.settings})

@@ -1,0 +1,50 @@
+"""A finite world's model, and stepping by sampling it."""
+
+from typing import NamedTuple
+
+import numpy as np
+from numpy.random import Generator
+
+from simulator.worlds.base import Array, Dynamics, Outcome
+
+# A next state that stands for "a start state, drawn afresh".
+TO_START = -1
+
+
+class Model(NamedTuple):
+    """The first four arrays are indexed [state, action, branch]. Branch 0 is the intended move."""
+
+    probability: Array
+    next_state: Array
+    reward: Array
+    terminated: Array
+    starts: Array  # the start states, equally likely
+
+    @property
+    def size(self) -> int:
+        return len(self.next_state)
+
+    def start_value(self, values: Array) -> float:
+        return float(np.mean(values[self.starts]))
+
+
+def restart(model: Model, rng: Generator) -> int:
+    return int(model.starts[int(rng.random() * len(model.starts))])
+
+
+def advance(model: Model, state: int, action: int, rng: Generator) -> Outcome:
+    branch, branches = 0, model.probability.shape[2]
+    if branches > 1:
+        # Counting the thresholds passed, in place of stopping at one, leaves nothing to mispredict.
+        draw = rng.random()
+        for passed in range(branches - 1):
+            draw -= model.probability[state, action, passed]
+            branch += int(draw >= 0)
+    next_state = int(model.next_state[state, action, branch])
+    if next_state == TO_START:
+        next_state = restart(model, rng)
+    reward = model.reward[state, action, branch]
+    return Outcome(next_state, reward, model.terminated[state, action, branch], branch, reward)
+
+
+SAMPLING = Dynamics(restart, advance, compilable=True)

@@ -1,0 +1,84 @@
+"""The Mars rover: a line of states with a reward at each end."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+
+import numpy as np
+
+from simulator.settings import Effect, Setting, Values
+from simulator.words import share_of_moves
+from simulator.worlds.base import GAMMA, MAX_STEPS, Action, Array, Outcome, Tuning
+from simulator.worlds.finite import REWARD_ON, STEP_REWARD, FiniteWorld
+
+LENGTH = 6
+SLIP = Setting(
+    "slip", "Slip", 0.0, "The chance that the rover goes the opposite way.",
+    effect=Effect.PHYSICS, meaning=lambda slip: f"{share_of_moves(slip)} goes the wrong way",
+)  # fmt: skip
+
+
+def _end_reward(side: str, default: float) -> Setting:
+    return replace(
+        STEP_REWARD, name=f"{side}_reward", label=f"{side.title()} reward", default=default,
+        help=f"The reward of the terminal state on the {side}.", slider=(-100, 200),
+    )  # fmt: skip
+
+
+class Rover(FiniteWorld):
+    kind = "rover"
+    about = "A rover on a line of six states: a large reward far away, a smaller one near."
+    actions = (Action("left", "chose left", "left"), Action("right", "chose right", "right"))
+    term_names = ("left end", "right end", "step")
+    tuning = {
+        "table": Tuning({"alpha": 0.5, "epsilon_end": 0.2, "epsilon_steps": 400}, effort=300),
+        "network": Tuning(
+            {"epsilon_end": 0.2, "epsilon_steps": 2000, "reward_scale": 0.02, "n_step": 1,
+             "warm_up": 100, "update_every": 2, "batch": 64, "alpha": 0.001},
+            effort=1000,
+        ),
+    }  # fmt: skip
+    rewards: Array  # R(s)
+
+    def declare(self) -> Sequence[Setting]:
+        return (
+            replace(GAMMA, default=0.5),
+            SLIP,
+            _end_reward("left", 100.0),
+            _end_reward("right", 40.0),
+            replace(STEP_REWARD, slider=(-20, 20)),
+            REWARD_ON,
+            MAX_STEPS,
+        )
+
+    def configure(self, values: Values) -> None:
+        length = LENGTH
+        self.weights = np.array([values[f"{name}_reward"] for name in ("left", "right", "step")])
+        self.states = np.arange(length)
+        self.terminal = (self.states == 0) | (self.states == length - 1)
+        paid = np.stack([self.states == 0, self.states == length - 1, ~self.terminal], axis=1) * 1.0
+        self.rewards = paid @ self.weights
+
+        here = np.broadcast_to(self.states[:, None, None], (length, 2, 2))
+        there = np.where(self.terminal[here], here, here + np.array([[-1, 1], [1, -1]]))
+        if values["reward_on"] == "leaving":
+            terms, ends = paid[here], self.terminal[here]
+        else:
+            terms, ends = paid[there], self.terminal[there]
+            terms[..., 2] = 1
+            terms[self.terminal] = 0
+        slip = values["slip"]
+        self.build_model((1 - slip, slip), there, terms, ends, self.states[1:-1])
+
+    def label(self, state: int) -> str:
+        return str(state + 1)
+
+    def place_name(self, state: int) -> str:
+        return f"state {state + 1}"
+
+    def narrate(self, state: int, action: int, outcome: Outcome) -> str:
+        if self.terminal[state]:
+            return "Any action here collects the reward and ends the episode."
+        arrival = self.place_name(outcome.state)
+        if outcome.detail:
+            return f"It slipped {self.actions[1 - action].name} instead, to {arrival}."
+        return f"It arrived in {arrival}."
