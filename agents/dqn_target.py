@@ -1,4 +1,4 @@
-"""DQN's target:  y = r₁ + γ r₂ + … + γⁿ Q(s′, a′),  where one network picks a′ and one values it."""
+"""DQN's target: y = r₁ + γ r₂ + … + γⁿ Q(s′, a′). One network picks a′ and one values it."""
 
 from typing import NamedTuple
 

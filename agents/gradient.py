@@ -2,7 +2,7 @@
 
 import math
 import sys
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 
 import torch
@@ -13,7 +13,10 @@ from agents.network import Operations, Shape
 from agents.rule import Array
 
 TORCH = Operations(affine=torch.addmm, relu=torch.relu)
-LOSSES = {"squared": functional.mse_loss, "huber": functional.huber_loss}
+LOSSES: dict[str, Callable[..., torch.Tensor]] = {
+    "squared": functional.mse_loss,
+    "huber": functional.huber_loss,
+}
 # Past this loss the next gradients would overflow single precision.
 LARGEST_LOSS = 1e15
 

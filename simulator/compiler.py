@@ -6,7 +6,7 @@ import inspect
 import threading
 from collections.abc import Callable
 from pathlib import Path
-from typing import Any
+from typing import Any, cast
 
 # Nothing in the loop allocates, so reference counting, which would cost more than the work, is off.
 OPTIONS: dict[str, Any] = {"_nrt": False, "error_model": "numpy"}
@@ -47,4 +47,4 @@ def compile_for(function: Callable[..., Any], arguments: tuple[Any, ...]) -> Cal
     with contextlib.suppress(RuntimeError):  # nowhere to write: it compiles on every launch
         compiled.enable_caching()
     compiled.compile(tuple(numba.typeof(argument) for argument in arguments))
-    return compiled
+    return cast(Callable[..., Any], compiled)

@@ -40,10 +40,10 @@ class TableEstimate(Estimate):
         return states if self.bins is None else [cell_of(self.bins, state) for state in states]
 
     def q(self, states: Any) -> Array:
-        return self.values.take(self.cells(states), axis=0)
+        return np.asarray(self.values.take(self.cells(states), axis=0))
 
     def visits(self, states: Any) -> Array:
-        return self.counts.take(self.cells(states), axis=0)
+        return np.asarray(self.counts.take(self.cells(states), axis=0))
 
     def known(self, states: Any) -> Array:
         return self.visits(states) > 0

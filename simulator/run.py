@@ -1,4 +1,4 @@
-"""A run: one agent learning in one world, from a seed. Window, command line and scripts share it."""
+"""One agent learning in one world, from a seed. Window, command line and scripts all use it."""
 
 import math
 import operator
@@ -195,6 +195,6 @@ class Run:
 def _count(name: str, given: Any) -> int:
     if given is None:
         return NEVER
-    if not isinstance(given, int | float | np.number) or not given >= 0 or given % 1:
+    if not isinstance(given, int | float | np.number) or given < 0 or not float(given).is_integer():
         raise QscopeError(f"{name} must be a whole number, 0 or more, not {given!r}")
     return min(int(given), NEVER)

@@ -91,7 +91,7 @@ class Tuning(NamedTuple):
 TIMED_OUT = "timed out"
 
 
-class World(gymnasium.Env[Any, int], ABC):
+class World(gymnasium.Env[Any, Any], ABC):
     """A Gymnasium environment that also describes itself to agents and views."""
 
     kind: str  # the name of its registry line, and so of its painter

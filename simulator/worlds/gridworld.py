@@ -82,7 +82,8 @@ class Gridworld(FiniteWorld):
         rows, columns = (index.reshape(-1, 1) for index in np.indices(self.layout.shape))
         free = ~blocked[rows + MOVES[:, 0] + 1, columns + MOVES[:, 1] + 1]
         there: Array = (rows + free * MOVES[:, 0]) * self.layout.shape[1]
-        return there + columns + free * MOVES[:, 1]
+        there += columns + free * MOVES[:, 1]
+        return there
 
     def position(self, state: int) -> tuple[int, int]:
         return divmod(int(state), self.layout.shape[1])
