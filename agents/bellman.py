@@ -1,0 +1,45 @@
+"""Bellman's backup:  Q(s,a) = Σ P(s′|s,a) (r + γ V(s′))."""
+
+from typing import Protocol
+
+import numpy as np
+
+from agents.rule import Array
+
+
+class Branches(Protocol):
+    """A model. The first four arrays are indexed [state, action, branch]."""
+
+    @property
+    def probability(self) -> Array: ...
+    @property
+    def next_state(self) -> Array: ...  # −1 is one of `starts`, drawn uniformly
+    @property
+    def reward(self) -> Array: ...
+    @property
+    def terminated(self) -> Array: ...
+    @property
+    def starts(self) -> Array: ...
+
+
+def backup(model: Branches, values: Array, gamma: float) -> Array:
+    """Q for each state and action, given V for each state."""
+    values = np.append(values, start_value(model, values))  # where index −1 finds it
+    reward = expectation(model.probability, model.reward)
+    later = expectation(gamma * model.probability * ~model.terminated, values[model.next_state])
+    q: Array = reward + later
+    return q
+
+
+def start_value(model: Branches, values: Array) -> float:
+    return float(expectation(np.ones(len(model.starts)), values[model.starts])) / len(model.starts)
+
+
+def expectation(weights: Array, values: Array) -> Array:
+    """Σ weight × value along the last axis, where values may be infinite.
+
+    What cannot happen counts for nothing. Any chance of +∞ makes +∞, even beside a chance of −∞.
+    """
+    values = np.where(weights > 0, values, 0.0)
+    total = np.einsum("...i,...i", weights, values)
+    return np.where(np.isnan(total), np.inf, total)
