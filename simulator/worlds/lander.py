@@ -36,12 +36,12 @@ class Lander(ContinuousWorld):
         Action("right", "pushed right", "right"),
     )
     axes = (
-        Axis("x", "position across", -1, 1, 6, 3),
-        Axis("y", "height", 0, 1.5, 6, 2),
-        Axis("vx", "speed across", -1, 1, 6, 2),
-        Axis("vy", "speed up", -1.2, 0.3, 6, 2.5),
-        Axis("θ", "angle", -0.6, 0.6, 6, 4),
-        Axis("ω", "angular speed", -1, 1, 6, 3),
+        Axis("x", "position across", -1, 1, 6, 5),
+        Axis("y", "height", 0, 1.5, 6, 3),
+        Axis("vx", "speed across", -1, 1, 6, 4),
+        Axis("vy", "speed up", -1.2, 0.3, 6, 5),
+        Axis("θ", "angle", -0.6, 0.6, 6, 6),
+        Axis("ω", "angular speed", -1, 1, 6, 4),
         Axis("leg R", "right leg down", -0.5, 1.5, 2, 1),
         Axis("leg L", "left leg down", -0.5, 1.5, 2, 1),
     )
@@ -66,8 +66,13 @@ class Lander(ContinuousWorld):
             caveat="A table is hopeless here. Even six coarse bins for each number make 186,624 "
             "cells, and no cell learns from its neighbours. DQN generalises between them.",
         ),
-        "network": Tuning({"hold": 4}, effort=16_000),
-    }
+        "network": Tuning(
+            {"hold": 4, "epsilon_steps": 1500, "warm_up": 300, "update_every": 6, "batch": 256,
+             "n_step": 2, "tau": 0.1, "reward_scale": 0.07, "alpha": 0.005,
+             "alpha_schedule": "exponential", "alpha_end": 0.0001, "alpha_steps": 60_000},
+            effort=6000,
+        ),
+    }  # fmt: skip
 
     def __init__(self, **chosen: Any) -> None:
         self.physics = Flight()
