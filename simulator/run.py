@@ -30,7 +30,7 @@ class Run:
     """One seed and the same changes at the same steps give the same numbers at any speed."""
 
     def __init__(
-        self, world: str, agent: str | None = None, seed: int = 0, **settings: Any
+        self, /, world: str, agent: str | None = None, seed: int = 0, **settings: Any
     ) -> None:
         self.setup = set_up(world, agent, seed, settings)
         self.world = self.setup.world

@@ -96,7 +96,7 @@ class Setting:
         low, high = self.slider or (self.low, self.high)
         position = min(max(position, 0), 1)
         if self.scale == "log":
-            value = float(f"{low * (high / low) ** position:.2g}")
+            value = high if position == 1 else float(f"{low * (high / low) ** position:.2g}")
         else:
             notch = self._notch()
             value = round(round((low + (high - low) * position) / notch) * notch, 10)

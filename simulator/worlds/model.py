@@ -2,9 +2,9 @@
 
 from typing import NamedTuple
 
-import numpy as np
 from numpy.random import Generator
 
+from agents import bellman
 from simulator.worlds.base import Array, Dynamics, Outcome
 
 # A next state that stands for "a start state, drawn afresh".
@@ -25,7 +25,7 @@ class Model(NamedTuple):
         return len(self.next_state)
 
     def start_value(self, values: Array) -> float:
-        return float(np.mean(values[self.starts]))
+        return bellman.start_value(self, values)
 
 
 def restart(model: Model, rng: Generator) -> int:

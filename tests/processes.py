@@ -1,0 +1,21 @@
+"""Running Python afresh, for what one process cannot show."""
+
+import os
+import subprocess
+import sys
+from pathlib import Path
+
+ROOT = Path(__file__).parent.parent
+
+
+def python(*arguments, cwd=ROOT, **environment):
+    return subprocess.run(
+        [sys.executable, *arguments], cwd=cwd, env=os.environ | environment,
+        capture_output=True, encoding="utf-8", timeout=300, check=False,
+    )  # fmt: skip
+
+
+def output_of(*arguments, **options):
+    done = python(*arguments, **options)
+    assert done.returncode == 0, done.stderr
+    return done.stdout.strip()
