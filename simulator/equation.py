@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from typing import Literal, NamedTuple
 
 from agents.rule import Update
-from simulator.words import brief, decimals_for, fixed
+from simulator.words import brief, decimals_for, fixed, power_of
 
 Role = Literal["old", "reward", "next", "error", "setting", "result", "sign"]
 MOST_DECIMALS = 7
@@ -57,8 +57,7 @@ def target_line(
     """target = r + γ · next value; with several rewards, each under its own power of γ."""
 
     def discount(power: int) -> Term:
-        exponent = str(power).translate(str.maketrans("0123456789", "⁰¹²³⁴⁵⁶⁷⁸⁹"))
-        return Term("γ" + exponent * (power > 1), gamma**power, "setting")
+        return Term(power_of("γ", power), gamma**power, "setting")
 
     parts: list[Term | str] = [Term("target", target, "result"), "="]
     if len(rewards) == 1:

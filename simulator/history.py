@@ -84,6 +84,10 @@ class Record(NamedTuple):
     buckets: Array
     count: int  # type: ignore[assignment]
 
+    @property
+    def last_step(self) -> int:
+        return int(self.episodes[-1, END_STEP]) if self.count else 0
+
     @classmethod
     def of(cls, history: History, progress: Progress) -> "Record":
         cut = progress.episodes % NEWEST

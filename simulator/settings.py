@@ -14,6 +14,7 @@ from simulator.words import MINUS, brief
 Values = Mapping[str, Any]
 SWITCH_WORDS = {"on": True, "true": True, "yes": True, "1": True}
 SWITCH_WORDS |= {"off": False, "false": False, "no": False, "0": False}
+HORIZON_STRETCH = 30
 
 
 class Effect(IntEnum):
@@ -37,7 +38,7 @@ class Setting:
     high: float = 1
     choices: tuple[str, ...] = ()
     symbol: str = ""
-    scale: Literal["linear", "log"] = "linear"
+    scale: Literal["linear", "log", "horizon"] = "linear"  # horizon is roomier near 1
     slider: tuple[float, float] | None = None  # the useful part of the range; typing reaches all
     effect: Effect = Effect.LEARNING
     fold: str = ""  # the heading it is folded away under
@@ -89,7 +90,10 @@ class Setting:
         ends = self.slider or (self.low, self.high)
         if self.scale == "log":
             return float(np.interp(math.log(max(value, ends[0])), np.log(ends), (0, 1)))
-        return float(np.interp(value, ends, (0, 1)))
+        share = float(np.interp(value, ends, (0, 1)))
+        if self.scale == "horizon":
+            return 1 - math.log1p(HORIZON_STRETCH * (1 - share)) / math.log1p(HORIZON_STRETCH)
+        return share
 
     def at(self, position: float) -> Any:
         """The round value nearest a point on its slider."""
@@ -99,6 +103,9 @@ class Setting:
             value = high if position == 1 else float(f"{low * (high / low) ** position:.2g}")
         else:
             notch = self._notch()
+            if self.scale == "horizon":
+                position = 1 - ((1 + HORIZON_STRETCH) ** (1 - position) - 1) / HORIZON_STRETCH
+                notch /= 10 if position > 0.9 else 1
             value = round(round((low + (high - low) * position) / notch) * notch, 10)
         value = min(max(value, low), high)
         return round(value) if self.is_whole else float(value)

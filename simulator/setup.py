@@ -15,7 +15,7 @@ from simulator.worlds.base import Tuning, World, with_defaults
 LARGEST_SEED = 2**32 - 1
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Setup:
     """How a run starts."""
 

@@ -17,7 +17,7 @@ REASONS = {
 }
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Step:
     """States are the environment's observations. `old` and `new` are Q(state, action)."""
 

@@ -39,14 +39,16 @@ def plural(count: int, noun: str) -> str:
     return f"{count:,} {noun}{'' if count == 1 else 's'}"
 
 
-def share_of_moves(probability: float) -> str:
-    """The subject of a sentence about a chance: '1 move in 5'."""
-    if probability == 0:
-        return "no move"
-    if probability == 1:
-        return "every move"
-    if probability > 0.5:
-        return f"{brief(100 * probability)}% of the time a move"
-    one_in = 1 / probability
-    about = "" if math.isclose(one_in, round(one_in)) else "about "
-    return f"{about}1 move in {brief(one_in, 2)}"
+def share_of_moves(probability: float, one_does: str, many_do: str) -> str:
+    """A chance in plain words: '1 move in 5 is random'."""
+    if probability in (0, 1):
+        return f"{'every' if probability else 'no'} move {one_does}"
+    if probability > 0.35 and probability != 0.5:
+        return f"{brief(100 * probability)}% of moves {many_do}"
+    one_in = brief(1 / probability, 2 if probability < 0.1 else 1)
+    about = "" if math.isclose(float(one_in) * probability, 1) else "about "
+    return f"{about}1 move in {one_in} {one_does}"
+
+
+def power_of(base: str, power: int) -> str:
+    return base + str(power).translate(str.maketrans("0123456789", "⁰¹²³⁴⁵⁶⁷⁸⁹")) * (power != 1)

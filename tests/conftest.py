@@ -1,5 +1,6 @@
 import os
 
+import pytest
 from hypothesis import HealthCheck, settings
 
 os.environ["SDL_VIDEODRIVER"] = "dummy"
@@ -17,3 +18,20 @@ settings.register_profile(
     "thorough", settings.get_profile("quick"), derandomize=False, max_examples=2000
 )
 settings.load_profile("quick")
+
+
+@pytest.fixture
+def open_window(caplog):
+    """Opens windows, closes them afterwards, and fails on any error in the learner's thread."""
+    from window import Window
+
+    windows = []
+
+    def open_one(*arguments, **named):
+        windows.append(Window(*arguments, **named))
+        return windows[-1]
+
+    yield open_one
+    for window in windows:
+        window.app.close()
+    assert not [record for record in caplog.get_records("call") if record.levelname == "ERROR"]

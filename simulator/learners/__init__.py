@@ -1,5 +1,7 @@
 """The registry of agents."""
 
+import sys
+
 from numpy.random import Generator
 
 from agents.q_learning import q_learning
@@ -34,7 +36,7 @@ AGENTS = {
             "network",
             deep_settings.SETTINGS,
             _deep_learner,
-            loading="Loading PyTorch…",
+            loading=lambda: "" if "torch" in sys.modules else "Loading PyTorch…",
         ),
     )
 }

@@ -58,4 +58,4 @@ class AgentKind:
     family: str  # which of a world's tunings it starts from
     settings: Sequence[Setting]
     build: Callable[[World, Values, Generator], Learner]
-    loading: str = ""  # a note for the screen, if building it is slow
+    loading: Callable[[], str] = str  # a note for the screen, if building it now would be slow

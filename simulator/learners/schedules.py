@@ -11,7 +11,7 @@ FOLD = "Schedules"
 EPSILON = Setting(
     "epsilon", "Exploration", 1.0,
     "The chance of a random move in place of the best guess. It falls by itself until you set it.",
-    symbol="ε", meaning=lambda epsilon: f"{share_of_moves(epsilon)} is random",
+    symbol="ε", meaning=lambda epsilon: share_of_moves(epsilon, "is random", "are random"),
 )  # fmt: skip
 TABLE_ALPHA = Setting(
     "alpha", "Learning rate", 0.1,

@@ -69,6 +69,10 @@ class Episode(NamedTuple):
     score: float
     ending: str
 
+    @property
+    def length(self) -> int:
+        return len(self.states)
+
 
 class Goal(NamedTuple):
     """A world's own test: the mean grade of fresh greedy episodes reaches the pass mark."""

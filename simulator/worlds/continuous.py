@@ -29,6 +29,11 @@ class Axis(NamedTuple):
     bins: int
     scale: float  # brings it to about ±1 for a network
 
+    @property
+    def is_flag(self) -> bool:
+        """Whether it is only ever 0 or 1."""
+        return (self.low, self.high) == (-0.5, 1.5)
+
 
 class ContinuousWorld(World):
     axes: tuple[Axis, ...]

@@ -33,6 +33,8 @@ class FiniteWorld(World):
     physics: Model
     states: Array  # those that exist: a grid's walls are numbered but left out here
     terminal: Array  # for each state
+    payouts: Array  # each state's own reward
+    pays_on_leaving: bool
     _terms: Array
 
     @property

@@ -16,7 +16,8 @@ MOVES = np.array([(-1, 0), (0, 1), (1, 0), (0, -1)])
 DIRECTIONS = (np.arange(4)[:, None] + np.array([0, -1, 1])) % 4
 SLIP = Setting(
     "slip", "Slip", 0.2, "The chance of moving sideways instead, split evenly between both sides.",
-    effect=Effect.PHYSICS, meaning=lambda slip: f"{share_of_moves(slip)} goes sideways",
+    effect=Effect.PHYSICS,
+    meaning=lambda slip: share_of_moves(slip, "goes sideways", "go sideways"),
 )  # fmt: skip
 FOUR_BY_THREE = GridMap(
     np.array([[0, 0, 0, 3], [0, 2, 0, 3], [1, 0, 0, 0]]),
@@ -35,11 +36,12 @@ class Gridworld(FiniteWorld):
              "alpha_steps": 40_000, "epsilon_end": 0.2, "epsilon_steps": 3000},
             effort=2500,
         ),
+        # Values are right only where it keeps going, and only the squared loss averages slips.
         "network": Tuning(
-            {"epsilon_end": 0.2, "epsilon_steps": 10_000, "reward_scale": 1.0, "n_step": 1,
-             "warm_up": 200, "update_every": 4, "alpha": 0.001, "alpha_schedule": "linear",
-             "alpha_end": 0.00005, "alpha_steps": 50_000, "loss": "squared"},
-            effort=8000,
+            {"alpha": 0.002, "alpha_steps": 30_000, "epsilon_end": 0.5, "epsilon_steps": 4000,
+             "warm_up": 200, "update_every": 8, "batch": 256, "n_step": 1, "tau": 0.2,
+             "loss": "squared", "reward_scale": 1.0},
+            effort=4000,
         ),
     }  # fmt: skip
 
@@ -55,13 +57,14 @@ class Gridworld(FiniteWorld):
         self.weights = np.array([values["step_reward"], 1.0])
         self.states = np.flatnonzero(cells != Cell.WALL)
         self.terminal = cells == Cell.TERMINAL
+        self.payouts, self.pays_on_leaving = paid, values["reward_on"] == "leaving"
         still = self.terminal | (cells == Cell.WALL)
 
         there = self._destinations()
         there[still] = np.flatnonzero(still)[:, None]
         terms = np.zeros((*there.shape, 2))
         terms[~still, :, 0] = 1
-        if values["reward_on"] == "leaving":
+        if self.pays_on_leaving:
             terms[self.terminal, :, 1] = paid[self.terminal, None]
             ends = np.broadcast_to(still[:, None], there.shape)
         else:
@@ -88,6 +91,11 @@ class Gridworld(FiniteWorld):
     def position(self, state: int) -> tuple[int, int]:
         return divmod(int(state), self.layout.shape[1])
 
+    @staticmethod
+    def direction(action: int, branch: int) -> int:
+        """Which way an action really went."""
+        return int(DIRECTIONS[action, branch])
+
     def label(self, state: int) -> str:
         return "{},{}".format(*self.position(state))
 
@@ -96,9 +104,9 @@ class Gridworld(FiniteWorld):
 
     def narrate(self, state: int, action: int, outcome: Outcome) -> str:
         if self.terminal[state]:
-            return "Any action here collects the reward and ends the episode."
-        went = self.actions[DIRECTIONS[action, outcome.detail]].name
-        slipped = f"slipped {went} and " if outcome.detail else ""
+            return "Here any action pays and ends the episode."
+        went = self.actions[self.direction(action, outcome.detail)].name
+        slipped = f"slipped {went}ward and " if outcome.detail else ""
         if outcome.state == state:
             return f"It {slipped}was blocked."
         return f"It {slipped}arrived at {self.place_name(outcome.state)}."

@@ -35,15 +35,16 @@ class Lander(ContinuousWorld):
         Action("main", "fired the main engine", "up"),
         Action("right", "pushed right", "right"),
     )
+    # Scaled for the slow last metre of a flight, where small differences decide the landing.
     axes = (
-        Axis("x", "position across", -1, 1, 6, 5),
-        Axis("y", "height", 0, 1.5, 6, 3),
-        Axis("vx", "speed across", -1, 1, 6, 4),
-        Axis("vy", "speed up", -1.2, 0.3, 6, 5),
-        Axis("θ", "angle", -0.6, 0.6, 6, 6),
-        Axis("ω", "angular speed", -1, 1, 6, 4),
-        Axis("leg R", "right leg down", -0.5, 1.5, 2, 1),
-        Axis("leg L", "left leg down", -0.5, 1.5, 2, 1),
+        Axis("x", "position across", -1, 1, 6, 8),
+        Axis("y", "height", 0, 1.5, 6, 4),
+        Axis("vx", "speed across", -1, 1, 6, 7),
+        Axis("vy", "speed up", -1.2, 0.3, 6, 8),
+        Axis("θ", "angle", -0.6, 0.6, 6, 10),
+        Axis("ω", "angular speed", -1, 1, 6, 5),
+        Axis("leg R", "right leg down", -0.5, 1.5, 2, 2),
+        Axis("leg L", "left leg down", -0.5, 1.5, 2, 2),
     )
     slice_axes = (4, 3)
     dynamics = Dynamics(Flight.restart, Flight.advance, compilable=False)
@@ -67,9 +68,8 @@ class Lander(ContinuousWorld):
             "cells, and no cell learns from its neighbours. DQN generalises between them.",
         ),
         "network": Tuning(
-            {"hold": 4, "epsilon_steps": 1500, "warm_up": 300, "update_every": 6, "batch": 256,
-             "n_step": 2, "tau": 0.1, "reward_scale": 0.07, "alpha": 0.005,
-             "alpha_schedule": "exponential", "alpha_end": 0.0001, "alpha_steps": 60_000},
+            {"hold": 4, "alpha": 0.007, "alpha_end": 0.0001, "alpha_steps": 60_000,
+             "epsilon_steps": 1200, "batch": 192, "tau": 0.15},
             effort=6000,
         ),
     }  # fmt: skip
@@ -80,7 +80,7 @@ class Lander(ContinuousWorld):
         super().__init__(**chosen)
 
     def declare(self) -> Sequence[Setting]:
-        return replace(GAMMA, default=0.985), HOLD, MAX_STEPS
+        return replace(GAMMA, default=0.985, scale="horizon"), HOLD, MAX_STEPS
 
     def configure(self, values: Values) -> None:
         self._values = dict(values)

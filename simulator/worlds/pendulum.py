@@ -109,10 +109,10 @@ class Pendulum(ContinuousWorld):
         Action("right", "pushed right", "right"),
     )
     axes = (
-        Axis("x", "cart position", -TRACK, TRACK, 8, 1 / 1.2),
-        Axis("vx", "cart speed", -3, 3, 8, 1),
-        Axis("θ", "angle", -0.3, 0.3, 16, 1 / 0.15),
-        Axis("ω", "angular speed", -2, 2, 16, 1 / 0.7),
+        Axis("x", "cart position", -TRACK, TRACK, 7, 1 / 1.2),
+        Axis("vx", "cart speed", -2.8, 2.8, 7, 1),
+        Axis("θ", "angle", -0.2, 0.2, 8, 1 / 0.15),
+        Axis("ω", "angular speed", -2, 2, 15, 1 / 0.7),
     )
     slice_axes = (2, 3)
     dynamics = Dynamics(restart, advance, compilable=True)
@@ -129,20 +129,18 @@ class Pendulum(ContinuousWorld):
         score_line=10,
     )
     tuning = {
+        # No reward mentions the track until it ends, so ε stays high to keep finding its ends.
         "table": Tuning(
-            {"hold": 4, "alpha": 0.3, "alpha_schedule": "exponential", "alpha_end": 0.01,
-             "alpha_steps": 2_000_000, "epsilon_end": 0.05, "epsilon_steps": 300_000},
-            effort=500_000,
+            {"hold": 4, "alpha": 0.15, "alpha_schedule": "exponential", "alpha_end": 0.001,
+             "alpha_steps": 4_000_000, "epsilon_end": 0.3, "epsilon_steps": 150_000},
+            effort=600_000,
         ),
-        "network": Tuning(
-            {"hold": 4, "alpha": 0.001, "n_step": 3, "reward_scale": 3.0, "epsilon_end": 0.05},
-            effort=8000,
-        ),
+        "network": Tuning({"hold": 4, "epsilon_end": 0.2, "reward_scale": 1.0}, effort=3000),
     }  # fmt: skip
 
     def declare(self) -> Sequence[Setting]:
         # γ stays below 1 because the charge for ending divides by 1 − γ.
-        return replace(GAMMA, default=0.97, high=0.999), CHARGE, HOLD, MAX_STEPS
+        return replace(GAMMA, default=0.97, high=0.999, scale="horizon"), CHARGE, HOLD, MAX_STEPS
 
     def configure(self, values: Values) -> None:
         charge = -FALLEN * FALLEN / (1 - values["gamma"]) if values["ending_charge"] else 0.0

@@ -13,7 +13,8 @@ from simulator.worlds.finite import REWARD_ON, STEP_REWARD, FiniteWorld
 LENGTH = 6
 SLIP = Setting(
     "slip", "Slip", 0.0, "The chance that the rover goes the opposite way.",
-    effect=Effect.PHYSICS, meaning=lambda slip: f"{share_of_moves(slip)} goes the wrong way",
+    effect=Effect.PHYSICS,
+    meaning=lambda slip: share_of_moves(slip, "goes the wrong way", "go the wrong way"),
 )  # fmt: skip
 
 
@@ -32,12 +33,12 @@ class Rover(FiniteWorld):
     tuning = {
         "table": Tuning({"alpha": 0.5, "epsilon_end": 0.2, "epsilon_steps": 400}, effort=300),
         "network": Tuning(
-            {"epsilon_end": 0.2, "epsilon_steps": 2000, "reward_scale": 0.02, "n_step": 1,
-             "warm_up": 100, "update_every": 2, "batch": 64, "alpha": 0.001},
-            effort=1000,
+            {"alpha_schedule": "constant", "epsilon_end": 0.2, "epsilon_steps": 400,
+             "warm_up": 50, "update_every": 2, "batch": 64, "n_step": 1, "tau": 0.1,
+             "loss": "squared", "reward_scale": 0.02},
+            effort=400,
         ),
     }  # fmt: skip
-    rewards: Array  # R(s)
 
     def declare(self) -> Sequence[Setting]:
         return (
@@ -56,11 +57,12 @@ class Rover(FiniteWorld):
         self.states = np.arange(length)
         self.terminal = (self.states == 0) | (self.states == length - 1)
         paid = np.stack([self.states == 0, self.states == length - 1, ~self.terminal], axis=1) * 1.0
-        self.rewards = paid @ self.weights
+        self.payouts = paid @ self.weights
+        self.pays_on_leaving = values["reward_on"] == "leaving"
 
         here = np.broadcast_to(self.states[:, None, None], (length, 2, 2))
         there = np.where(self.terminal[here], here, here + np.array([[-1, 1], [1, -1]]))
-        if values["reward_on"] == "leaving":
+        if self.pays_on_leaving:
             terms, ends = paid[here], self.terminal[here]
         else:
             terms, ends = paid[there], self.terminal[there]
@@ -77,7 +79,7 @@ class Rover(FiniteWorld):
 
     def narrate(self, state: int, action: int, outcome: Outcome) -> str:
         if self.terminal[state]:
-            return "Any action here collects the reward and ends the episode."
+            return "Here any action pays and ends the episode."
         arrival = self.place_name(outcome.state)
         if outcome.detail:
             return f"It slipped {self.actions[1 - action].name} instead, to {arrival}."

@@ -1,0 +1,114 @@
+"""From a record of episodes to the lines of a learning curve."""
+
+from collections.abc import Sequence
+from itertools import pairwise
+from typing import NamedTuple
+
+import numpy as np
+
+from agents.rule import Array
+from simulator.history import BUCKET_ENDS, DISCOUNTED, END_STEP, LENGTH, SCORE, TOTAL, Record
+from simulator.marks import Mark
+from simulator.settings import Effect
+from simulator.worlds.base import World
+
+MOST_POINTS = 240
+FEWEST_IN_MEAN = 8
+SMOOTHING = 0.06  # the running mean looks back over this share of the plot
+
+
+class Measure(NamedTuple):
+    """Something to plot for each episode."""
+
+    name: str
+    about: str
+    column: int
+    field: str  # of a greedy `Episode`
+
+
+DISCOUNTED_RETURN = Measure("Discounted return", "R₁ + γR₂ + γ²R₃ + …", DISCOUNTED, "discounted")
+RETURN = Measure("Return, undiscounted", "The plain sum of its rewards.", TOTAL, "total")
+EPISODE_LENGTH = Measure("Steps an episode", "How long each episode lasted.", LENGTH, "length")
+
+
+def measures(world: World) -> tuple[Measure, ...]:
+    """What can be plotted for a world, the most telling first."""
+    if not world.score_name:
+        return DISCOUNTED_RETURN, RETURN, EPISODE_LENGTH
+    about = "Not discounted, and the same however the reward is set."
+    score = Measure(world.score_name.capitalize(), about, SCORE, "score")
+    return score, RETURN, DISCOUNTED_RETURN, EPISODE_LENGTH
+
+
+class Stretch(NamedTuple):
+    """A part of a curve over which its meaning does not change."""
+
+    steps: Array
+    values: Array  # of single episodes where there is room, else means of neighbours
+    smooth: Array
+
+
+def breaks(marks: Sequence[Mark], measure: Measure) -> list[Mark]:
+    """The changes after which this measure is no longer comparable with before."""
+
+    def breaks_it(mark: Mark) -> bool:
+        if measure.column in (SCORE, LENGTH):
+            return mark.effect >= Effect.PHYSICS
+        return mark.effect >= Effect.ANSWER
+
+    return [mark for mark in marks if breaks_it(mark)]
+
+
+def stretches(
+    record: Record, marks: Sequence[Mark], measure: Measure, steps: tuple[float, float], log: bool
+) -> list[Stretch]:
+    """The curve over a span of steps. An episode that straddles a change is left out."""
+    begins, ends, sums, counts = _samples(record, measure.column)
+    stretch = np.log1p if log else np.asarray
+    places, span = stretch(ends), float(np.ptp(stretch(steps)))
+    edges = [(0, 0), *((mark.first_step, mark.step) for mark in breaks(marks, measure))]
+    found = []
+    for (_, after), (before, _) in pairwise([*edges, (steps[1], steps[1])]):
+        inside = (begins >= after) & (ends <= before) & (ends >= steps[0])
+        if inside.any():
+            found.append(_thinned(places[inside], ends[inside], sums[inside], counts[inside], span))
+    return found
+
+
+def _samples(record: Record, column: int) -> tuple[Array, Array, Array, Array]:
+    """First step, last step, sum and count: of buckets as far as needed, then of episodes."""
+    episodes = record.episodes
+    buckets = np.zeros(0, int)
+    if record.count > len(episodes):
+        needed = np.searchsorted(BUCKET_ENDS, episodes[0, END_STEP])
+        buckets = np.flatnonzero(record.buckets[: needed + 1, 0])
+        if needed < len(record.buckets) - 1:
+            episodes = episodes[episodes[:, END_STEP] > BUCKET_ENDS[needed]]
+        else:
+            buckets = buckets[:-1]  # still filling, so the episodes stand in for it
+    ends = episodes[:, END_STEP]
+    return (
+        np.concatenate([BUCKET_ENDS[np.maximum(buckets - 1, 0)], ends - episodes[:, LENGTH]]),
+        np.concatenate([BUCKET_ENDS[buckets], ends]),
+        np.concatenate([record.buckets[buckets, column], episodes[:, column]]),
+        np.concatenate([record.buckets[buckets, 0], np.ones(len(ends))]),
+    )
+
+
+def _thinned(places: Array, ends: Array, sums: Array, counts: Array, span: float) -> Stretch:
+    """`places` are positions along an axis of length `span`."""
+    # A width that is a power of two keeps the groups still as the run grows.
+    width = 2.0 ** np.ceil(np.log2(span / MOST_POINTS))
+    firsts = np.flatnonzero(np.diff(places // width, prepend=-1))
+    places, steps = np.maximum.reduceat(places, firsts), np.maximum.reduceat(ends, firsts)
+    sums, counts = np.add.reduceat(sums, firsts), np.add.reduceat(counts, firsts)
+    summed, counted = (np.concatenate([[0], each.cumsum()]) for each in (sums, counts))
+    # The window is short at first, so that early learning is not smeared.
+    by_place = np.searchsorted(
+        places, places - np.minimum(SMOOTHING * span, (places - places[0]) / 3)
+    )
+    by_count = np.searchsorted(counted, counted[1:] - FEWEST_IN_MEAN, side="right") - 1
+    back = np.maximum(np.minimum(by_place, by_count), 0)
+    return Stretch(
+        steps, sums / counts, (summed[1:] - summed[back]) / (counted[1:] - counted[back])
+    )

@@ -1,0 +1,1 @@
+"""A run played against the clock, on a thread of its own. No pygame here."""

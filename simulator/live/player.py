@@ -1,0 +1,80 @@
+"""Playing a lane against the clock: paused, step by step, or in slices."""
+
+import time
+from enum import Enum, auto
+
+from simulator.live.lane import Lane
+from simulator.live.pace import Meter, fastest_watchable, natural_rate
+from simulator.worlds.continuous import ContinuousWorld
+
+IDLE_SECONDS = 0.25
+LINGER_SECONDS = 0.8  # on a flight's last frame, at real time
+SMALLEST_CHANGE = 1e-7  # less would not show in the equation
+LONGEST_SEEK = 20_000
+
+
+class Mode(Enum):
+    PAUSED = auto()
+    PLAYING = auto()
+    EPISODE = auto()  # to the end of this one, slowly enough to watch
+    FINISHING = auto()  # the same, at once
+    SEEKING = auto()  # to the next step that changes a value
+
+
+class Player:
+    def __init__(self, speed: float | None) -> None:
+        self.mode = Mode.PAUSED
+        self.speed = speed  # None lets the pace rise by itself
+        self.meter = Meter()
+        self.sought = 0
+        self._owed = 0.0  # steps that are due
+        self._clock = time.monotonic()
+
+    def start(self, mode: Mode) -> None:
+        self.mode, self.sought = mode, 0
+        self._owed, self._clock = 1.0, time.monotonic()
+
+    def rate(self, lane: Lane) -> float:
+        rate = lane.pace.rate if self.speed is None else self.speed
+        if self.mode is Mode.EPISODE and rate > fastest_watchable(lane.run.world):
+            return natural_rate(lane.run.world)
+        return rate
+
+    def outrun(self, lane: Lane) -> bool:
+        return self.mode is Mode.PLAYING and self.rate(lane) > fastest_watchable(lane.run.world)
+
+    def play(self, lane: Lane) -> float:
+        """Do what is due, for a few milliseconds at most. Returns the seconds until more is."""
+        now = time.monotonic()
+        elapsed, self._clock = min(now - self._clock, IDLE_SECONDS * 2), now
+        if self.mode is Mode.PAUSED:
+            return IDLE_SECONDS
+        if self.mode in (Mode.FINISHING, Mode.SEEKING):
+            self._step(lane, 0.3)
+            return 0
+        if self.mode is Mode.PLAYING:
+            lane.pace.seconds += elapsed
+        rate = min(self.rate(lane), 1e12)
+        # A debt is forgiven after a tenth of a second: better slow than in bursts.
+        self._owed = min(self._owed + rate * elapsed, max(rate / 10, 1.5))
+        steps = 0
+        if self._owed >= 1 and self.outrun(lane):
+            steps = lane.advance(self._owed)
+        elif self._owed >= 1:
+            steps = 1
+            self._step(lane, 1 / rate)
+        self._owed -= steps
+        self.meter.count(steps, elapsed)
+        wanted = max(1, rate / 100) if self.outrun(lane) else 1
+        return min(max(wanted - self._owed, 0) / rate, IDLE_SECONDS)
+
+    def _step(self, lane: Lane, seconds: float) -> None:
+        step, world = lane.step(seconds=seconds), lane.run.world
+        if step.ending and isinstance(world, ContinuousWorld):
+            self._owed -= min(LINGER_SECONDS / world.step_seconds, 2 / seconds)
+        if self.mode is Mode.SEEKING:
+            self.sought += 1
+            if abs(step.new - step.old) > SMALLEST_CHANGE or self.sought == LONGEST_SEEK:
+                self.mode = Mode.PAUSED
+        elif step.ending and self.mode is not Mode.PLAYING:
+            self.mode = Mode.PAUSED

@@ -1,0 +1,1 @@
+"""The window. The only place that imports pygame, and only ever on the main thread."""

@@ -1,0 +1,53 @@
+"""Opening the window, or saying why it cannot open."""
+
+import os
+import sys
+
+from simulator.errors import QscopeError
+from simulator.live.session import Session
+from simulator.setup import Setup
+
+# A thread that wants the GIL waits this long for it. Python's 5 ms would be most of a frame.
+SWITCH_SECONDS = 0.0005
+REPAIR = "pip uninstall -y pygame pygame-ce && pip install pygame-ce"
+
+
+def launch(setup: Setup, speed: float | None, paused: bool) -> None:
+    os.environ.setdefault("SDL_VIDEO_X11_WMCLASS", "Qscope")
+    _check_display()
+    from threadpoolctl import threadpool_limits
+
+    from simulator.ui.app import App
+
+    session = Session(speed)
+    session.send(
+        lambda driver: driver.open(setup.world_name, setup.agent.name, setup.seed, setup.chosen)
+    )
+    if not paused:
+        session.send(lambda driver: driver.play())
+    sys.setswitchinterval(SWITCH_SECONDS)
+    threadpool_limits(1)  # the heatmaps' small products would only keep more cores spinning
+    app = App(session)
+    try:
+        app.run()
+    finally:
+        app.close()
+
+
+def _check_display() -> None:
+    try:
+        import pygame
+
+        is_community_edition = getattr(pygame, "IS_CE", False)
+    except ImportError:
+        is_community_edition = False
+    if not is_community_edition:
+        raise QscopeError(f"pygame-ce is missing or was overwritten by pygame; run: {REPAIR}")
+    try:
+        pygame.display.init()
+        # With no display SDL falls back to drawing where nobody can see.
+        visible = pygame.display.get_driver() not in ("offscreen", "dummy")
+    except pygame.error:
+        visible = False
+    if not visible and not (pygame.display.get_init() and os.environ.get("SDL_VIDEODRIVER")):
+        raise QscopeError("there is no display for the window; `qscope train` needs none")

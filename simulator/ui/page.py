@@ -1,0 +1,68 @@
+"""Draws every panel that has something new to show, and whatever floats above them."""
+
+from collections.abc import Callable, Hashable
+from functools import partial
+
+from pygame import FRect
+
+from simulator.ui.canvas import inset
+from simulator.ui.context import Context
+from simulator.ui.layout import Layout, lay_out
+from simulator.ui.panels.action_bars import draw_action_bars
+from simulator.ui.panels.equation import draw_equation
+from simulator.ui.panels.insets import draw_insets
+from simulator.ui.panels.learning_curve import draw_learning_curve
+from simulator.ui.panels.notice import draw_notice
+from simulator.ui.panels.sidebar import draw_sidebar
+from simulator.ui.panels.stage import draw_stage, draw_stage_frame, painter_of
+from simulator.ui.panels.top_bar import draw_top_bar
+from simulator.ui.panels.transport import draw_transport
+from simulator.ui.theme import BODY
+
+
+def draw_page(context: Context, seconds: float) -> None:
+    ui, layout = context.ui, lay_out(context.canvas.rect)
+    ui.begin()
+    _draw_panels(context, layout)
+    ui.draw_menu()
+    tip = ui.tip()
+    if typing := ui.typing:
+        with ui.floating(typing.rect.inflate(8, 8)):
+            typing.draw(context.canvas, seconds)
+        tip = typing.problem, (typing.rect.left - 14, typing.rect.bottom - 12)
+    if tip[0]:
+        ui.draw_tip(*tip)
+    ui.end((ui.menu, tip[0] and tip, typing and object()))
+
+
+def _draw_panels(context: Context, layout: Layout) -> None:
+    snapshot, run = context.snapshot, context.snapshot.run
+
+    def panel(
+        draw: Callable[[Context, FRect], None], rect: FRect, key: Hashable, every: float = 0
+    ) -> None:
+        every = every if snapshot.playing else 0
+        context.ui.region(draw.__name__, rect, key, partial(draw, context, rect), every)
+
+    panel(draw_top_bar, layout.top_bar, run and run.setup)
+    if run is None:
+        panel(_draw_waiting, layout.stage, snapshot)
+        return
+    shown = context.shown
+    step = shown.step
+    panel(draw_sidebar, layout.sidebar, tuple(context.settings.values()), 0.11)
+    panel(draw_stage_frame, layout.stage, (run.setup, snapshot.notice))
+    motion = shown.age if shown.moving else None
+    panel(draw_stage, layout.stage, (snapshot, motion), painter_of(context).redraw_seconds)
+    panel(draw_equation, layout.equation, step)
+    panel(draw_learning_curve, layout.curve, run, 0.17)
+    panel(draw_insets, layout.insets, (run, step), 0.13)
+    panel(draw_action_bars, layout.bars, (run, step), 0.07)
+    panel(draw_transport, layout.transport, snapshot, 0.15)
+
+
+def _draw_waiting(context: Context, rect: FRect) -> None:
+    context.ui.card(rect)
+    context.canvas.text(context.snapshot.busy, rect.center, BODY, context.theme.dim, "centre")
+    if notice := context.snapshot.notice:
+        draw_notice(context, inset(rect, 12, 12, 12, 12), notice)

@@ -1,0 +1,17 @@
+"""One painter for each kind of world."""
+
+from collections.abc import Callable
+
+from simulator.ui.context import Context
+from simulator.ui.painters.base import Painter
+from simulator.ui.painters.grid import GridPainter
+from simulator.ui.painters.lander import LanderPainter
+from simulator.ui.painters.pendulum import PendulumPainter
+from simulator.ui.painters.rover import RoverPainter
+
+PAINTERS: dict[str, Callable[[Context], Painter]] = {
+    "rover": RoverPainter,
+    "gridworld": GridPainter,
+    "pendulum": PendulumPainter,
+    "lander": LanderPainter,
+}

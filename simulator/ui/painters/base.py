@@ -1,0 +1,47 @@
+"""What the stage asks of a world's painter."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Callable, Hashable
+from typing import Any, TypeVar
+
+from pygame import FRect
+
+from simulator.ui.context import Context
+from simulator.ui.heat import Scale
+
+Made = TypeVar("Made")
+
+
+class Painter(ABC):
+    hint: str  # what can be done by hand, shown while paused
+
+    def __init__(self, context: Context) -> None:
+        self.context = context
+        self.view = ""
+        self.scale: Scale | None = None  # of the last drawing, for the colour bar
+        self.scale_label = ""
+        self.header_left = 0.0
+        self.area = FRect()
+        self._made: dict[str, tuple[Hashable, Any]] = {}
+
+    @abstractmethod
+    def views(self) -> dict[str, str]:
+        """Each view's name, and a sentence about it."""
+
+    @property
+    def redraw_seconds(self) -> float:
+        """How seldom the current view may be redrawn. Anything that moves needs every frame."""
+        return 0
+
+    @abstractmethod
+    def draw(self, rect: FRect) -> None:
+        """Cover the whole of `rect`."""
+
+    def cached(self, name: str, key: Hashable, make: Callable[[], Made]) -> Made:
+        """Made again only when `key`, the scale or the theme changes."""
+        canvas = self.context.canvas
+        key = key, canvas.scale, canvas.theme
+        if name not in self._made or self._made[name][0] != key:
+            self._made[name] = key, make()
+        made: Made = self._made[name][1]
+        return made

@@ -1,0 +1,150 @@
+"""The lunar lander, painted from numbers: flames, trail and how the flight ended."""
+
+import math
+from functools import partial
+
+import numpy as np
+from pygame import FRect, Surface
+
+from simulator.ui.canvas import Canvas, Point, between
+from simulator.ui.painters.continuous import BAD, DIM, GOOD, LIGHT, ContinuousPainter
+from simulator.ui.painters.scenery import gradient, stars
+from simulator.ui.theme import INK, SMALL, WHITE, mix, rgb
+from simulator.worlds.lander_flight import HEIGHT, LEFT, MAIN, RIGHT, WIDTH, LanderScene, Pose
+
+ROCK, RIM, GOLD, FLAG = map(rgb, ("#2a3040", "#a9b3c9", "#d9a441", "#ffd166"))
+FLAME, CORE = rgb("#f79c2d"), rgb("#fff3c4")
+VIEW_HEIGHT = HEIGHT + 0.8  # a flight starts on the sky's top edge
+HULL = 44  # the sprite's side, in thirtieths of a metre as in Gymnasium
+FOOT = 8 / 30  # from a leg's centre
+MOST_TRAIL = 120
+
+
+def _paint_hull(canvas: Canvas) -> None:
+    canvas.polygon([(18, 31), (26, 31), (28, 37), (16, 37)], DIM)
+    canvas.polygon([(11, 4), (33, 4), (39, 12), (39, 22), (5, 22), (5, 12)], INK)
+    canvas.polygon([(11.5, 5), (32.5, 5), (38, 12.4), (38, 22), (6, 22), (6, 12.4)], LIGHT)
+    canvas.polygon([(29, 5), (32.5, 5), (38, 12.4), (38, 22), (32, 22)], mix(LIGHT, DIM, 0.5))
+    canvas.circle((22, 13), 5.6, INK)
+    canvas.circle((22, 13), 4.4, rgb("#2c5fa8"))
+    canvas.circle((20.6, 11.6), 1.3, rgb("#bcd8ff"))
+    canvas.box(FRect(3.5, 20.5, 37, 12), INK, 2.5)
+    canvas.box(FRect(4.5, 21.5, 35, 10), GOLD, 2)
+    for x in (13, 22, 31):
+        canvas.line((x, 22), (x, 31), mix(GOLD, INK, 0.3), 0.8)
+    for x in (2, 38):
+        canvas.box(FRect(x, 10, 4, 4.5), DIM, 1)
+
+
+def _blended(start: Pose, end: Pose, share: float) -> Pose:
+    x, y, angle = (between(*pair, share) for pair in zip(start, end, strict=True))
+    return x, y, angle
+
+
+class LanderPainter(ContinuousPainter):
+    hint = "↑ fires the main engine for one step, ← and → the side engines, ↓ nothing."
+    good_endings = ("landed",)
+    _zoom: float
+    _origin: Point
+
+    def _at(self, x: float, y: float) -> Point:
+        return self._origin[0] + x * self._zoom, self._origin[1] - y * self._zoom
+
+    def _on(self, pose: Pose, x: float, y: float) -> Point:
+        """A point fixed to a body."""
+        sin, cos = math.sin(pose[2]), math.cos(pose[2])
+        return self._at(pose[0] + x * cos - y * sin, pose[1] + x * sin + y * cos)
+
+    def draw_scene(self, rect: FRect) -> None:
+        canvas, shown = self.context.canvas, self.context.shown
+        before, after = shown.scenes
+        self._zoom = min(rect.width / WIDTH, rect.height / VIEW_HEIGHT)
+        self._origin = rect.centerx - WIDTH / 2 * self._zoom, rect.bottom
+        canvas.paste(self.cached("sky", rect.size, partial(self._sky, rect)), rect.topleft)
+        self._draw_ground(rect, after)
+        for point in after.trail[-MOST_TRAIL:-1]:
+            canvas.circle(self._at(*point), 1.3, DIM)
+
+        hull = _blended(before.hull, after.hull, shown.blend)
+        if shown.step and not (shown.step.terminated and shown.blend == 1):
+            self._draw_flames(hull, shown.step.action)
+        for index, side in enumerate((1, -1)):
+            leg = _blended(before.legs[index], after.legs[index], shown.blend)
+            self._draw_leg(hull, leg, side, bool(after.state[6 + index]))
+        zoom = self._zoom / 30
+        sprite = self.cached("hull", zoom, partial(canvas.sprite, (HULL, HULL), zoom, _paint_hull))
+        x, y = self._at(*hull[:2])
+        canvas.stamp(sprite, (x, y), hull[2] or 1e-6)
+        if y < rect.top - self._zoom / 2:
+            canvas.pointer((x, rect.top + 12), (0, -1), 7, LIGHT)
+            canvas.text("above the view", (x, rect.top + 30), SMALL, DIM, "centre")
+        if shown.step and shown.step.ending == "crashed":
+            self._draw_wreck(hull, shown.age - shown.seconds)
+
+    def _sky(self, rect: FRect) -> Surface:
+        canvas = self.context.canvas.blank(rect.size)
+        gradient(canvas, canvas.rect, ["#070a12", "#0d1424", "#1a2742", "#22335a"])
+        stars(canvas, canvas.rect, 110, rgb("#0d1424"))
+        earth, radius = FRect(rect.width * 0.1, rect.height * 0.12, 46, 46), 23
+        canvas.box(earth.inflate(12, 12), rgb("#6ea8ff"), 30, opacity=0.1)
+        canvas.circle(earth.center, radius, rgb("#3b7fd4"))
+        for x, y, width, height in ((9, 10, 17, 9), (15, 17, 9, 15), (29, 25, 11, 9)):
+            canvas.box(FRect(earth.left + x, earth.top + y, width, height), rgb("#6fbf8f"), 5)
+        for x, y, width in ((23, 7, 12), (6, 29, 12), (20, 37, 13)):
+            canvas.box(FRect(earth.left + x, earth.top + y, width, 3), WHITE, 2, opacity=0.7)
+        return canvas.surface
+
+    def _draw_ground(self, rect: FRect, scene: LanderScene) -> None:
+        canvas = self.context.canvas
+        ground = [self._at(*point) for point in scene.ground]
+        rim = [(rect.left, ground[0][1]), *ground, (rect.right, ground[-1][1])]
+        canvas.polygon([*rim, rect.bottomright, rect.bottomleft], ROCK)
+        for along, depth, size in np.random.default_rng(2).random((14, 3)).tolist():
+            x = rect.left + along * rect.width
+            top = float(np.interp(x, [at[0] for at in rim], [at[1] for at in rim])) + 22
+            if (room := rect.bottom - 42 - top) > 0:
+                crater = FRect(x, top + depth * room, 12 + 24 * size, 4 + 5 * size)
+                canvas.box(crater, mix(ROCK, INK, 0.3), 5)
+        canvas.lines(rim, RIM, 2)
+        canvas.line(ground[4], ground[6], GOOD, 4)
+        for x, y in (ground[4], ground[6]):
+            top = y - 1.15 * self._zoom
+            canvas.line((x, y), (x, top), LIGHT, 2)
+            canvas.polygon([(x + 1, top), (x + 20, top + 7), (x + 1, top + 14)], FLAG)
+        if ground[0][0] > rect.left + 4:
+            for x, y in (ground[0], ground[-1]):  # past these it has flown away
+                canvas.rule((x, rect.top), (x, y), mix(INK, BAD, 0.45), dash=5)
+
+    def _draw_flames(self, hull: Pose, action: int) -> None:
+        flicker = 1 + 0.14 * math.sin(40 * self.context.shown.blend + 9 * hull[1])
+        # Pushing left puts the flame on the right.
+        nozzles = {MAIN: (0, -0.48, 0, -1, 1.25), LEFT: (0.66, 0.33, 1, 0, 0.62)}
+        nozzles[RIGHT] = (-0.66, 0.33, -1, 0, 0.62)
+        if action in nozzles:
+            x, y, dx, dy, size = nozzles[action]
+            for colour, share in ((FLAME, size), (CORE, size * 0.58)):
+                reach, half = share * flicker, share * 0.19
+                outline = [(0, half * 0.7), (0.22, half), (1, 0), (0.22, -half), (0, -half * 0.7)]
+                points = [
+                    self._on(
+                        hull, x + dx * out * reach + dy * aside, y + dy * out * reach + dx * aside
+                    )
+                    for out, aside in outline
+                ]
+                self.context.canvas.polygon(points, colour)
+
+    def _draw_leg(self, hull: Pose, leg: Pose, side: int, touching: bool) -> None:
+        canvas, (x, y), width = self.context.canvas, self._on(leg, 0, -FOOT), self._zoom * 0.07
+        canvas.line(self._on(hull, side * 0.5, -0.1), (x, y - 2), LIGHT, width)
+        canvas.line(self._on(hull, side * 0.25, -0.3), (x, y - 2), DIM, width / 2)
+        pad = self._zoom * 0.17
+        canvas.line((x - pad, y - 1), (x + pad, y - 1), GOOD if touching else LIGHT, width * 1.3)
+
+    def _draw_wreck(self, hull: Pose, seconds: float) -> None:
+        if 0 < seconds < 0.7:
+            for angle, speed in np.random.default_rng(4).random((26, 2)).tolist():
+                reach = (1.5 + 4 * speed) * seconds
+                x = hull[0] + reach * math.cos(angle * math.pi)
+                y = hull[1] + reach * math.sin(angle * math.pi) - 3 * seconds**2
+                radius = (2 + 4 * (1 - speed)) * (1 - seconds / 0.7)
+                self.context.canvas.circle(self._at(x, y), radius, mix(FLAME, CORE, speed))

@@ -1,0 +1,113 @@
+"""The pendulum on its cart, with the applied force."""
+
+import math
+from functools import partial
+
+import numpy as np
+from pygame import FRect, Surface
+
+from simulator.ui.canvas import Point, between
+from simulator.ui.painters.continuous import BAD, DIM, LIGHT, ContinuousPainter
+from simulator.ui.painters.scenery import gradient
+from simulator.ui.theme import INK, LABEL, SMALL, SMALL_NUMBER, WHITE, mix, rgb
+from simulator.words import brief, fixed
+from simulator.worlds.base import TIMED_OUT
+from simulator.worlds.pendulum import FALLEN, TRACK, Cart
+
+WALL, GRID, FLOOR, RAIL = map(rgb, ("#182233", "#1f2b40", "#10151f", "#55617a"))
+CART, BOB, FORCE = map(rgb, ("#6ea8ff", "#ffd166", "#f28e3c"))
+CART_SIZE = 0.56, 0.2  # metres, for the eye only
+
+
+class PendulumPainter(ContinuousPainter):
+    hint = "← and → push the cart for one step; ↓ lets it roll."
+    good_endings = (TIMED_OUT,)
+    ending_words = {TIMED_OUT: "Still up when time ran out"}
+    _zoom: float
+    _origin: Point
+
+    def _at(self, x: float, y: float) -> Point:
+        return self._origin[0] + x * self._zoom, self._origin[1] - y * self._zoom
+
+    def draw_scene(self, rect: FRect) -> None:
+        shown, cart = self.context.shown, self.world.physics
+        x, _, theta, _ = (between(*pair, shown.blend) for pair in zip(*shown.scenes, strict=True))
+        self._zoom = rect.height * 0.5
+        # The camera drifts with the cart, just enough to bring the track's ends into view.
+        drift = max(1 - (rect.width / 2 / self._zoom - 0.65) / TRACK, 0)
+        self._origin = rect.centerx - x * drift * self._zoom, rect.top + rect.height * 0.7
+        self.context.canvas.paste(
+            self.cached("room", rect.size, partial(self._room, rect)), rect.topleft
+        )
+        self._draw_track(rect)
+        self._draw_guides(x, theta, cart)
+        self._draw_cart(x, theta, cart)
+        if shown.step:
+            self._draw_force(x, (shown.step.action - 1) * cart.force)
+
+    def _room(self, rect: FRect) -> Surface:
+        canvas = self.context.canvas.blank(rect.size)
+        gradient(canvas, canvas.rect, ["#111826", "#182233", "#1e2b42", "#1e2b42"])
+        return canvas.surface
+
+    def _draw_track(self, rect: FRect) -> None:
+        canvas, ground = self.context.canvas, self._at(0, -0.19)[1]
+        marks = np.arange(-5, 5.1, 0.5).tolist()
+        for metres in marks:
+            x = self._at(metres, 0)[0]
+            canvas.rule((x, rect.top), (x, ground), mix(GRID, DIM, 0.04 if metres % 1 else 0.12))
+        canvas.fill(FRect(rect.left, ground, rect.width, rect.bottom - ground + 1), FLOOR)
+        left, right = (self._at(side * (TRACK + CART_SIZE[0] / 2), 0)[0] for side in (-1, 1))
+        canvas.box(FRect(left, ground, right - left, 7), RAIL, 3)
+        for x in (left - 10, right):
+            canvas.box(FRect(x, ground - 0.24 * self._zoom, 10, 0.24 * self._zoom + 7), BAD, 3)
+        for metres in (each for each in marks if abs(each) < TRACK):
+            x = self._at(metres, 0)[0]
+            canvas.rule((x, ground + 7), (x, ground + 14), RAIL)
+            if not metres % 1:
+                canvas.text(f"{brief(metres)} m", (x, ground + 26), SMALL_NUMBER, DIM, "centre")
+
+    def _tip(self, x: float, theta: float, length: float) -> Point:
+        return self._at(x + length * math.sin(theta), length * math.cos(theta))
+
+    def _draw_guides(self, x: float, theta: float, cart: Cart) -> None:
+        """Upright, the angles past which it has fallen, and θ between."""
+        canvas, pivot = self.context.canvas, self._at(x, 0)
+        canvas.rule(self._at(x, 1.2), pivot, RAIL, dash=4)
+        for side in (-1, 1):
+            canvas.line(self._tip(x, side * FALLEN, 0.9), self._tip(x, side * FALLEN, 1.12), BAD, 2)
+            canvas.text("fallen", self._tip(x, side * FALLEN, 1.2), SMALL, BAD, "centre")
+        limit = [self._tip(x, angle, 1) for angle in np.linspace(-FALLEN, FALLEN, 24)]
+        canvas.lines(limit, RAIL)
+        canvas.lines([self._tip(x, angle, 0.62) for angle in np.linspace(0, theta, 8)], BOB, 2)
+        at = self._tip(x, theta, 0.62)
+        canvas.text(f"θ = {fixed(theta, 2, True)}", (at[0] + 18, at[1]), LABEL, BOB)
+
+    def _draw_cart(self, x: float, theta: float, cart: Cart) -> None:
+        canvas, zoom, pivot = self.context.canvas, self._zoom, self._at(x, 0)
+        width, height = CART_SIZE
+        body = FRect(self._at(x - width / 2, height * 0.3), (width * zoom, height * zoom))
+        canvas.box(body, mix(CART, INK, 0.35), 0.04 * zoom)
+        canvas.box(FRect(body.topleft, (body.width, body.height * 0.72)), CART, 0.04 * zoom)
+        radius = 0.062 * zoom
+        for side in (-1, 1):
+            hub = self._at(x + side * 0.17, -0.128)
+            canvas.circle(hub, radius, INK)
+            canvas.circle(hub, radius, DIM, 2.5)
+            for turn in (x / 0.062, x / 0.062 + math.pi / 2):
+                dx, dy = 0.8 * radius * math.cos(turn), 0.8 * radius * math.sin(turn)
+                canvas.line((hub[0] - dx, hub[1] - dy), (hub[0] + dx, hub[1] + dy), DIM, 1.5)
+        tip, bob = self._tip(x, theta, 1), 0.16 * cart.pole_mass ** (1 / 3) * zoom
+        canvas.line(pivot, tip, LIGHT, 0.022 * zoom)
+        canvas.circle(tip, bob, BOB)
+        canvas.circle((tip[0] - bob * 0.3, tip[1] - bob * 0.3), bob * 0.28, mix(BOB, WHITE, 0.6))
+        canvas.circle(pivot, 0.034 * zoom, INK)
+        canvas.circle(pivot, 0.018 * zoom, LIGHT)
+
+    def _draw_force(self, x: float, force: float) -> None:
+        if force:
+            side = -math.copysign(1, force)  # it pushes from behind
+            tail, head = (self._at(x + side * reach, -0.04) for reach in (0.66, 0.3))
+            self.context.canvas.arrow(tail, head, FORCE, 6)
+            label = f"F = {brief(force, signed=True)} N"
+            self.context.canvas.text(label, self._at(x + side * 0.5, 0.07), LABEL, FORCE, "centre")

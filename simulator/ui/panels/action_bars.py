@@ -1,0 +1,55 @@
+"""The current state's Q values as bars. Each is also a button that takes its action."""
+
+import numpy as np
+from pygame import FRect
+
+from agents.exploration import best_actions
+from simulator.live.driver import Driver
+from simulator.ui.canvas import inset
+from simulator.ui.context import Context
+from simulator.ui.heat import SteadyRange
+from simulator.ui.screen import Spot
+from simulator.ui.theme import BODY, NUMBER, SMALL, STRONG, mix
+from simulator.words import decimals_for, fixed
+from simulator.worlds.finite import FiniteWorld
+
+ARROWS = {"up": "↑", "right": "→", "down": "↓", "left": "←"}
+
+
+def draw_action_bars(context: Context, rect: FRect) -> None:
+    canvas, theme, world = context.canvas, context.theme, context.run.world
+    state, step = world.state_of(context.shown.state), context.shown.step
+    if isinstance(world, FiniteWorld):
+        where = f"at {world.place_name(state)}"
+    else:
+        where = (
+            "at the next start" if step and step.ending and not context.snapshot.outrun else "now"
+        )
+    context.ui.card(rect, f"Actions {where}")
+    canvas.text("click to act", (rect.right - 16, rect.top + 22), SMALL, theme.dim, "right")
+
+    q, known = context.run.estimate.q_at(state), context.run.estimate.known([state])[0]
+    steady = context.kept(SteadyRange, "action bars")
+    scale = steady.around(np.append(q, 0), context.run.setup)
+    spread = float(np.ptp(q)) or float(abs(q[0]))
+    decimals = min(max(decimals_for(spread, 2), decimals_for(np.abs(q).max(), 3)), 5)
+    best = best_actions(q) & known.any()
+    area = inset(rect, 8, 38, 8, 10)
+    height = min(area.height / len(q), 36)
+    for index, action in enumerate(world.actions):
+        row, name = FRect(area.left, area.top + index * height, area.width, height), action.name
+        if context.ui.is_hot(f"act {name}"):
+            canvas.box(row, theme.control, 6)
+        ink = theme.text if best[index] else theme.dim
+        canvas.text(ARROWS.get(action.key, ""), (row.left + 14, row.centery), SMALL, ink, "centre")
+        canvas.text(name, (row.left + 27, row.centery), STRONG if best[index] else BODY, ink)
+        track = FRect(row.left + 96, row.centery - height / 4, row.width - 184, height / 2)
+        canvas.box(track, theme.background, 4)
+        zero, end = np.interp([0, q[index]], scale, (track.left, track.right)).tolist()
+        fill = theme.accent if best[index] else mix(theme.background, theme.accent, 0.42)
+        canvas.box(FRect(min(zero, end), track.top, abs(end - zero), track.height), fill, 4)
+        canvas.rule((zero, track.top - 2), (zero, track.bottom + 2), theme.faint)
+        text, style = (fixed(q[index], decimals), NUMBER) if known[index] else ("untried", SMALL)
+        canvas.text(text, (row.right - 8, row.centery), style, ink, "right")
+        tip = f"Take this action yourself ({action.key} arrow). The agent learns from it."
+        context.ui.control(Spot(f"act {name}", row, tip, context.command(Driver.step, index)), 6)

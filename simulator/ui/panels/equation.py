@@ -1,0 +1,111 @@
+"""The step on the stage, in words and as an equation with its real numbers."""
+
+from pygame import FRect
+
+from simulator.equation import Equation, Line, Term
+from simulator.ui.canvas import Canvas, Point
+from simulator.ui.context import Context
+from simulator.ui.screen import Spot
+from simulator.ui.theme import BODY, NUMBER, SMALL, Colour, Theme
+from simulator.words import fixed
+
+LARGEST_TYPE = 21
+HELP = {
+    "old": "What the agent believed this action was worth, outlined in yellow on the stage.",
+    "reward": "What the world paid.",
+    "next": "What the agent believes it can get from the next state on, outlined in violet. "
+    "Nothing follows a terminal state, so there it is 0.",
+    "error": "The temporal-difference error: how much better the step looks than was believed.",
+}
+
+
+def _colour(theme: Theme, term: Term) -> Colour:
+    return {
+        "old": theme.old,
+        "reward": theme.reward,
+        "next": theme.next,
+        "error": theme.error,
+        "setting": theme.accent,
+        "result": theme.text,
+        "sign": theme.dim,
+    }[term.role]
+
+
+def draw_equation(context: Context, rect: FRect) -> None:
+    canvas, theme, step = context.canvas, context.theme, context.shown.step
+    context.ui.card(rect, "This step")
+    if step is None:
+        invitation = "Press Step, or choose an action with the arrow keys, to see its update here."
+        canvas.text(invitation, rect.center, BODY, theme.dim, "centre")
+        return
+    room = rect.width - 116
+    style = BODY if canvas.width(step.story, BODY) <= room else SMALL
+    story = canvas.wrap(step.story, style, room)
+    for row, text in enumerate(story):
+        canvas.text(
+            text, (rect.left + 100, rect.top + 22 + 16 * (row - (len(story) - 1) / 2)), style
+        )
+
+    equation = step.equation
+    left, room = rect.left + 28, rect.width - 56
+    size: float = LARGEST_TYPE
+    while size > 10 and max(_width(canvas, equation, line, size) for line in equation.lines) > room:
+        size -= 1
+    ends = []
+    for row, line in enumerate(equation.lines):
+        top = rect.top + 56 + 54 * row
+        _draw_line(context, equation, line, (left, top), size, row)
+        ends.append((left + _width(canvas, equation, line, size) + 24, top + 12))
+    _draw_notes(context, equation, min(ends), rect.right - 16)
+
+
+def _draw_notes(context: Context, equation: Equation, at: Point, right: float) -> None:
+    """In the room beside the shortest line."""
+    canvas, theme, room = context.canvas, context.theme, right - at[0]
+    notes = [(text, theme.dim) for text in canvas.wrap(equation.remark, SMALL, room) if text]
+    if equation.td_error is not None:
+        error = f"TD error {fixed(equation.td_error, equation.decimals, signed=True)}"
+        notes.insert(0, (error, theme.error))
+    for row, (text, colour) in enumerate(notes[:3]):
+        y = at[1] + 17 * (row - (len(notes[:3]) - 1) / 2)
+        canvas.text(text, (right, y), SMALL, colour, "right")
+
+
+def _number(equation: Equation, line: Line, index: int) -> str:
+    """A negative number after a sign is bracketed, as on a blackboard."""
+    text = equation.number(line[index])
+    after_sign = index > 0 and line[index - 1].symbol in ("+", "−", "·")
+    return f"({text})" if after_sign and line[index].value is not None and text[0] == "−" else text
+
+
+def _term_widths(canvas: Canvas, equation: Equation, line: Line, size: float) -> list[float]:
+    widths = [
+        max(
+            canvas.width(_number(equation, line, index), NUMBER.sized(size)),
+            canvas.width(term.symbol, SMALL),
+        )
+        for index, term in enumerate(line)
+    ]
+    widths[0] = max(widths[0], 3.7 * size)  # lines up the equals signs
+    return [width + size / 2 for width in widths]
+
+
+def _width(canvas: Canvas, equation: Equation, line: Line, size: float) -> float:
+    return sum(_term_widths(canvas, equation, line, size))
+
+
+def _draw_line(
+    context: Context, equation: Equation, line: Line, at: Point, size: float, row: int
+) -> None:
+    canvas, (left, top) = context.canvas, at
+    for index, width in enumerate(_term_widths(canvas, equation, line, size)):
+        term, middle = line[index], left + (width - size / 2) / 2
+        colour = _colour(context.theme, term)
+        if term.value is not None:
+            canvas.text(term.symbol, (middle, top), SMALL, colour, "centre")
+        number = _number(equation, line, index)
+        canvas.text(number, (middle, top + 22), NUMBER.sized(size), colour, "centre")
+        if term.role in HELP:
+            area = FRect(left, top - 9, width, 44)
+            context.ui.add(Spot(f"term {row} {index}", area, HELP[term.role]))
+        left += width

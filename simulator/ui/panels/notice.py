@@ -1,0 +1,36 @@
+"""A message above the stage, with any remedies as buttons."""
+
+from pygame import FRect
+
+from simulator.live.driver import Driver
+from simulator.live.snapshot import Notice
+from simulator.ui.canvas import line_height
+from simulator.ui.context import Context
+from simulator.ui.screen import Spot
+from simulator.ui.theme import BODY, mix
+
+STYLE = BODY.sized(13.5)
+
+
+def draw_notice(context: Context, area: FRect, notice: Notice) -> float:
+    """A card across the top of `area`. Returns its height."""
+    ui, canvas, theme = context.ui, context.canvas, context.theme
+    widths = [ui.button_width(offer.label) for offer in notice.offers]
+    room = area.width - 60 - sum(widths) - 8 * len(widths)
+    height = len(canvas.wrap(notice.text, STYLE, room)) * line_height(STYLE)
+    rect = FRect(area.topleft, (area.width, max(height + 12, 44)))
+    edge = theme.error if notice.is_error else theme.accent
+    canvas.box(rect, edge, 9)
+    canvas.box(rect.inflate(-2, -2), mix(theme.panel, edge, 0.1))
+    canvas.paragraph(notice.text, (rect.left + 14, rect.centery - height / 2), room, STYLE)
+    ui.add(Spot("notice", rect))
+    left = rect.left + room + 22
+    for index, (offer, width) in enumerate(zip(notice.offers, widths, strict=True)):
+        button = FRect(left, rect.centery - 16, width, 32)
+        ui.button(offer.label, button, context.command(offer.command), offer.help, "", not index)
+        left += width + 8
+    close = FRect(rect.right - 36, rect.centery - 14, 28, 28)
+    ink = theme.text if ui.is_hot("dismiss") else theme.dim
+    canvas.text("×", close.center, BODY.sized(19), ink, "centre")
+    ui.control(Spot("dismiss", close, "Dismiss (Esc).", context.command(Driver.dismiss)))
+    return rect.height

@@ -1,0 +1,106 @@
+"""A control for any setting, made from its declaration."""
+
+from functools import partial
+
+from pygame import FRect
+
+from simulator.learners.schedules import FALLING, SCHEDULED
+from simulator.live.driver import Driver
+from simulator.settings import Effect, Setting
+from simulator.ui.context import Context
+from simulator.ui.screen import Spot
+from simulator.ui.theme import LABEL, NUMBER, SMALL
+from simulator.ui.widgets import Choice
+from simulator.words import brief
+
+
+def draw_setting(context: Context, setting: Setting, cursor: FRect) -> None:
+    """Draw at the cursor, and move it down."""
+    canvas, value = context.canvas, context.settings[setting.name]
+    row = FRect(cursor.left, cursor.top, cursor.width, 26)
+    tip = setting.help + " Changing it starts learning again." * (setting.effect is Effect.RESTART)
+    canvas.text(f"{setting.label}  {setting.symbol}", row.midleft, LABEL)
+    context.ui.add(Spot(f"{setting.name} label", row, tip))
+    cursor.top += 26
+    if setting.is_switch:
+        flip = partial(context.change, {setting.name: not value})
+        context.ui.switch(setting.name, row.midright, value, flip, tip)
+    elif setting.choices:
+        _draw_choices(context, setting, row, tip)
+        cursor.top += 2
+    else:
+        if setting.name in SCHEDULED:
+            value = _draw_decay(context, setting, row)
+        _draw_value(context, setting, value, row)
+        _draw_slider(context, setting, value, FRect(cursor.topleft, (cursor.width, 16)), tip)
+        cursor.top += 19
+    if setting.meaning:
+        meaning = setting.meaning(value)
+        cursor.top += canvas.paragraph(meaning, cursor.topleft, row.width, SMALL, context.theme.dim)
+    cursor.top += 9
+
+
+def _draw_choices(context: Context, setting: Setting, row: FRect, tip: str) -> None:
+    value = context.settings[setting.name]
+    choices = [
+        Choice(each, partial(context.change, {setting.name: each}), current=each == value)
+        for each in setting.choices
+    ]
+    width = max(context.canvas.width(each, SMALL) for each in setting.choices) + 42
+    rect = FRect(row.right - width, row.top, width, row.height)
+    context.ui.dropdown(setting.name, value, rect, choices, tip)
+
+
+def _draw_decay(context: Context, setting: Setting, row: FRect) -> float:
+    """The chip that lets ε or α fall. Returns the value, rounded if it is on the move."""
+    name, settings = setting.name, context.settings
+    falling = settings[f"{name}_schedule"] in FALLING
+    end = setting.show(settings[f"{name}_end"])
+    tip = (
+        f"{setting.symbol} falls by itself to {end}. Click, or move the slider, to hold it."
+        if falling
+        else f"{setting.symbol} is held. Click to let it fall from here to {end}."
+    )
+    flip = context.command(Driver.set_decay, name, not falling)
+    label = "decays" if falling else "held"
+    context.ui.chip(f"{name} decay", label, (row.right - 70, row.centery), falling, flip, tip)
+    return float(brief(settings[name], 2) if falling else settings[name])
+
+
+def _draw_value(context: Context, setting: Setting, value: float, row: FRect) -> None:
+    ui, name, text = context.ui, f"{setting.name} value", setting.show(value)
+    width = max(context.canvas.width(text, NUMBER) + 10, 52)
+    rect = FRect(row.right + 5 - width, row.top + 1, width, row.height - 2)
+    if ui.is_hot(name):
+        context.canvas.box(rect, context.theme.control, 5)
+    context.canvas.text(text, row.midright, NUMBER, context.theme.accent, "right")
+    box = FRect(row.right - 96, row.top - 1, 100, row.height + 2)
+    tip = f"Click to type a value from {setting.allowed}."
+    ui.control(Spot(name, rect, tip, partial(type_setting, context, setting, box)), 5)
+
+
+def type_setting(context: Context, setting: Setting, box: FRect) -> None:
+    text = setting.show(context.settings[setting.name])
+    context.ui.type_into(
+        box, text, lambda text: context.change({setting.name: setting.parse(text)})
+    )
+
+
+def _draw_slider(context: Context, setting: Setting, value: float, track: FRect, tip: str) -> None:
+    name, restarts = setting.name, setting.effect is Effect.RESTART
+
+    def slide(position: float, continuing: bool) -> None:
+        wanted = {name: setting.at(position)}
+        if restarts:
+            context.preview(wanted)
+        elif not continuing or wanted[name] != context.settings[name]:
+            context.change(wanted, continuing)
+
+    def let_go() -> None:
+        if restarts:
+            context.change({name: context.settings[name]})
+
+    def nudge(direction: int) -> None:
+        context.change({name: setting.nudged(context.settings[name], direction)})
+
+    context.ui.slider(name, track, setting.position(value), slide, nudge, tip, let_go)

@@ -1,0 +1,88 @@
+"""Play, step and speed, along the bottom."""
+
+import math
+from dataclasses import replace
+
+from pygame import FRect
+
+from simulator.live.driver import Driver
+from simulator.live.pace import natural_rate
+from simulator.settings import Setting
+from simulator.ui.context import Context
+from simulator.ui.theme import NUMBER, SMALL
+from simulator.words import compact
+from simulator.worlds.continuous import ContinuousWorld
+
+SPEED = Setting(
+    "speed", "Speed", 1.0,
+    "Steps a second, from one to flat out. The numbers learned are the same at every speed.",
+    low=1, scale="log",
+)  # fmt: skip
+FLAT_OUT = 0.96  # the last part of the slider
+
+
+def draw_transport(context: Context, rect: FRect) -> None:
+    ui, playing = context.ui, context.snapshot.playing
+    context.canvas.fill(rect, context.theme.panel)
+    button = FRect(12, rect.centery - 19, 120, 38)
+    toggle = context.command(Driver.toggle)
+    ui.button("Pause" if playing else "Play", button, toggle, "", "Space", True, "play")
+    for label, key, command, tip in (
+        ("Step", "N", context.command(Driver.step), "One step, with the agent's own action."),
+        ("Next change", "C", context.command(Driver.seek_change), "Step until a value changes."),
+        ("Episode", "E", context.command(Driver.episode), "Play to the end of this episode. "
+         "Press again to jump there."),
+        ("Reset", "R", context.command(Driver.reset), "Forget everything and start again."),
+    ):  # fmt: skip
+        button = FRect(button.right + 8, button.top, ui.button_width(label, key), button.height)
+        ui.button(label, button, command, tip, key)
+    _draw_speed(context, FRect(button.right + 26, rect.top + 12, 230, 46))
+    _draw_status(context, rect)
+
+
+def _draw_speed(context: Context, rect: FRect) -> None:
+    canvas, snapshot, world = context.canvas, context.snapshot, context.run.world
+    compiled = world.dynamics.compilable and context.run.setup.agent.family == "table"
+    setting = replace(SPEED, high=1e7 if compiled else 1e4)
+    speed, real_time = snapshot.speed, natural_rate(world)
+    timed = isinstance(world, ContinuousWorld)
+    text = f"{compact(float(f'{speed:.2g}'))} step{'s' * (speed >= 1.05)}/s"
+    if math.isinf(speed):
+        text = "flat out"
+    elif timed and speed == real_time:
+        text = "real time"
+    y = rect.top + 11
+    canvas.text("Speed", (rect.left, y), SMALL, context.theme.dim)
+    canvas.text(text, (rect.right, y), NUMBER.sized(13), context.theme.accent, "right")
+    flip = context.command(Driver.set_speed, speed if snapshot.rising else None)
+    tip = "On: the pace starts slow and rises by itself, until you move the slider."
+    context.ui.chip("auto speed", "auto", (rect.left + 88, y), snapshot.rising, flip, tip)
+
+    def slide(position: float, continuing: bool) -> None:
+        wanted = math.inf if position > FLAT_OUT else setting.at(position / FLAT_OUT)
+        if timed and 0.8 < wanted / real_time < 1.25:
+            wanted = real_time
+        context.command(Driver.set_speed, wanted)()
+
+    position = 1 if math.isinf(speed) else FLAT_OUT * setting.position(speed)
+    track = FRect(rect.left, rect.bottom - 18, rect.width, 14)
+    context.ui.slider(
+        "speed",
+        track,
+        position,
+        slide,
+        lambda way: slide(position + way * 0.045, False),
+        SPEED.help,
+    )
+
+
+def _draw_status(context: Context, rect: FRect) -> None:
+    snapshot, run = context.snapshot, context.run
+    pace = f"{compact(float(f'{snapshot.achieved:.2g}'))} steps/s" if snapshot.outrun else "playing"
+    lines = (
+        f"episode {run.episodes + 1:,} · step {run.steps:,}",
+        snapshot.busy or (pace if snapshot.playing else "paused"),
+    )
+    for line, offset in zip(lines, (-10, 10), strict=True):
+        at = rect.right - 16, rect.centery + offset
+        context.canvas.text(line, at, NUMBER.sized(12.5), context.theme.dim, "right")

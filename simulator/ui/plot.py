@@ -1,0 +1,106 @@
+"""Axes, and lines on them."""
+
+import math
+from collections.abc import Sequence
+
+import numpy as np
+from pygame import FRect
+
+from agents.rule import Array
+from simulator.marks import Mark
+from simulator.ui.canvas import Canvas, inset
+from simulator.ui.heat import Scale, round_step
+from simulator.ui.theme import SMALL, SMALL_NUMBER, Colour
+from simulator.words import brief, compact
+
+TICK = SMALL_NUMBER.sized(11.5)
+NOTE = SMALL.sized(11.5)
+
+
+def ticks(scale: Scale, most: int) -> list[float]:
+    step = round_step((scale.high - scale.low) / most)
+    first, last = math.ceil(scale.low / step - 1e-9), math.floor(scale.high / step + 1e-9)
+    return [index * step for index in range(first, last + 1)]
+
+
+class Plot:
+    """Values against steps."""
+
+    def __init__(
+        self, canvas: Canvas, rect: FRect, steps: Scale, values: Scale, log_steps: bool = False
+    ) -> None:
+        self.canvas, self.steps, self.values = canvas, steps, values
+        self._log = log_steps
+        self._value_ticks = {
+            tick: compact(tick) if abs(tick) >= 10_000 else brief(tick, 5)
+            for tick in ticks(values, max(2, min(5, int(rect.height / 34))))
+        }
+        margin = max([20, *(canvas.width(text, TICK) for text in self._value_ticks.values())])
+        self.area = inset(rect, margin + 8, 6, 0, 22)
+
+    def x(self, steps: Array | float) -> Array:
+        ends = np.array(self.steps, float)
+        if self._log:
+            steps, ends = np.log(np.maximum(steps, 1)), np.log(np.maximum(ends, 1))
+        return np.asarray(np.interp(steps, ends, (self.area.left, self.area.right)))
+
+    def y(self, values: Array | float) -> Array:
+        return np.asarray(np.interp(values, self.values, (self.area.bottom, self.area.top)))
+
+    def step_at(self, x: float) -> float:
+        share = min(max((x - self.area.left) / self.area.width, 0), 1)
+        low, high = self.steps
+        return float(low * (high / low) ** share if self._log else low + share * (high - low))
+
+    def axes(self) -> None:
+        canvas, area, theme = self.canvas, self.area, self.canvas.theme
+        for tick, text in self._value_ticks.items():
+            y = float(self.y(tick))
+            canvas.rule((area.left, y), (area.right, y), theme.line)
+            canvas.text(text, (area.left - 8, y), TICK, theme.dim, "right")
+        y = area.bottom + 14
+        last = f"{compact(self.steps.high)} steps" + " (log)" * self._log
+        room = area.right - canvas.text(last, (area.right, y), TICK, theme.dim, "right") - 24
+        powers = [10.0**power for power in range(math.ceil(math.log10(self.steps.high)))]
+        taken = -math.inf
+        for tick in powers if self._log else ticks(self.steps, 5):
+            x, text = float(self.x(tick)), compact(tick)
+            if self.steps.low <= tick and taken + 34 < x < room and tick == round(tick):
+                canvas.text(text, (x, y), TICK, theme.dim, "centre")
+                taken = x
+
+    def curve(self, steps: Array, values: Array, colour: Colour, width: float = 1) -> None:
+        points = np.stack([self.x(steps), self.y(values)], axis=1)
+        if len(points) == 1:
+            self.canvas.circle(tuple(points[0]), 1 + width, colour)
+        else:
+            self.canvas.lines(points, colour, width)
+
+    def level(self, value: float, label: str, colour: Colour) -> None:
+        y = float(self.y(value))
+        self.canvas.rule((self.area.left, y), (self.area.right, y), colour, dash=4)
+        side = -9 if y - self.area.top > 10 else 10
+        self._note(label, self.area.left + 3, y + side, colour)
+
+    def marks(self, marks: Sequence[Mark]) -> None:
+        """Newest first, so that the newest get the room for their words."""
+        area, theme = self.area, self.canvas.theme
+        free_until = [math.inf, math.inf]  # for each row of words
+        for mark in [mark for mark in marks[:-31:-1] if self.steps.low <= mark.step]:
+            x = float(self.x(mark.step))
+            self.canvas.rule((x, area.top), (x, area.bottom), theme.dim, dash=2.5)
+            width = self.canvas.width(mark.text, NOTE)
+            left = x + 5 if x + width + 5 < area.right else max(x - width - 5, area.left)
+            for row, until in enumerate(free_until):
+                if left + width < until:
+                    self._note(mark.text, left, area.bottom - 9 - 15 * row, theme.dim)
+                    free_until[row] = left - 8
+                    break
+
+    def _note(self, text: str, left: float, middle: float, colour: Colour) -> None:
+        backing = FRect(left - 2, middle - 7, self.canvas.width(text, NOTE) + 4, 14)
+        self.canvas.box(backing, self.canvas.theme.panel, 3, opacity=0.8)
+        self.canvas.text(text, (left, middle), NOTE, colour)
+
+    def message(self, text: str) -> None:
+        self.canvas.text(text, self.area.center, SMALL, self.canvas.theme.dim, "centre")

@@ -1,0 +1,126 @@
+"""The real window on SDL's dummy screen, driven by real events."""
+
+import time
+
+import pygame
+
+from simulator.live.session import Session
+from simulator.ui.app import App
+from simulator.ui.canvas import Canvas
+from simulator.ui.panels.stage import painter_of
+
+PATIENCE_SECONDS = 60
+
+
+class Window:
+    def __init__(self, world, agent=None, speed=None, seed=0, size=(1440, 900), **settings):
+        self.session = Session(speed)
+        self.session.send(lambda driver: driver.open(world, agent, seed, settings))
+        self.app = App(self.session, size)
+        self.context, self.ui = self.app.context, self.app.context.ui
+        self.settle()
+
+    @property
+    def run(self):
+        return self.context.run
+
+    @property
+    def painter(self):
+        return painter_of(self.context)
+
+    def until(self, condition):
+        deadline = time.monotonic() + PATIENCE_SECONDS
+        while True:
+            self.app.frame()
+            if condition():
+                return
+            assert time.monotonic() < deadline, f"gave up waiting; the screen says {self.text()}"
+            time.sleep(0.004)
+
+    def settle(self):
+        self.until(lambda: self.session.caught_up)
+        self.app.frame()
+        self.app.frame()
+
+    def text(self):
+        """Everything written on the screen now."""
+        written, draw = [], Canvas.text
+
+        def record(canvas, text, *arguments, **named):
+            written.append(text)
+            return draw(canvas, text, *arguments, **named)
+
+        Canvas.text = record
+        try:
+            self.ui.stale = True
+            self.app.frame()
+        finally:
+            Canvas.text = draw
+        return " ".join(filter(None, written))
+
+    def post(self, kind, **fields):
+        pygame.event.post(pygame.Event(kind, **fields))
+
+    def _pixel(self, target):
+        if isinstance(target, str):
+            spot = self.ui.find(target)
+            assert spot, f"no {target!r} among {[each.name for each in self.ui.spots]}"
+            if spot.reveal:
+                spot.reveal()
+                self.text()
+            target = self.ui.find(target).rect.center
+        return tuple(round(each * self.ui.canvas.scale) for each in target)
+
+    def move(self, target, buttons=(0, 0, 0)):
+        position = self._pixel(target)
+        self.post(pygame.MOUSEMOTION, pos=position, rel=(0, 0), buttons=buttons)
+        self.app.frame()
+        return position
+
+    def drag(self, start, *path):
+        position = self.move(start)
+        self.post(pygame.MOUSEBUTTONDOWN, pos=position, button=1)
+        self.settle()
+        for target in path:
+            position = self.move(target, (1, 0, 0))
+        self.post(pygame.MOUSEBUTTONUP, pos=position, button=1)
+        self.settle()
+
+    def click(self, *targets):
+        for target in targets:
+            self.drag(target)
+
+    def along(self, slider, share):
+        self._pixel(slider)
+        rail = self.ui.find(slider).rect.inflate(-20, 0)
+        return rail.left + share * rail.width, rail.centery
+
+    def wheel(self, target, turns):
+        self.move(target)
+        self.post(pygame.MOUSEWHEEL, x=0, y=turns)
+        self.settle()
+
+    def press(self, *names, mod=0):
+        for name in names:
+            key = pygame.key.key_code(name)
+            self.post(pygame.KEYDOWN, key=key, mod=mod, unicode="")
+            self.post(pygame.KEYUP, key=key, mod=mod, unicode="")
+            self.settle()
+
+    def type(self, text):
+        self.post(pygame.TEXTINPUT, text=text)
+        self.press("return")
+
+    def enter(self, setting, value):
+        self.click(f"{setting} value")
+        self.type(str(value))
+
+    def hover_text(self, target):
+        self.move(target)
+        self.app.frame()
+        return self.ui.tip()[0]
+
+    def play_until(self, condition):
+        self.press("space")
+        self.until(condition)
+        self.press("space")
