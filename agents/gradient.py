@@ -6,6 +6,7 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 
 import torch
+from threadpoolctl import ThreadpoolController
 from torch.nn import functional
 from torch.optim.adam import adam
 
@@ -19,6 +20,8 @@ LOSSES: dict[str, Callable[..., torch.Tensor]] = {
 }
 # Past this loss the next gradients would overflow single precision.
 LARGEST_LOSS = 1e15
+# NumPy has threads of its own, which on matrices this small only spin.
+NUMPY_THREADS = ThreadpoolController().select(user_api="blas")
 
 
 @contextmanager
@@ -29,7 +32,8 @@ def small_network_mode() -> Iterator[None]:
     torch.set_num_threads(1)
     torch.set_flush_denormal(True)
     try:
-        yield
+        with NUMPY_THREADS.limit(limits=1):
+            yield
     finally:
         torch.set_flush_denormal(was_flushing)
         torch.set_num_threads(threads)

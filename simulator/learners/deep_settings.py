@@ -4,6 +4,8 @@ from dataclasses import replace
 
 from simulator.learners.schedules import TABLE_ALPHA, exploration_settings, schedule_settings
 from simulator.settings import Effect, Setting
+from simulator.worlds.base import World
+from simulator.worlds.finite import FiniteWorld
 
 FOLD = "Replay and network"
 
@@ -14,9 +16,10 @@ ALPHA = replace(
 )  # fmt: skip
 
 SETTINGS = (
-    *exploration_settings(end=0.02, steps=4000),
+    *exploration_settings(end=0.05, steps=1000),
     ALPHA,
-    *schedule_settings(ALPHA, "constant", end=0.0003, steps=40_000),
+    # α falls so that the weights settle, and what has been learned stays learned.
+    *schedule_settings(ALPHA, "exponential", end=0.00005, steps=40_000),
     Setting(
         "buffer", "Replay size", 50_000, "How many of the newest steps are kept to learn from.",
         low=100, high=1_000_000, scale="log", effect=Effect.RESTART, fold=FOLD,
@@ -26,15 +29,15 @@ SETTINGS = (
         low=1, high=1024, scale="log", fold=FOLD,
     ),
     Setting(
-        "warm_up", "Warm-up", 1000, "How many steps are stored before the first update.",
+        "warm_up", "Warm-up", 300, "How many steps are stored before the first update.",
         low=1, high=100_000, scale="log", fold=FOLD,
     ),
     Setting(
-        "update_every", "Update every", 8, "How many steps pass between updates.",
+        "update_every", "Update every", 6, "How many steps pass between updates.",
         low=1, high=1000, scale="log", fold=FOLD,
     ),
     Setting(
-        "n_step", "Rewards in a target", 3,
+        "n_step", "Rewards in a target", 2,
         "n-step targets add up this many real rewards before asking the network. Reward travels "
         "back faster, but random moves on the way bias the target.",
         low=1, high=10, fold=FOLD,
@@ -65,3 +68,13 @@ SETTINGS = (
         low=0.0001, high=100, scale="log", effect=Effect.RESTART, fold=FOLD,
     ),
 )  # fmt: skip
+
+
+# Each state is an input of its own, so every batch costs time in proportion to their number.
+MOST_STATES = 1024
+
+
+def objection(world: World) -> str:
+    if isinstance(world, FiniteWorld) and world.model.size > MOST_STATES:
+        return f"its network has an input for each state, and takes at most {MOST_STATES:,}"
+    return ""

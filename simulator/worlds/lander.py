@@ -70,7 +70,7 @@ class Lander(ContinuousWorld):
         "network": Tuning(
             {"hold": 4, "alpha": 0.007, "alpha_end": 0.0001, "alpha_steps": 60_000,
              "epsilon_steps": 1200, "batch": 192, "tau": 0.15},
-            effort=6000,
+            effort=8000,
         ),
     }  # fmt: skip
 

@@ -133,7 +133,7 @@ class Pendulum(ContinuousWorld):
         "table": Tuning(
             {"hold": 4, "alpha": 0.15, "alpha_schedule": "exponential", "alpha_end": 0.001,
              "alpha_steps": 4_000_000, "epsilon_end": 0.3, "epsilon_steps": 150_000},
-            effort=600_000,
+            effort=800_000,
         ),
         "network": Tuning({"hold": 4, "epsilon_end": 0.2, "reward_scale": 1.0}, effort=3000),
     }  # fmt: skip
