@@ -1,16 +1,21 @@
 """From names and chosen settings to a configured world and a full set of values."""
 
+import contextlib
 import operator
 from dataclasses import dataclass
 from typing import Any
 
-from simulator.errors import QscopeError
-from simulator.learners import find_agent
+from simulator.errors import QscopeError, unknown
+from simulator.learners import AGENTS, find_agent
 from simulator.learners.base import AgentKind
 from simulator.learners.schedules import held
 from simulator.settings import Setting, Values, parse_all
-from simulator.worlds import make_world
+from simulator.worlds import WORLDS, make_world
 from simulator.worlds.base import Tuning, World, with_defaults
+from simulator.worlds.gridmap import GridMap
+from simulator.worlds.maprows import blaming
+from simulator.worlds.presets import PRESETS
+from simulator.worlds.source import Source, WorldName, find_source
 
 LARGEST_SEED = 2**32 - 1
 
@@ -19,16 +24,17 @@ LARGEST_SEED = 2**32 - 1
 class Setup:
     """How a run starts."""
 
-    world_name: str
+    source: Source  # stands in for a name anywhere, and builds the world without its file
     world: World
     agent: AgentKind
     seed: int
     declared: dict[str, Setting]  # with this world's and agent's defaults
     chosen: dict[str, Any]
+    tuning: Tuning
 
     @property
-    def tuning(self) -> Tuning:
-        return self.world.tuning[self.agent.family]
+    def world_name(self) -> str:
+        return self.source.name
 
     @property
     def values(self) -> dict[str, Any]:
@@ -42,16 +48,64 @@ def check_seed(seed: Any) -> int:
     return operator.index(seed)
 
 
-def set_up(world_name: str, agent_name: str | None, seed: int, given: Values) -> Setup:
-    world = make_world(world_name)
+def set_up(
+    world_name: WorldName,
+    agent_name: str | None,
+    seed: int,
+    given: Values,
+    layout: GridMap | None = None,
+) -> Setup:
+    """A `layout` stands in for the named world's map."""
+    source = find_source(world_name, WORLDS, layout)
+    world = make_world(source)
     agent = find_agent(agent_name or world.default_agent)
     settings = {each.name: each for each in (*world.settings.values(), *agent.settings)}
     chosen = parse_all(settings, given)
 
     defaults = {name: setting.default for name, setting in settings.items()}
-    defaults |= world.tuning[agent.family].defaults
-    defaults |= world.implied(defaults | chosen)
+    with blaming(source.name):
+        written = _written_defaults(source, settings)
+    world.prepare(defaults | chosen)
+    tuning = agent.tuning or _tuning(world, source, agent.family)
+    defaults |= {**tuning.defaults, **written}
+    defaults |= {**world.implied(defaults | chosen), **held(written), **written}
     declared = {each.name: each for each in with_defaults(list(settings.values()), defaults)}
-    setup = Setup(world_name, world, agent, check_seed(seed), declared, chosen)
+    setup = Setup(source, world, agent, check_seed(seed), declared, chosen, tuning)
     world.configure(setup.values)
     return setup
+
+
+def _written_defaults(source: Source, settings: dict[str, Setting]) -> dict[str, Any]:
+    """What a preset or a map file sets, less what only another agent understands."""
+    others = [each for agent in AGENTS.values() for each in agent.settings]
+    written = {}
+    for name, value in source.defaults.items():
+        if name not in settings and all(each.name != name for each in others):
+            known = [*settings, *(each.name for each in others), "wind", "jump"]
+            raise unknown("setting", name, dict.fromkeys(known))
+        try:
+            if name in settings:
+                written[name] = settings[name].parse(value)
+        except QscopeError:
+            if not any(each.name == name and _accepts(each, value) for each in others):
+                raise
+    return written
+
+
+def _accepts(setting: Setting, value: object) -> bool:
+    with contextlib.suppress(QscopeError):
+        setting.parse(value)
+        return True
+    return False
+
+
+def _tuning(world: World, source: Source, family: str) -> Tuning:
+    """The world's own, under its preset's for as long as the map keeps the preset's size."""
+    tuning, preset = world.tuning[family], PRESETS.get(source.name)
+    if preset is None or family not in preset.tuning:
+        return tuning
+    original = find_source(preset.name, WORLDS, None).layout
+    if original and source.layout and original.shape != source.layout.shape:
+        return tuning
+    own = preset.tuning[family]
+    return Tuning({**tuning.defaults, **own.defaults}, own.effort, own.caveat or tuning.caveat)

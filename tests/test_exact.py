@@ -32,7 +32,8 @@ def written(*states, starts=(0,)):
     """states[s][a] lists the branches as (chance, next state or None for the end, reward)."""
     width = max(len(branches) for actions in states for branches in actions)
     shape = (len(states), len(states[0]), width)
-    model = Model(*(np.zeros(shape, kind) for kind in (float, int, float, bool)), np.array(starts))
+    arrays = (np.zeros(shape, kind) for kind in (float, int, float, bool))
+    model = Model(*arrays, np.array(starts), np.array(starts))
     for s, a in np.ndindex(shape[:2]):
         for b, (chance, there, reward) in enumerate(states[s][a]):
             for array, value in zip(model, (chance, there or 0, reward, there is None)):  # noqa: B905

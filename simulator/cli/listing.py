@@ -1,4 +1,4 @@
-"""`qscope list`: worlds, agents and settings."""
+"""`qscope list`: worlds, presets, agents and settings."""
 
 import click
 
@@ -7,6 +7,7 @@ from simulator.cli.output import print_json, print_table
 from simulator.learners import AGENTS
 from simulator.setup import set_up
 from simulator.worlds import WORLDS
+from simulator.worlds.presets import PRESETS
 
 
 @click.command("list")
@@ -14,7 +15,7 @@ from simulator.worlds import WORLDS
 @agent_option
 @json_option
 def list_command(world: str | None, agent: str | None, as_json: bool) -> None:
-    """List the worlds and agents, or the settings of one WORLD."""
+    """List the worlds, presets and agents, or the settings of one WORLD."""
     tables = _settings(world, agent) if world else _catalogue()
     if as_json:
         print_json(tables)
@@ -32,6 +33,10 @@ def _catalogue() -> dict[str, list[dict[str, object]]]:
         "worlds": [
             {"name": name, "agent": world.default_agent, "about": world.about}
             for name, world in WORLDS.items()
+        ],
+        "presets": [
+            {"name": name, "title": preset.title, "about": preset.about}
+            for name, preset in PRESETS.items()
         ],
         "agents": [{"name": name, "about": agent.about} for name, agent in AGENTS.items()],
     }

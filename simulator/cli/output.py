@@ -8,8 +8,9 @@ import click
 import numpy as np
 
 from agents.exploration import best_actions
+from agents.planning import TIE_TOLERANCE
 from agents.rule import Array
-from simulator.words import decimals_for, fixed
+from simulator.words import MINUS, decimals_for, fixed
 from simulator.worlds.finite import FiniteWorld
 
 MOST_ROWS = 200
@@ -32,13 +33,25 @@ def print_table(
         click.secho("  ".join(cells).rstrip(), bold=row is header)
 
 
+def json_numbers(values: Array) -> Any:
+    """JSON has no infinity, so null stands for it."""
+    return np.where(np.isfinite(values), values.astype(object), np.array(None)).tolist()
+
+
 def q_fields(world: FiniteWorld, q: Array) -> dict[str, Any]:
     """`q` has a row for each of `world.states`."""
     return {
         "states": [world.label(state) for state in world.states],
         "actions": [action.name for action in world.actions],
-        "q": q.tolist(),
+        "q": json_numbers(q),
     }
+
+
+def _number(value: float, decimals: int) -> str:
+    """Far from any reward a value is tiny, but it is not 0 and it still decides the action."""
+    if 0 < abs(value) < 10.0**-decimals:
+        return f"{value:.1e}".replace("-", MINUS)
+    return fixed(value, decimals)
 
 
 def print_q(world: FiniteWorld, q: Array) -> None:
@@ -47,11 +60,11 @@ def print_q(world: FiniteWorld, q: Array) -> None:
     rows = [
         [
             world.label(state),
-            *(fixed(value, decimals) for value in (*values, values.max())),
+            *(_number(value, decimals) for value in (*values, values.max())),
             "any" if best.all() else " or ".join(names[best]),
         ]
         for state, values, best in zip(
-            world.states[:MOST_ROWS], q, best_actions(q.round(9)), strict=False
+            world.states[:MOST_ROWS], q, best_actions(q, TIE_TOLERANCE), strict=False
         )
     ]
     print_table(["state", *names, "V", "best"], rows, range(1, len(names) + 2))

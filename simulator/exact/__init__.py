@@ -27,7 +27,8 @@ def policy_values(model: Model, policy: Array, gamma: float) -> Array:
     # Following a policy is a world with one action, which has the branches of them all.
     branches = (model.probability * policy[:, :, None], *model[1:4])
     probability, next_state, reward, ends = (each.reshape(model.size, 1, -1) for each in branches)
-    return _optimal_values(Model(probability, next_state, reward, ends, model.starts), gamma)
+    following = Model(probability, next_state, reward, ends, model.starts, model.openings)
+    return _optimal_values(following, gamma)
 
 
 def _optimal_values(model: Model, gamma: float) -> Array:

@@ -1,24 +1,38 @@
 """The registry of worlds."""
 
+from collections.abc import Callable
+
 import gymnasium
 
-from simulator.errors import unknown
-from simulator.worlds.base import World
+from simulator.settings import parse_all
+from simulator.worlds.base import World, with_defaults
 from simulator.worlds.continuous import ContinuousWorld
 from simulator.worlds.gridworld import Gridworld
 from simulator.worlds.lander import Lander
 from simulator.worlds.pendulum import Pendulum
+from simulator.worlds.presets import PRESETS
 from simulator.worlds.rover import Rover
+from simulator.worlds.source import WorldName, find_source
 
 WORLDS: dict[str, type[World]] = {
     world.kind: world for world in (Rover, Gridworld, Pendulum, Lander)
 }
 
 
-def make_world(name: str) -> World:
-    if name.lower() not in WORLDS:
-        raise unknown("world", name, WORLDS)
-    return WORLDS[name.lower()]()
+def make_world(name: WorldName) -> World:
+    """A kind, a preset or a map file, with its values as the defaults of its settings."""
+    source = find_source(name, WORLDS, None)
+    preset = PRESETS.get(source.name)
+    build: Callable[..., World] = (preset and preset.build) or WORLDS[source.kind]
+    world = build() if source.layout is None else build(source.layout)
+    world.title = source.title
+    own = {name: value for name, value in source.defaults.items() if name in world.settings}
+    settings = with_defaults(list(world.settings.values()), parse_all(world.settings, own))
+    world.settings = {each.name: each for each in settings}
+    values = {each.name: each.default for each in settings}
+    world.prepare(values)
+    world.configure(values)
+    return world
 
 
 for _world in WORLDS.values():

@@ -99,6 +99,7 @@ class World(gymnasium.Env[Any, Any], ABC):
     """A Gymnasium environment that also describes itself to agents and views."""
 
     kind: str  # the name of its registry line, and so of its painter
+    title = ""  # of its preset, or the name of its file
     about: str
     default_agent = "q-learning"
     actions: tuple[Action, ...]
@@ -144,6 +145,9 @@ class World(gymnasium.Env[Any, Any], ABC):
 
     @abstractmethod
     def label(self, state: Any) -> str: ...
+
+    def prepare(self, values: Values) -> None:
+        """Once, before a run: settle what follows from its first settings, such as `tuning`."""
 
     def implied(self, values: Values) -> Values:
         """Defaults that follow from other settings."""

@@ -26,6 +26,12 @@ REWARD_ON = Setting(
     "Gymnasium and Sutton & Barto pay on arrival.",
     choices=("leaving", "arrival"), effect=Effect.PHYSICS, fold="Episodes",
 )  # fmt: skip
+RANDOM_STARTS = Setting(
+    "random_starts", "Random starts", False,
+    "Training episodes begin anywhere, so far-off states get tried too. The best policy is the "
+    "same, and is still judged from the true start.",
+    effect=Effect.ANSWER, fold="Episodes",
+)  # fmt: skip
 
 
 class FiniteWorld(World):
@@ -49,7 +55,13 @@ class FiniteWorld(World):
         return f"From {self.place_name(state)} it"
 
     def build_model(
-        self, branches: Sequence[float], next_state: Array, terms: Array, ends: Array, starts: Array
+        self,
+        branches: Sequence[float],
+        next_state: Array,
+        terms: Array,
+        ends: Array,
+        starts: Array,
+        openings: Array | None = None,
     ) -> None:
         """Arrays are indexed [state, action, branch]; `branches` are the chances of each."""
         count = 1 if branches[0] == 1 else len(branches)
@@ -57,9 +69,10 @@ class FiniteWorld(World):
         self.physics = Model(
             np.broadcast_to(np.array(branches[:count], float), next_state.shape).copy(),
             np.ascontiguousarray(next_state, np.int32),
-            np.ascontiguousarray(terms[:, :, :count] @ self.weights),
+            np.ascontiguousarray(np.einsum("...i,i", terms[:, :, :count], self.weights)),
             np.ascontiguousarray(ends),
             np.ascontiguousarray(starts, np.int32),
+            np.ascontiguousarray(starts if openings is None else openings, np.int32),
         )
         self.observation_space = gymnasium.spaces.Discrete(self.model.size)
 

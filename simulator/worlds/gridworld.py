@@ -1,17 +1,21 @@
-"""A gridworld: walls, terminal cells and a slippery floor. State = row × columns + column."""
+"""A gridworld: walls, rewards, cliffs, wind, jumps and slips. State = row × columns + column."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
 
 from simulator.settings import Effect, Setting, Values
 from simulator.words import share_of_moves
-from simulator.worlds.base import GAMMA, MAX_STEPS, Action, Array, Outcome, Tuning
-from simulator.worlds.finite import REWARD_ON, STEP_REWARD, FiniteWorld
+from simulator.worlds.base import GAMMA, MAX_STEPS, Action, Outcome, Tuning
+from simulator.worlds.finite import RANDOM_STARTS, REWARD_ON, STEP_REWARD, FiniteWorld
 from simulator.worlds.gridmap import Cell, GridMap
+from simulator.worlds.gridmoves import moves_on
+from simulator.worlds.gridtuning import table_tuning
+from simulator.worlds.model import TO_START
 
-MOVES = np.array([(-1, 0), (0, 1), (1, 0), (0, -1)])
+CLIFF_REWARD = -100.0
 # For each action: the intended direction, then the two sideways ones.
 DIRECTIONS = (np.arange(4)[:, None] + np.array([0, -1, 1])) % 4
 SLIP = Setting(
@@ -19,6 +23,11 @@ SLIP = Setting(
     effect=Effect.PHYSICS,
     meaning=lambda slip: share_of_moves(slip, "goes sideways", "go sideways"),
 )  # fmt: skip
+EDGE_REWARD = replace(
+    STEP_REWARD, name="edge_reward", label="Reward at the edge", fold="Episodes",
+    help="Added when the edge of the map stops a move.",
+)  # fmt: skip
+SETTINGS = GAMMA, SLIP, STEP_REWARD, EDGE_REWARD, REWARD_ON, MAX_STEPS, RANDOM_STARTS
 FOUR_BY_THREE = GridMap(
     np.array([[0, 0, 0, 3], [0, 2, 0, 3], [1, 0, 0, 0]]),
     np.array([[0, 0, 0, 1.0], [0, 0, 0, -1], [0, 0, 0, 0]]),
@@ -29,13 +38,9 @@ class Gridworld(FiniteWorld):
     kind = "gridworld"
     about = "A slippery grid with a wall, a goal and a pit."
     actions = tuple(Action(name, f"chose {name}", name) for name in ("up", "right", "down", "left"))
-    term_names = ("step", "cell")
+    term_names = ("step", "cell", "edge")
     tuning = {
-        "table": Tuning(
-            {"alpha": 0.5, "alpha_schedule": "exponential", "alpha_end": 0.01,
-             "alpha_steps": 40_000, "epsilon_end": 0.2, "epsilon_steps": 3000},
-            effort=2500,
-        ),
+        # The table's follows from the map: see `prepare`.
         # Values are right only where it keeps going, and only the squared loss averages slips.
         "network": Tuning(
             {"alpha": 0.002, "alpha_steps": 30_000, "epsilon_end": 0.5, "epsilon_steps": 4000,
@@ -50,43 +55,55 @@ class Gridworld(FiniteWorld):
         super().__init__(**chosen)
 
     def declare(self) -> Sequence[Setting]:
-        return GAMMA, SLIP, STEP_REWARD, REWARD_ON, MAX_STEPS
+        return SETTINGS
+
+    def prepare(self, values: Values) -> None:
+        self.configure(values)
+        self.tuning = {**self.tuning, "table": table_tuning(self.model, values)}
 
     def configure(self, values: Values) -> None:
         cells, paid = self.layout.cells.ravel(), self.layout.rewards.ravel()
-        self.weights = np.array([values["step_reward"], 1.0])
+        self.weights = np.array([values["step_reward"], 1.0, values["edge_reward"]])
         self.states = np.flatnonzero(cells != Cell.WALL)
-        self.terminal = cells == Cell.TERMINAL
+        self.terminal, self.cliff = cells == Cell.TERMINAL, cells == Cell.CLIFF
         self.payouts, self.pays_on_leaving = paid, values["reward_on"] == "leaving"
-        still = self.terminal | (cells == Cell.WALL)
+        # Nobody stands on a wall or a cliff. One painted under the agent just ends its episode.
+        still = (cells != Cell.FLOOR) & (cells != Cell.START)
 
-        there = self._destinations()
+        there, at_edge = moves_on(self.layout)
+        terms = np.zeros((*there.shape, 3))
+        terms[:, :, 0], terms[:, :, 2] = 1, at_edge
+        self._jumps = {self.state_at(jump.source): jump for jump in self.layout.jumps}
+        for state, jump in self._jumps.items():
+            there[state], terms[state] = self.state_at(jump.target), (0, jump.reward, 0)
         there[still] = np.flatnonzero(still)[:, None]
-        terms = np.zeros((*there.shape, 2))
-        terms[~still, :, 0] = 1
+        self._falls = self.cliff[there] & ~still[:, None]
+        terms[self._falls] = 0, CLIFF_REWARD, 0
+        ends = np.broadcast_to(still[:, None], there.shape)
+        if not self.pays_on_leaving:
+            terms[:, :, 1] += paid[there]
+            ends = ends | self.terminal[there]
+        terms[still] = 0
         if self.pays_on_leaving:
             terms[self.terminal, :, 1] = paid[self.terminal, None]
-            ends = np.broadcast_to(still[:, None], there.shape)
-        else:
-            terms[~still, :, 1] = paid[there[~still]]
-            ends = still[there]
+        there[self._falls] = TO_START
+
         slip = values["slip"]
         self.build_model(
             (1 - slip, slip / 2, slip / 2),
-            there[:, DIRECTIONS],
-            terms[:, DIRECTIONS],
-            ends[:, DIRECTIONS],
+            there.take(DIRECTIONS, axis=1),
+            terms.take(DIRECTIONS, axis=1),
+            ends.take(DIRECTIONS, axis=1),
             np.flatnonzero(cells == Cell.START),
+            np.flatnonzero(~still) if values["random_starts"] else None,
         )
 
-    def _destinations(self) -> Array:
-        """For each cell and direction, the cell that the move ends in."""
-        blocked = np.pad(self.layout.cells == Cell.WALL, 1, constant_values=True)
-        rows, columns = (index.reshape(-1, 1) for index in np.indices(self.layout.shape))
-        free = ~blocked[rows + MOVES[:, 0] + 1, columns + MOVES[:, 1] + 1]
-        there: Array = (rows + free * MOVES[:, 0]) * self.layout.shape[1]
-        there += columns + free * MOVES[:, 1]
-        return there
+    def state_at(self, position: tuple[int, int]) -> int:
+        return position[0] * self.layout.shape[1] + position[1]
+
+    def fell(self, state: int, action: int, branch: int) -> bool:
+        """Whether that step went over a cliff."""
+        return bool(self._falls[state, self.direction(action, branch)])
 
     def position(self, state: int) -> tuple[int, int]:
         return divmod(int(state), self.layout.shape[1])
@@ -105,8 +122,19 @@ class Gridworld(FiniteWorld):
     def narrate(self, state: int, action: int, outcome: Outcome) -> str:
         if self.terminal[state]:
             return "Here any action pays and ends the episode."
+        if self.layout.cells.flat[state] in (Cell.WALL, Cell.CLIFF):
+            return "Nothing can stand here, so the episode ends."
+        arrival = self.place_name(outcome.state)
+        if state in self._jumps:
+            return f"Here any action jumps to {arrival}."
         went = self.actions[self.direction(action, outcome.detail)].name
         slipped = f"slipped {went}ward and " if outcome.detail else ""
+        if self.fell(state, action, outcome.detail):
+            return f"It {slipped}fell off the cliff, back to the start."
+        if wind := self.layout.wind[self.position(state)[1]]:
+            blowing = f"a wind of {abs(wind)} {'up' if wind > 0 else 'down'}ward"
+            return f"In {blowing}, it {slipped}ended at {arrival}."
         if outcome.state == state:
-            return f"It {slipped}was blocked."
-        return f"It {slipped}arrived at {self.place_name(outcome.state)}."
+            at_edge = self._terms[state, action, outcome.detail, 2]
+            return f"It {slipped}was blocked{' by the edge' if at_edge else ''}."
+        return f"It {slipped}arrived at {arrival}."

@@ -19,6 +19,7 @@ class Model(NamedTuple):
     reward: Array
     terminated: Array
     starts: Array  # the start states, equally likely
+    openings: Array  # where training episodes begin: the starts, unless they are random
 
     @property
     def size(self) -> int:
@@ -28,8 +29,12 @@ class Model(NamedTuple):
         return bellman.start_value(self, values)
 
 
+def draw_from(states: Array, rng: Generator) -> int:
+    return int(states[int(rng.random() * len(states))])
+
+
 def restart(model: Model, rng: Generator) -> int:
-    return int(model.starts[int(rng.random() * len(model.starts))])
+    return draw_from(model.openings, rng)
 
 
 def advance(model: Model, state: int, action: int, rng: Generator) -> Outcome:
@@ -42,7 +47,7 @@ def advance(model: Model, state: int, action: int, rng: Generator) -> Outcome:
             branch += int(draw >= 0)
     next_state = int(model.next_state[state, action, branch])
     if next_state == TO_START:
-        next_state = restart(model, rng)
+        next_state = draw_from(model.starts, rng)
     reward = model.reward[state, action, branch]
     return Outcome(next_state, reward, model.terminated[state, action, branch], branch, reward)
 

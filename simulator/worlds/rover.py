@@ -7,10 +7,13 @@ import numpy as np
 
 from simulator.settings import Effect, Setting, Values
 from simulator.words import share_of_moves
-from simulator.worlds.base import GAMMA, MAX_STEPS, Action, Array, Outcome, Tuning
-from simulator.worlds.finite import REWARD_ON, STEP_REWARD, FiniteWorld
+from simulator.worlds.base import GAMMA, MAX_STEPS, Action, Outcome, Tuning
+from simulator.worlds.finite import RANDOM_STARTS, REWARD_ON, STEP_REWARD, FiniteWorld
 
-LENGTH = 6
+LENGTH = Setting(
+    "length", "Length", 6, "How many states there are, both ends included.",
+    low=3, high=30, effect=Effect.RESTART,
+)  # fmt: skip
 SLIP = Setting(
     "slip", "Slip", 0.0, "The chance that the rover goes the opposite way.",
     effect=Effect.PHYSICS,
@@ -47,12 +50,29 @@ class Rover(FiniteWorld):
             _end_reward("left", 100.0),
             _end_reward("right", 40.0),
             replace(STEP_REWARD, slider=(-20, 20)),
+            LENGTH,
             REWARD_ON,
             MAX_STEPS,
+            # It starts anywhere as it is, so there is no switch to show.
+            replace(RANDOM_STARTS, applies=lambda values: False),
         )
 
+    def prepare(self, values: Values) -> None:
+        # A random walk needs the square of a distance to cover it.
+        stretch = max(values["length"] / LENGTH.default, 1) ** 2
+        self.tuning = {
+            family: each._replace(
+                defaults={
+                    name: round(value * stretch) if name.endswith("_steps") else value
+                    for name, value in each.defaults.items()
+                },
+                effort=round(each.effort * stretch),
+            )
+            for family, each in type(self).tuning.items()
+        }
+
     def configure(self, values: Values) -> None:
-        length = LENGTH
+        length = values["length"]
         self.weights = np.array([values[f"{name}_reward"] for name in ("left", "right", "step")])
         self.states = np.arange(length)
         self.terminal = (self.states == 0) | (self.states == length - 1)

@@ -1,0 +1,53 @@
+"""`qscope solve`: the exact values of a finite world."""
+
+import click
+import numpy as np
+
+from agents.rule import Array
+from simulator.cli.options import json_option, set_option
+from simulator.cli.output import json_numbers, print_json, print_q, q_fields
+from simulator.errors import QscopeError
+from simulator.setup import set_up
+from simulator.words import brief, plural
+from simulator.worlds.finite import FiniteWorld
+
+
+@click.command()
+@click.argument("name", metavar="WORLD")
+@set_option
+@json_option
+def solve(name: str, settings: dict[str, str], as_json: bool) -> None:
+    """Work out Q* and V* of WORLD from its model, without learning."""
+    setup = set_up(name, None, 0, settings)
+    world = setup.world
+    if not isinstance(world, FiniteWorld):
+        raise QscopeError(
+            f"{name} has continuous states, so there is no table to solve; "
+            f"solve rover, gridworld or a map file, or try `qscope train {name} --until-solved`"
+        )
+    from simulator import exact  # scipy is slow to load
+
+    every_q = exact.optimal_q(world.model, setup.values["gamma"])
+    q = every_q[world.states]
+    notes = _infinities(q, "null" if as_json else "")
+    if as_json:
+        print_json(q_fields(world, q) | {"v": json_numbers(q.max(axis=1))})
+    else:
+        print_q(world, q)
+        best = world.model.start_value(every_q.max(axis=1))
+        click.echo(f"\n{world.title}: the best return from the start is {brief(best, 5)}.")
+    for note in notes:
+        click.echo(f"qscope: {note}" if as_json else note, err=as_json)
+
+
+def _infinities(q: Array, shown_as: str) -> list[str]:
+    causes = (
+        ("∞", np.isposinf(q), "a loop pays for ever"),
+        ("−∞", np.isneginf(q), "there may be no end to the costs"),
+    )
+    return [
+        f"With γ = 1 {cause}, so {plural(int(where.any(axis=1).sum()), 'state')} got values of "
+        f"{value}{shown_as and f' ({shown_as} here)'}. Set gamma below 1 for finite ones."
+        for value, where, cause in causes
+        if where.any()
+    ]

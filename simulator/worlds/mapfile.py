@@ -1,0 +1,134 @@
+"""Map files: `name = value` lines, then the grid."""
+
+import re
+import unicodedata
+from pathlib import Path
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from simulator.errors import QscopeError
+from simulator.settings import Values, parse_number
+from simulator.worlds.base import Array
+from simulator.worlds.gridmap import LARGEST_SIDE, Cell, GridMap, Jump, check_rewards, jump_fault
+from simulator.worlds.gridworld import SETTINGS
+from simulator.worlds.maprows import FILLER, SIGNS, Line, blaming, read_grid
+
+LARGEST_FILE = 8_000_000  # bytes: room for the largest map with every digit of every reward
+MAP_DEFAULTS = {"slip": 0.0, "step_reward": 0.0, "gamma": 0.9, "reward_on": "leaving"}
+DECLARED = {setting.name: setting for setting in SETTINGS}
+DASHES = str.maketrans("−–—", "---")
+ASSIGNMENT = re.compile(r'[\s;,"]*([^\W\d_][\w -]{1,40})[\t;,"]*=(.*)')
+WITHOUT_EQUALS = re.compile(rf"({'|'.join([*DECLARED, 'wind', 'jump'])})\W+\d", re.IGNORECASE)
+JUMP = re.compile(
+    r"\(?(\d{1,9})\W+(\d{1,9})\W+(?:to\W+)?(\d{1,9})\W+(\d{1,9})\)?"
+    r"(?:[\s,;:]+(?:pays\s+|for\s+)?(\S+))?",
+    re.IGNORECASE,
+)
+
+
+class MapFile(NamedTuple):
+    layout: GridMap
+    settings: dict[str, Any]  # those written; an agent's are still text, as no agent is known yet
+    title: str  # empty if it has none
+
+
+def read_map(path: str | Path) -> MapFile:
+    path = Path(path).expanduser()
+    with blaming(str(path)):
+        return parse_map(_text_of(path))
+
+
+def _text_of(path: Path) -> str:
+    try:
+        if path.is_dir():
+            raise QscopeError("this is a folder; name a map file in it")
+        with path.open("rb") as file:
+            data = file.read(LARGEST_FILE + 1)
+        if len(data) > LARGEST_FILE:
+            raise QscopeError(f"too large for a map; the limit is {LARGEST_SIDE}×{LARGEST_SIDE}")
+        return data.decode("utf-8-sig")
+    except FileNotFoundError:
+        raise QscopeError("no such map file; check the name and the folder") from None
+    except OSError as error:
+        raise QscopeError(f"cannot be read: {error.strerror}") from None
+    except UnicodeDecodeError:
+        raise QscopeError("not UTF-8 text; save it as plain text or 'CSV UTF-8'") from None
+
+
+def parse_map(text: str) -> MapFile:
+    # Word processors put in their own spaces and dashes.
+    text = unicodedata.normalize("NFKC", text).translate(DASHES)
+    assigned: list[tuple[Line, str]] = []  # the value, and its name
+    rest = []
+    for number, line in enumerate(text.splitlines(), start=1):
+        if "=" in line and (match := ASSIGNMENT.match(line)):
+            name = re.sub("[ -]+", "_", match[1].strip().lower())
+            assigned.append((Line(number, match[2].strip(FILLER)), name))
+        elif match := WITHOUT_EQUALS.match(line.strip(FILLER)):
+            raise QscopeError(f"line {number}: write a setting as '{match[1]} = value'")
+        elif line:
+            rest.append(Line(number, line))
+    cells, rewards, titles = read_grid(rest)
+
+    layout, jumps = GridMap(cells, rewards), []
+    settings: dict[str, Any] = {}
+    for (number, value), name in assigned:
+        with blaming(f"line {number}"):
+            if name == "jump":
+                jumps.append(_jump(value, layout))
+            elif name in settings:
+                raise QscopeError(f"{name} is set twice; keep one")
+            elif name == "wind":
+                layout = GridMap(cells, rewards, settings.setdefault(name, _wind(value)))
+            elif name != "sep":  # Excel's note of its separator
+                settings[name] = DECLARED[name].parse(value) if name in DECLARED else value
+    settings.pop("wind", None)
+    title = settings.pop("title", titles[0].text.strip(FILLER + "#") if titles else "")
+    return MapFile(GridMap(cells, rewards, layout.wind, tuple(jumps)), settings, title)
+
+
+def _wind(text: str) -> Array:
+    words = re.split(f"[{FILLER}]+", text)
+    if not all(re.fullmatch(r"[+-]?\d{1,9}", word) for word in words):
+        raise QscopeError("wind takes a whole number for each column, as in 'wind = 0 1 2 0'")
+    return np.array([int(word) for word in words])
+
+
+def _jump(text: str, layout: GridMap) -> Jump:
+    match = JUMP.fullmatch(text)
+    reward = parse_number(match[5] or "0") if match else None
+    if match is None or reward is None:
+        raise QscopeError("write a jump as 'jump = 0,1 to 4,1 pays 10' (row,column from 0)")
+    check_rewards(reward)
+    jump = Jump((int(match[1]), int(match[2])), (int(match[3]), int(match[4])), reward)
+    if fault := jump_fault(layout.cells, jump):
+        raise QscopeError(fault)
+    return jump
+
+
+def map_text(layout: GridMap, values: Values) -> str:
+    """A file that reads back exactly. Of `values`, it keeps the gridworld's own settings."""
+    lines = [f"{name} = {_written(values[name])}" for name in DECLARED if name in values]
+    if layout.wind.any():
+        lines.append(f"wind = {' '.join(map(str, layout.wind))}")
+    lines += [
+        "jump = {},{} to {},{} pays {}".format(*source, *target, _written(reward))
+        for source, target, reward in layout.jumps
+    ]
+    rows = [
+        [
+            _written(reward) if cell == Cell.TERMINAL else SIGNS[cell][0]
+            for cell, reward in zip(cells, rewards, strict=True)
+        ]
+        for cells, rewards in zip(layout.cells.tolist(), layout.rewards.tolist(), strict=True)
+    ]
+    widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
+    grid = [" ".join(map(str.rjust, row, widths)) for row in rows]
+    return "\n".join([*lines, *[""] * bool(lines), *grid, ""])
+
+
+def _written(value: Any) -> str:
+    if isinstance(value, bool):
+        return "on" if value else "off"
+    return str(value).removesuffix(".0")

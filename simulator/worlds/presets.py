@@ -1,0 +1,62 @@
+"""Ready-made variants of the worlds: a map file, a bundle of settings, or both."""
+
+from collections.abc import Callable, Mapping
+from typing import NamedTuple
+
+from simulator.settings import Values
+from simulator.worlds.base import Tuning, World
+from simulator.worlds.maze import RandomMaze
+
+
+class Preset(NamedTuple):
+    name: str
+    title: str
+    about: str
+    map_name: str = ""  # in assets/maps
+    settings: Values = {}
+    # By family of agent, on top of the world's own. A map file's `alpha` would reach both.
+    tuning: Mapping[str, Tuning] = {}
+    build: Callable[..., World] | None = None  # in place of its kind's class
+
+
+def _grid(name: str, title: str, about: str, effort: int = 0, **table: object) -> Preset:
+    tuning = {"table": Tuning(table, effort)} if effort else {}
+    return Preset(f"gridworld:{name}", title, about, f"{name}.txt", tuning=tuning)
+
+
+# A kind's first preset is its default, and has the kind's own name.
+PRESETS = {
+    preset.name: preset
+    for preset in (
+        _grid(
+            "berkeley", "Berkeley 4×3", "A slippery grid with a wall, a goal and a pit.",
+            effort=2500, alpha_schedule="exponential", alpha_end=0.01, alpha_steps=40_000,
+            epsilon_steps=3000,
+        )._replace(name="gridworld"),
+        _grid(
+            "russell-norvig", "Russell & Norvig 4×3",
+            "The same grid with no discount and a small cost for each step.",
+        ),
+        _grid("5x5", "Sutton & Barto 5×5", "Two jumps that pay, edges that cost, and no end."),
+        _grid("cliff", "Cliff walk", "The shortest way runs along a cliff: SARSA keeps clear."),
+        _grid("windy", "Windy grid", "A crosswind pushes the agent past the goal."),
+        _grid("maze", "Dyna maze", "One far reward, which planning spreads much faster."),
+        _grid("frozen-lake", "Frozen lake 4×4", "Ice with holes: two moves in three slip."),
+        _grid("frozen-lake-8x8", "Frozen lake 8×8", "A wider lake, where patience pays."),
+        _grid("four-rooms", "Four rooms", "Narrow doors that a random walk rarely finds."),
+        Preset(
+            "gridworld:random-maze", "Random maze", "A maze of any size, drawn from a seed.",
+            settings={"gamma": 1.0, "slip": 0.0, "step_reward": -1.0, "reward_on": "arrival"},
+            build=RandomMaze,
+        ),
+    )
+}  # fmt: skip
+ALIASES = {"gridworld:berkeley": "gridworld", "gridworld:frozen-lake-4x4": "gridworld:frozen-lake"}
+
+
+def kind_of(name: str) -> str:
+    return name.partition(":")[0]
+
+
+def presets_of(kind: str) -> list[Preset]:
+    return [preset for name, preset in PRESETS.items() if kind_of(name) == kind]

@@ -1,0 +1,79 @@
+"""All that a world is built from, so that it can be built again without its file."""
+
+from collections.abc import Collection
+from os.path import exists
+from pathlib import Path
+from typing import Any, NamedTuple, Self
+
+from assets import FOLDER
+from simulator.errors import QscopeError, unknown
+from simulator.settings import Values
+from simulator.worlds.gridmap import GridMap
+from simulator.worlds.gridworld import Gridworld
+from simulator.worlds.mapfile import MAP_DEFAULTS, map_text, parse_map, read_map
+from simulator.worlds.presets import ALIASES, PRESETS, kind_of
+
+
+class Source(NamedTuple):
+    name: str  # a kind, a preset or a path
+    kind: str
+    title: str
+    defaults: Values  # of the world's settings, and perhaps of agents'
+    layout: GridMap | None = None
+
+    def to_json(self) -> dict[str, Any]:
+        layout = self.layout and map_text(self.layout, {})
+        return self._asdict() | {"defaults": dict(self.defaults), "layout": layout}
+
+    @classmethod
+    def from_json(cls, saved: Values) -> Self:
+        return cls(**{**saved, "layout": saved["layout"] and parse_map(saved["layout"]).layout})
+
+
+WorldName = str | Path | Source
+
+
+def find_source(name: WorldName, kinds: Collection[str], layout: GridMap | None) -> Source:
+    """A `layout` stands in for the named one, and then no file of the user's is read."""
+    source = name if isinstance(name, Source) else _named(name, kinds, layout)
+    if layout is None:
+        return source
+    if source.kind != Gridworld.kind:
+        raise QscopeError(f"{source.name} has no map; only a gridworld does")
+    return source._replace(layout=layout)
+
+
+def _named(name: str | Path, kinds: Collection[str], layout: GridMap | None) -> Source:
+    if isinstance(name, str):
+        key = name.lower().replace("_", "-")
+        key = ALIASES.get(key, key)
+        if key in PRESETS:
+            return _of_preset(key)
+        if key in kinds:
+            return Source(key, key, key.capitalize(), {})
+        if kind_of(key) in kinds:
+            raise _unknown_preset(name, kind_of(key))
+        # Unlike Path's, this `exists` takes a name too long for a file in its stride.
+        if layout is None and not exists(name) and not set(name) & set("./\\"):  # noqa: PTH110
+            if meant := [each for each in (*PRESETS, *ALIASES) if each.endswith(f":{key}")]:
+                raise QscopeError(f"no world '{name}'; did you mean '{meant[0]}'?")
+            raise unknown("world", name, kinds)
+    layout, settings = read_map(name)[:2] if layout is None else (layout, {})
+    return Source(str(name), Gridworld.kind, Path(name).name, MAP_DEFAULTS | settings, layout)
+
+
+def _unknown_preset(name: str, kind: str) -> QscopeError:
+    # Without the kind, which they all share and which would make any of them look close.
+    known = [each.partition(":")[2] for each in (*PRESETS, *ALIASES) if each.startswith(f"{kind}:")]
+    if not known:
+        return QscopeError(f"{kind} has no presets; write just '{kind}'")
+    return unknown(f"{kind} preset", name.partition(":")[2], known)
+
+
+def _of_preset(name: str) -> Source:
+    preset = PRESETS[name]
+    source = Source(name, kind_of(name), preset.title, preset.settings)
+    if not preset.map_name:
+        return source
+    layout, settings, _ = read_map(FOLDER / "maps" / preset.map_name)
+    return source._replace(defaults={**MAP_DEFAULTS, **settings, **preset.settings}, layout=layout)
