@@ -1,5 +1,6 @@
 """Choosing an action: ε-greedy, with ties drawn uniformly."""
 
+import numpy as np
 from numpy.random import Generator
 
 from agents.rule import Array
@@ -15,6 +16,13 @@ def best_value(values: Row) -> float:
     for action in range(1, len(values)):
         best = max(best, values[action])
     return best
+
+
+def mean_value(values: Row) -> float:
+    total = 0.0
+    for action in range(len(values)):
+        total += values[action]
+    return total / len(values)
 
 
 def greedy(values: Row, rng: Generator) -> tuple[int, int]:
@@ -44,9 +52,10 @@ def epsilon_greedy(values: Row, epsilon: float, rng: Generator) -> tuple[int, in
     return greedy(values, rng)
 
 
-def best_actions(q: Array) -> Array:
-    """For each row of Q values, which actions are best."""
-    best: Array = q == q.max(axis=-1, keepdims=True)
+def best_actions(q: Array, tolerance: float = 0.0) -> Array:
+    """For each row of Q values, which actions are best, or within this share of the best."""
+    top = q.max(axis=-1, keepdims=True)
+    best: Array = np.isclose(q, top, rtol=tolerance, atol=0) if tolerance else q == top
     return best
 
 

@@ -15,7 +15,7 @@ class Transition(NamedTuple):
     action: int
     reward: float
     next_state: int
-    next_action: int
+    next_action: int  # chosen only for a rule that asks for it; otherwise 0
     terminated: bool
 
 

@@ -1,31 +1,107 @@
-"""A table of Q values that acts and learns by a rule."""
+"""A table of Q values that acts and learns by a rule, with traces and planning if they are on."""
 
 import math
 from typing import NamedTuple
 
 from numpy.random import Generator
 
+from agents.dyna import Memory, imagine, remember
 from agents.experience import Experience
-from agents.exploration import epsilon_greedy
+from agents.exploration import GREEDY, best_value, epsilon_greedy
 from agents.rule import Array, Rule, Transition, Update
+from agents.step_size import Counts, step_size
+from agents.traces import Traces, cut_traces, follow_traces
+
+NO_ACTION = -1
 
 
 class Table(NamedTuple):
+    """Whatever learning changes is held in arrays."""
+
     q: Array
-    visits: Array
+    counts: Counts
+    pending: Array  # the a′ that the last update used, and why it was chosen
+    traces: Traces
+    memory: Memory
     gamma: float
+    planning_steps: int
+    needs_next_action: bool  # the rule reads a′, so a′ is chosen before the update
+    off_policy: bool  # the rule learns the greedy policy's values, not its own
 
 
 def choose(table: Table, state: int, epsilon: float, rng: Generator) -> tuple[int, int]:
+    if table.needs_next_action and table.pending[0] != NO_ACTION:
+        return int(table.pending[0]), int(table.pending[1])
     return epsilon_greedy(table.q[state], epsilon, rng)
 
 
 def learn(
     rule: Rule, table: Table, seen: Experience, alpha: float, epsilon: float, rng: Generator
 ) -> Update:
+    if _has_extras(table):
+        return _learn_with_extras(rule, table, seen, alpha, epsilon, rng)
+    # The plain case has its own few lines, which compile to a faster loop.
     step = Transition(seen.state, seen.action, seen.reward, seen.next_state, 0, seen.terminated)
     update = rule(table.q, step, alpha, table.gamma, epsilon)
     if math.isfinite(update.new):
         table.q[step.state, step.action] = update.new
-        table.visits[step.state, step.action] += 1
+        table.counts.visits[step.state, step.action] += 1
     return update
+
+
+def _has_extras(table: Table) -> bool:
+    largest = max(table.traces.decay, table.counts.exponent, float(table.planning_steps))
+    return table.needs_next_action | (largest > 0)
+
+
+def _learn_with_extras(
+    rule: Rule, table: Table, seen: Experience, alpha: float, epsilon: float, rng: Generator
+) -> Update:
+    q, state, action = table.q, seen.state, seen.action
+    next_action = 0
+    if table.needs_next_action:
+        next_action, choice = _look_ahead(q, seen.next_state, seen.terminated, epsilon, rng)
+        table.pending[0], table.pending[1] = NO_ACTION if seen.last else next_action, choice
+    step = Transition(state, action, seen.reward, seen.next_state, next_action, seen.terminated)
+
+    table.counts.visits[state, action] += 1
+    update = rule(q, step, step_size(table.counts, state, action, alpha), table.gamma, epsilon)
+    if not math.isfinite(update.new):
+        table.counts.visits[state, action] -= 1
+        cut_traces(table.traces)
+        return update
+
+    if table.traces.decay > 0:
+        # Watkins's cut: what follows a non-greedy action says nothing about the greedy policy.
+        if table.off_policy and q[state, action] < best_value(q[state]):
+            cut_traces(table.traces)
+        follow_traces(table.traces, q, table.counts, step, update.td_error, alpha, table.gamma)
+        if seen.last:
+            cut_traces(table.traces)
+    q[state, action] = update.new
+    if table.planning_steps > 0:
+        remember(table.memory, step)
+        _plan(rule, table, alpha, epsilon, rng)
+    return update
+
+
+def _plan(rule: Rule, table: Table, alpha: float, epsilon: float, rng: Generator) -> None:
+    """The same rule, on imagined steps. They are not visits and leave no trace."""
+    q = table.q
+    for _ in range(table.planning_steps):
+        state, action, reward, next_state, next_action, ended = imagine(table.memory, rng)
+        if table.needs_next_action:
+            next_action = _look_ahead(q, next_state, ended, epsilon, rng)[0]
+        step = Transition(state, action, reward, next_state, next_action, ended)
+        update = rule(q, step, step_size(table.counts, state, action, alpha), table.gamma, epsilon)
+        if math.isfinite(update.new):
+            q[state, action] = update.new
+
+
+def _look_ahead(
+    q: Array, next_state: int, terminated: bool, epsilon: float, rng: Generator
+) -> tuple[int, int]:
+    """a′. A time limit still needs one for its target, though it will never be taken."""
+    if terminated:
+        return 0, GREEDY
+    return epsilon_greedy(q[next_state], epsilon, rng)

@@ -136,7 +136,7 @@ print(round(run.q_values("1").max()))
 
 @pytest.fixture
 def checkout(tmp_path):
-    for package in ("agents", "simulator"):
+    for package in ("agents", "assets", "simulator"):
         shutil.copytree(
             ROOT / package, tmp_path / package, ignore=shutil.ignore_patterns("__pycache__")
         )

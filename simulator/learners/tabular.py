@@ -9,26 +9,23 @@ from numpy.random import Generator
 
 from agents import table
 from agents.bins import Bins, cell_of
-from agents.rule import Rule
-from agents.schedule import value_at
+from agents.dyna import new_memory
+from agents.rule import Array
+from agents.step_size import Counts
+from agents.traces import active_traces, cut_traces, new_traces
 from simulator.compiler import compile_for
-from simulator.equation import table_equation
 from simulator.estimate import TableEstimate
 from simulator.history import History, Progress
 from simulator.learners.base import AgentKind, Learner
-from simulator.learners.schedules import TABLE_ALPHA, exploration_settings, schedule_settings
+from simulator.learners.table_methods import Method
+from simulator.learners.table_settings import SETTINGS, by_visits
+from simulator.learners.table_witness import Witness
 from simulator.loop import Loop, Mind, Plan, Stop, as_it_is, make_loop
 from simulator.settings import Effect, Values
 from simulator.step import Explanation
 from simulator.worlds.base import Dynamics, World
 from simulator.worlds.continuous import ContinuousWorld
 from simulator.worlds.finite import FiniteWorld
-
-SETTINGS = (
-    *exploration_settings(end=0.1, steps=10_000),
-    TABLE_ALPHA,
-    *schedule_settings(TABLE_ALPHA, "constant", end=0.01, steps=100_000),
-)
 
 _compiled: dict[tuple[Dynamics, Mind], Loop] = {}
 
@@ -44,11 +41,9 @@ def bins_of(world: ContinuousWorld) -> Bins:
 class TableLearner(Learner):
     blown_up = "an update was not a finite number, so it was left out; lower α or γ"
 
-    def __init__(
-        self, rule: Rule, next_symbol: str, world: World, values: Values, rng: Generator
-    ) -> None:
+    def __init__(self, method: Method, world: World, values: Values, rng: Generator) -> None:
         super().__init__(world, rng)
-        self._next_symbol = next_symbol
+        self._method, self._initial_q = method, float(values["initial_q"])
         self._bins: Bins | None = None
         if isinstance(world, FiniteWorld):
             rows = world.model.size
@@ -56,13 +51,86 @@ class TableLearner(Learner):
             assert isinstance(world, ContinuousWorld)
             self._bins = bins_of(world)
             rows = int(self._bins.counts.prod())
-        self._mind = Mind(cell_of if self._bins else as_it_is, table.choose, table.learn, rule)
+        perceive = cell_of if self._bins else as_it_is
+        self._mind = Mind(perceive, table.choose, table.learn, method.rule)
         self._loop = make_loop(world.dynamics, self._mind)
-        shape = (rows, len(world.actions))
-        self.table = table.Table(np.zeros(shape), np.zeros(shape, np.int64), values["gamma"])
+        self._rewards = self._rewards_now()
+        self.table = self._blank_table(rows)
+        self.configure(values, Effect.RESTART)
+
+    def _blank_table(self, rows: int) -> table.Table:
+        shape = (rows, len(self.world.actions))
+        return table.Table(
+            q=np.full(shape, self._initial_q),
+            counts=Counts(np.zeros(shape, np.int64), np.zeros(shape, np.int64)),
+            pending=np.array([table.NO_ACTION, 0], np.int64),
+            traces=new_traces(),
+            memory=new_memory(0, shape[1]),
+            gamma=0.0,
+            planning_steps=0,
+            needs_next_action=self._method.needs_next_action,
+            off_policy=self._method.off_policy,
+        )
 
     def configure(self, values: Values, effect: Effect) -> None:
-        self.table = self.table._replace(gamma=values["gamma"])
+        was = self.table
+        exponent = float(values["visit_exponent"]) if by_visits(values) else 0.0
+        self.table = was._replace(
+            counts=was.counts._replace(exponent=exponent),
+            traces=was.traces._replace(decay=float(values["trace_decay"])),
+            gamma=float(values["gamma"]),
+            planning_steps=values["planning_steps"],
+        )
+        if not values["trace_decay"]:
+            cut_traces(self.table.traces)
+        if effect >= Effect.PHYSICS:
+            self._zero_endings()
+        switched = bool(was.planning_steps) != bool(self.table.planning_steps)
+        repriced = effect == Effect.ANSWER and not np.array_equal(
+            self._rewards, self._rewards_now()
+        )
+        if effect >= Effect.PHYSICS or switched or repriced:
+            self._clear_memory()
+
+    def abandon_episode(self) -> None:
+        self.table.pending[0] = table.NO_ACTION
+        cut_traces(self.table.traces)
+
+    def explore_again(self) -> None:
+        self.table.counts.earlier[:] = self.table.counts.visits
+
+    def remap(self, old_rows: Array, new_rows: Array, size: int) -> None:
+        """Follow a map that has just changed: `old_rows` become `new_rows`; the rest start anew."""
+        was, blank = self.table, self._blank_table(size)
+        blank.q[new_rows] = was.q[old_rows]
+        blank.counts.visits[new_rows] = was.counts.visits[old_rows]
+        blank.counts.earlier[new_rows] = was.counts.earlier[old_rows]
+        self.table = was._replace(
+            q=blank.q, counts=blank.counts._replace(exponent=was.counts.exponent)
+        )
+        self._zero_endings()
+        self._clear_memory()
+        self.abandon_episode()
+
+    def _rewards_now(self) -> Array:
+        """Differs whenever any reward does: with γ too, where a reward depends on it."""
+        world = self.world
+        return world.model.reward if isinstance(world, FiniteWorld) else world.weights
+
+    def _clear_memory(self) -> None:
+        # Without planning its arrays are empty but of the same types, so one compiled loop serves.
+        rows, actions = self.table.q.shape
+        memory = new_memory(rows if self.table.planning_steps else 0, actions)
+        self.table, self._rewards = self.table._replace(memory=memory), self._rewards_now()
+
+    def _zero_endings(self) -> None:
+        """A terminal state that pays on arrival is never acted from, so nothing corrects it."""
+        world, q = self.world, self.table.q
+        if isinstance(world, FiniteWorld):
+            if self._initial_q:  # a state that was such an ending may have stopped being one
+                q[self.table.counts.visits == 0] = self._initial_q
+            if not world.pays_on_leaving:
+                q[np.flatnonzero(world.terminal)] = 0
 
     def _arguments(self, plan: Plan, history: History, progress: Progress, state: Any) -> Any:
         return self.world.physics, self._bins, self.table, plan, history, progress, state, self.rng
@@ -88,27 +156,17 @@ class TableLearner(Learner):
     def explained_step(
         self, plan: Plan, history: History, progress: Progress, state: Any
     ) -> tuple[Stop, Explanation]:
-        stop = self._loop(*self._arguments(plan, history, progress, state))
-        update, outcome = stop.update, stop.outcome
-        row, next_row = (self._mind.perceive(self._bins, each) for each in (state, outcome.state))
-        next_values = self.table.q[next_row].copy()
-        if next_row == row:
-            next_values[stop.action] = update.old
-        used = () if outcome.terminated else np.flatnonzero(next_values == update.next_value)
-        equation = table_equation(
-            update,
-            outcome.reward,
-            value_at(plan.alpha, progress.steps),
-            plan.gamma,
-            None if outcome.terminated else self._next_symbol,
-        )
-        return stop, Explanation(update, equation, tuple(map(int, used)))
+        witness = Witness(self._method, self.table)
+        loop = make_loop(self.world.dynamics, self._mind._replace(rule=witness.rule))
+        stop = loop(*self._arguments(plan, history, progress, state))
+        return stop, witness.explanation(stop.update, self.world.actions)
 
     def estimate(self, frozen: bool = True) -> TableEstimate:
-        q, visits = (np.array(each, copy=frozen) for each in (self.table.q, self.table.visits))
-        return TableEstimate(q, visits, self._bins)
+        q, counts = self.table.q, self.table.counts
+        q, visits = (np.array(each, copy=frozen) for each in (q, counts.visits))
+        return TableEstimate(q, visits, self._bins, active_traces(self.table.traces))
 
 
-def table_agent(name: str, title: str, about: str, rule: Rule, next_symbol: str) -> AgentKind:
-    build = partial(TableLearner, rule, next_symbol)
-    return AgentKind(name, title, about, "table", SETTINGS, build)
+def table_agent(name: str, title: str, about: str, method: Method) -> AgentKind:
+    build = partial(TableLearner, method)
+    return AgentKind(name, title, about, "table", SETTINGS, build, on_policy=not method.off_policy)
