@@ -241,6 +241,13 @@ def test_a_policy_that_takes_astronomically_long_is_still_very_bad():
     assert model.start_value(policy_values(model, policy, 1)) < -1e9
 
 
+@pytest.fixture
+def long_maps(monkeypatch):
+    """A straight corridor stands in for the longest path that a maze can wind."""
+    monkeypatch.setattr("simulator.worlds.gridmap.LARGEST_SIDE", 20_000)
+
+
+@pytest.mark.usefixtures("long_maps")
 def test_tiny_values_keep_their_digits_and_order_the_actions():
     q = optimal_q(grid("S" + "." * 1999 + "G", slip=0.2), 0.9)[:-1]
     stride = 0.9 * 0.8 / (1 - 0.9 * 0.2)
@@ -250,6 +257,7 @@ def test_tiny_values_keep_their_digits_and_order_the_actions():
 
 # Slipping wastes that share of the moves; always slipping is a fair walk of n (n + 1) steps.
 @pytest.mark.parametrize(("slip", "steps"), [(0, 10_000), (0.2, 12_500), (1, 10_000 * 10_001)])
+@pytest.mark.usefixtures("long_maps")
 def test_a_path_of_ten_thousand_cells(slip, steps):
     model = grid("S" + "." * 9999 + "H", slip=slip, step_reward=-1)
     assert best(model, 1)[0] == pytest.approx(-steps, rel=1e-8)

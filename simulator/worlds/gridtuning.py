@@ -29,14 +29,16 @@ def table_tuning(model: Model, values: Values) -> Tuning:
     depth = max(depth, round(states**0.5))
     slippery, hurried = values["slip"] > 0, values["step_reward"] < 0
     # A cost per step makes the untried look best, which explores far better than chance does.
-    effort = _round(max(states * depth * (8 if hurried else 30) * (1 + 3 * values["slip"]), 500))
+    work = states * depth * (6 if hurried else 10) * (1 + 6 * values["slip"])
+    effort = _round(max(work, 1500))
     defaults = {
-        "alpha": 0.5,
+        # Where moves slip, a large α inflates the values of actions that are then rarely retried.
+        "alpha": 0.3 if slippery else 0.5,
         "alpha_schedule": "exponential" if slippery else "constant",
-        "alpha_end": 0.002,
-        "alpha_steps": 30 * effort,
-        "epsilon_end": 0.1 if hurried and not slippery else 0.2,
-        "epsilon_steps": _round(effort / 4) if hurried else effort,
+        "alpha_end": 0.001,
+        "alpha_steps": 50 * effort,
+        "epsilon_end": 0.1 if hurried and not slippery else 0.3,
+        "epsilon_steps": _round(effort / 3) if hurried else 3 * effort,
         # Long enough for a random walk to stumble on the far end.
         "max_steps": min(max(_round(states * depth), MAX_STEPS.default), int(MAX_STEPS.high)),
     }

@@ -21,6 +21,7 @@ MEANINGS = {sign: (cell, 0.0) for cell, signs in SIGNS.items() for sign in signs
 MEANINGS |= {sign: (Cell.TERMINAL, pays) for sign, pays in (("G", 1.0), ("H", 0.0), ("L", -1.0))}
 MEANINGS[""] = MEANINGS["."]
 MOST_TITLE_LINES = 50
+BAD_NUMBER = re.compile(r"[+-]?\d\S{,3}|#\S+[!?]|#?n/a", re.IGNORECASE)  # 1O, or #REF!
 
 
 class Line(NamedTuple):
@@ -59,7 +60,7 @@ def read_grid(lines: Sequence[Line]) -> tuple[Array, Array, list[Line]]:
     titles = []
     for first in filled:
         with blaming(f"line {lines[first].number}"):
-            if lines[first] is last or not _is_title(lines[first].text, separator, len(last_row)):
+            if lines[first] is last or not _is_title(lines[first].text, separator, last_row):
                 break
         titles.append(lines[first])
     # Inside the grid, a spreadsheet's row of blanks is a row of floor.
@@ -98,8 +99,12 @@ def _unpadded(signs: Array) -> slice:
     """Where floor is written out, blank columns at the sides are a spreadsheet's margins."""
     used = np.flatnonzero((signs != "").any(axis=0))
     inner = slice(used[0], used[-1] + 1)
-    written_out = np.isin(np.char.upper(signs), list(SIGNS[Cell.FLOOR])).any()
-    return inner if written_out and (signs[:, inner] != "").all() else slice(None)
+    padded = (signs[:, inner] != "").all() and _floor_is_written(signs.ravel().tolist())
+    return inner if padded else slice(None)
+
+
+def _floor_is_written(signs: Sequence[str]) -> bool:
+    return any(sign and sign.upper() in SIGNS[Cell.FLOOR] for sign in signs)
 
 
 def _separator(text: str) -> str:
@@ -167,15 +172,17 @@ def _mostly_unknown(row: Sequence[str]) -> bool:
     return 2 * sum(_meaning(sign) is None for sign in filled) > len(filled)
 
 
-def _is_title(text: str, separator: str, width: int) -> bool:
+def _is_title(text: str, separator: str, last_row: Sequence[str]) -> bool:
     """Mostly not map cells, and not to be taken for a mistyped row either."""
-    row = _split(text, separator)
+    row, width = _split(text, separator), len(last_row)
     if not _mostly_unknown(row):
+        return False
+    # Where floor is left blank, one stray entry is most of its row. A title begins at the left.
+    if len(row) == width and not row[0] and not _floor_is_written(last_row):
         return False
     unknown = [sign for sign in row[:LARGEST_SIDE] if _meaning(sign) is None]
     wordless = all(
-        len(sign) == 1 or _is_not_finite(sign) or re.fullmatch(r"[+-]?\d\S{,3}", sign)
-        for sign in unknown
+        len(sign) == 1 or _is_not_finite(sign) or BAD_NUMBER.fullmatch(sign) for sign in unknown
     )
     if wordless and (separator or len(row) == width):
         return False

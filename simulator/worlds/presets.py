@@ -30,8 +30,8 @@ PRESETS = {
     for preset in (
         _grid(
             "berkeley", "Berkeley 4×3", "A slippery grid with a wall, a goal and a pit.",
-            effort=2500, alpha_schedule="exponential", alpha_end=0.01, alpha_steps=40_000,
-            epsilon_steps=3000,
+            effort=2500, alpha=0.5, alpha_schedule="exponential", alpha_end=0.01,
+            alpha_steps=40_000, epsilon_end=0.2, epsilon_steps=3000,
         )._replace(name="gridworld"),
         _grid(
             "russell-norvig", "Russell & Norvig 4×3",
@@ -42,8 +42,12 @@ PRESETS = {
         _grid("windy", "Windy grid", "A crosswind pushes the agent past the goal."),
         _grid("maze", "Dyna maze", "One far reward, which planning spreads much faster."),
         _grid("frozen-lake", "Frozen lake 4×4", "Ice with holes: two moves in three slip."),
-        _grid("frozen-lake-8x8", "Frozen lake 8×8", "A wider lake, where patience pays."),
-        _grid("four-rooms", "Four rooms", "Narrow doors that a random walk rarely finds."),
+        # Many actions are nearly as good as the best, so α must end very low to tell them apart.
+        _grid(
+            "frozen-lake-8x8", "Frozen lake 8×8", "A wider lake, where patience pays.",
+            effort=200_000, alpha_end=0.0003, alpha_steps=4_000_000,
+        ),
+        _grid("four-rooms", "Four rooms", "Narrow doors that a random walk rarely finds.", 12_000),
         Preset(
             "gridworld:random-maze", "Random maze", "A maze of any size, drawn from a seed.",
             settings={"gamma": 1.0, "slip": 0.0, "step_reward": -1.0, "reward_on": "arrival"},
