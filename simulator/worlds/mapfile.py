@@ -15,6 +15,8 @@ from simulator.worlds.gridworld import SETTINGS
 from simulator.worlds.maprows import FILLER, SIGNS, Line, blaming, read_grid
 
 LARGEST_FILE = 8_000_000  # bytes: room for the largest map with every digit of every reward
+MOST_LINES = 100_000  # room for a jump from every cell
+TOO_LARGE = f"too large for a map; the limit is {LARGEST_SIDE}×{LARGEST_SIDE}"
 MAP_DEFAULTS = {"slip": 0.0, "step_reward": 0.0, "gamma": 0.9, "reward_on": "leaving"}
 DECLARED = {setting.name: setting for setting in SETTINGS}
 DASHES = str.maketrans("−–—", "---")
@@ -46,7 +48,7 @@ def _text_of(path: Path) -> str:
         with path.open("rb") as file:
             data = file.read(LARGEST_FILE + 1)
         if len(data) > LARGEST_FILE:
-            raise QscopeError(f"too large for a map; the limit is {LARGEST_SIDE}×{LARGEST_SIDE}")
+            raise QscopeError(TOO_LARGE)
         return data.decode("utf-8-sig")
     except FileNotFoundError:
         raise QscopeError("no such map file; check the name and the folder") from None
@@ -61,7 +63,10 @@ def parse_map(text: str) -> MapFile:
     text = unicodedata.normalize("NFKC", text).translate(DASHES)
     assigned: list[tuple[Line, str]] = []  # the value, and its name
     rest = []
-    for number, line in enumerate(text.splitlines(), start=1):
+    lines = text.splitlines()
+    if len(lines) > MOST_LINES:
+        raise QscopeError(TOO_LARGE)
+    for number, line in enumerate(lines, start=1):
         if "=" in line and (match := ASSIGNMENT.match(line)):
             name = re.sub("[ -]+", "_", match[1].strip().lower())
             assigned.append((Line(number, match[2].strip(FILLER)), name))
