@@ -6,6 +6,8 @@ import numpy as np
 
 from agents.rule import Array
 
+ALL = slice(None)
+
 
 class Branches(Protocol):
     """A model. The first four arrays are indexed [state, action, branch]."""
@@ -22,11 +24,12 @@ class Branches(Protocol):
     def starts(self) -> Array: ...
 
 
-def backup(model: Branches, values: Array, gamma: float) -> Array:
-    """Q for each state and action, given V for each state."""
+def backup(model: Branches, values: Array, gamma: float, rows: Array | slice = ALL) -> Array:
+    """Q for each action of these states, given V for every state."""
     values = np.append(values, start_value(model, values))  # where index −1 finds it
-    reward = expectation(model.probability, model.reward)
-    later = expectation(gamma * model.probability * ~model.terminated, values[model.next_state])
+    probability, next_values = model.probability[rows], values[model.next_state[rows]]
+    reward = expectation(probability, model.reward[rows])
+    later = expectation(gamma * probability * ~model.terminated[rows], next_values)
     q: Array = reward + later
     return q
 

@@ -62,13 +62,6 @@ class Replay:
     def draw(self, count: int, rng: Generator) -> Array:
         return (rng.random(count) * len(self)).astype(np.int64)
 
-    def steps_back(self, most: int) -> int:
-        """How many steps, up to `most`, the newest transition's episode reaches behind it."""
-        back = 0
-        while back < min(most, len(self) - 1) and self.continues[self.newest - back - 1]:
-            back += 1
-        return back
-
     def batch(self, rows: Array, n_step: int) -> Batch:
         """Follow each row for `n_step` steps, or as far as its episode is stored."""
         rewards = np.zeros((len(rows), n_step))

@@ -7,6 +7,7 @@ from typing import NamedTuple
 import numpy as np
 
 from agents.rule import Array
+from simulator.evaluation import Verdict
 from simulator.history import BUCKET_ENDS, DISCOUNTED, END_STEP, LENGTH, SCORE, TOTAL, Record
 from simulator.marks import Mark
 from simulator.settings import Effect
@@ -24,19 +25,25 @@ class Measure(NamedTuple):
     about: str
     column: int
     field: str  # of a greedy `Episode`
+    noisy: bool = True
 
 
 DISCOUNTED_RETURN = Measure("Discounted return", "R₁ + γR₂ + γ²R₃ + …", DISCOUNTED, "discounted")
 RETURN = Measure("Return, undiscounted", "The plain sum of its rewards.", TOTAL, "total")
 EPISODE_LENGTH = Measure("Steps an episode", "How long each episode lasted.", LENGTH, "length")
+START_VALUE = Measure("Value of the start", "V(start), as planned so far.", DISCOUNTED, "", False)
 
 
-def measures(world: World) -> tuple[Measure, ...]:
+def measures(world: World, planning: bool) -> tuple[Measure, ...]:
     """What can be plotted for a world, the most telling first."""
+    if planning:
+        return (START_VALUE,)
     if not world.score_name:
         return DISCOUNTED_RETURN, RETURN, EPISODE_LENGTH
-    about = "Not discounted, and the same however the reward is set."
-    score = Measure(world.score_name.capitalize(), about, SCORE, "score")
+    about = (
+        "The world's own fixed measure. It is not discounted, and editing rewards leaves it alone."
+    )
+    score = Measure(world.score_title, about, SCORE, "score")
     return score, RETURN, DISCOUNTED_RETURN, EPISODE_LENGTH
 
 
@@ -72,7 +79,19 @@ def stretches(
         inside = (begins >= after) & (ends <= before) & (ends >= steps[0])
         if inside.any():
             found.append(_thinned(places[inside], ends[inside], sums[inside], counts[inside], span))
-    return found
+    return found if measure.noisy else [each._replace(smooth=each.values) for each in found]
+
+
+def greedy_stretches(
+    verdicts: Sequence[Verdict], marks: Sequence[Mark], measure: Measure, first_step: float = 0
+) -> list[Stretch]:
+    """The same for the greedy policy, where it was judged on this measure."""
+    shown = [each for each in verdicts if measure.field in each.means and each.step >= first_step]
+    steps = np.array([each.step for each in shown])
+    values = np.array([each.means[measure.field] for each in shown])
+    cuts = np.searchsorted(steps, [mark.step for mark in breaks(marks, measure)])
+    parts = zip(np.split(steps, cuts), np.split(values, cuts), strict=True)
+    return [Stretch(steps, values, values) for steps, values in parts if len(steps)]
 
 
 def _samples(record: Record, column: int) -> tuple[Array, Array, Array, Array]:

@@ -8,8 +8,13 @@ from typing import Any
 import numpy as np
 
 from agents.bins import Bins, cell_of
+from agents.exploration import best_actions
 from agents.network import Layers, Shape
+from agents.planning import TIE_TOLERANCE
 from agents.rule import Array
+from agents.traces import active_traces, new_traces
+
+NO_TRACES = active_traces(new_traces())
 
 
 class Estimate(ABC):
@@ -25,16 +30,24 @@ class Estimate(ABC):
         """Which of those Q values rest on anything. A network has an opinion everywhere."""
         return np.ones_like(self.q(states), bool)
 
+    def state_values(self, states: Any) -> Array:
+        return np.asarray(self.q(states).max(axis=1))
+
+    def choices(self, states: Any) -> Array:
+        """Which actions it would take in each state, given no exploring."""
+        return best_actions(self.q(states))
+
     def q_at(self, state: Any) -> Array:
         row: Array = self.q([state])[0]
         return row
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class TableEstimate(Estimate):
     values: Array
     counts: Array
     bins: Bins | None = None
+    traces: tuple[Array, Array, Array] = NO_TRACES  # rows, actions and strengths, oldest first
 
     def cells(self, states: Any) -> Any:
         return states if self.bins is None else [cell_of(self.bins, state) for state in states]
@@ -49,12 +62,32 @@ class TableEstimate(Estimate):
         return self.visits(states) > 0
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False, kw_only=True)
+class PlanEstimate(TableEstimate):
+    """A planner's table, where a visit is a backup."""
+
+    v: Array
+    allowed: Array | None  # policy iteration's present policy
+
+    def state_values(self, states: Any) -> Array:
+        return np.asarray(self.v[states])
+
+    def choices(self, states: Any) -> Array:
+        if self.allowed is None:
+            return best_actions(self.q(states), TIE_TOLERANCE)
+        return np.asarray(self.allowed[states])
+
+
+@dataclass(frozen=True, eq=False)
 class NetworkEstimate(Estimate):
     shape: Shape
     layers: Layers
     features: Callable[[Array], Array]
     reward_scale: float
+    counts: Array | None = None  # kept on finite worlds
+
+    def visits(self, states: Any) -> Array | None:
+        return None if self.counts is None else self.counts[states]
 
     def q(self, states: Any) -> Array:
         rows = np.asarray(states, np.float32).reshape(len(states), -1)

@@ -3,6 +3,7 @@
 import math
 from collections import Counter
 from collections.abc import Callable, Iterator
+from itertools import islice
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -11,23 +12,30 @@ from numpy.random import Generator
 from agents.exploration import action_probabilities, greedy
 from simulator.estimate import Estimate
 from simulator.step import Move
+from simulator.truth import optimal_q
 from simulator.worlds.base import Episode, World
 from simulator.worlds.continuous import ContinuousWorld
 from simulator.worlds.finite import FiniteWorld
 
 # A finite world is solved when the greedy policy is within this share of the best.
 TOLERANCE = 0.01
+# Elsewhere a policy whose first episodes fall this far short is failed without the rest.
+FIRST_LOOK, HOPELESS = 20, 0.6
 
 
-class Evaluation(NamedTuple):
-    episodes: list[Episode]
+class Verdict(NamedTuple):
+    """How the greedy policy did at one step of a run."""
 
-    def mean(self, field: str) -> float:
-        return float(np.mean([getattr(episode, field) for episode in self.episodes]))
+    step: int
+    means: dict[str, float]  # of the fields of its episodes; on a finite world, exact
+    solved: bool | None
+    grade: float
+    predicted: float  # its own max Q at the start, which the discounted return should match
+    tally: Counter[str]
 
     @property
-    def tally(self) -> Counter[str]:
-        return Counter(episode.ending for episode in self.episodes)
+    def rank(self) -> tuple[bool, float, float]:
+        return bool(self.solved), self.grade, self.means["discounted"]
 
 
 def viewing_rng(*key: int) -> Generator:
@@ -57,11 +65,12 @@ def greedy_episodes(
     """Fresh greedy episodes, without end."""
     world = world.twin()
     while True:
-        outcomes = [move.outcome for move in greedy_moves(world, lambda: estimate, limit, rng)]
+        moves = list(greedy_moves(world, lambda: estimate, limit, rng))
+        outcomes = [move.outcome for move in moves]
         rewards = np.array([outcome.reward for outcome in outcomes])
         last = outcomes[-1]
         yield Episode(
-            [outcome.state for outcome in outcomes],
+            [move.state for move in moves],
             float(rewards.sum()),
             float(rewards @ gamma ** np.arange(len(rewards))),
             math.fsum(outcome.score for outcome in outcomes),
@@ -69,22 +78,37 @@ def greedy_episodes(
         )
 
 
-def passes_test(world: World, estimate: Estimate, gamma: float, rng: Generator) -> bool | None:
-    """Whether the greedy policy solves the world; None if the world has no test."""
+def judge(world: World, estimate: Estimate, gamma: float, seed: int, step: int) -> Verdict:
+    """Put the greedy policy to the world's test."""
     if isinstance(world, FiniteWorld):
-        from simulator import exact  # scipy is slow to load
-
-        model = world.model
-        best = model.start_value(exact.optimal_q(model, gamma).max(axis=1))
-        policy = action_probabilities(estimate.q(np.arange(model.size)), epsilon=0)
-        reached = model.start_value(exact.policy_values(model, policy, gamma))
-        return math.isfinite(best) and reached >= best - TOLERANCE * abs(best) - 1e-12
+        return _judge_exactly(world, estimate, gamma, step)
     goal = world.goal
-    if goal is None or not isinstance(world, ContinuousWorld):
-        return None
-    episodes = greedy_episodes(world, estimate, gamma, world.step_limit, rng)
-    grades = [goal.grade(next(episodes)) for _ in range(goal.episodes)]
-    return math.fsum(grades) / len(grades) >= goal.pass_mark
+    fresh = greedy_episodes(world, estimate, gamma, world.step_limit, viewing_rng(seed, step))
+    episodes = list(islice(fresh, FIRST_LOOK))
+    if goal and np.mean([goal.grade(each) for each in episodes]) >= HOPELESS * goal.pass_mark:
+        episodes += islice(fresh, goal.episodes - len(episodes))
+    means = {
+        field: float(np.mean([getattr(each, field) for each in episodes]))
+        for field in ("total", "discounted", "score", "length")
+    }
+    grade = math.fsum(map(goal.grade, episodes)) / len(episodes) if goal else means["total"]
+    predicted = float(estimate.state_values([each.states[0] for each in episodes]).mean())
+    tally = Counter(each.ending for each in episodes)
+    return Verdict(step, means, grade >= goal.pass_mark if goal else None, grade, predicted, tally)
+
+
+def _judge_exactly(world: FiniteWorld, estimate: Estimate, gamma: float, step: int) -> Verdict:
+    from simulator import exact  # scipy is slow to load
+
+    model, states = world.model, np.arange(world.model.size)
+    best = model.start_value(optimal_q(world, gamma).max(axis=1))
+    policy = action_probabilities(estimate.choices(states), epsilon=0)
+    values = exact.policy_values(model, policy, gamma)
+    reached = model.start_value(values)
+    solved = math.isfinite(best) and reached >= best - (TOLERANCE * abs(best) or 1e-12)
+    means = {"discounted": model._replace(starts=model.openings).start_value(values)}
+    predicted = float(estimate.state_values(model.openings).mean())
+    return Verdict(step, means, solved, reached, predicted, Counter())
 
 
 class Policy:

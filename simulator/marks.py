@@ -32,3 +32,10 @@ def with_change(
     text = f"{title} {setting.show(was)} → {setting.show(changed[setting.name])}"
     effect = max(declared[name].effect for name in names)
     return (*marks, Mark(first_step, step, text, effect, names, was))
+
+
+def with_edit(marks: tuple[Mark, ...], step: int, continuing: bool) -> tuple[Mark, ...]:
+    mark = Mark(step, step, "map edited", Effect.PHYSICS)
+    if marks and marks[-1].text == mark.text and (continuing or marks[-1].step == step):
+        return (*marks[:-1], marks[-1]._replace(step=step))
+    return (*marks, mark)

@@ -3,21 +3,24 @@
 import math
 import operator
 from collections.abc import Callable
-from typing import Any
+from typing import Any, Self
 
 import numpy as np
 
 from agents.rule import Array
-from agents.schedule import value_at
+from agents.schedule import Schedule, value_at
 from simulator.errors import LearningStopped, QscopeError, unknown
-from simulator.evaluation import Policy, passes_test, viewing_rng
+from simulator.evaluation import Policy, judge, viewing_rng
 from simulator.history import Progress, Record, begin_episode, new_history
 from simulator.learners.schedules import FALLING, SCHEDULED, held, schedule_of
 from simulator.loop import AGENT_CHOOSES, Plan, Stop
-from simulator.marks import Mark, with_change
+from simulator.marks import Mark, with_change, with_edit
 from simulator.settings import Effect, Values, parse_all
-from simulator.setup import set_up
+from simulator.setup import Setup, set_up
 from simulator.step import Move, Step, describe
+from simulator.worlds.gridmap import GridMap
+from simulator.worlds.gridworld import Gridworld
+from simulator.worlds.source import WorldName
 
 NEVER = 2**62
 # Plain Python takes about this many steps in the time that loading the compiled loop does.
@@ -30,13 +33,21 @@ class Run:
     """One seed and the same changes at the same steps give the same numbers at any speed."""
 
     def __init__(
-        self, /, world: str, agent: str | None = None, seed: int = 0, **settings: Any
+        self, /, world: WorldName, agent: str | None = None, seed: int = 0, **settings: Any
     ) -> None:
-        self.setup = set_up(world, agent, seed, settings)
-        self.world = self.setup.world
+        self._start(set_up(world, agent, seed, settings))
+
+    @classmethod
+    def of(cls, setup: Setup) -> Self:
+        run = cls.__new__(cls)
+        run._start(setup)
+        return run
+
+    def _start(self, setup: Setup) -> None:
+        self.setup, self.world = setup, setup.world
         self.marks: tuple[Mark, ...] = ()
         self._values = self.setup.values
-        self._schedule_begins = dict.fromkeys(SCHEDULED, 0)
+        self._schedule_begins = {name: 0 for name in SCHEDULED if name in self._values}
         self._rng = np.random.default_rng(self.setup.seed)
         self._history, self._progress = new_history(), Progress()
         self.learner = self.setup.agent.build(self.world, self._values, self._rng)
@@ -65,8 +76,9 @@ class Run:
     @property
     def settings(self) -> dict[str, Any]:
         """Every setting's value, with ε and α as they stand now."""
-        now = {name: value_at(getattr(self._plan, name), self.steps) for name in SCHEDULED}
-        return self._values | now
+        return self._values | {
+            name: value_at(getattr(self._plan, name), self.steps) for name in self._schedule_begins
+        }
 
     @property
     def record(self) -> Record:
@@ -81,9 +93,8 @@ class Run:
 
     def solved(self) -> bool | None:
         """Whether the greedy policy passes the world's test; None if it has none."""
-        rng = viewing_rng(self.setup.seed, self.steps)
-        estimate = self.learner.estimate(frozen=False)
-        return passes_test(self.world, estimate, self._values["gamma"], rng)
+        estimate, gamma = self.learner.estimate(frozen=False), self._values["gamma"]
+        return judge(self.world, estimate, gamma, self.setup.seed, self.steps).solved
 
     def step(self, action: int | str | None = None) -> Step:
         """Take one step and learn from it. The agent chooses unless given an action or its name."""
@@ -104,6 +115,8 @@ class Run:
         last_step = self.steps + _count("steps", steps)
         last_episode = self.episodes + _count("episodes", episodes)
         while self.steps < last_step and self.episodes < last_episode:
+            if steps is None and self.learner.settled:
+                return  # a planner that has converged makes no more sweeps
             stretch = min(last_step - self.steps, LONGEST_STRETCH if steps else WORTH_COMPILING)
             self._steps_asked += stretch
             if self._steps_asked > WORTH_COMPILING and (speed_up := self.speed_up()):
@@ -144,6 +157,30 @@ class Run:
             changed["alpha"] = self.setup.values["alpha"]
         self.marks += (Mark(self.steps, self.steps, "exploring again", Effect.LEARNING),)
         self._apply(changed)
+        self.learner.explore_again()
+
+    def edit(self, layout: GridMap, continuing: bool = False) -> None:
+        """Change a gridworld's map. The agent keeps what it knew of the cells that stay."""
+        world = self.world
+        if not isinstance(world, Gridworld):
+            raise QscopeError(f"{self.setup.world_name} has no map to edit")
+        before = world.layout
+        if layout.same_as(before):
+            return
+        trial = world.twin()
+        trial.layout = layout
+        trial.configure(self._values)
+        if objection := self.setup.agent.objection(trial):
+            raise QscopeError(f"{self.setup.agent.title} cannot go on with that map: {objection}")
+        world.__dict__.update(trial.__dict__)
+        old_rows, new_rows = before.surviving(layout)
+        self.learner.remap(old_rows, new_rows, world.model.size)
+        self.learner.configure(self._values, Effect.PHYSICS)
+        self.marks = with_edit(self.marks, self.steps, continuing)
+        if self._state in old_rows:
+            self._state = int(new_rows[old_rows == self._state][0])
+        else:
+            self.place(world.dynamics.restart(world.physics, self._rng))
 
     def place(self, state: Any) -> None:
         """Drop the episode under way, and begin one in this state."""
@@ -153,7 +190,7 @@ class Run:
 
     def _apply(self, changed: Values) -> None:
         now = self.settings
-        for name in SCHEDULED:
+        for name in self._schedule_begins:
             # A schedule that is touched starts afresh from where its value stands.
             if any(each.split("_")[0] == name for each in changed):
                 self._values[name] = now[name]
@@ -167,7 +204,10 @@ class Run:
 
     def _replan(self) -> None:
         values, begins = self._values, self._schedule_begins
-        epsilon, alpha = (schedule_of(values, name, begins[name]) for name in SCHEDULED)
+        epsilon, alpha = (
+            schedule_of(values, name, begins[name]) if name in begins else Schedule(0, 0)
+            for name in SCHEDULED
+        )
         gamma, max_steps = values["gamma"], values["max_steps"]
         self._plan = Plan(epsilon, alpha, gamma, max_steps, NEVER, NEVER, AGENT_CHOOSES)
 

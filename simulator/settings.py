@@ -46,6 +46,10 @@ class Setting:
     applies: Callable[[Values], bool] = lambda values: True
 
     @property
+    def title(self) -> str:
+        return self.symbol or self.label
+
+    @property
     def is_switch(self) -> bool:
         return isinstance(self.default, bool)
 

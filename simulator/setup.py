@@ -72,6 +72,8 @@ def set_up(
     declared = {each.name: each for each in with_defaults(list(settings.values()), defaults)}
     setup = Setup(source, world, agent, check_seed(seed), declared, chosen, tuning)
     world.configure(setup.values)
+    if objection := agent.objection(world):
+        raise QscopeError(f"{agent.name} cannot run on {source.name}: {objection}")
     return setup
 
 

@@ -31,10 +31,11 @@ class Step:
     target: float
     td_error: float
     new: float
-    choice: str  # greedy, tied, random or user
+    choice: str  # greedy, tied, random, user or planned
     story: str = field(repr=False)
     equation: Equation = field(repr=False)
     next_actions: tuple[int, ...] = field(repr=False)  # whose values at s′ the target used
+    used_states: tuple[int, ...] = field(repr=False)  # whose values a planner's backup used
     detail: int = field(repr=False)
     ending: str = field(repr=False)  # empty while the episode goes on
     scenes: tuple[Any, Any] = field(repr=False)  # before and after
@@ -47,6 +48,10 @@ class Explanation:
     update: Update
     equation: Equation
     next_actions: tuple[int, ...]
+    # A planner's step is no move, so it tells its own story.
+    story: str = ""
+    backed_up: int | None = None
+    used_states: tuple[int, ...] = ()
 
 
 @dataclass(frozen=True)
@@ -74,7 +79,7 @@ def describe(
         "Time ran out." * truncated,
     )
     return Step(
-        world.observe(move.state),
+        world.observe(move.state if explanation.backed_up is None else explanation.backed_up),
         int(move.action),
         float(outcome.reward),
         world.observe(outcome.state),
@@ -84,10 +89,11 @@ def describe(
         float(update.target),
         float(update.td_error),
         float(update.new),
-        CHOICES[move.choice],
-        " ".join(filter(None, sentences)),
+        CHOICES[move.choice] if explanation.backed_up is None else "planned",
+        explanation.story or " ".join(filter(None, sentences)),
         explanation.equation,
         explanation.next_actions,
+        explanation.used_states,
         int(outcome.detail),
         world.ending(outcome.detail if terminated else -1) if move.last else "",
         (move.scene, world.scene(outcome.state)),

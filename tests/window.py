@@ -4,6 +4,7 @@ import time
 
 import pygame
 
+from simulator.live import opening
 from simulator.live.session import Session
 from simulator.ui.app import App
 from simulator.ui.canvas import Canvas
@@ -15,7 +16,7 @@ PATIENCE_SECONDS = 60
 class Window:
     def __init__(self, world, agent=None, speed=None, seed=0, size=(1440, 900), **settings):
         self.session = Session(speed)
-        self.session.send(lambda driver: driver.open(world, agent, seed, settings))
+        self.session.send(lambda driver: opening.begin(driver, world, agent, seed, settings))
         self.app = App(self.session, size)
         self.context, self.ui = self.app.context, self.app.context.ui
         self.settle()

@@ -43,6 +43,11 @@ def qscope() -> None:
 def main(arguments: list[str] | None = None) -> None:
     try:
         qscope.main(arguments, "qscope", standalone_mode=False)
+    except click.NoSuchOption as error:
+        name = error.option_name.lstrip("-")
+        mend = "" if error.possibilities else f" A setting is given as --set {name}=VALUE."
+        click.echo(f"qscope: {error.format_message()}{mend}", err=True)
+        sys.exit(2)
     except (QscopeError, click.ClickException) as error:
         message = error.format_message() if isinstance(error, click.ClickException) else error
         click.echo(f"qscope: {message}", err=True)

@@ -1,11 +1,15 @@
 """Options that several commands share."""
 
-from typing import Any
+from collections.abc import Callable
+from typing import Any, TypeVar
 
 import click
 
 from simulator.errors import QscopeError
+from simulator.settings import Setting
 from simulator.setup import LARGEST_SEED
+
+Command = TypeVar("Command", bound=Callable[..., Any])
 
 
 def name_value_pairs(
@@ -21,6 +25,18 @@ def name_value_pairs(
             raise QscopeError(f"{name} is not a setting; see --help for how to give it")
         pairs[name] = value
     return pairs
+
+
+def count_option(
+    name: str, about: str, least: int = 0, default: int | None = None
+) -> Callable[[Command], Command]:
+    """A whole number as people type it: 10000, 10,000 or 1e4."""
+    setting = Setting(name, "", least, about, least, 10**15)
+
+    def parse(context: Any, option: Any, text: str | None) -> Any:
+        return default if text is None else setting.parse(text)
+
+    return click.option(name, metavar="N", callback=parse, help=about)
 
 
 agent_option = click.option("--agent", metavar="NAME", help="Default: the world's own choice.")

@@ -8,14 +8,14 @@ from threading import Event
 
 import click
 
-from simulator.cli.options import agent_option, json_option, seed_option, set_option
+from simulator.cli.options import agent_option, count_option, json_option, seed_option, set_option
 from simulator.cli.output import print_json, print_q, print_table, q_fields
 from simulator.errors import QscopeError
 from simulator.run import NEVER, Run
 from simulator.worlds.finite import FiniteWorld
 
 # --until-solved gives up after this many times the steps that the world usually needs.
-PATIENCE = {"table": 2000, "network": 25}
+PATIENCE = {"table": 2000, "network": 25, "planning": 10_000}
 REPORT_SECONDS = 0.2
 
 
@@ -24,8 +24,8 @@ REPORT_SECONDS = 0.2
 @agent_option
 @set_option
 @seed_option
-@click.option("--steps", type=click.IntRange(0), metavar="N", help="Learn for N steps.")
-@click.option("--episodes", type=click.IntRange(0), metavar="N", help="Learn for N episodes.")
+@count_option("--steps", "Learn for N steps.")
+@count_option("--episodes", "Learn for N episodes.")
 @click.option(
     "--until-solved",
     is_flag=True,
@@ -96,6 +96,8 @@ def _learn(
             bar.update(
                 (run.steps - first_step if by_steps else run.episodes - first_episode) - bar.n
             )
+            if steps is None and run.learner.settled:
+                break
             if run.steps == next_test:
                 if run.solved():
                     return seconds, True

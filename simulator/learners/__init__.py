@@ -4,10 +4,11 @@ import sys
 
 from numpy.random import Generator
 
-from agents.q_learning import q_learning
 from simulator.errors import unknown
 from simulator.learners import deep_settings
 from simulator.learners.base import AgentKind, Learner
+from simulator.learners.planner import planning_agent
+from simulator.learners.table_methods import EXPECTED_SARSA, Q_LEARNING, SARSA
 from simulator.learners.tabular import table_agent
 from simulator.settings import Values
 from simulator.worlds.base import World
@@ -26,8 +27,19 @@ AGENTS = {
             "q-learning",
             "Q-learning",
             "A table that learns the value of acting best, whatever it really does next.",
-            q_learning,
-            "max Q(s′,a′)",
+            Q_LEARNING,
+        ),
+        table_agent(
+            "sarsa",
+            "SARSA",
+            "A table that learns the value of what it really does next, random moves and all.",
+            SARSA,
+        ),
+        table_agent(
+            "expected-sarsa",
+            "Expected SARSA",
+            "SARSA with the luck taken out: it averages over what it might do next.",
+            EXPECTED_SARSA,
         ),
         AgentKind(
             "dqn",
@@ -37,6 +49,17 @@ AGENTS = {
             deep_settings.SETTINGS,
             _deep_learner,
             loading=lambda: "" if "torch" in sys.modules else "Loading PyTorch…",
+            objection=deep_settings.objection,
+        ),
+        planning_agent(
+            "value-iteration",
+            "Plans from the world's model by repeating Bellman's equation. It never acts.",
+            has_policy=False,
+        ),
+        planning_agent(
+            "policy-iteration",
+            "Plans from the model: values a policy, makes it greedy, and repeats.",
+            has_policy=True,
         ),
     )
 }

@@ -7,16 +7,18 @@ from typing import Any
 
 from numpy.random import Generator
 
+from agents.rule import Array
 from simulator.estimate import Estimate
 from simulator.history import History, Progress
 from simulator.loop import Plan, Stop
 from simulator.settings import Effect, Setting, Values
 from simulator.step import Explanation
-from simulator.worlds.base import World
+from simulator.worlds.base import Tuning, World
 
 
 class Learner(ABC):
     blown_up: str  # what to say when its numbers stop being finite
+    settled = False  # no further step would change anything
 
     def __init__(self, world: World, rng: Generator) -> None:
         self.world, self.rng = world, rng
@@ -44,8 +46,15 @@ class Learner(ABC):
         """Slow work, safe on another thread, after which `advance` is faster and no different."""
         return None
 
+    @abstractmethod
+    def remap(self, old_rows: Array, new_rows: Array, size: int) -> None:
+        """The world now has `size` states. Keep what was known of `old_rows`, now `new_rows`."""
+
     def abandon_episode(self) -> None:  # noqa: B027
         """The next step will not follow from the last."""
+
+    def explore_again(self) -> None:  # noqa: B027
+        """Be as ready to change its mind as it was at the start."""
 
 
 @dataclass(frozen=True)
@@ -59,3 +68,11 @@ class AgentKind:
     settings: Sequence[Setting]
     build: Callable[[World, Values, Generator], Learner]
     loading: Callable[[], str] = str  # a note for the screen, if building it now would be slow
+    objection: Callable[[World], str] = lambda world: ""  # why it cannot run there
+    tuning: Tuning | None = None  # where it does not depend on the world
+    on_policy: bool = False
+
+    @property
+    def plans(self) -> bool:
+        """Whether it works from the model, and never acts."""
+        return self.family == "planning"

@@ -13,7 +13,7 @@ from agents.exploration import epsilon_greedy
 from agents.gradient import small_network_mode
 from agents.network import Shape
 from agents.replay import Replay
-from agents.rule import Update
+from agents.rule import Array, Update
 from simulator.equation import Equation, Term, error_line, target_line
 from simulator.estimate import NetworkEstimate
 from simulator.history import History, Progress
@@ -23,6 +23,7 @@ from simulator.settings import Effect, Values
 from simulator.step import Explanation
 from simulator.words import plural
 from simulator.worlds.base import World
+from simulator.worlds.finite import FiniteWorld
 
 FINE, BLOWN_UP = Update(0, 0, 0, 0, 0), Update(0, 0, 0, 0, math.nan)
 
@@ -42,14 +43,19 @@ class DeepLearner(Learner):
         features = world.features(np.zeros((1, world.state_size), np.float32)).shape[1]
         shape = Shape(features, (values["width"],) * values["layers"], len(world.actions))
         replay = Replay(values["buffer"], world.state_size, world.weights)
-        self.agent = DQN(shape, world.features, replay, _recipe(values), shape.initial_weights(rng))
+        self.agent = DQN(
+            shape, world.twin().features, replay, _recipe(values), shape.initial_weights(rng)
+        )
         self._loop = make_loop(world.dynamics, Mind(as_it_is, self._choose, self._learn))
         self._explaining = False
+        finite = isinstance(world, FiniteWorld)
+        self._counts = np.zeros((features, shape.actions), np.int64) if finite else None
 
     def configure(self, values: Values, effect: Effect) -> None:
         self.agent.recipe = _recipe(values)
         self.agent.replay.weights = self.world.weights
         if effect >= Effect.PHYSICS:
+            self.agent.features = self.world.twin().features  # frozen estimates keep the old one
             self.agent.replay.clear()
 
     def abandon_episode(self) -> None:
@@ -64,6 +70,8 @@ class DeepLearner(Learner):
     ) -> Update:
         terms = self.world.reward_terms(seen.state, seen.action, seen.reward, seen.detail)
         agent.replay.store(seen, terms)
+        if self._counts is not None:
+            self._counts[seen.state, seen.action] += 1
         if self._explaining:
             self._explanation = self._explain_newest()
         return FINE if agent.train_if_due(alpha, rng) else BLOWN_UP
@@ -99,29 +107,43 @@ class DeepLearner(Learner):
         return f"Stored for replay; the next batch is in {plural(due - stored, 'step')}."
 
     def _explain_newest(self) -> Explanation:
-        """The newest step's own target, and the longest one that it completes."""
-        agent, replay = self.agent, self.agent.replay
-        back = replay.steps_back(agent.recipe.n_step - 1)
-        rows = (replay.newest - np.array([0, back])) % replay.capacity
-        batch = replay.batch(rows, agent.recipe.n_step)
-        next_actions, next_values, targets = agent.targets(batch)
-        old = agent.q(batch.states, agent.online)[[0, 1], batch.actions].tolist()
-
+        """The newest step's target, were it drawn from the buffer now."""
+        agent, n_step = self.agent, self.agent.recipe.n_step
+        batch = agent.replay.batch(np.array([agent.replay.newest]), n_step)
+        (next_action,), (next_value,), (target,) = (each.tolist() for each in agent.targets(batch))
+        old = float(agent.q(batch.states, agent.online)[0, batch.actions[0]])
         ended = batch.terminated[0]
-        next_term = None if ended else Term("Q(s′,a′; w⁻)", float(next_values[1]), "next")
-        rewards = batch.rewards[1, : back + 1].tolist()
+        next_term = None if ended else Term("Q(s′,a′; w⁻)", next_value, "next")
         lines = (
-            target_line(targets[1], rewards, agent.recipe.gamma, next_term),
-            error_line(targets[1], old[1], "Q(s,a; w)"),
+            target_line(target, [float(batch.rewards[0, 0])], agent.recipe.gamma, next_term),
+            error_line(target, old, "Q(s,a; w)"),
         )
-        remark = f"s is {plural(back, 'step')} before this one. " if back else ""
+        grows = n_step > 1 and agent.replay.episode_open
+        remark = f"Its target will grow to {n_step} rewards as steps arrive. " * grows
         return Explanation(
-            Update(old[0], next_values[0], targets[0], targets[0] - old[0], old[0]),
-            Equation(lines, change=targets[1] - old[1], remark=remark),
-            () if ended else (int(next_actions[0]),),
+            Update(old, next_value, target, target - old, old),
+            Equation(lines, change=target - old, remark=remark),
+            () if ended else (next_action,),
         )
+
+    def remap(self, old_rows: Array, new_rows: Array, size: int) -> None:
+        assert self._counts is not None
+        old, counts = self.agent, np.zeros((size, self._counts.shape[1]), np.int64)
+        counts[new_rows], self._counts = self._counts[old_rows], counts
+        if size == old.shape.features and np.array_equal(old_rows, new_rows):
+            return
+        # A state is a row of the first layer; the other layers carry over whole.
+        shape = old.shape._replace(features=size)
+        weights = shape.initial_weights(self.rng)
+        first = shape.layers(weights)[0][0]
+        first[new_rows] = old.online[0][0][old_rows]
+        weights[first.size :] = old.weights[old.online[0][0].size :]
+        self.agent = DQN(shape, old.features, old.replay, old.recipe, weights)
 
     def estimate(self, frozen: bool = True) -> NetworkEstimate:
         agent = self.agent
         layers = agent.shape.layers(agent.weights.copy()) if frozen else agent.online
-        return NetworkEstimate(agent.shape, layers, agent.features, agent.recipe.reward_scale)
+        counts = None if self._counts is None else self._counts.copy()
+        return NetworkEstimate(
+            agent.shape, layers, agent.features, agent.recipe.reward_scale, counts
+        )

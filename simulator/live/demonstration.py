@@ -7,6 +7,7 @@ import numpy as np
 from agents.exploration import best_actions
 from agents.rule import Update
 from simulator.equation import Equation, Term, error_line, target_line
+from simulator.estimate import Estimate
 from simulator.evaluation import greedy_moves, viewing_rng
 from simulator.live.snapshot import RunView
 from simulator.step import Explanation, Move, Step, describe
@@ -17,6 +18,7 @@ class Demonstration:
 
     def __init__(self, run: RunView) -> None:
         self.run = run
+        self.estimate = run.estimate  # that chose the latest step
         self._world = run.world.twin()
         self._rng = viewing_rng(run.setup.seed, run.steps)
 
@@ -24,16 +26,18 @@ class Demonstration:
         while True:
             rewards, score = [], 0.0
             limit = self.run.settings["max_steps"]
-            for move in greedy_moves(
-                self._world, lambda: self.run.estimate, limit, self._rng, True
-            ):
+            for move in greedy_moves(self._world, self._look, limit, self._rng, True):
                 rewards.append(float(move.outcome.reward))
                 score += move.outcome.score
                 yield describe(self._world, move, self._explain(move), tuple(rewards), score)
 
+    def _look(self) -> Estimate:
+        self.estimate = self.run.estimate
+        return self.estimate
+
     def _explain(self, move: Move) -> Explanation:
         outcome, gamma = move.outcome, self.run.settings["gamma"]
-        here, there = self.run.estimate.q([move.state, outcome.state])
+        here, there = self.estimate.q([move.state, outcome.state])
         old, next_value = here[move.action], 0.0 if outcome.terminated else there.max()
         target = outcome.reward + gamma * next_value
         next_term = None if outcome.terminated else Term("max Q(s′,a′)", next_value, "next")

@@ -1,11 +1,15 @@
 """Slow work on frozen copies, kept off both the window's and the learner's thread."""
 
+import os
 import queue
 import threading
 from collections.abc import Callable
 from concurrent.futures import Future
 from typing import Any, TypeVar
 
+from threadpoolctl import threadpool_limits
+
+IDLE_SECONDS = 20  # after which the process ends, so none outlives a window that was killed
 Result = TypeVar("Result")
 
 
@@ -32,3 +36,30 @@ class Worker:
                     future.set_result(job())
                 except Exception as error:
                     future.set_exception(error)
+
+
+def _step_back() -> None:
+    threadpool_limits(1)
+    if hasattr(os, "nice"):
+        os.nice(10)
+
+
+class Workers:
+    def __init__(self) -> None:
+        self.compiler, self.solver = Worker("compiler"), Worker("solver")
+        self._process: Any = None
+
+    def in_process(self, job: Callable[[], Result]) -> "Future[Result]":
+        """For long work in plain Python, which on a thread would take the GIL from learning."""
+        if self._process is None:
+            from joblib.externals.loky import ProcessPoolExecutor
+
+            self._process = ProcessPoolExecutor(1, timeout=IDLE_SECONDS, initializer=_step_back)
+        future: Future[Result] = self._process.submit(job)
+        return future
+
+    def close(self) -> None:
+        self.compiler.close()
+        self.solver.close()
+        if self._process:
+            self._process.shutdown(kill_workers=True)

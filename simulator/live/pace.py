@@ -16,7 +16,7 @@ LOWEST_PLATEAU = 1000.0
 
 def natural_rate(world: World) -> float:
     """Steps a second at which a world is pleasant to watch: real time, if it has any."""
-    return 1 / world.step_seconds if isinstance(world, ContinuousWorld) else 3.0
+    return 1 / world.step_seconds if isinstance(world, ContinuousWorld) else 4.0
 
 
 def fastest_watchable(world: World) -> float:

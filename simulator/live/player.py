@@ -41,13 +41,17 @@ class Player:
         return rate
 
     def outrun(self, lane: Lane) -> bool:
-        return self.mode is Mode.PLAYING and self.rate(lane) > fastest_watchable(lane.run.world)
+        """Whether there are no steps to watch: they come too fast, or a planner has finished."""
+        too_fast = self.rate(lane) > fastest_watchable(lane.run.world)
+        return self.mode is Mode.PLAYING and (too_fast or lane.run.learner.settled)
 
     def play(self, lane: Lane) -> float:
         """Do what is due, for a few milliseconds at most. Returns the seconds until more is."""
         now = time.monotonic()
         elapsed, self._clock = min(now - self._clock, IDLE_SECONDS * 2), now
-        if self.mode is Mode.PAUSED:
+        if lane.run.learner.settled and self.mode is not Mode.PLAYING:
+            self.mode = Mode.PAUSED
+        if self.mode is Mode.PAUSED or lane.run.learner.settled:
             return IDLE_SECONDS
         if self.mode in (Mode.FINISHING, Mode.SEEKING):
             self._step(lane, 0.3)
@@ -59,7 +63,8 @@ class Player:
         self._owed = min(self._owed + rate * elapsed, max(rate / 10, 1.5))
         steps = 0
         if self._owed >= 1 and self.outrun(lane):
-            steps = lane.advance(self._owed)
+            if not (steps := lane.advance(self._owed)):
+                return 0.005
         elif self._owed >= 1:
             steps = 1
             self._step(lane, 1 / rate)
@@ -69,6 +74,7 @@ class Player:
         return min(max(wanted - self._owed, 0) / rate, IDLE_SECONDS)
 
     def _step(self, lane: Lane, seconds: float) -> None:
+        episodes = lane.run.episodes
         step, world = lane.step(seconds=seconds), lane.run.world
         if step.ending and isinstance(world, ContinuousWorld):
             self._owed -= min(LINGER_SECONDS / world.step_seconds, 2 / seconds)
@@ -76,5 +82,5 @@ class Player:
             self.sought += 1
             if abs(step.new - step.old) > SMALLEST_CHANGE or self.sought == LONGEST_SEEK:
                 self.mode = Mode.PAUSED
-        elif step.ending and self.mode is not Mode.PLAYING:
+        elif lane.run.episodes > episodes and self.mode is not Mode.PLAYING:
             self.mode = Mode.PAUSED

@@ -1,35 +1,19 @@
 """What the learner's thread shows the window. Nothing in it changes afterwards."""
 
-from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any, NamedTuple
 
 from simulator.estimate import Estimate
+from simulator.evaluation import Verdict
 from simulator.history import Record
+from simulator.live.checker import Check
+from simulator.live.judge import Champion
+from simulator.live.notices import Notice
 from simulator.marks import Mark
 from simulator.settings import Values
 from simulator.setup import Setup
 from simulator.step import Step
 from simulator.worlds.base import World
-
-
-class Offer(NamedTuple):
-    label: str
-    command: Callable[[Any], None]  # given the driver
-    help: str
-
-
-@dataclass(frozen=True, eq=False)
-class Notice:
-    text: str
-    offers: tuple[Offer, ...] = ()
-    is_error: bool = False
-    seconds: float | None = None  # after which it goes by itself
-
-    @property
-    def is_passing(self) -> bool:
-        """A remark that needs no answer, and so no card of its own."""
-        return self.seconds is not None and not self.offers
 
 
 class Ghost(NamedTuple):
@@ -56,6 +40,11 @@ class RunView:
     record: Record
     marks: tuple[Mark, ...]
     ghosts: tuple[Ghost, ...]
+    check: Check | None
+    settled: bool
+    verdicts: tuple[Verdict, ...]
+    verdict: Verdict | None  # the latest on the world as it is now
+    champion: Champion | None
 
 
 @dataclass(frozen=True, eq=False)

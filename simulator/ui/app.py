@@ -1,9 +1,11 @@
 """The window and its frame loop."""
 
 import time
+from pathlib import Path
 
 import pygame
 
+from simulator.live import opening
 from simulator.live.session import Session
 from simulator.ui.canvas import Canvas, forget_fonts
 from simulator.ui.context import Context
@@ -49,7 +51,7 @@ class App:
 
     def _idle(self) -> bool:
         context, ui = self.context, self.context.ui
-        busy = context.snapshot.playing or not context.session.caught_up
+        busy = context.snapshot.playing or context.expecting
         return not (busy or ui.changed or ui.stale or ui.waiting)
 
     def frame(self) -> None:
@@ -69,6 +71,8 @@ class App:
             self.running = False
         elif event.type in (pygame.WINDOWSIZECHANGED, pygame.WINDOWDISPLAYCHANGED):
             ui.resize(self._canvas())
+        elif event.type == pygame.DROPFILE:
+            self.context.command(opening.open_file, Path(event.file))()
         elif event.type == pygame.WINDOWEXPOSED:
             ui.stale = True
         elif self._is_unwanted_repeat(event) or (ui.typing and self._type(event)):
@@ -109,7 +113,7 @@ class App:
         return not clicked_away and event.type != pygame.MOUSEMOTION
 
     def close(self) -> None:
-        self.context.session.close()
+        self.context.close()
         self.window.destroy()
         forget_fonts()
         pygame.quit()

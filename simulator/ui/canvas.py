@@ -12,7 +12,7 @@ from pygame import FRect, Surface
 
 from agents.rule import Array
 from assets import FOLDER
-from simulator.ui.theme import Colour, Style, Theme
+from simulator.ui.theme import INK, Colour, Style, Theme
 
 Point = tuple[float, float]
 Points = Sequence[Point] | Array
@@ -207,6 +207,13 @@ class Canvas:
         """A triangle that points along a unit direction."""
         heading = round(direction[0], 2), round(direction[1], 2)
         self.stamp(_triangle(heading, round(size * self.scale, 1), colour), centre)
+
+    def cross(self, centre: Point, radius: float, colour: Colour) -> None:
+        """A badge that says "wrong"."""
+        (x, y), arm = centre, radius * 0.42
+        self.circle(centre, radius, colour)
+        for side in (-arm, arm):
+            self.line((x - arm, y - side), (x + arm, y + side), INK, max(radius / 4, 1))
 
     def arrow(self, start: Point, end: Point, colour: Colour, width: float = 2) -> None:
         length = math.dist(start, end)

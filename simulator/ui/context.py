@@ -1,9 +1,14 @@
 """What every panel is handed: the newest snapshot, the widgets, and a way to give commands."""
 
 from collections.abc import Callable
+from concurrent.futures import Future
+from dataclasses import replace
+from pathlib import Path
 from typing import Any, Concatenate, ParamSpec, TypeVar
 
+from simulator.live import steering
 from simulator.live.driver import Driver
+from simulator.live.jobs import Worker
 from simulator.live.session import Session
 from simulator.live.snapshot import RunView
 from simulator.settings import Values
@@ -23,7 +28,11 @@ class Context:
     def __init__(self, session: Session, ui: Widgets) -> None:
         self.session, self.ui = session, ui
         self.snapshot = session.snapshot
-        self._playback = Playback()
+        self.folder = Path.cwd()  # where file dialogs open
+        self.playback = Playback()
+        self._worker = Worker("viewer")
+        self._seen: RunView | None = None
+        self._jobs: list[Future[Any]] = []
         self._unconfirmed: dict[str, Any] = {}  # settings on their way to the learner
         self._kept: dict[tuple[str, object], Any] = {}
 
@@ -46,9 +55,28 @@ class Context:
         before, self.snapshot = self.snapshot, self.session.snapshot
         self.ui.stale |= before.commands_done != self.snapshot.commands_done
         self.ui.stale |= before.notice is not self.snapshot.notice
-        if self.snapshot.run:
-            self.run = self.snapshot.run
-            self.shown = self._playback.shown(self.run, self.snapshot.outrun)
+        if any(job.done() for job in self._jobs):
+            self._jobs, self.ui.stale = [job for job in self._jobs if not job.done()], True
+        if run := self.snapshot.run:
+            self.shown = self.playback.shown(run, self.snapshot.outrun)
+            # Every panel shows the values that the step on the stage was chosen by.
+            if run is not self._seen or self.shown.estimate is not self.run.estimate:
+                self._seen, self.run = run, replace(run, estimate=self.shown.estimate)
+
+    @property
+    def expecting(self) -> bool:
+        """Whether another thread is about to have news."""
+        return bool(self._jobs) or not self.session.caught_up
+
+    def in_background(self, job: Callable[[], Kept]) -> "Future[Kept]":
+        """Everything is redrawn when it is done."""
+        future = self._worker.submit(job)
+        self._jobs.append(future)
+        return future
+
+    def close(self) -> None:
+        self._worker.close()
+        self.session.close()
 
     def command(
         self,
@@ -64,7 +92,7 @@ class Context:
 
     def change(self, settings: Values, continuing: bool = False) -> None:
         self.preview(settings)
-        self.command(Driver.change, settings, continuing)()
+        self.command(steering.change, settings, continuing)()
 
     def kept(self, make: Callable[[], Kept], name: str = "") -> Kept:
         """A view's own state: made once for each kind of world, and then remembered."""

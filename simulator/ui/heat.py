@@ -11,7 +11,7 @@ from pygame import FRect
 from agents.rule import Array
 from simulator.ui.canvas import Canvas
 from simulator.ui.theme import SMALL_NUMBER, Colour, Theme
-from simulator.words import brief, decimals_for
+from simulator.words import brief, compact, decimals_for
 
 SHADES = 255
 SHRINK_AFTER_SECONDS = 1.5
@@ -32,15 +32,15 @@ class Scale(NamedTuple):
     @property
     def decimals(self) -> int:
         """Enough to tell apart values a hundredth of the range apart."""
-        return min(decimals_for((self.high - self.low) * 0.49, 2), 6)
+        return min(decimals_for((self.high - self.low) / 4.1, 2), 6)
 
     def colours(self, values: Array, theme: Theme, known: Array | None = None) -> Array:
-        """It diverges only if the values change sign; otherwise one half spans the range."""
+        """It diverges only if the values change sign; otherwise the blues span the range."""
         values = np.clip(values, self.low, self.high)
         if self.low < 0 < self.high:
             signed = values / max(-self.low, self.high)
         else:
-            signed = (values - (self.low if self.high > 0 else self.high)) / (self.high - self.low)
+            signed = (values - self.low) / (self.high - self.low)
         colours: Array = _shades(theme).take(((signed + 1) * (SHADES // 2) + 0.5).astype(int), 0)
         if known is not None:
             colours[~known] = theme.unknown
@@ -49,6 +49,13 @@ class Scale(NamedTuple):
     def colour(self, value: float, theme: Theme) -> Colour:
         red, green, blue = self.colours(np.array([value]), theme)[0].tolist()
         return red, green, blue
+
+
+class LogScale(Scale):
+    """For counts, which differ by orders of magnitude."""
+
+    def colours(self, values: Array, theme: Theme, known: Array | None = None) -> Array:
+        return Scale(0, math.log1p(self.high)).colours(np.log1p(values), theme, known)
 
 
 def round_range(low: float, high: float) -> Scale:
@@ -95,7 +102,7 @@ def colour_bar(canvas: Canvas, rect: FRect, scale: Scale, label: str = "") -> fl
     """Set against the right of `rect`, with the ends labelled. Returns its left edge."""
     theme = canvas.theme
     signed = scale.low < 0 < scale.high
-    low, high = (brief(end, 4, signed) for end in scale)
+    low, high = (compact(end) if abs(end) >= 1e4 else brief(end, 4, signed) for end in scale)
     right = rect.right - canvas.text(high, rect.midright, SMALL_NUMBER, theme.dim, "right") - 7
     low = f"{label}  {low}".strip()
     width = min(120, max(right - rect.left - canvas.width(low, SMALL_NUMBER) - 7, 30))

@@ -4,6 +4,7 @@ import os
 import sys
 
 from simulator.errors import QscopeError
+from simulator.live import opening
 from simulator.live.session import Session
 from simulator.setup import Setup
 
@@ -21,7 +22,9 @@ def launch(setup: Setup, speed: float | None, paused: bool) -> None:
 
     session = Session(speed)
     session.send(
-        lambda driver: driver.open(setup.world_name, setup.agent.name, setup.seed, setup.chosen)
+        lambda driver: opening.begin(
+            driver, setup.source, setup.agent.name, setup.seed, setup.chosen
+        )
     )
     if not paused:
         session.send(lambda driver: driver.play())

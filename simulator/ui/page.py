@@ -24,6 +24,8 @@ def draw_page(context: Context, seconds: float) -> None:
     ui, layout = context.ui, lay_out(context.canvas.rect)
     ui.begin()
     _draw_panels(context, layout)
+    if ui.dialog:
+        ui.dialog()
     ui.draw_menu()
     tip = ui.tip()
     if typing := ui.typing:
@@ -32,7 +34,7 @@ def draw_page(context: Context, seconds: float) -> None:
         tip = typing.problem, (typing.rect.left - 14, typing.rect.bottom - 12)
     if tip[0]:
         ui.draw_tip(*tip)
-    ui.end((ui.menu, tip[0] and tip, typing and object()))
+    ui.end((ui.menu, ui.dialog, tip[0] and tip, typing and object()))
 
 
 def _draw_panels(context: Context, layout: Layout) -> None:
@@ -53,7 +55,12 @@ def _draw_panels(context: Context, layout: Layout) -> None:
     panel(draw_sidebar, layout.sidebar, tuple(context.settings.values()), 0.11)
     panel(draw_stage_frame, layout.stage, (run.setup, snapshot.notice))
     motion = shown.age if shown.moving else None
-    panel(draw_stage, layout.stage, (snapshot, motion), painter_of(context).redraw_seconds)
+    panel(
+        draw_stage,
+        layout.stage,
+        (snapshot, motion, context.expecting),
+        painter_of(context).redraw_seconds,
+    )
     panel(draw_equation, layout.equation, step)
     panel(draw_learning_curve, layout.curve, run, 0.17)
     panel(draw_insets, layout.insets, (run, step), 0.13)

@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Any
 
+from simulator.estimate import Estimate
 from simulator.live.demonstration import Demonstration
 from simulator.live.pace import natural_rate
 from simulator.live.player import LINGER_SECONDS
@@ -21,6 +22,7 @@ class Shown:
     step: Step | None
     scenes: tuple[Any, Any]
     state: Any  # the one that the next action would be taken from
+    estimate: Estimate
     age: float  # seconds since the step began
     seconds: float  # that its motion takes
     demonstration: bool = False
@@ -48,9 +50,11 @@ class Playback:
             return self._demonstrate(run, now)
         self._demonstration = None
         if run.step is None:
-            return Shown(None, (run.scene, run.scene), run.state, 60, 1)
+            return Shown(None, (run.scene, run.scene), run.state, run.estimate, 60, 1)
         seconds = self._motion_seconds(run, run.step_seconds)
-        return Shown(run.step, run.step.scenes, run.state, now - run.step_time, seconds)
+        return Shown(
+            run.step, run.step.scenes, run.state, run.estimate, now - run.step_time, seconds
+        )
 
     def _demonstrate(self, run: RunView, now: float) -> Shown:
         seconds = 1 / natural_rate(run.world)
@@ -63,7 +67,15 @@ class Playback:
         if now >= due:
             self._step, self._began = next(self._steps), max(due, now - seconds / 2)
         step, seconds = self._step, self._motion_seconds(run, seconds)
-        return Shown(step, step.scenes, step.next_state, now - self._began, seconds, True)
+        return Shown(
+            step,
+            step.scenes,
+            step.next_state,
+            self._demonstration.estimate,
+            now - self._began,
+            seconds,
+            True,
+        )
 
     @staticmethod
     def _motion_seconds(run: RunView, seconds: float) -> float:

@@ -33,7 +33,7 @@ class Plot:
         self._log = log_steps
         self._value_ticks = {
             tick: compact(tick) if abs(tick) >= 10_000 else brief(tick, 5)
-            for tick in ticks(values, max(2, min(5, int(rect.height / 34))))
+            for tick in ticks(values, max(2, min(6, int(rect.height / 26))))
         }
         margin = max([20, *(canvas.width(text, TICK) for text in self._value_ticks.values())])
         self.area = inset(rect, margin + 8, 6, 0, 22)
@@ -76,16 +76,17 @@ class Plot:
         else:
             self.canvas.lines(points, colour, width)
 
-    def level(self, value: float, label: str, colour: Colour) -> None:
-        y = float(self.y(value))
-        self.canvas.rule((self.area.left, y), (self.area.right, y), colour, dash=4)
+    def level(self, value: float, label: str, colour: Colour, since: int = 0) -> None:
+        left, y = float(self.x(since)), float(self.y(value))
+        self.canvas.rule((left, y), (self.area.right, y), colour, dash=4)
+        left = min(left + 3, self.area.right - self.canvas.width(label, NOTE))
         side = -9 if y - self.area.top > 10 else 10
-        self._note(label, self.area.left + 3, y + side, colour)
+        self._note(label, left, y + side, colour)
 
-    def marks(self, marks: Sequence[Mark]) -> None:
+    def marks(self, marks: Sequence[Mark], worded: bool = True) -> None:
         """Newest first, so that the newest get the room for their words."""
         area, theme = self.area, self.canvas.theme
-        free_until = [math.inf, math.inf]  # for each row of words
+        free_until = [math.inf, math.inf] * worded  # for each row of words
         for mark in [mark for mark in marks[:-31:-1] if self.steps.low <= mark.step]:
             x = float(self.x(mark.step))
             self.canvas.rule((x, area.top), (x, area.bottom), theme.dim, dash=2.5)

@@ -135,7 +135,7 @@ class Screen:
 
     def tip(self) -> tuple[str, Point]:
         """What to say beside the pointer or the focused control, and where."""
-        spot, at = self.find(self._hovered), self.pointer
+        spot, at = self.spot_at(self.pointer), self.pointer
         if self._keyboard_in_use and (spot := self.find(self.focus)):
             at = spot.rect.centerx, spot.rect.bottom - 10
         elif spot and spot.readout and not self.held:

@@ -10,7 +10,7 @@ from pygame import FRect
 
 from simulator.ui.canvas import Canvas, Point, inset, line_height
 from simulator.ui.screen import Screen, Spot
-from simulator.ui.theme import BODY, HEADING, LABEL, SMALL, SMALL_NUMBER, STRONG, Style, mix
+from simulator.ui.theme import BODY, HEADING, LABEL, NUMBER, SMALL, SMALL_NUMBER, STRONG, Style, mix
 from simulator.ui.typing_box import TypingBox
 
 NUDGES = {pygame.K_LEFT: -1, pygame.K_DOWN: -1, pygame.K_RIGHT: 1, pygame.K_UP: 1}
@@ -30,6 +30,7 @@ class Widgets(Screen):
         super().__init__(canvas)
         self.menu: tuple[str, FRect, Sequence[Choice]] | None = None
         self.typing: TypingBox | None = None
+        self.dialog: Callable[[], object] | None = None
         self._scrolls: dict[str, tuple[float, float]] = {}  # offset, and the content's height
 
     def resize(self, canvas: Canvas) -> None:
@@ -147,6 +148,32 @@ class Widgets(Screen):
         if self.menu and self.focus:
             self.focus = self.menu[0]
         self.menu, self.stale = None, True
+
+    def close_dialog(self) -> None:
+        self.dialog, self.focus, self.stale = None, "", True
+
+    def cross(self, name: str, centre: Point, close: Callable[[], object]) -> None:
+        rect, theme = FRect(centre[0] - 14, centre[1] - 14, 28, 28), self.canvas.theme
+        ink = theme.text if self.is_hot(name) else theme.dim
+        self.canvas.text("×", centre, BODY.sized(19), ink, "centre")
+        self.control(Spot(name, rect, "Close (Esc).", close))
+
+    def field(
+        self,
+        name: str,
+        rect: FRect,
+        text: str,
+        accept: Callable[[str], object],
+        tip: str,
+        style: Style = NUMBER,
+        align: str = "right",
+    ) -> None:
+        """Text that a click lets the user type over."""
+        canvas = self.canvas
+        canvas.box(rect, canvas.theme.raised if self.is_hot(name) else canvas.theme.control)
+        at = rect.right - 9 if align == "right" else rect.left + 11, rect.centery
+        canvas.text(canvas.shortened(text, style, rect.width - 14), at, style, align=align)
+        self.control(Spot(name, rect, tip, partial(self.type_into, rect, text, accept)))
 
     def switch(
         self, name: str, right: Point, on: bool, flip: Callable[[], object], tip: str

@@ -3,7 +3,7 @@
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import replace
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, Self
 
 import gymnasium
 from numpy.random import Generator
@@ -63,7 +63,7 @@ class Action(NamedTuple):
 class Episode(NamedTuple):
     """A finished episode, for a world to judge."""
 
-    states: list[Any]
+    states: list[Any]  # those that it acted from
     total: float
     discounted: float
     score: float
@@ -109,7 +109,7 @@ class World(gymnasium.Env[Any, Any], ABC):
     term_names: tuple[str, ...]  # a reward is the sum of these terms times `weights`
     weights: Array
     endings: tuple[str, ...] = ()
-    score_name = ""
+    score_name = score_title = ""
     goal: Goal | None = None
     state_size = 1
 
@@ -149,6 +149,12 @@ class World(gymnasium.Env[Any, Any], ABC):
     def prepare(self, values: Values) -> None:
         """Once, before a run: settle what follows from its first settings, such as `tuning`."""
 
+    @property
+    def step_limit(self) -> int:
+        """How many steps an episode of its test may last."""
+        limit: int = self.settings["max_steps"].default
+        return limit
+
     def implied(self, values: Values) -> Values:
         """Defaults that follow from other settings."""
         return {}
@@ -175,7 +181,7 @@ class World(gymnasium.Env[Any, Any], ABC):
             return TIMED_OUT
         return self.endings[detail] if self.endings else "ended"
 
-    def twin(self) -> "World":
+    def twin(self) -> Self:
         """The same world as it is set now, to step without disturbing this one."""
         twin = object.__new__(type(self))
         twin.__dict__.update(self.__dict__)

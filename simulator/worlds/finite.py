@@ -90,8 +90,9 @@ class FiniteWorld(World):
 
     def state_of(self, observation: Any) -> int:
         """A state by its number or, as text, by its label."""
-        if isinstance(observation, str):
-            labelled = (state for state in self.states if self.label(state) == observation)
+        if isinstance(observation, str | tuple):
+            label = str(observation).strip("()").replace(" ", "")
+            labelled = (state for state in self.states if self.label(state) == label)
             state = next(labelled, -1)
         else:
             state = operator.index(observation) if hasattr(observation, "__index__") else -1

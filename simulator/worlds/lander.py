@@ -2,14 +2,14 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
-from typing import Any
+from typing import Any, Self
 
 import gymnasium
 import numpy as np
 
 from simulator.errors import QscopeError
 from simulator.settings import Setting, Values
-from simulator.worlds.base import GAMMA, MAX_STEPS, Action, Dynamics, Goal, Tuning, World
+from simulator.worlds.base import GAMMA, MAX_STEPS, Action, Dynamics, Goal, Tuning
 from simulator.worlds.continuous import HOLD, Axis, ContinuousWorld
 from simulator.worlds.lander_flight import Flight, LanderScene
 
@@ -53,7 +53,7 @@ class Lander(ContinuousWorld):
     frame_limit = 1000
     term_names = tuple(STOCK_WEIGHTS)
     endings = ("landed", "landed off the pad", "crashed", "flew away")
-    score_name = "stock score"
+    score_name, score_title = "stock score", "Stock return, undiscounted"
     goal = Goal(
         "its mean stock score over 100 fresh greedy flights is at least 200",
         lambda episode: episode.score,
@@ -96,6 +96,6 @@ class Lander(ContinuousWorld):
     def placed(self, state: Any) -> Any:
         raise QscopeError("the lander cannot be placed: it has to fly there")
 
-    def twin(self) -> World:
+    def twin(self) -> Self:
         # A copied LunarLander silently loses its state, so a twin gets a new one.
-        return Lander(**{name: self._values[name] for name in self.settings})
+        return type(self)(**{name: self._values[name] for name in self.settings})

@@ -121,7 +121,7 @@ class Pendulum(ContinuousWorld):
     frame_limit = 500
     term_names = ("−θ²", "charge for ending")
     endings = ("fell", "left the track")
-    score_name = "seconds upright"
+    score_name, score_title = "seconds upright", "Seconds upright"
     goal = Goal(
         "it stays up for 10 seconds in 95 of 100 fresh greedy episodes",
         lambda episode: episode.ending == TIMED_OUT,

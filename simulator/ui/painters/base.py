@@ -37,6 +37,10 @@ class Painter(ABC):
     def draw(self, rect: FRect) -> None:
         """Cover the whole of `rect`."""
 
+    def caption(self) -> str:
+        """Something that needs saying under the current view."""
+        return ""
+
     def cached(self, name: str, key: Hashable, make: Callable[[], Made]) -> Made:
         """Made again only when `key`, the scale or the theme changes."""
         canvas = self.context.canvas

@@ -1,30 +1,37 @@
-"""What the painters of finite worlds share: readings, hover text and dragging the agent."""
+"""What the painters of finite worlds share: readings, paths, hover text and dragging the agent."""
 
 import math
-import time
 from abc import abstractmethod
+from functools import partial
 
+import numpy as np
 from pygame import FRect
 
+from simulator.answers import Answer, Path, greedy_path
+from simulator.estimate import TableEstimate
 from simulator.live.driver import Driver
-from simulator.ui.canvas import Point, between, eased
+from simulator.ui.canvas import Point, between, eased, inset
 from simulator.ui.context import Context
-from simulator.ui.heat import SteadyRange
+from simulator.ui.heat import LogScale, SteadyRange
+from simulator.ui.painters import readings
 from simulator.ui.painters.base import Painter
-from simulator.ui.painters.readings import VIEWS, Reading
+from simulator.ui.painters.question import PAINTED, POLICY_HELP, Question
+from simulator.ui.painters.readings import EXACT, VIEWS, Reading
 from simulator.ui.screen import Spot
 from simulator.ui.theme import Colour
-from simulator.words import fixed, plural
+from simulator.words import brief, compact, decimals_for, fixed, plural
 from simulator.worlds.finite import FiniteWorld
 
-# While learning outruns the eye, numbers are redrawn only this often, which keeps them legible.
-REFRESH_SECONDS = 0.1
 RESTART_SECONDS = 0.5
+STRIP = 42
 
 
 class FinitePainter(Painter):
     def __init__(self, context: Context) -> None:
         super().__init__(context)
+        self.question = Question(context)
+        self.path_from: int | None = None
+        self.path: Path | None = None
         self._range = SteadyRange()
 
     @property
@@ -43,25 +50,93 @@ class FinitePainter(Painter):
     @abstractmethod
     def state_at(self, point: Point) -> int | None: ...
 
-    def reading(self) -> tuple[Reading, object]:
-        """The current view's numbers, and a key that changes when they do."""
-        run, outrun = self.context.run, self.context.snapshot.outrun
-        key = self.view, run.world, time.monotonic() // REFRESH_SECONDS if outrun else run
-        return self.cached("reading", key, self._read), key
+    @abstractmethod
+    def draw_states(self, rect: FRect, reading: Reading) -> None: ...
 
-    def _read(self) -> Reading:
-        reading = VIEWS[self.view].read(self.context.run, self.world)
-        self.scale = self._range.around(reading.extremes, (self.context.run.setup, reading.symbol))
+    def draw(self, rect: FRect) -> None:
+        if self.view == EXACT:
+            self.question.draw(self.strip(rect))
+            rect = inset(rect, 0, STRIP, 0, 0)
+        run, world = self.context.run, self.world
+        if self.view == EXACT:
+            answer = self.question.answer(world)
+            key: object = world, answer, self.question.symbol
+        else:
+            answer, truth = None, run.check.truth if run.check else None
+            key = world, self.view, run.estimate, truth
+        self.draw_states(
+            rect, self.cached("reading", (key, self.path_from), partial(self._read, answer))
+        )
+
+    def strip(self, rect: FRect) -> FRect:
+        """Clears the top of the stage for a row of controls."""
+        strip = FRect(rect.topleft, (rect.width, STRIP))
+        self.context.canvas.fill(strip, self.context.theme.panel)
+        return strip
+
+    def _read(self, answer: Answer | None) -> Reading:
+        run, world = self.context.run, self.world
+        read = VIEWS.get(self.view, VIEWS["V and policy"]).read
+        reading = read(run, world) if read else readings.exact(world, answer, self.question.symbol)
+        self.scale = self._range.around(reading.extremes, (run.setup, reading.symbol))
         self.scale_label = reading.symbol
+        if reading.counts:
+            self.scale = LogScale(*self.scale)
+        self.path = None
+        if self.path_from is not None and self.path_from in world.states:
+            policy = answer or Answer(reading.values, reading.values, reading.arrows)
+            self.path = greedy_path(world, run.settings["gamma"], policy, self.path_from)
         return reading
 
-    def highlights(self) -> list[tuple[int, int, Colour]]:
-        """The state–action pairs in the equation, each in its term's colour."""
+    def caption(self) -> str:
+        check = self.context.run.check
+        if self.view in (EXACT, "Error") and not check:
+            return "Solving…"
+        if self.view in (EXACT, "Error") and check and check.truth.caveat:
+            return check.truth.caveat
+        if self.view == EXACT and self.question.policy == PAINTED:
+            return POLICY_HELP[-1]
+        if path := self.path:
+            return (
+                f"Greedy path from {self.world.place_name(path.states[0])}, if nothing slips: "
+                f"{plural(path.steps, 'step')} {path.end}, return {brief(path.total, 4)}"
+            )
+        return ""
+
+    def pick(self, state: int, action: int) -> None:
+        """A click on one action of a state."""
+        shown = self.context.shown
+        if self.view == EXACT and self.question.policy == PAINTED:
+            self.question.paint(state, action)
+        elif state == shown.state and self.has_agent and not shown.demonstration:
+            self.context.command(Driver.step, action)()
+        else:
+            self.toggle_path(state)
+
+    def toggle_path(self, state: int) -> None:
+        self.path_from = None if state == self.path_from else state
+
+    @property
+    def has_agent(self) -> bool:
+        return self.context.shown.demonstration or not self.context.run.setup.agent.plans
+
+    def highlights(self) -> list[tuple[int, int | None, Colour]]:
+        """The states or pairs in the equation, each in its term's colour."""
         step, theme = self.context.shown.step, self.context.theme
-        if step is None:
+        if step is None or self.view not in ("Q", "V and policy"):
             return []
+        if step.choice == "planned":
+            used = [(state, None, theme.next) for state in step.used_states]
+            return [*used, (step.state, None, theme.old)]
         following = [(step.next_state, action, theme.next) for action in step.next_actions]
         return [*following, (step.state, step.action, theme.old)]
+
+    def traces(self) -> list[tuple[int, int, float]]:
+        """The pairs that the next error will also reach, and how strongly."""
+        estimate = self.context.run.estimate
+        if self.context.shown.demonstration or not isinstance(estimate, TableEstimate):
+            return []
+        return list(zip(*(np.asarray(each).tolist() for each in estimate.traces), strict=True))
 
     def agent_pose(self) -> tuple[Point, float]:
         """Where to draw the agent, and how solidly."""
@@ -88,8 +163,11 @@ class FinitePainter(Painter):
         context = self.context
 
         def drop(point: Point) -> None:
-            if (state := self.state_at(point)) is not None:
+            state = self.state_at(point)
+            if state is not None and state != context.shown.state:
                 context.command(Driver.place, state)()
+            elif state is not None:
+                self.toggle_path(state)
 
         pause = context.command(Driver.pause)
         tip = "Drag the agent to any state, and step from there."
@@ -98,15 +176,19 @@ class FinitePainter(Painter):
         context.ui.add(spot)
 
     def readout(self, point: Point) -> str:
-        state, world, estimate = self.state_at(point), self.world, self.context.run.estimate
-        if state is None or self.scale is None:
+        state, world, run = self.state_at(point), self.world, self.context.run
+        if state is None:
             return ""
-        q, visits = estimate.q_at(state), estimate.visits([state])
+        q, visits = run.estimate.q_at(state), run.estimate.visits([state])
         lines = [world.place_name(state).capitalize() + " · terminal" * bool(world.terminal[state])]
+        decimals = decimals_for(run.check.truth.size if run.check else 1, 5)
         for index, action in enumerate(world.actions):
-            line = f"Q({action.name}) = {fixed(q[index], self.scale.decimals + 2)}"
-            if visits is not None:
-                tries = int(visits[0, index])
-                line += f" · tried {plural(tries, 'time')}" if tries else " · never tried"
-            lines.append(line)
+            facts = [f"{action.name}: Q {fixed(q[index], decimals)}"]
+            if run.check:
+                facts.append(f"Q* {fixed(run.check.truth.q[state, index], decimals)}")
+            if visits is not None and not run.setup.agent.plans:
+                facts.append(
+                    f"tried {compact(visits[0, index])}×" if visits[0, index] else "untried"
+                )
+            lines.append(" · ".join(facts))
         return "\n".join(lines)

@@ -1,22 +1,38 @@
 """The gridworld: its board, the cells in the equation, and the agent."""
 
-import math
 from functools import partial
 
+import numpy as np
+import pygame
 from pygame import FRect, Surface
 
-from simulator.live.driver import Driver
 from simulator.step import Step
-from simulator.ui.canvas import Canvas, Point
-from simulator.ui.painters.finite import FinitePainter
-from simulator.ui.painters.grid_board import DIRECTIONS, Board, Camera, wedge
+from simulator.ui.canvas import Canvas, Point, inset
+from simulator.ui.context import Context
+from simulator.ui.painters.finite import STRIP, FinitePainter
+from simulator.ui.painters.grid_board import DIRECTIONS, Board, wedge
+from simulator.ui.painters.grid_camera import Camera, Lens
+from simulator.ui.painters.grid_editor import Editor
+from simulator.ui.painters.grid_features import WIND_ROW
 from simulator.ui.painters.readings import Reading
 from simulator.ui.screen import Spot
-from simulator.ui.theme import INK, LABEL, WHITE, rgb
+from simulator.ui.theme import INK, LABEL, WHITE, Colour, rgb
 from simulator.worlds.gridmap import Cell
 from simulator.worlds.gridworld import Gridworld
 
 EYES = rgb("#6ea8ff")
+EDIT = "Edit"
+SLACK = 4  # a press that strays no further than this is a click
+CURSOR_KEYS = dict(
+    zip((pygame.K_UP, pygame.K_RIGHT, pygame.K_DOWN, pygame.K_LEFT), DIRECTIONS, strict=True)
+)
+ZOOM_KEYS = {
+    pygame.K_PLUS: 1,
+    pygame.K_EQUALS: 1,
+    pygame.K_KP_PLUS: 1,
+    pygame.K_MINUS: -1,
+    pygame.K_KP_MINUS: -1,
+}
 
 
 def _paint_robot(gaze: Point, canvas: Canvas) -> None:
@@ -29,14 +45,29 @@ def _paint_robot(gaze: Point, canvas: Canvas) -> None:
 
 
 class GridPainter(FinitePainter):
-    hint = "Arrow keys, or a click on one of its wedges, move the agent. Drag it to any cell."
+    hint = "Arrow keys move the agent, or drag it anywhere. Click a cell for the path from it."
     camera: Camera
+
+    def __init__(self, context: Context) -> None:
+        super().__init__(context)
+        self.editor, self.lens = Editor(context), Lens()
+        self._pressed: Point = (0, 0)
+        self._panning = False
+        self._cursor = (0, 0)  # the cell that the keyboard points at
 
     @property
     def world(self) -> Gridworld:
         world = self.context.run.world
         assert isinstance(world, Gridworld)
         return world
+
+    def views(self) -> dict[str, str]:
+        return super().views() | {EDIT: "Paint the map while the agent goes on learning."}
+
+    def caption(self) -> str:
+        if self.view == EDIT:
+            return "Drag to paint while it learns. The wheel zooms; the right button pans."
+        return super().caption()
 
     def centre(self, state: int) -> Point:
         return self.camera.cell(*self.world.position(state)).center
@@ -48,33 +79,34 @@ class GridPainter(FinitePainter):
             return None
         return row * layout.shape[1] + column
 
-    def draw(self, rect: FRect) -> None:
-        canvas = self.context.canvas
+    def draw_states(self, rect: FRect, reading: Reading) -> None:
+        canvas, layout, step = self.context.canvas, self.world.layout, self.context.shown.step
+        if self.view == EDIT:
+            self.editor.send()
+            self.editor.draw(self.strip(rect), layout)
+            rect = inset(rect, 0, STRIP, 0, 0)
         rect = FRect([each / canvas.scale for each in canvas.pixels(rect)])
-        within = self._frame(rect)
-        self.camera = Camera(
-            (within.origin[0] + rect.left, within.origin[1] + rect.top), within.size
-        )
-        reading, key = self.reading()
-        board = self.cached(
-            "board", (key, within, rect.size), partial(self._board, rect, within, reading)
-        )
-        canvas.paste(board, rect.topleft)
-        self.context.ui.add(Spot("board", rect, readout=self.readout, press=self._press))
-        self._draw_highlights(reading)
-        if step := self.context.shown.step:
-            self._draw_slip(step)
-        self._draw_agent()
-
-    def _frame(self, rect: FRect) -> Camera:
-        """The camera that fits the whole map, measured from the corner of `rect`."""
-        (rows, columns), scale = self.world.layout.shape, self.context.canvas.scale
-        size = (
-            max(math.floor(min(rect.width / columns, rect.height / rows, 220) * scale), 1) / scale
-        )
-        margins = rect.width - columns * size, rect.height - rows * size
-        left, top = (round(margin / 2 * scale) / scale for margin in margins)
-        return Camera((left, top), size)
+        view = rect.width, rect.height - WIND_ROW * bool(np.any(layout.wind))
+        within = self.lens.camera(view, layout.shape, canvas.scale)
+        self.camera = within.moved(rect.topleft)
+        paint = partial(self._board, rect, within, reading)
+        canvas.paste(self.cached("board", (reading, within, rect.size), paint), rect.topleft)
+        with canvas.clipped(rect):
+            self._add_board_spot(rect)
+            self._draw_traces()
+            self._draw_path()
+            for state, action, colour in self.highlights():
+                self._outline(state, action if reading.per_action else None, colour)
+            if worst := reading.worst:
+                self._outline(worst.state, worst.action, self.context.theme.error)
+                self._tag("worst", self.centre(worst.state), DIRECTIONS[worst.action])
+            if step and self.highlights():
+                self._draw_slip(step)
+            if self.has_agent:
+                self._draw_agent()
+            if self.lens.zoom > 1:
+                fit = FRect(rect.right - 56, rect.top + 6, 50, 28)
+                self.context.ui.button("Fit", fit, self.lens.fit, "Show the whole map.")
 
     def _board(self, rect: FRect, camera: Camera, reading: Reading) -> Surface:
         assert self.scale is not None
@@ -82,56 +114,130 @@ class GridPainter(FinitePainter):
         Board(canvas, self.world, camera, reading, self.scale).draw()
         return canvas.surface
 
+    def _add_board_spot(self, rect: FRect) -> None:
+        ui, editing = self.context.ui, self.view == EDIT
+
+        def zoom(turns: float) -> None:
+            self.lens.zoom_by(turns, (ui.pointer[0] - rect.centerx, ui.pointer[1] - rect.centery))
+
+        spot = Spot("board", rect, press=self._press, drag=self._drag, release=self._release)
+        spot.pan, spot.wheel, spot.key = self.lens.pan, zoom, partial(self._key, rect)
+        spot.readout = None if editing else self.readout
+        ui.add(spot)
+        if ui.focus == "board":
+            rows, columns = self.world.layout.shape
+            self._cursor = min(self._cursor[0], rows - 1), min(self._cursor[1], columns - 1)
+            self.context.canvas.outline(
+                self.camera.cell(*self._cursor), self.context.theme.text, 3, 4
+            )
+
+    def _key(self, rect: FRect, code: int) -> bool:
+        """Arrows move a cursor, Enter paints or picks its cell, and + and − zoom."""
+        row, column = self._cursor
+        if code in CURSOR_KEYS:
+            dx, dy = CURSOR_KEYS[code]
+            self._cursor = max(row + int(dy), 0), max(column + int(dx), 0)
+            cell = self.camera.cell(*self._cursor)
+            self.lens.pan((cell.clamp(rect).left - cell.left, cell.clamp(rect).top - cell.top))
+        elif code in ZOOM_KEYS:
+            self.lens.zoom_by(ZOOM_KEYS[code])
+        elif code == pygame.K_RETURN and self.view == EDIT:
+            self.editor.begin_stroke(self._cursor)
+        elif code == pygame.K_RETURN:
+            self.toggle_path(row * self.world.layout.shape[1] + column)
+        return code in (*CURSOR_KEYS, *ZOOM_KEYS, pygame.K_RETURN)
+
     def _press(self, point: Point) -> None:
-        state = self.context.shown.state
-        if self.state_at(point) == state and not self.context.shown.demonstration:
+        self.context.ui.focus = ""  # after a click the arrows still move the agent
+        self._pressed, self._panning = point, False
+        if self.view == EDIT:
+            self.editor.begin_stroke(self.camera.position_at(point))
+
+    def _drag(self, point: Point) -> None:
+        moved = point[0] - self._pressed[0], point[1] - self._pressed[1]
+        if self.view == EDIT:
+            self.editor.stroke_to(self.camera.position_at(point))
+        elif self._panning or max(map(abs, moved)) > SLACK:
+            self._pressed, self._panning = point, True
+            self.lens.pan(moved)
+
+    def _release(self, point: Point) -> None:
+        state = self.state_at(point)
+        if self.view == EDIT:
+            self.editor.send(at_once=True)
+        elif state is not None and not self._panning:
             x, y = self.centre(state)
             along = [dx * (point[0] - x) + dy * (point[1] - y) for dx, dy in DIRECTIONS]
-            self.context.command(Driver.step, along.index(max(along)))()
+            self.pick(state, along.index(max(along)))
 
-    def _draw_highlights(self, reading: Reading) -> None:
+    def _outline(self, state: int, action: int | None, colour: Colour) -> None:
         canvas, camera = self.context.canvas, self.camera
-        width = min(max(camera.size / 45, 1), 3.5)
-        for state, action, colour in self.highlights():
-            cell = camera.cell(*self.world.position(state)).inflate(-camera.gap, -camera.gap)
-            if reading.per_action and not self.world.terminal[state]:
-                canvas.lines(
-                    wedge(cell.inflate(-width, -width), action), colour, width, closed=True
-                )
-            else:
-                canvas.outline(cell, colour, width, min(camera.size * 0.06, 7))
+        width = min(max(camera.size / 45, 1.5), 3.5)
+        cell = camera.cell(*self.world.position(state)).inflate(-camera.gap, -camera.gap)
+        if action is None or self.world.terminal[state] or camera.size < 20:
+            grow = max(10 - cell.width, 0)
+            canvas.outline(cell.inflate(grow, grow), colour, width, min(camera.size * 0.06, 7))
+        else:
+            canvas.lines(wedge(cell.inflate(-width, -width), action), colour, width, closed=True)
+
+    def _tag(self, word: str, centre: Point, direction: Point) -> None:
+        """A small label in a cell, beside the number that lies in this direction."""
+        canvas, size, style = self.context.canvas, self.camera.size, LABEL.sized(11.5)
+        label = FRect(0, 0, canvas.width(word, style) + 12, 17)
+        x, y = centre[0] + direction[0] * size * 0.3, centre[1] + direction[1] * size * 0.35
+        label.center = x, y + (1 if direction[1] > 0 else -1) * (size * 0.06 + 10)
+        canvas.box(label, self.context.theme.error, 8)
+        canvas.text(word, label.center, style, self.context.theme.on_accent, "centre")
+
+    def _draw_traces(self) -> None:
+        canvas, size = self.context.canvas, self.camera.size
+        for state, action, strength in self.traces():
+            (x, y), (dx, dy) = self.centre(state), DIRECTIONS[action]
+            at, radius = (
+                (x + dx * size * 0.48, y + dy * size * 0.48),
+                max(size * 0.075, 3) * strength**0.5,
+            )
+            canvas.circle(at, radius + 1, INK)
+            canvas.circle(at, radius, self.context.theme.old)
+
+    def _draw_path(self) -> None:
+        if self.path and len(set(self.path.states)) > 1:
+            canvas, camera, colour = self.context.canvas, self.camera, self.context.theme.reward
+            rows, columns = np.divmod(self.path.states, self.world.layout.shape[1])
+            # Off centre, to clear the arrows and the numbers.
+            points = (
+                np.stack([columns, rows], axis=1) + np.array([0.68, 0.68])
+            ) * camera.size + camera.origin
+            canvas.lines(points, colour, min(max(camera.size / 25, 1), 3.5))
+            for end in (points[0], points[-1]):
+                canvas.circle(tuple(end), max(camera.size / 18, 3), colour)
 
     def _draw_slip(self, step: Step) -> None:
         """The yellow wedge is the move intended; this arrow is the one that happened."""
         if not step.detail or self.world.terminal[step.state]:
             return
-        canvas, size, error = self.context.canvas, self.camera.size, self.context.theme.error
-        (x, y), (dx, dy) = (
-            self.centre(step.state),
+        size, direction = (
+            self.camera.size,
             DIRECTIONS[self.world.direction(step.action, step.detail)],
         )
-        # Set to one side, clear of the numbers.
-        x, y = x + abs(dy) * size * 0.22, y - abs(dx) * size * 0.16
-        start, end = ((x + dx * size * share, y + dy * size * share) for share in (0.2, 0.66))
-        canvas.arrow(start, end, error, max(size / 40, 1.5))
+        (x, y), (dx, dy) = self.centre(step.state), direction
+        aside = x + abs(dy) * size * 0.22, y + abs(dx) * size * 0.16  # clear of the numbers
+        start, end = (
+            (aside[0] + dx * size * far, aside[1] + dy * size * far) for far in (0.2, 0.66)
+        )
+        self.context.canvas.arrow(start, end, self.context.theme.error, max(size / 40, 1.5))
         if size > 70:
-            label = FRect(0, 0, 56, 19)
-            label.center = x + dx * size * 0.43 + abs(dy) * 36, y + dy * size * 0.43 - abs(dx) * 17
-            canvas.box(label, error, 9)
-            canvas.text("slipped", label.center, LABEL.sized(12), INK, "centre")
+            self._tag("slipped", (x, y), direction)
 
     def _draw_agent(self) -> None:
-        canvas, step = self.context.canvas, self.context.shown.step
+        canvas, step, size = self.context.canvas, self.context.shown.step, self.camera.size
         (x, y), opacity = self.agent_pose()
         gaze = DIRECTIONS[step.action] if step else (0.0, 0.0)
         if step:
             dx, dy = DIRECTIONS[self.world.direction(step.action, step.detail)]
-            x, y = (
-                x + dx * self.bump() * self.camera.size * 0.3,
-                y + dy * self.bump() * self.camera.size * 0.3,
-            )
-        size = self.camera.size
+            x, y = x + dx * self.bump() * size * 0.3, y + dy * self.bump() * size * 0.3
         width = max(size * 0.27, min(size * 0.7, 20), 9)
         paint = partial(canvas.sprite, (40, 40), width / 40, partial(_paint_robot, gaze))
         canvas.stamp(self.cached(f"robot {gaze}", width, paint), (x, y), opacity=opacity)
-        self.make_draggable(FRect(x - width / 2, y - width / 2, width, width))
+        if self.view != EDIT and not self.context.run.setup.agent.plans:
+            self.make_draggable(FRect(x - width / 2, y - width / 2, width, width))

@@ -1,7 +1,5 @@
 """The cells of a gridworld: four wedges each, with numbers and arrows where they fit."""
 
-import math
-from dataclasses import dataclass
 from functools import lru_cache
 
 import numpy as np
@@ -11,35 +9,29 @@ from pygame import FRect, Surface
 from agents.rule import Array
 from simulator.ui.canvas import Canvas, Point
 from simulator.ui.heat import Scale
+from simulator.ui.painters.grid_camera import Camera
+from simulator.ui.painters.grid_features import draw_features
 from simulator.ui.painters.readings import Reading
-from simulator.ui.theme import BOLD_NUMBER, NUMBER, SMALL, STRONG, Colour, Theme, mix, readable_on
-from simulator.words import brief, fixed
+from simulator.ui.theme import (
+    BOLD_NUMBER,
+    NUMBER,
+    SMALL,
+    STRONG,
+    Colour,
+    Theme,
+    mix,
+    readable_on,
+    rgb,
+)
+from simulator.words import brief, compact, fixed
 from simulator.worlds.gridmap import Cell
-from simulator.worlds.gridworld import MOVES, Gridworld
+from simulator.worlds.gridmoves import DOWN_BY, RIGHT_BY
+from simulator.worlds.gridworld import Gridworld
 
-DIRECTIONS: list[Point] = [(float(column), float(row)) for row, column in MOVES]
+DIRECTIONS: list[Point] = list(zip(RIGHT_BY.tolist(), DOWN_BY.tolist(), strict=True))
 # The smallest cells, in layout units, that still get these details.
 TILES_FROM, ARROWS_FROM, VALUES_FROM, WEDGE_VALUES_FROM = 12, 18, 36, 56
-
-
-@dataclass(frozen=True)
-class Camera:
-    """Where cells lie in the view. A cell is a whole number of pixels, so that all look alike."""
-
-    origin: Point
-    size: float
-
-    def cell(self, row: float, column: float) -> FRect:
-        left, top = self.origin[0] + column * self.size, self.origin[1] + row * self.size
-        return FRect(left, top, self.size, self.size)
-
-    def position_at(self, point: Point) -> tuple[int, int]:
-        x, y = (point[0] - self.origin[0]) / self.size, (point[1] - self.origin[1]) / self.size
-        return math.floor(y), math.floor(x)
-
-    @property
-    def gap(self) -> float:
-        return min(max(self.size * 0.035, 1), 6)
+CLIFF, CLIFF_EDGE = rgb("#3d1c26"), rgb("#ff8fa3")
 
 
 def wedge(rect: FRect, action: int) -> list[Point]:
@@ -105,16 +97,31 @@ class Board:
                 self.states.flat, colours.reshape(self.states.size, -1, 3).tolist(), strict=True
             ):
                 self._annotate(int(state), [tuple(fill) for fill in fills])
+        draw_features(canvas, self.world.layout, self.camera)
 
     def _colours(self) -> Array:
         """Indexed [row, column, wedge, channel]."""
         theme, world, reading, states = self.canvas.theme, self.world, self.reading, self.states
         values, known = reading.values[states], reading.known[states]
         if self.camera.size < TILES_FROM:
-            values, known = values.max(axis=2, keepdims=True), known.max(axis=2, keepdims=True)
+            telling = (values if reading.in_reward_units else np.abs(values)).argmax(
+                2, keepdims=True
+            )
+            values, known = np.take_along_axis(values, telling, 2), known.max(axis=2, keepdims=True)
         colours = self.scale.colours(values, theme, known)
         ends = world.terminal[states]
-        colours[ends] = self.scale.colours(world.payouts[states[ends]], theme)[:, None]
+        if reading.in_reward_units:
+            colours[ends] = self.scale.colours(world.payouts[states[ends]], theme)[:, None]
+        else:
+            colours[ends] = colours[ends][:, :1]
+        if self.camera.size < ARROWS_FROM:  # too small for signs, so they become colours
+            if reading.wrong is not None:
+                colours[reading.wrong[states]] = theme.error
+            colours[world.layout.cells.flat[states] == Cell.START] = theme.text
+            colours[ends] = np.where(
+                world.payouts[states[ends], None, None] < 0, theme.heat_low, theme.reward
+            )
+        colours[world.cliff[states]] = CLIFF
         colours[world.layout.cells.flat[states] == Cell.WALL] = theme.wall
         return colours
 
@@ -134,7 +141,7 @@ class Board:
 
     def _lay_tiles(self) -> None:
         canvas, world, states = self.canvas, self.world, self.states.ravel()
-        open_floor = ~world.terminal[states] & (world.layout.cells.flat[states] != Cell.WALL)
+        open_floor = world.layout.cells.flat[states] <= Cell.START
         unseen = open_floor & ~self.reading.known[states].any(axis=1)
         camera = Camera((0, 0), self.camera.size)
         tiles = [
@@ -155,15 +162,32 @@ class Board:
         )
         if kind == Cell.TERMINAL:
             self._annotate_terminal(state, rect, fills[0])
+        elif kind == Cell.CLIFF:
+            self._annotate_cliff(rect)
         elif kind != Cell.WALL:
             self._annotate_floor(state, rect, fills)
+        if self.reading.wrong is not None and self.reading.wrong[state]:
+            radius = min(max(rect.width * 0.09, 4.5), 11)
+            self.canvas.cross(
+                rect.inflate(-3 * radius, -3 * radius).topright, radius, self.canvas.theme.error
+            )
         if kind == Cell.START:
             corner = (
                 rect.left + self.camera.gap / 2 + rect.width * 0.1,
                 rect.bottom - rect.width * 0.075,
             )
-            text, size = ("start", 11) if rect.width > 115 else ("S", max(rect.width * 0.17, 9))
+            text, size = ("start", 11) if rect.width > 95 else ("S", max(rect.width * 0.17, 9))
             self.canvas.text(text, corner, STRONG.sized(size), readable_on(fills[len(fills) // 2]))
+
+    def _annotate_cliff(self, rect: FRect) -> None:
+        size, jags = (
+            rect.width,
+            np.array([(0.15 + 0.7 * step / 6, 0.36 - 0.12 * (step % 2)) for step in range(7)]),
+        )
+        self.canvas.lines(jags * size + rect.topleft, CLIFF_EDGE, 1.5)
+        if size >= VALUES_FROM:
+            at = rect.centerx, rect.centery + size * 0.13
+            self.canvas.text("−100", at, STRONG.sized(max(size * 0.2, 11)), CLIFF_EDGE, "centre")
 
     def _annotate_terminal(self, state: int, rect: FRect, fill: Colour) -> None:
         canvas, ink, size = self.canvas, readable_on(fill), rect.width
@@ -172,7 +196,7 @@ class Board:
         text = brief(self.world.payouts[state], signed=True)
         style = STRONG.sized(min(max(size * 0.24, 11), size * 1.2 / len(text)))
         canvas.text(text, rect.center, style, ink, "centre")
-        if size > 90 and self.world.pays_on_leaving:
+        if size > 90 and self.world.pays_on_leaving and self.reading.in_reward_units:
             value = fixed(self.reading.values[state].max(), self.scale.decimals)
             text = (
                 f"{self.reading.symbol} {value}"
@@ -215,5 +239,6 @@ class Board:
             decimals -= 1
         best = not reading.per_action or reading.arrows[state, column]
         text, ink = fixed(reading.values[state, column], decimals), readable_on(fill)
+        text = compact(float(f"{reading.values[state, column]:.2g}")) if reading.counts else text
         style = (BOLD_NUMBER if best else NUMBER).sized(size)
         self.canvas.text(text, at, style, ink if best else mix(fill, ink, 0.8), "centre")

@@ -64,7 +64,7 @@ class PendulumPainter(ContinuousPainter):
         for metres in (each for each in marks if abs(each) < TRACK):
             x = self._at(metres, 0)[0]
             canvas.rule((x, ground + 7), (x, ground + 14), RAIL)
-            if not metres % 1:
+            if not metres % 1 and rect.left + 24 < x < rect.right - 24:
                 canvas.text(f"{brief(metres)} m", (x, ground + 26), SMALL_NUMBER, DIM, "centre")
 
     def _tip(self, x: float, theta: float, length: float) -> Point:

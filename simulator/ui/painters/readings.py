@@ -1,17 +1,20 @@
 """The numbers that a finite world's views lay over its states."""
 
 from collections.abc import Callable
+from dataclasses import dataclass, replace
 from typing import NamedTuple
 
 import numpy as np
 
-from agents.exploration import best_actions
 from agents.rule import Array
+from simulator.answers import Answer
 from simulator.live.snapshot import RunView
+from simulator.truth import Distance
 from simulator.worlds.finite import FiniteWorld
 
 
-class Reading(NamedTuple):
+@dataclass(frozen=True, eq=False)
+class Reading:
     """Arrays are indexed [state, action]. One column stands for the state as a whole."""
 
     symbol: str
@@ -19,35 +22,87 @@ class Reading(NamedTuple):
     known: Array
     arrows: Array  # which actions to point along
     extremes: Array  # the values that the colours must span
+    wrong: Array | None = None  # states whose greedy action is not a best one
+    worst: Distance | None = None
+    counts: bool = False
+    in_reward_units: bool = True  # so that a terminal cell can wear its reward's colour
 
     @property
     def per_action(self) -> bool:
         return bool(self.values.shape[1] > 1)
 
 
+def _value_range(world: FiniteWorld, v: Array) -> Array:
+    # The best actions and the endings; one ruinous action would flatten the rest.
+    return np.concatenate([v[world.states], world.payouts[world.terminal], [0]])
+
+
+def learned_q(run: RunView, world: FiniteWorld) -> Reading:
+    states, estimate = np.arange(world.model.size), run.estimate
+    known = estimate.known(states)
+    arrows = estimate.choices(states) & known.any(axis=1, keepdims=True)
+    extremes = _value_range(world, estimate.state_values(states))
+    return Reading("Q", estimate.q(states), known, arrows, extremes)
+
+
+def learned_v(run: RunView, world: FiniteWorld) -> Reading:
+    q = learned_q(run, world)
+    values = run.estimate.state_values(np.arange(world.model.size))[:, None]
+    return replace(q, symbol="V", values=values, known=q.known.max(axis=1, keepdims=True))
+
+
+def unknown(symbol: str, world: FiniteWorld) -> Reading:
+    nothing = np.zeros((world.model.size, len(world.actions)), bool)
+    return Reading(symbol, nothing * 0.0, nothing, nothing, np.zeros(1))
+
+
+def exact(world: FiniteWorld, answer: Answer | None, symbol: str) -> Reading:
+    if answer is None:
+        return unknown(symbol, world)
+    values = answer.q if symbol.startswith("Q") else answer.v[:, None]
+    known = np.ones(values.shape, bool)
+    return Reading(symbol, values, known, answer.choices, _value_range(world, answer.v))
+
+
+def error(run: RunView, world: FiniteWorld) -> Reading:
+    if run.check is None:
+        return unknown("Q − Q*", world)
+    learned, truth = learned_q(run, world), run.check.truth
+    errors = truth.errors(learned.values)
+    wrong = (learned.arrows & ~truth.best & truth.judged).max(axis=1)
+    # Never finer than a hundredth of the values, or rounding dust would look like a failure.
+    reach = max(float(np.abs(errors).max()), truth.size / 100)
+    worst = truth.distance(run.estimate)
+    return Reading(
+        "Q − Q*", errors, truth.judged, learned.arrows, np.array([-reach, reach]), wrong,
+        worst if worst.size > truth.size / 1000 else None, in_reward_units=False,
+    )  # fmt: skip
+
+
+def visits(run: RunView, world: FiniteWorld) -> Reading:
+    counts = run.estimate.visits(np.arange(world.model.size))
+    assert counts is not None
+    arrows, extremes = learned_q(run, world).arrows, np.array([0, max(counts.max(), 10)])
+    known = np.ones(counts.shape, bool)
+    return Reading("tries", counts, known, arrows, extremes, counts=True, in_reward_units=False)
+
+
 class View(NamedTuple):
     about: str
-    read: Callable[[RunView, FiniteWorld], Reading]
+    read: Callable[[RunView, FiniteWorld], Reading] | None
 
 
-def _learned_q(run: RunView, world: FiniteWorld) -> Reading:
-    states = np.arange(world.model.size)
-    q, known = run.estimate.q(states), run.estimate.known(states)
-    seen = known.any(axis=1, keepdims=True)
-    # The colours span the best actions and the endings; one ruinous action would flatten the rest.
-    extremes = np.concatenate([q.max(axis=1)[world.states], world.payouts[world.terminal], [0]])
-    return Reading("Q", q, known, best_actions(q) & seen, extremes)
-
-
-def _learned_v(run: RunView, world: FiniteWorld) -> Reading:
-    _, q, known, arrows, extremes = _learned_q(run, world)
-    values, seen = q.max(axis=1, keepdims=True), known.max(axis=1, keepdims=True)
-    return Reading("V", values, seen, arrows, extremes)
-
-
+EXACT = "Exact Q*"
 VIEWS = {
     "Q": View(
-        "What the agent believes each action is worth. Arrows are its best guess.", _learned_q
+        "What the agent believes each action is worth. Arrows are its best guess.", learned_q
     ),
-    "V and policy": View("Each state's best Q, and the action that has it.", _learned_v),
+    "V and policy": View(
+        "Each state's value, and the action that the agent takes there.", learned_v
+    ),
+    EXACT: View("The true values, solved from the world's own model.", None),
+    "Error": View(
+        "Learned minus true. A cross marks a greedy action that is not a best one.", error
+    ),
+    "Visits": View("How often each action has been tried in each state.", visits),
 }

@@ -6,7 +6,6 @@ from functools import partial
 import numpy as np
 from pygame import FRect, Surface
 
-from simulator.live.driver import Driver
 from simulator.ui.canvas import Canvas, Point, inset
 from simulator.ui.painters.finite import FinitePainter
 from simulator.ui.painters.readings import Reading
@@ -26,7 +25,7 @@ from simulator.ui.theme import (
     readable_on,
     rgb,
 )
-from simulator.words import brief, fixed
+from simulator.words import brief, compact, fixed
 
 SIDES = ((-1.0, 0.0), (1.0, 0.0))
 SUM_HEIGHT, CARDS_HEIGHT = 58, 104
@@ -111,10 +110,9 @@ class RoverPainter(FinitePainter):
         state = math.floor((point[0] - self._scene.left) / self._pitch)
         return state if 0 <= state < self.world.model.size else None
 
-    def draw(self, rect: FRect) -> None:
+    def draw_states(self, rect: FRect, reading: Reading) -> None:
         canvas = self.context.canvas
         self._scene = scene = inset(rect, 0, 0, 0, SUM_HEIGHT + CARDS_HEIGHT + 8)
-        reading, _ = self.reading()
         canvas.paste(self.cached("mars", scene.size, self._backdrop), scene.topleft)
         below = FRect(rect.left, scene.bottom, rect.width, rect.bottom - scene.bottom)
         canvas.fill(below, self.context.theme.panel)
@@ -125,8 +123,19 @@ class RoverPainter(FinitePainter):
             self._draw_site(state, reading)
             self._draw_card(state, reading)
         for state, action, colour in self.highlights():
-            canvas.outline(self._cell(state, action, reading), colour, 3, 7)
-        self._draw_rover()
+            canvas.outline(self._cell(state, action if reading.per_action else None), colour, 3, 7)
+        if worst := reading.worst:
+            canvas.outline(self._cell(worst.state, worst.action), self.context.theme.error, 3, 7)
+        for state, action, strength in self.traces():
+            corner = (
+                self._cell(state, action if reading.per_action else None).inflate(-22, -22).topright
+            )
+            canvas.circle(corner, 7 * strength**0.5, self.context.theme.old)
+        if self.path and len(set(self.path.states)) > 1:
+            ends = [(self.centre(self.path.states[end])[0], scene.bottom - 45) for end in (0, -1)]
+            canvas.arrow(ends[0], ends[1], rgb("#7ee0a3"), 3)
+        if self.has_agent:
+            self._draw_rover()
         draw_return(
             self.context, FRect(rect.left, rect.bottom - SUM_HEIGHT, rect.width, SUM_HEIGHT)
         )
@@ -143,6 +152,8 @@ class RoverPainter(FinitePainter):
         radius = min(14, self._pitch * 0.42)
         canvas.circle((x, y), radius, SHADE)
         canvas.text(self.world.label(state), (x, y), STRONG.sized(radius * 1.1), SAND, "centre")
+        if reading.wrong is not None and reading.wrong[state]:
+            canvas.cross((x + radius, y - radius), 7, rgb("#ff8fa3"))
         if self.world.terminal[state]:
             self._draw_flag(state, x)
         elif self._pitch > 70:
@@ -170,10 +181,10 @@ class RoverPainter(FinitePainter):
             Spot(f"{setting.name} flag", flag, "Click to type another reward.", edit)
         )
 
-    def _cell(self, state: int, action: int, reading: Reading) -> FRect:
+    def _cell(self, state: int, action: int | None) -> FRect:
         gap = min(6, self._pitch * 0.08)
         left, top = self._scene.left + state * self._pitch + gap / 2, self._scene.bottom + 8
-        if not reading.per_action:
+        if action is None:
             return FRect(left, top, self._pitch - gap, CARDS_HEIGHT)
         half = CARDS_HEIGHT / 2
         return FRect(left, top + action * (half + 1.5), self._pitch - gap, half - 1.5)
@@ -182,7 +193,10 @@ class RoverPainter(FinitePainter):
         context, canvas, theme = self.context, self.context.canvas, self.context.theme
         assert self.scale is not None
         for column, value in enumerate(reading.values[state]):
-            cell, known = self._cell(state, column, reading), reading.known[state, column]
+            cell, known = (
+                self._cell(state, column if reading.per_action else None),
+                reading.known[state, column],
+            )
             fill = self.scale.colour(value, theme) if known else theme.unknown
             canvas.box(cell, fill, 7)
             ink = readable_on(fill) if known else theme.faint
@@ -192,7 +206,10 @@ class RoverPainter(FinitePainter):
                 or self.world.terminal[state]
             )
             ink = ink if best or not known else mix(fill, ink, 0.75)
-            text = fixed(value, self.scale.decimals + 2) if known else "?"
+            text = (
+                compact(value) if reading.counts else fixed(value, min(self.scale.decimals + 2, 4))
+            )
+            text = text if known else "?"
             size = min(19, (cell.width - 8) / len(text) / 0.6)
             if size < 11:
                 text, size = brief(value, 2) if known else "?", min(12, cell.width / 2.4)
@@ -208,15 +225,11 @@ class RoverPainter(FinitePainter):
                 ("← left", "right →")[each] if cell.width > 90 else "←→"[each] for each in arrows
             ]
             canvas.text("  ".join(names), (cell.centerx, cell.centery - 13), SMALL, ink, "centre")
-            if (
-                reading.per_action
-                and state == context.shown.state
-                and not context.shown.demonstration
-            ):
-                act = context.command(Driver.step, column)
-                context.ui.add(
-                    Spot(f"card {column}", cell, click=act, readout=self.readout, tab_stop=False)
-                )
+            pick = partial(self.pick, state, column)
+            spot = Spot(
+                f"card {state} {column}", cell, click=pick, readout=self.readout, tab_stop=False
+            )
+            context.ui.add(spot)
 
     def _draw_rover(self) -> None:
         canvas, step, zoom = self.context.canvas, self.context.shown.step, self._zoom

@@ -3,7 +3,6 @@
 import numpy as np
 from pygame import FRect
 
-from agents.exploration import best_actions
 from simulator.live.driver import Driver
 from simulator.ui.canvas import inset
 from simulator.ui.context import Context
@@ -19,21 +18,28 @@ ARROWS = {"up": "↑", "right": "→", "down": "↓", "left": "←"}
 def draw_action_bars(context: Context, rect: FRect) -> None:
     canvas, theme, world = context.canvas, context.theme, context.run.world
     state, step = world.state_of(context.shown.state), context.shown.step
+    run, plans = context.run, context.run.setup.agent.plans
+    waiting = step and step.ending and not context.shown.demonstration
+    where = "at the next start" if waiting else "now"
     if isinstance(world, FiniteWorld):
-        where = f"at {world.place_name(state)}"
-    else:
-        where = (
-            "at the next start" if step and step.ending and not context.snapshot.outrun else "now"
-        )
+        where = f"{where + ',' if waiting else 'at'} {world.place_name(state)}"
     context.ui.card(rect, f"Actions {where}")
-    canvas.text("click to act", (rect.right - 16, rect.top + 22), SMALL, theme.dim, "right")
+    exact = run.check.truth.q[state] if run.check else np.zeros(0)
+    note = "| exact Q*" if run.check else "click to act"
+    canvas.text(note, (rect.right - 16, rect.top + 22), SMALL, theme.dim, "right")
 
-    q, known = context.run.estimate.q_at(state), context.run.estimate.known([state])[0]
+    q, known = run.estimate.q_at(state), run.estimate.known([state])[0]
     steady = context.kept(SteadyRange, "action bars")
-    scale = steady.around(np.append(q, 0), context.run.setup)
+    scale = steady.around(np.concatenate([q, exact, [0]]), run.setup)
     spread = float(np.ptp(q)) or float(abs(q[0]))
-    decimals = min(max(decimals_for(spread, 2), decimals_for(np.abs(q).max(), 3)), 5)
-    best = best_actions(q) & known.any()
+    decimals = min(
+        max(decimals_for(spread, 2), decimals_for(np.abs(q).max(), 3)),
+        max(decimals_for(np.abs(q).max(), 5), 1),
+        6,
+    )
+    # In a terminal state all actions are one, however their estimates differ.
+    alike = isinstance(world, FiniteWorld) and world.terminal[state]
+    best = (run.estimate.choices([state])[0] | alike) & known.any()
     area = inset(rect, 8, 38, 8, 10)
     height = min(area.height / len(q), 36)
     for index, action in enumerate(world.actions):
@@ -49,7 +55,13 @@ def draw_action_bars(context: Context, rect: FRect) -> None:
         fill = theme.accent if best[index] else mix(theme.background, theme.accent, 0.42)
         canvas.box(FRect(min(zero, end), track.top, abs(end - zero), track.height), fill, 4)
         canvas.rule((zero, track.top - 2), (zero, track.bottom + 2), theme.faint)
+        if len(exact):
+            mark = float(np.interp(exact[index], scale, (track.left, track.right)))
+            canvas.box(FRect(mark - 1, track.top - 3, 2, track.height + 6), theme.text, 1)
         text, style = (fixed(q[index], decimals), NUMBER) if known[index] else ("untried", SMALL)
         canvas.text(text, (row.right - 8, row.centery), style, ink, "right")
         tip = f"Take this action yourself ({action.key} arrow). The agent learns from it."
-        context.ui.control(Spot(f"act {name}", row, tip, context.command(Driver.step, index)), 6)
+        if not plans:
+            context.ui.control(
+                Spot(f"act {name}", row, tip, context.command(Driver.step, index)), 6
+            )

@@ -33,17 +33,20 @@ def _colour(theme: Theme, term: Term) -> Colour:
 
 def draw_equation(context: Context, rect: FRect) -> None:
     canvas, theme, step = context.canvas, context.theme, context.shown.step
-    context.ui.card(rect, "This step")
+    context.ui.card(rect, "Greedy demo" if context.shown.demonstration else "This step")
     if step is None:
-        invitation = "Press Step, or choose an action with the arrow keys, to see its update here."
+        other_way = (
+            "" if context.run.setup.agent.plans else ", or an arrow key to choose the action,"
+        )
+        invitation = f"Press Step{other_way} to see an update here."
         canvas.text(invitation, rect.center, BODY, theme.dim, "centre")
         return
-    room = rect.width - 116
+    room = rect.width - 132
     style = BODY if canvas.width(step.story, BODY) <= room else SMALL
     story = canvas.wrap(step.story, style, room)
     for row, text in enumerate(story):
         canvas.text(
-            text, (rect.left + 100, rect.top + 22 + 16 * (row - (len(story) - 1) / 2)), style
+            text, (rect.left + 116, rect.top + 22 + 16 * (row - (len(story) - 1) / 2)), style
         )
 
     equation = step.equation

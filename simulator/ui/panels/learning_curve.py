@@ -6,8 +6,8 @@ from functools import partial
 import numpy as np
 from pygame import FRect
 
-from simulator.curves import Measure, Stretch, measures, stretches
-from simulator.history import END_STEP, SCORE
+from simulator.curves import Measure, Stretch, breaks, greedy_stretches, measures, stretches
+from simulator.history import DISCOUNTED, END_STEP, SCORE
 from simulator.ui.canvas import Point, inset
 from simulator.ui.context import Context
 from simulator.ui.heat import Scale, SteadyRange
@@ -19,16 +19,18 @@ from simulator.words import brief
 
 NEWEST_EPISODES = 100
 SPANS = {
-    "whole run": "From the first step to now.",
-    "log scale": "The whole run, with the early steps stretched.",
+    "auto": "The whole run; in a very long one, a log scale or the part around the last change.",
+    "all": "From the first step to now.",
+    "log": "The whole run, with the early steps stretched.",
     "latest": f"The latest {NEWEST_EPISODES} episodes.",
 }
+LONG_RUN = 100  # times the usual effort
 
 
 @dataclass
 class CurveOptions:
     measure: int = 0
-    span: str = "whole run"
+    span: str = "auto"
 
 
 def plot_over_run(context: Context, rect: FRect, values: Scale) -> Plot:
@@ -40,21 +42,28 @@ def plot_over_run(context: Context, rect: FRect, values: Scale) -> Plot:
 
 
 def span_of_steps(context: Context) -> tuple[Scale, bool]:
+    """And whether they lie on a log scale."""
     run, span = context.run, context.kept(CurveOptions).span
-    episodes = run.record.episodes
+    episodes, effort = run.record.episodes, run.setup.tuning.effort
     if span == "latest" and len(episodes) > NEWEST_EPISODES:
         return Scale(episodes[-NEWEST_EPISODES - 1, END_STEP], run.steps), False
-    # An earlier run is followed a little way ahead, so that there is something to race.
-    ahead = [min(ghost.record.last_step, 3 * run.steps + 100) for ghost in run.ghosts]
+    if span == "auto" and run.marks:
+        changed = run.marks[-1].first_step
+        since = max(run.steps - changed, effort / 4, changed / 100)
+        if since < changed / 8:
+            return Scale(changed - since, run.steps), False
+    # An earlier run is followed some way ahead, so that there is something to race.
+    ahead = [min(ghost.record.last_step, 3 * (run.steps + effort)) for ghost in run.ghosts]
     last = max(run.steps, 20, *ahead)
     # A linear axis would squeeze all the learning of a very long run into its first pixel.
-    log = span == "log scale" or (span == "whole run" and last > 200 * run.setup.tuning.effort)
-    return Scale(10 if log else 0, last), log
+    log = span == "log" or (span == "auto" and not run.marks and last > LONG_RUN * effort)
+    return Scale(min(10 ** int(np.log10(effort) - 2), 10) if log else 0, last), log
 
 
 def draw_learning_curve(context: Context, rect: FRect) -> None:
-    ui, options, offered = context.ui, context.kept(CurveOptions), measures(context.run.world)
-    measure = offered[options.measure]
+    ui, theme, run, options = context.ui, context.theme, context.run, context.kept(CurveOptions)
+    offered = measures(run.world, run.setup.agent.plans)
+    measure = offered[min(options.measure, len(offered) - 1)]
     ui.card(rect)
     choices = [
         Choice(each.name, partial(setattr, options, "measure", index), each.about, each is measure)
@@ -70,17 +79,29 @@ def draw_learning_curve(context: Context, rect: FRect) -> None:
     ui.link_menu("span", options.span, at, NOTE, spans, "Which steps the curves cover.")
 
     latest = draw_measure(context, inset(rect, 14, 40, 16, 30), measure)
-    context.canvas.text(latest, (rect.right - 16, rect.top + 22), NUMBER, align="right")
-    legend = [("while exploring", context.theme.accent)]
-    legend += [(ghost.name, context.theme.faint) for ghost in context.run.ghosts[-1:]]
+    context.canvas.text(latest, (rect.right - 16, rect.top + 22), NUMBER, theme.accent, "right")
+    legend = [("after each sweep" if run.setup.agent.plans else "while exploring", theme.accent)]
+    if greedy_stretches(run.verdicts[:1], (), measure):
+        legend.append(("greedy", theme.old))
+    legend += [(ghost.name, theme.faint) for ghost in run.ghosts[-1:]]
     draw_legend(context, (rect.left + 16, rect.bottom - 17), legend)
 
 
 def draw_legend(context: Context, at: Point, entries: list[tuple[str, Colour]]) -> None:
     left, y = at
     for label, colour in entries:
-        context.canvas.box(FRect(left, y - 1.5, 12, 3), colour, 1)
-        left += context.canvas.text(label, (left + 16, y), NOTE, context.theme.dim) + 27
+        context.canvas.box(FRect(left, y - 1.5, 10, 3), colour, 1)
+        left += context.canvas.text(label, (left + 14, y), NOTE, context.theme.dim) + 23
+
+
+def _target(context: Context, measure: Measure) -> tuple[float, str] | None:
+    """The line to reach."""
+    goal, check = context.run.world.goal, context.run.check
+    if goal and measure.column == SCORE:
+        return goal.score_line, f"solved {brief(goal.score_line)}"
+    if check and measure.column == DISCOUNTED and np.isfinite(best := check.truth.best_return):
+        return best, f"best possible {brief(best)}"
+    return None
 
 
 def draw_measure(context: Context, rect: FRect, measure: Measure) -> str:
@@ -88,37 +109,49 @@ def draw_measure(context: Context, rect: FRect, measure: Measure) -> str:
     run, theme = context.run, context.theme
     steps, log = span_of_steps(context)
     own = stretches(run.record, run.marks, measure, steps, log)
-    ghosts = [stretches(each.record, each.marks, measure, steps, log) for each in run.ghosts]
-    goal = run.world.goal if measure.column == SCORE else None
-    heights = [np.array([0, goal.score_line * 1.05 if goal else 0])]
+    greedy = greedy_stretches(run.verdicts, run.marks, measure, steps.low)
+    ghosts = [
+        part
+        for each in run.ghosts
+        for part in stretches(each.record, each.marks, measure, steps, log)
+    ]
+    target = _target(context, measure)
     # The odd disaster is cut off, or it would flatten the rest.
-    heights += [np.percentile(part.values, [2, 100]) for part in own]
-    heights += [part.smooth for parts in (own, *ghosts) for part in parts]
+    heights = [np.percentile(part.values, [5, 100]) for part in own]
+    heights += [np.percentile(part.smooth, [2, 100]) for part in (*own, *ghosts)]
+    heights += [part.values[-1:] for part in greedy]
+    heights.append(np.array([0, target[0] + abs(target[0]) * 0.05 if target else 0]))
     subject = run.setup, measure, context.kept(CurveOptions).span
     values = context.kept(SteadyRange, measure.name).around(np.concatenate(heights), subject)
 
     plot = plot_over_run(context, rect, values)
     for part in own:
         plot.curve(part.steps, part.values, mix(theme.panel, theme.accent, 0.3))
-    for part in (part for parts in ghosts for part in parts):
+    for part in ghosts:
         plot.curve(part.steps, part.smooth, theme.faint, 1.5)
+    for part in greedy:
+        plot.curve(part.steps, part.values, theme.old, 1.4)
+        plot.curve(part.steps[-1:], part.values[-1:], theme.old, 2)
     for part in own:
         plot.curve(part.steps, part.smooth, theme.accent, 2)
-    if goal:
-        plot.level(goal.score_line, f"solved {brief(goal.score_line)}", theme.reward)
+    if target:
+        since = max((mark.step for mark in breaks(run.marks, measure)), default=0)
+        plot.level(*target, theme.reward, since)
     plot.marks(run.marks)
-    if not run.episodes:
+    if not run.episodes and not ghosts:
         plot.message("No episode has ended yet")
-    readout = partial(_readout, context, plot, own)
+    readout = partial(_readout, context, plot, own, greedy)
     context.ui.add(Spot(f"curve of {measure.name}", plot.area, readout=readout))
     return brief(own[-1].smooth[-1]) if own else ""
 
 
-def _readout(context: Context, plot: Plot, parts: list[Stretch], point: Point) -> str:
+def _readout(
+    context: Context, plot: Plot, own: list[Stretch], greedy: list[Stretch], point: Point
+) -> str:
     lines = [mark.text for mark in context.run.marks if abs(plot.x(mark.step) - point[0]) < 4][-5:]
-    if parts:
-        steps, values, smooth = (np.concatenate(each) for each in zip(*parts, strict=True))
-        index = np.abs(plot.x(steps) - point[0]).argmin()
-        lines.append(f"step {int(steps[index]):,}: {brief(values[index])}")
-        lines.append(f"running mean {brief(smooth[index])}")
+    for name, parts in (("running mean", own), ("greedy", greedy)):
+        if parts:
+            steps, _, smooth = (np.concatenate(each) for each in zip(*parts, strict=True))
+            index = np.abs(plot.x(steps) - point[0]).argmin()
+            lines.append(f"{name} {brief(smooth[index])} at step {int(steps[index]):,}")
     return "\n".join(lines)

@@ -3,7 +3,7 @@
 from pygame import FRect
 
 from simulator.live.driver import Driver
-from simulator.live.snapshot import Notice
+from simulator.live.notices import Notice
 from simulator.ui.canvas import line_height
 from simulator.ui.context import Context
 from simulator.ui.screen import Spot
@@ -29,8 +29,5 @@ def draw_notice(context: Context, area: FRect, notice: Notice) -> float:
         button = FRect(left, rect.centery - 16, width, 32)
         ui.button(offer.label, button, context.command(offer.command), offer.help, "", not index)
         left += width + 8
-    close = FRect(rect.right - 36, rect.centery - 14, 28, 28)
-    ink = theme.text if ui.is_hot("dismiss") else theme.dim
-    canvas.text("×", close.center, BODY.sized(19), ink, "centre")
-    ui.control(Spot("dismiss", close, "Dismiss (Esc).", context.command(Driver.dismiss)))
+    ui.cross("dismiss", (rect.right - 22, rect.centery), context.command(Driver.dismiss))
     return rect.height

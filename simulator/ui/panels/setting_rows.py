@@ -5,7 +5,7 @@ from functools import partial
 from pygame import FRect
 
 from simulator.learners.schedules import FALLING, SCHEDULED
-from simulator.live.driver import Driver
+from simulator.live import steering
 from simulator.settings import Effect, Setting
 from simulator.ui.context import Context
 from simulator.ui.screen import Spot
@@ -29,6 +29,9 @@ def draw_setting(context: Context, setting: Setting, cursor: FRect) -> None:
         _draw_choices(context, setting, row, tip)
         cursor.top += 2
     else:
+        if context.settings.get(f"{setting.name}_schedule") == "visits":
+            _draw_visits(context, setting, row, cursor)
+            return
         if setting.name in SCHEDULED:
             value = _draw_decay(context, setting, row)
         _draw_value(context, setting, value, row)
@@ -38,6 +41,22 @@ def draw_setting(context: Context, setting: Setting, cursor: FRect) -> None:
         meaning = setting.meaning(value)
         cursor.top += canvas.paragraph(meaning, cursor.topleft, row.width, SMALL, context.theme.dim)
     cursor.top += 9
+
+
+def _draw_visits(context: Context, setting: Setting, row: FRect, cursor: FRect) -> None:
+    """There is no one α now. Moving the slider brings it back."""
+    canvas, theme, settings = context.canvas, context.theme, context.settings
+    canvas.text(
+        f"1/n^{brief(settings['visit_exponent'])}", row.midright, NUMBER, theme.accent, "right"
+    )
+    tip = "Each pair has its own α, from its tries n. Move the slider to hold one α for all."
+    _draw_slider(
+        context, setting, settings[setting.name], FRect(cursor.topleft, (row.width, 16)), tip
+    )
+    text = "shrinks as each pair is tried"
+    cursor.top += 28 + canvas.paragraph(
+        text, (row.left, cursor.top + 19), row.width, SMALL, theme.dim
+    )
 
 
 def _draw_choices(context: Context, setting: Setting, row: FRect, tip: str) -> None:
@@ -61,7 +80,7 @@ def _draw_decay(context: Context, setting: Setting, row: FRect) -> float:
         if falling
         else f"{setting.symbol} is held. Click to let it fall from here to {end}."
     )
-    flip = context.command(Driver.set_decay, name, not falling)
+    flip = context.command(steering.set_decay, name, not falling)
     label = "decays" if falling else "held"
     context.ui.chip(f"{name} decay", label, (row.right - 70, row.centery), falling, flip, tip)
     return float(brief(settings[name], 2) if falling else settings[name])

@@ -8,13 +8,13 @@ from pygame import FRect
 
 from simulator.errors import QscopeError
 from simulator.learners import AGENTS
-from simulator.live.driver import Driver
+from simulator.live import opening
 from simulator.settings import Setting, parse_number
 from simulator.setup import check_seed
 from simulator.ui.context import Context
 from simulator.ui.panels.setting_rows import draw_setting
 from simulator.ui.screen import Spot
-from simulator.ui.theme import BODY, NUMBER
+from simulator.ui.theme import BODY
 from simulator.ui.widgets import Choice
 
 ALWAYS_IN_VIEW = ("epsilon", "gamma", "alpha")
@@ -26,15 +26,16 @@ def draw_sidebar(context: Context, rect: FRect) -> None:
     ui.card(rect, "Agent")
     agents = [
         Choice(
-            kind.title, context.command(Driver.switch_agent, name), kind.about, kind is setup.agent
+            kind.title, context.command(opening.switch_agent, name), kind.about, kind is setup.agent
         )
         for name, kind in AGENTS.items()
+        if not kind.objection(context.run.world)
     ]
     chooser = FRect(rect.left + 16, rect.top + 38, rect.width - 32, 34)
     ui.dropdown("agent", setup.agent.title, chooser, agents, setup.agent.about)
 
     cursor = FRect(chooser.left, chooser.bottom + 14, chooser.width, 0)
-    for name in ALWAYS_IN_VIEW:
+    for name in filter(setup.declared.__contains__, ALWAYS_IN_VIEW):
         draw_setting(context, setup.declared[name], cursor)
 
     values = context.settings
@@ -80,15 +81,12 @@ def _draw_fold(context: Context, fold: str, cursor: FRect) -> bool:
 def _draw_seed(context: Context, row: FRect) -> None:
     canvas, seed = context.canvas, str(context.run.setup.seed)
     canvas.text("Seed", row.midleft, BODY, context.theme.dim)
-    box = FRect(row.right - 110, row.top, 110, row.height)
-    canvas.box(box, context.theme.raised if context.ui.is_hot("seed") else context.theme.control)
-    canvas.text(seed, (box.right - 12, box.centery), NUMBER, align="right")
 
     def accept(text: str) -> None:
         number = parse_number(text, whole=True)
         if number is None or not number.is_integer():
             raise QscopeError(f"the seed must be a whole number, not '{text}'")
-        context.command(Driver.reset, check_seed(int(number)))()
+        context.command(opening.reset, check_seed(int(number)))()
 
     tip = "The same seed gives the same run. Typing another starts learning again."
-    context.ui.control(Spot("seed", box, tip, partial(context.ui.type_into, box, seed, accept)))
+    context.ui.field("seed", FRect(row.right - 110, row.top, 110, row.height), seed, accept, tip)

@@ -44,9 +44,10 @@ class SliceMaps:
         self.state = step.next_state if step else context.shown.state
         self.cut: Slice = slice_through(world, context.run.estimate, self.state, self.options.axes)
         subject = context.run.setup, self.options.axes
-        self.scale: Scale = context.kept(SteadyRange, "slices").around(
-            self.cut.q[self.cut.known], subject
-        )
+        # The worst corners are cut off, or they would flatten the part where the agent lives.
+        values = self.cut.q[self.cut.known]
+        usual = np.percentile(values, [20, 100]) if len(values) else values
+        self.scale: Scale = context.kept(SteadyRange, "slices").around(usual, subject)
 
     def action_colour(self, action: int) -> Colour:
         """Doing nothing is grey, so that the colours are where the agent acts."""
@@ -60,10 +61,12 @@ class SliceMaps:
         canvas, theme, cut = self.context.canvas, self.context.theme, self.cut
         seen = cut.known.max(axis=2)
         if shows == POLICY:
-            # Tied actions mix their colours.
             best = best_actions(cut.q)
-            palette = np.array([self.action_colour(each) for each in range(best.shape[2])])
-            colours = (best @ palette // best.sum(axis=2, keepdims=True)).astype(np.uint8)
+            palette = np.array(
+                [self.action_colour(each) for each in range(best.shape[2])], np.uint8
+            )
+            colours = palette[best.argmax(axis=2)]
+            colours[best.sum(axis=2) > 1] = theme.dim
             colours[~seen] = theme.unknown
         elif shows == VALUE:
             colours = self.scale.colours(cut.q.max(axis=2), theme, seen)
@@ -126,9 +129,13 @@ class SliceMaps:
 
     def draw_key(self, at: Point) -> None:
         canvas, (left, y) = self.context.canvas, at
-        for index, action in enumerate(self.world.actions):
-            canvas.box(FRect(left, y - 5, 10, 10), self.action_colour(index), 2)
-            left += canvas.text(action.name, (left + 15, y), NOTE, self.context.theme.dim) + 29
+        key = [
+            (action.name, self.action_colour(index))
+            for index, action in enumerate(self.world.actions)
+        ]
+        for name, colour in key + [("tie", self.context.theme.dim)] * self.cut.binned:
+            canvas.box(FRect(left, y - 5, 10, 10), colour, 2)
+            left += canvas.text(name, (left + 13, y), NOTE, self.context.theme.dim) + 22
 
 
 def draw_one_slice(shows: int | None, context: Context, rect: FRect) -> None:
@@ -175,6 +182,6 @@ def draw_all_slices(context: Context, rect: FRect) -> Scale:
         canvas.text(f"Q of {action.name}", (area.left, area.top - 13), LABEL.sized(13))
         maps.draw_map(area, index)
     note = "The ring is the current state; its other numbers stay as they are now."
-    note += " Dark bins were never tried." * maps.cut.binned
+    note += " Black bins are untried." * maps.cut.binned
     canvas.text(note, (rect.left + 46, rect.bottom - 10), SMALL, context.theme.dim)
     return maps.scale

@@ -25,10 +25,22 @@ def _caption(context: Context) -> tuple[str, Colour]:
     snapshot, theme = context.snapshot, context.theme
     if snapshot.remark:
         return snapshot.remark, theme.accent
+    if caption := painter_of(context).caption():
+        return caption, theme.text
+    if context.run.settled:
+        return (
+            "Converged: no backup changes any value. Change γ or the world to plan again.",
+            theme.reward,
+        )
     if context.shown.demonstration:
         return (
             "Showing the greedy policy in real time, while training goes on behind it",
             theme.reward,
+        )
+    if context.run.setup.agent.plans:
+        return (
+            "Planning from the model. Yellow is the state in the equation; violet, what it read.",
+            theme.dim,
         )
     if snapshot.playing:
         return "Showing every training step, random moves included", theme.dim

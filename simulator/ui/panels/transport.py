@@ -5,6 +5,7 @@ from dataclasses import replace
 
 from pygame import FRect
 
+from simulator.live import opening
 from simulator.live.driver import Driver
 from simulator.live.pace import natural_rate
 from simulator.settings import Setting
@@ -24,15 +25,16 @@ FLAT_OUT = 0.96  # the last part of the slider
 def draw_transport(context: Context, rect: FRect) -> None:
     ui, playing = context.ui, context.snapshot.playing
     context.canvas.fill(rect, context.theme.panel)
+    plans = context.run.setup.agent.plans
     button = FRect(12, rect.centery - 19, 120, 38)
     toggle = context.command(Driver.toggle)
     ui.button("Pause" if playing else "Play", button, toggle, "", "Space", True, "play")
     for label, key, command, tip in (
         ("Step", "N", context.command(Driver.step), "One step, with the agent's own action."),
         ("Next change", "C", context.command(Driver.seek_change), "Step until a value changes."),
-        ("Episode", "E", context.command(Driver.episode), "Play to the end of this episode. "
-         "Press again to jump there."),
-        ("Reset", "R", context.command(Driver.reset), "Forget everything and start again."),
+        ("Sweep" if plans else "Episode", "E", context.command(Driver.episode),
+         "Play to the end of this one. Press again to jump there."),
+        ("Reset", "R", context.command(opening.reset), "Forget everything and start again."),
     ):  # fmt: skip
         button = FRect(button.right + 8, button.top, ui.button_width(label, key), button.height)
         ui.button(label, button, command, tip, key)
@@ -79,9 +81,12 @@ def _draw_speed(context: Context, rect: FRect) -> None:
 def _draw_status(context: Context, rect: FRect) -> None:
     snapshot, run = context.snapshot, context.run
     pace = f"{compact(float(f'{snapshot.achieved:.2g}'))} steps/s" if snapshot.outrun else "playing"
+    episode = (
+        f"sweeps {run.episodes:,}" if run.setup.agent.plans else f"episode {run.episodes + 1:,}"
+    )
     lines = (
-        f"episode {run.episodes + 1:,} · step {run.steps:,}",
-        snapshot.busy or (pace if snapshot.playing else "paused"),
+        f"{episode} · step {run.steps:,}",
+        snapshot.busy or ("converged" if run.settled else pace if snapshot.playing else "paused"),
     )
     for line, offset in zip(lines, (-10, 10), strict=True):
         at = rect.right - 16, rect.centery + offset

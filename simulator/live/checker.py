@@ -1,0 +1,84 @@
+"""Keeps a finite world's exact answer up to date, and tracks the agent's distance from it."""
+
+from concurrent.futures import Future
+from functools import partial
+from typing import NamedTuple
+
+import numpy as np
+
+from agents.rule import Array
+from simulator.live.jobs import Worker
+from simulator.run import NEVER, Run
+from simulator.stall import Stall, diagnose, has_stalled
+from simulator.truth import Truth, solve
+from simulator.worlds.base import World
+from simulator.worlds.finite import FiniteWorld
+
+SAMPLE_GROWTH = 0.015
+
+
+class Check(NamedTuple):
+    truth: Truth  # may be a moment behind the world while the next is being solved
+    distances: Array  # rows of step and distance
+    stall: Stall | None
+
+
+class Checker:
+    def __init__(self, run: Run, solver: Worker) -> None:
+        self._run, self._solver = run, solver
+        self._truth: Truth | None = None
+        self._solving: Future[Truth] | None = None
+        self._distances = np.zeros((0, 2))
+        self._stall: Stall | None = None
+        self._due = 0 if isinstance(run.world, FiniteWorld) else NEVER
+        self.start_afresh()
+
+    def world_changed(self, twin: World) -> None:
+        if isinstance(twin, FiniteWorld):
+            if self._solving:
+                self._solving.cancel()
+            self._solving = self._solver.submit(partial(solve, twin, self._run.settings["gamma"]))
+            if self._truth and self._truth.q.shape[0] != twin.model.size:
+                self._truth = None
+
+    def start_afresh(self) -> None:
+        """Something was changed, so what came before says nothing about a stall."""
+        self._since, self._stall = self._run.steps, None
+        self._tries_before = self._tries()
+
+    def _tries(self) -> Array | None:
+        world = self._run.world
+        if not isinstance(world, FiniteWorld):
+            return None
+        return self._run.learner.estimate(frozen=False).visits(np.arange(world.model.size))
+
+    @property
+    def solving(self) -> bool:
+        return self._solving is not None
+
+    @property
+    def steps_allowed(self) -> int:
+        """How far learning may go before the next sample. It waits for the very first answer."""
+        waiting = self._solving and not len(self._distances)
+        return 0 if waiting else NEVER if self._solving else max(self._due - self._run.steps, 1)
+
+    def update(self) -> None:
+        run = self._run
+        if self._solving and self._solving.done():
+            solved, self._solving = self._solving, None
+            self._truth, self._due = solved.result(), run.steps
+        if self._solving or self._truth is None or run.steps < self._due:
+            return
+        effort, worst = run.setup.tuning.effort, self._truth.distance(run.learner.estimate(False))
+        self._due = run.steps + int(max(1, effort / 300, SAMPLE_GROWTH * (run.steps - self._since)))
+        earlier = self._distances[self._distances[:, 0] < run.steps]
+        self._distances = np.vstack([earlier, (run.steps, worst.size)])
+        steps, sizes = self._distances[self._distances[:, 0] >= self._since].T
+        self._stall = None
+        if not run.setup.agent.plans and has_stalled(steps, sizes, self._truth, effort):
+            tries = self._tries()
+            assert tries is not None and self._tries_before is not None
+            self._stall = diagnose(run, self._truth, worst, tries - self._tries_before)
+
+    def check(self) -> Check | None:
+        return Check(self._truth, self._distances, self._stall) if self._truth else None

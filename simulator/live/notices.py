@@ -1,0 +1,51 @@
+"""What the window has to tell the user."""
+
+import time
+from collections.abc import Callable
+from dataclasses import dataclass, field
+from typing import Any, NamedTuple
+
+
+class Offer(NamedTuple):
+    label: str
+    command: Callable[[Any], object]  # given the driver
+    help: str
+
+
+@dataclass(frozen=True, eq=False)
+class Notice:
+    text: str
+    offers: tuple[Offer, ...] = ()
+    is_error: bool = False
+    seconds: float = float("inf")  # after which it goes by itself
+    given: float = field(default_factory=time.monotonic)
+
+    @property
+    def expired(self) -> bool:
+        return time.monotonic() - self.given > self.seconds
+
+
+class Notices:
+    """At most one card, which may offer remedies, and one passing remark."""
+
+    def __init__(self) -> None:
+        self.card: Notice | None = None
+        self.remark: Notice | None = None
+
+    def show(self, notice: Notice) -> None:
+        self.card = notice
+
+    def say(self, text: str, seconds: float = 5) -> None:
+        self.remark = Notice(text, seconds=seconds)
+
+    def complain(self, message: str) -> None:
+        # Not a capital at any price: the message may begin with a file's or a setting's name.
+        self.card = Notice(message.rstrip(".") + "." * (not message.endswith("?")), is_error=True)
+
+    def clear(self) -> None:
+        self.card = self.remark = None
+
+    def expire(self) -> None:
+        self.card, self.remark = (
+            None if each and each.expired else each for each in (self.card, self.remark)
+        )

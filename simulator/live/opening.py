@@ -1,0 +1,104 @@
+"""Commands that begin a run, or go back to an earlier one. None throws a trained agent away."""
+
+from collections.abc import Callable
+from pathlib import Path
+
+from simulator.learners import find_agent
+from simulator.live.driver import Driver
+from simulator.live.lane import Lane
+from simulator.live.notices import Notice, Offer
+from simulator.run import Run
+from simulator.settings import Effect, Values
+from simulator.setup import set_up
+from simulator.worlds.source import WorldName
+
+
+def begin(driver: Driver, world: WorldName, agent: str | None, seed: int, chosen: Values) -> None:
+    """If the run cannot be set up, the present one goes on."""
+    setup = set_up(world, agent, seed, chosen)
+    take_up(driver, setup.agent.loading(), lambda: Run.of(setup))
+
+
+def take_up(driver: Driver, note: str, make: Callable[[], Run]) -> None:
+    driver.busy = note
+    try:
+        if note:
+            driver.publish()
+        lane = Lane(make(), driver.workers)
+    finally:
+        driver.busy = ""
+    old = next((each for each in driver.shelf if each.name == lane.name), None)
+    driver.take(lane)
+    if old and (old.run.steps or old.maps):
+        undo = Offer("Undo", lambda driver: driver.take(old), "Go back to that run.")
+        driver.notices.show(Notice("The run before this one is put aside.", (undo,), seconds=8))
+
+
+def _seed(driver: Driver) -> int:
+    return driver.lane.run.setup.seed if driver.shelf else 0
+
+
+def _resume(driver: Driver, wanted: Callable[[Lane], bool]) -> bool:
+    kept = [lane for lane in driver.shelf if wanted(lane)]
+    if kept:
+        driver.take(kept[-1])
+    return bool(kept)
+
+
+def switch_kind(driver: Driver, kind: str) -> None:
+    """Go back to the latest run in that kind of world, or begin its first."""
+    if not _resume(driver, lambda lane: lane.run.world.kind == kind):
+        begin(driver, kind, None, _seed(driver), {})
+
+
+def switch_preset(driver: Driver, name: str) -> None:
+    """Another variant of this world, under the same agent."""
+    agent = driver.lane.run.setup.agent.name
+    if not _resume(driver, lambda lane: lane.name == (name, agent)):
+        begin(driver, name, agent, _seed(driver), {})
+
+
+def switch_agent(driver: Driver, agent: str) -> None:
+    """The same world, as it is now, under another agent."""
+    lane = driver.lane
+    run, source = lane.run, lane.source
+    of_world = {name: lane.chosen[name] for name in lane.chosen.keys() & run.world.settings.keys()}
+
+    def same_world(other: Lane) -> bool:
+        theirs = other.source.layout
+        same_map = theirs is source.layout or bool(
+            theirs and source.layout and theirs.same_as(source.layout)
+        )
+        same_settings = all(
+            other.run.settings.get(name) == run.settings[name] for name in run.world.settings
+        )
+        return other.name == (source.name, agent) and same_map and same_settings
+
+    if _resume(driver, same_world):
+        return
+    same_family = find_agent(agent).family == run.setup.agent.family
+    begin(driver, source, agent, run.setup.seed, lane.chosen if same_family else of_world)
+    driver.lane.maps = list(lane.maps)
+    if run.episodes and not (run.setup.agent.plans or driver.lane.run.setup.agent.plans):
+        driver.lane.ghosts = (lane.ghost(run.setup.agent.title),)
+
+
+def reset(driver: Driver, seed: int | None = None, changed: Values | None = None) -> None:
+    """Start again with the map and settings as they are now, keeping the old curve."""
+    old, changed = driver.lane, changed or {}
+    setup = old.run.setup
+    # A setting that the world is built from, such as a maze's size, makes a new map.
+    rebuilds = any(
+        setup.declared[name].effect is Effect.RESTART
+        for name in changed.keys() & setup.world.settings
+    )
+    source, seed = setup.source if rebuilds else old.source, setup.seed if seed is None else seed
+    begin(driver, source, setup.agent.name, seed, {**old.chosen, **changed})
+    driver.lane.maps = [] if rebuilds else list(old.maps)
+    driver.lane.ghosts = (old.ghost("last run"),) if old.run.episodes else old.ghosts
+
+
+def open_file(driver: Driver, path: Path) -> None:
+    agent = driver.lane.run.setup.agent if driver.shelf else None
+    stays = agent and agent.family != "network"
+    begin(driver, path, agent.name if agent and stays else None, _seed(driver), {})

@@ -1,0 +1,88 @@
+"""Commands that change settings, and say why their effect may not show at once."""
+
+from simulator.learners.schedules import FALLING, SCHEDULED
+from simulator.live.driver import Driver
+from simulator.live.notices import Notice, Offer
+from simulator.live.opening import reset
+from simulator.live.player import Mode
+from simulator.settings import Effect, Setting, Values
+from simulator.words import share_of_moves
+
+STILL_EXPLORING = 0.5
+
+
+def change(driver: Driver, settings: Values, continuing: bool = False) -> None:
+    lane = driver.lane
+    run, marks = lane.run, lane.run.marks
+    if not settings.keys() <= run.setup.declared.keys():
+        return  # meant for the run that was on the stage a moment ago
+    setting = max((run.setup.declared[name] for name in settings), key=lambda each: each.effect)
+    if setting.effect is Effect.RESTART:
+        if any(run.settings[name] != value for name, value in settings.items()):
+            reset(driver, changed=settings)
+        return
+    lane.change(settings, continuing)
+    for name in SCHEDULED:
+        if name in settings and f"{name}_schedule" not in settings:
+            lane.chosen.pop(f"{name}_schedule", None)
+    if run.marks is marks:
+        return
+    if setting.effect >= Effect.ANSWER and run.steps and not run.setup.agent.plans:
+        _offer_to_relearn(driver, setting)
+    if remark := _remark(driver, setting):
+        driver.notices.say(remark)
+
+
+def _offer_to_relearn(driver: Driver, setting: Setting) -> None:
+    epsilon = driver.lane.run.settings["epsilon"]
+    reason = "The agent learns them only by trying each action again"
+    if epsilon < STILL_EXPLORING:
+        reason += f", and {share_of_moves(epsilon, 'explores', 'explore')}"
+    offers = (
+        Offer("Relearn", relearn, "Keep what it knows, and put ε back to 1 to fall again."),
+        Offer("Start again", reset, "Forget everything. The old curve stays, faintly."),
+    )
+    text = f"{setting.title} changed, and so did the true values. {reason}."
+    driver.notices.show(Notice(text, offers, seconds=30))
+
+
+def _remark(driver: Driver, setting: Setting) -> str:
+    if driver.player.mode is Mode.PAUSED:
+        return f"{setting.title} applies from the next step. The run is paused."
+    if setting.name == "epsilon" and driver.player.outrun(driver.lane):
+        return "ε acts on the training behind the stage, so watch the curve. The stage is greedy."
+    if setting.name == "alpha":
+        return "α only scales each update: where there is no error left, it has nothing to move."
+    return ""
+
+
+def set_decay(driver: Driver, name: str, falling: bool) -> None:
+    """Hold ε or α where it stands, or let it fall from there."""
+    run = driver.lane.run
+    if not falling:
+        change(driver, {name: run.settings[name], f"{name}_schedule": "constant"})
+        return
+    usual = run.setup.declared[f"{name}_schedule"].default
+    change(driver, {f"{name}_schedule": usual if usual in FALLING else FALLING[0]})
+    driver.lane.chosen.pop(name, None)
+
+
+def relearn(driver: Driver) -> None:
+    lane = driver.lane
+    lane.run.explore_again()
+    for name in ("epsilon", "epsilon_schedule"):
+        lane.chosen.pop(name, None)
+    _carry_on(driver)
+
+
+def remedy(driver: Driver, settings: Values) -> None:
+    """Take the advice on a stalled error."""
+    driver.lane.change(settings, continuing=False)
+    _carry_on(driver)
+
+
+def _carry_on(driver: Driver) -> None:
+    driver.lane.checker.start_afresh()
+    driver.lane.pace.hurry()
+    driver.notices.clear()
+    driver.play()

@@ -1,0 +1,93 @@
+"""The exact answer of a finite world, and how far an agent is from it."""
+
+from dataclasses import dataclass
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from agents.exploration import best_actions
+from agents.planning import TIE_TOLERANCE
+from agents.rule import Array
+from simulator.estimate import Estimate
+from simulator.worlds.finite import FiniteWorld
+from simulator.worlds.model import TO_START, Model
+
+_last_solved: tuple[Model, float, Array] | None = None
+
+
+class Distance(NamedTuple):
+    """The largest |Q − Q*|, and where it is."""
+
+    size: float
+    state: int
+    action: int
+
+
+@dataclass(frozen=True, eq=False)
+class Truth:
+    world: FiniteWorld
+    q: Array
+    best: Array  # which actions are optimal
+    judged: Array  # the pairs that an agent can come to try, and that have a finite value
+    best_return: float  # expected, from where training starts
+
+    @property
+    def size(self) -> float:
+        """The largest |Q*|."""
+        return float(np.abs(self.q[self.judged]).max(initial=0))
+
+    @property
+    def caveat(self) -> str:
+        """Why some values are not numbers, if they are not."""
+        values = self.q.max(axis=1)[self.world.states]
+        if np.isposinf(values).any():
+            return "With γ = 1 a loop pays for ever, so values are unbounded (∞). Lower γ."
+        if np.isneginf(values).any():
+            return "With γ = 1, states that cannot reach an end lose for ever (−∞). Lower γ."
+        return ""
+
+    def errors(self, q: Array) -> Array:
+        return np.subtract(q, self.q, out=np.zeros_like(self.q), where=self.judged)
+
+    def distance(self, estimate: Estimate) -> Distance:
+        errors = np.abs(self.errors(estimate.q(np.arange(len(self.q)))))
+        state, action = np.unravel_index(errors.argmax(), errors.shape)
+        return Distance(float(errors[state, action]), int(state), int(action))
+
+
+def optimal_q(world: FiniteWorld, gamma: float) -> Array:
+    """Q*, worked out once for each model and γ. Several threads may ask."""
+    from simulator import exact  # scipy is slow to load
+
+    global _last_solved
+    model, last = world.model, _last_solved
+    if last is None or last[0] is not model or last[1] != gamma:
+        last = _last_solved = model, gamma, exact.optimal_q(model, gamma)
+    return last[2]
+
+
+def solve(world: FiniteWorld, gamma: float) -> Truth:
+    model, q = world.model, optimal_q(world, gamma)
+    judged = _reachable(model)[:, None] & np.isfinite(q)
+    best_return = model._replace(starts=model.openings).start_value(q.max(axis=1))
+    return Truth(world, q, best_actions(q, TIE_TOLERANCE), judged, best_return)
+
+
+def _reachable(model: Model) -> Array:
+    """The states that some episode can act from."""
+    from scipy.sparse import csgraph, csr_array
+
+    goes_on = (model.probability > 0) & ~model.terminated
+    # Two extra nodes: one leads to the starts, the other to where episodes open.
+    restart, root = model.size, model.size + 1
+    arrivals = np.where(model.next_state == TO_START, restart, model.next_state)[goes_on]
+    sources: list[Any] = [
+        np.nonzero(goes_on)[0],
+        [restart] * len(model.starts),
+        [root] * len(model.openings),
+    ]
+    edges = np.concatenate(sources), np.concatenate([arrivals, model.starts, model.openings])
+    graph = csr_array((np.ones(len(edges[0])), edges), shape=(root + 1, root + 1))
+    reached = np.zeros(root + 1, bool)
+    reached[csgraph.breadth_first_order(graph, root, return_predecessors=False)] = True
+    return reached[: model.size]

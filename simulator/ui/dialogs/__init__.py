@@ -1,0 +1,1 @@
+"""Cards that lie over the whole window until they are closed."""

@@ -1,0 +1,117 @@
+"""Choosing a file to open, or a name to save under."""
+
+import os
+from collections.abc import Callable
+from functools import partial
+from pathlib import Path
+
+from pygame import FRect
+
+from simulator.errors import QscopeError
+from simulator.ui.canvas import inset
+from simulator.ui.context import Context
+from simulator.ui.dialogs.base import Dialog
+from simulator.ui.screen import Spot
+from simulator.ui.theme import BODY, LABEL, SMALL
+
+ROW = 28
+
+
+class FileDialog(Dialog):
+    """Given a `name` it saves, and asks before replacing a file."""
+
+    size = 620, 500
+
+    def __init__(
+        self,
+        context: Context,
+        title: str,
+        suffixes: tuple[str, ...],
+        chosen: Callable[[Path], object],
+        name: str = "",
+    ) -> None:
+        super().__init__(context, title)
+        self._suffixes, self._chosen, self._name, self._saving = suffixes, chosen, name, bool(name)
+        self._to_replace: Path | None = None
+        self._go_to(context.folder)
+
+    def _go_to(self, folder: Path) -> None:
+        try:
+            with os.scandir(folder) as found:
+                entries = [(not each.is_dir(), each.name) for each in found if each.name[0] != "."]
+        except OSError as error:
+            self._problem = f"{folder} cannot be read: {error.strerror}"
+            self._entries: list[tuple[bool, str]] = []
+        else:
+            wanted = (
+                each for each in entries if not each[0] or each[1].lower().endswith(self._suffixes)
+            )
+            self._entries = sorted(wanted, key=lambda entry: (entry[0], entry[1].casefold()))
+            self._problem = ""
+        self.context.folder, self._to_replace = folder.resolve(), None
+
+    def _take(self, name: str) -> None:
+        """A name or a whole path, clicked or typed."""
+        try:
+            path = self.context.folder / Path(name.strip()).expanduser()
+            is_folder, exists = path.is_dir(), path.exists()
+        except (OSError, ValueError, RuntimeError) as error:
+            raise QscopeError(f"that is not a usable name: {error}") from error
+        if is_folder:
+            self._go_to(path)
+            return
+        if self._saving and path.suffix.lower() not in self._suffixes:
+            self._take(name.strip() + self._suffixes[0])
+            return
+        self._name = name
+        if self._saving and exists and path != self._to_replace:
+            self._to_replace, self._problem = path, f"{path.name} exists. Replace it?"
+            return
+        self.close()
+        self._chosen(path)
+
+    def _press(self, name: str) -> None:
+        try:
+            self._take(name)
+        except QscopeError as error:
+            self._problem = str(error)
+
+    def draw_body(self, rect: FRect) -> None:
+        ui, canvas, theme = self.context.ui, self.context.canvas, self.context.theme
+        folder = self.context.folder
+        ui.button("Up", FRect(rect.topleft, (52, 30)), partial(self._go_to, folder.parent))
+        ui.button("Home", FRect(rect.left + 58, rect.top, 68, 30), partial(self._press, "~"))
+        shown = str(folder)
+        while len(shown) > 4 and canvas.width(shown, SMALL) > rect.width - 140:
+            shown = "…" + shown[4:]
+        canvas.text(shown, (rect.left + 138, rect.top + 15), SMALL, theme.dim)
+        self._draw_entries(inset(rect, 0, 40, 0, 70))
+
+        name = FRect(rect.left, rect.bottom - 34, rect.width - 104, 34)
+        tip = "Click to type a name or a whole path, then press Enter."
+        ui.field("file name", name, self._name, self._take, tip, BODY, "left")
+        action = "Replace" if self._to_replace else "Save" if self._saving else "Open"
+        button = FRect(rect.right - 96, name.top, 96, 34)
+        ui.button(action, button, lambda: self._press(self._name), primary=True, name="confirm")
+        note = self._problem or f"Showing folders and {', '.join(self._suffixes)} files."
+        note = canvas.shortened(note, SMALL, rect.width)
+        canvas.text(
+            note, (rect.left, name.top - 17), SMALL, theme.error if self._problem else theme.dim
+        )
+
+    def _draw_entries(self, rect: FRect) -> None:
+        ui, canvas, theme = self.context.ui, self.context.canvas, self.context.theme
+        canvas.box(rect, theme.background)
+        with ui.scrolling(f"files of {self.context.folder}", rect.inflate(0, -8)) as cursor:
+            # Only the rows in view, and one more at each end for the keyboard to reach.
+            first = max(int((rect.top - cursor.top) / ROW) - 1, 0)
+            rows = self._entries[first : first + int(rect.height / ROW) + 4]
+            for index, (is_file, name) in enumerate(rows, start=first):
+                row = FRect(cursor.left - 10, cursor.top + index * ROW, cursor.width + 16, ROW)
+                if ui.is_hot(f"file {name}"):
+                    canvas.box(row, theme.control, 6)
+                text = canvas.shortened(name + "/" * (not is_file), BODY, row.width - 20)
+                style, ink = (BODY, theme.text) if is_file else (LABEL, theme.accent)
+                canvas.text(text, (row.left + 10, row.centery), style, ink)
+                ui.control(Spot(f"file {name}", row, click=partial(self._press, name)), 6)
+            cursor.top += len(self._entries) * ROW

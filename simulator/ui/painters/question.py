@@ -1,0 +1,126 @@
+"""The strip over the exact view: whose values, and with how many steps left."""
+
+import time
+from concurrent.futures import Future
+from functools import partial
+
+import numpy as np
+from pygame import FRect
+
+from agents.exploration import action_probabilities
+from agents.rule import Array
+from simulator.answers import Answer, answer
+from simulator.ui.context import Context
+from simulator.ui.theme import NUMBER, SMALL
+from simulator.ui.widgets import Choice
+from simulator.worlds.finite import FiniteWorld
+
+BEST, UNIFORM, AGENT, PAINTED = POLICIES = (
+    "the best policy",
+    "the uniform policy",
+    "the agent's ε-greedy policy",
+    "a policy you paint",
+)
+POLICY_HELP = (
+    "Q*: what each action is worth if every later one is the best.",
+    "What each action is worth if every later one is drawn at random.",
+    "What each action is worth if the agent goes on exploring as it does now.",
+    "Click an action of a state to choose it there; click again to leave it to chance.",
+)
+STEPS_LEFT = (*range(1, 21), 25, 30, 40, 50, 75, 100, None)
+FOLLOW_SECONDS = 0.3  # between solutions for a policy that is still learning
+
+
+class Question:
+    def __init__(self, context: Context) -> None:
+        self._context = context
+        self.policy, self.letter = BEST, "Q"
+        self.steps_left: int | None = None
+        self._painted: Array = np.ones((0, 0), bool)
+        self._asked: object = None
+        self._asked_at = 0.0
+        self._pending: Future[Answer] | None = None
+        self._answer: Answer | None = None
+
+    @property
+    def symbol(self) -> str:
+        return self.letter + ("*" if self.policy == BEST else "π")
+
+    def paint(self, state: int, action: int) -> None:
+        chosen = np.arange(self._painted.shape[1]) == action
+        self._painted = self._painted.copy()
+        self._painted[state] = True if np.array_equal(self._painted[state], chosen) else chosen
+
+    def answer(self, world: FiniteWorld) -> Answer | None:
+        """The newest there is. A better one is asked for if need be."""
+        run = self._context.run
+        shape = world.model.size, len(world.actions)
+        if self._painted.shape != shape:
+            self._painted, self._answer = np.ones(shape, bool), None
+        if self.policy == BEST and self.steps_left is None:
+            truth = run.check.truth if run.check else None
+            if truth and self._asked is not truth:
+                self._asked, self._pending = truth, None
+                self._answer = Answer(truth.q, truth.q.max(axis=1), truth.best)
+            return self._answer if truth else None
+        if self._pending and self._pending.done():
+            done, self._pending = self._pending.result(), None
+            self._answer = done if done.q.shape == shape else None
+        self._ask(world)
+        return self._answer
+
+    def _ask(self, world: FiniteWorld) -> None:
+        context, run = self._context, self._context.run
+        learning = (run.steps, run.settings.get("epsilon")) if self.policy == AGENT else None
+        asking = world, self.policy, self.steps_left, self._painted.tobytes(), learning
+        if asking == self._asked or self._pending:
+            return
+        if (
+            learning
+            and context.snapshot.playing
+            and time.monotonic() < self._asked_at + FOLLOW_SECONDS
+        ):
+            return
+        policy = None
+        if self.policy == AGENT:
+            choices = run.estimate.choices(np.arange(world.model.size))
+            policy = action_probabilities(choices, run.settings.get("epsilon", 0))
+        elif self.policy != BEST:
+            policy = action_probabilities(self._painted, epsilon=float(self.policy == UNIFORM))
+        self._asked, self._asked_at = asking, time.monotonic()
+        gamma = run.settings["gamma"]
+        self._pending = context.in_background(
+            partial(answer, world, gamma, policy, self.steps_left)
+        )
+
+    def draw(self, rect: FRect) -> None:
+        ui, canvas, theme = self._context.ui, self._context.canvas, self._context.theme
+        letters = [
+            Choice(
+                f"{letter} of", partial(setattr, self, "letter", letter), tip, letter == self.letter
+            )
+            for letter, tip in (("Q", "A value for each action."), ("V", "A value for each state."))
+        ]
+        left = ui.tabs(letters, rect.topleft, 12).right + 8
+        policies = [
+            Choice(policy, partial(setattr, self, "policy", policy), tip, policy == self.policy)
+            for policy, tip in zip(POLICIES, POLICY_HELP, strict=True)
+        ]
+        tip = POLICY_HELP[POLICIES.index(self.policy)]
+        ui.dropdown("policy", self.policy, FRect(left, rect.top + 1, 216, 30), policies, tip)
+
+        index, last = STEPS_LEFT.index(self.steps_left), len(STEPS_LEFT) - 1
+
+        def go_to(wanted: float) -> None:
+            self.steps_left = STEPS_LEFT[min(max(round(wanted), 0), last)]
+
+        track = FRect(rect.right - 240, rect.top + 9, 160, 14)
+        canvas.text("Steps left", (track.left - 16, track.centery), SMALL, theme.dim, "right")
+        ui.slider(
+            "steps left", track, index / last, lambda share, _: go_to(share * last),
+            lambda way: go_to(index + way),
+            "A finite horizon: rewards after this many steps do not count. The best action can "
+            "depend on how many are left.",
+        )  # fmt: skip
+        text = str(self.steps_left or "no limit")
+        canvas.text(text, (track.right + 16, track.centery), NUMBER.sized(13), theme.accent)
