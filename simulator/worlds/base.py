@@ -167,6 +167,13 @@ class World(gymnasium.Env[Any, Any], ABC):
         """The state to go on from when the user puts the agent in `state`."""
         return state
 
+    def memento(self) -> Any:
+        """What the episode under way needs beyond its state in order to go on, fit for JSON."""
+        return None
+
+    def recall(self, memento: Any) -> None:
+        """Go back to the moment of a memento, or raise a `QscopeError`. Settings stay as set."""
+
     def subject(self, state: Any) -> str:
         """How a sentence about a step from this state begins."""
         return "It"

@@ -1,6 +1,7 @@
 """Worlds whose state is a vector of numbers, moved by physics one frame at a time."""
 
 import math
+from abc import abstractmethod
 from functools import cached_property
 from typing import Any, NamedTuple
 
@@ -17,6 +18,20 @@ HOLD = Setting(
     low=1, high=16, effect=Effect.RESTART, fold="Episodes",
     meaning=lambda frames: f"1 step = {frames} frame{'s' * (frames > 1)}",
 )  # fmt: skip
+
+Push = tuple[float, float]  # right and up; 1 is a firm shove
+HARDEST_PUSH = 3.0
+
+
+def bounded(push: Push) -> Push:
+    """A push that the physics can bear, however far the mouse was flung."""
+    try:
+        right, up = (min(max(float(part), -HARDEST_PUSH), HARDEST_PUSH) for part in push)
+    except (TypeError, ValueError):
+        right = up = math.nan
+    if math.isnan(right + up):
+        raise QscopeError(f"a push is two numbers (right, up), not {push!r}")
+    return right, up
 
 
 class Axis(NamedTuple):
@@ -41,6 +56,10 @@ class ContinuousWorld(World):
     frame_seconds: float
     frame_limit: int  # of the stock environment, and so of the world's test
     hold = 1
+
+    @abstractmethod
+    def shoved(self, state: Any, push: Push) -> Any:
+        """The state to go on from when the user strikes it. No time passes."""
 
     @property
     def state_size(self) -> int:  # type: ignore[override]

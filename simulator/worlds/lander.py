@@ -10,19 +10,18 @@ import numpy as np
 from simulator.errors import QscopeError
 from simulator.settings import Setting, Values
 from simulator.worlds.base import GAMMA, MAX_STEPS, Action, Dynamics, Goal, Tuning
-from simulator.worlds.continuous import HOLD, Axis, ContinuousWorld
+from simulator.worlds.continuous import HOLD, Axis, ContinuousWorld, Push, bounded
 from simulator.worlds.lander_flight import Flight, LanderScene
+from simulator.worlds.lander_settings import PHYSICS, WEIGHTS, Conditions
 
-STOCK_WEIGHTS = {
-    "nearer": 100.0,
-    "slower": 100.0,
-    "more level": 100.0,
-    "legs": 10.0,
-    "main engine": -0.3,
-    "side engine": -0.03,
-    "at rest": 100.0,
-    "crash": -100.0,
-}
+STOCK = Conditions(*(setting.default for setting in PHYSICS))
+STOCK_GOAL = Goal(
+    "its mean stock score over 100 fresh greedy flights is at least 200",
+    lambda episode: episode.score,
+    pass_mark=200,
+    score_line=200,
+)
+EDITED_GOAL = STOCK_GOAL._replace(text=f"{STOCK_GOAL.text}, with the physics as set here")
 
 
 class Lander(ContinuousWorld):
@@ -51,15 +50,10 @@ class Lander(ContinuousWorld):
     physics: Flight
     frame_seconds = 0.02
     frame_limit = 1000
-    term_names = tuple(STOCK_WEIGHTS)
+    term_names = tuple(WEIGHTS)
     endings = ("landed", "landed off the pad", "crashed", "flew away")
     score_name, score_title = "stock score", "Stock return, undiscounted"
-    goal = Goal(
-        "its mean stock score over 100 fresh greedy flights is at least 200",
-        lambda episode: episode.score,
-        pass_mark=200,
-        score_line=200,
-    )
+    goal = STOCK_GOAL
     tuning = {
         "table": Tuning(
             {"hold": 4, "alpha": 0.2, "epsilon_end": 0.05, "epsilon_steps": 50_000},
@@ -80,12 +74,16 @@ class Lander(ContinuousWorld):
         super().__init__(**chosen)
 
     def declare(self) -> Sequence[Setting]:
-        return replace(GAMMA, default=0.985, scale="horizon"), HOLD, MAX_STEPS
+        gamma = replace(GAMMA, default=0.985, scale="horizon")
+        return gamma, *PHYSICS, *WEIGHTS.values(), HOLD, MAX_STEPS
 
     def configure(self, values: Values) -> None:
         self._values = dict(values)
         self.hold = self.physics.hold = values["hold"]
-        self.weights = self.physics.weights = np.array(list(STOCK_WEIGHTS.values()))
+        weights = [values[setting.name] for setting in WEIGHTS.values()]
+        self.weights = self.physics.weights = np.array(weights)
+        self.physics.conditions = Conditions(*(values[name] for name in Conditions._fields))
+        self.goal = STOCK_GOAL if self.physics.conditions == STOCK else EDITED_GOAL
 
     def reward_terms(self, state: Any, action: int, reward: float, detail: int) -> Sequence[float]:
         return self.physics.terms
@@ -95,6 +93,15 @@ class Lander(ContinuousWorld):
 
     def placed(self, state: Any) -> Any:
         raise QscopeError("the lander cannot be placed: it has to fly there")
+
+    def shoved(self, state: Any, push: Push) -> tuple[float, ...]:
+        return self.physics.shove(*bounded(push))
+
+    def memento(self) -> Any:
+        return self.physics.journal()
+
+    def recall(self, memento: Any) -> None:
+        self.physics.replay(memento)
 
     def twin(self) -> Self:
         # A copied LunarLander silently loses its state, so a twin gets a new one.

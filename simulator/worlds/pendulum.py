@@ -1,36 +1,30 @@
-"""A point mass m on a light rod of length l, on a cart of mass M; θ from upright.
-
-l θ̈ + ẍ cos θ − g sin θ = 0
-(M + m) ẍ + m l (θ̈ cos θ − θ̇² sin θ) = F
-"""
+"""Balancing a pendulum by pushing its cart."""
 
 import math
 from collections.abc import Sequence
 from dataclasses import replace
-from typing import NamedTuple
 
 import gymnasium
 import numpy as np
-from numpy.random import Generator
 
 from simulator.settings import Effect, Setting, Values
-from simulator.worlds.base import (
-    GAMMA,
-    MAX_STEPS,
-    TIMED_OUT,
-    Action,
-    Dynamics,
-    Goal,
-    Outcome,
-    Tuning,
+from simulator.words import brief
+from simulator.worlds.base import GAMMA, MAX_STEPS, TIMED_OUT, Action, Dynamics, Goal, Tuning
+from simulator.worlds.continuous import HOLD, Axis, ContinuousWorld, Push, bounded
+from simulator.worlds.pendulum_motion import (
+    FRAME_SECONDS,
+    GOING,
+    TRACK,
+    Cart,
+    State,
+    advance,
+    start_upright,
+    struck,
 )
-from simulator.worlds.continuous import HOLD, Axis, ContinuousWorld
 
-State = tuple[float, float, float, float]  # x, ẋ, θ, θ̇
-FRAME_SECONDS = 0.02
-TRACK = 2.4
+__all__ = ["CHARGE", "FALLEN", "TRACK", "Cart", "Pendulum"]
+
 FALLEN = 0.5
-FELL, LEFT_TRACK, GOING = range(3)
 
 CHARGE = Setting(
     "ending_charge", "Charge for ending", True,
@@ -39,64 +33,34 @@ CHARGE = Setting(
     effect=Effect.ANSWER,
     meaning=lambda on: "a fall costs −0.25 / (1 − γ)" if on else "falling early now pays",
 )  # fmt: skip
-
-
-class Cart(NamedTuple):
-    cart_mass: float
-    pole_mass: float
-    length: float
-    gravity: float
-    force: float
-    hold: int
-    charge: float
-
-
-def accelerations(cart: Cart, theta: float, spin: float, force: float) -> tuple[float, float]:
-    """The two equations solved for ẍ and θ̈."""
-    sin, cos = math.sin(theta), math.cos(theta)
-    pull = cart.pole_mass * sin * (cart.length * spin * spin - cart.gravity * cos)
-    x_acceleration = (force + pull) / (cart.cart_mass + cart.pole_mass * sin * sin)
-    return x_acceleration, (cart.gravity * sin - x_acceleration * cos) / cart.length
-
-
-def next_frame(cart: Cart, state: State, force: float) -> State:
-    """One step of fourth-order Runge–Kutta."""
-    x, speed, theta, spin = state
-    dt, half = FRAME_SECONDS, FRAME_SECONDS / 2
-    a1, b1 = accelerations(cart, theta, spin, force)
-    a2, b2 = accelerations(cart, theta + half * spin, spin + half * b1, force)
-    a3, b3 = accelerations(cart, theta + half * (spin + half * b1), spin + half * b2, force)
-    a4, b4 = accelerations(cart, theta + dt * (spin + half * b2), spin + dt * b3, force)
-    return (
-        x + dt * (speed + dt / 6 * (a1 + a2 + a3)),
-        speed + dt / 6 * (a1 + 2 * (a2 + a3) + a4),
-        theta + dt * (spin + dt / 6 * (b1 + b2 + b3)),
-        spin + dt / 6 * (b1 + 2 * (b2 + b3) + b4),
-    )
-
-
-def restart(cart: Cart, rng: Generator) -> State:
-    return _near_zero(rng), _near_zero(rng), _near_zero(rng), _near_zero(rng)
-
-
-def _near_zero(rng: Generator) -> float:
-    return 0.1 * rng.random() - 0.05
-
-
-def advance(cart: Cart, state: State, action: int, rng: Generator) -> Outcome:
-    """The reward is −θ², averaged over the frames of the step. The score is seconds upright."""
-    cost, frames, detail = 0.0, 0, GOING
-    while frames < cart.hold and detail == GOING:
-        state = next_frame(cart, state, (action - 1) * cart.force)
-        cost += state[2] * state[2]
-        frames += 1
-        if abs(state[2]) > FALLEN:
-            detail = FELL
-        elif abs(state[0]) > TRACK:
-            detail = LEFT_TRACK
-    ended = detail != GOING
-    reward = -cost / frames + (cart.charge if ended else 0.0)
-    return Outcome(state, reward, ended, detail, frames * FRAME_SECONDS)
+PHYSICS = (
+    Setting(
+        "cart_mass", "Cart's mass", 1.0, "In kilograms. A heavy cart answers a push slowly.",
+        low=0.5, high=5, scale="log", effect=Effect.PHYSICS, fold="Physics",
+        meaning=lambda mass: f"{brief(mass)} kg",
+    ),
+    Setting(
+        "pole_mass", "Bob's mass", 0.1,
+        "The mass at the end of the rod, in kilograms. A heavy bob drags the cart about.",
+        low=0.01, high=2, scale="log", effect=Effect.PHYSICS, fold="Physics",
+        meaning=lambda mass: f"{brief(mass)} kg",
+    ),
+    Setting(
+        "length", "Rod's length", 1.0, "In metres. A short rod falls faster than a long one.",
+        low=0.25, high=2, effect=Effect.PHYSICS, meaning=lambda length: f"{brief(length)} m",
+    ),
+    Setting(
+        "force", "Push", 10.0, "The force of a push on the cart, in newtons.",
+        low=1, high=30, effect=Effect.PHYSICS, fold="Physics",
+        meaning=lambda force: f"{brief(force)} N left or right",
+    ),
+    Setting(
+        "gravity", "Gravity", 9.8,
+        "How hard the bob is pulled down, in m/s². The Moon has 1.6 and Jupiter 25.",
+        low=1, high=25, effect=Effect.PHYSICS,
+        meaning=lambda gravity: f"{brief(gravity / 9.8, 2)} × the Earth's",
+    ),
+)  # fmt: skip
 
 
 class Pendulum(ContinuousWorld):
@@ -115,10 +79,13 @@ class Pendulum(ContinuousWorld):
         Axis("ω", "angular speed", -2, 2, 15, 1 / 0.7),
     )
     slice_axes = (2, 3)
-    dynamics = Dynamics(restart, advance, compilable=True)
+    dynamics = Dynamics(start_upright, advance, compilable=True)
     physics: Cart
     frame_seconds = FRAME_SECONDS
     frame_limit = 500
+    fallen_angle: float | None = FALLEN  # None if it cannot fall
+    upright_angle: float | None = None  # within which time is scored; None if all of it is
+    shove_speed = 0.8  # what a firm shove would give a free bob, in m/s
     term_names = ("−θ²", "charge for ending")
     endings = ("fell", "left the track")
     score_name, score_title = "seconds upright", "Seconds upright"
@@ -140,13 +107,21 @@ class Pendulum(ContinuousWorld):
 
     def declare(self) -> Sequence[Setting]:
         # γ stays below 1 because the charge for ending divides by 1 − γ.
-        return replace(GAMMA, default=0.97, high=0.999, scale="horizon"), CHARGE, HOLD, MAX_STEPS
+        gamma = replace(GAMMA, default=0.97, high=0.999, scale="horizon")
+        return gamma, CHARGE, *PHYSICS, HOLD, MAX_STEPS
 
     def configure(self, values: Values) -> None:
-        charge = -FALLEN * FALLEN / (1 - values["gamma"]) if values["ending_charge"] else 0.0
+        worst = self.fallen_angle or math.pi
+        charge = -worst * worst / (1 - values["gamma"]) if values["ending_charge"] else 0.0
         self.hold = values["hold"]
         self.weights = np.array([1.0, charge])
-        self.physics = Cart(1.0, 0.1, 1.0, 9.8, 10.0, self.hold, charge)
+        self.physics = Cart(
+            **{setting.name: values[setting.name] for setting in PHYSICS},
+            hold=self.hold,
+            charge=charge,
+            fallen=self.fallen_angle or math.inf,
+            upright=self.upright_angle or math.inf,
+        )
         bound = np.array([2 * TRACK, 1000, math.pi, 1000])
         self.observation_space = gymnasium.spaces.Box(-bound, bound, dtype=np.float64)
 
@@ -155,3 +130,8 @@ class Pendulum(ContinuousWorld):
     ) -> Sequence[float]:
         ended = float(detail != GOING)
         return reward - ended * self.physics.charge, ended
+
+    def shoved(self, state: State, push: Push) -> State:
+        right, up = bounded(push)
+        firm = self.physics.pole_mass * self.shove_speed
+        return struck(self.physics, state, firm * right, firm * up)

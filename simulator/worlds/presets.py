@@ -6,6 +6,7 @@ from typing import NamedTuple
 from simulator.settings import Values
 from simulator.worlds.base import Tuning, World
 from simulator.worlds.maze import RandomMaze
+from simulator.worlds.pendulum_swing_up import SwingUp
 
 
 class Preset(NamedTuple):
@@ -52,6 +53,25 @@ PRESETS = {
             "gridworld:random-maze", "Random maze", "A maze of any size, drawn from a seed.",
             settings={"gamma": 1.0, "slip": 0.0, "step_reward": -1.0, "reward_on": "arrival"},
             build=RandomMaze,
+        ),
+        Preset("pendulum", "Balance", "Keep a pendulum upright by pushing its cart."),
+        Preset(
+            "pendulum:swing-up", "Swing-up", "It starts hanging: swing it up, then balance it.",
+            build=SwingUp,
+        ),
+        Preset("lander", "Calm weather", "Gymnasium's LunarLander-v3, unchanged."),
+        Preset(
+            "lander:windy", "Windy", "Gymnasium's own gusts, which the agent cannot see.",
+            settings={"wind": 15.0, "turbulence": 1.5},
+        ),
+        Preset(
+            "lander:lecture", "Lecture's rewards", "A crash costs 140, as in the lecture notes.",
+            settings={"crash_reward": -140.0},
+        ),
+        Preset(
+            "lander:thrifty", "Costly fuel",
+            "A bad reward: braking costs more than crashing, so it learns to drop like a stone.",
+            settings={"main_engine_reward": -10.0},
         ),
     )
 }  # fmt: skip
