@@ -2,27 +2,16 @@
 
 import math
 from collections.abc import Callable
-from typing import NamedTuple
 
 import numpy as np
 from numpy.random import Generator
 
-from agents.dqn_target import Targets, td_targets
-from agents.gradient import Trainer
-from agents.network import Layers, Shape
+from agents.dqn_recipe import TARGET, TRAINED, Recipe
+from agents.dqn_target import Targets, recipe_targets
+from agents.gradient import Fit, Trainer
+from agents.network import Shape
 from agents.replay import Batch, Replay
 from agents.rule import Array
-
-
-class Recipe(NamedTuple):
-    gamma: float
-    batch: int
-    warm_up: int
-    update_every: int
-    n_step: int
-    tau: float
-    loss: str
-    reward_scale: float  # the network learns Q times this; everything outside is in world units
 
 
 class DQN:
@@ -38,36 +27,49 @@ class DQN:
         self.trainer = Trainer(shape, weights)
         self.weights = self.trainer.weights  # w
         self.target_weights = weights.copy()  # w⁻
-        self.online = shape.layers(self.weights)
-        self.target = shape.layers(self.target_weights)
-        self.batches = 0
-        self.loss = 0.0
+        self.networks = {
+            TRAINED: shape.layers(self.weights),
+            TARGET: shape.layers(self.target_weights),
+        }
+        self.updates = 0
+        self.latest_batch: Array = np.zeros(0, np.int64)  # its steps' serial numbers
 
-    def q(self, states: Array, network: Layers) -> Array:
-        q: Array = self.shape.q(network, self.features(states)) / self.recipe.reward_scale
-        return q
-
-    def train_if_due(self, alpha: float, rng: Generator) -> bool:
-        """Call after storing each step. False means the loss has blown up."""
-        recipe, replay = self.recipe, self.replay
-        if replay.stored < recipe.warm_up or replay.stored % recipe.update_every:
-            return True
-        return self.train_on(replay.batch(replay.draw(recipe.batch, rng), recipe.n_step), alpha)
+    def q(self, states: Array, network: str = TRAINED) -> Array:
+        scaled: Array = self.shape.q(self.networks[network], self.features(states))
+        return scaled / self.recipe.reward_scale
 
     def targets(self, batch: Batch) -> Targets:
-        picking_q = self.q(batch.next_states, self.online)
-        valuing_q = self.q(batch.next_states, self.target)
-        return td_targets(batch, picking_q, valuing_q, self.recipe.gamma)
+        return recipe_targets(batch, self.recipe, self.q)
 
-    def train_on(self, batch: Batch, alpha: float) -> bool:
+    def update(self, alpha: float, rng: Generator) -> Fit:
+        """Train on the recipe's batches while w⁻ stands still, then let w⁻ follow."""
+        recipe, replay = self.recipe, self.replay
+        before = self.weights.copy() if recipe.target_network == "previous" else self.weights
+        loss = mean_q = 0.0
+        for _ in range(recipe.batches):
+            rows = replay.draw(recipe.batch, rng)
+            fit = self.train_on(replay.batch(rows, recipe.n_step), alpha)
+            if not math.isfinite(fit.loss):
+                return fit
+            loss, mean_q = loss + fit.loss, mean_q + fit.mean_q
+        self.latest_batch = replay.serials(rows)
+        self.updates += 1
+        self._follow(before)
+        return Fit(loss / recipe.batches, mean_q / recipe.batches)
+
+    def train_on(self, batch: Batch, alpha: float) -> Fit:
         recipe = self.recipe
         targets = (self.targets(batch).targets * recipe.reward_scale).astype(np.float32)
-        loss = self.trainer.descend(
+        return self.trainer.descend(
             self.features(batch.states), batch.actions, targets, recipe.loss, alpha
         )
-        if not math.isfinite(loss):
-            return False
-        self.target_weights += recipe.tau * (self.weights - self.target_weights)
-        self.batches += 1
-        self.loss = loss
-        return True
+
+    def _follow(self, before: Array) -> None:
+        recipe = self.recipe
+        if recipe.target_network == "soft":
+            self.target_weights += recipe.tau * (self.weights - self.target_weights)
+        elif recipe.target_network == "previous":
+            self.target_weights[:] = before
+        # An unused w⁻ keeps up too, so that it is fresh when it is switched on.
+        elif recipe.target_network == "none" or self.updates % recipe.target_every == 0:
+            self.target_weights[:] = self.weights

@@ -4,6 +4,7 @@ import math
 import sys
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
+from typing import NamedTuple
 
 import torch
 from threadpoolctl import ThreadpoolController
@@ -22,6 +23,13 @@ LOSSES: dict[str, Callable[..., torch.Tensor]] = {
 LARGEST_LOSS = 1e15
 # NumPy has threads of its own, which on matrices this small only spin.
 NUMPY_THREADS = ThreadpoolController().select(user_api="blas")
+
+
+class Fit(NamedTuple):
+    """How the network stood on a batch before it was trained on it, in its own units."""
+
+    loss: float
+    mean_q: float
 
 
 @contextmanager
@@ -55,19 +63,23 @@ class Trainer:
         ]
         for layer, gradients in zip(self._layers, shape.layers(self._gradient), strict=True):
             layer[0].grad, layer[1].grad = gradients
+        # Views, not copies: writing to them sets the network and Adam's state.
         self.weights: Array = self._flat.numpy()
+        self.adam_mean: Array = self._mean.numpy()
+        self.adam_square: Array = self._square.numpy()
+        self.adam_count: Array = self._count.numpy()
 
     def descend(
         self, features: Array, actions: Array, targets: Array, loss_name: str, alpha: float
-    ) -> float:
-        """The loss before the step. If it has blown up: infinity, and the weights are untouched."""
+    ) -> Fit:
+        """If the loss has blown up it is given as infinity, and the weights are untouched."""
         # Copied, not shared: the matrix kernels round differently on differently aligned inputs.
         q = self._shape.q(self._layers, torch.from_numpy(features).clone(), TORCH)
         taken = q.gather(1, torch.from_numpy(actions[:, None]))
         loss = LOSSES[loss_name](taken, torch.from_numpy(targets[:, None]))
         value: float = loss.item()
         if not value < LARGEST_LOSS:
-            return math.inf
+            return Fit(math.inf, math.nan)
         self._gradient.zero_()
         loss.backward()
         # The function behind torch.optim.Adam: the class takes a second to import its compiler.
@@ -76,4 +88,4 @@ class Trainer:
             fused=True, amsgrad=False, maximize=False,
             lr=alpha, beta1=0.9, beta2=0.999, eps=1e-8, weight_decay=0.0,
         )  # fmt: skip
-        return value
+        return Fit(value, float(taken.detach().numpy().sum()) / len(actions))

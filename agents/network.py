@@ -1,6 +1,6 @@
 """The Q network: a small perceptron whose weights lie in one flat array.
 
-The forward pass is written once over three operations, so that torch can differentiate it and
+The forward pass is written once over two operations, so that torch can differentiate it and
 NumPy, which costs far less a call, can act with it and draw it.
 """
 
@@ -31,10 +31,17 @@ class Shape(NamedTuple):
     features: int
     hidden: tuple[int, ...]
     actions: int
+    action_is_input: bool = False  # (state, one-hot action) → one Q, not state → all Qs
 
     @property
     def widths(self) -> tuple[int, ...]:
+        if self.action_is_input:
+            return (self.features + self.actions, *self.hidden, 1)
         return (self.features, *self.hidden, self.actions)
+
+    @property
+    def size(self) -> int:
+        return sum((inputs + 1) * outputs for inputs, outputs in pairwise(self.widths))
 
     def initial_weights(self, rng: Generator) -> Array:
         parts = [
@@ -54,8 +61,13 @@ class Shape(NamedTuple):
 
     def q(self, layers: Layers, features: Any, operations: Operations = NUMPY) -> Any:
         """One row of Q values for each row of features."""
-        signal = features
-        for weights, bias in layers[:-1]:
-            signal = operations.relu(operations.affine(bias, signal, weights))
-        weights, bias = layers[-1]
-        return operations.affine(bias, signal, weights)
+        weights, bias = layers[0]
+        if self.action_is_input:
+            # A one-hot action just adds its own row of weights, so pair each state with each row.
+            of_state = operations.affine(bias, features, weights[: self.features])
+            signal = (of_state[:, None] + weights[self.features :]).reshape(-1, len(bias))
+        else:
+            signal = operations.affine(bias, features, weights)
+        for weights, bias in layers[1:]:
+            signal = operations.affine(bias, operations.relu(signal), weights)
+        return signal.reshape(-1, self.actions) if self.action_is_input else signal

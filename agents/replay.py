@@ -9,6 +9,8 @@ from numpy.random import Generator
 from agents.experience import Experience
 from agents.rule import Array
 
+COLUMNS = ("states", "next_states", "actions", "terms", "terminated", "continues")
+
 
 class Batch(NamedTuple):
     """For each sampled move: the rewards that followed it, and where they led."""
@@ -27,7 +29,8 @@ class Replay:
     def __init__(self, capacity: int, state_size: int, weights: Array) -> None:
         self.capacity = capacity
         self.weights = weights
-        self.stored = 0  # ever, so the newest is in row (stored − 1) mod capacity
+        self.origin = 0  # the serial number of the first step stored since a clearing or resizing
+        self.stored = 0  # since then, so the newest is in row (stored − 1) mod capacity
         self.states = np.zeros((capacity, state_size), np.float32)
         self.next_states = np.zeros((capacity, state_size), np.float32)
         self.actions = np.zeros(capacity, np.int64)
@@ -43,6 +46,17 @@ class Replay:
     def newest(self) -> int:
         return (self.stored - 1) % self.capacity
 
+    @property
+    def seen(self) -> int:
+        """How many steps were ever stored. A step's serial number is how many came before it."""
+        return self.origin + self.stored
+
+    def rows(self, serials: Array) -> Array:
+        return (serials - self.origin) % self.capacity
+
+    def serials(self, rows: Array) -> Array:
+        return self.seen - 1 - (self.newest - rows) % self.capacity
+
     def store(self, seen: Experience, terms: Sequence[float]) -> None:
         self.continues[self.newest] = self.episode_open
         row = self.stored % self.capacity
@@ -56,8 +70,19 @@ class Replay:
         self.stored += 1
 
     def clear(self) -> None:
-        self.stored = 0
+        self.origin, self.stored = self.seen, 0
         self.episode_open = False
+
+    def resize(self, capacity: int) -> None:
+        """Keep as many of the newest steps as fit."""
+        kept = min(len(self), capacity)
+        rows = self.rows(np.arange(self.seen - kept, self.seen))
+        for name in COLUMNS:
+            old = getattr(self, name)
+            new = np.zeros((capacity, *old.shape[1:]), old.dtype)
+            new[:kept] = old.take(rows, axis=0)
+            setattr(self, name, new)
+        self.origin, self.stored, self.capacity = self.seen - kept, kept, capacity
 
     def draw(self, count: int, rng: Generator) -> Array:
         return (rng.random(count) * len(self)).astype(np.int64)

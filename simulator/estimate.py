@@ -90,6 +90,7 @@ class NetworkEstimate(Estimate):
         return None if self.counts is None else self.counts[states]
 
     def q(self, states: Any) -> Array:
-        rows = np.asarray(states, np.float32).reshape(len(states), -1)
+        rows = np.asarray(states, np.float32)
+        rows = rows[:, None] if rows.ndim == 1 else rows  # a finite world's states are numbers
         q: Array = self.shape.q(self.layers, self.features(rows)) / self.reward_scale
         return q.astype(float)

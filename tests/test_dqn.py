@@ -124,7 +124,7 @@ def test_divergence_stops_learning_and_keeps_the_last_good_weights():
         for _ in range(2000):
             before = weights.copy()
             run.step()
-    assert run.learner.agent.batches > 0
+    assert run.learner.agent.updates > 0
     assert_array_equal(weights, before)
     assert np.isfinite(weights).all()
     assert np.isfinite(run.q_values(run.state)).all()

@@ -5,7 +5,7 @@ import sys
 from numpy.random import Generator
 
 from simulator.errors import unknown
-from simulator.learners import deep_settings
+from simulator.learners import deep_recipes, deep_settings
 from simulator.learners.base import AgentKind, Learner
 from simulator.learners.planner import planning_agent
 from simulator.learners.table_methods import EXPECTED_SARSA, Q_LEARNING, SARSA
@@ -50,6 +50,7 @@ AGENTS = {
             _deep_learner,
             loading=lambda: "" if "torch" in sys.modules else "Loading PyTorch…",
             objection=deep_settings.objection,
+            implied=deep_recipes.implied,
         ),
         planning_agent(
             "value-iteration",

@@ -10,6 +10,7 @@ from numpy.random import Generator
 from agents.rule import Array
 from simulator.estimate import Estimate
 from simulator.history import History, Progress
+from simulator.inside import Inside
 from simulator.loop import Plan, Stop
 from simulator.settings import Effect, Setting, Values
 from simulator.step import Explanation
@@ -39,6 +40,10 @@ class Learner(ABC):
     @abstractmethod
     def estimate(self, frozen: bool = True) -> Estimate:
         """What it believes now. Unfrozen is cheaper, but good only until the next step."""
+
+    def inside(self) -> Inside | None:
+        """A frozen look at its replay buffer and its training, if it has such things."""
+        return None
 
     def speed_up(
         self, plan: Plan, history: History, progress: Progress, state: Any
@@ -71,6 +76,8 @@ class AgentKind:
     objection: Callable[[World], str] = lambda world: ""  # why it cannot run there
     tuning: Tuning | None = None  # where it does not depend on the world
     on_policy: bool = False
+    # Defaults that follow from other settings, over the world's tuning.
+    implied: Callable[[Values, World], Values] = lambda values, world: {}
 
     @property
     def plans(self) -> bool:

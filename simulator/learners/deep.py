@@ -7,18 +7,21 @@ from typing import Any
 import numpy as np
 from numpy.random import Generator
 
-from agents.dqn import DQN, Recipe
+from agents.dqn import DQN
 from agents.experience import Experience
 from agents.exploration import epsilon_greedy
 from agents.gradient import small_network_mode
 from agents.network import Shape
 from agents.replay import Replay
 from agents.rule import Array, Update
-from simulator.equation import Equation, Term, error_line, target_line
+from simulator.equation import Equation, error_line
 from simulator.estimate import NetworkEstimate
 from simulator.history import History, Progress
+from simulator.inside import Inside, log_until, log_update, new_training_log, sample_serials
 from simulator.learners.base import Learner
+from simulator.learners.deep_recipes import recipe_of
 from simulator.loop import Mind, Plan, Stop, as_it_is, make_loop
+from simulator.network_equation import TRAINED_Q, network_target_line
 from simulator.settings import Effect, Values
 from simulator.step import Explanation
 from simulator.words import plural
@@ -26,10 +29,6 @@ from simulator.worlds.base import World
 from simulator.worlds.finite import FiniteWorld
 
 FINE, BLOWN_UP = Update(0, 0, 0, 0, 0), Update(0, 0, 0, 0, math.nan)
-
-
-def _recipe(values: Values) -> Recipe:
-    return Recipe(*(values[name] for name in Recipe._fields))
 
 
 class DeepLearner(Learner):
@@ -41,28 +40,32 @@ class DeepLearner(Learner):
     def __init__(self, world: World, values: Values, rng: Generator) -> None:
         super().__init__(world, rng)
         features = world.features(np.zeros((1, world.state_size), np.float32)).shape[1]
-        shape = Shape(features, (values["width"],) * values["layers"], len(world.actions))
-        replay = Replay(values["buffer"], world.state_size, world.weights)
-        self.agent = DQN(
-            shape, world.twin().features, replay, _recipe(values), shape.initial_weights(rng)
-        )
+        hidden = (values["width"],) * values["layers"]
+        shape = Shape(features, hidden, len(world.actions), values["network_shape"] == "one-q")
+        recipe = recipe_of(values, shape)
+        replay = Replay(recipe.buffer, world.state_size, world.weights)
+        self.agent = DQN(shape, world.twin().features, replay, recipe, shape.initial_weights(rng))
+        self.training_log = new_training_log()
         self._loop = make_loop(world.dynamics, Mind(as_it_is, self._choose, self._learn))
         self._explaining = False
         finite = isinstance(world, FiniteWorld)
         self._counts = np.zeros((features, shape.actions), np.int64) if finite else None
 
     def configure(self, values: Values, effect: Effect) -> None:
-        self.agent.recipe = _recipe(values)
-        self.agent.replay.weights = self.world.weights
+        agent = self.agent
+        agent.recipe = recipe_of(values, agent.shape)
+        agent.replay.weights = self.world.weights
         if effect >= Effect.PHYSICS:
-            self.agent.features = self.world.twin().features  # frozen estimates keep the old one
-            self.agent.replay.clear()
+            agent.features = self.world.twin().features  # frozen estimates keep the old one
+            agent.replay.clear()
+        if agent.recipe.buffer != agent.replay.capacity:
+            agent.replay.resize(agent.recipe.buffer)
 
     def abandon_episode(self) -> None:
         self.agent.replay.episode_open = False
 
     def _choose(self, agent: DQN, state: Any, epsilon: float, rng: Generator) -> tuple[int, int]:
-        q = agent.q(np.array(state, np.float32, ndmin=2), agent.online)
+        q = agent.q(np.array(state, np.float32, ndmin=2))
         return epsilon_greedy(q[0].tolist(), epsilon, rng)
 
     def _learn(
@@ -74,7 +77,13 @@ class DeepLearner(Learner):
             self._counts[seen.state, seen.action] += 1
         if self._explaining:
             self._explanation = self._explain_newest()
-        return FINE if agent.train_if_due(alpha, rng) else BLOWN_UP
+        if agent.recipe.steps_to_update(agent.replay.stored):
+            return FINE
+        loss, mean_q = agent.update(alpha, rng)
+        if not math.isfinite(loss):
+            return BLOWN_UP
+        log_update(self.training_log, agent.replay.seen, loss, mean_q / agent.recipe.reward_scale)
+        return FINE
 
     def advance(self, plan: Plan, history: History, progress: Progress, state: Any) -> Stop:
         with small_network_mode():
@@ -84,46 +93,51 @@ class DeepLearner(Learner):
     def explained_step(
         self, plan: Plan, history: History, progress: Progress, state: Any
     ) -> tuple[Stop, Explanation]:
-        batches = self.agent.batches
+        updates = self.agent.updates
         self._explaining = True
         try:
             stop = self.advance(plan, history, progress, state)
         finally:
             self._explaining = False
         explained = self._explanation
-        trained = self.agent.batches > batches
+        trained = self.agent.updates > updates
         update = explained.update
         if trained:
             update = update._replace(new=self.estimate(frozen=False).q_at(state)[stop.action])
-        remark = explained.equation.remark + self._training_remark(trained)
-        equation = explained.equation._replace(remark=remark)
+        equation = explained.equation._replace(remark=self._remark(trained))
         return stop, replace(explained, update=update, equation=equation)
 
-    def _training_remark(self, trained: bool) -> str:
-        recipe, stored = self.agent.recipe, self.agent.replay.stored
-        if trained:
-            return f"Stored, then trained on a batch of {recipe.batch}."
-        due = math.ceil(max(stored + 1, recipe.warm_up) / recipe.update_every) * recipe.update_every
-        return f"Stored for replay; the next batch is in {plural(due - stored, 'step')}."
+    def _remark(self, trained: bool) -> str:
+        """What became of the step: storing it is not yet learning from it."""
+        agent, recipe, replay = self.agent, self.agent.recipe, self.agent.replay
+        if recipe.buffer == 1:
+            return "No replay: trained once on this very step, which is then forgotten."
+        if not trained:
+            wait = 1 + recipe.steps_to_update(replay.stored + 1)
+            remark = f"Only stored; the next training is in {plural(wait, 'step')}."
+        elif recipe.batches > 1:
+            remark = f"Stored, then trained on {recipe.batches} batches of {recipe.batch:,}."
+        else:
+            drawn = "with" if replay.seen - 1 in agent.latest_batch else "without"
+            remark = f"Stored, then trained on a batch of {recipe.batch:,}, {drawn} this step."
+        grows = recipe.n_step > 1 and replay.episode_open
+        return remark + f" Its target will grow to {recipe.n_step} rewards." * grows
 
     def _explain_newest(self) -> Explanation:
-        """The newest step's target, were it drawn from the buffer now."""
-        agent, n_step = self.agent, self.agent.recipe.n_step
-        batch = agent.replay.batch(np.array([agent.replay.newest]), n_step)
-        (next_action,), (next_value,), (target,) = (each.tolist() for each in agent.targets(batch))
-        old = float(agent.q(batch.states, agent.online)[0, batch.actions[0]])
-        ended = batch.terminated[0]
-        next_term = None if ended else Term("Q(s′,a′; w⁻)", next_value, "next")
+        """The newest step's target, were it drawn from the buffer now, before any training."""
+        agent = self.agent
+        batch = agent.replay.batch(np.array([agent.replay.newest]), agent.recipe.n_step)
+        targets = agent.targets(batch)
+        (next_action,), (next_value,), (target,) = (each.tolist() for each in targets)
+        old = float(agent.q(batch.states)[0, batch.actions[0]])
         lines = (
-            target_line(target, [float(batch.rewards[0, 0])], agent.recipe.gamma, next_term),
-            error_line(target, old, "Q(s,a; w)"),
+            network_target_line(agent.recipe, batch, targets, 0),
+            error_line(target, old, TRAINED_Q),
         )
-        grows = n_step > 1 and agent.replay.episode_open
-        remark = f"Its target will grow to {n_step} rewards as steps arrive. " * grows
         return Explanation(
             Update(old, next_value, target, target - old, old),
-            Equation(lines, change=target - old, remark=remark),
-            () if ended else (next_action,),
+            Equation(lines, change=target - old),
+            () if batch.terminated[0] else (next_action,),
         )
 
     def remap(self, old_rows: Array, new_rows: Array, size: int) -> None:
@@ -136,14 +150,33 @@ class DeepLearner(Learner):
         shape = old.shape._replace(features=size)
         weights = shape.initial_weights(self.rng)
         first = shape.layers(weights)[0][0]
-        first[new_rows] = old.online[0][0][old_rows]
-        weights[first.size :] = old.weights[old.online[0][0].size :]
+        old_first = old.shape.layers(old.weights)[0][0]
+        first[new_rows] = old_first[old_rows]
+        weights[first[:size].size :] = old.weights[old_first[: old.shape.features].size :]
         self.agent = DQN(shape, old.features, old.replay, old.recipe, weights)
 
     def estimate(self, frozen: bool = True) -> NetworkEstimate:
-        agent = self.agent
-        layers = agent.shape.layers(agent.weights.copy()) if frozen else agent.online
+        weights = self.agent.weights
+        return self._estimate_of(weights.copy() if frozen else weights)
+
+    def _estimate_of(self, weights: Array) -> NetworkEstimate:
+        shape, features, recipe = self.agent.shape, self.agent.features, self.agent.recipe
         counts = None if self._counts is None else self._counts.copy()
-        return NetworkEstimate(
-            agent.shape, layers, agent.features, agent.recipe.reward_scale, counts
+        return NetworkEstimate(shape, shape.layers(weights), features, recipe.reward_scale, counts)
+
+    def inside(self) -> Inside:
+        agent, recipe, replay = self.agent, self.agent.recipe, self.agent.replay
+        serials = sample_serials(replay, agent.latest_batch, recipe.n_step)
+        has_target = recipe.target_network != "none"
+        return Inside(
+            trained=self.estimate(),
+            target=self._estimate_of(agent.target_weights.copy()) if has_target else None,
+            recipe=recipe,
+            steps=replay.seen,
+            stored=len(replay),
+            serials=serials,
+            transitions=replay.batch(replay.rows(serials), recipe.n_step),
+            latest_batch=agent.latest_batch,
+            log=log_until(self.training_log, replay.seen),
+            world_actions=self.world.actions,
         )
