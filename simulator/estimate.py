@@ -6,9 +6,10 @@ from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
+from numpy.random import Generator
 
 from agents.bins import Bins, cell_of
-from agents.exploration import best_actions
+from agents.exploration import best_actions, greedy
 from agents.network import Layers, Shape
 from agents.planning import TIE_TOLERANCE
 from agents.rule import Array
@@ -36,6 +37,9 @@ class Estimate(ABC):
     def choices(self, states: Any) -> Array:
         """Which actions it would take in each state, given no exploring."""
         return best_actions(self.q(states))
+
+    def best_action(self, state: Any, rng: Generator) -> tuple[int, int]:
+        return greedy(self.q_at(state).tolist(), rng)
 
     def q_at(self, state: Any) -> Array:
         row: Array = self.q([state])[0]
@@ -76,6 +80,9 @@ class PlanEstimate(TableEstimate):
         if self.allowed is None:
             return best_actions(self.q(states), TIE_TOLERANCE)
         return np.asarray(self.allowed[states])
+
+    def best_action(self, state: Any, rng: Generator) -> tuple[int, int]:
+        return greedy(self.choices([state])[0].tolist(), rng)
 
 
 @dataclass(frozen=True, eq=False)

@@ -2,18 +2,16 @@
 
 import math
 from collections import Counter
-from collections.abc import Callable, Iterator
-from itertools import islice
 from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.random import Generator
 
-from agents.exploration import action_probabilities, greedy
+from agents.exploration import action_probabilities
 from simulator.estimate import Estimate
-from simulator.step import Move
+from simulator.rollout import Rollout, viewing_rng
 from simulator.truth import optimal_q
-from simulator.worlds.base import Episode, World
+from simulator.worlds.base import World
 from simulator.worlds.continuous import ContinuousWorld
 from simulator.worlds.finite import FiniteWorld
 
@@ -38,55 +36,15 @@ class Verdict(NamedTuple):
         return bool(self.solved), self.grade, self.means["discounted"]
 
 
-def viewing_rng(*key: int) -> Generator:
-    """Random numbers for looking at an agent: a stream that no run learns from."""
-    return np.random.default_rng(np.random.SeedSequence(key, spawn_key=(1,)))
-
-
-def greedy_moves(
-    world: World, estimate: Callable[[], Estimate], limit: int, rng: Generator, scenes: bool = False
-) -> Iterator[Move]:
-    """One episode. `world` is stepped, so give a twin."""
-    restart, advance, _ = world.dynamics
-    state = restart(world.physics, rng)
-    for length in range(1, limit + 1):
-        scene = world.scene(state) if scenes else None
-        action, choice = greedy(estimate().q_at(state).tolist(), rng)
-        outcome = advance(world.physics, state, action, rng)
-        yield Move(state, scene, action, choice, outcome, outcome.terminated or length == limit)
-        if outcome.terminated:
-            return
-        state = outcome.state
-
-
-def greedy_episodes(
-    world: World, estimate: Estimate, gamma: float, limit: int, rng: Generator
-) -> Iterator[Episode]:
-    """Fresh greedy episodes, without end."""
-    world = world.twin()
-    while True:
-        moves = list(greedy_moves(world, lambda: estimate, limit, rng))
-        outcomes = [move.outcome for move in moves]
-        rewards = np.array([outcome.reward for outcome in outcomes])
-        last = outcomes[-1]
-        yield Episode(
-            [move.state for move in moves],
-            float(rewards.sum()),
-            float(rewards @ gamma ** np.arange(len(rewards))),
-            math.fsum(outcome.score for outcome in outcomes),
-            world.ending(last.detail if last.terminated else -1),
-        )
-
-
 def judge(world: World, estimate: Estimate, gamma: float, seed: int, step: int) -> Verdict:
     """Put the greedy policy to the world's test."""
     if isinstance(world, FiniteWorld):
         return _judge_exactly(world, estimate, gamma, step)
     goal = world.goal
-    fresh = greedy_episodes(world, estimate, gamma, world.step_limit, viewing_rng(seed, step))
-    episodes = list(islice(fresh, FIRST_LOOK))
+    rollout = Rollout(world, gamma, world.step_limit, viewing_rng(seed, step))
+    episodes = [rollout.episode(estimate) for _ in range(FIRST_LOOK)]
     if goal and np.mean([goal.grade(each) for each in episodes]) >= HOPELESS * goal.pass_mark:
-        episodes += islice(fresh, goal.episodes - len(episodes))
+        episodes += [rollout.episode(estimate) for _ in range(goal.episodes - FIRST_LOOK)]
     means = {
         field: float(np.mean([getattr(each, field) for each in episodes]))
         for field in ("total", "discounted", "score", "length")
@@ -121,6 +79,6 @@ class Policy:
 
     def __call__(self, observation: Any) -> int:
         if self._frames % self._hold == 0:
-            self._action, _ = greedy(self._estimate.q_at(self._state_of(observation)), self._rng)
+            self._action, _ = self._estimate.best_action(self._state_of(observation), self._rng)
         self._frames += 1
         return self._action

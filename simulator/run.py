@@ -10,11 +10,12 @@ import numpy as np
 from agents.rule import Array
 from agents.schedule import Schedule, value_at
 from simulator.errors import LearningStopped, QscopeError, unknown
-from simulator.evaluation import Policy, judge, viewing_rng
+from simulator.evaluation import Policy, judge
 from simulator.history import Progress, Record, begin_episode, new_history
 from simulator.learners.schedules import FALLING, SCHEDULED, held, schedule_of
 from simulator.loop import AGENT_CHOOSES, Plan, Stop
 from simulator.marks import Mark, with_change, with_edit
+from simulator.rollout import viewing_rng
 from simulator.settings import Effect, Values, parse_all
 from simulator.setup import Setup, set_up
 from simulator.step import Move, Step, describe
@@ -180,11 +181,20 @@ class Run:
         if self._state in old_rows:
             self._state = int(new_rows[old_rows == self._state][0])
         else:
-            self.place(world.dynamics.restart(world.physics, self._rng))
+            self.place()
 
-    def place(self, state: Any) -> None:
-        """Drop the episode under way, and begin one in this state."""
-        self._state = self.world.placed(self.world.state_of(state))
+    def shove(self, push: tuple[float, float]) -> None:
+        """Push the pole or the lander to the right and upward; 1 is a firm shove."""
+        self._state = self.world.shoved(self._state, push)
+        self.learner.abandon_episode()
+
+    def place(self, state: Any = None) -> None:
+        """Drop the episode under way, and begin one in this state or else at a fresh start."""
+        world = self.world
+        if state is None:
+            self._state = world.dynamics.restart(world.physics, self._rng)
+        else:
+            self._state = world.placed(world.state_of(state))
         self._progress = begin_episode(self._progress)
         self.learner.abandon_episode()
 

@@ -28,11 +28,15 @@ class Slice(NamedTuple):
 
 
 def slice_through(
-    world: ContinuousWorld, estimate: Estimate, state: Sequence[float], axes: tuple[int, int]
+    world: ContinuousWorld,
+    estimate: Estimate,
+    state: Sequence[float],
+    axes: tuple[int, int],
+    spans: tuple[Axis, Axis] | None = None,
 ) -> Slice:
     """Vary two numbers of `state` and keep the rest. A table is cut along its own bins."""
     binned = isinstance(estimate, TableEstimate)
-    across, up = (world.axes[index] for index in axes)
+    across, up = spans or (world.axes[index] for index in axes)
     columns, rows = (_centres(axis, axis.bins if binned else RESOLUTION) for axis in (across, up))
     states = np.tile(np.asarray(state, float), (len(rows), len(columns), 1))
     states[:, :, axes[0]] = columns
@@ -45,3 +49,14 @@ def slice_through(
 
 def _centres(axis: Axis, count: int) -> Array:
     return axis.low + (np.arange(count) + 0.5) * (axis.high - axis.low) / count
+
+
+def experienced(states: Array, cut: Slice, axes: tuple[int, int]) -> Array:
+    """For each cell of a slice, from 0 to 1: whether any of `states` lies near it on these axes."""
+    rows, columns = cut.q.shape[:2]
+    ranges = [(cut.up.low, cut.up.high), (cut.across.low, cut.across.high)]
+    counts = np.histogram2d(states[:, axes[1]], states[:, axes[0]], (rows, columns), ranges)[0]
+    down, across = (
+        np.exp(-(np.subtract.outer(range(n), range(n)) ** 2) / 6) for n in (rows, columns)
+    )
+    return np.asarray(np.minimum(down @ counts[::-1] @ across * 2, 1))

@@ -3,6 +3,8 @@
 from dataclasses import dataclass, field
 from typing import Any
 
+import numpy as np
+
 from agents.exploration import BY_USER, GREEDY, RANDOM, TIED
 from agents.rule import Update
 from simulator.equation import Equation
@@ -36,6 +38,7 @@ class Step:
     equation: Equation = field(repr=False)
     next_actions: tuple[int, ...] = field(repr=False)  # whose values at s′ the target used
     used_states: tuple[int, ...] = field(repr=False)  # whose values a planner's backup used
+    terms: tuple[float, ...] = field(repr=False)  # of the reward, as in `world.term_names`
     detail: int = field(repr=False)
     ending: str = field(repr=False)  # empty while the episode goes on
     scenes: tuple[Any, Any] = field(repr=False)  # before and after
@@ -78,6 +81,7 @@ def describe(
         world.narrate(move.state, move.action, outcome),
         "Time ran out." * truncated,
     )
+    terms = np.array(world.reward_terms(move.state, move.action, outcome.reward, outcome.detail))
     return Step(
         world.observe(move.state if explanation.backed_up is None else explanation.backed_up),
         int(move.action),
@@ -94,6 +98,7 @@ def describe(
         explanation.equation,
         explanation.next_actions,
         explanation.used_states,
+        () if explanation.story else tuple((world.weights * terms).tolist()),
         int(outcome.detail),
         world.ending(outcome.detail if terminated else -1) if move.last else "",
         (move.scene, world.scene(outcome.state)),

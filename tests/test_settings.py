@@ -22,6 +22,7 @@ DECLARED = [
     setting
     for world in WORLDS
     for agent in AGENTS
+    if not AGENTS[agent].plans or world == "rover"
     for setting in set_up(world, agent, 0, {}).declared.values()
 ]
 SLIDERS = {

@@ -125,10 +125,11 @@ def test_hovering_reads_out_values(open_window):
     window = open_window("rover", alpha=1)
     window.drag("agent on stage", window.painter.centre(5))
     window.press("right")
+    window.until(lambda: window.run.check)
     x = window.painter.centre(5)[0]
     readout = window.hover_text((x, window.ui.find("board").rect.bottom - 20))
-    assert "Q(left) = 0.00 · never tried" in readout
-    assert "Q(right) = 40.00 · tried 1 time" in readout
+    assert "left: Q 0.00 · Q* 40.00 · untried" in readout
+    assert "right: Q 40.00 · Q* 40.00 · tried 1×" in readout
 
 
 @pytest.mark.parametrize("agent", AGENTS)
@@ -137,7 +138,7 @@ def test_the_window_learns_the_same_numbers_as_a_script(open_window, world, agen
     window = open_window(world, agent, speed=math.inf, seed=3, size=(1280, 720))
     window.press("n", "n", "space")
     window.until(lambda: window.run.steps > 1500)
-    for view in window.painter.views():
+    for view in reversed(window.painter.views()):
         window.click(view)
     assert "Showing the greedy policy" in window.text()
     window.press("space")

@@ -10,7 +10,7 @@ from simulator.ui.app import App
 from simulator.ui.canvas import Canvas
 from simulator.ui.panels.stage import painter_of
 
-PATIENCE_SECONDS = 60
+PATIENCE_SECONDS = 30
 
 
 class Window:
@@ -54,6 +54,8 @@ class Window:
         Canvas.text = record
         try:
             self.ui.stale = True
+            if self.context.snapshot.run:
+                self.painter._made.pop("board", None)  # drawn once and then only pasted
             self.app.frame()
         finally:
             Canvas.text = draw

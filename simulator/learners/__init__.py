@@ -49,6 +49,8 @@ AGENTS = {
             deep_settings.SETTINGS,
             _deep_learner,
             loading=lambda: "" if "torch" in sys.modules else "Loading PyTorch…",
+            variant="recipe",
+            differences=deep_recipes.differences,
             objection=deep_settings.objection,
             implied=deep_recipes.implied,
         ),

@@ -76,8 +76,10 @@ class AgentKind:
     objection: Callable[[World], str] = lambda world: ""  # why it cannot run there
     tuning: Tuning | None = None  # where it does not depend on the world
     on_policy: bool = False
+    variant: str = ""  # a setting that is chosen beside its name
+    differences: Callable[[Values], list[str]] = lambda values: []  # from the lectures
     # Defaults that follow from other settings, over the world's tuning.
-    implied: Callable[[Values, World], Values] = lambda values, world: {}
+    implied: Callable[[Values], Values] = lambda values: {}
 
     @property
     def plans(self) -> bool:

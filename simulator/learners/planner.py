@@ -132,7 +132,9 @@ class Planner(Learner):
         row, mask = self.q[state], None if allowed is None else allowed[state]
         action = int((row if mask is None else np.where(mask, row, -np.inf)).argmax())
         old, new = float(used[state]), float(self.v[state])
-        self._last = Backup(lead, state, action, row, mask, used, old, new, improvement)
+        self._last = Backup(
+            lead, state, action, row, mask, used, old, new, improvement, self._by_sweeps
+        )
 
     def explained_step(
         self, plan: Plan, history: History, progress: Progress, state: Any

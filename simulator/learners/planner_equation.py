@@ -22,6 +22,7 @@ class Backup(NamedTuple):
     old: float
     new: float
     improvement: bool
+    sweep: bool
 
 
 def explain_backup(world: FiniteWorld, done: Backup, gamma: float, update: Update) -> Explanation:
@@ -46,12 +47,13 @@ def explain_backup(world: FiniteWorld, done: Backup, gamma: float, update: Updat
 
     place = world.place_name(done.state)
     change = done.new - done.old
+    timing = "Each V is from before this sweep." if done.sweep else ""
     return Explanation(
         update,
         Equation(
             (bellman, _combining(world, done)),
             change=change,
-            remark="" if done.improvement else f"V(s) was {brief(done.old, 4)}.",
+            remark="" if done.improvement else f"V(s) was {brief(done.old, 4)}. {timing}",
         ),
         (),
         story=f"{done.lead}. Here s is {place}."

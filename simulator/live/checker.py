@@ -57,6 +57,10 @@ class Checker:
         return self._solving is not None
 
     @property
+    def news(self) -> object:
+        return self._truth, len(self._distances)
+
+    @property
     def steps_allowed(self) -> int:
         """How far learning may go before the next sample. It waits for the very first answer."""
         waiting = self._solving and not len(self._distances)

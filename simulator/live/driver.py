@@ -39,8 +39,8 @@ class Driver:
         self.notices.clear()
         if caveat := lane.run.setup.tuning.caveat:
             self.notices.show(Notice(caveat))
-        if self.player.mode is not Mode.PAUSED:
-            self.player.start(Mode.PLAYING)
+        playing = self.player.mode not in (Mode.PAUSED, Mode.PILOTED)
+        self.player.start(Mode.PLAYING if playing else Mode.PAUSED)
         if speed_up := lane.run.speed_up():
             self._compiling = self.workers.compiler.submit(speed_up)
 
@@ -60,6 +60,7 @@ class Driver:
 
     def step(self, action: int | None = None) -> None:
         self.player.start(Mode.PAUSED)
+        self.lane.end_practice()
         self.lane.step(action)
 
     def episode(self) -> None:
@@ -125,6 +126,7 @@ class Driver:
             self.notices.card,
             remark.text if remark else "",
             self.commands_done,
+            lane.pilot if lane and player.mode is Mode.PILOTED else None,
         )
 
     def close(self) -> None:

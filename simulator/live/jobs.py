@@ -41,7 +41,7 @@ class Worker:
 def _step_back() -> None:
     threadpool_limits(1)
     if hasattr(os, "nice"):
-        os.nice(10)
+        os.nice(3)
 
 
 class Workers:

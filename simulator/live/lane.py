@@ -7,7 +7,8 @@ from simulator.live.checker import Checker
 from simulator.live.jobs import Workers
 from simulator.live.judge import Judge
 from simulator.live.pace import RisingPace, natural_rate
-from simulator.live.snapshot import Ghost, RunView
+from simulator.live.snapshot import Ghost, Pilot, RunView
+from simulator.rollout import Rollout, viewing_rng
 from simulator.run import Run
 from simulator.settings import Effect, Values
 from simulator.step import Step
@@ -17,6 +18,7 @@ from simulator.worlds.source import Source
 
 SLICE_SECONDS = 0.004
 FIRST_SLICE = 8
+PRACTICE = "Your own flight: nothing is learned from it."
 
 
 class Lane:
@@ -30,6 +32,8 @@ class Lane:
         self.maps: list[GridMap] = []  # as they were before each stroke of the editor
         self.undone: list[GridMap] = []
         self.stroke: object = None
+        self.pilot = Pilot()
+        self.practice: Rollout | None = None  # a person's flight that the agent is not shown
         self.last_step: Step | None = None
         self._step_time = self._step_seconds = 0.0
         self._slice = FIRST_SLICE
@@ -50,14 +54,31 @@ class Lane:
             self._twin = self.run.world.twin()
             self.checker.world_changed(self._twin)
             self.judge.world_changed(self._twin)
+            if self.practice:
+                self.practice.world.configure(self.run.settings)
         self.checker.start_afresh()
         self._slice = min(self._slice, FIRST_SLICE)  # a step may now cost far more
 
     def step(self, action: int | None = None, seconds: float = 0.3) -> Step:
         """One explained step, which the stage will take `seconds` to show."""
-        self.last_step = self.run.step(action)
+        if self.practice:
+            self.last_step = self.practice.step(self.run.learner.estimate(False), PRACTICE, action)
+        else:
+            self.last_step = self.run.step(action)
         self._step_time, self._step_seconds = time.monotonic(), seconds
         return self.last_step
+
+    def begin_flight(self) -> None:
+        run, self.last_step, self.practice = self.run, None, None
+        if self.pilot.teaching:
+            run.place()
+        else:
+            rng = viewing_rng(run.setup.seed, run.steps, time.monotonic_ns())
+            self.practice = Rollout(self._twin, run.settings["gamma"], self._twin.step_limit, rng)
+
+    def end_practice(self) -> None:
+        if self.practice:
+            self.practice = self.last_step = None
 
     def advance(self, most: float) -> int:
         """Learn for a few milliseconds, and say how many steps that was."""
@@ -85,7 +106,7 @@ class Lane:
         return self.checker.solving or self.judge.busy
 
     def status(self) -> object:
-        return self.run.steps, self.checker.solving, len(self.judge.verdicts)
+        return self.run.steps, self.last_step, self.checker.news, len(self.judge.verdicts)
 
     def change(self, settings: Values, continuing: bool) -> None:
         marks = self.run.marks
@@ -107,15 +128,15 @@ class Lane:
         return Ghost(name, self.run.record, self.run.marks)
 
     def view(self) -> RunView:
-        run = self.run
+        run, practice = self.run, self.practice
         return RunView(
             setup=run.setup,
             world=self._twin,
             settings=run.settings,
             steps=run.steps,
             episodes=run.episodes,
-            state=run.state,
-            scene=run.scene,
+            state=practice.world.observe(practice.state) if practice else run.state,
+            scene=practice.world.scene(practice.state) if practice else run.scene,
             step=self.last_step,
             step_time=self._step_time,
             step_seconds=self._step_seconds,
@@ -128,4 +149,5 @@ class Lane:
             verdicts=self.judge.verdicts,
             verdict=self.judge.latest,
             champion=self.judge.champion,
+            inside=run.learner.inside(),
         )

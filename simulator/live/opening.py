@@ -93,7 +93,15 @@ def reset(driver: Driver, seed: int | None = None, changed: Values | None = None
         for name in changed.keys() & setup.world.settings
     )
     source, seed = setup.source if rebuilds else old.source, setup.seed if seed is None else seed
-    begin(driver, source, setup.agent.name, seed, {**old.chosen, **changed})
+    # A recipe is a bundle of the agent's settings, so choosing one drops the earlier choices.
+    kept = old.chosen.keys() & setup.world.settings if "recipe" in changed else old.chosen
+    begin(
+        driver,
+        source,
+        setup.agent.name,
+        seed,
+        {name: old.chosen[name] for name in kept} | {**changed},
+    )
     driver.lane.maps = [] if rebuilds else list(old.maps)
     driver.lane.ghosts = (old.ghost("last run"),) if old.run.episodes else old.ghosts
 

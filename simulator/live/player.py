@@ -1,6 +1,7 @@
 """Playing a lane against the clock: paused, step by step, or in slices."""
 
 import time
+from dataclasses import replace
 from enum import Enum, auto
 
 from simulator.live.lane import Lane
@@ -19,6 +20,7 @@ class Mode(Enum):
     EPISODE = auto()  # to the end of this one, slowly enough to watch
     FINISHING = auto()  # the same, at once
     SEEKING = auto()  # to the next step that changes a value
+    PILOTED = auto()  # in real time, by the keys that a person holds
 
 
 class Player:
@@ -27,14 +29,25 @@ class Player:
         self.speed = speed  # None lets the pace rise by itself
         self.meter = Meter()
         self.sought = 0
+        self._held: int | None = None
+        self._tapped: int | None = None  # so that a tap between two steps is not lost
+        self._flying = False
         self._owed = 0.0  # steps that are due
         self._clock = time.monotonic()
 
     def start(self, mode: Mode) -> None:
         self.mode, self.sought = mode, 0
         self._owed, self._clock = 1.0, time.monotonic()
+        self._held, self._tapped, self._flying = None, None, False
+
+    def hold(self, action: int | None) -> None:
+        self._held = action
+        if action is not None and (self._flying or self._owed >= 1):
+            self._tapped, self._flying = action, True
 
     def rate(self, lane: Lane) -> float:
+        if self.mode is Mode.PILOTED:
+            return natural_rate(lane.run.world) / lane.pilot.slowed
         rate = lane.pace.rate if self.speed is None else self.speed
         if self.mode is Mode.EPISODE and rate > fastest_watchable(lane.run.world):
             return natural_rate(lane.run.world)
@@ -49,6 +62,8 @@ class Player:
         """Do what is due, for a few milliseconds at most. Returns the seconds until more is."""
         now = time.monotonic()
         elapsed, self._clock = min(now - self._clock, IDLE_SECONDS * 2), now
+        if self.mode is not Mode.PILOTED:
+            lane.end_practice()
         if lane.run.learner.settled and self.mode is not Mode.PLAYING:
             self.mode = Mode.PAUSED
         if self.mode is Mode.PAUSED or lane.run.learner.settled:
@@ -65,6 +80,12 @@ class Player:
         if self._owed >= 1 and self.outrun(lane):
             if not (steps := lane.advance(self._owed)):
                 return 0.005
+        elif self._owed >= 1 and self.mode is Mode.PILOTED:
+            if not self._flying:  # each flight waits for a key
+                self._owed = 1
+                return IDLE_SECONDS
+            steps = 1
+            self._fly(lane, 1 / rate)
         elif self._owed >= 1:
             steps = 1
             self._step(lane, 1 / rate)
@@ -72,6 +93,17 @@ class Player:
         self.meter.count(steps, elapsed)
         wanted = max(1, rate / 100) if self.outrun(lane) else 1
         return min(max(wanted - self._owed, 0) / rate, IDLE_SECONDS)
+
+    def _fly(self, lane: Lane, seconds: float) -> None:
+        world = lane.run.world
+        assert isinstance(world, ContinuousWorld)
+        action = next(
+            each for each in (self._held, self._tapped, world.idle_action) if each is not None
+        )
+        step, self._tapped = lane.step(action, seconds), None
+        if step.ending:
+            lane.pilot = replace(lane.pilot, scores=(*lane.pilot.scores[-99:], step.score))
+            self._flying, self._owed = False, 1 - LINGER_SECONDS / seconds
 
     def _step(self, lane: Lane, seconds: float) -> None:
         episodes = lane.run.episodes

@@ -35,7 +35,7 @@ class Session:
 
     def close(self) -> None:
         self._open = False
-        self.send(Driver.close)
+        self.send(lambda driver: None)  # wakes the thread
         self._thread.join()
 
     def _serve(self) -> None:
@@ -49,7 +49,7 @@ class Session:
                 self._driver.commands_done += 1
                 commanded = True
             wait = 0.0
-            if self._commands.empty():
+            if self._open and self._commands.empty():
                 with self._reporting():
                     if commanded:
                         self._publish()
@@ -57,6 +57,8 @@ class Session:
                     overdue = time.monotonic() - self._published > SNAPSHOT_SECONDS
                     if self._driver.status() != self._status and (overdue or self._unhurried(wait)):
                         self._publish()
+
+        self._driver.close()
 
     def _unhurried(self, wait: float) -> bool:
         return wait > 0 and not self.snapshot.outrun

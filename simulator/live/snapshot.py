@@ -6,6 +6,7 @@ from typing import Any, NamedTuple
 from simulator.estimate import Estimate
 from simulator.evaluation import Verdict
 from simulator.history import Record
+from simulator.inside import Inside
 from simulator.live.checker import Check
 from simulator.live.judge import Champion
 from simulator.live.notices import Notice
@@ -14,6 +15,15 @@ from simulator.settings import Values
 from simulator.setup import Setup
 from simulator.step import Step
 from simulator.worlds.base import World
+
+
+@dataclass(frozen=True)
+class Pilot:
+    """A person at the controls."""
+
+    slowed: int = 1  # this many times slower than real time
+    teaching: bool = False  # whether their steps are the run's own
+    scores: tuple[float, ...] = ()
 
 
 class Ghost(NamedTuple):
@@ -45,6 +55,7 @@ class RunView:
     verdicts: tuple[Verdict, ...]
     verdict: Verdict | None  # the latest on the world as it is now
     champion: Champion | None
+    inside: Inside | None
 
 
 @dataclass(frozen=True, eq=False)
@@ -59,3 +70,4 @@ class Snapshot:
     notice: Notice | None
     remark: str
     commands_done: int
+    pilot: Pilot | None

@@ -9,7 +9,7 @@ from simulator.live import opening
 from simulator.live.session import Session
 from simulator.ui.canvas import Canvas, forget_fonts
 from simulator.ui.context import Context
-from simulator.ui.keys import REPEATING, handle_key
+from simulator.ui.keys import REPEATING, handle_key, handle_pilot_key
 from simulator.ui.layout import USUAL_SIZE, scale_for
 from simulator.ui.page import draw_page
 from simulator.ui.screen import KEYS_THAT_CLICK
@@ -77,7 +77,7 @@ class App:
             ui.stale = True
         elif self._is_unwanted_repeat(event) or (ui.typing and self._type(event)):
             return
-        else:
+        elif not handle_pilot_key(self.context, event):
             points = ui.canvas.rect.width / self.window.size[0]
             if not ui.handle(event, points) and event.type == pygame.KEYDOWN:
                 handle_key(self.context, event)

@@ -195,10 +195,19 @@ class Canvas:
         pygame.draw.polygon(self.surface, colour, path)
         pygame.draw.aalines(self.surface, colour, True, path)
 
+    def dot(self, radius: float, colour: Colour) -> Surface:
+        across = self._length(2 * radius)
+        return _rounded((across, across), across, colour, 255, 0)
+
+    def scatter(self, dots: Sequence[Surface], centres: Array) -> None:
+        """Many dots of one size at once."""
+        if dots:
+            corners = (centres * self.scale - dots[0].width / 2).round().tolist()
+            self.surface.fblits(zip(dots, corners, strict=True))
+
     def circle(self, centre: Point, radius: float, colour: Colour, width: float = 0) -> None:
         if radius * self.scale < 3:  # where pygame's circles turn into crosses
-            across = self._length(2 * radius)
-            self.stamp(_rounded((across, across), across, colour, 255, 0), centre)
+            self.stamp(self.dot(radius, colour), centre)
             return
         edge = self._length(width) if width else 0
         pygame.draw.aacircle(self.surface, colour, self._at(centre), radius * self.scale, edge)

@@ -4,8 +4,9 @@ from collections.abc import Callable
 from concurrent.futures import Future
 from dataclasses import replace
 from pathlib import Path
-from typing import Any, Concatenate, ParamSpec, TypeVar
+from typing import Any, Concatenate, NamedTuple, ParamSpec, TypeVar
 
+from simulator.equation import Equation
 from simulator.live import steering
 from simulator.live.driver import Driver
 from simulator.live.jobs import Worker
@@ -21,6 +22,13 @@ Arguments = ParamSpec("Arguments")
 Kept = TypeVar("Kept")
 
 
+class Picked(NamedTuple):
+    """A remembered step that the equation panel shows in place of the latest."""
+
+    story: str
+    equation: Equation
+
+
 class Context:
     run: RunView
     shown: Shown
@@ -29,6 +37,8 @@ class Context:
         self.session, self.ui = session, ui
         self.snapshot = session.snapshot
         self.folder = Path.cwd()  # where file dialogs open
+        self.picked: Picked | None = None
+        self.keys_held: list[int] = []  # as actions, in the order they were pressed
         self.playback = Playback()
         self._worker = Worker("viewer")
         self._seen: RunView | None = None
@@ -58,6 +68,8 @@ class Context:
         if any(job.done() for job in self._jobs):
             self._jobs, self.ui.stale = [job for job in self._jobs if not job.done()], True
         if run := self.snapshot.run:
+            if before.run and before.run.setup is not run.setup:
+                self.picked, self.playback.watching_best = None, False
             self.shown = self.playback.shown(run, self.snapshot.outrun)
             # Every panel shows the values that the step on the stage was chosen by.
             if run is not self._seen or self.shown.estimate is not self.run.estimate:

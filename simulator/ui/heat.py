@@ -98,6 +98,14 @@ class SteadyRange:
         return scale
 
 
+def veiled(colours: Array, experience: Array | None, theme: Theme) -> Array:
+    """Fade where the agent has no experience."""
+    if experience is None:
+        return colours
+    clear = (0.3 + 0.7 * experience)[..., None]
+    return np.asarray(colours * clear + np.array(theme.unknown) * (1 - clear), np.uint8)
+
+
 def colour_bar(canvas: Canvas, rect: FRect, scale: Scale, label: str = "") -> float:
     """Set against the right of `rect`, with the ends labelled. Returns its left edge."""
     theme = canvas.theme

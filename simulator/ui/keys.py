@@ -2,19 +2,20 @@
 
 import pygame
 
-from simulator.live import editing, opening
+from simulator.live import editing, opening, piloting
 from simulator.live.driver import Driver
 from simulator.live.session import Command
 from simulator.ui.context import Context
 from simulator.ui.panels.top_bar import ask_to_open
 
-ARROWS = {pygame.K_UP: "up", pygame.K_RIGHT: "right", pygame.K_DOWN: "down", pygame.K_LEFT: "left"}
+ARROWS = pygame.K_UP, pygame.K_RIGHT, pygame.K_DOWN, pygame.K_LEFT
 COMMANDS: dict[int, Command] = {
     pygame.K_SPACE: Driver.toggle,
     pygame.K_n: Driver.step,
     pygame.K_c: Driver.seek_change,
     pygame.K_e: Driver.episode,
     pygame.K_r: opening.reset,
+    pygame.K_m: piloting.toggle_controls,
 }
 REPEATING = {*ARROWS, pygame.K_n, pygame.K_c, pygame.K_TAB}
 
@@ -38,12 +39,38 @@ def handle_key(context: Context, event: pygame.Event) -> None:
     elif event.mod & (pygame.KMOD_CTRL | pygame.KMOD_META):
         _handle_shortcut(context, event)
     elif event.key in COMMANDS:
-        ui.focus = ""  # so that the arrows act again
+        ui.focus, context.playback.watching_best = "", False  # so that the arrows act again
         context.session.send(COMMANDS[event.key])
-    elif event.key in ARROWS and not context.run.setup.agent.plans:
-        for number, action in enumerate(context.run.world.actions):
-            if action.key == ARROWS[event.key]:
-                context.command(Driver.step, number)()
+    elif (action := _action_of(context, event.key)) is not None:
+        context.playback.watching_best = False
+        context.command(Driver.step, action)()
+
+
+def _action_of(context: Context, key: int) -> int | None:
+    if context.run.setup.agent.plans:
+        return None
+    keys = [action.key for action in context.run.world.actions]
+    return keys.index(name) if (name := pygame.key.name(key)) in keys else None
+
+
+def handle_pilot_key(context: Context, event: pygame.Event) -> bool:
+    """Whether it was a key held or let go by a person at the controls."""
+    if not context.snapshot.pilot or event.type == pygame.WINDOWFOCUSLOST:
+        context.keys_held = []
+    elif (
+        event.type not in (pygame.KEYDOWN, pygame.KEYUP)
+        or (action := _action_of(context, event.key)) is None
+    ):
+        return False
+    elif event.type == pygame.KEYUP:
+        context.keys_held = [held for held in context.keys_held if held != action]
+    elif action in context.keys_held:
+        return True
+    else:
+        context.keys_held.append(action)
+    if context.snapshot.pilot:
+        context.command(piloting.hold, context.keys_held[-1] if context.keys_held else None)()
+    return context.snapshot.pilot is not None
 
 
 def _handle_shortcut(context: Context, event: pygame.Event) -> None:

@@ -46,7 +46,7 @@ def _draw_panels(context: Context, layout: Layout) -> None:
         every = every if snapshot.playing else 0
         context.ui.region(draw.__name__, rect, key, partial(draw, context, rect), every)
 
-    panel(draw_top_bar, layout.top_bar, run and run.setup)
+    panel(draw_top_bar, layout.top_bar, run and (run.setup, id(run.verdict)), 0.2)
     if run is None:
         panel(_draw_waiting, layout.stage, snapshot)
         return
@@ -61,7 +61,7 @@ def _draw_panels(context: Context, layout: Layout) -> None:
         (snapshot, motion, context.expecting),
         painter_of(context).redraw_seconds,
     )
-    panel(draw_equation, layout.equation, step)
+    panel(draw_equation, layout.equation, context.picked or step)
     panel(draw_learning_curve, layout.curve, run, 0.17)
     panel(draw_insets, layout.insets, (run, step), 0.13)
     panel(draw_action_bars, layout.bars, (run, step), 0.07)

@@ -1,20 +1,20 @@
 """What the stage shows at this instant: the run's own step, or a greedy demonstration."""
 
 import time
-from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Any
 
 from simulator.estimate import Estimate
-from simulator.live.demonstration import Demonstration
 from simulator.live.pace import natural_rate
 from simulator.live.player import LINGER_SECONDS
 from simulator.live.snapshot import RunView
+from simulator.rollout import Rollout, viewing_rng
 from simulator.step import Step
 from simulator.worlds.continuous import ContinuousWorld
 
 HOP_SECONDS = 0.3  # the longest that a move between cells takes
 SETTLE_SECONDS = 1.2  # by then everything about a step has stopped moving
+REMARK = "A demonstration: nothing is learned from it."
 
 
 @dataclass(frozen=True)
@@ -22,7 +22,7 @@ class Shown:
     step: Step | None
     scenes: tuple[Any, Any]
     state: Any  # the one that the next action would be taken from
-    estimate: Estimate
+    estimate: Estimate  # that chose the step
     age: float  # seconds since the step began
     seconds: float  # that its motion takes
     demonstration: bool = False
@@ -39,44 +39,41 @@ class Shown:
 
 class Playback:
     def __init__(self) -> None:
-        self._demonstration: Demonstration | None = None
-        self._steps: Iterator[Step]
-        self._step: Step
+        self.watching_best = False
+        self.rollout: Rollout | None = None
+        self._subject: object = None
+        self._latest: tuple[Step, Estimate]
         self._began = 0.0
 
     def shown(self, run: RunView, outrun: bool) -> Shown:
         now = time.monotonic()
+        if self.watching_best and run.champion:
+            return self._demonstrate(run, run.champion.estimate, now)
         if outrun:
-            return self._demonstrate(run, now)
-        self._demonstration = None
+            return self._demonstrate(run, run.estimate, now)
+        self.rollout = None
         if run.step is None:
             return Shown(None, (run.scene, run.scene), run.state, run.estimate, 60, 1)
-        seconds = self._motion_seconds(run, run.step_seconds)
+        seconds = _motion_seconds(run, run.step_seconds)
         return Shown(
             run.step, run.step.scenes, run.state, run.estimate, now - run.step_time, seconds
         )
 
-    def _demonstrate(self, run: RunView, now: float) -> Shown:
-        seconds = 1 / natural_rate(run.world)
-        if self._demonstration is None or self._demonstration.run.world is not run.world:
-            self._demonstration = Demonstration(run)
-            self._steps = self._demonstration.steps()
-            self._step, self._began = next(self._steps), now
-        self._demonstration.run = run
-        due = self._began + seconds + (LINGER_SECONDS if self._step.ending else 0)
+    def _demonstrate(self, run: RunView, estimate: Estimate, now: float) -> Shown:
+        """It always acts on the newest estimate, so it improves in mid-episode."""
+        seconds, subject = 1 / natural_rate(run.world), (run.world, run.settled, self.watching_best)
+        if self.rollout is None or subject != self._subject:
+            rng = viewing_rng(run.setup.seed, run.steps)
+            self.rollout = Rollout(run.world, run.settings["gamma"], run.settings["max_steps"], rng)
+            self._subject, due = subject, now
+        else:
+            due = self._began + seconds + LINGER_SECONDS * bool(self._latest[0].ending)
         if now >= due:
-            self._step, self._began = next(self._steps), max(due, now - seconds / 2)
-        step, seconds = self._step, self._motion_seconds(run, seconds)
-        return Shown(
-            step,
-            step.scenes,
-            step.next_state,
-            self._demonstration.estimate,
-            now - self._began,
-            seconds,
-            True,
-        )
+            self._latest = self.rollout.step(estimate, REMARK), estimate
+            self._began = max(due, now - seconds / 2)
+        (step, estimate), seconds = self._latest, _motion_seconds(run, seconds)
+        return Shown(step, step.scenes, step.next_state, estimate, now - self._began, seconds, True)
 
-    @staticmethod
-    def _motion_seconds(run: RunView, seconds: float) -> float:
-        return seconds if isinstance(run.world, ContinuousWorld) else min(seconds, HOP_SECONDS)
+
+def _motion_seconds(run: RunView, seconds: float) -> float:
+    return seconds if isinstance(run.world, ContinuousWorld) else min(seconds, HOP_SECONDS)

@@ -71,6 +71,9 @@ class Plot:
 
     def curve(self, steps: Array, values: Array, colour: Colour, width: float = 1) -> None:
         points = np.stack([self.x(steps), self.y(values)], axis=1)
+        if len(points) > self.area.width:  # more than can be told apart
+            firsts = np.flatnonzero(np.diff(points[:, 0] // 1.5, prepend=-1))
+            points = np.add.reduceat(points, firsts) / np.diff(firsts, append=len(points))[:, None]
         if len(points) == 1:
             self.canvas.circle(tuple(points[0]), 1 + width, colour)
         else:

@@ -9,6 +9,7 @@ import gymnasium
 from numpy.random import Generator
 from numpy.typing import NDArray
 
+from simulator.errors import QscopeError
 from simulator.settings import Effect, Setting, Values, parse_all
 
 Array = NDArray[Any]
@@ -173,6 +174,10 @@ class World(gymnasium.Env[Any, Any], ABC):
 
     def recall(self, memento: Any) -> None:
         """Go back to the moment of a memento, or raise a `QscopeError`. Settings stay as set."""
+
+    def shoved(self, state: Any, push: tuple[float, float]) -> Any:
+        """The state after a push to the right and upward."""
+        raise QscopeError(f"there is nothing to shove in {self.kind}")
 
     def subject(self, state: Any) -> str:
         """How a sentence about a step from this state begins."""

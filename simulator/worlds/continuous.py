@@ -73,6 +73,12 @@ class ContinuousWorld(World):
     def step_limit(self) -> int:
         return math.ceil(self.frame_limit / self.hold)
 
+    @property
+    def idle_action(self) -> int:
+        """The one that does least, taken while no key is held."""
+        keys = [action.key for action in self.actions]
+        return keys.index("down") if "down" in keys else len(keys) // 2
+
     @cached_property
     def _scales(self) -> Array:
         return np.array([axis.scale for axis in self.axes], np.float32)

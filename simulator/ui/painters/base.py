@@ -9,6 +9,7 @@ from pygame import FRect
 from simulator.ui.context import Context
 from simulator.ui.heat import Scale
 
+STRIP = 42
 Made = TypeVar("Made")
 
 
@@ -40,6 +41,12 @@ class Painter(ABC):
     def caption(self) -> str:
         """Something that needs saying under the current view."""
         return ""
+
+    def strip(self, rect: FRect) -> FRect:
+        """Clears the top of the stage for a row of controls."""
+        strip = FRect(rect.topleft, (rect.width, STRIP))
+        self.context.canvas.fill(strip, self.context.theme.panel)
+        return strip
 
     def cached(self, name: str, key: Hashable, make: Callable[[], Made]) -> Made:
         """Made again only when `key`, the scale or the theme changes."""

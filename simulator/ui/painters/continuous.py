@@ -1,23 +1,43 @@
-"""What the painters of continuous worlds share: heatmaps, the read-out and the ending."""
+"""What the painters of continuous worlds share: heatmaps, read-outs, shoves and the cockpit."""
 
+import math
 from abc import abstractmethod
 
+import numpy as np
 from pygame import FRect
 
-from simulator.ui.painters.base import Painter
-from simulator.ui.panels.slice_maps import draw_all_slices
+from agents.rule import Array
+from simulator.inside import Inside
+from simulator.live import piloting
+from simulator.ui.canvas import Point, inset
+from simulator.ui.context import Context
+from simulator.ui.painters.base import STRIP, Painter
+from simulator.ui.painters.cockpit import draw_cockpit
+from simulator.ui.painters.replay_points import REPLAY, REPLAY_VIEW, ReplayPoints
+from simulator.ui.panels.slice_maps import SliceAxes
+from simulator.ui.panels.slice_sheet import draw_sheet, draw_sheet_strip, sheet_caption
+from simulator.ui.screen import Spot
 from simulator.ui.theme import INK, NUMBER, SMALL, STRONG, rgb
 from simulator.words import fixed
 from simulator.worlds.continuous import ContinuousWorld
 
 # Scenes keep their own colours under every theme.
 LIGHT, DIM, GOOD, BAD = map(rgb, ("#e8ecf4", "#98a3b8", "#7ee0a3", "#ff8fa3"))
-HEATMAP_SECONDS = 0.08
+HEATMAPS = "Heatmaps"
+HEATMAP_SECONDS = 0.1
+FIRM_SHOVE = 140  # the length of its drag
 
 
 class ContinuousPainter(Painter):
     good_endings: tuple[str, ...]
     ending_words: dict[str, str] = {}
+    scene_views = {"Scene": "The world itself."}
+    body: Point  # where the thing that can be shoved was last drawn
+
+    def __init__(self, context: Context) -> None:
+        super().__init__(context)
+        self._replay = ReplayPoints(self)
+        self._pressed: Point = (0, 0)
 
     @property
     def world(self) -> ContinuousWorld:
@@ -26,42 +46,107 @@ class ContinuousPainter(Painter):
         return world
 
     def views(self) -> dict[str, str]:
-        return {
-            "Scene": "The world itself.",
-            "Heatmaps": "Slices through Q, V and the policy, with the current state marked.",
-        }
+        heatmaps = {HEATMAPS: "Slices through Q, V and the policy, with the current state marked."}
+        return self.scene_views | heatmaps | (REPLAY_VIEW if self.context.run.inside else {})
 
     @property
     def redraw_seconds(self) -> float:
-        return HEATMAP_SECONDS if self.view == "Heatmaps" else 0
+        return 0 if self.view in self.scene_views else HEATMAP_SECONDS
+
+    def caption(self) -> str:
+        if self.view == REPLAY:
+            return self._replay.caption()
+        return sheet_caption(self.context) if self.view == HEATMAPS else ""
 
     @abstractmethod
     def draw_scene(self, rect: FRect) -> None: ...
 
+    def scene_readout(self, point: Point) -> str:
+        return ""
+
     def draw(self, rect: FRect) -> None:
-        canvas, theme = self.context.canvas, self.context.theme
-        if self.view == "Heatmaps":
-            canvas.fill(rect, theme.panel)
-            self.scale, self.scale_label = draw_all_slices(self.context, rect), "Q"
+        context, canvas = self.context, self.context.canvas
+        if context.snapshot.pilot and self.view not in self.scene_views:
+            self.view, context.ui.stale = next(iter(self.scene_views)), True
+        if self.view in self.scene_views:
+            self._draw_whole_scene(rect)
             return
+        canvas.fill(rect, context.theme.panel)
+        if self.view == HEATMAPS:
+            draw_sheet_strip(context, self.strip(rect))
+            self.scale, self.scale_label = draw_sheet(context, inset(rect, 0, STRIP, 0, 0)), "Q"
+        else:
+            self._draw_replay(rect)
+
+    def _draw_replay(self, rect: FRect) -> None:
+        axes, area = SliceAxes(self.context), inset(rect, 50, STRIP, 6, 26)
+        self._replay.draw_strip(self.strip(rect))
+        self.context.canvas.box(area, self.context.theme.background, 4)
+        axes.draw_axes(area)
+
+        def place(inside: Inside) -> Array:
+            return axes.points_of(inside.states, area.inflate(-8, -8))
+
+        self._replay.draw(area, place, axes.options.axes)
+
+    def _draw_whole_scene(self, rect: FRect) -> None:
+        context = self.context
         self.scale = None
         self.draw_scene(rect)
         self._draw_numbers(rect)
         self._draw_ending(rect)
-        canvas.round_off(rect, theme.panel)
+        self._draw_shove(rect)
+        if pilot := context.snapshot.pilot:
+            draw_cockpit(context, rect, pilot)
+        context.canvas.round_off(rect, context.theme.panel)
+
+    def _push(self, point: Point) -> Point:
+        right, up = (
+            (point[0] - self._pressed[0]) / FIRM_SHOVE,
+            (self._pressed[1] - point[1]) / FIRM_SHOVE,
+        )
+        excess = max(math.hypot(right, up), 1)
+        return right / excess, up / excess
+
+    def _draw_shove(self, rect: FRect) -> None:
+        context = self.context
+
+        def let_go(point: Point) -> None:
+            if math.hypot(*(push := self._push(point))) < 0.04:
+                return
+            if context.playback.rollout:
+                context.playback.rollout.shove(push)
+            else:
+                context.command(piloting.shove, push)()
+
+        spot = Spot("scene", rect, release=let_go, drag=lambda _: None, readout=self.scene_readout)
+        spot.press = lambda point: setattr(self, "_pressed", point)
+        context.ui.add(spot)
+        if context.ui.held == "scene":
+            right, up = np.multiply(self._push(context.ui.pointer), FIRM_SHOVE)
+            context.canvas.arrow(self.body, (self.body[0] + right, self.body[1] - up), BAD, 4)
 
     def _draw_numbers(self, rect: FRect) -> None:
         canvas, shown, axes = self.context.canvas, self.context.shown, self.world.axes
-        state = shown.step.next_state if shown.step else shown.state
-        left, y, style = rect.left + 16, rect.bottom - 17, NUMBER.sized(13)
+        step, style = shown.step, NUMBER.sized(13)
+        left, y = rect.left + 16, rect.bottom - 17
         canvas.box(FRect(rect.left, y - 15, rect.width, 32), INK, 0, opacity=0.55)
-        for axis, number in zip(axes, state, strict=True):
+        for axis, number in zip(axes[:8], step.next_state if step else shown.state, strict=False):
             left += canvas.text(axis.symbol, (left, y), SMALL, DIM) + 5
             text = ("no", "yes")[int(number)] if axis.is_flag else fixed(number, 2, signed=True)
             canvas.text(text, (left, y), style, LIGHT)
             left += 36 if axis.is_flag else 54
-        score = f"{self.world.score_name} {fixed(shown.step.score if shown.step else 0, 1)}"
-        canvas.text(score, (rect.right - 22, rect.top + 20), style, LIGHT, "right")
+
+        lines = [f"{self.world.score_name} {fixed(step.score if step else 0, 1)}"]
+        if step and not self.context.snapshot.playing and len(self.world.term_names) > 1:
+            terms = zip(self.world.term_names, step.terms, strict=True)
+            lines += [
+                "this step's reward",
+                *(f"{name} {fixed(part, 2, True)}" for name, part in terms if abs(part) > 0.005),
+            ]
+        for row, line in enumerate(lines):
+            at = rect.right - 22, rect.top + 20 + 18 * row + 6 * (row > 0)
+            canvas.text(line, at, SMALL if row else style, DIM if row == 1 else LIGHT, "right")
 
     def _draw_ending(self, rect: FRect) -> None:
         canvas, shown = self.context.canvas, self.context.shown

@@ -7,23 +7,26 @@ from functools import partial
 import numpy as np
 from pygame import FRect
 
+from agents.rule import Array
 from simulator.answers import Answer, Path, greedy_path
 from simulator.estimate import TableEstimate
+from simulator.inside import Inside
 from simulator.live.driver import Driver
 from simulator.ui.canvas import Point, between, eased, inset
 from simulator.ui.context import Context
-from simulator.ui.heat import LogScale, SteadyRange
+from simulator.ui.heat import LogScale, Scale, SteadyRange
 from simulator.ui.painters import readings
-from simulator.ui.painters.base import Painter
+from simulator.ui.painters.base import STRIP, Painter
 from simulator.ui.painters.question import PAINTED, POLICY_HELP, Question
 from simulator.ui.painters.readings import EXACT, VIEWS, Reading
+from simulator.ui.painters.replay_points import REPLAY, REPLAY_VIEW, ReplayPoints
 from simulator.ui.screen import Spot
 from simulator.ui.theme import Colour
 from simulator.words import brief, compact, decimals_for, fixed, plural
 from simulator.worlds.finite import FiniteWorld
 
 RESTART_SECONDS = 0.5
-STRIP = 42
+SCATTER = np.array([0.7548777, 0.5698403])  # multiples of these cover a square evenly
 
 
 class FinitePainter(Painter):
@@ -33,6 +36,7 @@ class FinitePainter(Painter):
         self.path_from: int | None = None
         self.path: Path | None = None
         self._range = SteadyRange()
+        self._replay = ReplayPoints(self)
 
     @property
     def world(self) -> FiniteWorld:
@@ -41,7 +45,8 @@ class FinitePainter(Painter):
         return world
 
     def views(self) -> dict[str, str]:
-        return {name: view.about for name, view in VIEWS.items()}
+        replay = REPLAY_VIEW if self.context.run.inside else {}
+        return {name: view.about for name, view in VIEWS.items()} | replay
 
     @abstractmethod
     def centre(self, state: int) -> Point:
@@ -54,10 +59,13 @@ class FinitePainter(Painter):
     def draw_states(self, rect: FRect, reading: Reading) -> None: ...
 
     def draw(self, rect: FRect) -> None:
-        if self.view == EXACT:
-            self.question.draw(self.strip(rect))
+        if self.view in (EXACT, REPLAY):
+            (self.question.draw if self.view == EXACT else self._replay.draw_strip)(
+                self.strip(rect)
+            )
             rect = inset(rect, 0, STRIP, 0, 0)
         run, world = self.context.run, self.world
+        self.cached("path", (run.setup.world_name, world.model.size), self._forget_path)
         if self.view == EXACT:
             answer = self.question.answer(world)
             key: object = world, answer, self.question.symbol
@@ -68,14 +76,30 @@ class FinitePainter(Painter):
             rect, self.cached("reading", (key, self.path_from), partial(self._read, answer))
         )
 
-    def strip(self, rect: FRect) -> FRect:
-        """Clears the top of the stage for a row of controls."""
-        strip = FRect(rect.topleft, (rect.width, STRIP))
-        self.context.canvas.fill(strip, self.context.theme.panel)
-        return strip
+        if self.view == REPLAY:
+            self._replay.draw(rect, self._place_memories, (self.centre(0), self.centre(1)))
+
+    @abstractmethod
+    def pair_area(self, state: int, action: int) -> FRect:
+        """Room that belongs to one action of one state."""
+
+    def _place_memories(self, inside: Inside) -> Array:
+        """Each in its own pair's area, scattered by its serial number so that it stays put."""
+        pairs = list(
+            zip(inside.states[:, 0].astype(int).tolist(), inside.actions.tolist(), strict=True)
+        )
+        areas = {pair: tuple(self.pair_area(*pair)) for pair in set(pairs)}
+        corners, sizes = np.array([areas[pair] for pair in pairs]).reshape(-1, 2, 2).swapaxes(0, 1)
+        return np.asarray(corners + sizes * (inside.serials[:, None] * SCATTER % 1))
+
+    def _forget_path(self) -> None:
+        self.path_from = None
 
     def _read(self, answer: Answer | None) -> Reading:
         run, world = self.context.run, self.world
+        if self.view == REPLAY:
+            self.scale = Scale(0, 1)
+            return readings.unknown("", world)
         read = VIEWS.get(self.view, VIEWS["V and policy"]).read
         reading = read(run, world) if read else readings.exact(world, answer, self.question.symbol)
         self.scale = self._range.around(reading.extremes, (run.setup, reading.symbol))
@@ -90,6 +114,8 @@ class FinitePainter(Painter):
 
     def caption(self) -> str:
         check = self.context.run.check
+        if self.view == REPLAY:
+            return self._replay.caption()
         if self.view in (EXACT, "Error") and not check:
             return "Solving…"
         if self.view in (EXACT, "Error") and check and check.truth.caveat:
@@ -118,7 +144,8 @@ class FinitePainter(Painter):
 
     @property
     def has_agent(self) -> bool:
-        return self.context.shown.demonstration or not self.context.run.setup.agent.plans
+        acts = self.context.shown.demonstration or not self.context.run.setup.agent.plans
+        return acts and self.view != REPLAY
 
     def highlights(self) -> list[tuple[int, int | None, Colour]]:
         """The states or pairs in the equation, each in its term's colour."""

@@ -9,7 +9,8 @@ from pygame import FRect, Surface
 from simulator.step import Step
 from simulator.ui.canvas import Canvas, Point, inset
 from simulator.ui.context import Context
-from simulator.ui.painters.finite import STRIP, FinitePainter
+from simulator.ui.painters.base import STRIP
+from simulator.ui.painters.finite import FinitePainter
 from simulator.ui.painters.grid_board import DIRECTIONS, Board, wedge
 from simulator.ui.painters.grid_camera import Camera, Lens
 from simulator.ui.painters.grid_editor import Editor
@@ -72,6 +73,13 @@ class GridPainter(FinitePainter):
     def centre(self, state: int) -> Point:
         return self.camera.cell(*self.world.position(state)).center
 
+    def pair_area(self, state: int, action: int) -> FRect:
+        size, (dx, dy) = self.camera.size, DIRECTIONS[action]
+        area = self.camera.cell(*self.world.position(state)).scale_by(
+            0.2 + 0.16 * abs(dy), 0.2 + 0.16 * abs(dx)
+        )
+        return area.move(dx * size * 0.32, dy * size * 0.32)
+
     def state_at(self, point: Point) -> int | None:
         (row, column), layout = self.camera.position_at(point), self.world.layout
         inside = 0 <= row < layout.shape[0] and 0 <= column < layout.shape[1]
@@ -81,6 +89,7 @@ class GridPainter(FinitePainter):
 
     def draw_states(self, rect: FRect, reading: Reading) -> None:
         canvas, layout, step = self.context.canvas, self.world.layout, self.context.shown.step
+        self.cached("lens", (self.context.run.setup.world_name, layout.shape), self.lens.fit)
         if self.view == EDIT:
             self.editor.send()
             self.editor.draw(self.strip(rect), layout)

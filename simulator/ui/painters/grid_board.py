@@ -122,7 +122,8 @@ class Board:
                 world.payouts[states[ends], None, None] < 0, theme.heat_low, theme.reward
             )
         colours[world.cliff[states]] = CLIFF
-        colours[world.layout.cells.flat[states] == Cell.WALL] = theme.wall
+        wall = theme.wall if self.camera.size >= VALUES_FROM else theme.faint
+        colours[world.layout.cells.flat[states] == Cell.WALL] = wall
         return colours
 
     def _paint(self, colours: Array) -> None:
@@ -193,7 +194,7 @@ class Board:
         canvas, ink, size = self.canvas, readable_on(fill), rect.width
         border = rect.inflate(-size * 0.14, -size * 0.14)
         canvas.outline(border, ink, max(size / 80, 1), size * 0.04)
-        text = brief(self.world.payouts[state], signed=True)
+        text = brief(payout, signed=True) if (payout := self.world.payouts[state]) else "end"
         style = STRONG.sized(min(max(size * 0.24, 11), size * 1.2 / len(text)))
         canvas.text(text, rect.center, style, ink, "centre")
         if size > 90 and self.world.pays_on_leaving and self.reading.in_reward_units:
@@ -230,12 +231,17 @@ class Board:
     ) -> None:
         reading = self.reading
         if not reading.known[state, column]:
-            self.canvas.text("?", at, SMALL.sized(max(size, 10)), self.canvas.theme.faint, "centre")
+            self.canvas.text(
+                "?" * bool(reading.symbol),
+                at,
+                SMALL.sized(max(size, 10)),
+                self.canvas.theme.faint,
+                "centre",
+            )
             return
         size, decimals = max(size, 10), self.scale.decimals
-        while (
-            decimals and len(fixed(reading.values[state, column], decimals)) * size * 0.6 > room + 3
-        ):
+        widest = max(*self.scale, reading.values[state, column], key=lambda end: len(fixed(end, 0)))
+        while decimals and len(fixed(widest, decimals)) * size * 0.6 > room + 3:
             decimals -= 1
         best = not reading.per_action or reading.arrows[state, column]
         text, ink = fixed(reading.values[state, column], decimals), readable_on(fill)

@@ -1,16 +1,29 @@
 """The lunar lander, painted from numbers: flames, trail and how the flight ended."""
 
 import math
+import time
 from functools import partial
 
 import numpy as np
 from pygame import FRect, Surface
 
+from simulator.slices import Slice, experienced, slice_through
 from simulator.ui.canvas import Canvas, Point, between
+from simulator.ui.heat import Scale, SteadyRange, veiled
 from simulator.ui.painters.continuous import BAD, DIM, GOOD, LIGHT, ContinuousPainter
 from simulator.ui.painters.scenery import gradient, stars
-from simulator.ui.theme import INK, SMALL, WHITE, mix, rgb
-from simulator.worlds.lander_flight import HEIGHT, LEFT, MAIN, RIGHT, WIDTH, LanderScene, Pose
+from simulator.ui.theme import INK, LABEL, SMALL, WHITE, mix, rgb
+from simulator.words import fixed
+from simulator.worlds.lander_flight import (
+    HEIGHT,
+    LEFT,
+    MAIN,
+    RIGHT,
+    WIDTH,
+    LanderScene,
+    Pose,
+    metres,
+)
 
 ROCK, RIM, GOLD, FLAG = map(rgb, ("#2a3040", "#a9b3c9", "#d9a441", "#ffd166"))
 FLAME, CORE = rgb("#f79c2d"), rgb("#fff3c4")
@@ -18,6 +31,8 @@ VIEW_HEIGHT = HEIGHT + 0.8  # a flight starts on the sky's top edge
 HULL = 44  # the sprite's side, in thirtieths of a metre as in Gymnasium
 FOOT = 8 / 30  # from a leg's centre
 MOST_TRAIL = 120
+VALUE_VIEW = "Value over the sky"
+SKY_SECONDS = 0.12
 
 
 def _paint_hull(canvas: Canvas) -> None:
@@ -42,7 +57,12 @@ def _blended(start: Pose, end: Pose, share: float) -> Pose:
 
 
 class LanderPainter(ContinuousPainter):
-    hint = "↑ fires the main engine for one step, ← and → the side engines, ↓ nothing."
+    hint = "↑ fires the main engine for a step, ← → the side ones, ↓ none. Drag to shove it."
+    scene_views = {
+        VALUE_VIEW: "V if the lander were at each point, moving and leaning as it is now. "
+        "Veiled where it has no experience.",
+        "Scene only": "The world itself.",
+    }
     good_endings = ("landed",)
     _zoom: float
     _origin: Point
@@ -60,26 +80,74 @@ class LanderPainter(ContinuousPainter):
         before, after = shown.scenes
         self._zoom = min(rect.width / WIDTH, rect.height / VIEW_HEIGHT)
         self._origin = rect.centerx - WIDTH / 2 * self._zoom, rect.bottom
-        canvas.paste(self.cached("sky", rect.size, partial(self._sky, rect)), rect.topleft)
+        if self.view == VALUE_VIEW:
+            self._draw_value(rect)
+        else:
+            canvas.paste(self.cached("sky", rect.size, partial(self._sky, rect)), rect.topleft)
+        self._draw_troubles(rect, after)
         self._draw_ground(rect, after)
         for point in after.trail[-MOST_TRAIL:-1]:
-            canvas.circle(self._at(*point), 1.3, DIM)
+            canvas.circle(self._at(*point), 1.2, LIGHT)
 
         hull = _blended(before.hull, after.hull, shown.blend)
         if shown.step and not (shown.step.terminated and shown.blend == 1):
-            self._draw_flames(hull, shown.step.action)
+            self._draw_flames(hull, after.fired)
         for index, side in enumerate((1, -1)):
             leg = _blended(before.legs[index], after.legs[index], shown.blend)
             self._draw_leg(hull, leg, side, bool(after.state[6 + index]))
         zoom = self._zoom / 30
         sprite = self.cached("hull", zoom, partial(canvas.sprite, (HULL, HULL), zoom, _paint_hull))
-        x, y = self._at(*hull[:2])
+        x, y = self.body = self._at(*hull[:2])
         canvas.stamp(sprite, (x, y), hull[2] or 1e-6)
         if y < rect.top - self._zoom / 2:
             canvas.pointer((x, rect.top + 12), (0, -1), 7, LIGHT)
             canvas.text("above the view", (x, rect.top + 30), SMALL, DIM, "centre")
         if shown.step and shown.step.ending == "crashed":
             self._draw_wreck(hull, shown.age - shown.seconds)
+
+    def _draw_value(self, rect: FRect) -> None:
+        context = self.context
+        moment = time.monotonic() // SKY_SECONDS if context.snapshot.playing else context.run
+        key = tuple(rect), context.run.setup, moment
+        picture, self._cut, self.scale = self.cached("value", key, partial(self._value_sky, rect))
+        self.scale_label, self._sky_rect = "V", rect
+        context.canvas.paste(picture, rect.topleft)
+
+    def _value_sky(self, rect: FRect) -> tuple[Surface, Slice, Scale]:
+        """V if the lander were at each point of the sky, moving and leaning as it is now."""
+        context, (across, up), run = self.context, self.world.axes[:2], self.context.run
+        # The observation is linear in metres, so two points fix where the stage's corners lie.
+        zero, one = (np.array(self._at(*metres(each, each))) for each in (0, 1))
+        low, high = (
+            (np.array(corner) - zero) / (one - zero) for corner in (rect.bottomleft, rect.topright)
+        )
+        spans = across._replace(low=low[0], high=high[0]), up._replace(low=low[1], high=high[1])
+        cut = slice_through(self.world, run.estimate, context.shown.scenes[1].state, (0, 1), spans)
+        values, seen = cut.q.max(axis=2), cut.known.max(axis=2)
+        above_ground = values[seen & (cut.states[:, :, 1] > 0)]
+        scale = context.kept(SteadyRange, "sky").around(above_ground, run.setup)
+        colours = scale.colours(values, context.theme, seen)
+        experience = experienced(run.inside.states, cut, (0, 1)) if run.inside else None
+        canvas = context.canvas.blank(rect.size)
+        canvas.image(veiled(colours, experience, context.theme), canvas.rect, smooth=True)
+        stars(canvas, canvas.rect, 40, DIM)
+        return canvas.surface, cut, scale
+
+    def scene_readout(self, point: Point) -> str:
+        if self.view != VALUE_VIEW or self.context.snapshot.pilot:
+            return ""
+        rect, cut = self._sky_rect, self._cut
+        cell = cut.cell_at((point[0] - rect.left) / rect.width, (point[1] - rect.top) / rect.height)
+        return f"V here = {fixed(cut.q[cell].max(), 1)}" if cut.known[cell].any() else "untried"
+
+    def _draw_troubles(self, rect: FRect, scene: LanderScene) -> None:
+        canvas, (x, y) = self.context.canvas, (rect.centerx, rect.top + 78)
+        if self.context.settings["wind"]:
+            canvas.text("wind", (x, y + 15), SMALL, LIGHT, "centre")
+            canvas.arrow((x - 2.5 * scene.wind, y), (x + 2.5 * scene.wind, y), LIGHT, 2)
+        if scene.failed:
+            text = f"{self.world.actions[scene.failed].name} engine failed"
+            canvas.text(text, (x, y + 36), LABEL, BAD, "centre")
 
     def _sky(self, rect: FRect) -> Surface:
         canvas = self.context.canvas.blank(rect.size)

@@ -7,12 +7,13 @@ import numpy as np
 from pygame import FRect, Surface
 
 from simulator.ui.canvas import Point, between
-from simulator.ui.painters.continuous import BAD, DIM, LIGHT, ContinuousPainter
+from simulator.ui.painters.continuous import BAD, DIM, GOOD, LIGHT, ContinuousPainter
 from simulator.ui.painters.scenery import gradient
 from simulator.ui.theme import INK, LABEL, SMALL, SMALL_NUMBER, WHITE, mix, rgb
 from simulator.words import brief, fixed
 from simulator.worlds.base import TIMED_OUT
-from simulator.worlds.pendulum import FALLEN, TRACK, Cart
+from simulator.worlds.pendulum import Pendulum
+from simulator.worlds.pendulum_motion import TRACK, Cart
 
 WALL, GRID, FLOOR, RAIL = map(rgb, ("#182233", "#1f2b40", "#10151f", "#55617a"))
 CART, BOB, FORCE = map(rgb, ("#6ea8ff", "#ffd166", "#f28e3c"))
@@ -20,9 +21,11 @@ CART_SIZE = 0.56, 0.2  # metres, for the eye only
 
 
 class PendulumPainter(ContinuousPainter):
-    hint = "← and → push the cart for one step; ↓ lets it roll."
+    hint = (
+        "← and → push the cart for one step; ↓ lets it roll. Drag in the scene to shove the pole."
+    )
     good_endings = (TIMED_OUT,)
-    ending_words = {TIMED_OUT: "Still up when time ran out"}
+    ending_words = {TIMED_OUT: "Lasted to the time limit"}
     _zoom: float
     _origin: Point
 
@@ -30,17 +33,23 @@ class PendulumPainter(ContinuousPainter):
         return self._origin[0] + x * self._zoom, self._origin[1] - y * self._zoom
 
     def draw_scene(self, rect: FRect) -> None:
-        shown, cart = self.context.shown, self.world.physics
-        x, _, theta, _ = (between(*pair, shown.blend) for pair in zip(*shown.scenes, strict=True))
-        self._zoom = rect.height * 0.5
+        shown, world = self.context.shown, self.world
+        assert isinstance(world, Pendulum)
+        cart, (before, after) = world.physics, shown.scenes
+        x = between(before[0], after[0], shown.blend)
+        theta = before[2] + shown.blend * math.remainder(after[2] - before[2], math.tau)
+        # A pendulum that cannot fall needs room below the track too.
+        pole, track = (0.5, 0.7) if world.fallen_angle else (0.37, 0.46)
+        self._zoom = rect.height * pole / max(cart.length, 0.8)
         # The camera drifts with the cart, just enough to bring the track's ends into view.
-        drift = max(1 - (rect.width / 2 / self._zoom - 0.65) / TRACK, 0)
-        self._origin = rect.centerx - x * drift * self._zoom, rect.top + rect.height * 0.7
-        self.context.canvas.paste(
-            self.cached("room", rect.size, partial(self._room, rect)), rect.topleft
+        drift = max(
+            1 - (rect.width / 2 / self._zoom - 0.65 - (not world.fallen_angle) * 0.3) / TRACK, 0
         )
-        self._draw_track(rect)
-        self._draw_guides(x, theta, cart)
+        self._origin = rect.centerx - x * drift * self._zoom, rect.top + rect.height * track
+        room = self.cached("room", rect.size, partial(self._room, rect))
+        self.context.canvas.paste(room, rect.topleft)
+        self._draw_track(rect, floored=bool(world.fallen_angle))
+        self._draw_guides(x, math.remainder(theta, math.tau), cart)
         self._draw_cart(x, theta, cart)
         if shown.step:
             self._draw_force(x, (shown.step.action - 1) * cart.force)
@@ -50,13 +59,16 @@ class PendulumPainter(ContinuousPainter):
         gradient(canvas, canvas.rect, ["#111826", "#182233", "#1e2b42", "#1e2b42"])
         return canvas.surface
 
-    def _draw_track(self, rect: FRect) -> None:
+    def _draw_track(self, rect: FRect, floored: bool) -> None:
         canvas, ground = self.context.canvas, self._at(0, -0.19)[1]
         marks = np.arange(-5, 5.1, 0.5).tolist()
         for metres in marks:
             x = self._at(metres, 0)[0]
-            canvas.rule((x, rect.top), (x, ground), mix(GRID, DIM, 0.04 if metres % 1 else 0.12))
-        canvas.fill(FRect(rect.left, ground, rect.width, rect.bottom - ground + 1), FLOOR)
+            canvas.rule(
+                (x, rect.top), (x, rect.bottom), mix(GRID, DIM, 0.04 if metres % 1 else 0.12)
+            )
+        if floored:
+            canvas.fill(FRect(rect.left, ground, rect.width, rect.bottom - ground + 1), FLOOR)
         left, right = (self._at(side * (TRACK + CART_SIZE[0] / 2), 0)[0] for side in (-1, 1))
         canvas.box(FRect(left, ground, right - left, 7), RAIL, 3)
         for x in (left - 10, right):
@@ -71,17 +83,25 @@ class PendulumPainter(ContinuousPainter):
         return self._at(x + length * math.sin(theta), length * math.cos(theta))
 
     def _draw_guides(self, x: float, theta: float, cart: Cart) -> None:
-        """Upright, the angles past which it has fallen, and θ between."""
-        canvas, pivot = self.context.canvas, self._at(x, 0)
-        canvas.rule(self._at(x, 1.2), pivot, RAIL, dash=4)
-        for side in (-1, 1):
-            canvas.line(self._tip(x, side * FALLEN, 0.9), self._tip(x, side * FALLEN, 1.12), BAD, 2)
-            canvas.text("fallen", self._tip(x, side * FALLEN, 1.2), SMALL, BAD, "centre")
-        limit = [self._tip(x, angle, 1) for angle in np.linspace(-FALLEN, FALLEN, 24)]
-        canvas.lines(limit, RAIL)
-        canvas.lines([self._tip(x, angle, 0.62) for angle in np.linspace(0, theta, 8)], BOB, 2)
-        at = self._tip(x, theta, 0.62)
-        canvas.text(f"θ = {fixed(theta, 2, True)}", (at[0] + 18, at[1]), LABEL, BOB)
+        """Upright, the angles that matter on either side, and θ."""
+        canvas, length, falls = self.context.canvas, cart.length, math.isfinite(cart.fallen)
+        limit, colour = (cart.fallen, BAD) if falls else (cart.upright, GOOD)
+        canvas.rule(self._at(x, 1.15 * length), self._at(x, 0), RAIL, dash=4)
+        for angle in (-limit, limit):
+            canvas.line(
+                self._tip(x, angle, 0.9 * length), self._tip(x, angle, 1.12 * length), colour, 2
+            )
+            canvas.text("fallen" * falls, self._tip(x, angle, 1.2 * length), SMALL, BAD, "centre")
+        canvas.lines(
+            [self._tip(x, angle, length) for angle in np.linspace(-limit, limit, 24)], RAIL
+        )
+        canvas.lines(
+            [self._tip(x, angle, 0.62 * length) for angle in np.linspace(0, theta, 24)], BOB, 2
+        )
+        # On the side that the pole is not.
+        across, down = self._at(x, 0.62 * length)
+        at, align = ((across - 12, down), "right") if theta > 0 else ((across + 12, down), "left")
+        canvas.text(f"θ = {fixed(theta, 2, True)}", at, LABEL, BOB, align)
 
     def _draw_cart(self, x: float, theta: float, cart: Cart) -> None:
         canvas, zoom, pivot = self.context.canvas, self._zoom, self._at(x, 0)
@@ -97,7 +117,8 @@ class PendulumPainter(ContinuousPainter):
             for turn in (x / 0.062, x / 0.062 + math.pi / 2):
                 dx, dy = 0.8 * radius * math.cos(turn), 0.8 * radius * math.sin(turn)
                 canvas.line((hub[0] - dx, hub[1] - dy), (hub[0] + dx, hub[1] + dy), DIM, 1.5)
-        tip, bob = self._tip(x, theta, 1), 0.16 * cart.pole_mass ** (1 / 3) * zoom
+        tip, bob = self._tip(x, theta, cart.length), 0.16 * cart.pole_mass ** (1 / 3) * zoom
+        self.body = tip
         canvas.line(pivot, tip, LIGHT, 0.022 * zoom)
         canvas.circle(tip, bob, BOB)
         canvas.circle((tip[0] - bob * 0.3, tip[1] - bob * 0.3), bob * 0.28, mix(BOB, WHITE, 0.6))

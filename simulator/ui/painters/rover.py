@@ -106,6 +106,9 @@ class RoverPainter(FinitePainter):
     def _zoom(self) -> float:
         return min(max(self._pitch / 118, 0.45), 1.3)
 
+    def pair_area(self, state: int, action: int) -> FRect:
+        return self._cell(state, action).inflate(-10, -10)
+
     def state_at(self, point: Point) -> int | None:
         state = math.floor((point[0] - self._scene.left) / self._pitch)
         return state if 0 <= state < self.world.model.size else None
@@ -136,9 +139,9 @@ class RoverPainter(FinitePainter):
             canvas.arrow(ends[0], ends[1], rgb("#7ee0a3"), 3)
         if self.has_agent:
             self._draw_rover()
-        draw_return(
-            self.context, FRect(rect.left, rect.bottom - SUM_HEIGHT, rect.width, SUM_HEIGHT)
-        )
+            draw_return(
+                self.context, FRect(rect.left, rect.bottom - SUM_HEIGHT, rect.width, SUM_HEIGHT)
+            )
 
     def _backdrop(self) -> Surface:
         canvas = self.context.canvas.blank(self._scene.size)

@@ -1,5 +1,7 @@
 """The current state's Q values as bars. Each is also a button that takes its action."""
 
+from functools import partial
+
 import numpy as np
 from pygame import FRect
 
@@ -7,9 +9,11 @@ from simulator.live.driver import Driver
 from simulator.ui.canvas import inset
 from simulator.ui.context import Context
 from simulator.ui.heat import SteadyRange
+from simulator.ui.panels.slice_maps import SliceAxes
 from simulator.ui.screen import Spot
 from simulator.ui.theme import BODY, NUMBER, SMALL, STRONG, mix
 from simulator.words import decimals_for, fixed
+from simulator.worlds.continuous import ContinuousWorld
 from simulator.worlds.finite import FiniteWorld
 
 ARROWS = {"up": "↑", "right": "→", "down": "↓", "left": "←"}
@@ -18,15 +22,22 @@ ARROWS = {"up": "↑", "right": "→", "down": "↓", "left": "←"}
 def draw_action_bars(context: Context, rect: FRect) -> None:
     canvas, theme, world = context.canvas, context.theme, context.run.world
     state, step = world.state_of(context.shown.state), context.shown.step
-    run, plans = context.run, context.run.setup.agent.plans
+    run, only_looking = context.run, context.run.setup.agent.plans
     waiting = step and step.ending and not context.shown.demonstration
     where = "at the next start" if waiting else "now"
     if isinstance(world, FiniteWorld):
         where = f"{where + ',' if waiting else 'at'} {world.place_name(state)}"
+    probe = SliceAxes(context) if isinstance(world, ContinuousWorld) else None
+    if probe and (probed := probe.probed_state):
+        state, where, only_looking = tuple(probed), "at the probe ◆", True
     context.ui.card(rect, f"Actions {where}")
     exact = run.check.truth.q[state] if run.check else np.zeros(0)
     note = "| exact Q*" if run.check else "click to act"
-    canvas.text(note, (rect.right - 16, rect.top + 22), SMALL, theme.dim, "right")
+    if probe and probe.options.probe:
+        clear = partial(setattr, probe.options, "probe", None)
+        context.ui.chip("clear probe", "clear", (rect.right - 14, rect.top + 22), True, clear, "")
+    else:
+        canvas.text(note, (rect.right - 16, rect.top + 22), SMALL, theme.dim, "right")
 
     q, known = run.estimate.q_at(state), run.estimate.known([state])[0]
     steady = context.kept(SteadyRange, "action bars")
@@ -61,7 +72,7 @@ def draw_action_bars(context: Context, rect: FRect) -> None:
         text, style = (fixed(q[index], decimals), NUMBER) if known[index] else ("untried", SMALL)
         canvas.text(text, (row.right - 8, row.centery), style, ink, "right")
         tip = f"Take this action yourself ({action.key} arrow). The agent learns from it."
-        if not plans:
+        if not only_looking:
             context.ui.control(
                 Spot(f"act {name}", row, tip, context.command(Driver.step, index)), 6
             )

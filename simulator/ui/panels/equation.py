@@ -32,8 +32,9 @@ def _colour(theme: Theme, term: Term) -> Colour:
 
 
 def draw_equation(context: Context, rect: FRect) -> None:
-    canvas, theme, step = context.canvas, context.theme, context.shown.step
-    context.ui.card(rect, "Greedy demo" if context.shown.demonstration else "This step")
+    canvas, theme, step = context.canvas, context.theme, context.picked or context.shown.step
+    heading = "Greedy demo" if context.shown.demonstration else "This step"
+    context.ui.card(rect, "Picked step" if context.picked else heading)
     if step is None:
         other_way = (
             "" if context.run.setup.agent.plans else ", or an arrow key to choose the action,"

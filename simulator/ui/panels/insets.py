@@ -11,18 +11,20 @@ from simulator.curves import EPISODE_LENGTH
 from simulator.live.snapshot import RunView
 from simulator.ui.canvas import inset
 from simulator.ui.context import Context
+from simulator.ui.panels import diagnostics
 from simulator.ui.panels.distance import draw_distance
 from simulator.ui.panels.learning_curve import draw_measure
 from simulator.ui.panels.slice_maps import POLICY, VALUE, draw_one_slice
-from simulator.ui.theme import NUMBER
+from simulator.ui.theme import HEADING, NUMBER
 from simulator.ui.widgets import Choice
 from simulator.worlds.continuous import ContinuousWorld
+from simulator.worlds.finite import FiniteWorld
 
 
 class Inset(NamedTuple):
     name: str
     about: str
-    applies: Callable[[RunView], bool]
+    applies: Callable[[RunView], object]
     draw: Callable[[Context, FRect], str | None]  # may return a figure for the heading
 
 
@@ -30,22 +32,35 @@ def _continuous(run: RunView) -> bool:
     return isinstance(run.world, ContinuousWorld)
 
 
+def _deep(run: RunView) -> bool:
+    return run.inside is not None
+
+
 INSETS = (
-    Inset(
-        "Distance from Q*", "The largest error of any Q value.", lambda run: not _continuous(run),
-        draw_distance,
-    ),
-    Inset(
-        "Policy slice", "The greedy action as two numbers of the state vary. The ring is now.",
-        _continuous, partial(draw_one_slice, POLICY),
-    ),
+    Inset("Distance from Q*", "The largest error of any Q value.",
+          lambda run: isinstance(run.world, FiniteWorld), draw_distance),
+    Inset("Policy slice", "The greedy action as two numbers of the state vary. The ring is now.",
+          _continuous, partial(draw_one_slice, POLICY)),
     Inset("V slice", "The best Q over the slice.", _continuous, partial(draw_one_slice, VALUE)),
     Inset("Q slice", "One action's Q over the slice.", _continuous, partial(draw_one_slice, None)),
-    Inset(
-        "Length", EPISODE_LENGTH.about,
-        lambda run: not (_continuous(run) or run.setup.agent.plans),
-        partial(draw_measure, measure=EPISODE_LENGTH),
-    ),
+    Inset("Bins", "How the table cuts up the state, and how often each part was visited.",
+          lambda run: _continuous(run) and run.setup.agent.family == "table", diagnostics.draw_bins),
+    Inset("Outcomes", "How the latest episodes ended, in training and in the greedy test.",
+          lambda run: run.world.endings, diagnostics.draw_outcomes),
+    Inset("Reward terms", "What this step's reward is made of.",
+          lambda run: _continuous(run) and len(run.world.term_names) > 1,
+          diagnostics.draw_reward_terms),
+    Inset("Steps an episode", EPISODE_LENGTH.about, lambda run: not run.setup.agent.plans,
+          partial(draw_measure, measure=EPISODE_LENGTH)),
+    Inset("Predicted and real", "max Q at the start against the discounted return that greedy "
+          "play then collects. Above it is overestimation.",
+          lambda run: not run.setup.agent.plans, diagnostics.draw_prediction),
+    Inset("Loss", "The loss of each batch. It need not fall: the targets move too.", _deep,
+          partial(diagnostics.draw_training, 1, "loss")),
+    Inset("Mean Q", "The mean Q of each batch.", _deep,
+          partial(diagnostics.draw_training, 2, "mean Q")),
+    Inset("Online and target", "Both networks' Q values for the current state.", _deep,
+          diagnostics.draw_networks),
 )  # fmt: skip
 
 
@@ -58,14 +73,12 @@ def draw_insets(context: Context, rect: FRect) -> None:
     options = context.kept(InsetOptions)
     offered = [each for each in INSETS if each.applies(context.run)]
     shown = next((each for each in offered if each.name == options.chosen), offered[0])
-    context.ui.card(rect, shown.name if len(offered) == 1 else "")
-    if len(offered) > 1:
-        choices = [
-            Choice(
-                each.name, partial(setattr, options, "chosen", each.name), each.about, each is shown
-            )
-            for each in offered
-        ]
-        context.ui.tabs(choices, (rect.left + 12, rect.top + 10), 12.5)
-    figure = shown.draw(context, inset(rect, 14, 52, 16, 10)) or ""
-    context.canvas.text(figure, (rect.right - 16, rect.top + 26), NUMBER, align="right")
+    context.ui.card(rect)
+    choices = [
+        Choice(each.name, partial(setattr, options, "chosen", each.name), each.about, each is shown)
+        for each in offered
+    ]
+    at = rect.left + 16, rect.top + 22
+    context.ui.link_menu("inset", shown.name.upper(), at, HEADING, choices, shown.about)
+    figure = shown.draw(context, inset(rect, 14, 42, 16, 10)) or ""
+    context.canvas.text(figure, (rect.right - 16, rect.top + 22), NUMBER, align="right")

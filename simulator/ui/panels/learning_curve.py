@@ -82,7 +82,7 @@ def draw_learning_curve(context: Context, rect: FRect) -> None:
     context.canvas.text(latest, (rect.right - 16, rect.top + 22), NUMBER, theme.accent, "right")
     legend = [("after each sweep" if run.setup.agent.plans else "while exploring", theme.accent)]
     if greedy_stretches(run.verdicts[:1], (), measure):
-        legend.append(("greedy", theme.old))
+        legend.append(("greedy", theme.text))
     legend += [(ghost.name, theme.faint) for ghost in run.ghosts[-1:]]
     draw_legend(context, (rect.left + 16, rect.bottom - 17), legend)
 
@@ -98,7 +98,8 @@ def _target(context: Context, measure: Measure) -> tuple[float, str] | None:
     """The line to reach."""
     goal, check = context.run.world.goal, context.run.check
     if goal and measure.column == SCORE:
-        return goal.score_line, f"solved {brief(goal.score_line)}"
+        word = "solved" if goal.score_line == goal.pass_mark else "needs"
+        return goal.score_line, f"{word} {brief(goal.score_line)}"
     if check and measure.column == DISCOUNTED and np.isfinite(best := check.truth.best_return):
         return best, f"best possible {brief(best)}"
     return None
@@ -130,8 +131,8 @@ def draw_measure(context: Context, rect: FRect, measure: Measure) -> str:
     for part in ghosts:
         plot.curve(part.steps, part.smooth, theme.faint, 1.5)
     for part in greedy:
-        plot.curve(part.steps, part.values, theme.old, 1.4)
-        plot.curve(part.steps[-1:], part.values[-1:], theme.old, 2)
+        plot.curve(part.steps, part.values, theme.text, 1)
+        plot.curve(part.steps[-1:], part.values[-1:], theme.text, 2)
     for part in own:
         plot.curve(part.steps, part.smooth, theme.accent, 2)
     if target:

@@ -26,7 +26,8 @@ def draw_setting(context: Context, setting: Setting, cursor: FRect) -> None:
         flip = partial(context.change, {setting.name: not value})
         context.ui.switch(setting.name, row.midright, value, flip, tip)
     elif setting.choices:
-        _draw_choices(context, setting, row, tip)
+        width = max(canvas.width(each, SMALL) for each in setting.choices) + 42
+        draw_choices(context, setting, FRect(row.right - width, row.top, width, row.height), tip)
         cursor.top += 2
     else:
         if context.settings.get(f"{setting.name}_schedule") == "visits":
@@ -59,14 +60,12 @@ def _draw_visits(context: Context, setting: Setting, row: FRect, cursor: FRect) 
     )
 
 
-def _draw_choices(context: Context, setting: Setting, row: FRect, tip: str) -> None:
+def draw_choices(context: Context, setting: Setting, rect: FRect, tip: str) -> None:
     value = context.settings[setting.name]
     choices = [
         Choice(each, partial(context.change, {setting.name: each}), current=each == value)
         for each in setting.choices
     ]
-    width = max(context.canvas.width(each, SMALL) for each in setting.choices) + 42
-    rect = FRect(row.right - width, row.top, width, row.height)
     context.ui.dropdown(setting.name, value, rect, choices, tip)
 
 

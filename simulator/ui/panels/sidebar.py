@@ -8,14 +8,16 @@ from pygame import FRect
 
 from simulator.errors import QscopeError
 from simulator.learners import AGENTS
-from simulator.live import opening
+from simulator.live import opening, piloting
 from simulator.settings import Setting, parse_number
 from simulator.setup import check_seed
+from simulator.ui.canvas import inset
 from simulator.ui.context import Context
-from simulator.ui.panels.setting_rows import draw_setting
+from simulator.ui.panels.setting_rows import draw_choices, draw_setting
 from simulator.ui.screen import Spot
-from simulator.ui.theme import BODY
+from simulator.ui.theme import BODY, SMALL
 from simulator.ui.widgets import Choice
+from simulator.worlds.continuous import ContinuousWorld
 
 ALWAYS_IN_VIEW = ("epsilon", "gamma", "alpha")
 FOOT = 56
@@ -32,7 +34,11 @@ def draw_sidebar(context: Context, rect: FRect) -> None:
         if not kind.objection(context.run.world)
     ]
     chooser = FRect(rect.left + 16, rect.top + 38, rect.width - 32, 34)
-    ui.dropdown("agent", setup.agent.title, chooser, agents, setup.agent.about)
+    variant = setup.declared.get(setup.agent.variant)
+    box = inset(chooser, 0, 0, 116 * bool(variant), 0)
+    ui.dropdown("agent", setup.agent.title, box, agents, setup.agent.about)
+    if variant:
+        draw_choices(context, variant, inset(chooser, box.width + 8, 0, 0, 0), variant.help)
 
     cursor = FRect(chooser.left, chooser.bottom + 14, chooser.width, 0)
     for name in filter(setup.declared.__contains__, ALWAYS_IN_VIEW):
@@ -42,18 +48,52 @@ def draw_sidebar(context: Context, rect: FRect) -> None:
     rest = [
         setting
         for name, setting in setup.declared.items()
-        if name not in ALWAYS_IN_VIEW and setting.applies(values)
+        if name not in (*ALWAYS_IN_VIEW, setup.agent.variant) and setting.applies(values)
     ]
     of_world = context.run.world.settings
-    area = FRect(rect.left, cursor.top, rect.width, rect.bottom - FOOT - cursor.top)
+    can_pilot = isinstance(context.run.world, ContinuousWorld)
+    foot = rect.bottom - FOOT - 42 * can_pilot
+    area = FRect(rect.left, cursor.top, rect.width, foot - cursor.top)
     with ui.scrolling("settings", area) as cursor:
-        _draw_section(context, [each for each in rest if each.name not in of_world], cursor)
+        _draw_agent_section(context, [each for each in rest if each.name not in of_world], cursor)
+        _draw_differences(context, cursor)
         line = cursor.top + 8
         context.canvas.rule((cursor.left, line), (cursor.right, line), context.theme.line)
         ui.heading("World", (cursor.left, line + 22))
         cursor.top += 44
         _draw_section(context, [each for each in rest if each.name in of_world], cursor)
+    if can_pilot:
+        label = "Hand them back" if context.snapshot.pilot else "Take the controls"
+        button, toggle = (
+            FRect(chooser.left, foot + 8, chooser.width, 34),
+            context.command(piloting.toggle_controls),
+        )
+        tip = "Play it yourself with the arrow keys, with the agent's advice beside you."
+        ui.button(label, button, toggle, tip, "M", bool(context.snapshot.pilot), "controls")
     _draw_seed(context, FRect(chooser.left, rect.bottom - 46, chooser.width, 32))
+
+
+def _draw_agent_section(context: Context, settings: Sequence[Setting], cursor: FRect) -> None:
+    """Many folds go into one, which keeps the world's settings in view."""
+    folds = list(
+        dict.fromkeys(setting.fold.split()[0].lower() for setting in settings if setting.fold)
+    )
+    if len(folds) <= 2:
+        _draw_section(context, settings, cursor)
+    elif _draw_fold(context, ", ".join(folds[:3]).capitalize() + "…", cursor):
+        indented = FRect(cursor.left + 8, cursor.top, cursor.width - 8, 0)
+        _draw_section(context, settings, indented)
+        cursor.top = indented.top
+
+
+def _draw_differences(context: Context, cursor: FRect) -> None:
+    differences = context.run.setup.agent.differences(context.settings)
+    if differences and _draw_fold(context, "Unlike the lectures", cursor):
+        canvas, dim = context.canvas, context.theme.dim
+        for difference in differences:
+            canvas.circle((cursor.left + 4, cursor.top + 9), 1.6, dim)
+            at = cursor.left + 17, cursor.top
+            cursor.top += canvas.paragraph(difference, at, cursor.width - 17, SMALL, dim) + 4
 
 
 def _draw_section(context: Context, settings: Sequence[Setting], cursor: FRect) -> None:

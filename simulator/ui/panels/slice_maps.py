@@ -1,19 +1,21 @@
 """Heatmaps of slices through a continuous world's Q function."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import partial
 
 import numpy as np
 from pygame import FRect
 
 from agents.exploration import best_actions
-from simulator.slices import Slice, slice_through
+from agents.rule import Array
+from simulator.estimate import Estimate
+from simulator.slices import experienced, slice_through
 from simulator.ui.canvas import Point, inset
 from simulator.ui.context import Context
-from simulator.ui.heat import Scale, SteadyRange, colour_bar
+from simulator.ui.heat import SteadyRange, colour_bar, veiled
 from simulator.ui.plot import NOTE, TICK
 from simulator.ui.screen import Spot
-from simulator.ui.theme import INK, LABEL, SERIES, SMALL, WHITE, Colour
+from simulator.ui.theme import INK, SERIES, SMALL, WHITE, Colour
 from simulator.ui.widgets import Choice
 from simulator.words import brief, fixed
 from simulator.worlds.continuous import ContinuousWorld
@@ -25,34 +27,100 @@ POLICY, VALUE = -2, -1  # what a map shows; otherwise the number of an action
 class SliceOptions:
     axes: tuple[int, int]
     action: int = 0
+    pins: dict[int, float] = field(default_factory=dict)  # other numbers, held still
+    probe: tuple[float, float] | None = None
+    of_target: bool = False  # show w⁻ in place of w
 
     def choose_axis(self, side: int, axis: int) -> None:
         mine, other = self.axes[side], self.axes[1 - side]
         other = mine if other == axis else other
-        self.axes = (other, axis) if side else (axis, other)
+        self.axes, self.probe = (other, axis) if side else (axis, other), None
 
 
-class SliceMaps:
-    """One slice, drawn as any number of maps."""
+class SliceAxes:
+    """The two numbers of the state that the user has chosen to look along."""
 
     def __init__(self, context: Context) -> None:
         world = context.run.world
         assert isinstance(world, ContinuousWorld)
         self.context, self.world = context, world
-        self.options = context.kept(partial(SliceOptions, world.slice_axes), "slice options")
+        name = f"slice options of {context.run.setup.world_name}"
+        self.options = context.kept(partial(SliceOptions, world.slice_axes), name)
+        self.across, self.up = (world.axes[index] for index in self.options.axes)
         step = context.shown.step
-        self.state = step.next_state if step else context.shown.state
-        self.cut: Slice = slice_through(world, context.run.estimate, self.state, self.options.axes)
-        subject = context.run.setup, self.options.axes
+        self.live = step.next_state if step else context.shown.state
+        self.state = [self.options.pins.get(axis, float(now)) for axis, now in enumerate(self.live)]
+
+    @property
+    def probed_state(self) -> list[float] | None:
+        if self.options.probe is None:
+            return None
+        probed = dict(zip(self.options.axes, self.options.probe, strict=True))
+        return [probed.get(axis, number) for axis, number in enumerate(self.state)]
+
+    def points_of(self, states: Array, rect: FRect) -> Array:
+        (across, up), states = self.options.axes, np.atleast_2d(states)
+        xs = np.interp(
+            states[:, across], (self.across.low, self.across.high), (rect.left, rect.right)
+        )
+        ys = np.interp(states[:, up], (self.up.low, self.up.high), (rect.bottom, rect.top))
+        return np.stack([xs, ys], axis=1)
+
+    def probe_at(self, rect: FRect, point: Point) -> None:
+        self.options.probe = (
+            float(
+                np.interp(point[0], (rect.left, rect.right), (self.across.low, self.across.high))
+            ),
+            float(np.interp(point[1], (rect.top, rect.bottom), (self.up.high, self.up.low))),
+        )
+
+    def draw_axes(self, rect: FRect) -> None:
+        """Ranges and choosers, outside the left and lower edges of a map."""
+        canvas, dim = self.context.canvas, self.context.theme.dim
+        canvas.text(brief(self.up.high, 2), (rect.left - 6, rect.top + 6), TICK, dim, "right")
+        canvas.text(brief(self.up.low, 2), (rect.left - 6, rect.bottom - 6), TICK, dim, "right")
+        canvas.text(brief(self.across.low, 2), (rect.left, rect.bottom + 13), TICK, dim)
+        canvas.text(brief(self.across.high, 2), (rect.right, rect.bottom + 13), TICK, dim, "right")
+        beside = rect.left - 21 - canvas.width(self.up.symbol, SMALL), rect.centery
+        for side, at in enumerate([(rect.centerx - 12, rect.bottom + 13), beside]):
+            chosen = (self.across, self.up)[side]
+            choices = [
+                Choice(
+                    f"{axis.symbol}: {axis.name}",
+                    partial(self.options.choose_axis, side, index),
+                    current=axis is chosen,
+                )
+                for index, axis in enumerate(self.world.axes)
+            ]
+            tip = f"{chosen.name.capitalize()}. Click to slice along another number of the state."
+            self.context.ui.link_menu(
+                f"axis {side} {rect.topleft}", chosen.symbol, at, SMALL, choices, tip
+            )
+
+
+def sliced_estimate(context: Context, options: SliceOptions) -> Estimate:
+    inside = context.run.inside
+    return inside.target if options.of_target and inside and inside.target else context.run.estimate
+
+
+class SliceMaps(SliceAxes):
+    """One slice, drawn as any number of maps."""
+
+    def __init__(self, context: Context) -> None:
+        super().__init__(context)
+        axes, inside = self.options.axes, context.run.inside
+        self.cut = slice_through(
+            self.world, sliced_estimate(context, self.options), self.state, axes
+        )
+        self._experience = experienced(inside.states, self.cut, axes) if inside else None
         # The worst corners are cut off, or they would flatten the part where the agent lives.
         values = self.cut.q[self.cut.known]
         usual = np.percentile(values, [20, 100]) if len(values) else values
-        self.scale: Scale = context.kept(SteadyRange, "slices").around(usual, subject)
+        self.scale = context.kept(SteadyRange, "slices").around(usual, (context.run.setup, axes))
 
     def action_colour(self, action: int) -> Colour:
         """Doing nothing is grey, so that the colours are where the agent acts."""
-        idle = [each.key for each in self.world.actions] + ["down"]
-        rest = idle.index("down")
+        rest = self.world.idle_action
         if action == rest:
             return self.context.theme.wall
         return SERIES[(action - (action > rest)) % len(SERIES)]
@@ -62,31 +130,32 @@ class SliceMaps:
         seen = cut.known.max(axis=2)
         if shows == POLICY:
             best = best_actions(cut.q)
-            palette = np.array(
-                [self.action_colour(each) for each in range(best.shape[2])], np.uint8
-            )
-            colours = palette[best.argmax(axis=2)]
+            palette = [self.action_colour(each) for each in range(best.shape[2])]
+            colours = np.array(palette, np.uint8)[best.argmax(axis=2)]
             colours[best.sum(axis=2) > 1] = theme.dim
             colours[~seen] = theme.unknown
         elif shows == VALUE:
             colours = self.scale.colours(cut.q.max(axis=2), theme, seen)
         else:
             colours = self.scale.colours(cut.q[:, :, shows], theme, cut.known[:, :, shows])
-        canvas.image(colours, rect, smooth=not cut.binned)
-        marker = self.point_of(self.state, rect.inflate(-8, -8))
-        canvas.circle(marker, 7, INK, 4)
-        canvas.circle(marker, 6, WHITE, 2)
-        readout = partial(self._readout, rect)
-        self.context.ui.add(Spot(f"slice {shows} {rect.topleft}", rect, readout=readout))
+        canvas.image(veiled(colours, self._experience, theme), rect, smooth=not cut.binned)
+        self.draw_markers(rect)
+        probe, readout = partial(self.probe_at, rect), partial(self._readout, rect)
+        name = f"slice {shows} {rect.topleft}"
+        self.context.ui.add(Spot(name, rect, press=probe, drag=probe, readout=readout))
 
-    def point_of(self, state: list[float], rect: FRect) -> Point:
-        (across, up), cut = self.options.axes, self.cut
-        return (
-            float(
-                np.interp(state[across], (cut.across.low, cut.across.high), (rect.left, rect.right))
-            ),
-            float(np.interp(state[up], (cut.up.low, cut.up.high), (rect.bottom, rect.top))),
-        )
+    def draw_markers(self, rect: FRect) -> None:
+        canvas = self.context.canvas
+        marker = tuple(self.points_of(self.live, rect)[0])
+        with canvas.clipped(rect):
+            canvas.circle(marker, 7, INK, 4)
+            canvas.circle(marker, 6, WHITE, 2)
+            if probed := self.probed_state:
+                x, y = self.points_of(np.array(probed), rect)[0]
+                for size, colour in ((9, INK), (6.5, WHITE)):
+                    canvas.polygon(
+                        [(x - size, y), (x, y - size), (x + size, y), (x, y + size)], colour
+                    )
 
     def _readout(self, rect: FRect, point: Point) -> str:
         cut = self.cut
@@ -103,39 +172,19 @@ class SliceMaps:
             lines.append(
                 f"Q({action.name}) = {value}{best}" if tried else f"{action.name}: untried"
             )
+        if self._experience is not None and self._experience[cell] < 0.5:
+            lines.append("Veiled: it remembers nothing near here.")
         return "\n".join(lines)
 
-    def draw_axes(self, rect: FRect) -> None:
-        """Ranges and choosers, outside the left and lower edges of a map."""
-        canvas, dim, cut = self.context.canvas, self.context.theme.dim, self.cut
-        canvas.text(brief(cut.up.high), (rect.left - 6, rect.top + 6), TICK, dim, "right")
-        canvas.text(brief(cut.up.low), (rect.left - 6, rect.bottom - 6), TICK, dim, "right")
-        canvas.text(brief(cut.across.low), (rect.left, rect.bottom + 13), TICK, dim)
-        canvas.text(brief(cut.across.high), (rect.right, rect.bottom + 13), TICK, dim, "right")
-        beside = rect.left - 21 - canvas.width(cut.up.symbol, SMALL), rect.centery
-        for side, at in enumerate([(rect.centerx - 12, rect.bottom + 13), beside]):
-            chosen = self.world.axes[self.options.axes[side]]
-            choices = [
-                Choice(
-                    f"{axis.symbol}: {axis.name}",
-                    partial(self.options.choose_axis, side, index),
-                    current=axis is chosen,
-                )
-                for index, axis in enumerate(self.world.axes)
-            ]
-            tip = f"{chosen.name.capitalize()}. Click to slice along another number of the state."
-            name = f"axis {side} {rect.topleft}"
-            self.context.ui.link_menu(name, chosen.symbol, at, SMALL, choices, tip)
-
-    def draw_key(self, at: Point) -> None:
-        canvas, (left, y) = self.context.canvas, at
-        key = [
-            (action.name, self.action_colour(index))
-            for index, action in enumerate(self.world.actions)
-        ]
-        for name, colour in key + [("tie", self.context.theme.dim)] * self.cut.binned:
+    def draw_key(self, at: Point, room: float) -> None:
+        canvas, (left, y), actions = self.context.canvas, at, self.world.actions
+        key = [(action.name, self.action_colour(index)) for index, action in enumerate(actions)]
+        key += [("tie", self.context.theme.dim)] * self.cut.binned
+        spare = room - sum(canvas.width(name, NOTE) + 13 for name, _ in key)
+        for name, colour in key:
             canvas.box(FRect(left, y - 5, 10, 10), colour, 2)
-            left += canvas.text(name, (left + 13, y), NOTE, self.context.theme.dim) + 22
+            left += canvas.text(name, (left + 13, y), NOTE, self.context.theme.dim)
+            left += 13 + min(max(spare / len(key), 3), 12)
 
 
 def draw_one_slice(shows: int | None, context: Context, rect: FRect) -> None:
@@ -146,7 +195,7 @@ def draw_one_slice(shows: int | None, context: Context, rect: FRect) -> None:
     maps.draw_map(area, options.action if shows is None else shows)
     maps.draw_axes(area)
     if shows == POLICY:
-        maps.draw_key((area.left, foot.centery))
+        maps.draw_key((foot.left + 4, foot.centery), foot.width)
         return
     colour_bar(context.canvas, inset(foot, 110, 0, 0, 0), maps.scale)
     if shows is None:
@@ -158,30 +207,3 @@ def draw_one_slice(shows: int | None, context: Context, rect: FRect) -> None:
         ]
         label = f"Q of {actions[options.action].name}"
         context.ui.link_menu("slice action", label, foot.midleft, SMALL, choices, "")
-
-
-def draw_all_slices(context: Context, rect: FRect) -> Scale:
-    """V and the policy, over a row with each action's Q."""
-    maps, canvas = SliceMaps(context), context.canvas
-    split = rect.top + rect.height * 0.62
-    half = rect.width / 2
-    for column, (title, shows) in enumerate([("V: the best Q", VALUE), ("Policy", POLICY)]):
-        area = FRect(
-            rect.left + column * half + 46, rect.top + 26, half - 50, split - rect.top - 62
-        )
-        width = canvas.text(title, (area.left, area.top - 14), LABEL)
-        maps.draw_map(area, shows)
-        maps.draw_axes(area)
-        if shows == POLICY:
-            maps.draw_key((area.left + width + 16, area.top - 13))
-    width = (rect.width - 38) / len(maps.world.actions)
-    for index, action in enumerate(maps.world.actions):
-        area = FRect(
-            rect.left + 46 + index * width, split + 20, width - 12, rect.bottom - split - 48
-        )
-        canvas.text(f"Q of {action.name}", (area.left, area.top - 13), LABEL.sized(13))
-        maps.draw_map(area, index)
-    note = "The ring is the current state; its other numbers stay as they are now."
-    note += " Black bins are untried." * maps.cut.binned
-    canvas.text(note, (rect.left + 46, rect.bottom - 10), SMALL, context.theme.dim)
-    return maps.scale

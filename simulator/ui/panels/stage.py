@@ -9,6 +9,7 @@ from simulator.ui.context import Context
 from simulator.ui.heat import colour_bar
 from simulator.ui.painters import PAINTERS
 from simulator.ui.painters.base import Painter
+from simulator.ui.painters.replay_points import REPLAY
 from simulator.ui.panels.notice import draw_notice
 from simulator.ui.theme import SMALL, Colour
 from simulator.ui.widgets import Choice
@@ -25,6 +26,13 @@ def _caption(context: Context) -> tuple[str, Colour]:
     snapshot, theme = context.snapshot, context.theme
     if snapshot.remark:
         return snapshot.remark, theme.accent
+    if snapshot.pilot:
+        return (
+            "Hold the arrow keys; the first press begins. M hands the controls back.",
+            theme.accent,
+        )
+    if context.playback.watching_best and (champion := context.run.champion):
+        return f"Showing the best policy so far, from step {champion.verdict.step:,}", theme.reward
     if caption := painter_of(context).caption():
         return caption, theme.text
     if context.run.settled:
@@ -54,6 +62,8 @@ def draw_stage_frame(context: Context, rect: FRect) -> None:
     views = painter.views()
     if painter.view not in views:
         painter.view = next(iter(views))
+    if painter.view != REPLAY:
+        context.picked = None
     choices = [
         Choice(view, partial(setattr, painter, "view", view), about, view == painter.view)
         for view, about in views.items()

@@ -7,6 +7,7 @@ from pygame import FRect
 from simulator.live import opening
 from simulator.ui.context import Context
 from simulator.ui.dialogs.files import FileDialog
+from simulator.ui.panels.verdict import draw_verdict
 from simulator.ui.theme import STRONG
 from simulator.ui.widgets import Choice
 from simulator.worlds import WORLDS
@@ -46,6 +47,8 @@ def draw_top_bar(context: Context, rect: FRect) -> None:
             choices,
             about,
         )
+    if run:
+        draw_verdict(context, (tabs.right + (250 if presets_of(current) else 16), rect.centery))
     button = FRect(rect.right - 92, tabs.top, 80, 34)
     ui.button(
         "Open", button, lambda: ask_to_open(context), "Open a map, or drop its file on the window."

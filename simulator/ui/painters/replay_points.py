@@ -1,0 +1,93 @@
+"""The replay buffer as points. Picking one puts its target and loss in the equation panel."""
+
+import time
+from collections.abc import Callable
+from functools import partial
+
+import numpy as np
+from pygame import FRect, Surface
+
+from agents.rule import Array
+from simulator.inside import Inside
+from simulator.ui.canvas import Point
+from simulator.ui.context import Picked
+from simulator.ui.heat import Scale, SteadyRange
+from simulator.ui.painters.base import Painter
+from simulator.ui.screen import Spot
+from simulator.ui.theme import SMALL, mix
+from simulator.ui.widgets import Choice
+
+REPLAY = "Replay"
+REPLAY_VIEW = {REPLAY: "The steps that the agent remembers, and the batch that it last trained on."}
+COLOURINGS = {
+    "age": "How many steps ago it was stored.",
+    "TD error": "Its target minus its Q, by the networks as they are now.",
+}
+REFRESH_SECONDS = 0.3  # it holds still this long, so that a point can be aimed at
+SHADES = 24
+REACH = 14  # how near a click must be
+Placer = Callable[[Inside], Array]  # where each transition lies on the screen
+
+
+class ReplayPoints:
+    def __init__(self, painter: Painter) -> None:
+        self._painter, self._context = painter, painter.context
+        self.colouring = "age"
+        self._range = SteadyRange()
+        self._picked: tuple[Inside, int] | None = None
+
+    def caption(self) -> str:
+        inside = self._context.run.inside
+        if inside is None or not (held := inside.stored):
+            return "Nothing is stored yet."
+        sample = "A sample of " * (len(inside.serials) < held)
+        return f"{sample}{held:,} stored steps. Ringed: the latest batch. Click one for its target."
+
+    def draw_strip(self, rect: FRect) -> None:
+        context = self._context
+        width = context.canvas.text(
+            "Colour by", (rect.left + 4, rect.top + 16), SMALL, context.theme.dim
+        )
+        choices = [
+            Choice(name, partial(setattr, self, "colouring", name), tip, name == self.colouring)
+            for name, tip in COLOURINGS.items()
+        ]
+        context.ui.tabs(choices, (rect.left + width + 14, rect.top), 12)
+
+    def draw(self, rect: FRect, place: Placer, placing: object) -> None:
+        """`placing` differs whenever `place` would answer differently."""
+        context, painter, run = self._context, self._painter, self._context.run
+        moment = time.monotonic() // REFRESH_SECONDS if context.snapshot.playing else run.inside
+        key = run.setup, moment, self.colouring, tuple(rect), placing
+        inside, picture, painter.scale = painter.cached(
+            "replay", key, partial(self._picture, rect, place)
+        )
+        painter.scale_label = self.colouring
+        context.canvas.paste(picture, rect.topleft)
+        context.ui.add(Spot("replay", rect, press=partial(self._pick, inside, place)))
+        if context.picked and self._picked:
+            picked_from, index = self._picked
+            context.canvas.circle(tuple(place(picked_from)[index]), 9, context.theme.old, 3)
+
+    def _picture(self, rect: FRect, place: Placer) -> tuple[Inside, Surface, Scale]:
+        context, theme, inside = self._context, self._context.theme, self._context.run.inside
+        assert inside is not None
+        canvas = context.canvas.blank(rect.size, clear=True)
+        values = inside.ages if self.colouring == "age" else inside.td_errors
+        usual = np.percentile(values, [2, 98]) if len(values) else values
+        scale = self._range.around(np.append(usual, 0), (context.run.setup, self.colouring))
+        shades = scale.colours(np.linspace(*scale, SHADES), theme).tolist()
+        dots = [canvas.dot(2.3, mix(tuple(shade), theme.text, 0.16)) for shade in shades]
+        shaded = np.interp(values, scale, (0, SHADES - 1)).round().astype(int)
+        points, lit = place(inside) - rect.topleft, inside.in_batch
+        canvas.scatter([dots[each] for each in shaded[~lit].tolist()], points[~lit])
+        canvas.scatter([canvas.dot(3.6, theme.text)] * int(lit.sum()), points[lit])
+        canvas.scatter([dots[each] for each in shaded[lit].tolist()], points[lit])
+        return inside, canvas.surface, scale
+
+    def _pick(self, inside: Inside, place: Placer, point: Point) -> None:
+        distances = np.hypot(*(place(inside) - point).T)
+        self._context.picked = None
+        if len(distances) and distances.min() < REACH:
+            self._picked = inside, int(distances.argmin())
+            self._context.picked = Picked(*inside.explain(self._picked[1]))

@@ -1,0 +1,172 @@
+"""Small charts that open up the learner: its loss, its two networks, its bins and its record."""
+
+from collections import Counter
+from collections.abc import Sequence
+
+import numpy as np
+from pygame import FRect
+
+from agents.rule import Array
+from simulator.estimate import TableEstimate
+from simulator.history import ENDING
+from simulator.ui.canvas import inset
+from simulator.ui.context import Context
+from simulator.ui.heat import LogScale, Scale, SteadyRange, colour_bar
+from simulator.ui.panels.learning_curve import draw_legend, plot_over_run, span_of_steps
+from simulator.ui.panels.slice_maps import SliceMaps
+from simulator.ui.plot import NOTE
+from simulator.ui.theme import SMALL, SMALL_NUMBER, Colour, mix
+from simulator.words import brief, decimals_for, fixed
+from simulator.worlds.base import TIMED_OUT
+
+RECENT_EPISODES = 100
+Series = tuple[str, Colour, Array]  # rows of step and value
+
+
+def _draw_series(context: Context, rect: FRect, series: Sequence[Series], waiting: str) -> None:
+    first = span_of_steps(context)[0].low
+    shown = [(colour, rows[rows[:, 0] >= first]) for _, colour, rows in series]
+    heights = [np.percentile(rows[:, 1], [0, 98]) for _, rows in shown if len(rows)]
+    heights += [rows[-1:, 1] for _, rows in shown]
+    values = context.kept(SteadyRange, series[0][0]).around(
+        np.concatenate([[0], *heights]), context.run.setup
+    )
+    plot = plot_over_run(context, inset(rect, 0, 0, 0, 20), values)
+    plot.marks(context.run.marks, worded=False)
+    for colour, rows in shown:
+        if len(rows):
+            plot.curve(rows[:, 0], rows[:, 1], colour, 1.6)
+    if not len(series[0][2]):
+        plot.message(waiting)
+    legend = [
+        (f"{name} {brief(rows[-1, 1]) if len(rows) else ''}", colour)
+        for name, colour, rows in series
+    ]
+    draw_legend(context, (rect.left + 2, rect.bottom - 7), legend)
+
+
+def draw_training(column: int, name: str, context: Context, rect: FRect) -> None:
+    assert context.run.inside is not None
+    rows = context.run.inside.training[:, [0, column]]
+    _draw_series(
+        context,
+        rect,
+        [(name, context.theme.error if column == 1 else context.theme.old, rows)],
+        "No batch has been trained on yet",
+    )
+
+
+def draw_prediction(context: Context, rect: FRect) -> None:
+    verdicts, theme = context.run.verdicts, context.theme
+    rows = np.array([(each.step, each.predicted, each.means["discounted"]) for each in verdicts])
+    rows = rows.reshape(-1, 3)
+    series = [
+        ("predicted", theme.old, rows[:, [0, 1]]),
+        ("really collected", theme.reward, rows[:, [0, 2]]),
+    ]
+    _draw_series(context, rect, series, "Not tested yet")
+
+
+def _draw_rows(
+    context: Context,
+    rect: FRect,
+    names: Sequence[str],
+    columns: Sequence[tuple[str, Colour, Array]],
+    scale: Scale,
+    decimals: int,
+) -> None:
+    """A row for each name, with a thin bar and a figure for each column."""
+    canvas, theme = context.canvas, context.theme
+    height = min((rect.height - 20) / len(names), 34)
+    label_width = max(canvas.width(name, SMALL) for name in names) + 12
+    figures = 56 * len(columns)
+    track = rect.left + label_width, rect.right - figures - 4
+    for row, name in enumerate(names):
+        y = rect.top + (row + 0.5) * height
+        canvas.text(name, (rect.left + 2, y), SMALL.sized(min(12.5, height - 1)))
+        for index, (_, colour, values) in enumerate(columns):
+            zero, end = np.interp([0, values[row]], scale, track).tolist()
+            thick = min(height * 0.6 / len(columns), 10)
+            top = y - thick * len(columns) / 2 + index * thick
+            canvas.box(FRect(min(zero, end), top, max(abs(end - zero), 1), thick - 1), colour, 2)
+            at = rect.right - figures + 56 * (index + 1), y
+            ink = colour if values[row] else mix(theme.panel, colour, 0.45)
+            canvas.text(fixed(values[row], decimals), at, SMALL_NUMBER, ink, "right")
+    draw_legend(context, (rect.left + 2, rect.bottom - 7), [column[:2] for column in columns])
+
+
+def draw_networks(context: Context, rect: FRect) -> None:
+    run, theme = context.run, context.theme
+    if run.inside is None or run.inside.target is None:
+        text = "There is no target network: w values its own targets."
+        context.canvas.text(text, rect.center, SMALL, theme.dim, "centre")
+        return
+    state = run.world.state_of(context.shown.state)
+    online, target = run.estimate.q_at(state), run.inside.target.q_at(state)
+    scale = context.kept(SteadyRange, "networks").around(
+        np.concatenate([online, target, [0]]), run.setup
+    )
+    columns = [("Q here by w", theme.old, online), ("by the target w⁻", theme.next, target)]
+    decimals = min(decimals_for(max(map(abs, scale)), 4), 3)
+    _draw_rows(context, rect, [each.name for each in run.world.actions], columns, scale, decimals)
+
+
+def draw_outcomes(context: Context, rect: FRect) -> None:
+    run, theme = context.run, context.theme
+    names = [*run.world.endings, TIMED_OUT]
+    recent = Counter(
+        run.world.ending(int(each)) for each in run.record.episodes[-RECENT_EPISODES:, ENDING]
+    )
+    tested = run.verdict.tally if run.verdict else Counter()
+    columns = [
+        (
+            f"% of {tally.total()} {what}",
+            colour,
+            np.array([100 * tally[name] / max(tally.total(), 1) for name in names]),
+        )
+        for what, colour, tally in (
+            ("exploring", theme.accent, recent),
+            ("greedy", theme.text, tested),
+        )
+    ]
+    _draw_rows(context, rect, names, columns, Scale(0, 100), 0)
+
+
+def draw_reward_terms(context: Context, rect: FRect) -> None:
+    step, world = context.shown.step, context.run.world
+    terms = np.array(step.terms if step else [0.0] * len(world.term_names))
+    reach = (
+        context.kept(SteadyRange, "terms")
+        .around(np.append(np.abs(terms), 0), context.run.setup)
+        .high
+    )
+    column = f"this step's reward: {fixed(terms.sum(), 2)}", context.theme.reward, terms
+    _draw_rows(context, rect, world.term_names, [column], Scale(-reach, reach), 2)
+
+
+def draw_bins(context: Context, rect: FRect) -> None:
+    """Visits to the bins of two numbers of the state, summed over all the others."""
+    canvas, theme, estimate, maps = (
+        context.canvas,
+        context.theme,
+        context.run.estimate,
+        SliceMaps(context),
+    )
+    assert isinstance(estimate, TableEstimate) and estimate.bins is not None
+    visits = estimate.counts.sum(axis=1).reshape(estimate.bins.counts)
+    across, up = maps.options.axes
+    summed = np.einsum(visits, range(visits.ndim), [up, across])[::-1]
+    scale = LogScale(
+        *context.kept(SteadyRange, "bins").around(np.array([0, summed.max()]), context.run.setup)
+    )
+    area = inset(rect, 46, 0, 0, 46)
+    canvas.image(scale.colours(summed, theme, summed > 0), area)
+    for x in np.linspace(area.left, area.right, summed.shape[1] + 1).tolist():
+        canvas.rule((x, area.top), (x, area.bottom), theme.line)
+    for y in np.linspace(area.top, area.bottom, summed.shape[0] + 1).tolist():
+        canvas.rule((area.left, y), (area.right, y), theme.line)
+    maps.draw_markers(area)
+    maps.draw_axes(area)
+    foot = FRect(rect.left, rect.bottom - 20, rect.width, 20)
+    ever = f"{np.count_nonzero(visits):,} of {visits.size:,} ever visited"
+    colour_bar(canvas, inset(foot, canvas.text(ever, foot.midleft, NOTE) + 10, 0, 0, 0), scale)

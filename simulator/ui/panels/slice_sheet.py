@@ -1,0 +1,94 @@
+"""Every map of a slice at once, with the controls that pin the rest of the state."""
+
+from functools import partial
+
+from pygame import FRect
+
+from simulator.settings import Setting
+from simulator.ui.context import Context
+from simulator.ui.heat import Scale
+from simulator.ui.panels.slice_maps import POLICY, VALUE, SliceAxes, SliceMaps
+from simulator.ui.theme import LABEL, SMALL
+from simulator.ui.widgets import Choice
+from simulator.words import brief
+
+
+def sheet_caption(context: Context) -> str:
+    blank = (
+        "Black bins are untried." if context.run.inside is None else "Veiled parts are guesswork."
+    )
+    return f"The ring is the state now. Drag on a map to ask what it would do there. {blank}"
+
+
+def draw_sheet_strip(context: Context, rect: FRect) -> None:
+    ui, axes, inside = context.ui, SliceAxes(context), context.run.inside
+    options, y = axes.options, rect.top + 16
+    right = rect.right
+    if inside and inside.target:
+        networks = [
+            Choice(
+                name,
+                partial(setattr, options, "of_target", target),
+                tip,
+                target == options.of_target,
+            )
+            for name, target, tip in (
+                ("w", False, "The network being trained."),
+                ("w⁻", True, "The target network, which follows behind it."),
+            )
+        ]
+        right = ui.tabs(networks, (rect.right - 76, rect.top), 12).left - 8
+    left = (
+        rect.left + 4 + context.canvas.text("Pin", (rect.left + 4, y), SMALL, context.theme.dim) + 8
+    )
+    for index, axis in enumerate(axes.world.axes):
+        pinned = index in options.pins
+        label = f"{axis.symbol} = {brief(options.pins[index], 2)}" if pinned else axis.symbol
+        width = context.canvas.width(label, SMALL.sized(11.5)) + 16
+        if index not in options.axes and left + width < right:
+            box = FRect(left, y - 10, width, 20)
+            menu = partial(ui.open_menu, f"pin {index}", box, _pin_choices(axes, index, box))
+            tip = (
+                f"{axis.name.capitalize()}: {'held still' if pinned else 'follows the live state'}."
+            )
+            left = ui.chip(f"pin {index}", label, box.midright, pinned, menu, tip).right + 6
+
+
+def _pin_choices(axes: SliceAxes, index: int, box: FRect) -> list[Choice]:
+    pins, now = axes.options.pins, float(axes.live[index])
+    number = Setting(axes.world.axes[index].name, "", 0.0, "", -1000, 1000)
+
+    def accept(text: str) -> None:
+        pins[index] = number.parse(text)
+
+    field = FRect(box.left, box.top - 4, 90, 28)
+    return [
+        Choice("Follow the live state", partial(pins.pop, index, None), current=index not in pins),
+        Choice("Pin where it is", partial(pins.__setitem__, index, now)),
+        Choice("Pin at 0", partial(pins.__setitem__, index, 0.0)),
+        Choice("Pin at…", partial(axes.context.ui.type_into, field, "", accept)),
+    ]
+
+
+def draw_sheet(context: Context, rect: FRect) -> Scale:
+    """V and the policy, over a row with each action's Q."""
+    maps, canvas = SliceMaps(context), context.canvas
+    split, half = rect.top + rect.height * 0.66, rect.width / 2
+    for column, (title, shows) in enumerate([("V: the best Q", VALUE), ("Policy", POLICY)]):
+        area = FRect(
+            rect.left + column * half + 46, rect.top + 22, half - 50, split - rect.top - 52
+        )
+        width = canvas.text(title, (area.left, area.top - 13), LABEL) + 12
+        maps.draw_map(area, shows)
+        maps.draw_axes(area)
+        if shows == POLICY:
+            maps.draw_key((area.left + width, area.top - 12), area.width - width)
+    width = (rect.width - 38) / len(maps.world.actions)
+    for index, action in enumerate(maps.world.actions):
+        area = FRect(
+            rect.left + 46 + index * width, split + 22, width - 12, rect.bottom - split - 24
+        )
+        title = canvas.shortened(f"Q of {action.name}", LABEL.sized(13), area.width)
+        canvas.text(title, (area.left, area.top - 13), LABEL.sized(13))
+        maps.draw_map(area, index)
+    return maps.scale
