@@ -1,0 +1,103 @@
+"""Trials on a Dask cluster. Dask itself gives a lost worker's trials to the others."""
+
+import time
+from collections.abc import Callable, Generator, Sequence
+from concurrent.futures import CancelledError, Future, ThreadPoolExecutor, wait
+from threading import Event
+from typing import Any
+
+from simulator.errors import QscopeError
+from simulator.sweep.local import DIED, POLL_SECONDS
+from simulator.sweep.plan import Trial
+from simulator.sweep.trial import Result
+
+ANSWER_SECONDS = 4
+
+
+def on_cluster(
+    work: Callable[..., Result], trials: Sequence[Trial], cancel: Event, address: str
+) -> Generator[Result, None, None]:
+    client = _connect_unless(cancel, address)
+    if client is None:
+        return
+    from distributed import KilledWorker, as_completed
+
+    lost = QscopeError(f"lost the scheduler at {address}; run the sweep again to go on")
+    with client:  # closing it withdraws the trials that are left
+        futures = client.map(_on_worker, trials, work=work, key="qscope-trial", pure=False)
+        running, arrivals = dict(zip(futures, trials, strict=True)), as_completed(futures)
+        while running and not cancel.is_set():
+            if client.status != "running":
+                raise lost
+            if not arrivals.has_ready():
+                time.sleep(POLL_SECONDS)
+                continue
+            future = next(arrivals)
+            try:
+                result = future.result(timeout=POLL_SECONDS)
+            except TimeoutError:  # its worker was lost with the result, and it is being redone
+                arrivals.add(future)
+                continue
+            except CancelledError as error:
+                raise lost from error
+            except KilledWorker:
+                result = Result(*running[future], error=DIED)
+            except Exception as error:
+                message = f"{type(error).__name__}: {error} (has the worker the same Qscope?)"
+                result = Result(*running[future], error=message)
+            del running[future]
+            future.release()
+            yield result
+
+
+def _on_worker(trial: Trial, work: Callable[..., Result]) -> Result:
+    """Dask cannot stop a task, so the trial looks whether it is still wanted."""
+    from distributed import get_worker
+
+    worker = get_worker()
+    task = worker.state.tasks[worker.get_current_task()]
+    return work(trial, lambda: task.state == "cancelled")
+
+
+def _connect_unless(cancel: Event, address: str) -> Any:
+    """Connects in a thread, so that cancelling need not wait for a silent address."""
+
+    def hang_up(done: Future[Any]) -> None:
+        if done.exception() is None:
+            done.result().close()
+
+    pool = ThreadPoolExecutor(1)
+    connecting = pool.submit(_connect, address)
+    pool.shutdown(wait=False)
+    while not cancel.is_set():
+        if wait([connecting], POLL_SECONDS).done:
+            return connecting.result()
+    connecting.add_done_callback(hang_up)
+    return None
+
+
+def _connect(address: str) -> Any:
+    try:
+        from distributed import Client
+    except ImportError as error:
+        raise QscopeError(
+            "a cluster needs Dask, which is not installed; run: pip install 'dask[distributed]'"
+        ) from error
+    if not address.rpartition(":")[2].isdecimal():
+        raise QscopeError(f"a scheduler's address looks like tcp://HOST:8786, not '{address}'")
+    try:
+        client = Client(address, timeout=ANSWER_SECONDS, set_as_default=False)
+    except Exception as error:
+        reason = f"within {ANSWER_SECONDS} seconds" if isinstance(error, OSError) else f"({error})"
+        raise QscopeError(
+            f"no Dask scheduler answered at {address} {reason}; "
+            "check the address that `dask scheduler` printed"
+        ) from error
+    try:
+        client.wait_for_workers(1, timeout=ANSWER_SECONDS)
+    except TimeoutError as error:
+        client.close()
+        raise QscopeError(
+            f"the scheduler at {address} has no workers; start one with `dask worker {address}`"
+        ) from error
+    return client

@@ -1,0 +1,55 @@
+"""Running a sweep: hand out the trials still to do, and keep each result as it comes."""
+
+from collections.abc import Generator
+from contextlib import closing
+from functools import partial
+from pathlib import Path
+from threading import Event
+
+from simulator.errors import QscopeError
+from simulator.sweep.cluster import on_cluster
+from simulator.sweep.local import on_cores
+from simulator.sweep.plan import SweepPlan
+from simulator.sweep.store import Store
+from simulator.sweep.trial import Result, run_trial
+
+
+def run_sweep(
+    plan: SweepPlan,
+    folder: Path | None = None,
+    *,
+    cancel: Event | None = None,
+    jobs: int | None = None,
+    scheduler: str | None = None,
+) -> Generator[Result, None, None]:
+    """Yields the trials that `folder` already holds, then the others as they finish.
+
+    Trials run in `jobs` other processes (default: one a core), or on a Dask cluster. Setting
+    `cancel`, or closing the generator, stops those under way.
+    """
+    if jobs is not None and scheduler is not None:
+        raise QscopeError("a cluster's workers decide how many trials run at once; leave out jobs")
+    if jobs is not None and jobs < 1:
+        raise QscopeError(f"jobs must be 1 or more, not {jobs}")
+    cancel = cancel or Event()
+    store = Store(folder, plan) if folder else None
+    to_do = []
+    for trial in plan.trials:
+        if cancel.is_set():
+            return
+        if store and (result := store.load(trial)):
+            yield result
+        else:
+            to_do.append(trial)
+    if not to_do:
+        return
+    work = partial(run_trial, plan)
+    if scheduler is None:
+        results = on_cores(work, to_do, cancel, jobs)
+    else:
+        results = on_cluster(work, to_do, cancel, scheduler)
+    with closing(results):
+        for result in results:
+            if store:
+                store.save(result)
+            yield result

@@ -1,0 +1,119 @@
+"""From finished trials to mean curves, confidence bands and a ranking. Nothing here has effects."""
+
+import math
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, replace
+from typing import NamedTuple
+
+import numpy as np
+
+from agents.rule import Array
+from simulator.sweep.plan import Combination, SweepPlan, label
+from simulator.sweep.trial import Result
+from simulator.words import decimals_for, fixed
+
+CONFIDENCE = 0.95
+HEADER = ("rank", "combination", "seeds", "whole run", "at the end", "greedy", "solved", "seconds")
+
+
+class Interval(NamedTuple):
+    """A mean over seeds, and half the width of its confidence interval. None where unknown."""
+
+    mean: float | None
+    margin: float | None
+
+
+@dataclass(frozen=True, eq=False)
+class Standing:
+    """How one combination did, over the seeds that have finished."""
+
+    index: int  # its place in the plan, which keeps its colour while ranks change
+    combination: Combination
+    label: str
+    rank: int | None  # by `mean`; ties share a rank
+    seeds: int
+    failed: int
+    curve: Array  # on the plan's grid; NaN while there is none
+    low: Array  # NaN with fewer than two seeds
+    high: Array
+    mean: Interval
+    final: Interval
+    greedy: Interval
+    solved: int | None  # how many seeds; None if the world has no test
+    seconds: float | None  # of a trial
+
+
+def summarise(plan: SweepPlan, results: Iterable[Result]) -> list[Standing]:
+    """Every combination, the best first. The order in which trials finished does not matter."""
+    groups: dict[Combination, list[Result]] = {each: [] for each in plan.combinations}
+    for result in sorted(results, key=lambda each: each.seed):
+        groups[result.combination].append(result)
+    standings = [
+        _standing(index, combination, group, len(plan.grid))
+        for index, (combination, group) in enumerate(groups.items())
+    ]
+    means = [each.mean.mean for each in standings if each.mean.mean is not None]
+    for index, each in enumerate(standings):
+        if each.mean.mean is not None:
+            standings[index] = replace(each, rank=1 + sum(mean > each.mean.mean for mean in means))
+    return sorted(standings, key=lambda each: each.rank or math.inf)
+
+
+def table(standings: Sequence[Standing]) -> list[tuple[str, ...]]:
+    """Rows of text under `HEADER`."""
+    sizes = [abs(part.mean or 0) for each in standings for part in (each.mean, each.final)]
+    decimals = decimals_for(max(sizes), 4)
+
+    def text(interval: Interval) -> str:
+        return " ± ".join(fixed(each, decimals) for each in interval if each is not None) or "–"
+
+    return [
+        (
+            str(each.rank or "–"),
+            each.label,
+            f"{each.seeds}" + f" ({each.failed} failed)" * bool(each.failed),
+            *map(text, (each.mean, each.final, each.greedy)),
+            "–" if each.solved is None else f"{each.solved}/{each.seeds}",
+            "–" if each.seconds is None else f"{each.seconds:.2f}",
+        )
+        for each in standings
+    ]
+
+
+def _standing(index: int, combination: Combination, group: list[Result], points: int) -> Standing:
+    good = [each for each in group if not each.error]
+    curve, margin = _spread(np.reshape([each.curve for each in good if each.curve], (-1, points)))
+    tested = [each.solved for each in good if each.solved is not None]
+    return Standing(
+        index=index,
+        combination=combination,
+        label=label(combination),
+        rank=None,
+        seeds=len(good),
+        failed=len(group) - len(good),
+        curve=curve,
+        low=curve - margin,
+        high=curve + margin,
+        mean=_interval([each.mean for each in good]),
+        final=_interval([each.final for each in good]),
+        greedy=_interval([each.greedy for each in good]),
+        solved=sum(tested) if tested else None,
+        seconds=_interval([each.seconds for each in good]).mean,
+    )
+
+
+def _interval(values: Sequence[float | None]) -> Interval:
+    with np.errstate(invalid="ignore"):  # at γ = 1, a policy that never ends is worth −∞
+        parts = _spread(np.array([each for each in values if each is not None]))
+    return Interval(*(None if np.isnan(each) else float(each) for each in parts))
+
+
+def _spread(samples: Array) -> tuple[Array, Array]:
+    """The mean of the rows, and its margin from Student's t."""
+    count, unknown = len(samples), np.full(samples.shape[1:], np.nan)
+    if count < 2:
+        return samples[0] if count else unknown, unknown
+    from scipy.special import stdtrit  # scipy is slow to load
+
+    error = samples.std(axis=0, ddof=1) / math.sqrt(count)
+    return samples.mean(axis=0), stdtrit(count - 1, (1 + CONFIDENCE) / 2) * error
