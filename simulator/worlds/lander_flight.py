@@ -65,6 +65,7 @@ class Flight:
         self.conditions: Conditions  # as set; they come into force with the next frame
         self.terms: tuple[float, ...] = ()
         self._events: list[Event] = []
+        self._state: list[float] = []
 
     def restart(self, rng: Generator) -> tuple[float, ...]:
         # Above every seed that people pick by hand, so their own tests are on unseen flights.
@@ -105,7 +106,7 @@ class Flight:
         self._enforce(conditions)
         # A calm reset draws no gusts, and wind that is switched on later needs some.
         env.wind_idx, env.torque_idx = divmod(seed % 10**8, 10**4)
-        self._state: list[float] = env.reset(seed=seed)[0].tolist()
+        self._state = env.reset(seed=seed)[0].tolist()
         self._trail = [self._state]
         self._fired = NOTHING
 

@@ -32,10 +32,10 @@ def _stays_up(from_step: int, episode: Episode) -> bool:
 class SwingUp(Pendulum):
     about = "Swing a hanging pendulum up by pushing its cart, then balance it. The reward is −θ²."
     axes = (
-        Axis("x", "cart position", -TRACK, TRACK, 7, 1 / 1.2),
-        Axis("vx", "cart speed", -5, 5, 7, 1 / 2),
-        Axis("θ", "angle", -math.pi, math.pi, 36, 2),  # the scale is of its sine and cosine
-        Axis("ω", "angular speed", -8, 8, 25, 1 / 2),
+        Axis("x", "cart position", -TRACK, TRACK, 7, 0.8),
+        Axis("vx", "cart speed", -5, 5, 7, 0.5),
+        Axis("θ", "angle", -math.pi, math.pi, 36, 4),  # the scale is of its sine and cosine
+        Axis("ω", "angular speed", -8, 8, 25, 0.7),
     )
     dynamics = Dynamics(start_hanging, advance, compilable=True)
     frame_limit = round(SECONDS / FRAME_SECONDS)
@@ -45,14 +45,17 @@ class SwingUp(Pendulum):
     score_title = f"Seconds within {UPRIGHT} of upright"
     tuning = {
         "table": Tuning(
-            {"hold": 4, "alpha": 0.3, "alpha_schedule": "exponential", "alpha_end": 0.003,
-             "alpha_steps": 20_000_000, "epsilon_end": 0.2, "epsilon_steps": 1_000_000},
-            effort=5_000_000,
+            {"hold": 4, "alpha": 0.5, "alpha_schedule": "exponential", "alpha_end": 0.001,
+             "alpha_steps": 25_000_000, "epsilon_end": 0.25, "epsilon_steps": 1_000_000},
+            effort=10_000_000,
+            caveat="A table learns to swing up, but needs millions of steps, and its bins are so "
+            "coarse near the top that it often falls just short of the goal. DQN needs no bins.",
         ),
+        # ε stays high so that it keeps meeting the track's ends, and falls to recover from.
         "network": Tuning(
-            {"hold": 4, "alpha": 0.005, "alpha_end": 0.0001, "alpha_steps": 80_000,
-             "epsilon_end": 0.1, "epsilon_steps": 3000, "tau": 0.1},
-            effort=20_000,
+            {"hold": 4, "alpha": 0.01, "alpha_end": 0.0001, "alpha_steps": 60_000,
+             "epsilon_end": 0.25, "epsilon_steps": 3000, "tau": 0.1},
+            effort=16_000,
         ),
     }  # fmt: skip
 

@@ -60,9 +60,13 @@ PRESETS = {
             build=SwingUp,
         ),
         Preset("lander", "Calm weather", "Gymnasium's LunarLander-v3, unchanged."),
+        # Two thirds of Gymnasium's usual wind, in which DQN only hovers about the pass mark.
         Preset(
             "lander:windy", "Windy", "Gymnasium's own gusts, which the agent cannot see.",
-            settings={"wind": 15.0, "turbulence": 1.5},
+            settings={"wind": 10.0, "turbulence": 1.0, "gamma": 0.99},
+            tuning={
+                "network": Tuning({"alpha": 0.005, "alpha_steps": 90_000, "n_step": 3}, 25_000)
+            },
         ),
         Preset(
             "lander:lecture", "Lecture's rewards", "A crash costs 140, as in the lecture notes.",
