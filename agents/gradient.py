@@ -65,9 +65,11 @@ class Trainer:
             layer[0].grad, layer[1].grad = gradients
         # Views, not copies: writing to them sets the network and Adam's state.
         self.weights: Array = self._flat.numpy()
-        self.adam_mean: Array = self._mean.numpy()
-        self.adam_square: Array = self._square.numpy()
-        self.adam_count: Array = self._count.numpy()
+
+    def moments(self) -> dict[str, Array]:
+        """Adam's state, as views."""
+        tensors = {"mean": self._mean, "square": self._square, "count": self._count.view(1)}
+        return {name: tensor.numpy() for name, tensor in tensors.items()}
 
     def descend(
         self, features: Array, actions: Array, targets: Array, loss_name: str, alpha: float

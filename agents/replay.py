@@ -52,10 +52,10 @@ class Replay:
         return self.origin + self.stored
 
     def rows(self, serials: Array) -> Array:
-        return (serials - self.origin) % self.capacity
+        return np.asarray((serials - self.origin) % self.capacity)
 
     def serials(self, rows: Array) -> Array:
-        return self.seen - 1 - (self.newest - rows) % self.capacity
+        return np.asarray(self.seen - 1 - (self.newest - rows) % self.capacity)
 
     def store(self, seen: Experience, terms: Sequence[float]) -> None:
         self.continues[self.newest] = self.episode_open

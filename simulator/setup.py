@@ -68,7 +68,7 @@ def set_up(
     world.prepare(defaults | chosen)
     tuning = agent.tuning or _tuning(world, source, agent.family)
     defaults |= {**tuning.defaults, **written}
-    defaults |= {**agent.implied(defaults | chosen, world), **written}
+    defaults |= {**agent.implied(defaults | chosen), **written}
     defaults |= {**world.implied(defaults | chosen), **held(written), **written}
     declared = {each.name: each for each in with_defaults(list(settings.values()), defaults)}
     setup = Setup(source, world, agent, check_seed(seed), declared, chosen, tuning)

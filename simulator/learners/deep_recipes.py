@@ -5,7 +5,6 @@ from agents.network import Shape
 from simulator.learners.schedules import FALLING
 from simulator.settings import Values
 from simulator.words import brief, plural
-from simulator.worlds.base import World
 
 LECTURES = {"loss": "squared", "n_step": 1, "alpha": 0.001}
 ONLINE: Values = LECTURES | {
@@ -26,10 +25,8 @@ NO_TARGET = {"picked_by": TRAINED, "valued_by": TRAINED}
 MOST_WORK = 600_000_000
 
 
-def implied(values: Values, world: World) -> Values:
-    """The recipe's defaults, under any that the world has for that recipe."""
-    own = world.tuning.get(values["recipe"])
-    return {**RECIPES[values["recipe"]], **(own.defaults if own else {})}
+def implied(values: Values) -> Values:
+    return RECIPES[values["recipe"]]
 
 
 def _in_force(values: Values) -> Recipe:

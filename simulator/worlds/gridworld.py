@@ -45,7 +45,8 @@ class Gridworld(FiniteWorld):
         "network": Tuning(
             {"alpha": 0.002, "alpha_steps": 30_000, "epsilon_end": 0.5, "epsilon_steps": 4000,
              "warm_up": 200, "update_every": 8, "batch": 256, "n_step": 1, "tau": 0.2,
-             "loss": "squared", "reward_scale": 1.0},
+             "loss": "squared", "reward_scale": 1.0,
+             "buffer": 200_000},  # a smaller one holds too few slips of the rarely tried pairs
             effort=8000,
         ),
     }  # fmt: skip
