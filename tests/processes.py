@@ -3,6 +3,7 @@
 import os
 import subprocess
 import sys
+import time
 from pathlib import Path
 
 ROOT = Path(__file__).parent.parent
@@ -13,6 +14,13 @@ def python(*arguments, cwd=ROOT, **environment):
         [sys.executable, *arguments], cwd=cwd, env=os.environ | environment,
         capture_output=True, encoding="utf-8", timeout=300, check=False,
     )  # fmt: skip
+
+
+def until(condition):
+    deadline = time.monotonic() + 120
+    while not condition():
+        assert time.monotonic() < deadline
+        time.sleep(0.02)
 
 
 def output_of(*arguments, **options):

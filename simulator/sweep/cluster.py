@@ -25,7 +25,8 @@ def on_cluster(
     lost = QscopeError(f"lost the scheduler at {address}; run the sweep again to go on")
     with client:  # closing it withdraws the trials that are left
         futures = client.map(_on_worker, trials, work=work, key="qscope-trial", pure=False)
-        running, arrivals = dict(zip(futures, trials, strict=True)), as_completed(futures)
+        running = dict(zip(futures, trials, strict=True))
+        arrivals = as_completed(futures, loop=client.loop)
         while running and not cancel.is_set():
             if client.status != "running":
                 raise lost

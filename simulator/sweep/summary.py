@@ -80,6 +80,18 @@ def table(standings: Sequence[Standing]) -> list[tuple[str, ...]]:
     ]
 
 
+def close_up(standings: Sequence[Standing]) -> tuple[float, float] | None:
+    """A range for the vertical axis, if the first episodes' plunge would flatten all the rest."""
+    curves = np.array([each.curve for each in standings if each.rank])
+    if not len(curves):
+        return None
+    top, floor = curves.max(), curves[:, curves.shape[1] // 8 :].min()
+    span = float(top - floor)
+    if curves.min() >= 0 or span == 0 or top - curves.min() < 6 * span:
+        return None
+    return float(floor - span / 2), float(top + span / 8)
+
+
 def _standing(index: int, combination: Combination, group: list[Result], points: int) -> Standing:
     good = [each for each in group if not each.error]
     curve, margin = _spread(np.reshape([each.curve for each in good if each.curve], (-1, points)))

@@ -48,7 +48,7 @@ def run_trial(plan: SweepPlan, trial: Trial, unwanted: Callable[[], bool] = bool
 
 def _learn(plan: SweepPlan, trial: Trial, unwanted: Callable[[], bool]) -> Result:
     run, measure = Run.of(plan.setup(trial)), plan.measure
-    if plan.steps > WORTH_COMPILING and (speed_up := run.speed_up()):
+    if plan.steps * plan.seeds > WORTH_COMPILING and (speed_up := run.speed_up()):
         speed_up()  # now, so that it does not count as this combination's time
     points: list[float | None] = []
     seconds, stretch, summed = 0.0, 50, 0.0

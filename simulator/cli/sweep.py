@@ -1,0 +1,128 @@
+"""`qscope sweep`: compare settings over many seeds."""
+
+import math
+from collections import Counter
+from pathlib import Path
+from typing import Any
+
+import click
+
+from simulator.cli.options import agent_option, count_option, json_option, set_option, split_pair
+from simulator.cli.output import print_json, print_table
+from simulator.cli.train import interruption
+from simulator.errors import QscopeError
+from simulator.sweep import Result, SweepPlan, plan_sweep, run_sweep, split_values, summarise
+from simulator.sweep.plan import MOST_COMBINATIONS, MOST_TRIALS, SEEDS, label
+from simulator.sweep.report import ranking_fields, write_report
+from simulator.sweep.store import REPORTS
+from simulator.sweep.summary import HEADER, table
+from simulator.words import plural
+
+MOST_FAILURES_SHOWN = 5
+
+
+def _varied(context: Any, option: click.Parameter, given: tuple[str, ...]) -> dict[str, list[str]]:
+    varied = {}
+    for name, values in (split_pair(option, pair) for pair in given):
+        if name in varied:
+            raise QscopeError(f"{name} is varied twice; give all its values in one --vary")
+        varied[name] = split_values(values)
+    return varied
+
+
+@click.command()
+@click.argument("world")
+@agent_option
+@set_option
+@click.option(
+    "--vary",
+    multiple=True,
+    required=True,
+    metavar="NAME=V1,V2,...",
+    callback=_varied,
+    help=f"A setting, or agent, and its values. Several give every combination, up to "
+    f"{MOST_COMBINATIONS} of them and {MOST_TRIALS:,} trials.",
+)
+@count_option("--seeds", f"Run each on N seeds. Default: {SEEDS.default}.", 1, SEEDS.default)
+@count_option("--steps", "Learn for N steps in each trial.", 1)
+@click.option(
+    "--out",
+    required=True,
+    metavar="DIR",
+    type=click.Path(path_type=Path),
+    help="The folder for the results. Give it again to resume.",
+)
+@click.option("--jobs", type=click.IntRange(1, 1024), metavar="N", help="Default: one a core.")
+@click.option("--scheduler", metavar="ADDRESS", help="Run on this Dask cluster instead.")
+@json_option
+def sweep(
+    world: str,
+    agent: str | None,
+    settings: dict[str, str],
+    vary: dict[str, list[str]],
+    seeds: int,
+    steps: int | None,
+    out: Path,
+    jobs: int | None,
+    scheduler: str | None,
+    as_json: bool,
+) -> None:
+    """Compare settings on WORLD over many seeds, and rank them."""
+    from tqdm import tqdm
+
+    if steps is None:
+        raise QscopeError("say how long each trial learns: --steps N")
+    plan = plan_sweep(world, agent, settings, vary, seeds, steps)
+    total = len(plan.trials)
+    with interruption() as interrupted:
+        arriving = run_sweep(plan, out, cancel=interrupted, jobs=jobs, scheduler=scheduler)
+        results = list(
+            tqdm(arriving, total=total, unit=" trials", leave=False, disable=None, miniters=1)
+        )
+    if len(results) < total:
+        kept = f"{len(results):,} of {plural(total, 'trial')} kept"
+        click.echo(f"qscope: interrupted with {kept}; the same command goes on", err=True)
+        raise click.Abort
+    write_report(out, plan, results)
+    (_print_json if as_json else _print_ranking)(plan, results, out)
+    _warn(plan, results)
+    if all(each.error for each in results):
+        raise QscopeError(f"every trial failed; {out / REPORTS[0]} has their messages")
+
+
+def _print_ranking(plan: SweepPlan, results: list[Result], out: Path) -> None:
+    click.echo(f"{plan.measure.name} over {plural(plan.steps, 'step')}: mean ± 95% confidence\n")
+    print_table(HEADER, table(summarise(plan, results)), range(2, len(HEADER)))
+    if plan.caveat:
+        click.echo(f"\n{plan.caveat}")
+    click.echo(f"\nIn {out}: {', '.join(REPORTS)}")
+
+
+def _print_json(plan: SweepPlan, results: list[Result], out: Path) -> None:
+    ranking = [
+        {"label": each.label, "settings": dict(each.combination)}
+        | {
+            name: value if value is None or math.isfinite(value) else None
+            for name, value in ranking_fields(each).items()
+        }
+        for each in summarise(plan, results)
+    ]
+    counts = {"trials": len(results), "failed": sum(bool(each.error) for each in results)}
+    about = {"measure": plan.measure.name, "caveat": plan.caveat, "steps": plan.steps}
+    print_json(about | counts | {"out": str(out), "ranking": ranking})
+
+
+def _warn(plan: SweepPlan, results: list[Result]) -> None:
+    failed = [each for each in results if each.error]
+    counts = Counter(each.combination for each in failed)
+    for combination, count in counts.most_common(MOST_FAILURES_SHOWN):
+        error = next(each.error for each in failed if each.combination == combination)
+        click.echo(
+            f"qscope: {plural(count, 'trial')} of {label(combination)} failed: {error}", err=True
+        )
+    if empty := sum(not each.curve and not each.error for each in results):
+        click.echo(
+            f"qscope: {plural(empty, 'trial')} ended no episode in {plural(plan.steps, 'step')}, "
+            "and so gave no curve; raise --steps",
+            err=True,
+        )
