@@ -17,3 +17,9 @@ def unknown(kind: str, name: object, known: Iterable[str]) -> QscopeError:
     close = difflib.get_close_matches(str(name).lower(), names, n=1)
     mend = f"did you mean '{close[0]}'?" if close else f"choose from {', '.join(names)}"
     return QscopeError(f"no {kind} '{name}'; {mend}")
+
+
+def require(condition: object) -> None:
+    """For what must hold of a saved run."""
+    if not condition:
+        raise QscopeError("it is damaged: its parts do not fit together")

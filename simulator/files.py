@@ -26,3 +26,12 @@ def written_whole(path: Path) -> Iterator[BinaryIO]:
     finally:
         with suppress(OSError):
             draft.unlink()
+
+
+def check_writable(path: Path) -> None:
+    """So that long work is not done for a file that can never be written."""
+    folder = Path(os.path.realpath(path)).parent
+    if os.path.isdir(path) or not os.path.isdir(folder) or not os.access(folder, os.W_OK):  # noqa: PTH112
+        raise QscopeError(
+            f"{path} cannot be written: name a file in a folder that you can write to"
+        )

@@ -44,6 +44,14 @@ def new_history() -> History:
     return History(np.zeros((NEWEST, ENDING + 1)), buckets, BUCKET_ENDS, np.zeros(REWARDS_KEPT))
 
 
+def used_parts(history: History, progress: Progress) -> dict[str, Array]:
+    return {
+        "episodes": history.episodes[: progress.episodes],
+        "buckets": history.buckets[: progress.bucket + 1],
+        "episode_rewards": history.rewards[: progress.length],
+    }
+
+
 def begin_episode(progress: Progress) -> Progress:
     return Progress(
         progress.steps, progress.episodes, progress.bucket, False, 0, 0.0, 0.0, 1.0, 0.0

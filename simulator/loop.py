@@ -14,6 +14,7 @@ from simulator.history import History, Progress, begin_episode, count_episode, c
 from simulator.worlds.base import Dynamics, Outcome
 
 AGENT_CHOOSES = -1
+NEVER = 2**62
 
 
 class Mind(NamedTuple):

@@ -2,7 +2,7 @@
 
 import contextlib
 import operator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 from simulator.errors import QscopeError, unknown
@@ -31,15 +31,30 @@ class Setup:
     declared: dict[str, Setting]  # with this world's and agent's defaults
     chosen: dict[str, Any]
     tuning: Tuning
+    layout: GridMap | None  # as it was at the start
 
     @property
     def world_name(self) -> str:
         return self.source.name
 
     @property
+    def defaults(self) -> dict[str, Any]:
+        return {name: setting.default for name, setting in self.declared.items()}
+
+    @property
     def values(self) -> dict[str, Any]:
-        defaults = {name: setting.default for name, setting in self.declared.items()}
-        return defaults | held(self.chosen) | self.chosen
+        return self.defaults | held(self.chosen) | self.chosen
+
+    def with_defaults(self, defaults: Values) -> "Setup":
+        declared = with_defaults(list(self.declared.values()), defaults)
+        setup = replace(self, declared={each.name: each for each in declared})
+        setup.world.configure(setup.values)
+        return setup
+
+    def again(self) -> "Setup":
+        """The same start, in a world of its own."""
+        setup = set_up(self.source, self.agent.name, self.seed, self.chosen)
+        return setup.with_defaults(self.defaults)
 
 
 def check_seed(seed: Any) -> int:
@@ -71,7 +86,7 @@ def set_up(
     defaults |= {**agent.implied(defaults | chosen), **written}
     defaults |= {**world.implied(defaults | chosen), **held(written), **written}
     declared = {each.name: each for each in with_defaults(list(settings.values()), defaults)}
-    setup = Setup(source, world, agent, check_seed(seed), declared, chosen, tuning)
+    setup = Setup(source, world, agent, check_seed(seed), declared, chosen, tuning, world.layout)
     world.configure(setup.values)
     if objection := agent.objection(world):
         raise QscopeError(f"{agent.name} cannot run on {source.name}: {objection}")

@@ -1,5 +1,6 @@
 import os
 
+import platformdirs
 import pytest
 from hypothesis import HealthCheck, settings
 
@@ -18,6 +19,15 @@ settings.register_profile(
     "thorough", settings.get_profile("quick"), derandomize=False, max_examples=2000
 )
 settings.load_profile("quick")
+
+
+@pytest.fixture(autouse=True)
+def own_home(tmp_path_factory, monkeypatch):
+    """Autosaves and preferences go nowhere near the real ones."""
+    home = tmp_path_factory.mktemp("home")
+    monkeypatch.setattr(platformdirs, "user_data_path", lambda *_, **__: home)
+    monkeypatch.setattr(platformdirs, "user_config_path", lambda *_, **__: home)
+    return home
 
 
 @pytest.fixture

@@ -5,8 +5,10 @@ from pathlib import Path
 
 import click
 
+from simulator.cli.evaluate import evaluate
 from simulator.cli.listing import list_command
 from simulator.cli.solve import solve
+from simulator.cli.sweep import sweep
 from simulator.cli.train import train
 from simulator.cli.window import window
 from simulator.errors import QscopeError, unknown
@@ -25,7 +27,7 @@ class _WindowByDefault(click.Group):
 
 @click.group(
     cls=_WindowByDefault,
-    commands=[window, list_command, solve, train],
+    commands=[window, list_command, solve, train, evaluate, sweep],
     context_settings={"help_option_names": ["-h", "--help"]},
     subcommand_metavar="[WORLD] | COMMAND [ARGS]...",
 )

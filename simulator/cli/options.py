@@ -6,10 +6,18 @@ from typing import Any, TypeVar
 import click
 
 from simulator.errors import QscopeError
+from simulator.run import Run
 from simulator.settings import Setting
 from simulator.setup import LARGEST_SEED
 
 Command = TypeVar("Command", bound=Callable[..., Any])
+
+
+def split_pair(option: click.Parameter, pair: str) -> tuple[str, str]:
+    name, equals, value = pair.partition("=")
+    if not equals:
+        raise QscopeError(f"{option.opts[0]} takes {option.metavar}, not '{pair}'")
+    return name.strip().lower().replace("-", "_"), value
 
 
 def name_value_pairs(
@@ -17,10 +25,7 @@ def name_value_pairs(
 ) -> dict[str, str]:
     pairs = {}
     for pair in given:
-        name, equals, value = pair.partition("=")
-        name = name.strip().lower().replace("-", "_")
-        if not equals:
-            raise QscopeError(f"{option.opts[0]} takes {option.metavar}, not '{pair}'")
+        name, value = split_pair(option, pair)
         if name in ("seed", "agent", "world"):
             raise QscopeError(f"{name} is not a setting; see --help for how to give it")
         pairs[name] = value
@@ -52,3 +57,16 @@ seed_option = click.option(
     "--seed", type=click.IntRange(0, LARGEST_SEED), metavar="N", help="Default: 0."
 )
 json_option = click.option("--json", "as_json", is_flag=True, help="Print one JSON object.")
+
+
+def resumed(path: str, agent: str | None, seed: int | None, settings: dict[str, str]) -> Run:
+    """A saved run, with any settings changed from here on."""
+    run = Run.load(path)
+    setup = run.setup
+    if (agent and agent.lower() != setup.agent.name) or seed not in (None, setup.seed):
+        raise QscopeError(
+            f"{path} goes on as it was saved, with {setup.agent.name} and seed {setup.seed}; "
+            "leave out --agent and --seed"
+        )
+    run.change(settings)
+    return run

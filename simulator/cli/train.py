@@ -4,14 +4,25 @@ import signal
 import time
 from collections.abc import Iterator
 from contextlib import contextmanager
+from pathlib import Path
 from threading import Event
 
 import click
 
-from simulator.cli.options import agent_option, count_option, json_option, seed_option, set_option
+from simulator.cli.options import (
+    agent_option,
+    count_option,
+    json_option,
+    resumed,
+    seed_option,
+    set_option,
+)
 from simulator.cli.output import print_json, print_q, print_table, q_fields
 from simulator.errors import QscopeError
-from simulator.run import NEVER, Run
+from simulator.files import check_writable
+from simulator.loop import NEVER
+from simulator.run import Run
+from simulator.storage import SUFFIX, is_saved_run
 from simulator.worlds.finite import FiniteWorld
 
 # --until-solved gives up after this many times the steps that the world usually needs.
@@ -32,6 +43,12 @@ REPORT_SECONDS = 0.2
     help=f"Learn until the world's test is passed. The cap is --steps if given, else "
     f"{PATIENCE['table']:,} times (DQN: {PATIENCE['network']} times) the steps usually needed.",
 )
+@click.option(
+    "--save",
+    metavar="RUN.qscope",
+    type=click.Path(path_type=Path),
+    help="Save the run at the end, or on Ctrl-C.",
+)
 @json_option
 def train(
     world: str,
@@ -41,18 +58,30 @@ def train(
     steps: int | None,
     episodes: int | None,
     until_solved: bool,
+    save: Path | None,
     as_json: bool,
 ) -> None:
-    """Learn WORLD without a window, and print the result."""
+    """Learn WORLD, or go on with a saved RUN.qscope, without a window."""
     if steps is None and episodes is None and not until_solved:
         raise QscopeError("say how long to train: --steps N, --episodes N or --until-solved")
-    run = Run(world, agent, seed or 0, **settings)
+    if save:
+        check_writable(save := save if is_saved_run(save) else Path(f"{save}{SUFFIX}"))
+    if is_saved_run(world):
+        run = resumed(world, agent, seed, settings)
+    else:
+        run = Run(world, agent, seed or 0, **settings)
     if until_solved and steps is None:
         steps = run.setup.tuning.effort * PATIENCE[run.setup.agent.family]
-    with _interruption() as interrupted:
-        seconds, solved = _learn(run, steps, episodes, until_solved, interrupted)
+    with interruption() as interrupted:
+        try:
+            seconds, solved = _learn(run, steps, episodes, until_solved, interrupted)
+        finally:
+            if save:
+                run.save(save)
     if interrupted.is_set():
-        click.echo(f"qscope: interrupted at step {run.steps:,}", err=True)
+        click.echo(
+            f"qscope: interrupted at step {run.steps:,}" + f"; saved {save}" * bool(save), err=True
+        )
         raise click.Abort
     if until_solved and not solved:
         click.echo(f"qscope: not solved within the cap, at step {run.steps:,}", err=True)
@@ -60,7 +89,7 @@ def train(
 
 
 @contextmanager
-def _interruption() -> Iterator[Event]:
+def interruption() -> Iterator[Event]:
     """Ctrl-C sets a flag, so that the run stops between steps and stays whole."""
     interrupted = Event()
     before = signal.signal(signal.SIGINT, lambda *_: interrupted.set())

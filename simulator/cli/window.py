@@ -5,10 +5,11 @@ import os
 
 import click
 
-from simulator.cli.options import agent_option, seed_option, set_option
+from simulator.cli.options import agent_option, resumed, seed_option, set_option
 from simulator.errors import QscopeError
 from simulator.settings import parse_number
 from simulator.setup import set_up
+from simulator.storage import is_saved_run
 
 
 def _speed(text: str | None) -> float | None:
@@ -35,10 +36,14 @@ def window(
     speed: str | None,
     paused: bool,
 ) -> None:
-    """Open the window on WORLD. The word `window` may be left out."""
-    setup = set_up(world, agent, seed or 0, settings)
+    """Open the window on WORLD or a saved RUN.qscope. The word `window` may be left out."""
+    start = (
+        resumed(world, agent, seed, settings)
+        if is_saved_run(world)
+        else set_up(world, agent, seed or 0, settings)
+    )
     steps_a_second = _speed(speed)
     os.environ.setdefault("PYGAME_HIDE_SUPPORT_PROMPT", "1")
     from simulator.ui.launch import launch
 
-    launch(setup, steps_a_second, paused)
+    launch(start, steps_a_second, paused)

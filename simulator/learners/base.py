@@ -45,6 +45,20 @@ class Learner(ABC):
         """A frozen look at its replay buffer and its training, if it has such things."""
         return None
 
+    @abstractmethod
+    def arrays(self) -> dict[str, Array]:
+        """All that it has learned or remembers, as live arrays. Saved files use their names."""
+
+    def tallies(self) -> Values:
+        """The rest of its state, as plain numbers."""
+        return {}
+
+    def recall(self, tallies: Values) -> None:  # noqa: B027
+        """Take those back when newly built, after which `arrays` has the shapes that it had."""
+
+    def check(self) -> None:  # noqa: B027
+        """Refuse arrays from a file that it could not have made."""
+
     def speed_up(
         self, plan: Plan, history: History, progress: Progress, state: Any
     ) -> Callable[[], None] | None:

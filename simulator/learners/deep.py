@@ -12,15 +12,16 @@ from agents.experience import Experience
 from agents.exploration import epsilon_greedy
 from agents.gradient import small_network_mode
 from agents.network import Shape
-from agents.replay import Replay
+from agents.replay import COLUMNS, Replay
 from agents.rule import Array, Update
 from simulator.equation import Equation, error_line
+from simulator.errors import require
 from simulator.estimate import NetworkEstimate
 from simulator.history import History, Progress
 from simulator.inside import Inside, log_until, log_update, new_training_log, sample_serials
 from simulator.learners.base import Learner
 from simulator.learners.deep_recipes import recipe_of
-from simulator.loop import Mind, Plan, Stop, as_it_is, make_loop
+from simulator.loop import NEVER, Mind, Plan, Stop, as_it_is, make_loop
 from simulator.network_equation import TRAINED_Q, network_target_line
 from simulator.settings import Effect, Values
 from simulator.step import Explanation
@@ -154,6 +155,43 @@ class DeepLearner(Learner):
         first[new_rows] = old_first[old_rows]
         weights[first[:size].size :] = old.weights[old_first[: old.shape.features].size :]
         self.agent = DQN(shape, old.features, old.replay, old.recipe, weights)
+
+    def arrays(self) -> dict[str, Array]:
+        agent, replay = self.agent, self.agent.replay
+        return {
+            "weights": agent.weights,
+            "target_weights": agent.target_weights,
+            **{f"adam_{name}": array for name, array in agent.trainer.moments().items()},
+            **{f"replay_{name}": getattr(replay, name)[: len(replay)] for name in COLUMNS},
+            "latest_batch": agent.latest_batch,
+            "training_log": self.training_log[: len(log_until(self.training_log, replay.seen))],
+            **({} if self._counts is None else {"visits": self._counts}),
+        }
+
+    def tallies(self) -> Values:
+        agent, replay = self.agent, self.agent.replay
+        return {
+            "updates": agent.updates,
+            "latest_batch": len(agent.latest_batch),
+            "replay_origin": replay.origin,
+            "replay_stored": replay.stored,
+            "episode_open": bool(replay.episode_open),
+        }
+
+    def recall(self, tallies: Values) -> None:
+        agent, replay = self.agent, self.agent.replay
+        require(all(isinstance(each, int) and 0 <= each < NEVER for each in tallies.values()))
+        require(tallies["latest_batch"] <= 100_000)
+        agent.updates, agent.latest_batch = (
+            tallies["updates"],
+            np.zeros(tallies["latest_batch"], np.int64),
+        )
+        replay.origin, replay.stored = tallies["replay_origin"], tallies["replay_stored"]
+        replay.episode_open = tallies["episode_open"]
+
+    def check(self) -> None:
+        require(all(np.isfinite(array).all() for array in self.arrays().values()))
+        require(np.isin(self.agent.replay.actions, range(len(self.world.actions))).all())
 
     def estimate(self, frozen: bool = True) -> NetworkEstimate:
         weights = self.agent.weights

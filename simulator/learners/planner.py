@@ -12,12 +12,12 @@ from agents.bellman import backup
 from agents.exploration import GREEDY
 from agents.planning import improved, state_values
 from agents.rule import Array, Update
-from simulator.errors import QscopeError
+from simulator.errors import require
 from simulator.estimate import PlanEstimate
 from simulator.history import History, Progress, begin_episode, count_episode
 from simulator.learners.base import AgentKind, Learner
 from simulator.learners.planner_equation import Backup, explain_backup
-from simulator.loop import AGENT_CHOOSES, Plan, Stop
+from simulator.loop import Plan, Stop
 from simulator.settings import Effect, Setting, Values
 from simulator.step import Explanation
 from simulator.words import plural
@@ -38,6 +38,7 @@ EVALUATION_SWEEPS = Setting(
 )  # fmt: skip
 # A value has stopped moving when it changes by less than this share of itself.
 EVALUATED, CONVERGED = 1e-3, 1e-10
+TALLIES = ("cursor", "movement", "sweeps", "improvement_due", "converged", "settled")
 
 
 class Planner(Learner):
@@ -47,19 +48,40 @@ class Planner(Learner):
     def __init__(self, has_policy: bool, world: World, values: Values, rng: Generator) -> None:
         super().__init__(world, rng)
         shape = self.world.model.size, len(world.actions)
-        self.q, self.v, self.backups = np.zeros(shape), np.zeros(shape[0]), np.zeros(shape[0], int)
+        self.q, self.v, self.backups = (
+            np.zeros(shape),
+            np.zeros(shape[0]),
+            np.zeros(shape[0], np.int64),
+        )
         self.allowed = np.ones(shape, bool) if has_policy else None
         self.cursor = 0  # how far the sweep under way has got
         self.movement = 0.0  # its largest relative change
         self.sweeps = 0  # under the current policy
-        self.improvement_due = self._converged = False
+        self.improvement_due = self.converged = False
         self.configure(values, Effect.RESTART)
 
     def configure(self, values: Values, effect: Effect) -> None:
         self._gamma, self._by_sweeps = values["gamma"], values["each_step"] == "sweep"
         self._most_sweeps = values.get("evaluation_sweeps", 0)
-        self.settled = self._converged = False
+        self.settled = self.converged = False
         self.movement = math.inf if self.cursor else 0.0
+
+    def arrays(self) -> dict[str, Array]:
+        policy = {} if self.allowed is None else {"policy": self.allowed}
+        return {"q": self.q, "v": self.v, "backups": self.backups, **policy}
+
+    def tallies(self) -> Values:
+        return {name: getattr(self, name) for name in TALLIES}
+
+    def recall(self, tallies: Values) -> None:
+        for name in TALLIES:
+            setattr(self, name, type(getattr(self, name))(tallies[name]))
+
+    def check(self) -> None:
+        require(0 <= self.cursor < len(self.world.states) and np.isfinite(self.q).all())
+        require(
+            self.allowed.any(axis=1).all() if self.allowed is not None else not self.improvement_due
+        )
 
     def remap(self, old_rows: Array, new_rows: Array, size: int) -> None:
         def moved(array: Array, fill: float) -> Array:
@@ -72,8 +94,10 @@ class Planner(Learner):
         self.cursor = 0
 
     def advance(self, plan: Plan, history: History, progress: Progress, state: Any) -> Stop:
-        if plan.action != AGENT_CHOOSES:
-            raise QscopeError("a planner takes no actions: it works from the world's model")
+        if self.settled:
+            self._remember(
+                "Nothing is left to change", int(self.world.model.starts[0]), self.v, self.allowed
+            )
         while True:
             steps = plan.last_step if self.settled else progress.steps + 1  # settled, none matters
             progress = progress._replace(steps=steps, length=progress.length + (not self.settled))
@@ -107,10 +131,10 @@ class Planner(Learner):
         if self.cursor:
             return False
         self.sweeps += 1
-        self._converged, evaluated = self.movement < CONVERGED, self.movement < EVALUATED
+        self.converged, evaluated = self.movement < CONVERGED, self.movement < EVALUATED
         self.movement = 0.0
         if self.allowed is None:
-            self.settled = self._converged
+            self.settled = self.converged
         else:
             self.improvement_due = evaluated or self.sweeps >= self._most_sweeps
         return True
@@ -121,7 +145,7 @@ class Planner(Learner):
         better, states = improved(self.allowed, self.q), self.world.states
         changed = states[(better != self.allowed)[states].any(axis=1)]
         self.allowed, self.improvement_due, self.sweeps = better, False, 0
-        self.settled = self._converged and not len(changed)
+        self.settled = self.converged and not len(changed)
         lead = f"Improvement changed the policy in {plural(len(changed), 'state')}"
         state = changed[0] if len(changed) else self.world.model.starts[0]
         self._remember(lead, int(state), self.v, None, improvement=True)

@@ -10,10 +10,12 @@ from numpy.random import Generator
 from agents import table
 from agents.bins import Bins, cell_of
 from agents.dyna import new_memory
+from agents.exploration import BY_USER, GREEDY
 from agents.rule import Array
 from agents.step_size import Counts
 from agents.traces import active_traces, cut_traces, new_traces
 from simulator.compiler import compile_for
+from simulator.errors import require
 from simulator.estimate import TableEstimate
 from simulator.history import History, Progress
 from simulator.learners.base import AgentKind, Learner
@@ -111,6 +113,33 @@ class TableLearner(Learner):
         self._zero_endings()
         self._clear_memory()
         self.abandon_episode()
+
+    def arrays(self) -> dict[str, Array]:
+        held = self.table
+        parts = {"counts": held.counts, "traces": held.traces, "model": held.memory}
+        return {"q": held.q, "pending": held.pending} | {
+            f"{part}_{name}": array
+            for part, fields in parts.items()
+            for name, array in zip(fields._fields, fields, strict=True)  # type: ignore[attr-defined]
+            if isinstance(array, np.ndarray)
+        }
+
+    def check(self) -> None:
+        # The compiled loop follows these indices without looking.
+        held, (rows, actions) = self.table, self.table.q.shape
+        for indices, low, high in (
+            (held.pending[:1], table.NO_ACTION, actions - 1),
+            (held.pending[1:], GREEDY, BY_USER),
+            (held.traces.length, 0, len(held.traces.states)),
+            (held.traces.states, 0, rows - 1),
+            (held.traces.actions, 0, actions - 1),
+            (held.memory.length, 0, len(held.memory.tried)),
+            (held.memory.tried, 0, rows * actions - 1),
+            (held.memory.next_state, -1, rows - 1),
+        ):
+            require(np.all((low <= indices) & (indices <= high)))
+        require(np.isfinite(held.q).all() and held.memory.times.min(initial=0) >= 0)
+        require(held.memory.length[0] == held.memory.times.any(axis=1).sum())
 
     def _rewards_now(self) -> Array:
         """Differs whenever any reward does: with γ too, where a reward depends on it."""

@@ -8,7 +8,8 @@ import numpy as np
 
 from agents.rule import Array
 from simulator.live.jobs import Worker
-from simulator.run import NEVER, Run
+from simulator.loop import NEVER
+from simulator.run import Run
 from simulator.stall import Stall, diagnose, has_stalled
 from simulator.truth import Truth, solve
 from simulator.worlds.base import World
@@ -28,9 +29,8 @@ class Checker:
         self._run, self._solver = run, solver
         self._truth: Truth | None = None
         self._solving: Future[Truth] | None = None
-        self._distances = np.zeros((0, 2))
+        self.distances = np.zeros((0, 2))
         self._stall: Stall | None = None
-        self._due = 0 if isinstance(run.world, FiniteWorld) else NEVER
         self.start_afresh()
 
     def world_changed(self, twin: World) -> None:
@@ -45,6 +45,13 @@ class Checker:
         """Something was changed, so what came before says nothing about a stall."""
         self._since, self._stall = self._run.steps, None
         self._tries_before = self._tries()
+        self._due = NEVER if self._tries_before is None else self._run.steps
+
+    def forget_from(self, step: int) -> None:
+        self.distances = self.distances[self.distances[:, 0] < step]
+
+    def _so_far(self) -> Array:
+        return self.distances[self.distances[:, 0] <= self._run.steps]
 
     def _tries(self) -> Array | None:
         world = self._run.world
@@ -58,12 +65,12 @@ class Checker:
 
     @property
     def news(self) -> object:
-        return self._truth, len(self._distances)
+        return self._truth, self._due
 
     @property
     def steps_allowed(self) -> int:
         """How far learning may go before the next sample. It waits for the very first answer."""
-        waiting = self._solving and not len(self._distances)
+        waiting = self._solving and not len(self.distances)
         return 0 if waiting else NEVER if self._solving else max(self._due - self._run.steps, 1)
 
     def update(self) -> None:
@@ -75,9 +82,11 @@ class Checker:
             return
         effort, worst = run.setup.tuning.effort, self._truth.distance(run.learner.estimate(False))
         self._due = run.steps + int(max(1, effort / 300, SAMPLE_GROWTH * (run.steps - self._since)))
-        earlier = self._distances[self._distances[:, 0] < run.steps]
-        self._distances = np.vstack([earlier, (run.steps, worst.size)])
-        steps, sizes = self._distances[self._distances[:, 0] >= self._since].T
+        before, after = self.distances[:, 0] < run.steps, self.distances[:, 0] > run.steps
+        self.distances = np.vstack(
+            [self.distances[before], (run.steps, worst.size), self.distances[after]]
+        )
+        steps, sizes = self._so_far()[self._so_far()[:, 0] >= self._since].T
         self._stall = None
         if not run.setup.agent.plans and has_stalled(steps, sizes, self._truth, effort):
             tries = self._tries()
@@ -85,4 +94,4 @@ class Checker:
             self._stall = diagnose(run, self._truth, worst, tries - self._tries_before)
 
     def check(self) -> Check | None:
-        return Check(self._truth, self._distances, self._stall) if self._truth else None
+        return Check(self._truth, self._so_far(), self._stall) if self._truth else None

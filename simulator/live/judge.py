@@ -8,6 +8,7 @@ from simulator.estimate import Estimate
 from simulator.evaluation import Verdict, judge
 from simulator.live.jobs import Workers
 from simulator.run import Run
+from simulator.settings import Effect
 from simulator.worlds.base import World
 from simulator.worlds.finite import FiniteWorld
 
@@ -29,26 +30,46 @@ class Champion(NamedTuple):
 class Judge:
     def __init__(self, run: Run, workers: Workers) -> None:
         self._run, self._workers = run, workers
-        self.verdicts: tuple[Verdict, ...] = ()
-        self.latest: Verdict | None = None
+        self.verdicts: dict[int, Verdict] = {}  # by step; replaced, never changed
         self.champion: Champion | None = None
         self._waiting: list[Trial] = []
         self._running: tuple[Trial, Future[Verdict]] | None = None
 
     def world_changed(self, twin: World) -> None:
         """Earlier verdicts stay on the curve, but say nothing of this world."""
-        self._world, self.latest, self.champion = twin, None, None
-        self._waiting, self._since, self.due = [], self._run.steps, self._run.steps
-        if not isinstance(twin, FiniteWorld):
-            self.due += self._gap
+        self._world, self.champion, self._waiting = twin, None, []
+        self.due = self._run.steps + (0 if isinstance(twin, FiniteWorld) else self._gap)
+
+    def forget_from(self, step: int) -> None:
+        """What came at or after this step is no longer this run's."""
+        self.verdicts = {at: verdict for at, verdict in self.verdicts.items() if at < step}
+        self._waiting = [trial for trial in self._waiting if trial.step < step]
+        self.due = min(self.due, step + self._gap)
+        if self._running and self._running[0].step >= step:
+            self._running[1].cancel()
+            self._running = None
+        if self.champion and self.champion.verdict.step >= step:
+            self.champion = None
 
     @property
     def _gap(self) -> int:
         return max(self._run.setup.tuning.effort // 12, 1)
 
     @property
+    def _since(self) -> int:
+        """The step from which the world has been as it is."""
+        return next(
+            (each.step for each in reversed(self._run.marks) if each.effect >= Effect.ANSWER), 0
+        )
+
+    @property
     def busy(self) -> bool:
         return self._running is not None
+
+    def so_far(self) -> tuple[tuple[Verdict, ...], Verdict | None]:
+        """The verdicts up to the run's step, and the latest if it is about the world as it is."""
+        verdicts = tuple(each for at, each in self.verdicts.items() if at <= self._run.steps)
+        return verdicts, verdicts[-1] if verdicts and verdicts[-1].step >= self._since else None
 
     def update(self) -> None:
         run = self._run
@@ -57,13 +78,14 @@ class Judge:
             self._accept(trial, future.result())
         if run.steps >= self.due:
             self.due = run.steps + max(self._gap, int(GROWTH * (run.steps - self._since)))
-            estimate = run.learner.estimate()
-            self._waiting.append(Trial(run.steps, self._world, run.settings["gamma"], estimate))
-            # When learning outruns judging, the curve gets thinner, not later.
+            self._waiting.append(
+                Trial(run.steps, self._world, run.settings["gamma"], run.learner.estimate())
+            )
             if len(self._waiting) > self._most_waiting:
                 self._waiting = self._waiting[::-2][::-1]
         if self._waiting and not self._running:
-            trial = self._waiting.pop(0)
+            # When learning outruns judging, the newest goes first and the curve is filled in later.
+            trial = self._waiting.pop()
             finite = isinstance(trial.world, FiniteWorld)
             submit = self._workers.solver.submit if finite else self._workers.in_process
             job = partial(
@@ -73,13 +95,17 @@ class Judge:
 
     @property
     def _most_waiting(self) -> int:
-        if isinstance(self._world, FiniteWorld):
-            return max(1, min(64, 20_000 // self._world.model.size))
-        return 16 if self._world.dynamics.compilable else 3
+        """Each holds a copy of the agent, so there are few where that is large."""
+        held = sum(
+            array.nbytes
+            for name, array in self._run.learner.arrays().items()
+            if name in ("q", "weights")
+        )
+        return max(1, min(64, 2_000_000 // max(held, 1)))
 
     def _accept(self, trial: Trial, verdict: Verdict) -> None:
-        self.verdicts += (verdict,)
-        if trial.world is self._world:
-            self.latest = verdict
-            if self.champion is None or verdict.rank >= self.champion.verdict.rank:
-                self.champion = Champion(verdict, trial.estimate)
+        self.verdicts = dict(sorted({**self.verdicts, verdict.step: verdict}.items()))
+        if trial.world is self._world and (
+            self.champion is None or verdict.rank >= self.champion.verdict.rank
+        ):
+            self.champion = Champion(verdict, trial.estimate)

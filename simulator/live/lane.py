@@ -1,19 +1,24 @@
-"""A run, with what the window keeps about it."""
+"""A run, with what the window keeps about it: its past, its tests and how fast it goes."""
 
 import time
+from collections.abc import Callable
+from dataclasses import dataclass, field
 from typing import Any
 
+import numpy as np
+
+from simulator.history import END_STEP
+from simulator.learners.schedules import SCHEDULED
 from simulator.live.checker import Checker
 from simulator.live.jobs import Workers
 from simulator.live.judge import Judge
 from simulator.live.pace import RisingPace, natural_rate
 from simulator.live.snapshot import Ghost, Pilot, RunView
 from simulator.rollout import Rollout, viewing_rng
-from simulator.run import Run
 from simulator.settings import Effect, Values
 from simulator.step import Step
+from simulator.timeline import Timeline
 from simulator.worlds.gridmap import GridMap
-from simulator.worlds.gridworld import Gridworld
 from simulator.worlds.source import Source
 
 SLICE_SECONDS = 0.004
@@ -21,133 +26,223 @@ FIRST_SLICE = 8
 PRACTICE = "Your own flight: nothing is learned from it."
 
 
+@dataclass
+class Strokes:
+    """The editor's undo: maps as they were before each stroke, and before each undo."""
+
+    done: list[GridMap] = field(default_factory=list)
+    undone: list[GridMap] = field(default_factory=list)
+    current: object = None
+
+
 class Lane:
-    def __init__(self, run: Run, workers: Workers) -> None:
-        self.run = run
-        self.name = run.setup.world_name, run.setup.agent.name
-        self.checker, self.judge = Checker(run, workers.solver), Judge(run, workers)
-        self.pace = RisingPace(natural_rate(run.world), run.setup.tuning.effort)
-        self.chosen = dict(run.setup.chosen)  # what the user has set, to carry over a reset
+    def __init__(self, timeline: Timeline, workers: Workers) -> None:
+        self.timeline, self.run = timeline, timeline.run
+        setup = self.run.setup
+        self.name = setup.world_name, setup.agent.name
+        self.checker, self.judge = Checker(self.run, workers.solver), Judge(self.run, workers)
+        self.pace = RisingPace(natural_rate(setup.world), setup.tuning.effort)
         self.ghosts: tuple[Ghost, ...] = ()
-        self.maps: list[GridMap] = []  # as they were before each stroke of the editor
-        self.undone: list[GridMap] = []
-        self.stroke: object = None
+        self.later: Ghost | None = None  # its own curve, as far as it had got before going back
+        self.rival: Lane | None = None  # the run that this one was forked from, and is racing
+        self.strokes = Strokes()
         self.pilot = Pilot()
         self.practice: Rollout | None = None  # a person's flight that the agent is not shown
-        self.last_step: Step | None = None
+        self._practised: Step | None = None
         self._step_time = self._step_seconds = 0.0
         self._slice = FIRST_SLICE
-        self._changed(Effect.RESTART)
+        self._marks: object = None
+        self._world_as_seen: object = None
+        self.notice_changes()
 
     @property
     def source(self) -> Source:
         """Its world, with the map as it has been edited."""
-        source, world = self.run.setup.source, self.run.world
-        return (
-            source._replace(layout=world.layout)
-            if self.maps and isinstance(world, Gridworld)
-            else source
-        )
+        setup, layout = self.run.setup, self.run.world.layout
+        edited = layout and setup.layout and not layout.same_as(setup.layout)
+        return setup.source._replace(layout=layout) if edited else setup.source
 
-    def _changed(self, effect: Effect) -> None:
-        if effect >= Effect.ANSWER:
-            self._twin = self.run.world.twin()
+    @property
+    def chosen(self) -> dict[str, Any]:
+        """What the user has set, at the start or since, to carry into a new run."""
+        chosen = dict(self.run.setup.chosen)
+        for event in self.run.log:
+            asked = event.arguments[0] if event.kind == "change" else {}
+            for name in SCHEDULED:
+                # The value and its schedule are one choice: the latest word on either stands.
+                explores = event.kind == "explore_again" and name == "epsilon"
+                if explores or name in asked or f"{name}_schedule" in asked:
+                    chosen.pop(name, None)
+                    chosen.pop(f"{name}_schedule", None)
+            chosen |= asked
+        return chosen
+
+    def notice_changes(self) -> None:
+        """Bring the watchers up to date with whatever was changed, replayed or undone."""
+        run = self.run
+        if run.marks is self._marks:
+            return
+        self._marks, settings = run.marks, run.settings
+        telling = (
+            name for name, each in run.world.settings.items() if each.effect >= Effect.ANSWER
+        )
+        as_seen = run.world.layout, *(settings[name] for name in telling)
+        if as_seen != self._world_as_seen:
+            self._world_as_seen, self._twin = as_seen, run.world.twin()
             self.checker.world_changed(self._twin)
             self.judge.world_changed(self._twin)
             if self.practice:
-                self.practice.world.configure(self.run.settings)
+                self.practice.world.configure(settings)
         self.checker.start_afresh()
         self._slice = min(self._slice, FIRST_SLICE)  # a step may now cost far more
 
-    def step(self, action: int | None = None, seconds: float = 0.3) -> Step:
+    def branch(self) -> None:
+        """Call before doing anything to the run but stepping it."""
+        if self.timeline.future:
+            self.timeline.branch()
+            self.judge.forget_from(self.run.steps + 1)
+            self.checker.forget_from(self.run.steps + 1)
+
+    def step(self, action: Any = None, seconds: float = 0.3) -> Step:
         """One explained step, which the stage will take `seconds` to show."""
+        self.animate(seconds)
         if self.practice:
-            self.last_step = self.practice.step(self.run.learner.estimate(False), PRACTICE, action)
-        else:
-            self.last_step = self.run.step(action)
+            self._practised = self.practice.step(self.run.learner.estimate(False), PRACTICE, action)
+            return self._practised
+        if self.rival:
+            self.rival.step(seconds=seconds)
+        if action is not None:
+            self.branch()
+        return self.timeline.step(action)
+
+    def animate(self, seconds: float) -> None:
         self._step_time, self._step_seconds = time.monotonic(), seconds
-        return self.last_step
 
     def begin_flight(self) -> None:
-        run, self.last_step, self.practice = self.run, None, None
+        run, self._practised, self.practice = self.run, None, None
         if self.pilot.teaching:
-            run.place()
+            self.place(None)
         else:
             rng = viewing_rng(run.setup.seed, run.steps, time.monotonic_ns())
             self.practice = Rollout(self._twin, run.settings["gamma"], self._twin.step_limit, rng)
 
-    def end_practice(self) -> None:
-        if self.practice:
-            self.practice = self.last_step = None
-
     def advance(self, most: float) -> int:
         """Learn for a few milliseconds, and say how many steps that was."""
-        until_judged = max(self.judge.due - self.run.steps, 1)
-        steps = int(min(most, self._slice, self.checker.steps_allowed, until_judged))
-        if not steps:
-            return 0
-        self.last_step = None
-        began = time.perf_counter()
-        self.run.advance(steps)
+        lanes, before = self.racers, self.run.steps
+        steps = int(min(most, *(lane._steps_allowed for lane in lanes)))
+        for lane in lanes if steps else ():
+            lane.go(before + steps, lane.timeline.advance)
+        return self.run.steps - before
+
+    @property
+    def racers(self) -> tuple["Lane", ...]:
+        return (self, self.rival) if self.rival else (self,)
+
+    @property
+    def _steps_allowed(self) -> int:
+        return min(self._slice, self.checker.steps_allowed, max(self.judge.due - self.run.steps, 1))
+
+    def go(self, step: int, move: Callable[[int], None]) -> None:
+        """Reach a step in one slice, and size the next slice by how long that took."""
+        began, steps = time.perf_counter(), step - self.run.steps
+        while self.run.steps < step:
+            move(step - self.run.steps)
         took = time.perf_counter() - began
         if took > 2 * SLICE_SECONDS:
             self._slice = max(1, steps // 2)
-        elif took < SLICE_SECONDS and steps == self._slice:
+        elif took < SLICE_SECONDS and steps >= self._slice:
             self._slice *= 2
-        return steps
+
+    def set_out_for(self, step: int) -> None:
+        if not self.timeline.future:
+            self.later = self.ghost("later")
+        self.practice, self.strokes = None, Strokes()
+        self.timeline.set_out_for(step)
+
+    def approach(self, step: int) -> None:
+        """A few milliseconds of replay."""
+        self.go(
+            min(step, self.run.steps + self._slice), lambda most: self.timeline.approach(step, most)
+        )
 
     def observe(self) -> None:
-        self.checker.update()
-        self.judge.update()
+        for lane in self.racers:
+            lane.notice_changes()
+            lane.checker.update()
+            lane.judge.update()
 
     @property
     def expecting(self) -> bool:
         """Whether a worker is about to have news."""
-        return self.checker.solving or self.judge.busy
+        return any(lane.checker.solving or lane.judge.busy for lane in self.racers)
 
     def status(self) -> object:
-        return self.run.steps, self.last_step, self.checker.news, len(self.judge.verdicts)
+        news = self.checker.news, len(self.judge.verdicts), self.rival and self.rival.status()
+        return self.run.steps, self.timeline.last_step, self._practised, news
 
-    def change(self, settings: Values, continuing: bool) -> None:
-        marks = self.run.marks
-        self.run.change(settings, continuing)
-        self.chosen |= settings
-        if self.run.marks is not marks:
-            self._changed(self.run.marks[-1].effect)
+    def change(self, settings: Values, continuing: bool = False) -> bool:
+        """Whether that changed anything."""
+        changed = self.run.changes_in(settings)
+        if changed:
+            self.branch()
+            self.run.change(settings, continuing)
+            if self.run.marks[-1].effect >= Effect.ANSWER:
+                self.judge.forget_from(self.run.steps)
+            self.notice_changes()
+        return bool(changed)
 
     def edit(self, layout: GridMap, continuing: bool = False) -> None:
+        self.branch()
         self.run.edit(layout, continuing)
-        self.last_step = None
-        self._changed(Effect.PHYSICS)
+        self.timeline.last_step = None
+        self.judge.forget_from(self.run.steps)
+        self.notice_changes()
 
     def place(self, state: Any) -> None:
+        self.branch()
         self.run.place(state)
-        self.last_step = None
+        self.timeline.last_step = None
 
     def ghost(self, name: str) -> Ghost:
         return Ghost(name, self.run.record, self.run.marks)
 
-    def view(self) -> RunView:
-        run, practice = self.run, self.practice
+    def episode_span(self) -> tuple[int, int]:
+        """The first and last steps of the episode that the latest step belongs to."""
+        steps, later = self.run.steps, self.later if self.timeline.future else None
+        first = steps - (self.run.progress.length or self.run.last_length) + 1
+        if later is None or not self.run.progress.length:
+            return first, steps
+        ends = later.record.episodes[:, END_STEP]
+        if later.record.count > len(ends) and steps < ends[0]:  # too long ago to be on record
+            return first, steps
+        return first, int(np.append(ends, self.timeline.end)[np.searchsorted(ends, steps)])
+
+    def view(self, pinned: tuple[Ghost, ...] = ()) -> RunView:
+        self.notice_changes()
+        run, practice, (verdicts, verdict) = self.run, self.practice, self.judge.so_far()
+        later = (self.later,) if self.later and self.timeline.future else ()
         return RunView(
             setup=run.setup,
             world=self._twin,
             settings=run.settings,
             steps=run.steps,
+            end=self.timeline.end,
             episodes=run.episodes,
+            episode_span=self.episode_span(),
             state=practice.world.observe(practice.state) if practice else run.state,
             scene=practice.world.scene(practice.state) if practice else run.scene,
-            step=self.last_step,
+            step=self._practised if practice else self.timeline.last_step,
             step_time=self._step_time,
             step_seconds=self._step_seconds,
             estimate=run.learner.estimate(),
             record=run.record,
             marks=run.marks,
-            ghosts=self.ghosts,
+            ghosts=(*pinned, *self.ghosts, *later),
             check=self.checker.check(),
             settled=run.learner.settled,
-            verdicts=self.judge.verdicts,
-            verdict=self.judge.latest,
+            verdicts=verdicts,
+            verdict=verdict,
             champion=self.judge.champion,
             inside=run.learner.inside(),
+            rival=self.rival.view() if self.rival else None,
         )

@@ -18,6 +18,7 @@ class Notice:
     offers: tuple[Offer, ...] = ()
     is_error: bool = False
     seconds: float = float("inf")  # after which it goes by itself
+    while_rewound: bool = False  # it goes when the run is back at its furthest step
     given: float = field(default_factory=time.monotonic)
 
     @property

@@ -1,35 +1,57 @@
 """Commands that begin a run, or go back to an earlier one. None throws a trained agent away."""
 
 from collections.abc import Callable
+from functools import partial
 from pathlib import Path
 
 from simulator.learners import find_agent
 from simulator.live.driver import Driver
+from simulator.live.keeping import autosaves, take_notes
 from simulator.live.lane import Lane
 from simulator.live.notices import Notice, Offer
+from simulator.live.player import Mode
+from simulator.live.travel import race
 from simulator.run import Run
 from simulator.settings import Effect, Values
 from simulator.setup import set_up
+from simulator.storage import is_saved_run
+from simulator.timeline import Timeline
 from simulator.worlds.source import WorldName
 
 
-def begin(driver: Driver, world: WorldName, agent: str | None, seed: int, chosen: Values) -> None:
+def begin(
+    driver: Driver,
+    world: WorldName,
+    agent: str | None,
+    seed: int,
+    chosen: Values,
+    racing: bool = False,
+) -> None:
     """If the run cannot be set up, the present one goes on."""
     setup = set_up(world, agent, seed, chosen)
-    take_up(driver, setup.agent.loading(), lambda: Run.of(setup))
+    take_up(driver, setup.agent.loading(), lambda: Run.of(setup), racing)
 
 
-def take_up(driver: Driver, note: str, make: Callable[[], Run]) -> None:
+def take_up(driver: Driver, note: str, make: Callable[[], Run], racing: bool = False) -> None:
+    """With `racing`, a race goes on: the original goes back to the start too."""
     driver.busy = note
     try:
         if note:
             driver.publish()
-        lane = Lane(make(), driver.workers)
+        lane = Lane(Timeline(make()), driver.workers)
     finally:
         driver.busy = ""
+    take_notes(lane)
+    if lane.run.steps:
+        lane.pace.hurry()
+    if racing and (rival := driver.lane.rival):
+        replaced, driver.lane.rival = driver.lane, None
+        race(driver, lane, rival)
+        driver.shelf = [each for each in driver.shelf if each is not replaced]
+        return
     old = next((each for each in driver.shelf if each.name == lane.name), None)
     driver.take(lane)
-    if old and (old.run.steps or old.maps):
+    if old and (old.timeline.end or old.run.log):
         undo = Offer("Undo", lambda driver: driver.take(old), "Go back to that run.")
         driver.notices.show(Notice("The run before this one is put aside.", (undo,), seconds=8))
 
@@ -74,12 +96,18 @@ def switch_agent(driver: Driver, agent: str) -> None:
         )
         return other.name == (source.name, agent) and same_map and same_settings
 
-    if _resume(driver, same_world):
+    if not lane.rival and _resume(driver, same_world):
         return
     same_family = find_agent(agent).family == run.setup.agent.family
-    begin(driver, source, agent, run.setup.seed, lane.chosen if same_family else of_world)
-    driver.lane.maps = list(lane.maps)
-    if run.episodes and not (run.setup.agent.plans or driver.lane.run.setup.agent.plans):
+    begin(
+        driver, source, agent, run.setup.seed, lane.chosen if same_family else of_world, racing=True
+    )
+    driver.lane.strokes.done = list(lane.strokes.done)
+    if (
+        run.episodes
+        and not driver.lane.rival
+        and not (run.setup.agent.plans or driver.lane.run.setup.agent.plans)
+    ):
         driver.lane.ghosts = (lane.ghost(run.setup.agent.title),)
 
 
@@ -101,12 +129,26 @@ def reset(driver: Driver, seed: int | None = None, changed: Values | None = None
         setup.agent.name,
         seed,
         {name: old.chosen[name] for name in kept} | {**changed},
+        racing=True,
     )
-    driver.lane.maps = [] if rebuilds else list(old.maps)
-    driver.lane.ghosts = (old.ghost("last run"),) if old.run.episodes else old.ghosts
+    driver.lane.strokes.done = [] if rebuilds else list(old.strokes.done)
+    if not driver.lane.rival:
+        driver.lane.ghosts = (old.ghost("last run"),) if old.run.episodes else old.ghosts
+
+
+def offer_autosave(driver: Driver) -> None:
+    if kept := autosaves():
+        what = " with ".join(kept[-1].stem.split(" ")[2:])
+        resume = Offer("Resume", partial(open_file, path=kept[-1]), f"Open {kept[-1]}")
+        text = f"Your last run ({what}) was saved automatically."
+        driver.notices.show(Notice(text, (resume,), seconds=20))
 
 
 def open_file(driver: Driver, path: Path) -> None:
+    if is_saved_run(path):
+        take_up(driver, f"Opening {path.name}…", partial(Run.load, path))
+        driver.player.start(Mode.PAUSED)
+        return
     agent = driver.lane.run.setup.agent if driver.shelf else None
     stays = agent and agent.family != "network"
     begin(driver, path, agent.name if agent and stays else None, _seed(driver), {})

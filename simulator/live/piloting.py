@@ -16,6 +16,7 @@ def toggle_controls(driver: Driver) -> None:
     elif player.mode is Mode.PILOTED:
         player.start(Mode.PAUSED)
     else:
+        driver.finish_journey()
         player.start(Mode.PILOTED)
         lane.begin_flight()
 
@@ -25,6 +26,8 @@ def adjust(driver: Driver, pilot: Pilot) -> None:
     lane, was = driver.lane, driver.lane.pilot
     lane.pilot = replace(was, slowed=pilot.slowed, teaching=pilot.teaching)
     if pilot.teaching != was.teaching:
+        if pilot.teaching:
+            driver.branch()
         driver.player.start(Mode.PILOTED)
         lane.begin_flight()
 
@@ -39,6 +42,7 @@ def shove(driver: Driver, push: tuple[float, float]) -> None:
     if lane.practice:
         lane.practice.shove(push)
     else:
+        driver.branch()
         lane.run.shove(push)
     if driver.player.mode is Mode.PAUSED:
         driver.notices.say("Shoved. It shows from the next step.", 3)

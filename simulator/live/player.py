@@ -63,7 +63,7 @@ class Player:
         now = time.monotonic()
         elapsed, self._clock = min(now - self._clock, IDLE_SECONDS * 2), now
         if self.mode is not Mode.PILOTED:
-            lane.end_practice()
+            lane.practice = None
         if lane.run.learner.settled and self.mode is not Mode.PLAYING:
             self.mode = Mode.PAUSED
         if self.mode is Mode.PAUSED or lane.run.learner.settled:

@@ -40,7 +40,9 @@ class RunView:
     world: World  # a twin, replaced whenever the world changes
     settings: Values
     steps: int
+    end: int  # the furthest step reached, if it has since gone back
     episodes: int
+    episode_span: tuple[int, int]
     state: Any
     scene: Any
     step: Step | None  # the last one, if it was taken slowly enough to be explained
@@ -56,6 +58,7 @@ class RunView:
     verdict: Verdict | None  # the latest on the world as it is now
     champion: Champion | None
     inside: Inside | None
+    rival: "RunView | None"
 
 
 @dataclass(frozen=True, eq=False)
@@ -71,3 +74,4 @@ class Snapshot:
     remark: str
     commands_done: int
     pilot: Pilot | None
+    journey: float | None  # how far along a long replay is

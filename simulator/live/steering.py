@@ -1,6 +1,6 @@
 """Commands that change settings, and say why their effect may not show at once."""
 
-from simulator.learners.schedules import FALLING, SCHEDULED
+from simulator.learners.schedules import FALLING
 from simulator.live.driver import Driver
 from simulator.live.notices import Notice, Offer
 from simulator.live.opening import reset
@@ -13,7 +13,7 @@ STILL_EXPLORING = 0.5
 
 def change(driver: Driver, settings: Values, continuing: bool = False) -> None:
     lane = driver.lane
-    run, marks = lane.run, lane.run.marks
+    run = lane.run
     if not settings.keys() <= run.setup.declared.keys():
         return  # meant for the run that was on the stage a moment ago
     setting = max((run.setup.declared[name] for name in settings), key=lambda each: each.effect)
@@ -21,13 +21,16 @@ def change(driver: Driver, settings: Values, continuing: bool = False) -> None:
         if any(run.settings[name] != value for name, value in settings.items()):
             reset(driver, changed=settings)
         return
-    lane.change(settings, continuing)
-    for name in SCHEDULED:
-        if name in settings and f"{name}_schedule" not in settings:
-            lane.chosen.pop(f"{name}_schedule", None)
-    if run.marks is marks:
+    if not run.changes_in(settings):
         return
-    if setting.effect >= Effect.ANSWER and run.steps and not run.setup.agent.plans:
+    driver.branch()
+    lane.change(settings, continuing)
+    # The way back to a dropped future matters more than the offer.
+    if (
+        setting.effect >= Effect.ANSWER
+        and run.steps
+        and not (run.setup.agent.plans or driver.offering_undo)
+    ):
         _offer_to_relearn(driver, setting)
     if remark := _remark(driver, setting):
         driver.notices.say(remark)
@@ -64,20 +67,18 @@ def set_decay(driver: Driver, name: str, falling: bool) -> None:
         return
     usual = run.setup.declared[f"{name}_schedule"].default
     change(driver, {f"{name}_schedule": usual if usual in FALLING else FALLING[0]})
-    driver.lane.chosen.pop(name, None)
 
 
 def relearn(driver: Driver) -> None:
-    lane = driver.lane
-    lane.run.explore_again()
-    for name in ("epsilon", "epsilon_schedule"):
-        lane.chosen.pop(name, None)
+    driver.branch()
+    driver.lane.run.explore_again()
     _carry_on(driver)
 
 
 def remedy(driver: Driver, settings: Values) -> None:
     """Take the advice on a stalled error."""
-    driver.lane.change(settings, continuing=False)
+    driver.branch()
+    driver.lane.change(settings)
     _carry_on(driver)
 
 

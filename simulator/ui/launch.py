@@ -6,6 +6,7 @@ import sys
 from simulator.errors import QscopeError
 from simulator.live import opening
 from simulator.live.session import Session
+from simulator.run import Run
 from simulator.setup import Setup
 
 # A thread that wants the GIL waits this long for it. Python's 5 ms would be most of a frame.
@@ -13,7 +14,7 @@ SWITCH_SECONDS = 0.0005
 REPAIR = "pip uninstall -y pygame pygame-ce && pip install pygame-ce"
 
 
-def launch(setup: Setup, speed: float | None, paused: bool) -> None:
+def launch(start: Setup | Run, speed: float | None, paused: bool) -> None:
     os.environ.setdefault("SDL_VIDEO_X11_WMCLASS", "Qscope")
     _check_display()
     from threadpoolctl import threadpool_limits
@@ -21,11 +22,13 @@ def launch(setup: Setup, speed: float | None, paused: bool) -> None:
     from simulator.ui.app import App
 
     session = Session(speed)
-    session.send(
-        lambda driver: opening.begin(
-            driver, setup.source, setup.agent.name, setup.seed, setup.chosen
+    if isinstance(start, Run):
+        session.send(lambda driver: opening.take_up(driver, "", lambda: start))
+    else:
+        session.send(
+            lambda driver: opening.take_up(driver, start.agent.loading(), lambda: Run.of(start))
         )
-    )
+        session.send(opening.offer_autosave)
     if not paused:
         session.send(lambda driver: driver.play())
     sys.setswitchinterval(SWITCH_SECONDS)

@@ -1,16 +1,20 @@
 """What every world offers."""
 
+import operator
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import replace
-from typing import Any, NamedTuple, Self
+from typing import TYPE_CHECKING, Any, NamedTuple, Self
 
 import gymnasium
 from numpy.random import Generator
 from numpy.typing import NDArray
 
-from simulator.errors import QscopeError
+from simulator.errors import QscopeError, unknown
 from simulator.settings import Effect, Setting, Values, parse_all
+
+if TYPE_CHECKING:
+    from simulator.worlds.gridmap import GridMap
 
 Array = NDArray[Any]
 
@@ -113,6 +117,7 @@ class World(gymnasium.Env[Any, Any], ABC):
     score_name = score_title = ""
     goal: Goal | None = None
     state_size = 1
+    layout: "GridMap | None" = None  # if it has a map that can be edited
 
     def __init__(self, **chosen: Any) -> None:
         self.settings = {setting.name: setting for setting in self.declare()}
@@ -163,6 +168,15 @@ class World(gymnasium.Env[Any, Any], ABC):
     def scene(self, state: Any) -> Any:
         """Plain numbers from which a painter can draw this moment."""
         return state
+
+    def action_number(self, action: Any) -> int:
+        """Where an action, given as the environment's own or by name, stands in `actions`."""
+        names = [each.name for each in self.actions]
+        if isinstance(action, str) and action in names:
+            return names.index(action)
+        if hasattr(action, "__index__") and action in range(len(names)):
+            return operator.index(action)
+        raise unknown("action", action, [*names, *map(str, range(len(names)))])
 
     def placed(self, state: Any) -> Any:
         """The state to go on from when the user puts the agent in `state`."""

@@ -36,6 +36,7 @@ FOUR_BY_THREE = GridMap(
 
 class Gridworld(FiniteWorld):
     kind = "gridworld"
+    layout: GridMap
     about = "A slippery grid with a wall, a goal and a pit."
     actions = tuple(Action(name, f"chose {name}", name) for name in ("up", "right", "down", "left"))
     term_names = ("step", "cell", "edge")

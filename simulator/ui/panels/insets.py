@@ -44,7 +44,8 @@ INSETS = (
     Inset("V slice", "The best Q over the slice.", _continuous, partial(draw_one_slice, VALUE)),
     Inset("Q slice", "One action's Q over the slice.", _continuous, partial(draw_one_slice, None)),
     Inset("Bins", "How the table cuts up the state, and how often each part was visited.",
-          lambda run: _continuous(run) and run.setup.agent.family == "table", diagnostics.draw_bins),
+          lambda run: _continuous(run) and run.setup.agent.family == "table",
+          diagnostics.draw_bins),
     Inset("Outcomes", "How the latest episodes ended, in training and in the greedy test.",
           lambda run: run.world.endings, diagnostics.draw_outcomes),
     Inset("Reward terms", "What this step's reward is made of.",
@@ -52,7 +53,7 @@ INSETS = (
           diagnostics.draw_reward_terms),
     Inset("Steps an episode", EPISODE_LENGTH.about, lambda run: not run.setup.agent.plans,
           partial(draw_measure, measure=EPISODE_LENGTH)),
-    Inset("Predicted and real", "max Q at the start against the discounted return that greedy "
+    Inset("Predicted and real", "max Q at the start, and the discounted return that greedy "
           "play then collects. Above it is overestimation.",
           lambda run: not run.setup.agent.plans, diagnostics.draw_prediction),
     Inset("Loss", "The loss of each batch. It need not fall: the targets move too.", _deep,

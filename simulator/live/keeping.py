@@ -1,0 +1,94 @@
+"""Saving from the window: copied at once on the learner's thread, and written on another."""
+
+from collections import Counter
+from collections.abc import Callable
+from contextlib import suppress
+from datetime import datetime
+from pathlib import Path
+
+import numpy as np
+import platformdirs
+
+from simulator import storage
+from simulator.errors import QscopeError
+from simulator.evaluation import Verdict
+from simulator.live.lane import Lane
+from simulator.settings import Values
+
+AUTOSAVE_SECONDS = 15
+MOST_AUTOSAVES = 12
+
+
+def saving(lane: Lane, path: Path) -> Callable[[], None]:
+    """The slow part, for a worker."""
+    checkpoint, steps = lane.timeline.checkpoint(), lane.run.steps
+    notes = {
+        "verdicts": [verdict._asdict() for verdict in lane.judge.so_far()[0]],
+        "distances": lane.checker.distances[lane.checker.distances[:, 0] <= steps].tolist(),
+    }
+    saved = storage.Saved(lane.run.setup, list(lane.run.log), checkpoint.moment, notes)
+
+    def write() -> None:
+        arrays = {name: packed.unpacked() for name, packed in checkpoint.arrays.items()}
+        storage.write(path, saved, arrays)
+
+    return write
+
+
+def take_notes(lane: Lane) -> None:
+    """Bring back the curves that a window had drawn. A run is whole without them."""
+    notes = lane.run.notes
+    with suppress(KeyError, TypeError, ValueError, AttributeError, OverflowError):
+        lane.judge.verdicts = {
+            verdict.step: verdict for verdict in map(_verdict, notes["verdicts"])
+        }
+        lane.checker.distances = np.nan_to_num(np.array(notes["distances"], float).reshape(-1, 2))
+
+
+def _verdict(data: Values) -> Verdict:
+    means = {"discounted": float(data["means"]["discounted"])}
+    means |= {str(name): float(mean) for name, mean in data["means"].items()}
+    tally = Counter({str(ending): int(count) for ending, count in data["tally"].items()})
+    return Verdict(
+        int(data["step"]),
+        means,
+        data["solved"],
+        float(data["grade"]),
+        float(data["predicted"]),
+        tally,
+    )
+
+
+def autosave_folder() -> Path:
+    return platformdirs.user_data_path("Qscope", appauthor=False) / "autosaves"
+
+
+def autosaves() -> list[Path]:
+    """Oldest first."""
+    try:
+        return sorted(
+            autosave_folder().glob(f"*{storage.SUFFIX}"), key=lambda path: path.stat().st_mtime
+        )
+    except OSError:  # another window is tidying them, or there is no home folder
+        return []
+
+
+def autosave_path(lane: Lane) -> Path:
+    """Each run has its own file, so a new launch never overwrites the last one's."""
+    name = f"{datetime.now():%Y-%m-%d %H.%M.%S.%f}"[:-4] + f" {lane.run.world.kind} {lane.name[1]}"
+    return autosave_folder() / (name + storage.SUFFIX)
+
+
+def autosaving(lane: Lane, path: Path) -> Callable[[], None]:
+    write = saving(lane, path)
+
+    def autosave() -> None:
+        try:
+            path.parent.mkdir(parents=True, exist_ok=True)
+            write()
+            for old in autosaves()[:-MOST_AUTOSAVES]:
+                old.unlink(missing_ok=True)
+        except OSError as error:
+            raise QscopeError(f"{path.parent} cannot be written: {error.strerror}") from error
+
+    return autosave

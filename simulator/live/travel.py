@@ -1,0 +1,105 @@
+"""Commands that move through a run's past, and that fork it."""
+
+from simulator.live.driver import Driver
+from simulator.live.lane import Lane
+from simulator.live.notices import Notice, Offer
+from simulator.live.player import Mode
+
+MOST_PINS = 6
+
+
+def back(driver: Driver) -> None:
+    if driver.lane.run.steps:
+        driver.travel((driver.journey.goal if driver.journey else driver.lane.run.steps) - 1)
+    else:
+        driver.notices.say("This is the beginning.", 2)
+
+
+def visit(driver: Driver, step: int) -> None:
+    """See the agent as it was then."""
+    offers = (
+        Offer("Replay episode", replay_episode, "Watch this episode again from its first step."),
+        Offer("Go on from here", go_on, "Learn on from here, without your later changes."),
+        Offer("Back to now", return_to_now, "Return to the furthest step reached."),
+    )
+    step = min(max(step, 0), driver.lane.timeline.end)
+    driver.travel(step, then=Notice(f"As it was at step {step:,}.", offers, while_rewound=True))
+
+
+def return_to_now(driver: Driver) -> None:
+    driver.travel(driver.lane.timeline.end)
+
+
+def replay_episode(driver: Driver) -> None:
+    driver.travel(driver.lane.episode_span()[0] - 1, then=driver.notices.card, mode=Mode.EPISODE)
+
+
+def go_on(driver: Driver) -> None:
+    driver.branch()
+    driver.play()
+
+
+def visit_best(driver: Driver) -> None:
+    if champion := driver.lane.judge.champion:
+        visit(driver, champion.verdict.step)
+
+
+def fork(driver: Driver) -> None:
+    """Race a copy of the run against it. The controls then act on the copy."""
+    original = driver.lane
+    original.practice = None
+    copy = driver.copy_of(original)
+    copy.rival, original.rival = original, None
+    driver.shelf[-1] = copy
+    driver.player.start(Mode.PAUSED)
+    driver.notices.clear()
+    driver.notices.say("Forked. Change a setting or the agent on the right, then press Play.", 12)
+
+
+def end_race(driver: Driver, keep_fork: bool) -> None:
+    forked, original = driver.lane, driver.lane.rival
+    if original is None:
+        return
+    forked.rival = None
+    kept, dropped = (forked, original) if keep_fork else (original, forked)
+    kept.ghosts = (dropped.ghost("original" if keep_fork else "fork"),)
+    driver.shelf.remove(forked)
+    driver.take(kept)
+
+    def race_again(driver: Driver) -> None:
+        driver.shelf = [lane for lane in driver.shelf if lane is not kept]
+        race(driver, forked, original)
+
+    undo = Offer("Undo", race_again, "Bring the other run back.")
+    driver.notices.show(
+        Notice("The race is over. The other curve stays, faintly.", (undo,), seconds=10)
+    )
+
+
+def race(driver: Driver, lane: Lane, rival: Lane) -> None:
+    """Put two runs side by side, at the earlier one's step."""
+    lane.rival, lane.ghosts, mode = rival, (), driver.player.mode
+    driver.take(lane)
+    driver.travel(
+        min(lane.run.steps, rival.run.steps),
+        mode=Mode.PAUSED if mode is Mode.PAUSED else Mode.PLAYING,
+    )
+
+
+def pin(driver: Driver) -> None:
+    """Keep this curve behind every later run in this world."""
+    lane, setup = driver.lane, driver.lane.run.setup
+    values = (
+        f"{setup.declared[name].title} {setup.declared[name].show(value)}"
+        for name, value in lane.chosen.items()
+    )
+    name = ", ".join([setup.agent.title, *values, f"seed {setup.seed}"])
+    driver.pins[setup.world_name] = (*driver.pins.get(setup.world_name, ()), lane.ghost(name))[
+        -MOST_PINS:
+    ]
+    driver.notices.say(f"Pinned the curve of {name}.")
+
+
+def clear_pins(driver: Driver) -> None:
+    driver.pins.pop(driver.lane.run.setup.world_name, None)
+    driver.lane.ghosts = ()

@@ -1,0 +1,31 @@
+"""A run at one step, less its large arrays; and the log of what was done to it on the way."""
+
+from typing import Any, Literal, NamedTuple
+
+from simulator.dials import Dials
+from simulator.history import Progress
+from simulator.marks import Mark
+from simulator.settings import Values
+from simulator.worlds.gridmap import GridMap
+
+Kind = Literal["act", "change", "edit", "explore_again", "place", "shove"]
+
+
+class Event(NamedTuple):
+    """Something that the user did after `step` steps. A run is its set-up plus these."""
+
+    step: int
+    kind: Kind
+    arguments: list[Any]  # plain data, fit for JSON
+
+
+class Moment(NamedTuple):
+    progress: Progress
+    dials: Dials
+    layout: GridMap | None
+    state: Any
+    memento: Any  # whatever else the world needs to be put back
+    rng: Values
+    marks: tuple[Mark, ...]
+    learner: Values
+    events: int  # how much of the log lies behind it
