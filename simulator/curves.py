@@ -11,8 +11,11 @@ from simulator.evaluation import Verdict
 from simulator.history import BUCKET_ENDS, DISCOUNTED, END_STEP, LENGTH, SCORE, TOTAL, Record
 from simulator.marks import Mark
 from simulator.settings import Effect
+from simulator.truth import Truth
+from simulator.words import brief
 from simulator.worlds.base import World
 
+LONG_RUN = 100  # times the usual effort
 MOST_POINTS = 240
 FEWEST_IN_MEAN = 8
 SMOOTHING = 0.06  # the running mean looks back over this share of the plot
@@ -45,6 +48,17 @@ def measures(world: World, planning: bool) -> tuple[Measure, ...]:
     )
     score = Measure(world.score_title, about, SCORE, "score")
     return score, RETURN, DISCOUNTED_RETURN, EPISODE_LENGTH
+
+
+def target_of(world: World, measure: Measure, truth: Truth | None) -> tuple[float, str] | None:
+    """The line to reach, and its name."""
+    if (goal := world.goal) and measure.column == SCORE:
+        word = "solved" if goal.score_line == goal.pass_mark else "needs"
+        return goal.score_line, f"{word} {brief(goal.score_line)}"
+    if truth and measure.column == DISCOUNTED and np.isfinite(best := truth.best_return):
+        several = len(truth.world.model.openings) > 1
+        return best, f"best possible {brief(best)}" + " (mean of starts)" * several
+    return None
 
 
 class Stretch(NamedTuple):

@@ -6,6 +6,7 @@ from pathlib import Path
 import click
 
 from simulator.cli.evaluate import evaluate
+from simulator.cli.export import export
 from simulator.cli.listing import list_command
 from simulator.cli.solve import solve
 from simulator.cli.sweep import sweep
@@ -27,7 +28,7 @@ class _WindowByDefault(click.Group):
 
 @click.group(
     cls=_WindowByDefault,
-    commands=[window, list_command, solve, train, evaluate, sweep],
+    commands=[window, list_command, solve, train, evaluate, export, sweep],
     context_settings={"help_option_names": ["-h", "--help"]},
     subcommand_metavar="[WORLD] | COMMAND [ARGS]...",
 )

@@ -1,0 +1,174 @@
+"""A finite world's values, laid over its map. A line of states is a map with one row."""
+
+from pathlib import Path
+
+import numpy as np
+from matplotlib.axes import Axes
+from matplotlib.collections import PolyCollection
+from matplotlib.colors import to_rgba
+from matplotlib.patches import Patch, Rectangle
+from matplotlib.ticker import MaxNLocator
+
+from agents.rule import Array
+from simulator.export.heading import details_of, title_of
+from simulator.export.shades import Shades, hatch, hatch_key, readable_on
+from simulator.figures import COLOURS, INK, add_heading, report_figure
+from simulator.run import Run
+from simulator.words import brief, decimals_for, fixed
+from simulator.worlds.finite import FiniteWorld
+from simulator.worlds.gridmap import Cell, GridMap
+
+DIRECTIONS = {"up": (0, -1), "right": (1, 0), "down": (0, 1), "left": (-1, 0)}
+WALL, CLIFF, ACCENT = "#2b303b", "#7a5c4b", COLOURS[1]
+ROOM, LARGEST_CELL = (9.5, 7.5), 1.6  # inches
+NUMBERED_CELL, ARROWED_CELL = 0.66, 0.17  # the least that have room for these
+
+
+def write_board(run: Run, world: FiniteWorld, path: Path) -> None:
+    board = _Board(run, world)
+    rows, columns = board.shape
+    level = columns > 2 * rows  # so the colour bar lies below
+    width = max(columns * board.inches + (0.9 if level else 2), 7)
+    details = details_of(run, int(14 * (width - 1)))
+    height = max(rows * board.inches, 1) + 1.9 + 0.75 * level + 0.18 * details.count("\n")
+    with report_figure(path, (width, height + 0.4 * board.windy)) as figure:
+        axes = figure.subplots()
+        board.draw(axes)
+        label = "Q(s, a)" if board.numbered else "V(s) = max Q(s, a)"
+        board.shades.add_bar(axes, label, board.values[board.known], level)
+        add_heading(axes, title_of(run), details)
+        if board.windy:
+            axes.set_xlabel("Column, and the wind in it")
+        figure.legend(handles=board.keys(), loc="outside lower center", ncols=6, fontsize=9)
+
+
+class _Board:
+    def __init__(self, run: Run, world: FiniteWorld) -> None:
+        self.world, layout, size = world, world.layout, world.model.size
+        self.shape = layout.shape if layout else (1, size)
+        self.cells = layout.cells.ravel() if layout else world.terminal * Cell.TERMINAL
+        self.inches = min(ROOM[0] / self.shape[1], ROOM[1] / self.shape[0], LARGEST_CELL)
+        self.numbered, self.arrowed = self.inches >= NUMBERED_CELL, self.inches >= ARROWED_CELL
+        self.windy = bool(layout and layout.wind.any() and self.arrowed)
+        self.centres = np.stack(np.divmod(np.arange(size), self.shape[1])[::-1], axis=1)
+        self.directions = np.array([DIRECTIONS[action.key] for action in world.actions])
+
+        estimate, states = run.learner.estimate(), np.arange(size)
+        self.floor = np.isin(self.cells, (Cell.FLOOR, Cell.START))
+        tried, v = estimate.known(states) & self.floor[:, None], estimate.state_values(states)
+        seen = tried.any(axis=1)
+        self.arrows = estimate.choices(states) & seen[:, None]
+        self.values = estimate.q(states) if self.numbered else v[:, None]
+        self.known = tried if self.numbered else seen[:, None]
+        # The best actions and the endings; one ruinous action would flatten the rest.
+        extremes = np.concatenate([v[seen], world.payouts[world.terminal]])
+        self.shades = Shades(extremes)
+        self.decimals = min(decimals_for(np.abs(extremes).max(initial=0) * 0.999), 3)
+        self.colours = self.shades.of(self.values, self.known)
+
+    def keys(self) -> list[Patch]:
+        keys = [
+            Patch(color=colour, label=cell.name.lower())
+            for cell, colour in ((Cell.WALL, WALL), (Cell.CLIFF, CLIFF))
+            if cell in self.cells
+        ]
+        if Cell.START in self.cells:
+            keys.append(Patch(fill=False, edgecolor=ACCENT, linewidth=2, label="start"))
+        if self.world.terminal.any():
+            label = "terminal, with its reward" if self.arrowed else "terminal"
+            keys.append(Patch(fill=False, edgecolor=INK, linewidth=2, label=label))
+        return [*keys, hatch_key("never tried" if self.numbered else "never visited")]
+
+    def draw(self, axes: Axes) -> None:
+        world, terminal = self.world, self.world.terminal
+        picture = np.zeros((len(self.cells), 4)) if self.numbered else self.colours[:, 0].copy()
+        picture[terminal] = self.shades.of(world.payouts, terminal)[terminal]
+        for cell, colour in ((Cell.WALL, WALL), (Cell.CLIFF, CLIFF)):
+            picture[self.cells == cell] = to_rgba(colour)
+        hatch(axes)
+        axes.imshow(picture.reshape(*self.shape, 4), interpolation="none")
+        if self.numbered:
+            self._draw_wedges(axes)
+        if self.arrowed:
+            self._draw_arrows(axes)
+            for count, lines in zip(self.shape, (axes.axhline, axes.axvline), strict=True):
+                for edge in range(1, count):
+                    lines(edge - 0.5, color="white", linewidth=min(3 * self.inches, 2.5))
+        for state in np.flatnonzero(terminal | (self.cells == Cell.START)):
+            self._frame(axes, state, picture[state])
+        self._label_axes(axes)
+        if world.layout:
+            self._draw_features(axes, world.layout)
+
+    def _draw_wedges(self, axes: Axes) -> None:
+        wedges, size = [], min(10.5 * self.inches**0.85, 12) * 0.9
+        for state, action in np.argwhere(self.known):
+            centre, along = self.centres[state], self.directions[action] / 2
+            aside, colour = along[::-1], self.colours[state, action]
+            # With only left and right, each has half of the cell.
+            inner = [centre] if len(self.directions) > 2 else [centre - aside, centre + aside]
+            wedges.append([centre + along + aside, centre + along - aside, *inner])
+            value = self.values[state, action]
+            decimals = min(self.decimals, decimals_for(value * 1.001))
+            x, y = centre + along * (0.58, 0.7)
+            axes.text(
+                x, y, fixed(value, decimals), size=size, color=readable_on(colour),
+                ha="center", va="center_baseline",
+                weight="semibold" if self.arrows[state, action] else "normal",
+            )  # fmt: skip
+        colours = self.colours[self.known]
+        axes.add_collection(PolyCollection(wedges, fc=colours, ec="white", linewidths=0.6))
+
+    def _draw_arrows(self, axes: Axes) -> None:
+        """One for each greedy action, so that ties show."""
+        heads, inks = [], []
+        for state, action in np.argwhere(self.arrows):
+            along, alone = self.directions[action], self.arrows[state].sum() == 1
+            size = (0.055 if self.numbered else 0.2) * (1 if alone else 0.65)
+            base = self.centres[state] + along * size * (-0.8 if alone else 1)
+            aside = along[::-1] * size * 0.9
+            heads.append([base + along * size * 1.9, base + aside, base - aside])
+            inks.append(INK if self.numbered else readable_on(self.colours[state, 0]))
+        edge = 0.7 * self.numbered
+        axes.add_collection(PolyCollection(heads, fc=inks, ec="white", linewidths=edge, zorder=3))
+
+    def _frame(self, axes: Axes, state: int, colour: Array) -> None:
+        (x, y), ends = self.centres[state], self.world.terminal[state]
+        side = max(0.97, 0.1 / self.inches)  # large enough to find on any map
+        frame = Rectangle((x - side / 2, y - side / 2), side, side, fill=False, clip_on=False)
+        frame.set(edgecolor=INK if ends else ACCENT, linewidth=1.8, zorder=4)
+        if not self.arrowed:
+            frame.set(fill=True, facecolor=tuple(colour) if ends else "white")
+        axes.add_patch(frame)
+        if ends and self.arrowed:
+            axes.text(
+                x, y, brief(self.world.payouts[state], signed=True), color=readable_on(colour),
+                size=min(24 * self.inches, 16), weight="semibold", ha="center", va="center_baseline",
+            )  # fmt: skip
+
+    def _label_axes(self, axes: Axes) -> None:
+        axes.spines[:].set_visible(False)
+        axes.tick_params(length=0, pad=5)
+        if self.world.layout is None:
+            axes.set_xticks(self.world.states, map(self.world.label, self.world.states))
+            axes.set(xlabel="State", yticks=[])
+            return
+        axes.set(xlabel="Column", ylabel="Row")
+        for axis in (axes.xaxis, axes.yaxis):
+            axis.set_major_locator(
+                MaxNLocator(15, steps=[1, 2, 5, 10], integer=True, min_n_ticks=1)
+            )
+
+    def _draw_features(self, axes: Axes, layout: GridMap) -> None:
+        if self.windy:
+            winds = [f"\n{'↑↓'[wind < 0]}{abs(wind)}" * bool(wind) for wind in layout.wind.tolist()]
+            labels = [f"{column}{wind}" for column, wind in enumerate(winds)]
+            axes.set_xticks(range(len(labels)), labels)
+        for jump in layout.jumps:
+            start, end = (np.array(at[::-1]) + 0.3 for at in (jump.source, jump.target))
+            style = {"arrowstyle": "-|>", "color": INK, "connectionstyle": "arc3,rad=-0.12"}
+            axes.annotate(
+                brief(jump.reward, signed=True), tuple(end), tuple(start), arrowprops=style,
+                size=8, ha="center", va="center", zorder=5,
+                bbox={"boxstyle": "round", "fc": "white", "ec": INK},
+            )  # fmt: skip

@@ -1,0 +1,97 @@
+"""The learning curve, and under it the distance from Q*, as a figure."""
+
+from collections.abc import Sequence
+from pathlib import Path
+
+import numpy as np
+from matplotlib.axes import Axes
+from matplotlib.ticker import FuncFormatter
+
+from simulator.curves import LONG_RUN, breaks, greedy_stretches, measures, stretches, target_of
+from simulator.evaluation import Verdict
+from simulator.export.heading import details_of, title_of
+from simulator.export.kinds import Report
+from simulator.figures import COLOURS, DIM, INK, add_heading, report_figure, steps_along
+from simulator.live.keeping import read_notes
+from simulator.marks import Mark
+from simulator.run import Run
+from simulator.truth import solve
+from simulator.words import compact
+from simulator.worlds.finite import FiniteWorld
+
+BLUE, ORANGE, GREEN = COLOURS[:3]
+WORDS_APART = 0.025  # of the axis, or the words of two marks would overlap
+
+
+def write_curves(run: Run, path: Path, report: Report) -> list[str]:
+    verdicts, distances = read_notes(run.notes)
+    log = not run.marks and run.steps > LONG_RUN * run.setup.tuning.effort
+    heights = [2.3, 1] if len(distances) else [1]
+    with report_figure(path, (9, 6.6 if len(distances) else 5.2)) as figure:
+        plots = figure.subplots(len(heights), sharex=True, squeeze=False, height_ratios=heights)
+        top, bottom = plots[0, 0], plots[-1, 0]
+        _draw_measure(top, run, verdicts, log)
+        if len(distances):
+            bottom.plot(*distances.T, color=ORANGE, label="distance from Q*")
+            bottom.set(ylabel="Largest |Q − Q*|", ylim=(0, None))
+        steps_along(bottom, max(run.steps, 1))
+        if log:
+            bottom.set(xlim=(1, run.steps), xscale="log", xlabel="Steps (log scale)")
+            bottom.xaxis.set_major_formatter(FuncFormatter(lambda step, _: compact(step)))
+        for axes in plots[:, 0]:
+            _draw_marks(axes, run.marks, worded=axes is top)
+        add_heading(top, title_of(run), details_of(run))
+        figure.align_ylabels()
+        if any(axes.get_legend_handles_labels()[0] for axes in plots[:, 0]):
+            figure.legend(loc="outside lower center", ncols=5, fontsize=9, columnspacing=1.5)
+        report(0.5)
+    return []
+
+
+def _draw_measure(axes: Axes, run: Run, verdicts: Sequence[Verdict], log: bool) -> None:
+    world, plans, last = run.world, run.setup.agent.plans, max(run.steps, 1)
+    measure = measures(world, plans)[0]
+    axes.set_ylabel(measure.name)
+    own = stretches(run.record, run.marks, measure, (0, last), log)
+    greedy = greedy_stretches(verdicts, run.marks, measure)
+
+    named: set[str] = set()
+
+    def line(steps: object, values: object, name: str, **style: object) -> None:
+        dots = {"marker": "o", "markersize": 3} if np.size(np.asarray(steps)) == 1 else {}
+        axes.plot(steps, values, label="" if name in named else name, **dots, **style)  # type: ignore[arg-type]
+        named.add(name)
+
+    merged = sum(len(part.steps) for part in own) < run.episodes - len(run.marks)
+    for part in own:
+        if measure.noisy:
+            name = "episodes, in groups" if merged else "each episode"
+            line(part.steps, part.values, name, color=BLUE, alpha=0.25, linewidth=1)
+        name = "after each sweep" if plans else "running mean, exploring"
+        line(part.steps, part.smooth, name, color=BLUE, zorder=3)
+    for part in greedy:
+        line(part.steps, part.values, "greedy policy", color=INK, linewidth=1.1)
+    truth = solve(world, run.settings["gamma"]) if isinstance(world, FiniteWorld) else None
+    if target := target_of(world, measure, truth):
+        since = max((mark.step for mark in breaks(run.marks, measure)), default=0)
+        level, name = target
+        line([since, last], [level, level], name, color=GREEN, linewidth=1.3, linestyle="--")
+    if not own:
+        words = "No episode has ended yet"
+        axes.text(0.5, 0.3, words, transform=axes.transAxes, ha="center", color=DIM)
+
+
+def _draw_marks(axes: Axes, marks: Sequence[Mark], worded: bool) -> None:
+    last = axes.get_xlim()[1]
+    free = np.inf
+    for mark in reversed(marks):  # where they crowd, the latest speaks
+        axes.axvline(mark.step, color=DIM, linewidth=0.8, linestyle=":")
+        if mark.first_step < mark.step:
+            axes.axvspan(mark.first_step, mark.step, color=DIM, alpha=0.1, linewidth=0)
+        if worded and mark.step <= free:
+            free, side = mark.step - WORDS_APART * last, 1 if mark.step < 0.03 * last else -1
+            axes.annotate(
+                mark.text, (mark.step, 0.02), (3 * side, 0), ("data", "axes fraction"),
+                "offset points", rotation=90, ha="left" if side > 0 else "right", va="bottom",
+                size=8.5, color=DIM, bbox={"fc": "white", "ec": "none", "alpha": 0.8, "pad": 1},
+            )  # fmt: skip

@@ -1,0 +1,46 @@
+"""Where to slice a continuous world's Q function when there is no user to choose."""
+
+import numpy as np
+
+from agents.rule import Array
+from simulator.estimate import Estimate, TableEstimate
+from simulator.rollout import Rollout, viewing_rng
+from simulator.run import Run
+from simulator.slices import Slice, slice_through
+from simulator.words import brief
+from simulator.worlds.continuous import ContinuousWorld
+
+
+def bin_centres(world: ContinuousWorld, cells: Array) -> Array:
+    """A state for each of these rows of a table."""
+    places = np.unravel_index(cells, [axis.bins for axis in world.axes])
+    centres = [
+        axis.low + (place + 0.5) * (axis.high - axis.low) / axis.bins
+        for axis, place in zip(world.axes, places, strict=True)
+    ]
+    return np.stack(centres, axis=-1).round(12) + 0.0  # no −0
+
+
+def usual_slice(run: Run, world: ContinuousWorld, estimate: Estimate) -> Slice:
+    return slice_through(world, estimate, _usual_state(run, world, estimate), world.slice_axes)
+
+
+def _usual_state(run: Run, world: ContinuousWorld, estimate: Estimate) -> list[float]:
+    """Where the agent spends its time, since elsewhere its values mean little."""
+    if isinstance(estimate, TableEstimate):
+        visits = estimate.counts.sum(axis=1).reshape([axis.bins for axis in world.axes])
+        along = np.broadcast_to(visits.sum(axis=world.slice_axes, keepdims=True), visits.shape)
+        return list(bin_centres(world, np.array([along.argmax()]))[0])
+    rollout = Rollout(world, 1, world.step_limit, viewing_rng(run.setup.seed))
+    states = np.array([state for _ in range(5) for state in rollout.episode(estimate).states])
+    # Once a flag is up, as with a leg on the ground, little is left to decide.
+    free = ~states[:, [axis.is_flag for axis in world.axes]].any(axis=1)
+    return list(np.median(states[free] if free.any() else states, axis=0).round(2) + 0.0)
+
+
+def held_still(world: ContinuousWorld, cut: Slice) -> str:
+    return ", ".join(
+        f"{axis.symbol} = {brief(cut.states[0, 0, index])}"
+        for index, axis in enumerate(world.axes)
+        if index not in world.slice_axes
+    )

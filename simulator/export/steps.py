@@ -1,0 +1,65 @@
+"""The latest episode of a run, step by step with its updates, as CSV."""
+
+from collections.abc import Iterator
+from copy import copy
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from simulator.errors import LearningStopped
+from simulator.export.kinds import Report
+from simulator.export.replay import DRIFTED, Replay
+from simulator.history import END_STEP, TOTAL
+from simulator.run import Run
+from simulator.tables import write_csv
+from simulator.worlds.base import World
+from simulator.worlds.continuous import ContinuousWorld
+
+
+def write_steps(run: Run, path: Path, report: Report) -> list[str]:
+    if run.episodes:
+        episode = run.record.episodes[-1]
+        last, length, total = int(episode[END_STEP]), run.last_length, episode[TOTAL]
+        notes = []
+    else:
+        last, length, total = run.steps, run.progress.length, run.progress.total
+        notes = [f"No episode has finished, so these are the {length:,} steps of the one begun."]
+    replay = Replay(run, last, report)
+    replay.go_to(last - length)
+
+    def rows() -> Iterator[list[object]]:
+        replayed, aligned = 0.0, replay.run.progress.length == 0
+        for number in range(last - length + 1, last + 1):
+            # A copy, since an edit that follows the step may renumber the states.
+            world, episode = copy(replay.run.world), replay.run.episodes + 1
+            try:
+                step = replay.timeline.step()
+            except LearningStopped as error:
+                notes.append(f"The rows end where {error}")
+                return
+            replayed += step.reward
+            report(number / last)
+            yield [
+                number, episode, *_cells(world, step.state), world.actions[step.action].name,
+                step.choice, step.reward, *step.terms, *_cells(world, step.next_state),
+                step.terminated, step.truncated, step.old, step.target, step.td_error, step.new,
+            ]  # fmt: skip
+        if length and not (aligned and replayed == total and replay.run.episodes == run.episodes):
+            notes.append(DRIFTED.format(f"return of {total:g}"))
+
+    world = run.world
+    state = (
+        [axis.symbol for axis in world.axes] if isinstance(world, ContinuousWorld) else ["state"]
+    )
+    header = [
+        "step", "episode", *state, "action", "choice", "reward",
+        *(f"reward_{name}" for name in world.term_names), *(f"next_{name}" for name in state),
+        "terminated", "truncated", "old", "target", "td_error", "new",
+    ]  # fmt: skip
+    write_csv(path, [name.replace(" ", "_") for name in header], rows())
+    return notes
+
+
+def _cells(world: World, state: Any) -> list[object]:
+    return list(np.asarray(state)) if isinstance(world, ContinuousWorld) else [world.label(state)]
