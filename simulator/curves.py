@@ -145,3 +145,11 @@ def _thinned(places: Array, ends: Array, sums: Array, counts: Array, span: float
     return Stretch(
         steps, sums / counts, (summed[1:] - summed[back]) / (counted[1:] - counted[back])
     )
+
+
+def close_up(lowest: float, floor: float, top: float) -> tuple[float, float] | None:
+    """A vertical range, if the first episodes' plunge would flatten the rest, from `floor` up."""
+    span = top - floor
+    if lowest >= 0 or span <= 0 or top - lowest < 6 * span:
+        return None
+    return floor - span / 2, top + span / 8

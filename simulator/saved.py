@@ -56,6 +56,9 @@ def from_json(data: Values) -> Saved:
     steps = [0, *(event.step for event in log), progress.steps]
     counts = (progress.episodes, progress.length, *data["schedules_began"].values())
     require(steps == sorted(steps) and all(event.kind in get_args(Kind) for event in log))
+    for event in log:
+        if event.kind == "change":
+            event.arguments[0] = parse_all(setup.declared, event.arguments[0])
     require(all(0 <= count <= progress.steps < BUCKET_ENDS[-1] for count in counts))
     require(0 <= progress.bucket <= np.searchsorted(BUCKET_ENDS, progress.steps))
 

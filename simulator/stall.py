@@ -5,6 +5,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from agents.rule import Array
+from simulator.learners.schedules import FALLING
 from simulator.run import Run
 from simulator.truth import Distance, Truth
 
@@ -54,6 +55,8 @@ def diagnose(run: Run, truth: Truth, worst: Distance, tries: Array) -> Stall | N
             "Start episodes anywhere" + ("." if agent.on_policy else ", and hold ε at 1."),
             everywhere,
         )  # fmt: skip
+    if settings["alpha_schedule"] in FALLING and settings["alpha"] > settings["alpha_end"]:
+        return None  # α is still on its way down
     cause = f"Stalled: with a constant α, {pair} keeps chasing chance."
     if is_table and is_random and settings["alpha_schedule"] != "visits":
         tip = "Give each pair its own α, which shrinks every time the pair is tried."

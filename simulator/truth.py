@@ -1,6 +1,7 @@
 """The exact answer of a finite world, and how far an agent is from it."""
 
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -30,20 +31,23 @@ class Truth:
     best: Array  # which actions are optimal
     judged: Array  # the pairs that an agent can come to try, and that have a finite value
     best_return: float  # expected, from where training starts
+    can_end: bool
 
-    @property
+    @cached_property
     def size(self) -> float:
         """The largest |Q*|."""
         return float(np.abs(self.q[self.judged]).max(initial=0))
 
-    @property
+    @cached_property
     def caveat(self) -> str:
-        """Why some values are not numbers, if they are not."""
+        """Why the answer may surprise, if it may."""
         values = self.q.max(axis=1)[self.world.states]
         if np.isposinf(values).any():
             return "With γ = 1 a loop pays for ever, so values are unbounded (∞). Lower γ."
         if np.isneginf(values).any():
             return "With γ = 1, states that cannot reach an end lose for ever (−∞). Lower γ."
+        if self.world.terminal.any() and not self.can_end:
+            return "No terminal cell can be reached from the start, so no episode ever ends."
         return ""
 
     def errors(self, q: Array) -> Array:
@@ -68,9 +72,11 @@ def optimal_q(world: FiniteWorld, gamma: float) -> Array:
 
 def solve(world: FiniteWorld, gamma: float) -> Truth:
     model, q = world.model, optimal_q(world, gamma)
-    judged = _reachable(model)[:, None] & np.isfinite(q)
+    reachable = _reachable(model)
+    can_end = bool((model.terminated & (model.probability > 0))[reachable].any())
+    judged = reachable[:, None] & np.isfinite(q)
     best_return = model._replace(starts=model.openings).start_value(q.max(axis=1))
-    return Truth(world, q, best_actions(q, TIE_TOLERANCE), judged, best_return)
+    return Truth(world, q, best_actions(q, TIE_TOLERANCE), judged, best_return, can_end)
 
 
 def _reachable(model: Model) -> Array:

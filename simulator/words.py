@@ -29,7 +29,7 @@ def brief(value: float, digits: int = 3, signed: bool = False) -> str:
 
 def compact(count: float) -> str:
     """950, 12.5k, 3M: for axes and rates."""
-    for size, suffix in ((1e9, "G"), (1e6, "M"), (1e3, "k")):
+    for size, suffix in ((1e9, "B"), (1e6, "M"), (1e3, "k")):
         if abs(count) >= size * 0.9995:
             return brief(count / size) + suffix
     return brief(count)

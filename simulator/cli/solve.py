@@ -4,6 +4,7 @@ import click
 import numpy as np
 
 from agents.rule import Array
+from simulator import truth
 from simulator.cli.options import json_option, set_option
 from simulator.cli.output import json_numbers, print_json, print_q, q_fields
 from simulator.errors import QscopeError
@@ -25,17 +26,19 @@ def solve(name: str, settings: dict[str, str], as_json: bool) -> None:
             f"{name} has continuous states, so there is no table to solve; "
             f"solve rover, gridworld or a map file, or try `qscope train {name} --until-solved`"
         )
-    from simulator import exact  # scipy is slow to load
-
-    every_q = exact.optimal_q(world.model, setup.values["gamma"])
+    solved = truth.solve(world, setup.values["gamma"])
+    every_q = solved.q
     q = every_q[world.states]
     notes = _infinities(q, "null" if as_json else "")
+    notes = notes or ([solved.caveat] if solved.caveat else [])
     if as_json:
         print_json(q_fields(world, q) | {"v": json_numbers(q.max(axis=1))})
     else:
         print_q(world, q)
         best = world.model.start_value(every_q.max(axis=1))
-        click.echo(f"\n{world.title}: the best return from the start is {brief(best, 5)}.")
+        starts = len(world.model.starts)
+        where = "from the start" if starts == 1 else f"on average over the {starts} starts"
+        click.echo(f"\n{world.title}: the best return {where} is {brief(best, 5)}.")
     for note in notes:
         click.echo(f"qscope: {note}" if as_json else note, err=as_json)
 

@@ -126,6 +126,8 @@ class Planner(Learner):
         self.v[rows] = after
         self.backups[rows] += 1
         lead = "This sweep's largest change" if self._by_sweeps else "A backup"
+        if self.allowed is not None:
+            lead = f"Valuing the present policy, good or bad. {lead}"
         self._remember(lead, int(rows[change.argmax()]), before, self.allowed)
         self.cursor = (self.cursor + len(rows)) % len(states)
         if self.cursor:

@@ -37,6 +37,13 @@ class Checker:
         if isinstance(twin, FiniteWorld):
             if self._solving:
                 self._solving.cancel()
+            elif self._run.steps and len(
+                before := self._so_far()
+            ):  # so that the curve jumps at the change
+                edge = self._run.steps - 0.01, before[-1, 1]
+                self.distances = np.vstack(
+                    [before[before[:, 0] < edge[0]], edge, self.distances[len(before) :]]
+                )
             self._solving = self._solver.submit(partial(solve, twin, self._run.settings["gamma"]))
             if self._truth and self._truth.q.shape[0] != twin.model.size:
                 self._truth = None

@@ -4,7 +4,6 @@ Other commands are functions of a driver, in `opening`, `steering`, `editing`, `
 `travel`.
 """
 
-import math
 import time
 from collections.abc import Callable
 from concurrent.futures import Future
@@ -111,7 +110,9 @@ class Driver:
             self._journey_on(self.journey)
         if self.journey:
             cancel = Offer("Cancel", lambda driver: driver.travel(origin), "Stay where you were.")
-            self.notices.show(Notice(f"Replaying to step {step:,}…", (cancel,)))
+            self.notices.show(
+                Notice(f"Replaying to step {step:,}…", (cancel,), progress=self._progress)
+            )
 
     def _journey_on(self, journey: Journey) -> None:
         if behind := [lane for lane in self.lane.racers if lane.run.steps < journey.goal]:
@@ -126,7 +127,7 @@ class Driver:
 
     def _lasting_notice(self) -> Notice | None:
         card = self.notices.card
-        return None if card and (card.while_rewound or not card.seconds < math.inf) else card
+        return None if card and (card.while_rewound or card.progress == self._progress) else card
 
     def finish_journey(self) -> None:
         """Stop replaying, where it has got to."""
@@ -180,6 +181,7 @@ class Driver:
     def fail(self, message: str, pause: bool) -> None:
         self.notices.complain(message)
         if pause:
+            self.journey = None
             self.player.start(Mode.PAUSED)
 
     def work(self) -> float:
@@ -233,16 +235,15 @@ class Driver:
             remark.text if remark else "",
             self.commands_done,
             lane.pilot if lane and player.mode is Mode.PILOTED else None,
-            self._progress(),
         )
 
-    def _progress(self) -> float | None:
+    def _progress(self) -> float:
         if journey := self.journey:
             done = sum(lane.run.steps - journey.setting_out for lane in self.lane.racers) / len(
                 self.lane.racers
             )
             return max(done, 0) / max(journey.goal - journey.setting_out, 1)
-        return None
+        return 1
 
     def close(self) -> None:
         if self.shelf:

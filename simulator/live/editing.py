@@ -31,6 +31,7 @@ def edit(driver: Driver, change: Callable[[GridMap], GridMap], stroke: object) -
     except QscopeError as error:
         driver.notices.say(f"Not changed: {error}")  # a card would shift the map under the brush
         return
+    driver.notices.remark = None
     if not continuing:
         driver.lane.strokes = Strokes([*strokes.done[1 - MOST_UNDOS :], before], [], stroke)
 

@@ -47,6 +47,7 @@ def _step_back() -> None:
 class Workers:
     def __init__(self) -> None:
         self.compiler, self.solver = Worker("compiler"), Worker("solver")
+        self.exporter = Worker("exporter")
         self._process: Any = None
 
     def in_process(self, job: Callable[[], Result]) -> "Future[Result]":
@@ -59,7 +60,7 @@ class Workers:
         return future
 
     def close(self) -> None:
-        self.compiler.close()
-        self.solver.close()
+        for worker in (self.compiler, self.solver, self.exporter):
+            worker.close()
         if self._process:
             self._process.shutdown(kill_workers=True)

@@ -9,6 +9,7 @@ from pathlib import Path
 import numpy as np
 import platformdirs
 
+from agents.rule import Array
 from simulator import storage
 from simulator.errors import QscopeError
 from simulator.evaluation import Verdict
@@ -37,12 +38,17 @@ def saving(lane: Lane, path: Path) -> Callable[[], None]:
 
 def take_notes(lane: Lane) -> None:
     """Bring back the curves that a window had drawn. A run is whole without them."""
-    notes = lane.run.notes
+    verdicts, lane.checker.distances = read_notes(lane.run.notes)
+    lane.judge.verdicts = {verdict.step: verdict for verdict in verdicts}
+
+
+def read_notes(notes: Values) -> tuple[list[Verdict], Array]:
+    """The greedy policy's verdicts and the distances from Q*, as far as they can be read."""
+    verdicts, distances = [], np.zeros((0, 2))
     with suppress(KeyError, TypeError, ValueError, AttributeError, OverflowError):
-        lane.judge.verdicts = {
-            verdict.step: verdict for verdict in map(_verdict, notes["verdicts"])
-        }
-        lane.checker.distances = np.nan_to_num(np.array(notes["distances"], float).reshape(-1, 2))
+        verdicts = list(map(_verdict, notes["verdicts"]))
+        distances = np.nan_to_num(np.array(notes["distances"], float).reshape(-1, 2))
+    return verdicts, distances
 
 
 def _verdict(data: Values) -> Verdict:
@@ -59,8 +65,12 @@ def _verdict(data: Values) -> Verdict:
     )
 
 
+def data_folder() -> Path:
+    return platformdirs.user_data_path("Qscope", appauthor=False)
+
+
 def autosave_folder() -> Path:
-    return platformdirs.user_data_path("Qscope", appauthor=False) / "autosaves"
+    return data_folder() / "autosaves"
 
 
 def autosaves() -> list[Path]:

@@ -8,12 +8,12 @@ from typing import Any
 import numpy as np
 
 from simulator.history import END_STEP
-from simulator.learners.schedules import SCHEDULED
 from simulator.live.checker import Checker
 from simulator.live.jobs import Workers
 from simulator.live.judge import Judge
 from simulator.live.pace import RisingPace, natural_rate
 from simulator.live.snapshot import Ghost, Pilot, RunView
+from simulator.moment import chosen_by_now
 from simulator.rollout import Rollout, viewing_rng
 from simulator.settings import Effect, Values
 from simulator.step import Step
@@ -49,33 +49,11 @@ class Lane:
         self.pilot = Pilot()
         self.practice: Rollout | None = None  # a person's flight that the agent is not shown
         self._practised: Step | None = None
-        self._step_time = self._step_seconds = 0.0
+        self._step_time, self._step_seconds = 0.0, 1.0
         self._slice = FIRST_SLICE
         self._marks: object = None
         self._world_as_seen: object = None
         self.notice_changes()
-
-    @property
-    def source(self) -> Source:
-        """Its world, with the map as it has been edited."""
-        setup, layout = self.run.setup, self.run.world.layout
-        edited = layout and setup.layout and not layout.same_as(setup.layout)
-        return setup.source._replace(layout=layout) if edited else setup.source
-
-    @property
-    def chosen(self) -> dict[str, Any]:
-        """What the user has set, at the start or since, to carry into a new run."""
-        chosen = dict(self.run.setup.chosen)
-        for event in self.run.log:
-            asked = event.arguments[0] if event.kind == "change" else {}
-            for name in SCHEDULED:
-                # The value and its schedule are one choice: the latest word on either stands.
-                explores = event.kind == "explore_again" and name == "epsilon"
-                if explores or name in asked or f"{name}_schedule" in asked:
-                    chosen.pop(name, None)
-                    chosen.pop(f"{name}_schedule", None)
-            chosen |= asked
-        return chosen
 
     def notice_changes(self) -> None:
         """Bring the watchers up to date with whatever was changed, replayed or undone."""
@@ -83,6 +61,12 @@ class Lane:
         if run.marks is self._marks:
             return
         self._marks, settings = run.marks, run.settings
+        setup, layout = run.setup, run.world.layout
+        edited = layout and setup.layout and not layout.same_as(setup.layout)
+        self.source: Source = (
+            setup.source._replace(layout=layout, edited=True) if edited else setup.source
+        )
+        self.chosen = chosen_by_now(setup.chosen, run.log)
         telling = (
             name for name, each in run.world.settings.items() if each.effect >= Effect.ANSWER
         )
@@ -210,6 +194,7 @@ class Lane:
         """The first and last steps of the episode that the latest step belongs to."""
         steps, later = self.run.steps, self.later if self.timeline.future else None
         first = steps - (self.run.progress.length or self.run.last_length) + 1
+        first = min(first, steps)
         if later is None or not self.run.progress.length:
             return first, steps
         ends = later.record.episodes[:, END_STEP]
@@ -224,7 +209,9 @@ class Lane:
         return RunView(
             setup=run.setup,
             world=self._twin,
+            source=self.source,
             settings=run.settings,
+            chosen=self.chosen,
             steps=run.steps,
             end=self.timeline.end,
             episodes=run.episodes,

@@ -19,6 +19,7 @@ class Notice:
     is_error: bool = False
     seconds: float = float("inf")  # after which it goes by itself
     while_rewound: bool = False  # it goes when the run is back at its furthest step
+    progress: Callable[[], float] | None = None  # of the work that it is about
     given: float = field(default_factory=time.monotonic)
 
     @property

@@ -73,7 +73,9 @@ class Session:
         try:
             yield
         except QscopeError as error:
-            self._driver.fail(str(error), pause=isinstance(error, LearningStopped))
+            self._driver.fail(
+                str(error), pause=isinstance(error, LearningStopped) or bool(self._driver.journey)
+            )
         except Exception as error:
             logging.exception("unexpected error while learning")
             self._driver.fail(f"unexpected error, so the run is paused: {error!r}", pause=True)

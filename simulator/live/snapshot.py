@@ -15,6 +15,7 @@ from simulator.settings import Values
 from simulator.setup import Setup
 from simulator.step import Step
 from simulator.worlds.base import World
+from simulator.worlds.source import Source
 
 
 @dataclass(frozen=True)
@@ -38,7 +39,9 @@ class Ghost(NamedTuple):
 class RunView:
     setup: Setup  # for its names and declarations; its world belongs to the learner's thread
     world: World  # a twin, replaced whenever the world changes
+    source: Source  # with the map as it has been edited
     settings: Values
+    chosen: Values  # by the user, at the start or since
     steps: int
     end: int  # the furthest step reached, if it has since gone back
     episodes: int
@@ -60,6 +63,10 @@ class RunView:
     inside: Inside | None
     rival: "RunView | None"
 
+    @property
+    def edited(self) -> bool:
+        return self.source.edited
+
 
 @dataclass(frozen=True, eq=False)
 class Snapshot:
@@ -74,4 +81,3 @@ class Snapshot:
     remark: str
     commands_done: int
     pilot: Pilot | None
-    journey: float | None  # how far along a long replay is

@@ -72,6 +72,7 @@ def set_decay(driver: Driver, name: str, falling: bool) -> None:
 def relearn(driver: Driver) -> None:
     driver.branch()
     driver.lane.run.explore_again()
+    driver.lane.notice_changes()
     _carry_on(driver)
 
 

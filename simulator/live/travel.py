@@ -46,10 +46,15 @@ def visit_best(driver: Driver) -> None:
 
 def fork(driver: Driver) -> None:
     """Race a copy of the run against it. The controls then act on the copy."""
+    driver.finish_journey()
     original = driver.lane
+    if original.rival:
+        driver.notices.say("Keep one of the two before forking again.")
+        return
     original.practice = None
     copy = driver.copy_of(original)
-    copy.rival, original.rival = original, None
+    copy.rival = original
+    copy.branch()
     driver.shelf[-1] = copy
     driver.player.start(Mode.PAUSED)
     driver.notices.clear()

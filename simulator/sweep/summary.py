@@ -8,6 +8,7 @@ from typing import NamedTuple
 import numpy as np
 
 from agents.rule import Array
+from simulator.curves import close_up as close_range
 from simulator.sweep.plan import Combination, SweepPlan, label
 from simulator.sweep.trial import Result
 from simulator.words import decimals_for, fixed
@@ -85,11 +86,7 @@ def close_up(standings: Sequence[Standing]) -> tuple[float, float] | None:
     curves = np.array([each.curve for each in standings if each.rank])
     if not len(curves):
         return None
-    top, floor = curves.max(), curves[:, curves.shape[1] // 8 :].min()
-    span = float(top - floor)
-    if curves.min() >= 0 or span == 0 or top - curves.min() < 6 * span:
-        return None
-    return float(floor - span / 2), float(top + span / 8)
+    return close_range(curves.min(), curves[:, curves.shape[1] // 8 :].min(), curves.max())
 
 
 def _standing(index: int, combination: Combination, group: list[Result], points: int) -> Standing:

@@ -1,5 +1,6 @@
 """What every panel is handed: the newest snapshot, the widgets, and a way to give commands."""
 
+import copy
 from collections.abc import Callable
 from concurrent.futures import Future
 from dataclasses import replace
@@ -37,6 +38,9 @@ class Context:
         self.session, self.ui = session, ui
         self.snapshot = session.snapshot
         self.folder = Path.cwd()  # where file dialogs open
+        self.rival: Context | None = None  # the other side of a race
+        self.on_close: list[Callable[[], None]] = []
+        self._newest_wish: Callable[[], None] | None = None
         self.picked: Picked | None = None
         self.keys_held: list[int] = []  # as actions, in the order they were pressed
         self.playback = Playback()
@@ -62,31 +66,58 @@ class Context:
         """Take up the newest snapshot."""
         if self.session.caught_up and not self.ui.held:
             self._unconfirmed = {}
+        if self.session.caught_up and self._newest_wish:
+            wish, self._newest_wish = self._newest_wish, None
+            wish()
         before, self.snapshot = self.snapshot, self.session.snapshot
         self.ui.stale |= before.commands_done != self.snapshot.commands_done
         self.ui.stale |= before.notice is not self.snapshot.notice
         if any(job.done() for job in self._jobs):
-            self._jobs, self.ui.stale = [job for job in self._jobs if not job.done()], True
+            self._jobs[:], self.ui.stale = [job for job in self._jobs if not job.done()], True
         if run := self.snapshot.run:
-            if before.run and before.run.setup is not run.setup:
-                self.picked, self.playback.watching_best = None, False
-            self.shown = self.playback.shown(run, self.snapshot.outrun)
-            # Every panel shows the values that the step on the stage was chosen by.
-            if run is not self._seen or self.shown.estimate is not self.run.estimate:
-                self._seen, self.run = run, replace(run, estimate=self.shown.estimate)
+            self._look_at(run)
+            if run.rival is None:
+                self.rival = None
+                return
+            self.rival = self.rival or self._second_seat()
+            self.rival.snapshot = self.snapshot
+            self.rival._look_at(run.rival)
+
+    def _look_at(self, run: RunView) -> None:
+        if self._seen and self._seen.setup is not run.setup:
+            self.picked, self.playback.watching_best = None, False
+        self.shown = self.playback.shown(run, self.snapshot.outrun)
+        # Every panel shows the values that the step on the stage was chosen by.
+        if run is not self._seen or self.shown.estimate is not self.run.estimate:
+            self._seen, self.run = run, replace(run, estimate=self.shown.estimate)
+
+    def _second_seat(self) -> "Context":
+        """Another context on the same window, with a stage of its own."""
+        other = copy.copy(self)
+        other.playback, other._kept, other._seen, other._unconfirmed = Playback(), {}, None, {}
+        return other
+
+    def when_ready(self, wish: Callable[[], None]) -> None:
+        """For a command that a newer one makes pointless: only the latest is ever sent."""
+        self._newest_wish = wish
 
     @property
     def expecting(self) -> bool:
         """Whether another thread is about to have news."""
-        return bool(self._jobs) or not self.session.caught_up
+        return bool(self._jobs or self._newest_wish) or not self.session.caught_up
 
-    def in_background(self, job: Callable[[], Kept]) -> "Future[Kept]":
-        """Everything is redrawn when it is done."""
-        future = self._worker.submit(job)
+    def in_background(self, job: Callable[[], Kept], alone: bool = False) -> "Future[Kept]":
+        """Everything is redrawn when it is done. A long job runs `alone`, holding up no others."""
+        worker = Worker("long job") if alone else self._worker
+        future = worker.submit(job)
+        if alone:
+            worker.close()
         self._jobs.append(future)
         return future
 
     def close(self) -> None:
+        for finish in self.on_close:
+            finish()
         self._worker.close()
         self.session.close()
 

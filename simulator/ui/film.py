@@ -40,7 +40,7 @@ FRAME_SECONDS = 0.04  # a GIF counts in hundredths
 EPISODE_SECONDS, MOST_STEPS = 20, 5000  # a longer episode is hurried, or in real time is cut
 ENDING_SECONDS, LAST_SECONDS = 0.4, 2.0
 STILLS, STILL_SECONDS = 40, 0.3
-CLIPS, CLIP_SECONDS = 7, 4
+CLIPS, CLIP_SECONDS, CLIP_SPEED = 6, 3, 2  # hurried, so that a short clip reaches an ending
 
 
 def film_episode(run: Run, path: Path, report: Report) -> list[str]:
@@ -67,7 +67,9 @@ def film_learning(run: Run, path: Path, report: Report) -> list[str]:
             replay.go_to(step)
             caption, last = f"Step {step:,} of {run.steps:,}", step == stops[-1]
             if clips:
-                yield from studio.episode(caption, CLIP_SECONDS * (1 + last), rest=0.6 + last)
+                caption += f", at {CLIP_SPEED}× speed"
+                longest = CLIP_SECONDS + LAST_SECONDS * last
+                yield from studio.episode(caption, longest, rest=0.6 + last, speed=CLIP_SPEED)
             else:
                 yield studio.still(caption, LAST_SECONDS if last else STILL_SECONDS)
             report_on("drawing", (index + 1) / len(stops))
@@ -111,7 +113,12 @@ class _Studio:
         return self._draw(shown, caption, plural(view.episodes, noun)), seconds
 
     def episode(
-        self, caption: str, longest: float, report: Report | None = None, rest: float = LAST_SECONDS
+        self,
+        caption: str,
+        longest: float,
+        report: Report | None = None,
+        rest: float = LAST_SECONDS,
+        speed: float = 1,
     ) -> Iterator[Frame]:
         """A greedy one, of at most `longest` seconds. Every film of a run has the same start."""
         view = self._context.run = self._lane.view()
@@ -120,7 +127,7 @@ class _Studio:
         def rollout(limit: int) -> Rollout:
             return Rollout(world, view.settings["gamma"], limit, viewing_rng(view.setup.seed))
 
-        rate = natural_rate(world)
+        rate = natural_rate(world) * speed
         most = math.ceil(longest * rate) if isinstance(world, ContinuousWorld) else MOST_STEPS
         length = rollout(min(limit, most)).episode(estimate).length
         if not isinstance(world, ContinuousWorld):
@@ -134,7 +141,7 @@ class _Studio:
                 taken, total = taken + 1, total + step.reward
             age = now - (taken - 1) / rate
             shown = Shown(step, step.scenes, step.next_state, estimate, age, 1 / rate, True)
-            facts = f"greedy policy · step {taken:,} · return {brief(total)}"
+            facts = f"greedy policy · step {taken:,} · total reward {brief(total)}"
             if taken == length and age * rate >= 1:
                 self.cut_short = not step.ending
                 facts += f" · {step.ending or 'it goes on'}"
@@ -148,8 +155,8 @@ class _Studio:
         context.ui.begin()
         painter = painter_of(context)
         # The plainest scene: a background that changes in every frame would swell the file.
-        plain = isinstance(painter, ContinuousPainter)
-        painter.view = [*painter.scene_views][-1] if plain else next(iter(painter.views()))
+        scenes = [*painter.scene_views] if isinstance(painter, ContinuousPainter) else []
+        painter.view = scenes[-1] if scenes else next(iter(painter.views()))
         area = painter.area = inset(canvas.rect, MARGIN, HEADER, MARGIN, CAPTION)
         canvas.fill(canvas.rect, theme.panel)
         with canvas.clipped(area):

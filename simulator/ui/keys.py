@@ -2,22 +2,24 @@
 
 import pygame
 
-from simulator.live import editing, opening, piloting
+from simulator.live import editing, opening, piloting, travel
 from simulator.live.driver import Driver
 from simulator.live.session import Command
 from simulator.ui.context import Context
-from simulator.ui.panels.top_bar import ask_to_open
+from simulator.ui.panels.file_actions import ask_to_open, ask_to_save
 
 ARROWS = pygame.K_UP, pygame.K_RIGHT, pygame.K_DOWN, pygame.K_LEFT
 COMMANDS: dict[int, Command] = {
     pygame.K_SPACE: Driver.toggle,
     pygame.K_n: Driver.step,
+    pygame.K_b: travel.back,
+    pygame.K_f: travel.fork,
     pygame.K_c: Driver.seek_change,
     pygame.K_e: Driver.episode,
     pygame.K_r: opening.reset,
     pygame.K_m: piloting.toggle_controls,
 }
-REPEATING = {*ARROWS, pygame.K_n, pygame.K_c, pygame.K_TAB}
+REPEATING = {*ARROWS, pygame.K_n, pygame.K_b, pygame.K_c, pygame.K_TAB}
 
 
 def handle_key(context: Context, event: pygame.Event) -> None:
@@ -76,6 +78,8 @@ def handle_pilot_key(context: Context, event: pygame.Event) -> bool:
 def _handle_shortcut(context: Context, event: pygame.Event) -> None:
     if event.key == pygame.K_o:
         ask_to_open(context)
+    elif event.key == pygame.K_s:
+        ask_to_save(context)
     elif event.key == pygame.K_y or (event.key == pygame.K_z and event.mod & pygame.KMOD_SHIFT):
         context.session.send(editing.redo)
     elif event.key == pygame.K_z:

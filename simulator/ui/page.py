@@ -22,7 +22,10 @@ from simulator.ui.theme import BODY
 
 def draw_page(context: Context, seconds: float) -> None:
     ui, layout = context.ui, lay_out(context.canvas.rect)
+    notice = context.snapshot.notice
+    ui.stale |= bool(notice and notice.progress) and ui.every(0.1)
     ui.begin()
+    ui.waiting = bool(notice and notice.progress)
     _draw_panels(context, layout)
     if ui.dialog:
         ui.dialog()
@@ -46,7 +49,7 @@ def _draw_panels(context: Context, layout: Layout) -> None:
         every = every if snapshot.playing else 0
         context.ui.region(draw.__name__, rect, key, partial(draw, context, rect), every)
 
-    panel(draw_top_bar, layout.top_bar, run and (run.setup, id(run.verdict)), 0.2)
+    panel(draw_top_bar, layout.top_bar, run and (run.setup, id(run.verdict), run.edited), 0.2)
     if run is None:
         panel(_draw_waiting, layout.stage, snapshot)
         return
@@ -54,7 +57,7 @@ def _draw_panels(context: Context, layout: Layout) -> None:
     step = shown.step
     panel(draw_sidebar, layout.sidebar, tuple(context.settings.values()), 0.11)
     panel(draw_stage_frame, layout.stage, (run.setup, snapshot.notice))
-    motion = shown.age if shown.moving else None
+    motion = shown.age if shown.moving or (context.rival and context.rival.shown.moving) else None
     panel(
         draw_stage,
         layout.stage,

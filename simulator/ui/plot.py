@@ -79,6 +79,16 @@ class Plot:
         else:
             self.canvas.lines(points, colour, width)
 
+    def band(self, steps: Array, low: Array, high: Array, colour: Colour) -> None:
+        layer = self.canvas.blank(self.area.size, clear=True)
+        xs, ys = (
+            self.x(np.concatenate([steps, steps[::-1]])),
+            self.y(np.concatenate([low, high[::-1]])),
+        )
+        if len(steps) > 1:
+            layer.polygon(np.stack([xs, ys], axis=1) - self.area.topleft, colour)
+        self.canvas.stamp(layer.surface, self.area.center, opacity=0.2)
+
     def level(self, value: float, label: str, colour: Colour, since: int = 0) -> None:
         left, y = float(self.x(since)), float(self.y(value))
         self.canvas.rule((left, y), (self.area.right, y), colour, dash=4)
@@ -100,6 +110,11 @@ class Plot:
                     self._note(mark.text, left, area.bottom - 9 - 15 * row, theme.dim)
                     free_until[row] = left - 8
                     break
+
+    def cursor(self, step: int) -> None:
+        x, colour = float(self.x(step)), self.canvas.theme.old
+        self.canvas.rule((x, self.area.top), (x, self.area.bottom), colour)
+        self.canvas.pointer((x, self.area.top), (0, 1), 5, colour)
 
     def _note(self, text: str, left: float, middle: float, colour: Colour) -> None:
         backing = FRect(left - 2, middle - 7, self.canvas.width(text, NOTE) + 4, 14)

@@ -56,7 +56,7 @@ class Screen:
         self._regions: dict[str, _Region] = {}
         self._spots: list[Spot] = []
         self._hovered = ""
-        self._still_since = 0.0
+        self._still_since = self._ticked = 0.0
         self._covered: list[tuple[Surface, pygame.Rect]] = []
         self._redrawing_all = True
         self._floating: object = None
@@ -114,6 +114,21 @@ class Screen:
         clip, scale = self.canvas.surface.get_clip(), self.canvas.scale
         spot.rect = spot.rect.clip(FRect([each / scale for each in clip]))
         self._spots.append(spot)
+
+    @contextmanager
+    def deaf(self, wanted: bool) -> Iterator[None]:
+        """What is drawn meanwhile answers nothing."""
+        count = len(self._spots)
+        yield
+        if wanted:
+            del self._spots[count:]
+
+    def every(self, seconds: float) -> bool:
+        """True this often, for things that change without anyone saying so."""
+        now, self.waiting = time.monotonic(), True
+        due = now - self._ticked > seconds
+        self._ticked = now if due else self._ticked
+        return due
 
     def make_modal(self, dismiss: Callable[[], object]) -> None:
         """Only spots added from now on answer; a click anywhere else dismisses them."""

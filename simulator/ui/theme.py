@@ -46,6 +46,7 @@ class Theme:
     faint: Colour
     accent: Colour
     on_accent: Colour
+    rival: Colour
     old: Colour
     reward: Colour
     next: Colour

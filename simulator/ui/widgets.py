@@ -1,5 +1,6 @@
 """Buttons, tabs, menus, switches and sliders."""
 
+import math
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from functools import partial
@@ -14,7 +15,7 @@ from simulator.ui.theme import BODY, HEADING, LABEL, NUMBER, SMALL, SMALL_NUMBER
 from simulator.ui.typing_box import TypingBox
 
 NUDGES = {pygame.K_LEFT: -1, pygame.K_DOWN: -1, pygame.K_RIGHT: 1, pygame.K_UP: 1}
-MENU_ROW = 30
+MENU_ROW, MOST_MENU_ROWS = 30, 16
 TIP_WIDTH = 320
 
 
@@ -216,6 +217,14 @@ class Widgets(Screen):
         press, drag, area = partial(to, False), partial(to, True), rail.inflate(20, 18)
         self.add(Spot(name, area, tip, None, press, drag, lambda _: let_go(), key=key))
 
+    def progress(self, rect: FRect, done: float) -> None:
+        self.canvas.box(rect, self.canvas.theme.line, 2)
+        self.canvas.box(
+            FRect(rect.topleft, (rect.width * min(done, 1), rect.height)),
+            self.canvas.theme.accent,
+            2,
+        )
+
     def type_into(self, rect: FRect, text: str, accept: Callable[[str], object]) -> None:
         self.typing = TypingBox(self.canvas, rect, text, accept)
 
@@ -241,6 +250,9 @@ class Widgets(Screen):
         drawn = cursor.top + offset - rect.top
         self._scrolls[name] = offset, drawn
         self.stale |= abs(drawn - height) > 1
+        for y, hidden in ((rect.top, offset), (rect.bottom - 1, most - offset)):
+            if hidden > 1:
+                self.canvas.rule((rect.left, y), (rect.right, y), self.canvas.theme.line)
         if most:
             span = rect.height * rect.height / height
             thumb = FRect(rect.right - 7, rect.top + rect.height * offset / height, 4, span)
@@ -261,7 +273,9 @@ class Widgets(Screen):
             return
         canvas, theme, (_, anchor, choices) = self.canvas, self.canvas.theme, self.menu
         width = max(anchor.width, *(canvas.width(each.label, BODY) + 50 for each in choices))
-        rect = FRect(anchor.left, anchor.bottom + 4, width, len(choices) * MENU_ROW + 10)
+        columns = math.ceil(len(choices) / MOST_MENU_ROWS)
+        rows = math.ceil(len(choices) / columns)
+        rect = FRect(anchor.left, anchor.bottom + 4, width * columns, rows * MENU_ROW + 10)
         rect.clamp_ip(canvas.rect.inflate(-8, -8))
 
         def pick(choice: Choice) -> None:
@@ -272,7 +286,11 @@ class Widgets(Screen):
         with self.floating(rect):
             self.popup(rect)
             for index, choice in enumerate(choices):
-                row = FRect(rect.left + 5, rect.top + 5 + index * MENU_ROW, width - 10, MENU_ROW)
+                corner = (
+                    rect.left + 5 + index // rows * width,
+                    rect.top + 5 + index % rows * MENU_ROW,
+                )
+                row = FRect(corner, (width - 10, MENU_ROW))
                 name = f"menu {choice.label}"
                 if self.is_hot(name) or self.focus == name:
                     canvas.box(row, theme.raised, 6)

@@ -57,13 +57,13 @@ def _weight(name: str, label: str, stock: float, most: float, paid: str, note: s
 
 # By the name of the term that each weighs. The defaults are Gymnasium's.
 WEIGHTS = {
-    "nearer": _weight(
+    "distance": _weight(
         "nearer", "Nearing the pad", 100.0, 500, "for each unit nearer", "Moving away pays it back."
     ),
-    "slower": _weight(
+    "speed": _weight(
         "slower", "Slowing down", 100.0, 500, "for each unit slower", "Speeding up pays it back."
     ),
-    "more level": _weight(
+    "tilt": _weight(
         "level", "Levelling", 100.0, 500, "for each radian righted", "Tilting pays it back."
     ),
     "legs": _weight(

@@ -86,7 +86,7 @@ class Pendulum(ContinuousWorld):
     fallen_angle: float | None = FALLEN  # None if it cannot fall
     upright_angle: float | None = None  # within which time is scored; None if all of it is
     shove_speed = 0.8  # what a firm shove would give a free bob, in m/s
-    term_names = ("−θ²", "charge for ending")
+    term_names = ("mean of −θ²", "charge for ending")
     endings = ("fell", "left the track")
     score_name, score_title = "seconds upright", "Seconds upright"
     goal = Goal(

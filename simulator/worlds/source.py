@@ -20,6 +20,7 @@ class Source(NamedTuple):
     title: str
     defaults: Values  # of the world's settings, and perhaps of agents'
     layout: GridMap | None = None
+    edited: bool = False  # its map is no longer the one that its name gives
 
     def to_json(self) -> dict[str, Any]:
         layout = self.layout and map_text(self.layout, {})

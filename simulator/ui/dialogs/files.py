@@ -8,6 +8,7 @@ from pathlib import Path
 from pygame import FRect
 
 from simulator.errors import QscopeError
+from simulator.live.keeping import autosave_folder, autosaves
 from simulator.ui.canvas import inset
 from simulator.ui.context import Context
 from simulator.ui.dialogs.base import Dialog
@@ -33,7 +34,12 @@ class FileDialog(Dialog):
         super().__init__(context, title)
         self._suffixes, self._chosen, self._name, self._saving = suffixes, chosen, name, bool(name)
         self._to_replace: Path | None = None
+        self._has_autosaves = not name and bool(autosaves())
         self._go_to(context.folder)
+
+    def show(self) -> None:
+        super().show()
+        self.context.ui.focus = "confirm" * self._saving
 
     def _go_to(self, folder: Path) -> None:
         try:
@@ -60,7 +66,7 @@ class FileDialog(Dialog):
         if is_folder:
             self._go_to(path)
             return
-        if self._saving and path.suffix.lower() not in self._suffixes:
+        if self._saving and self._suffixes and path.suffix.lower() not in self._suffixes:
             self._take(name.strip() + self._suffixes[0])
             return
         self._name = name
@@ -81,8 +87,14 @@ class FileDialog(Dialog):
         folder = self.context.folder
         ui.button("Up", FRect(rect.topleft, (52, 30)), partial(self._go_to, folder.parent))
         ui.button("Home", FRect(rect.left + 58, rect.top, 68, 30), partial(self._press, "~"))
+        if self._has_autosaves:
+            ui.button(
+                "Autosaves",
+                FRect(rect.right - 100, rect.top, 100, 30),
+                partial(self._go_to, autosave_folder()),
+            )
         shown = str(folder)
-        while len(shown) > 4 and canvas.width(shown, SMALL) > rect.width - 140:
+        while len(shown) > 4 and canvas.width(shown, SMALL) > rect.width - 246:
             shown = "…" + shown[4:]
         canvas.text(shown, (rect.left + 138, rect.top + 15), SMALL, theme.dim)
         self._draw_entries(inset(rect, 0, 40, 0, 70))
@@ -93,7 +105,7 @@ class FileDialog(Dialog):
         action = "Replace" if self._to_replace else "Save" if self._saving else "Open"
         button = FRect(rect.right - 96, name.top, 96, 34)
         ui.button(action, button, lambda: self._press(self._name), primary=True, name="confirm")
-        note = self._problem or f"Showing folders and {', '.join(self._suffixes)} files."
+        note = self._problem or f"Showing {', '.join(('folders', *self._suffixes))}"
         note = canvas.shortened(note, SMALL, rect.width)
         canvas.text(
             note, (rect.left, name.top - 17), SMALL, theme.error if self._problem else theme.dim

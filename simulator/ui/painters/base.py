@@ -38,6 +38,10 @@ class Painter(ABC):
     def draw(self, rect: FRect) -> None:
         """Cover the whole of `rect`."""
 
+    def fits_in_half(self, view: str) -> bool:
+        """Whether a view can share the stage with another run's."""
+        return True
+
     def caption(self) -> str:
         """Something that needs saying under the current view."""
         return ""

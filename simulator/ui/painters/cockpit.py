@@ -1,4 +1,4 @@
-"""What a person at the controls sees: the keys, the agent's advice, and both scores."""
+"""What a person at the controls sees: both scores, the pace, and the agent's advice."""
 
 from dataclasses import replace
 
@@ -8,64 +8,44 @@ from pygame import FRect
 from simulator.live import piloting
 from simulator.live.snapshot import Pilot
 from simulator.ui.context import Context
-from simulator.ui.panels.action_bars import ARROWS
-from simulator.ui.theme import HEADING, LABEL, NUMBER, SMALL
+from simulator.ui.panels.action_bars import key_sign
+from simulator.ui.theme import LABEL, SMALL, STRONG
 from simulator.ui.widgets import Choice
 from simulator.words import fixed
 
 PACES = {"Real time": 1, "½": 2, "¼": 4}
+MEAN_OF = 5
 
 
-def draw_cockpit(context: Context, rect: FRect, pilot: Pilot) -> None:
-    ui, canvas, theme = context.ui, context.canvas, context.theme
-    card = FRect(rect.left + 10, rect.top + 10, 196, 132 + 24 * len(context.run.world.actions))
-    canvas.box(card, theme.panel, 10, opacity=0.92)
-    left, right, y = card.left + 12, card.right - 12, card.top + 18
-    verdict, scores = context.run.verdict, pilot.scores
-    yours = f"You, last {len(scores[-5:])}" if len(scores) > 1 else "You"
-    for label, score in (
-        (yours, float(np.mean(scores[-5:])) if scores else None),
-        ("Agent, greedy", verdict.means["score"] if verdict else None),
-    ):
-        canvas.text(label, (left, y), LABEL.sized(13))
-        canvas.text("–" if score is None else fixed(score, 1), (right, y), NUMBER, align="right")
-        y += 21
-    _draw_keys(context, FRect(left - 4, y - 6, card.width - 16, 24))
-
+def draw_cockpit(context: Context, strip: FRect, pilot: Pilot) -> None:
+    ui, canvas, y = context.ui, context.canvas, strip.top + 16
     paces = [
         Choice(
             name,
             context.command(piloting.adjust, replace(pilot, slowed=slowed)),
-            "",
+            "The pace.",
             slowed == pilot.slowed,
         )
         for name, slowed in PACES.items()
     ]
-    ui.tabs(paces, (left - 2, card.bottom - 70), 12)
-    canvas.text("It learns from you", (left, card.bottom - 20), SMALL)
+    left = ui.tabs(paces, strip.topleft, 12).right + 14
+    left += canvas.text("It learns from you", (left, y), SMALL) + 44
     flip = context.command(piloting.adjust, replace(pilot, teaching=not pilot.teaching))
     tip = "On: your steps are part of the run, and the agent learns from them as from its own."
-    ui.switch("teaching", (right, card.bottom - 20), pilot.teaching, flip, tip)
+    ui.switch("teaching", (left, y), pilot.teaching, flip, tip)
+
+    verdict, scores = context.run.verdict, pilot.scores[-MEAN_OF:]
+    yours = fixed(float(np.mean(scores)), 1) if scores else "–"
+    yours += f" (mean of {len(scores)})" * (len(scores) > 1)
+    its = fixed(verdict.means["score"], 1) if verdict else "–"
+    canvas.text(f"You {yours}  ·  Agent {its}", (strip.right - 4, y), LABEL, align="right")
 
 
-def _draw_keys(context: Context, row: FRect) -> None:
-    canvas, theme, step, world = (
-        context.canvas,
-        context.theme,
-        context.shown.step,
-        context.run.world,
-    )
+def draw_advice(context: Context, scene: FRect) -> None:
+    canvas, theme, world = context.canvas, context.theme, context.run.world
     advised = context.run.estimate.choices([world.state_of(context.shown.state)])[0]
-    for number, action in enumerate(world.actions):
-        if step and step.action == number and not step.ending:
-            canvas.box(row, theme.raised, 5)
-        canvas.text(
-            ARROWS.get(action.key, action.key.upper()),
-            (row.left + 11, row.centery),
-            SMALL,
-            align="centre",
-        )
-        canvas.text(action.name, (row.left + 25, row.centery), SMALL)
-        if advised[number] and not advised.all():
-            canvas.text("◀ ADVISED", (row.right - 5, row.centery), HEADING, theme.reward, "right")
-        row = row.move(0, row.height)
+    action = world.actions[int(advised.argmax())]
+    text = "No advice yet" if advised.all() else f"It advises  {key_sign(action)} {action.name}"
+    badge = FRect(scene.left + 10, scene.top + 8, 172, 30)
+    canvas.box(badge, theme.panel, 15, opacity=0.85)
+    canvas.text(text, (badge.left + 14, badge.centery), STRONG, theme.reward)

@@ -12,13 +12,13 @@ from simulator.live import piloting
 from simulator.ui.canvas import Point, inset
 from simulator.ui.context import Context
 from simulator.ui.painters.base import STRIP, Painter
-from simulator.ui.painters.cockpit import draw_cockpit
+from simulator.ui.painters.cockpit import draw_advice, draw_cockpit
 from simulator.ui.painters.replay_points import REPLAY, REPLAY_VIEW, ReplayPoints
 from simulator.ui.panels.slice_maps import SliceAxes
 from simulator.ui.panels.slice_sheet import draw_sheet, draw_sheet_strip, sheet_caption
 from simulator.ui.screen import Spot
 from simulator.ui.theme import INK, NUMBER, SMALL, STRONG, rgb
-from simulator.words import fixed
+from simulator.words import brief, fixed
 from simulator.worlds.continuous import ContinuousWorld
 
 # Scenes keep their own colours under every theme.
@@ -52,6 +52,9 @@ class ContinuousPainter(Painter):
     @property
     def redraw_seconds(self) -> float:
         return 0 if self.view in self.scene_views else HEATMAP_SECONDS
+
+    def fits_in_half(self, view: str) -> bool:
+        return view in self.scene_views
 
     def caption(self) -> str:
         if self.view == REPLAY:
@@ -92,12 +95,16 @@ class ContinuousPainter(Painter):
     def _draw_whole_scene(self, rect: FRect) -> None:
         context = self.context
         self.scale = None
-        self.draw_scene(rect)
+        if pilot := context.snapshot.pilot:
+            draw_cockpit(context, self.strip(rect), pilot)
+            rect = inset(rect, 0, STRIP, 0, 0)
+        with context.canvas.clipped(rect):
+            self.draw_scene(rect)
         self._draw_numbers(rect)
         self._draw_ending(rect)
         self._draw_shove(rect)
-        if pilot := context.snapshot.pilot:
-            draw_cockpit(context, rect, pilot)
+        if pilot:
+            draw_advice(context, rect)
         context.canvas.round_off(rect, context.theme.panel)
 
     def _push(self, point: Point) -> Point:
@@ -132,18 +139,18 @@ class ContinuousPainter(Painter):
         left, y = rect.left + 16, rect.bottom - 17
         canvas.box(FRect(rect.left, y - 15, rect.width, 32), INK, 0, opacity=0.55)
         for axis, number in zip(axes[:8], step.next_state if step else shown.state, strict=False):
+            if left + 70 > rect.right:
+                break
             left += canvas.text(axis.symbol, (left, y), SMALL, DIM) + 5
             text = ("no", "yes")[int(number)] if axis.is_flag else fixed(number, 2, signed=True)
             canvas.text(text, (left, y), style, LIGHT)
             left += 36 if axis.is_flag else 54
 
         lines = [f"{self.world.score_name} {fixed(step.score if step else 0, 1)}"]
-        if step and not self.context.snapshot.playing and len(self.world.term_names) > 1:
-            terms = zip(self.world.term_names, step.terms, strict=True)
-            lines += [
-                "this step's reward",
-                *(f"{name} {fixed(part, 2, True)}" for name, part in terms if abs(part) > 0.005),
-            ]
+        if step and (self.context.snapshot.pilot or not self.context.snapshot.playing):
+            terms = zip(self.world.term_names, step.terms, strict=False)
+            parts = [f"{name}: {brief(part, 2, True)}" for name, part in terms if abs(part) > 5e-5]
+            lines += ["this step's reward", *parts] if parts and len(step.terms) > 1 else []
         for row, line in enumerate(lines):
             at = rect.right - 22, rect.top + 20 + 18 * row + 6 * (row > 0)
             canvas.text(line, at, SMALL if row else style, DIM if row == 1 else LIGHT, "right")

@@ -12,6 +12,7 @@ from simulator.answers import Answer, Path, greedy_path
 from simulator.estimate import TableEstimate
 from simulator.inside import Inside
 from simulator.live.driver import Driver
+from simulator.truth import Truth
 from simulator.ui.canvas import Point, between, eased, inset
 from simulator.ui.context import Context
 from simulator.ui.heat import LogScale, Scale, SteadyRange
@@ -112,13 +113,16 @@ class FinitePainter(Painter):
             self.path = greedy_path(world, run.settings["gamma"], policy, self.path_from)
         return reading
 
+    def fits_in_half(self, view: str) -> bool:
+        return view in VIEWS and view != EXACT
+
     def caption(self) -> str:
         check = self.context.run.check
         if self.view == REPLAY:
             return self._replay.caption()
         if self.view in (EXACT, "Error") and not check:
             return "Solving…"
-        if self.view in (EXACT, "Error") and check and check.truth.caveat:
+        if check and check.truth.caveat:
             return check.truth.caveat
         if self.view == EXACT and self.question.policy == PAINTED:
             return POLICY_HELP[-1]
@@ -209,10 +213,14 @@ class FinitePainter(Painter):
         q, visits = run.estimate.q_at(state), run.estimate.visits([state])
         lines = [world.place_name(state).capitalize() + " · terminal" * bool(world.terminal[state])]
         decimals = decimals_for(run.check.truth.size if run.check else 1, 5)
+        exact: Answer | Truth | None = run.check.truth if run.check else None
+        symbol = "Q*"
+        if self.view == EXACT:
+            exact, symbol = self.question.answer(world), "Q" + self.question.symbol[1:]
         for index, action in enumerate(world.actions):
             facts = [f"{action.name}: Q {fixed(q[index], decimals)}"]
-            if run.check:
-                facts.append(f"Q* {fixed(run.check.truth.q[state, index], decimals)}")
+            if exact:
+                facts.append(f"{symbol} {fixed(exact.q[state, index], decimals)}")
             if visits is not None and not run.setup.agent.plans:
                 facts.append(
                     f"tried {compact(visits[0, index])}×" if visits[0, index] else "untried"

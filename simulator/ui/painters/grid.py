@@ -103,7 +103,8 @@ class GridPainter(FinitePainter):
         with canvas.clipped(rect):
             self._add_board_spot(rect)
             self._draw_traces()
-            self._draw_path()
+            if self.view != EDIT:
+                self._draw_path()
             for state, action, colour in self.highlights():
                 self._outline(state, action if reading.per_action else None, colour)
             if worst := reading.worst:

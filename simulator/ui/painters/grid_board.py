@@ -246,5 +246,7 @@ class Board:
         best = not reading.per_action or reading.arrows[state, column]
         text, ink = fixed(reading.values[state, column], decimals), readable_on(fill)
         text = compact(float(f"{reading.values[state, column]:.2g}")) if reading.counts else text
+        if len(text) * size * 0.6 > room + 9:
+            text = compact(float(f"{reading.values[state, column]:.1g}"))
         style = (BOLD_NUMBER if best else NUMBER).sized(size)
         self.canvas.text(text, at, style, ink if best else mix(fill, ink, 0.8), "centre")

@@ -79,7 +79,10 @@ class LanderPainter(ContinuousPainter):
         canvas, shown = self.context.canvas, self.context.shown
         before, after = shown.scenes
         self._zoom = min(rect.width / WIDTH, rect.height / VIEW_HEIGHT)
-        self._origin = rect.centerx - WIDTH / 2 * self._zoom, rect.bottom
+        self._origin = (
+            rect.centerx - WIDTH / 2 * self._zoom,
+            rect.bottom - max(rect.height - VIEW_HEIGHT * self._zoom, 0) / 3,
+        )
         if self.view == VALUE_VIEW:
             self._draw_value(rect)
         else:

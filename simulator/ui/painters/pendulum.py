@@ -40,7 +40,7 @@ class PendulumPainter(ContinuousPainter):
         theta = before[2] + shown.blend * math.remainder(after[2] - before[2], math.tau)
         # A pendulum that cannot fall needs room below the track too.
         pole, track = (0.5, 0.7) if world.fallen_angle else (0.37, 0.46)
-        self._zoom = rect.height * pole / max(cart.length, 0.8)
+        self._zoom = min(rect.height, rect.width * 0.85) * pole / max(cart.length, 0.8)
         # The camera drifts with the cart, just enough to bring the track's ends into view.
         drift = max(
             1 - (rect.width / 2 / self._zoom - 0.65 - (not world.fallen_angle) * 0.3) / TRACK, 0

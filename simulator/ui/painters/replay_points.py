@@ -81,7 +81,7 @@ class ReplayPoints:
         shaded = np.interp(values, scale, (0, SHADES - 1)).round().astype(int)
         points, lit = place(inside) - rect.topleft, inside.in_batch
         canvas.scatter([dots[each] for each in shaded[~lit].tolist()], points[~lit])
-        canvas.scatter([canvas.dot(3.6, theme.text)] * int(lit.sum()), points[lit])
+        canvas.scatter([canvas.dot(4, theme.reward)] * int(lit.sum()), points[lit])
         canvas.scatter([dots[each] for each in shaded[lit].tolist()], points[lit])
         return inside, canvas.surface, scale
 

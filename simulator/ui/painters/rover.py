@@ -215,7 +215,8 @@ class RoverPainter(FinitePainter):
             text = text if known else "?"
             size = min(19, (cell.width - 8) / len(text) / 0.6)
             if size < 11:
-                text, size = brief(value, 2) if known else "?", min(12, cell.width / 2.4)
+                text, size = brief(value, 2) if known else "?", 11
+                text *= len(text) * 6.6 < cell.width
             canvas.text(
                 text,
                 (cell.centerx, cell.centery + 8),

@@ -13,10 +13,15 @@ from simulator.ui.panels.slice_maps import SliceAxes
 from simulator.ui.screen import Spot
 from simulator.ui.theme import BODY, NUMBER, SMALL, STRONG, mix
 from simulator.words import decimals_for, fixed
+from simulator.worlds.base import Action
 from simulator.worlds.continuous import ContinuousWorld
 from simulator.worlds.finite import FiniteWorld
 
 ARROWS = {"up": "↑", "right": "→", "down": "↓", "left": "←"}
+
+
+def key_sign(action: Action) -> str:
+    return ARROWS.get(action.key, action.key.upper())
 
 
 def draw_action_bars(context: Context, rect: FRect) -> None:
@@ -58,7 +63,7 @@ def draw_action_bars(context: Context, rect: FRect) -> None:
         if context.ui.is_hot(f"act {name}"):
             canvas.box(row, theme.control, 6)
         ink = theme.text if best[index] else theme.dim
-        canvas.text(ARROWS.get(action.key, ""), (row.left + 14, row.centery), SMALL, ink, "centre")
+        canvas.text(key_sign(action), (row.left + 14, row.centery), SMALL, ink, "centre")
         canvas.text(name, (row.left + 27, row.centery), STRONG if best[index] else BODY, ink)
         track = FRect(row.left + 96, row.centery - height / 4, row.width - 184, height / 2)
         canvas.box(track, theme.background, 4)
@@ -66,7 +71,7 @@ def draw_action_bars(context: Context, rect: FRect) -> None:
         fill = theme.accent if best[index] else mix(theme.background, theme.accent, 0.42)
         canvas.box(FRect(min(zero, end), track.top, abs(end - zero), track.height), fill, 4)
         canvas.rule((zero, track.top - 2), (zero, track.bottom + 2), theme.faint)
-        if len(exact):
+        if len(exact) and np.isfinite(exact[index]):
             mark = float(np.interp(exact[index], scale, (track.left, track.right)))
             canvas.box(FRect(mark - 1, track.top - 3, 2, track.height + 6), theme.text, 1)
         text, style = (fixed(q[index], decimals), NUMBER) if known[index] else ("untried", SMALL)

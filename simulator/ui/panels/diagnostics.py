@@ -86,6 +86,7 @@ def _draw_rows(
         canvas.text(name, (rect.left + 2, y), SMALL.sized(min(12.5, height - 1)))
         for index, (_, colour, values) in enumerate(columns):
             zero, end = np.interp([0, values[row]], scale, track).tolist()
+            colour = theme.error if colour == theme.reward and values[row] < 0 else colour
             thick = min(height * 0.6 / len(columns), 10)
             top = y - thick * len(columns) / 2 + index * thick
             canvas.box(FRect(min(zero, end), top, max(abs(end - zero), 1), thick - 1), colour, 2)

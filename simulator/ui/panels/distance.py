@@ -18,6 +18,9 @@ def draw_distance(context: Context, rect: FRect) -> str:
     if check is None or not len(check.distances):
         canvas.text("Solving…", rect.center, SMALL, theme.dim, "centre")
         return ""
+    if not check.truth.judged.any():
+        canvas.text("Every true value is infinite.", rect.center, SMALL, theme.dim, "centre")
+        return "∞"
     if stall := check.stall:
         width = context.ui.button_width(stall.remedy) - 4
         button = FRect(rect.right - width, rect.bottom - 32, width, 30)

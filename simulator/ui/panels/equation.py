@@ -53,7 +53,11 @@ def draw_equation(context: Context, rect: FRect) -> None:
     equation = step.equation
     left, room = rect.left + 28, rect.width - 56
     size: float = LARGEST_TYPE
-    while size > 10 and max(_width(canvas, equation, line, size) for line in equation.lines) > room:
+    for_notes = min(canvas.width(equation.remark, SMALL) / 2 + 50, 230)
+    while size > 10:
+        widths = [_width(canvas, equation, line, size) for line in equation.lines]
+        if max(widths) <= room and min(widths) + for_notes <= room:
+            break
         size -= 1
     ends = []
     for row, line in enumerate(equation.lines):

@@ -6,8 +6,19 @@ from functools import partial
 import numpy as np
 from pygame import FRect
 
-from simulator.curves import Measure, Stretch, breaks, greedy_stretches, measures, stretches
-from simulator.history import DISCOUNTED, END_STEP, SCORE
+from simulator.curves import (
+    LONG_RUN,
+    Measure,
+    Stretch,
+    breaks,
+    close_up,
+    greedy_stretches,
+    measures,
+    stretches,
+    target_of,
+)
+from simulator.history import END_STEP
+from simulator.live import travel
 from simulator.ui.canvas import Point, inset
 from simulator.ui.context import Context
 from simulator.ui.heat import Scale, SteadyRange
@@ -24,7 +35,6 @@ SPANS = {
     "log": "The whole run, with the early steps stretched.",
     "latest": f"The latest {NEWEST_EPISODES} episodes.",
 }
-LONG_RUN = 100  # times the usual effort
 
 
 @dataclass
@@ -47,14 +57,14 @@ def span_of_steps(context: Context) -> tuple[Scale, bool]:
     episodes, effort = run.record.episodes, run.setup.tuning.effort
     if span == "latest" and len(episodes) > NEWEST_EPISODES:
         return Scale(episodes[-NEWEST_EPISODES - 1, END_STEP], run.steps), False
-    if span == "auto" and run.marks:
+    if span == "auto" and run.marks and run.end == run.steps > LONG_RUN / 5 * effort:
         changed = run.marks[-1].first_step
         since = max(run.steps - changed, effort / 4, changed / 100)
         if since < changed / 8:
             return Scale(changed - since, run.steps), False
     # An earlier run is followed some way ahead, so that there is something to race.
     ahead = [min(ghost.record.last_step, 3 * (run.steps + effort)) for ghost in run.ghosts]
-    last = max(run.steps, 20, *ahead)
+    last = max(run.end, 20, *ahead)
     # A linear axis would squeeze all the learning of a very long run into its first pixel.
     log = span == "log" or (span == "auto" and not run.marks and last > LONG_RUN * effort)
     return Scale(min(10 ** int(np.log10(effort) - 2), 10) if log else 0, last), log
@@ -83,7 +93,11 @@ def draw_learning_curve(context: Context, rect: FRect) -> None:
     legend = [("after each sweep" if run.setup.agent.plans else "while exploring", theme.accent)]
     if greedy_stretches(run.verdicts[:1], (), measure):
         legend.append(("greedy", theme.text))
-    legend += [(ghost.name, theme.faint) for ghost in run.ghosts[-1:]]
+    if run.rival:
+        legend = [("fork, exploring", theme.accent), ("original", theme.rival)]
+    elif run.ghosts:
+        name = run.ghosts[0].name if len(run.ghosts) == 1 else f"{len(run.ghosts)} others"
+        legend.append((context.canvas.shortened(name, NOTE, rect.width - 290), theme.faint))
     draw_legend(context, (rect.left + 16, rect.bottom - 17), legend)
 
 
@@ -94,43 +108,41 @@ def draw_legend(context: Context, at: Point, entries: list[tuple[str, Colour]]) 
         left += context.canvas.text(label, (left + 14, y), NOTE, context.theme.dim) + 23
 
 
-def _target(context: Context, measure: Measure) -> tuple[float, str] | None:
-    """The line to reach."""
-    goal, check = context.run.world.goal, context.run.check
-    if goal and measure.column == SCORE:
-        word = "solved" if goal.score_line == goal.pass_mark else "needs"
-        return goal.score_line, f"{word} {brief(goal.score_line)}"
-    if check and measure.column == DISCOUNTED and np.isfinite(best := check.truth.best_return):
-        return best, f"best possible {brief(best)}"
-    return None
-
-
 def draw_measure(context: Context, rect: FRect, measure: Measure) -> str:
     """Each episode faintly, and their running mean boldly. Returns the latest mean."""
     run, theme = context.run, context.theme
     steps, log = span_of_steps(context)
     own = stretches(run.record, run.marks, measure, steps, log)
     greedy = greedy_stretches(run.verdicts, run.marks, measure, steps.low)
+    others = [(each.name, theme.faint, each.record, each.marks) for each in run.ghosts]
+    others += [("original", theme.rival, run.rival.record, run.rival.marks)] if run.rival else []
     ghosts = [
-        part
-        for each in run.ghosts
-        for part in stretches(each.record, each.marks, measure, steps, log)
+        (name, colour, part)
+        for name, colour, record, marks in others
+        for part in stretches(record, marks, measure, steps, log)
     ]
-    target = _target(context, measure)
+    target = target_of(run.world, measure, run.check.truth if run.check else None)
     # The odd disaster is cut off, or it would flatten the rest.
     heights = [np.percentile(part.values, [5, 100]) for part in own]
-    heights += [np.percentile(part.smooth, [2, 100]) for part in (*own, *ghosts)]
+    heights += [
+        np.percentile(part.smooth, [2, 100]) for part in (*own, *(each[2] for each in ghosts))
+    ]
     heights += [part.values[-1:] for part in greedy]
     heights.append(np.array([0, target[0] + abs(target[0]) * 0.05 if target else 0]))
+    parts = [*own, *(each[2] for each in ghosts)]
+    later = np.concatenate([[], *(each.smooth[each.steps > steps.high / 5] for each in parts)])
+    every = np.concatenate(heights)
+    if len(later) and not log:
+        every = np.array(close_up(every.min(), later.min(), every.max()) or every)
     subject = run.setup, measure, context.kept(CurveOptions).span
-    values = context.kept(SteadyRange, measure.name).around(np.concatenate(heights), subject)
+    values = context.kept(SteadyRange, measure.name).around(every, subject)
 
     plot = plot_over_run(context, rect, values)
     for part in own:
         plot.curve(part.steps, part.values, mix(theme.panel, theme.accent, 0.3))
-    for part in ghosts:
-        plot.curve(part.steps, part.smooth, theme.faint, 1.5)
-    for part in greedy:
+    for _, colour, part in ghosts:
+        plot.curve(part.steps, part.smooth, colour, 1.8)
+    for part in () if run.rival else greedy:
         plot.curve(part.steps, part.values, theme.text, 1)
         plot.curve(part.steps[-1:], part.values[-1:], theme.text, 2)
     for part in own:
@@ -139,20 +151,28 @@ def draw_measure(context: Context, rect: FRect, measure: Measure) -> str:
         since = max((mark.step for mark in breaks(run.marks, measure)), default=0)
         plot.level(*target, theme.reward, since)
     plot.marks(run.marks)
+    if run.end > run.steps:
+        plot.cursor(run.steps)
     if not run.episodes and not ghosts:
         plot.message("No episode has ended yet")
-    readout = partial(_readout, context, plot, own, greedy)
-    context.ui.add(Spot(f"curve of {measure.name}", plot.area, readout=readout))
+    named = {"running mean": own, "greedy": greedy}
+    for name, _, part in ghosts:
+        named.setdefault(name, []).append(part)
+
+    def visit(point: Point) -> None:
+        context.when_ready(context.command(travel.visit, round(plot.step_at(point[0]))))
+
+    spot = Spot(f"curve of {measure.name}", plot.area, press=visit, drag=visit)
+    spot.readout = partial(_readout, context, plot, named)
+    context.ui.add(spot)
     return brief(own[-1].smooth[-1]) if own else ""
 
 
-def _readout(
-    context: Context, plot: Plot, own: list[Stretch], greedy: list[Stretch], point: Point
-) -> str:
-    lines = [mark.text for mark in context.run.marks if abs(plot.x(mark.step) - point[0]) < 4][-5:]
-    for name, parts in (("running mean", own), ("greedy", greedy)):
+def _readout(context: Context, plot: Plot, named: dict[str, list[Stretch]], point: Point) -> str:
+    lines = [f"Step {round(plot.step_at(point[0])):,}. Click to go back to it."]
+    lines += [mark.text for mark in context.run.marks if abs(plot.x(mark.step) - point[0]) < 4][-5:]
+    for name, parts in named.items():
         if parts:
             steps, _, smooth = (np.concatenate(each) for each in zip(*parts, strict=True))
-            index = np.abs(plot.x(steps) - point[0]).argmin()
-            lines.append(f"{name} {brief(smooth[index])} at step {int(steps[index]):,}")
+            lines.append(f"{name}: {brief(smooth[np.abs(plot.x(steps) - point[0]).argmin()])}")
     return "\n".join(lines)

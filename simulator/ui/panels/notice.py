@@ -23,6 +23,10 @@ def draw_notice(context: Context, area: FRect, notice: Notice) -> float:
     canvas.box(rect, edge, 9)
     canvas.box(rect.inflate(-2, -2), mix(theme.panel, edge, 0.1))
     canvas.paragraph(notice.text, (rect.left + 14, rect.centery - height / 2), room, STYLE)
+    if notice.progress:
+        ui.progress(
+            FRect(rect.left + room * 0.6, rect.centery - 2, room * 0.4, 5), notice.progress()
+        )
     ui.add(Spot("notice", rect))
     left = rect.left + room + 22
     for index, (offer, width) in enumerate(zip(notice.offers, widths, strict=True)):

@@ -132,7 +132,7 @@ class SliceMaps(SliceAxes):
             best = best_actions(cut.q)
             palette = [self.action_colour(each) for each in range(best.shape[2])]
             colours = np.array(palette, np.uint8)[best.argmax(axis=2)]
-            colours[best.sum(axis=2) > 1] = theme.dim
+            colours[best.sum(axis=2) > 1] = theme.text
             colours[~seen] = theme.unknown
         elif shows == VALUE:
             colours = self.scale.colours(cut.q.max(axis=2), theme, seen)
@@ -179,7 +179,7 @@ class SliceMaps(SliceAxes):
     def draw_key(self, at: Point, room: float) -> None:
         canvas, (left, y), actions = self.context.canvas, at, self.world.actions
         key = [(action.name, self.action_colour(index)) for index, action in enumerate(actions)]
-        key += [("tie", self.context.theme.dim)] * self.cut.binned
+        key += [("tie", self.context.theme.text)] * self.cut.binned
         spare = room - sum(canvas.width(name, NOTE) + 13 for name, _ in key)
         for name, colour in key:
             canvas.box(FRect(left, y - 5, 10, 10), colour, 2)

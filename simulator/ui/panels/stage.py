@@ -1,9 +1,11 @@
-"""The world, with its view tabs, colour bar and notices."""
+"""The world, with its view tabs, colour bar and notices; in a race, both worlds."""
 
 from functools import partial
 
 from pygame import FRect
 
+from simulator.live import travel
+from simulator.live.snapshot import RunView
 from simulator.ui.canvas import inset
 from simulator.ui.context import Context
 from simulator.ui.heat import colour_bar
@@ -11,11 +13,12 @@ from simulator.ui.painters import PAINTERS
 from simulator.ui.painters.base import Painter
 from simulator.ui.painters.replay_points import REPLAY
 from simulator.ui.panels.notice import draw_notice
-from simulator.ui.theme import SMALL, Colour
+from simulator.ui.theme import SMALL, STRONG, Colour
 from simulator.ui.widgets import Choice
 
 HEADER = 56
 CAPTION = 30
+RACE_TITLE = 64
 
 
 def painter_of(context: Context) -> Painter:
@@ -23,7 +26,7 @@ def painter_of(context: Context) -> Painter:
 
 
 def _caption(context: Context) -> tuple[str, Colour]:
-    snapshot, theme = context.snapshot, context.theme
+    snapshot, theme, run = context.snapshot, context.theme, context.run
     if snapshot.remark:
         return snapshot.remark, theme.accent
     if snapshot.pilot:
@@ -31,11 +34,14 @@ def _caption(context: Context) -> tuple[str, Colour]:
             "Hold the arrow keys; the first press begins. M hands the controls back.",
             theme.accent,
         )
-    if context.playback.watching_best and (champion := context.run.champion):
-        return f"Showing the best policy so far, from step {champion.verdict.step:,}", theme.reward
+    if context.playback.watching_best and run.champion:
+        return (
+            f"Showing the best policy so far, from step {run.champion.verdict.step:,}",
+            theme.reward,
+        )
     if caption := painter_of(context).caption():
         return caption, theme.text
-    if context.run.settled:
+    if run.settled:
         return (
             "Converged: no backup changes any value. Change γ or the world to plan again.",
             theme.reward,
@@ -45,7 +51,12 @@ def _caption(context: Context) -> tuple[str, Colour]:
             "Showing the greedy policy in real time, while training goes on behind it",
             theme.reward,
         )
-    if context.run.setup.agent.plans:
+    if run.end > run.steps:
+        return (
+            f"Gone back from step {run.end:,}. Going on retraces it, until you change something.",
+            theme.old,
+        )
+    if run.setup.agent.plans:
         return (
             "Planning from the model. Yellow is the state in the equation; violet, what it read.",
             theme.dim,
@@ -60,6 +71,8 @@ def draw_stage_frame(context: Context, rect: FRect) -> None:
     painter, ui = painter_of(context), context.ui
     ui.card(rect)
     views = painter.views()
+    if context.rival:
+        views = {view: about for view, about in views.items() if painter.fits_in_half(view)}
     if painter.view not in views:
         painter.view = next(iter(views))
     if painter.view != REPLAY:
@@ -77,15 +90,63 @@ def draw_stage_frame(context: Context, rect: FRect) -> None:
 def draw_stage(context: Context, rect: FRect) -> None:
     canvas, theme, painter = context.canvas, context.theme, painter_of(context)
     area = painter.area
-    with canvas.clipped(area):
-        painter.draw(area)
-
     header = FRect(painter.header_left, rect.top + 14, rect.right - 16 - painter.header_left, 28)
     canvas.fill(header, theme.panel)
-    if painter.scale:
-        colour_bar(canvas, header, painter.scale, painter.scale_label)
+    if context.rival:
+        _draw_race(context, context.rival, area)
+    else:
+        with canvas.clipped(area):
+            painter.draw(area)
+        if painter.scale:
+            colour_bar(canvas, header, painter.scale, painter.scale_label)
 
     foot = FRect(area.left, area.bottom, area.width, CAPTION - 2)
     canvas.fill(foot, theme.panel)
     caption, ink = _caption(context)
     canvas.text(canvas.shortened(caption, SMALL, foot.width), foot.center, SMALL, ink, "centre")
+
+
+def _differences(run: RunView, other: RunView) -> str:
+    """What sets one racer apart from the other."""
+    declared, ours, theirs = run.setup.declared, run.settings, other.settings
+    named = [run.setup.agent.title]
+    for name in {**run.chosen, **other.chosen}:
+        if name in ours and ours[name] != theirs.get(name):
+            named.append(f"{declared[name].title} {declared[name].show(ours[name])}")
+    named += [f"seed {run.setup.seed}"] * (run.setup.seed != other.setup.seed)
+    return ", ".join(named)
+
+
+def _draw_race(context: Context, rival: Context, area: FRect) -> None:
+    canvas, theme, ui = context.canvas, context.theme, context.ui
+    painter_of(rival).view = painter_of(context).view
+    canvas.fill(area, theme.panel)
+    layout = context.run.world.layout
+    stacked = layout is not None and layout.shape[1] > 1.8 * layout.shape[0]  # a wide map
+    size = (area.width, area.height / 2 - 4) if stacked else (area.width / 2 - 8, area.height)
+    half = FRect(area.topleft, size)
+    for racer, other, title, colour in (
+        (rival, context, "Original", theme.rival),
+        (context, rival, "Fork", theme.accent),
+    ):
+        is_fork, painter = racer is context, painter_of(racer)
+        width = canvas.text(title, (half.left + 2, half.top + 14), STRONG, colour) + 10
+        about = canvas.shortened(_differences(racer.run, other.run), SMALL, half.width - width - 70)
+        canvas.text(about, (half.left + 2 + width, half.top + 14), SMALL)
+        keep, tip = (
+            context.command(travel.end_race, is_fork),
+            "End the race, and go on with this one.",
+        )
+        ui.button("Keep", FRect(half.right - 60, half.top, 60, 28), keep, tip, name=f"keep {title}")
+        scene = inset(half, 0, RACE_TITLE - 30 * stacked, 0, 0)
+        with canvas.clipped(scene), ui.deaf(not is_fork):
+            painter.draw(scene)
+        if painter.scale:
+            bar = FRect(half.left, half.top + 36, half.width, 20)
+            colour_bar(
+                canvas,
+                bar.move(-76, -32) if stacked else bar,
+                painter.scale,
+                painter.scale_label,
+            )
+        half.bottomright = area.bottomright

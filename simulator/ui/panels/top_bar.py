@@ -1,19 +1,23 @@
-"""The name, a tab for each world, its presets, and files."""
+"""The name, a tab for each world, its presets, the verdict, and the menus."""
 
-from pathlib import Path
+from collections.abc import Callable
+from functools import partial
 
 from pygame import FRect
 
-from simulator.live import opening
+from simulator.live import opening, travel
+from simulator.live.snapshot import RunView
 from simulator.ui.context import Context
-from simulator.ui.dialogs.files import FileDialog
+from simulator.ui.dialogs.sweep import SweepDialog
+from simulator.ui.panels.file_actions import ask_to_open, ask_to_save, export_choices
 from simulator.ui.panels.verdict import draw_verdict
 from simulator.ui.theme import STRONG
 from simulator.ui.widgets import Choice
 from simulator.worlds import WORLDS
 from simulator.worlds.presets import presets_of
 
-OPENS = (".txt", ".csv", ".tsv", ".map")
+TABS = 4  # the first worlds of the registry; the rest are under More
+PRESET_WIDTH = 190
 
 
 def draw_top_bar(context: Context, rect: FRect) -> None:
@@ -27,36 +31,89 @@ def draw_top_bar(context: Context, rect: FRect) -> None:
         )
         for kind, world in WORLDS.items()
     ]
-    tabs = ui.tabs(worlds, (120, rect.centery - 17), 14)
-    if run and (presets := presets_of(current)):
-        name = run.setup.world_name
-        choices = [
-            Choice(
-                each.title,
-                context.command(opening.switch_preset, each.name),
-                each.about,
-                each.name == name,
-            )
-            for each in presets
-        ]
-        about = next((each.about for each in presets if each.name == name), name)
-        ui.dropdown(
-            "preset",
-            run.setup.source.title,
-            FRect(tabs.right + 16, tabs.top, 220, 34),
-            choices,
-            about,
-        )
-    if run:
-        draw_verdict(context, (tabs.right + (250 if presets_of(current) else 16), rect.centery))
-    button = FRect(rect.right - 92, tabs.top, 80, 34)
-    ui.button(
-        "Open", button, lambda: ask_to_open(context), "Open a map, or drop its file on the window."
+    more = Choice(
+        "More",
+        _menu(context, "More", lambda _: worlds[TABS:]),
+        "Other worlds.",
+        any(each.current for each in worlds[TABS:]),
     )
+    tabs = ui.tabs([*worlds[:TABS], *[more] * (len(worlds) > TABS)], (108, rect.centery - 17), 14)
+    if run is None:
+        return
+    left = tabs.right + 12
+    if presets_of(current):
+        _draw_presets(context, run, FRect(left, tabs.top, PRESET_WIDTH, 34))
+        left += PRESET_WIDTH + 12
+    draw_verdict(context, (left, rect.centery))
+    _draw_buttons(context, FRect(rect.right - 6, tabs.top, 0, 34))
 
 
-def ask_to_open(context: Context) -> None:
-    def open_file(path: Path) -> None:
-        context.command(opening.open_file, path)()
+def _draw_presets(context: Context, run: RunView, rect: FRect) -> None:
+    name, presets = run.setup.world_name, presets_of(run.world.kind)
+    choices = [
+        Choice(
+            each.title,
+            context.command(opening.switch_preset, each.name),
+            each.about,
+            each.name == name,
+        )
+        for each in presets
+    ]
+    about = next((each.about for each in presets if each.name == name), name)
+    title = "Edited: " * run.edited + run.setup.source.title
+    context.ui.dropdown("preset", title, rect, choices, about)
 
-    FileDialog(context, "Open", OPENS, open_file).show()
+
+def _menu(
+    context: Context, name: str, choices: Callable[[Context], list[Choice]]
+) -> Callable[[], None]:
+    def open_it() -> None:
+        if spot := context.ui.find(name):
+            context.ui.open_menu(name, spot.rect, choices(context))
+
+    return open_it
+
+
+def _draw_buttons(context: Context, button: FRect) -> None:
+    ui, menu = context.ui, partial(_menu, context)
+    buttons = (
+        (
+            "Compare",
+            menu("Compare", _comparisons),
+            "Fork and race, pin a curve, or sweep over seeds.",
+        ),
+        (
+            "Open",
+            partial(ask_to_open, context),
+            "Open a saved run or a map (Ctrl+O), or drop it here.",
+        ),
+        ("Save", partial(ask_to_save, context), "Save the whole run, to go on later (Ctrl+S)."),
+        ("Export", menu("Export", export_choices), "Tables, figures, films, or the command line."),
+    )
+    left = button.left - sum(ui.button_width(label) + 6 for label, _, _ in buttons)
+    for label, click, tip in buttons:
+        button = FRect(left, button.top, ui.button_width(label), button.height)
+        ui.button(label, button, click, tip)
+        left = button.right + 6
+
+
+def _sweep(context: Context) -> None:
+    setup = context.run.setup
+    context.kept(
+        partial(SweepDialog, context), f"sweep {setup.world_name} {setup.agent.name}"
+    ).show()
+
+
+def _comparisons(context: Context) -> list[Choice]:
+    run = context.run
+    offered = (
+        (not run.rival, "Fork and race (F)", context.command(travel.fork),
+         "Copy the run as it is now, change something, and watch both side by side."),
+        (run.episodes, "Pin this curve", context.command(travel.pin),
+         "Keep it faintly behind later runs in this world."),
+        (run.ghosts, "Clear faint curves", context.command(travel.clear_pins), ""),
+        (run.champion, "Go back to the best policy", context.command(travel.visit_best),
+         "Rewind to where the greedy test was best, to go on from there or save it."),
+        (True, "Sweep over seeds…", partial(_sweep, context), "Vary settings, and rank them."),
+    )  # fmt: skip
+    return [Choice(*choice) for wanted, *choice in offered if wanted]  # type: ignore[arg-type]

@@ -5,7 +5,7 @@ from dataclasses import replace
 
 from pygame import FRect
 
-from simulator.live import opening
+from simulator.live import opening, travel
 from simulator.live.driver import Driver
 from simulator.live.pace import natural_rate
 from simulator.settings import Setting
@@ -30,6 +30,7 @@ def draw_transport(context: Context, rect: FRect) -> None:
     toggle = context.command(Driver.toggle)
     ui.button("Pause" if playing else "Play", button, toggle, "", "Space", True, "play")
     for label, key, command, tip in (
+        ("Back", "B", context.command(travel.back), "Undo a step, learning included."),
         ("Step", "N", context.command(Driver.step), "One step, with the agent's own action."),
         ("Next change", "C", context.command(Driver.seek_change), "Step until a value changes."),
         ("Sweep" if plans else "Episode", "E", context.command(Driver.episode),
@@ -38,7 +39,11 @@ def draw_transport(context: Context, rect: FRect) -> None:
     ):  # fmt: skip
         button = FRect(button.right + 8, button.top, ui.button_width(label, key), button.height)
         ui.button(label, button, command, tip, key)
-    _draw_speed(context, FRect(button.right + 26, rect.top + 12, 230, 46))
+    speed = FRect(button.right + 24, rect.top + 12, 200, 46)
+    _draw_speed(context, speed)
+    _draw_scrubber(
+        context, FRect(speed.right + 32, speed.top, min(rect.right - speed.right - 300, 320), 46)
+    )
     _draw_status(context, rect)
 
 
@@ -76,6 +81,27 @@ def _draw_speed(context: Context, rect: FRect) -> None:
         lambda way: slide(position + way * 0.045, False),
         SPEED.help,
     )
+
+
+def _draw_scrubber(context: Context, rect: FRect) -> None:
+    canvas, theme, run = context.canvas, context.theme, context.run
+    (first, last), y = run.episode_span, rect.top + 11
+    canvas.text(
+        "This sweep" if run.setup.agent.plans else "This episode", (rect.left, y), SMALL, theme.dim
+    )
+    if not context.snapshot.outrun:
+        place = f"{run.steps - first + 1:,} of {last - first + 1:,}"
+        canvas.text(place, (rect.right, y), NUMBER.sized(13), theme.dim, "right")
+
+    def go_to(step: float) -> None:
+        context.when_ready(context.command(Driver.travel, min(max(round(step), first), last)))
+
+    position = (run.steps - first) / (last - first) if last > first else 1
+    context.ui.slider(
+        "episode", FRect(rect.left, rect.bottom - 18, rect.width, 14), position,
+        lambda share, _: go_to(first + share * (last - first)), lambda way: go_to(run.steps + way),
+        "Drag to any step of this episode. What the agent knew goes back with it.",
+    )  # fmt: skip
 
 
 def _draw_status(context: Context, rect: FRect) -> None:

@@ -1,0 +1,75 @@
+"""Opening, saving and exporting, by dialog."""
+
+from collections.abc import Callable
+from functools import partial
+from pathlib import Path
+
+import pygame
+
+from simulator.command_line import command_for
+from simulator.export.kinds import KINDS
+from simulator.live import exporting, opening
+from simulator.live.driver import Driver
+from simulator.storage import SUFFIX
+from simulator.ui.context import Context
+from simulator.ui.dialogs.files import FileDialog
+from simulator.ui.widgets import Choice
+
+OPENS = (SUFFIX, ".txt", ".csv", ".tsv", ".map")
+
+
+def _ask(
+    context: Context,
+    title: str,
+    suffixes: tuple[str, ...],
+    command: Callable[[Driver, Path], None],
+    name: str = "",
+) -> None:
+    FileDialog(context, title, suffixes, lambda path: context.command(command, path)(), name).show()
+
+
+def ask_to_open(context: Context) -> None:
+    _ask(context, "Open a run or a map", OPENS, opening.open_file)
+
+
+def _stem(context: Context) -> str:
+    setup = context.run.setup
+    return f"{Path(setup.world_name).stem.replace(':', '-')}-{setup.agent.name}"
+
+
+def ask_to_save(context: Context) -> None:
+    _ask(context, "Save the run", (SUFFIX,), exporting.save, _stem(context) + SUFFIX)
+
+
+def _ask_to_export(context: Context, what: str, title: str, suffix: str) -> None:
+    def export(driver: Driver, path: Path) -> None:
+        exporting.export(driver, what, path)
+
+    _ask(context, f"Export: {title}", (suffix,), export, f"{_stem(context)}-{what}{suffix}")
+
+
+def _copy_command(context: Context) -> None:
+    run = context.run
+    command = command_for(run.setup, run.chosen)
+    pygame.scrap.put_text(command)
+    note = (
+        "Copied, but without your edits: save the map and name its file."
+        if run.edited
+        else f"Copied: {command}"
+    )
+    context.session.send(lambda driver: driver.notices.say(note, 10))
+
+
+def export_choices(context: Context) -> list[Choice]:
+    run = context.run
+    choices = [
+        Choice(
+            f"{kind.title} ({suffix[1:].upper()})",
+            partial(_ask_to_export, context, kind.name, kind.title, suffix),
+        )
+        for kind in KINDS
+        if kind.applies(run.world, run.setup.agent)
+        for suffix in kind.suffixes
+    ]
+    tip = "The command line that sets up this world, agent, seed and settings."
+    return [*choices, Choice("Copy as command", partial(_copy_command, context), tip)]
