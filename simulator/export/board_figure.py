@@ -7,6 +7,7 @@ from matplotlib.axes import Axes
 from matplotlib.collections import PolyCollection
 from matplotlib.colors import to_rgba
 from matplotlib.patches import Patch, Rectangle
+from matplotlib.patheffects import withStroke
 from matplotlib.ticker import MaxNLocator
 
 from agents.rule import Array
@@ -20,8 +21,8 @@ from simulator.worlds.gridmap import Cell, GridMap
 
 DIRECTIONS = {"up": (0, -1), "right": (1, 0), "down": (0, 1), "left": (-1, 0)}
 WALL, CLIFF, ACCENT = "#2b303b", "#7a5c4b", COLOURS[1]
-ROOM, LARGEST_CELL = (9.5, 7.5), 1.6  # inches
-NUMBERED_CELL, ARROWED_CELL = 0.66, 0.17  # the least that have room for these
+ROOM, LARGEST_CELL = (11, 7.5), 1.6  # inches
+NUMBERED_CELL, ARROWED_CELL = 0.75, 0.17  # the least that have room for these
 
 
 def write_board(run: Run, world: FiniteWorld, path: Path) -> None:
@@ -56,12 +57,14 @@ class _Board:
         estimate, states = run.learner.estimate(), np.arange(size)
         self.floor = np.isin(self.cells, (Cell.FLOOR, Cell.START))
         tried, v = estimate.known(states) & self.floor[:, None], estimate.state_values(states)
-        seen = tried.any(axis=1)
+        seen = tried.max(axis=1)
         self.arrows = estimate.choices(states) & seen[:, None]
         self.values = estimate.q(states) if self.numbered else v[:, None]
         self.known = tried if self.numbered else seen[:, None]
         # The best actions and the endings; one ruinous action would flatten the rest.
         extremes = np.concatenate([v[seen], world.payouts[world.terminal]])
+        if self.numbered and extremes.min(initial=np.inf) > 0:
+            extremes = np.append(extremes, self.values[self.known].clip(0))
         self.shades = Shades(extremes)
         self.decimals = min(decimals_for(np.abs(extremes).max(initial=0) * 0.999), 3)
         self.colours = self.shades.of(self.values, self.known)
@@ -77,7 +80,9 @@ class _Board:
         if self.world.terminal.any():
             label = "terminal, with its reward" if self.arrowed else "terminal"
             keys.append(Patch(fill=False, edgecolor=INK, linewidth=2, label=label))
-        return [*keys, hatch_key("never tried" if self.numbered else "never visited")]
+        if not self.known[self.floor].all():
+            keys.append(hatch_key("never tried" if self.numbered else "never visited"))
+        return keys
 
     def draw(self, axes: Axes) -> None:
         world, terminal = self.world, self.world.terminal
@@ -93,15 +98,15 @@ class _Board:
             self._draw_arrows(axes)
             for count, lines in zip(self.shape, (axes.axhline, axes.axvline), strict=True):
                 for edge in range(1, count):
-                    lines(edge - 0.5, color="white", linewidth=min(3 * self.inches, 2.5))
-        for state in np.flatnonzero(terminal | (self.cells == Cell.START)):
+                    lines(edge - 0.5, color="white", linewidth=3.2 * self.inches)
+        for state in np.flatnonzero(terminal | (self.cells == Cell.START)).tolist():
             self._frame(axes, state, picture[state])
         self._label_axes(axes)
         if world.layout:
             self._draw_features(axes, world.layout)
 
     def _draw_wedges(self, axes: Axes) -> None:
-        wedges, size = [], min(10.5 * self.inches**0.85, 12) * 0.9
+        wedges, size = [], min(8.7 * self.inches, 11)
         for state, action in np.argwhere(self.known):
             centre, along = self.centres[state], self.directions[action] / 2
             aside, colour = along[::-1], self.colours[state, action]
@@ -124,7 +129,7 @@ class _Board:
         heads, inks = [], []
         for state, action in np.argwhere(self.arrows):
             along, alone = self.directions[action], self.arrows[state].sum() == 1
-            size = (0.055 if self.numbered else 0.2) * (1 if alone else 0.65)
+            size = (0.055 if self.numbered else 0.16) * (1 if alone else 0.65)
             base = self.centres[state] + along * size * (-0.8 if alone else 1)
             aside = along[::-1] * size * 0.9
             heads.append([base + along * size * 1.9, base + aside, base - aside])
@@ -134,16 +139,18 @@ class _Board:
 
     def _frame(self, axes: Axes, state: int, colour: Array) -> None:
         (x, y), ends = self.centres[state], self.world.terminal[state]
-        side = max(0.97, 0.1 / self.inches)  # large enough to find on any map
+        side = max(0.95, 0.15 / self.inches)  # large enough to find on any map
         frame = Rectangle((x - side / 2, y - side / 2), side, side, fill=False, clip_on=False)
         frame.set(edgecolor=INK if ends else ACCENT, linewidth=1.8, zorder=4)
         if not self.arrowed:
             frame.set(fill=True, facecolor=tuple(colour) if ends else "white")
+            frame.set_path_effects([withStroke(linewidth=4.5, foreground="white")])
         axes.add_patch(frame)
         if ends and self.arrowed:
             axes.text(
                 x, y, brief(self.world.payouts[state], signed=True), color=readable_on(colour),
-                size=min(24 * self.inches, 16), weight="semibold", ha="center", va="center_baseline",
+                size=min(24 * self.inches, 16), weight="semibold",
+                ha="center", va="center_baseline",
             )  # fmt: skip
 
     def _label_axes(self, axes: Axes) -> None:

@@ -2,12 +2,21 @@
 
 from collections.abc import Sequence
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.ticker import FuncFormatter
 
-from simulator.curves import LONG_RUN, breaks, greedy_stretches, measures, stretches, target_of
+from simulator.curves import (
+    LONG_RUN,
+    Stretch,
+    breaks,
+    greedy_stretches,
+    measures,
+    stretches,
+    target_of,
+)
 from simulator.evaluation import Verdict
 from simulator.export.heading import details_of, title_of
 from simulator.export.kinds import Report
@@ -16,7 +25,7 @@ from simulator.live.keeping import read_notes
 from simulator.marks import Mark
 from simulator.run import Run
 from simulator.truth import solve
-from simulator.words import compact
+from simulator.words import brief, compact
 from simulator.worlds.finite import FiniteWorld
 
 BLUE, ORANGE, GREEN = COLOURS[:3]
@@ -57,9 +66,9 @@ def _draw_measure(axes: Axes, run: Run, verdicts: Sequence[Verdict], log: bool) 
 
     named: set[str] = set()
 
-    def line(steps: object, values: object, name: str, **style: object) -> None:
-        dots = {"marker": "o", "markersize": 3} if np.size(np.asarray(steps)) == 1 else {}
-        axes.plot(steps, values, label="" if name in named else name, **dots, **style)  # type: ignore[arg-type]
+    def line(steps: Any, values: Any, name: str, **style: Any) -> None:
+        style |= {"marker": "o", "markersize": 3} if len(steps) == 1 else {}
+        axes.plot(steps, values, label="" if name in named else name, **style)
         named.add(name)
 
     merged = sum(len(part.steps) for part in own) < run.episodes - len(run.marks)
@@ -79,6 +88,17 @@ def _draw_measure(axes: Axes, run: Run, verdicts: Sequence[Verdict], log: bool) 
     if not own:
         words = "No episode has ended yet"
         axes.text(0.5, 0.3, words, transform=axes.transAxes, ha="center", color=DIM)
+    elif measure.noisy:
+        _cut_off_disasters(axes, own)
+
+
+def _cut_off_disasters(axes: Axes, own: Sequence[Stretch]) -> None:
+    """A few ruinous early episodes would flatten the rest."""
+    usual = min(np.percentile(part.values, 15) for part in own)
+    worst, best = axes.dataLim.intervaly
+    if (room := 2 * (best - usual)) > 0 and best - worst > 3 * room:
+        axes.set_ylim(best - room, best + room / 20)
+        axes.set_ylabel(f"{axes.get_ylabel()}\n(cut off below; it falls to {brief(worst)})")
 
 
 def _draw_marks(axes: Axes, marks: Sequence[Mark], worded: bool) -> None:

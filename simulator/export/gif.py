@@ -10,6 +10,7 @@ from agents.rule import Array
 from simulator.files import written_whole
 
 CLEAR = 255  # the palette entry that lets the frame before show through
+EXACT = 128  # the commonest colours stay as they are, or whatever moves would leave streaks
 Frame = tuple[Array, float]  # [row, column, red-green-blue], and the seconds that it stays
 
 
@@ -38,13 +39,22 @@ def _unlike(pixels: Array, before: Array) -> Array:
 
 
 def _patch(pixels: Array, changed: Array) -> tuple[Image.Image, tuple[int, int]]:
-    # Each colour counts once, or wide backgrounds would take the palette from small bright things.
-    codes, places = np.unique(pixels[changed] @ np.array([1, 1 << 8, 1 << 16]), return_inverse=True)
-    colours = (codes[None, :, None] >> np.array([0, 8, 16]) & 255).astype(np.uint8)
-    reduced = Image.fromarray(colours).quantize(CLEAR, Image.Quantize.MEDIANCUT)
     entries = np.full(changed.shape, CLEAR, np.uint8)
-    entries[changed] = np.asarray(reduced)[0, places]
+    palette, entries[changed] = _reduced(pixels[changed])
     rows, columns = (np.flatnonzero(changed.any(axis=axis)) for axis in (1, 0))
     patch = Image.fromarray(entries[rows[0] : rows[-1] + 1, columns[0] : columns[-1] + 1])
-    patch.putpalette(bytes(reduced.getpalette() or ()).ljust(3 * 256, b"\0"))
+    patch.putpalette(palette.ljust(3 * 256, b"\0"))
     return patch, (int(columns[0]), int(rows[0]))
+
+
+def _reduced(pixels: Array) -> tuple[bytes, Array]:
+    """A palette for a list of pixels, and the entry of each."""
+    codes = pixels @ np.array([1, 1 << 8, 1 << 16])
+    _, firsts, places, counts = np.unique(codes, True, True, True)
+    order = np.argsort(-counts)
+    colours, ranks = pixels[firsts[order]], np.argsort(order)[places]
+    if len(colours) <= CLEAR:
+        return colours.tobytes(), ranks
+    rare = Image.fromarray(colours[None, EXACT:]).quantize(CLEAR - EXACT, Image.Quantize.MEDIANCUT)
+    entries = np.concatenate([np.arange(EXACT), np.asarray(rare, int)[0] + EXACT])
+    return colours[:EXACT].tobytes() + bytes(rare.getpalette() or ()), entries[ranks]

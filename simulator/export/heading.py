@@ -10,7 +10,7 @@ from simulator.words import plural
 def title_of(run: Run) -> str:
     setup = run.setup
     kind, title = run.world.kind, run.world.title or PurePath(setup.world_name).name
-    world = kind if title == kind else f"{kind} ({textwrap.shorten(title, 40)})"
+    world = kind if title.lower() == kind else f"{kind} ({textwrap.shorten(title, 40)})"
     return f"{setup.agent.title} on {world}"
 
 

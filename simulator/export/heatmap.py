@@ -32,7 +32,7 @@ def write_heatmap(run: Run, path: Path, report: Report) -> list[str]:
 
 def _write_slices(run: Run, world: ContinuousWorld, path: Path) -> None:
     cut, inside = usual_slice(run, world, run.learner.estimate()), run.learner.inside()
-    values, known = cut.q.max(axis=2), cut.known.any(axis=2)
+    values, known = cut.q.max(axis=2), cut.known.max(axis=2)
     shades, best = Shades(values[known]), best_actions(cut.q.reshape(values.size, -1))
     tied = (best.sum(axis=1) > 1).reshape(values.shape)
     palette = np.resize(to_rgba_array(ACTION_COLOURS), (len(world.actions), 4))
@@ -63,5 +63,5 @@ def _write_slices(run: Run, world: ContinuousWorld, path: Path) -> None:
             handles=keys, title="Greedy action", loc="upper left", bbox_to_anchor=(1.01, 1),
             alignment="left", fontsize=9,
         )  # fmt: skip
-        subtitle = f"{details_of(run)}\nValue and policy on the slice {held_still(world, cut)}"
-        add_heading(left, title_of(run), subtitle)
+        figure.supxlabel(f"Value and policy where {held_still(world, cut)}", size=9, color=DIM)
+        add_heading(left, title_of(run), details_of(run, 140))

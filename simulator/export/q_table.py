@@ -34,7 +34,7 @@ def write_q(run: Run, path: Path, report: Report) -> list[str]:
             )
         else:
             cut = usual_slice(run, world, estimate)
-            states = cut.states.reshape(-1, world.state_size)
+            states = cut.states.reshape(-1, world.state_size).round(12)
             notes.append(
                 f"A network has no table, so this is a grid over {cut.across.symbol} and "
                 f"{cut.up.symbol}, at {held_still(world, cut)}."

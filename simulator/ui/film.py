@@ -82,7 +82,7 @@ def film_learning(run: Run, path: Path, report: Report) -> list[str]:
 
 def _stops(run: Run, count: int) -> list[int]:
     """Step 0, then steps evenly spaced on a log scale, from where there is something to see."""
-    share = 12 if isinstance(run.world, ContinuousWorld) else 300
+    share = 50 if isinstance(run.world, ContinuousWorld) else 300
     first = max(min(run.setup.tuning.effort, run.steps) / share, 1)
     later = np.geomspace(first, max(run.steps, 1), count - 1).round()
     return sorted({0, run.steps, *(min(int(step), run.steps) for step in later)})

@@ -1,0 +1,227 @@
+"""Exports are read back and compared with the runs that they came from."""
+
+import csv
+import json
+import os
+import subprocess
+import sys
+from pathlib import Path
+from xml.etree import ElementTree
+
+import numpy as np
+import pytest
+from PIL import Image, ImageSequence
+
+from simulator import Run
+from simulator.cli import main
+from simulator.evaluation import judge
+from simulator.export.gif import write_gif
+from simulator.export.kinds import KINDS
+from simulator.export.shades import Shades
+from simulator.export.steps import write_steps
+from simulator.history import NEWEST
+
+
+def trained(world, steps, agent=None, **settings):
+    run = Run(world, agent, seed=3, **settings)
+    run.advance(steps)
+    return run
+
+
+@pytest.fixture
+def export(tmp_path, capsys):
+    def export_one(run, name, what=None):
+        run.save(tmp_path / "run.qscope")
+        arguments = ["export", str(tmp_path / "run.qscope"), str(tmp_path / name), "--json"]
+        main(arguments + ["--what", what] * bool(what))
+        return tmp_path / name, json.loads(capsys.readouterr().out)["notes"]
+
+    return export_one
+
+
+def rows_of(path):
+    with path.open(encoding="utf-8-sig", newline="") as file:
+        return list(csv.DictReader(file))
+
+
+def column(rows, name):
+    return [float(row[name]) for row in rows]
+
+
+def words_of(path):
+    """matplotlib draws letters as outlines, each text after a comment that spells it."""
+    parser = ElementTree.XMLParser(target=ElementTree.TreeBuilder(insert_comments=True))
+    comments = ElementTree.parse(path, parser).iter(ElementTree.Comment)
+    return [comment.text.strip() for comment in comments]
+
+
+def frames_of(path):
+    with Image.open(path) as film:
+        frames = ImageSequence.Iterator(film)
+        return [(np.asarray(each.convert("RGB")), each.info["duration"]) for each in frames]
+
+
+def test_episodes_are_those_stepped_through(export):
+    run, total, expected = Run("gridworld", step_reward=-0.25), 0, []
+    while run.episodes < 5:
+        step = run.step()
+        total += step.reward
+        if step.ending:
+            expected.append((run.episodes, run.steps, total, step.ending))
+            total = 0
+    path, notes = export(run, "out.csv")
+    found = [
+        (int(row["episode"]), int(row["end_step"]), float(row["return"]), row["ending"])
+        for row in rows_of(path)
+    ]
+    assert (found, notes) == (expected, [])
+
+
+def test_older_episodes_are_each_counted_once(export):
+    run = trained("rover", 60_000, length=3, left_reward=7, right_reward=7)
+    path, notes = export(run, "out.csv")
+    rows = rows_of(path)
+    counts = column(rows, "episodes_in_row")
+    assert run.episodes > NEWEST and f"of {run.episodes:,} episodes" in notes[0]
+    assert np.cumsum(counts).tolist() == column(rows, "episode")
+    assert sum(counts) == run.episodes and max(counts) > 1
+    assert np.dot(counts, column(rows, "length")) == pytest.approx(run.record.last_step)
+    assert set(column(rows, "return")) == {7}
+
+
+def test_q_of_the_rover_has_the_lectures_answer(export):
+    run = trained("rover", 50)
+    rows = rows_of(export(run, "out.csv", "q")[0])
+    assert column(rows, "q_star")[2:10] == pytest.approx([50, 12.5, 25, 6.25, 12.5, 10, 6.25, 20])
+    assert column(rows, "q") == [q for state in "123456" for q in run.q_values(state)]
+    assert sum(column(rows, "visits")) == 50
+
+
+@pytest.mark.parametrize("agent", ["q-learning", "dqn"])
+def test_q_of_a_continuous_world_is_the_runs_at_each_row(export, agent):
+    run = trained("pendulum", 300, agent)
+    path, notes = export(run, "out.csv", "q")
+    rows = rows_of(path)
+    for first in range(0, len(rows), 3 * 17):
+        state = [float(rows[first][axis.symbol]) for axis in run.world.axes]
+        assert column(rows[first : first + 3], "q") == pytest.approx(run.q_values(state), abs=1e-4)
+    assert notes and (agent == "dqn" or sum(column(rows, "visits")) == 300)
+
+
+@pytest.mark.parametrize(
+    ("world", "agent"), [("gridworld", "sarsa"), ("pendulum", "q-learning"), ("rover", "dqn")]
+)
+def test_steps_are_those_taken_with_changes_on_the_way(export, world, agent):
+    run = trained(world, 200, agent)
+    run.set(gamma=0.8)
+    run.train(episodes=1)
+    steps = [run.step(1)]
+    while not steps[-1].ending:
+        run.set(alpha=0.01 + 0.0001 * len(steps))
+        steps.append(run.step())
+    path, notes = export(run, "out.csv", "steps")
+    rows = rows_of(path)
+    for name in ("reward", "old", "target", "td_error", "new"):
+        assert column(rows, name) == [getattr(step, name) for step in steps]
+    assert [row["choice"] for row in rows] == [step.choice for step in steps]
+    terms = [column(rows, name) for name in rows[0] if name.startswith("reward_")]
+    assert np.sum(terms, axis=0) == pytest.approx(column(rows, "reward"))
+    assert (notes, rows[0]["choice"], int(rows[-1]["step"])) == ([], "user", run.steps)
+
+
+def test_steps_of_an_unfinished_episode(export):
+    path, notes = export(trained("gridworld:windy", 5), "out.csv", "steps")
+    assert column(rows_of(path), "step") == [1, 2, 3, 4, 5] and "No episode has" in notes[0]
+
+
+def test_a_replay_that_goes_astray_says_so(tmp_path):
+    run = Run("gridworld", step_reward=-0.1)
+    run.learner.rng.random(9)  # which no log records
+    run.train(episodes=4)
+    assert "did not arrive" in write_steps(run, tmp_path / "out.csv", lambda share: None)[0]
+
+
+def test_curves_name_the_run_and_show_its_notes(export):
+    run = trained("gridworld", 500)
+    run.set(gamma=0.5)
+    run.advance(500)
+    verdict = judge(run.world, run.learner.estimate(), 0.5, 0, run.steps)
+    run.notes = {"verdicts": [verdict._asdict()], "distances": [[0, 1], [1000, 0.2]]}
+    words = "\n".join(words_of(export(run, "out.svg")[0]))
+    for expected in (
+        "Q-learning on gridworld", "γ = 0.5", "seed 3", "γ 0.9 → 0.5", "greedy policy",
+        "distance from Q*", "best possible",
+    ):  # fmt: skip
+        assert expected in words
+
+
+def test_heatmap_has_the_values(export):
+    words = words_of(export(trained("rover", 20, "value-iteration"), "out.svg", "heatmap")[0])
+    assert {"50.0", "25.0", "12.5", "20.0", "+100", "+40"} <= set(words)
+    assert "never tried" not in words
+
+
+def test_never_visited_is_unlike_zero():
+    zero, unknown = Shades(np.array([-1.0, 1])).of(np.zeros(2), np.array([True, False]))
+    assert (zero[3], unknown[3]) == (1, 0)
+
+
+@pytest.mark.parametrize("kind", KINDS, ids=lambda kind: kind.name)
+@pytest.mark.parametrize(
+    ("world", "agent"), [("gridworld", "policy-iteration"), ("lander", "q-learning")]
+)
+def test_every_kind_of_a_run_that_has_not_begun(export, kind, world, agent):
+    run = Run(world, agent, max_steps=3)
+    if kind.applies(run.world, run.setup.agent):
+        assert export(run, f"out{kind.suffixes[0]}", kind.name)[0].stat().st_size
+
+
+def test_gif_frames_come_back_as_written(tmp_path):
+    first = np.random.default_rng(0).integers(0, 6, (20, 30, 3), np.uint8) * 50
+    second = first.copy()
+    second[5:9, 7:20:2] = 1, 2, 3
+    write_gif(tmp_path / "out.gif", [(first, 0.04), (second, 0.5), (second, 2)])
+    pictures, durations = zip(*frames_of(tmp_path / "out.gif"), strict=True)
+    assert np.array_equal(pictures, [first, second, second]) and durations == (40, 500, 2000)
+
+
+def test_an_episode_is_filmed_in_real_time(export):
+    run = Run("pendulum:swing-up", "q-learning", max_steps=10)
+    frames = frames_of(export(run, "out.gif")[0])
+    moving = sum(duration for _, duration in frames[:-1]) / 1000
+    assert 0 < moving - 10 * run.world.step_seconds < 0.5
+    assert frames[0][0].shape[1] == 720 and not np.array_equal(frames[0][0], frames[9][0])
+
+
+def test_learning_is_filmed_with_no_display_and_with_progress(tmp_path):
+    trained("gridworld", 2000).save(tmp_path / "run.qscope")
+    hidden = ("DISPLAY", "WAYLAND_DISPLAY", "SDL_VIDEODRIVER", "PYGAME_HIDE_SUPPORT_PROMPT")
+    command = [sys.executable, "-m", "simulator", "export", tmp_path / "run.qscope"]
+    command += [tmp_path / "out.gif", "--what", "learning", "--json", "--progress"]
+    environment = {name: value for name, value in os.environ.items() if name not in hidden}
+    done = subprocess.run(
+        command, cwd=Path(__file__).parents[1], env=environment, capture_output=True, text=True
+    )
+    assert (done.returncode, done.stderr) == (0, "")
+    *lines, result = done.stdout.splitlines()
+    shares = list(map(float, lines))
+    assert len(shares) > 10 and shares == sorted(shares) and shares[-1] == 1
+    assert json.loads(result)["notes"] == [] and len(frames_of(tmp_path / "out.gif")) > 20
+
+
+@pytest.mark.parametrize(
+    ("name", "what", "expected"),
+    [
+        ("out.pdf", None, "must end in .csv or .png or .svg or .gif"),
+        ("out.csv", "heatmap", "must end in .png or .svg"),
+        ("out.png", "heatmp", "did you mean 'heatmap'"),
+        ("out.csv", "steps", "try --what episodes or q"),
+        ("nowhere/out.csv", None, "cannot be written"),
+    ],
+)
+def test_mistakes_get_one_line_and_no_file(export, tmp_path, capsys, name, what, expected):
+    with pytest.raises(SystemExit) as stopped:
+        export(Run("rover", "value-iteration"), name, what)
+    out, error = capsys.readouterr()
+    assert (stopped.value.code, out, error.count("\n")) == (2, "", 1) and expected in error
+    assert [path.name for path in tmp_path.iterdir()] == ["run.qscope"]
