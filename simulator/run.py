@@ -265,8 +265,9 @@ class Run:
         storage.write(Path(path), saved, self.arrays())
 
     @classmethod
-    def load(cls, path: str | os.PathLike[str]) -> Self:
-        with storage.opened(Path(path)) as (saved, fill):
+    def load(cls, path: str | os.PathLike[str], trust: bool = False) -> Self:
+        """A file that names Python code raises `Untrusted`, unless `trust` lets that code run."""
+        with storage.opened(Path(path), trust) as (saved, fill):
             run = cls.of(saved.setup)
             run.restore(saved.moment, saved.log, fill)
             run.notes = saved.notes

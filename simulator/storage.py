@@ -15,6 +15,8 @@ from agents.rule import Array
 from simulator.errors import QscopeError
 from simulator.files import written_whole
 from simulator.saved import Saved, from_json, to_json
+from simulator.settings import Values
+from simulator.trust import Untrusted, code_named
 
 __all__ = ["SUFFIX", "Saved", "is_saved_run", "opened", "write"]
 
@@ -52,7 +54,7 @@ def write(path: Path, saved: Saved, arrays: Mapping[str, Array]) -> None:
 
 
 @contextmanager
-def opened(path: Path) -> Iterator[tuple[Saved, Callable[[str, Array], None]]]:
+def opened(path: Path, trust: bool = False) -> Iterator[tuple[Saved, Callable[[str, Array], None]]]:
     """The description, and a way to fill arrays. Any fault while it is open is the file's."""
     try:
         size = path.stat().st_size
@@ -66,20 +68,25 @@ def opened(path: Path) -> Iterator[tuple[Saved, Callable[[str, Array], None]]]:
             if file.read(2) != b"PK":
                 raise QscopeError("it is empty" if not size else "it is not a saved Qscope run")
             with zipfile.ZipFile(file) as archive:
-                yield _description(archive), partial(_fill, archive)
+                description = _description(archive)
+                if not trust and (code := code_named(description)):
+                    raise Untrusted(path, code)
+                yield from_json(description), partial(_fill, archive)
+        except Untrusted:
+            raise
         except QscopeError as error:
             raise type(error)(f"{path} cannot be opened: {error}") from error
         except DAMAGE as error:
             raise QscopeError(f"{path} cannot be opened: it is cut short or damaged") from error
 
 
-def _description(archive: zipfile.ZipFile) -> Saved:
+def _description(archive: zipfile.ZipFile) -> Values:
     if DESCRIPTION not in archive.namelist():
         raise QscopeError("it is not a saved Qscope run")
     if archive.getinfo(DESCRIPTION).file_size > LARGEST_DESCRIPTION:
         raise QscopeError(f"its description is over {LARGEST_DESCRIPTION >> 20} MB")
     with archive.open(DESCRIPTION) as entry:
-        description = json.loads(entry.read(LARGEST_DESCRIPTION))
+        description: Values = json.loads(entry.read(LARGEST_DESCRIPTION))
     if "qscope_format" not in description:
         raise QscopeError("it is not a saved Qscope run")
     if description["qscope_format"] > FORMAT:
@@ -87,7 +94,7 @@ def _description(archive: zipfile.ZipFile) -> Saved:
         raise QscopeError(
             f"a newer Qscope saved it (format {version}; this reads {FORMAT}); upgrade"
         )
-    return from_json(description)
+    return description
 
 
 def _fill(archive: zipfile.ZipFile, name: str, array: Array) -> None:

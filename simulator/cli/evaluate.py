@@ -6,7 +6,7 @@ from pathlib import Path
 import click
 import numpy as np
 
-from simulator.cli.options import count_option, json_option, seed_option
+from simulator.cli.options import count_option, json_option, seed_option, trust_option
 from simulator.cli.output import print_json, print_table
 from simulator.rollout import Rollout, viewing_rng
 from simulator.run import Run
@@ -17,12 +17,13 @@ from simulator.words import brief
 @click.argument("file", metavar="RUN.qscope", type=click.Path(path_type=Path))
 @count_option("--episodes", "How many to play. Default: 100.", least=1, default=100)
 @seed_option
+@trust_option
 @json_option
-def evaluate(file: Path, episodes: int, seed: int | None, as_json: bool) -> None:
+def evaluate(file: Path, episodes: int, seed: int | None, trust: bool, as_json: bool) -> None:
     """Play fresh greedy episodes of a saved run. Nothing is learned or written."""
     from tqdm import trange
 
-    run = Run.load(file)
+    run = Run.load(file, trust)
     settings, estimate = run.settings, run.learner.estimate()
     rollout = Rollout(run.world, settings["gamma"], settings["max_steps"], viewing_rng(seed or 0))
     rows, endings = [], Counter[str]()

@@ -7,7 +7,7 @@ from pathlib import Path
 
 import click
 
-from simulator.cli.options import json_option
+from simulator.cli.options import json_option, trust_option
 from simulator.cli.output import print_json
 from simulator.export.kinds import (
     FIGURE,
@@ -27,8 +27,11 @@ from simulator.run import Run
 @click.argument("out", metavar="OUT.(csv|png|svg|gif)", type=click.Path(path_type=Path))
 @click.option("--what", metavar="KIND", help="Default: the first listed for the suffix.")
 @click.option("--progress", is_flag=True, hidden=True)  # for the window, which reads the lines
+@trust_option
 @json_option
-def export(file: Path, out: Path, what: str | None, progress: bool, as_json: bool) -> None:
+def export(
+    file: Path, out: Path, what: str | None, progress: bool, trust: bool, as_json: bool
+) -> None:
     """Write a saved run as a table, a figure or a film.
 
     \b
@@ -42,7 +45,7 @@ def export(file: Path, out: Path, what: str | None, progress: bool, as_json: boo
     """
     kind = kind_for(out, what)
     check_writable(out)
-    run = Run.load(file)
+    run = Run.load(file, trust)
     check_applies(kind, run)
     with _reporting(progress) as report:
         notes = _writer(kind)(run, out, report)

@@ -57,11 +57,16 @@ seed_option = click.option(
     "--seed", type=click.IntRange(0, LARGEST_SEED), metavar="N", help="Default: 0."
 )
 json_option = click.option("--json", "as_json", is_flag=True, help="Print one JSON object.")
+trust_option = click.option(
+    "--trust", is_flag=True, help="Let a saved run's own Python code, such as a rule, be run."
+)
 
 
-def resumed(path: str, agent: str | None, seed: int | None, settings: dict[str, str]) -> Run:
+def resumed(
+    path: str, agent: str | None, seed: int | None, settings: dict[str, str], trust: bool
+) -> Run:
     """A saved run, with any settings changed from here on."""
-    run = Run.load(path)
+    run = Run.load(path, trust)
     setup = run.setup
     if (agent and agent.lower() != setup.agent.name) or seed not in (None, setup.seed):
         raise QscopeError(

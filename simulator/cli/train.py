@@ -16,6 +16,7 @@ from simulator.cli.options import (
     resumed,
     seed_option,
     set_option,
+    trust_option,
 )
 from simulator.cli.output import print_json, print_q, print_table, q_fields
 from simulator.errors import QscopeError
@@ -49,6 +50,7 @@ REPORT_SECONDS = 0.2
     type=click.Path(path_type=Path),
     help="Save the run at the end, or on Ctrl-C.",
 )
+@trust_option
 @json_option
 def train(
     world: str,
@@ -59,6 +61,7 @@ def train(
     episodes: int | None,
     until_solved: bool,
     save: Path | None,
+    trust: bool,
     as_json: bool,
 ) -> None:
     """Learn WORLD, or go on with a saved RUN.qscope, without a window."""
@@ -67,7 +70,7 @@ def train(
     if save:
         check_writable(save := save if is_saved_run(save) else Path(f"{save}{SUFFIX}"))
     if is_saved_run(world):
-        run = resumed(world, agent, seed, settings)
+        run = resumed(world, agent, seed, settings, trust)
     else:
         run = Run(world, agent, seed or 0, **settings)
     if until_solved and steps is None:

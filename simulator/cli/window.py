@@ -5,7 +5,7 @@ import os
 
 import click
 
-from simulator.cli.options import agent_option, resumed, seed_option, set_option
+from simulator.cli.options import agent_option, resumed, seed_option, set_option, trust_option
 from simulator.errors import QscopeError
 from simulator.settings import parse_number
 from simulator.setup import set_up
@@ -28,6 +28,7 @@ def _speed(text: str | None) -> float | None:
 @seed_option
 @click.option("--speed", metavar="N|max", help="Steps a second. Default: slow, then rising.")
 @click.option("--paused", is_flag=True, help="Start paused.")
+@trust_option
 def window(
     world: str,
     agent: str | None,
@@ -35,10 +36,11 @@ def window(
     seed: int | None,
     speed: str | None,
     paused: bool,
+    trust: bool,
 ) -> None:
     """Open the window on WORLD or a saved RUN.qscope. The word `window` may be left out."""
     start = (
-        resumed(world, agent, seed, settings)
+        resumed(world, agent, seed, settings, trust)
         if is_saved_run(world)
         else set_up(world, agent, seed or 0, settings)
     )

@@ -37,6 +37,7 @@ class Export:
                 "simulator",
                 "export",
                 "--progress",
+                "--trust",  # whatever code the run names is running in this window already
                 "--what",
                 self._what,
             ]

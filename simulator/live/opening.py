@@ -16,6 +16,7 @@ from simulator.settings import Effect, Values
 from simulator.setup import set_up
 from simulator.storage import is_saved_run
 from simulator.timeline import Timeline
+from simulator.trust import Untrusted
 from simulator.worlds.source import WorldName
 
 
@@ -144,9 +145,16 @@ def offer_autosave(driver: Driver) -> None:
         driver.notices.show(Notice(text, (resume,), seconds=20))
 
 
-def open_file(driver: Driver, path: Path) -> None:
+def open_file(driver: Driver, path: Path, trust: bool = False) -> None:
     if is_saved_run(path):
-        take_up(driver, f"Opening {path.name}…", partial(Run.load, path))
+        try:
+            take_up(driver, f"Opening {path.name}…", partial(Run.load, path, trust))
+        except Untrusted as untrusted:
+            agree = partial(open_file, path=path, trust=True)
+            offer = Offer("Trust and open", agree, "The code can do anything that you can.")
+            text = f"{path.name} would run Python code: {untrusted.code}. Do you trust its maker?"
+            driver.notices.show(Notice(text, (offer,)))
+            return
         driver.player.start(Mode.PAUSED)
         return
     agent = driver.lane.run.setup.agent if driver.shelf else None
