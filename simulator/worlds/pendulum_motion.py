@@ -17,6 +17,7 @@ TRACK = 2.4
 FELL, LEFT_TRACK, GOING = range(3)
 # A frame is cut into pieces, so that the motion turns through at most this many radians in each.
 LONGEST_TURN, MOST_PIECES = 0.3, 200
+NEAR_UPRIGHT = 0.6
 
 
 class Cart(NamedTuple):
@@ -31,27 +32,49 @@ class Cart(NamedTuple):
     upright: float  # the angle within which time is scored
 
 
-def accelerations(cart: Cart, theta: float, spin: float, force: float) -> tuple[float, float]:
-    """The two equations solved for ẍ and θ̈."""
-    sin, cos = math.sin(theta), math.cos(theta)
-    pull = cart.pole_mass * sin * (cart.length * spin * spin - cart.gravity * cos)
-    x_acceleration = (force + pull) / (cart.cart_mass + cart.pole_mass * sin * sin)
-    return x_acceleration, (cart.gravity * sin - x_acceleration * cos) / cart.length
+def sin_cos(theta: float) -> tuple[float, float]:
+    """Near upright their series are right to 1e-8, and much faster once compiled."""
+    if abs(theta) > NEAR_UPRIGHT:
+        return math.sin(theta), math.cos(theta)
+    t2 = theta * theta
+    t4 = t2 * t2
+    sin = theta * (1 - t2 * (1 / 6) + t4 * (1 / 120 - t2 * (1 / 5040) + t4 * (1 / 362880)))
+    return sin, 1 - t2 * (1 / 2) + t4 * (1 / 24 - t2 * (1 / 720) + t4 * (1 / 40320))
+
+
+def accelerations(cart: Cart, theta: float, force: float) -> tuple[float, float, float, float]:
+    """The two equations solved as ẍ = a + p θ̇² and θ̈ = b + q θ̇². Returns a, p, b and q."""
+    sin, cos = sin_cos(theta)
+    cart_mass, mass, length, gravity = cart.cart_mass, cart.pole_mass, cart.length, cart.gravity
+    share = 1 / (cart_mass + mass * sin * sin)
+    return (
+        (force - mass * gravity * sin * cos) * share,
+        mass * length * sin * share,
+        ((cart_mass + mass) * gravity / length * sin - force / length * cos) * share,
+        -mass * sin * cos * share,
+    )
 
 
 def runge_kutta(cart: Cart, state: State, force: float, dt: float) -> State:
-    """One step of the fourth-order method."""
+    """One step of Nyström's fourth-order form, whose two middle stages share their angle."""
     x, speed, theta, spin = state
-    half = dt / 2
-    a1, b1 = accelerations(cart, theta, spin, force)
-    a2, b2 = accelerations(cart, theta + half * spin, spin + half * b1, force)
-    a3, b3 = accelerations(cart, theta + half * (spin + half * b1), spin + half * b2, force)
-    a4, b4 = accelerations(cart, theta + dt * (spin + half * b2), spin + dt * b3, force)
+    half, sixth = dt / 2, dt / 6
+    a, p, b, q = accelerations(cart, theta, force)
+    square = spin * spin
+    a1, b1 = a + p * square, b + q * square
+    a, p, b, q = accelerations(cart, theta + half * spin + half * half / 2 * b1, force)
+    square = (spin + half * b1) * (spin + half * b1)
+    a2, b2 = a + p * square, b + q * square
+    square = (spin + half * b2) * (spin + half * b2)
+    a3, b3 = a + p * square, b + q * square
+    a, p, b, q = accelerations(cart, theta + dt * spin + dt * half * b3, force)
+    square = (spin + dt * b3) * (spin + dt * b3)
+    a4, b4 = a + p * square, b + q * square
     return (
-        x + dt * (speed + dt / 6 * (a1 + a2 + a3)),
-        speed + dt / 6 * (a1 + 2 * (a2 + a3) + a4),
-        theta + dt * (spin + dt / 6 * (b1 + b2 + b3)),
-        spin + dt / 6 * (b1 + 2 * (b2 + b3) + b4),
+        x + dt * speed + dt * sixth * (a1 + a2 + a3),
+        speed + sixth * (a1 + 2 * (a2 + a3) + a4),
+        theta + dt * spin + dt * sixth * (b1 + b2 + b3),
+        spin + sixth * (b1 + 2 * (b2 + b3) + b4),
     )
 
 
