@@ -12,6 +12,10 @@ class LearningStopped(QscopeError):
     """Learning cannot go on as it is set up. What had been learned is kept."""
 
 
+class WorldFailed(LearningStopped):
+    """A world that is somebody else's code raised an error, or gave a number that is none."""
+
+
 def unknown(kind: str, name: object, known: Iterable[str]) -> QscopeError:
     names = list(known)
     close = difflib.get_close_matches(str(name).lower(), names, n=1)

@@ -11,7 +11,7 @@ from agents.exploration import BY_USER
 from agents.rule import Update
 from agents.schedule import Schedule, value_at
 from simulator.history import History, Progress, begin_episode, count_episode, count_step
-from simulator.worlds.base import Dynamics, Outcome
+from simulator.worlds.base import CUT_OFF, Dynamics, Outcome
 
 AGENT_CHOOSES = -1
 NEVER = 2**62
@@ -77,7 +77,7 @@ def make_loop(dynamics: Dynamics, mind: Mind) -> Loop:
             outcome = advance(physics, state, action, rng)
             state, reward, terminated, detail, score = outcome
             progress = count_step(history, progress, reward, score, plan.gamma)
-            last = terminated or progress.length >= plan.max_steps
+            last = terminated or detail == CUT_OFF or progress.length >= plan.max_steps
             next_seen = perceive(lens, state)
             lived = Experience(seen, action, reward, next_seen, terminated, last, detail)
             update = learn(rule, agent, lived, alpha, epsilon, rng)

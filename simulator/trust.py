@@ -3,7 +3,9 @@
 from collections.abc import Sequence
 
 from simulator.errors import QscopeError
+from simulator.rules.file import is_rule
 from simulator.settings import Values
+from simulator.worlds.gym.origin import KIND, imported_by
 
 
 class Untrusted(QscopeError):
@@ -24,6 +26,9 @@ class Untrusted(QscopeError):
 def code_named(description: Values) -> list[str]:
     """Each piece of code that opening a saved description would import or run, in words."""
     code = []
-    if str(description["agent"]).lower().endswith(".py") or description.get("rule"):
+    if is_rule(description["agent"]):
         code.append(f"the rule {description['agent']!r}")
+    world = description["world"]
+    if world["kind"] == KIND and (module := imported_by(world["name"])):
+        code.append(f"the module {module!r}")
     return code

@@ -4,7 +4,7 @@ import operator
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import replace
-from typing import TYPE_CHECKING, Any, NamedTuple, Self
+from typing import TYPE_CHECKING, Any, Literal, NamedTuple, Self
 
 import gymnasium
 from numpy.random import Generator
@@ -62,7 +62,8 @@ class Dynamics(NamedTuple):
 class Action(NamedTuple):
     name: str
     past: str  # as in "it fired the main engine"
-    key: str  # the arrow key that chooses it
+    key: str  # the arrow or letter that chooses it
+    idle: bool = False  # whether it is the one that does nothing
 
 
 class Episode(NamedTuple):
@@ -98,6 +99,14 @@ class Tuning(NamedTuple):
 
 
 TIMED_OUT = "timed out"
+CUT_OFF = -1  # the detail of a step after which the world itself says that time is up
+
+Ability = Literal["rewind", "save", "rehearse"]
+ABILITIES: dict[Ability, str] = {
+    "rewind": "going back or forking",
+    "save": "saving",
+    "rehearse": "testing or demonstrating the policy",  # for which a twin must play episodes
+}
 
 
 class World(gymnasium.Env[Any, Any], ABC):
@@ -108,15 +117,22 @@ class World(gymnasium.Env[Any, Any], ABC):
     about: str
     default_agent = "q-learning"
     actions: tuple[Action, ...]
+    # If an action is any number: the usual ones. `actions` then holds a few, for the keys.
+    action_range: tuple[float, float] | None = None
     dynamics: Dynamics
     physics: Any  # what the dynamics are handed; rebuilt by `configure`
     tuning: Mapping[str, Tuning]
     term_names: tuple[str, ...]  # a reward is the sum of these terms times `weights`
     weights: Array
     endings: tuple[str, ...] = ()
+    endings_cut_off = False  # whether they are like the time limit: the world would have gone on
     score_name = score_title = ""
     goal: Goal | None = None
+    exact_test = ""  # in words, if in place of a goal its test is that `policy_error` is 1% or less
     state_size = 1
+    real_time = False  # whether it moves of itself, so that a person can take the controls
+    fallible = False  # whether its dynamics may raise `WorldFailed`
+    cannot: Mapping[Ability, str] = {}  # and why not
     layout: "GridMap | None" = None  # if it has a map that can be edited
 
     def __init__(self, **chosen: Any) -> None:
@@ -177,6 +193,39 @@ class World(gymnasium.Env[Any, Any], ABC):
         if hasattr(action, "__index__") and action in range(len(names)):
             return operator.index(action)
         raise unknown("action", action, [*names, *map(str, range(len(names)))])
+
+    def own_action(self, number: Any) -> Any:
+        """What `action_number` gave, as the environment's own action."""
+        return int(number)
+
+    def action_at(self, number: Any) -> Action:
+        """What `action_number` gave, in words. Its name leads back to the same number."""
+        action: Action = self.actions[number]
+        return action
+
+    def policy_error(self, act: Callable[[Any], Any]) -> float:
+        """For an `exact_test`: how far a policy is from the best, as a share of it."""
+        raise NotImplementedError
+
+    def reveal(self, state: Any) -> Any:
+        """The whole of a state, in a world whose observations may hide some of it."""
+        return self.observe(state)
+
+    def state_named(self, revealed: Any) -> Any:
+        """The reverse of `reveal`, or a `QscopeError`."""
+        return self.state_of(revealed)
+
+    def insist(self, ability: Ability) -> None:
+        if ability in self.cannot:
+            raise QscopeError(f"{self.cannot[ability]}, so there is no {ABILITIES[ability]}")
+
+    @property
+    def shortcomings(self) -> str:
+        """What it has to do without, in a sentence, if anything."""
+        if not self.cannot:
+            return ""
+        lacking = ", and no ".join(text for each, text in ABILITIES.items() if each in self.cannot)
+        return f"Since {next(iter(self.cannot.values()))}, there is no {lacking}."
 
     def placed(self, state: Any) -> Any:
         """The state to go on from when the user puts the agent in `state`."""

@@ -43,6 +43,12 @@ class Axis(NamedTuple):
     high: float
     bins: int
     scale: float  # brings it to about ±1 for a network
+    whole: bool = False  # it takes only whole numbers, one at the middle of each bin
+
+    @property
+    def ends(self) -> tuple[float, float]:
+        """The least and the most, as a map's edges are labelled."""
+        return self.low + self.whole / 2, self.high - self.whole / 2
 
     @property
     def is_flag(self) -> bool:
@@ -56,6 +62,7 @@ class ContinuousWorld(World):
     frame_seconds: float
     frame_limit: int  # of the stock environment, and so of the world's test
     hold = 1
+    real_time = True
 
     @abstractmethod
     def shoved(self, state: Any, push: Push) -> Any:
@@ -76,8 +83,8 @@ class ContinuousWorld(World):
     @property
     def idle_action(self) -> int:
         """The one that does least, taken while no key is held."""
-        keys = [action.key for action in self.actions]
-        return keys.index("down") if "down" in keys else len(keys) // 2
+        idle = [action.idle for action in self.actions]
+        return idle.index(True) if any(idle) else len(idle) // 2
 
     @cached_property
     def _scales(self) -> Array:

@@ -1,15 +1,19 @@
 """All that a world is built from, so that it can be built again without its file."""
 
 from collections.abc import Collection
+from os import PathLike
 from os.path import exists
 from pathlib import Path
 from typing import Any, NamedTuple, Self
+
+import gymnasium
 
 from assets import FOLDER
 from simulator.errors import QscopeError, unknown
 from simulator.settings import Values
 from simulator.worlds.gridmap import GridMap
 from simulator.worlds.gridworld import Gridworld
+from simulator.worlds.gym.origin import KIND, PREFIX, Env, Handed, Origin, id_in
 from simulator.worlds.mapfile import MAP_DEFAULTS, map_text, parse_map, read_map
 from simulator.worlds.presets import ALIASES, PRESETS, kind_of
 
@@ -21,17 +25,21 @@ class Source(NamedTuple):
     defaults: Values  # of the world's settings, and perhaps of agents'
     layout: GridMap | None = None
     edited: bool = False  # its map is no longer the one that its name gives
+    options: Values = {}  # for `gymnasium.make`
+    origin: Origin | None = None  # of an environment that was handed over; never saved
 
     def to_json(self) -> dict[str, Any]:
         layout = self.layout and map_text(self.layout, {})
-        return self._asdict() | {"defaults": dict(self.defaults), "layout": layout}
+        plain = {"defaults": dict(self.defaults), "options": dict(self.options), "origin": None}
+        return self._asdict() | plain | {"layout": layout}
 
     @classmethod
     def from_json(cls, saved: Values) -> Self:
-        return cls(**{**saved, "layout": saved["layout"] and parse_map(saved["layout"]).layout})
+        layout = saved["layout"] and parse_map(saved["layout"]).layout
+        return cls(**{**saved, "layout": layout, "origin": None})
 
 
-WorldName = str | Path | Source
+WorldName = str | Path | Source | Env
 
 
 def find_source(name: WorldName, kinds: Collection[str], layout: GridMap | None) -> Source:
@@ -44,8 +52,18 @@ def find_source(name: WorldName, kinds: Collection[str], layout: GridMap | None)
     return source._replace(layout=layout)
 
 
-def _named(name: str | Path, kinds: Collection[str], layout: GridMap | None) -> Source:
+def _named(name: str | Path | Env, kinds: Collection[str], layout: GridMap | None) -> Source:
+    if isinstance(name, gymnasium.Env):
+        origin = Handed(name)
+        title, options = origin.title, origin.options or {}
+        return Source(PREFIX + title, KIND, title, {}, options=options, origin=origin)
+    if not isinstance(name, str | PathLike):
+        raise QscopeError(f"a world is a name, a map file or one gymnasium.Env, not {name!r}")
     if isinstance(name, str):
+        if name.lower().startswith(PREFIX):
+            return Source(PREFIX + id_in(name), KIND, id_in(name), {})
+        if name in gymnasium.registry and not exists(name):  # noqa: PTH110
+            raise QscopeError(f"no world '{name}'; did you mean '{PREFIX}{name}'?")
         key = name.lower().replace("_", "-")
         key = ALIASES.get(key, key)
         if key in PRESETS:

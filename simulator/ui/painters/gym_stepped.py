@@ -1,0 +1,49 @@
+"""A Gymnasium environment with no table: its own picture, over the numbers that the agent sees."""
+
+from pygame import FRect
+
+from simulator.ui.canvas import between, inset
+from simulator.ui.painters.continuous import ContinuousPainter
+from simulator.ui.painters.gym_camera import camera_of
+from simulator.ui.theme import NUMBER, SMALL, STRONG
+from simulator.words import brief, fixed
+
+FOOT = 34
+
+
+class SteppedGymPainter(ContinuousPainter):
+    hint = "Click an action below, or press its key, to take one step."
+    scene_views = {"Scene": "The environment's own picture."}
+
+    def draw_scene(self, rect: FRect) -> None:
+        context, shown, camera = self.context, self.context.shown, camera_of(self.context)
+        before, after = shown.scenes
+        # A step may be held for several frames, which are shown in turn.
+        frames = round(between(len(before.frames), len(after.frames), shown.blend))
+        camera.follow(after._replace(frames=after.frames[:frames]))
+        context.canvas.fill(rect, context.theme.panel)
+        self._picture = camera.draw(context, inset(rect, 0, 0, 0, FOOT))
+
+    def draw_over_scene(self, rect: FRect) -> None:
+        context, canvas, theme = self.context, self.context.canvas, self.context.theme
+        shown, world, step = context.shown, self.world, context.shown.step
+        style, y = NUMBER.sized(13), rect.bottom - FOOT / 2 + 2
+        score = f"{world.score_name} {brief(step.score if step else 0, 4)}"
+        canvas.text(score, (rect.right - 4, y), style, theme.reward, "right")
+        left, state = rect.left + 4, world.state_of(step.next_state if step else shown.state)
+        for axis, number in zip(world.axes, state, strict=True):
+            if axis.bins == 1:
+                continue
+            if left + canvas.width(axis.symbol, SMALL) + 52 > rect.right - 104:
+                canvas.text("…", (left, y), SMALL, theme.dim)
+                break
+            left += canvas.text(axis.symbol, (left, y), SMALL, theme.dim) + 5
+            decimals = 0 if axis.whole else 2 + (axis.high - axis.low < 0.5)
+            canvas.text(fixed(number, decimals, signed=not axis.whole), (left, y), style)
+            left += 38 if axis.whole else 38 + 8 * decimals
+        if step and step.ending and shown.blend >= 1:
+            text = step.ending.capitalize()
+            badge = FRect(0, 0, canvas.width(text, STRONG) + 28, 30)
+            badge.topright = self._picture.right - 10, self._picture.top + 10
+            canvas.box(badge, theme.accent, 15)
+            canvas.text(text, badge.center, STRONG, theme.on_accent, "centre")

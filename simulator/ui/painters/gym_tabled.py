@@ -1,0 +1,207 @@
+"""A Gymnasium environment with a table: its own picture, beside a board of its states."""
+
+from functools import partial
+
+import numpy as np
+from pygame import FRect, Surface
+
+from agents.rule import Array
+from simulator.live.driver import Driver
+from simulator.ui.canvas import Canvas, Point, inset
+from simulator.ui.painters.finite import FinitePainter
+from simulator.ui.painters.gym_camera import camera_of
+from simulator.ui.painters.readings import VIEWS, Reading
+from simulator.ui.screen import Spot
+from simulator.ui.theme import SMALL, SMALL_NUMBER, Colour, readable_on
+from simulator.words import compact, fixed
+from simulator.worlds.gym.tabled import NOWHERE, TabledGym
+
+ARROWS = {"up": (0, -1), "right": (1, 0), "down": (0, 1), "left": (-1, 0)}
+GAP, NOTE_ROOM = 12, 20
+STRIP_SHARE = 0.24  # of a cell, for the actions that are not moves
+
+
+class TabledGymPainter(FinitePainter):
+    hint = (
+        "Keys or a click in the ringed cell take a step. Click another cell to put the agent there."
+    )
+    _board: Array
+    _area: FRect
+
+    @property
+    def world(self) -> TabledGym:
+        world = self.context.run.world
+        assert isinstance(world, TabledGym)
+        return world
+
+    def views(self) -> dict[str, str]:
+        # A network's memories lie on every board, and only one is in view.
+        views = super().views()
+        return views if len(self.world.boards) == 1 else {name: views[name] for name in VIEWS}
+
+    def draw_states(self, rect: FRect, reading: Reading) -> None:
+        context, canvas, world = self.context, self.context.canvas, self.world
+        shown, camera = context.shown, camera_of(context)
+        step, state = shown.step, self._state_in_view()
+        camera.put(world.observe(state), step.action if step and self.has_agent else None)
+        page = int(np.argwhere(world.boards == state)[0, 0])
+        self._board = world.boards[page]
+        canvas.fill(rect, context.theme.panel)
+        note = f"No pictures: {camera.problem}." if camera.problem else ""
+        if len(world.boards) > 1:
+            note += f" Board {page + 1} of {len(world.boards)} {world.known.board_note}"
+        room = inset(rect, 0, 0, 0, NOTE_ROOM * bool(note))
+        if not camera.problem:
+            picture, room = self._split(room, camera.aspect)
+            camera.draw(context, picture)
+        self._area = area = FRect((0, 0), self._board.shape[::-1]).fit(room)
+        note = canvas.shortened(note.strip(), SMALL, room.width)
+        canvas.text(note, (area.centerx, area.bottom + 12), SMALL, context.theme.dim, "centre")
+        key = reading, page, tuple(area), self.scale
+        canvas.paste(self.cached("board", key, partial(self._draw_board, reading)), area.topleft)
+        self._draw_marks(reading)
+        context.ui.add(Spot("board", area, press=self._press, readout=self.readout))
+
+    def _state_in_view(self) -> int:
+        shown = self.context.shown
+        if not shown.step or not self.has_agent:
+            return self.world.state_of(shown.step.state if shown.step else shown.state)
+        if shown.step.ending and not shown.demonstration and not shown.moving:
+            return self.world.state_of(shown.state)
+        return int(shown.scenes[shown.blend >= 0.5])
+
+    def _split(self, rect: FRect, aspect: float) -> tuple[FRect, FRect]:
+        """Room for the picture and the board: side by side, or stacked if that is larger."""
+        rows, columns = self._board.shape
+        beside = min((rect.width - GAP) / (aspect * 0.8 + columns / rows), rect.height)
+        stacked = min((rect.height - GAP) / (0.8 / aspect + rows / columns), rect.width)
+        if stacked * rows / columns > beside:
+            cut = (rect.height - GAP) * (0.8 / aspect) / (0.8 / aspect + rows / columns)
+            return inset(rect, 0, 0, 0, rect.height - cut), inset(rect, 0, cut + GAP, 0, 0)
+        cut = (rect.width - GAP) * aspect * 0.8 / (aspect * 0.8 + columns / rows)
+        return inset(rect, 0, 0, rect.width - cut, 0), inset(rect, cut + GAP, 0, 0, 0)
+
+    def _cell(self, state: int) -> FRect:
+        """Empty if the state is on another board."""
+        places, side = np.argwhere(self._board == state), self._area.height / len(self._board)
+        if not len(places):
+            return FRect(self._area.center, (0, 0))
+        row, column = places[0].tolist()
+        cell = FRect(self._area.left + column * side, self._area.top + row * side, side, side)
+        return cell.inflate(-min(4, side / 12), -min(4, side / 12))
+
+    def _pieces(self, cell: FRect) -> list[Array]:
+        """Each action's corners: a triangle for each of four moves, and a tile for any other."""
+        keys = [action.key for action in self.world.actions]
+        moves = ARROWS if ARROWS.keys() <= set(keys) else {}
+        others = len(keys) - len(moves)
+        top = inset(cell, 0, 0, 0, cell.height * (STRIP_SHARE * bool(others) if moves else 1))
+        middle, half = np.array(top.center), np.array(top.size) / 2
+        columns = others if moves else int(np.ceil(np.sqrt(others / 2)))
+        floor = top.bottom if moves else cell.top
+        pieces, tiles = [], 0
+        for key in keys:
+            if key in moves:
+                along = np.array(moves[key])
+                corners = np.array([along * 0, along + along[::-1], along - along[::-1]])
+                pieces.append(middle + half * corners)
+                continue
+            size = np.array([cell.width / columns, (cell.bottom - floor) / -(-others // columns)])
+            place = np.array(divmod(tiles, columns)[::-1]) + np.array(
+                [(0, 0), (1, 0), (1, 1), (0, 1)]
+            )
+            pieces.append((cell.left, floor) + size * place)
+            tiles += 1
+        return pieces
+
+    def _draw_board(self, reading: Reading) -> Surface:
+        canvas, theme = self.context.canvas.blank(self._area.size), self.context.theme
+        assert self.scale is not None
+        canvas.fill(canvas.rect, theme.panel)
+        for state in self._board[self._board != NOWHERE].tolist():
+            cell = self._cell(state).move(-self._area.left, -self._area.top)
+            if self.world.terminal[state]:
+                canvas.box(cell, theme.wall, 4)
+                canvas.text("end" * (cell.width > 30), cell.center, SMALL, theme.text, "centre")
+                continue
+            colours = self.scale.colours(reading.values[state], theme, reading.known[state])
+            self._draw_cell(canvas, cell, reading, state, list(map(tuple, colours.tolist())))
+        return canvas.surface
+
+    def _draw_cell(
+        self, canvas: Canvas, cell: FRect, reading: Reading, state: int, colours: list[Colour]
+    ) -> None:
+        pieces, theme, numbered = self._pieces(cell), canvas.theme, []
+        if reading.per_action:
+            for piece, colour in zip(pieces, colours, strict=True):
+                canvas.polygon(piece, colour)
+                numbered.append(piece.mean(axis=0) if np.ptp(piece[:, 0]) >= 34 else None)
+            for piece in pieces:
+                canvas.lines(piece, theme.panel, closed=True)
+        else:
+            canvas.box(cell, colours[0], 4)
+            numbered.append(np.array(cell.center) if cell.width >= 44 else None)
+        for index, at in enumerate(numbered):
+            if at is not None and reading.known[state, index]:
+                value, ink = reading.values[state, index], readable_on(colours[index])
+                decimals = 2 if abs(value) < 9.995 else int(abs(value) < 99.95)
+                text = compact(value) if reading.counts else fixed(value, decimals)
+                style = SMALL_NUMBER.sized(min(max(cell.width / 9, 9.5), 13))
+                canvas.text(text, tuple(at), style, ink, "centre")
+        for action in np.flatnonzero(reading.arrows[state]).tolist():
+            piece, size = pieces[action], min(max(cell.width / 16, 3), 6)
+            ink = readable_on(colours[action * reading.per_action])
+            if len(piece) == 3:
+                along = ARROWS[self.world.actions[action].key]
+                edge = piece[1:].mean(axis=0) - np.array(along) * (size + 1)
+                if reading.per_action and numbered[action] is not None:  # clear of its number
+                    edge = piece[0] + np.array(along) * size * 1.9
+                canvas.pointer(tuple(edge), along, size, ink)
+            else:
+                tile = FRect(tuple(piece[0]), tuple(piece[2] - piece[0])).inflate(-2, -2)
+                canvas.outline(tile, ink, 1.5, 3)
+                if not reading.per_action:
+                    key = self.world.actions[action].key
+                    canvas.text(key, (tile.left + 5, tile.centery), SMALL.sized(10), ink)
+        if reading.wrong is not None and reading.wrong[state]:
+            canvas.cross((cell.right - 8, cell.top + 8), 6, theme.error)
+
+    def _draw_marks(self, reading: Reading) -> None:
+        canvas = self.context.canvas
+        if self.has_agent:
+            ring = self._cell(self._state_in_view()).inflate(5, 5)
+            canvas.outline(ring, self.context.theme.text, 2.5, 6)
+        for state, action, colour in self.highlights():
+            if not (cell := self._cell(state)):
+                continue
+            if action is None or not reading.per_action:
+                canvas.outline(cell, colour, 2.5, 4)
+            else:
+                canvas.lines(self._pieces(cell)[action], colour, 2.5, closed=True)
+
+    def centre(self, state: int) -> Point:
+        return self._cell(state).center
+
+    def pair_area(self, state: int, action: int) -> FRect:
+        cell = self._cell(state)
+        piece = self._pieces(cell)[action]
+        area = FRect((0, 0), tuple(np.ptp(piece, axis=0) * (0.4 if len(piece) == 3 else 0.8)))
+        area.center = tuple(piece.mean(axis=0))
+        return area
+
+    def state_at(self, point: Point) -> int | None:
+        side = self._area.height / len(self._board)
+        row, column = (point[1] - self._area.top) // side, (point[0] - self._area.left) // side
+        if not (0 <= row < self._board.shape[0] and 0 <= column < self._board.shape[1]):
+            return None
+        state = int(self._board[int(row), int(column)])
+        return None if state == NOWHERE else state
+
+    def _press(self, point: Point) -> None:
+        if (state := self.state_at(point)) is not None:
+            middles = np.array([each.mean(axis=0) for each in self._pieces(self._cell(state))])
+            self.pick(state, int(np.hypot(*(middles - point).T).argmin()))
+
+    def pick_elsewhere(self, state: int) -> None:
+        if self.has_agent and not self.world.terminal[state]:
+            self.context.command(Driver.place, self.world.observe(state))()

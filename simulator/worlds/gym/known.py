@@ -1,0 +1,111 @@
+"""What is known of particular Gymnasium environments: names, ranges and defaults that learn."""
+
+from collections.abc import Callable, Mapping
+from typing import NamedTuple
+
+from simulator.worlds.base import Action, Array, Tuning
+from simulator.worlds.continuous import Axis
+from simulator.worlds.gym.axes import real, whole
+
+
+class Known(NamedTuple):
+    about: str = ""
+    actions: tuple[Action, ...] = ()
+    gamma: float = 0.99
+    agent: str = ""
+    tuning: Mapping[str, Tuning] = {}  # by family of agent, on top of the usual
+    limit: int = 0  # where Gymnasium sets none
+    axes: tuple[Axis, ...] = ()
+    slice_axes: tuple[int, int] = (0, 1)
+    boards: Callable[[Array], Array] | None = None  # lays states out as [board, row, column]
+    board_note: str = ""
+
+
+def tuned(usual: Mapping[str, Tuning], known: Known) -> dict[str, Tuning]:
+    return dict(usual) | {
+        family: own._replace(defaults={**usual[family].defaults, **own.defaults})
+        for family, own in known.tuning.items()
+    }
+
+
+def _moves(*directions: str) -> tuple[Action, ...]:
+    return tuple(Action(each, f"went {each}", each) for each in directions)
+
+
+def _taxi_boards(states: Array) -> Array:
+    return states.reshape(5, 5, 20).transpose(2, 0, 1)
+
+
+LEFT, RIGHT = Action("left", "pushed left", "left"), Action("right", "pushed right", "right")
+IDLE = Action("none", "did not push", "down", idle=True)
+
+KNOWN = {
+    "FrozenLake-v1": Known(
+        "Cross slippery ice to the goal without falling in.",
+        _moves("left", "down", "right", "up"),
+        tuning={"table": Tuning(
+            {"alpha_steps": 1_000_000, "epsilon_steps": 30_000, "epsilon_end": 0.3}, 40_000,
+        )},
+    ),
+    "CliffWalking-v1": Known(
+        "The shortest way runs along a cliff.",
+        _moves("up", "right", "down", "left"),
+        limit=200,
+    ),
+    "Taxi-v4": Known(
+        "Fetch a passenger and drop them at their hotel.",
+        (*_moves("down", "up", "right", "left"), Action("pick up", "tried to pick up", "1"),
+         Action("drop off", "tried to drop off", "2")),
+        boards=_taxi_boards, board_note="for this passenger and destination",
+    ),
+    "Blackjack-v1": Known(
+        "Hit or stick, to beat the dealer without passing 21.",
+        (Action("stick", "stuck", "down"), Action("hit", "took a card", "up")),
+        gamma=1.0, limit=100, slice_axes=(1, 0),
+        axes=(whole("sum", "the player's sum", range(4, 22)),
+              whole("dealer", "the dealer's card", range(1, 11)),
+              whole("ace", "a usable ace", range(2))),
+        tuning={"table": Tuning(
+            {"alpha_schedule": "visits", "visit_exponent": 0.9, "epsilon_end": 0.2,
+             "epsilon_steps": 50_000}, 30_000,
+        )},
+    ),
+    "CartPole-v1": Known(
+        "Keep a pole upright for 500 steps.",
+        (LEFT, RIGHT),
+        slice_axes=(2, 3),
+        axes=(real("x", "cart position", -2.4, 2.4, 3), real("vx", "cart speed", -2, 2, 5),
+              real("θ", "angle", -0.21, 0.21, 8), real("ω", "angular speed", -2, 2, 10)),
+        tuning={"network": Tuning({"epsilon_steps": 3000, "alpha_steps": 40_000}, 10_000)},
+    ),
+    "MountainCar-v0": Known(
+        "Rock a weak car back and forth until it can climb the hill.",
+        (LEFT, IDLE, RIGHT),
+        axes=(real("x", "position", -1.2, 0.6, 24), real("v", "speed", -0.07, 0.07, 24)),
+        tuning={
+            "table": Tuning({"hold": 4, "epsilon_steps": 5000, "epsilon_end": 0.02}, 30_000),
+            "network": Tuning({"hold": 4, "epsilon_steps": 2000, "alpha_steps": 60_000}, 15_000),
+        },
+    ),
+    "Acrobot-v1": Known(
+        "Swing a two-link arm above the line, with a motor only at its elbow.",
+        (Action("−1", "applied a torque of −1", "left"), Action("0", "applied no torque", "down"),
+         Action("+1", "applied a torque of +1", "right")),
+        slice_axes=(4, 5),
+        axes=(real("cos θ₁", "cosine of the shoulder", -1, 1, 3),
+              real("sin θ₁", "sine of the shoulder", -1, 1, 4),
+              real("cos θ₂", "cosine of the elbow", -1, 1, 3),
+              real("sin θ₂", "sine of the elbow", -1, 1, 4),
+              real("ω₁", "the shoulder's speed", -6, 6, 6),
+              real("ω₂", "the elbow's speed", -12, 12, 6)),
+        tuning={"network": Tuning({"hold": 2, "epsilon_steps": 2000, "alpha_steps": 40_000}, 8000)},
+    ),
+    "Pendulum-v1": Known(
+        "Swing a pendulum up and hold it, with five torques from −2 to +2.",
+        gamma=0.97, slice_axes=(1, 2),
+        axes=(real("cos θ", "height of the tip", -1, 1, 12),
+              real("sin θ", "sine of the angle", -1, 1, 12),
+              real("ω", "angular speed", -8, 8, 21)),
+        tuning={"network": Tuning({"hold": 2, "epsilon_steps": 2000, "alpha_steps": 30_000}, 6000)},
+    ),
+}  # fmt: skip

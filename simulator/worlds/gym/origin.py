@@ -1,0 +1,184 @@
+"""Where an environment comes from, and whether there can be another just like it.
+
+Nothing here closes an environment: Gymnasium's `close()` may call `pygame.quit()`.
+"""
+
+import copy
+import json
+import warnings
+from collections.abc import Iterator
+from contextlib import suppress
+from dataclasses import replace
+from functools import cached_property
+from typing import Any
+
+import gymnasium
+import numpy as np
+from gymnasium import wrappers
+
+from simulator.errors import QscopeError
+from simulator.settings import Values
+from simulator.worlds.gym.probe import Seen, probe
+from simulator.worlds.gym.spaces import Actions, Observations
+
+Env = gymnasium.Env[Any, Any]
+KIND, PREFIX = "gym", "gym:"
+# The wrappers that `gymnasium.make` adds, which change no observation or reward.
+USUAL = wrappers.TimeLimit, wrappers.OrderEnforcing, wrappers.PassiveEnvChecker
+
+
+def message_of(error: Exception) -> str:
+    return " ".join(f"{type(error).__name__}: {error}".split()).removesuffix(":")
+
+
+def id_in(name: str) -> str:
+    return name[len(PREFIX) :]
+
+
+def imported_by(name: str) -> str:
+    """The module that `gym:module:Name` makes Gymnasium import, if the name has that form."""
+    return id_in(name).rpartition(":")[0]
+
+
+def _layers(env: Env) -> Iterator[Env]:
+    while isinstance(env, gymnasium.Wrapper):
+        yield env
+        env = env.env
+
+
+class Origin:
+    """What is known of an environment, and a way to build it. Light enough to send to a process."""
+
+    options: Values | None = None  # with which its id builds it; None if no id does
+    handed: Env | None = None
+    rebuildable = True
+
+    def __init__(self, env: Env, title: str) -> None:
+        self.title, core = title, env.unwrapped
+        try:
+            self.observations = Observations(env.observation_space)
+            self.actions = Actions(env.action_space)
+        except (QscopeError, AttributeError) as error:
+            raise QscopeError(f"{title} cannot be used: {error}") from error
+        limits = [
+            int(each._max_episode_steps)
+            for each in _layers(env)
+            if isinstance(each, wrappers.TimeLimit)
+        ]
+        self.limit = min(limits, default=None)
+        self.plain = all(isinstance(each, USUAL) for each in _layers(env))
+        self.id = core.spec.id if core.spec else ""
+        # A wrapper may change the rewards, and then the threshold is no longer theirs.
+        self.threshold = core.spec.reward_threshold if core.spec and self.plain else None
+        self.frame_seconds = 1 / (env.metadata.get("render_fps") or 30)
+        self.draws = "rgb_array" in env.metadata.get("render_modes", ())
+
+    def build(self, drawing: bool = False) -> Env:
+        raise NotImplementedError
+
+    def lend(self) -> Env | None:
+        """The user's own object, for the first run to step. Later ones get copies if they can."""
+        env, self.handed = self.handed, None if self.rebuildable else self.handed
+        return env
+
+    def specimen(self) -> Env:
+        """One to look into and try out."""
+        return self.handed if self.handed is not None and not self.rebuildable else self.build()
+
+    def _probe(self, env: Env) -> list[Seen]:
+        return probe(env, self.observations, self.actions)
+
+    @cached_property
+    def sample(self) -> list[Seen]:
+        """A little random play, always the same if the environment heeds its seed."""
+        return self._probe(self.specimen())
+
+    @cached_property
+    def replays(self) -> bool:
+        """Whether a seed and actions decide an episode, whatever was played before it."""
+        if not self.rebuildable:
+            return False
+        env = self.build()
+        return self._probe(env) == self.sample == self._probe(env)
+
+    def __getstate__(self) -> dict[str, Any]:
+        return self.__dict__ | {"handed": None}
+
+
+class Registered(Origin):
+    """Built by its id, without its time limit: `max_steps` takes that over."""
+
+    def __init__(self, name: str, options: Values) -> None:
+        if not name:
+            raise QscopeError(f"give a Gymnasium id after '{PREFIX}', as in {PREFIX}Taxi-v4")
+        try:
+            with warnings.catch_warnings():
+                # Box2D's import crashes if its warning has been made an error.
+                warnings.simplefilter("ignore")
+                env = gymnasium.make(name, **_without_drawing(options), disable_env_checker=True)
+        except gymnasium.error.Error as error:
+            raise QscopeError(f"{PREFIX}{name}: {' '.join(str(error).split())}") from error
+        except Exception as error:
+            raise QscopeError(f"{PREFIX}{name} cannot be made: {message_of(error)}") from error
+        assert env.spec is not None
+        super().__init__(env, env.spec.id)
+        self.options = options
+        self._spec = replace(env.spec, kwargs=_without_drawing(env.spec.kwargs))
+
+    def build(self, drawing: bool = False) -> Env:
+        mode: dict[str, Any] = {"render_mode": "rgb_array"} if drawing else {}
+        return gymnasium.make(self._spec, max_episode_steps=-1, disable_env_checker=True, **mode)
+
+
+class Handed(Origin):
+    """An object of the user's. Others like it are copies of it as it was when handed over."""
+
+    def __init__(self, env: Env) -> None:
+        core = env.unwrapped
+        super().__init__(env, core.spec.id if core.spec else type(core).__name__)
+        self._pristine: Env | None = None
+        with suppress(Exception):  # it may hold anything: a lock, a socket, a window
+            self._pristine = copy.deepcopy(env)
+        self.rebuildable = self._pristine is not None
+        if core.render_mode != "human":
+            self.handed = env
+        elif not self.rebuildable:
+            raise QscopeError(f"{self.title} draws its own window; make it without a render_mode")
+        if self.rebuildable and self.plain and core.spec:
+            self.options = self._options_that_rebuild(core.spec.kwargs)
+
+    def build(self, drawing: bool = False) -> Env:
+        if self._pristine is None:
+            raise QscopeError(f"{self.title} cannot be copied, so only the run itself can play it")
+        env = copy.deepcopy(self._pristine)
+        if drawing or env.render_mode:
+            env.unwrapped.render_mode = "rgb_array" if drawing else None
+        return env
+
+    def _options_that_rebuild(self, arguments: Values) -> Values | None:
+        """None if it has been altered since it was made, or was made of more than plain data."""
+        options = _without_drawing(arguments) | {"max_episode_steps": self.limit or -1}
+        try:
+            options = json.loads(json.dumps(options))
+            again = Registered(self.id, options).build()
+        except (TypeError, ValueError):
+            return None
+        again, own = wrappers.TimeLimit(again, self.limit) if self.limit else again, self.build()
+        alike = self._probe(again) == self.sample and _plain_data(again) == _plain_data(own)
+        return options if alike else None
+
+
+def _without_drawing(options: Values) -> dict[str, Any]:
+    return {name: value for name, value in options.items() if name != "render_mode"}
+
+
+def _plain_data(env: Env) -> dict[str, Any]:
+    """Its table and constants just after a reset, where an edit shows even if play misses it."""
+    with suppress(Exception):
+        env.reset(seed=0)
+    kept = int | float | np.number
+    return {
+        name: value
+        for name, value in vars(env.unwrapped).items()
+        if name == "P" or (isinstance(value, kept) and not name.startswith("_"))
+    }

@@ -1,0 +1,116 @@
+"""An environment with no table, which is really stepped. Whole numbers get a bin each."""
+
+import copy
+from collections.abc import Sequence
+from typing import Any, Self
+
+import numpy as np
+
+from simulator.errors import QscopeError
+from simulator.settings import Setting, Values
+from simulator.worlds.base import Array, Dynamics, Outcome, Tuning
+from simulator.worlds.continuous import HOLD, ContinuousWorld, Push
+from simulator.worlds.gym.axes import axes_of
+from simulator.worlds.gym.known import tuned
+from simulator.worlds.gym.origin import Origin
+from simulator.worlds.gym.play import Journal, Play, State, padded
+from simulator.worlds.gym.world import GymWorld
+
+LARGEST_USUAL_TABLE = 100_000  # cells, beyond which a network is the default
+MOST_ONE_HOT = 1024
+
+
+class SteppedGym(GymWorld, ContinuousWorld):
+    kind = "gym"
+    dynamics = Dynamics(Play.restart, Play.advance, compilable=False)
+    physics: Play
+    fallible = True
+    score_name, score_title = "return", "The environment's return"
+
+    def __init__(self, origin: Origin) -> None:
+        self.physics = Play(origin, origin.lend(), shared=True)
+        self.observation_space = origin.observations.space
+        super().__init__(origin)
+        self.frame_seconds, self.frame_limit = origin.frame_seconds, self.limit
+        fits = len(self.known.axes) == origin.observations.size
+        self.axes = self.known.axes if fits else axes_of(origin)
+        self.slice_axes = self.known.slice_axes if fits else (0, 1)
+        self.real_time = not origin.observations.ranges
+        cells = float(np.prod([axis.bins for axis in self.axes], dtype=float))
+        tabular = not self.real_time and cells <= LARGEST_USUAL_TABLE
+        self.default_agent = self.known.agent or ("q-learning" if tabular else "dqn")
+        self.tuning = tuned(_usual_tuning(cells * len(self.actions)), self.known)
+        if not origin.replays:
+            self._do_without_replay()
+
+    def _do_without_replay(self) -> None:
+        why = "does not repeat an episode from its seed"
+        if not self.origin.rebuildable:
+            why = "cannot be copied"
+            self.cannot = {"rehearse": f"{self.title} {why}"}
+        self.cannot = {**self.cannot, **dict.fromkeys(("rewind", "save"), f"{self.title} {why}")}
+        self.no_pictures = f"it {why}"
+
+    def declare(self) -> Sequence[Setting]:
+        gamma, max_steps = super().declare()
+        return gamma, HOLD, max_steps
+
+    def configure(self, values: Values) -> None:
+        self.hold = self.physics.hold = values["hold"]
+
+    def features(self, states: Array) -> Array:
+        if self.real_time or sum(axis.bins for axis in self.axes) > MOST_ONE_HOT:
+            middles = np.array([(axis.low + axis.high) / 2 for axis in self.axes], np.float32)
+            return super().features(states - middles)
+        # Whole numbers may be mere names, so each value is an input of its own.
+        parts = [
+            np.floor(states[:, [index]] - axis.low) == np.arange(axis.bins)
+            for index, axis in enumerate(self.axes)
+        ]
+        return np.hstack(parts).astype(np.float32)
+
+    def observe(self, state: State) -> Any:
+        return self.origin.observations.own(state)
+
+    def state_of(self, observation: Any) -> State:
+        numbers = self.origin.observations.numbers(observation)
+        if numbers is None:
+            space = " ".join(str(self.observation_space).split())
+            raise QscopeError(f"no state {observation!r}; give an observation in {space}")
+        return padded(numbers)
+
+    def narrate(self, state: State, action: int, outcome: Outcome) -> str:
+        return "The episode ended." * outcome.terminated
+
+    def scene(self, state: State) -> Journal:
+        return self.physics.journal
+
+    def placed(self, state: State) -> State:
+        raise QscopeError(f"{self.title} cannot be put in a state: it has to get there")
+
+    def shoved(self, state: State, push: Push) -> State:
+        raise QscopeError(f"there is nothing to shove in {self.title}")
+
+    def memento(self) -> Any:
+        return None if "rewind" in self.cannot else self.physics.memento()
+
+    def recall(self, memento: Any) -> None:
+        self.insist("rewind")
+        self.physics.recall(memento)
+
+    def twin(self) -> Self:
+        twin = copy.copy(self)
+        twin.physics = Play(self.origin)
+        twin.physics.hold = self.hold
+        return twin
+
+
+def _usual_tuning(pairs: float) -> dict[str, Tuning]:
+    """Knowing nothing of the task: explore for long, and let α fall in case it is random."""
+    effort = int(float(f"{min(max(30 * pairs, 2000), 200_000):.1g}"))
+    table = {
+        "alpha": 0.3, "alpha_schedule": "exponential", "alpha_end": 0.01,
+        "alpha_steps": 10 * effort, "epsilon_steps": 2 * effort,
+    }  # fmt: skip
+    network = {"epsilon_steps": 5000, "alpha_steps": 100_000, "n_step": 3, "update_every": 4}
+    return {"table": Tuning(table, effort), "network": Tuning(network, 20_000)}

@@ -1,0 +1,103 @@
+"""An environment that publishes its table. The table is sampled in its place."""
+
+import math
+from typing import Any
+
+import gymnasium
+import numpy as np
+
+from simulator.errors import QscopeError
+from simulator.settings import Values
+from simulator.worlds.base import Array, Outcome, Tuning
+from simulator.worlds.finite import FiniteWorld
+from simulator.worlds.gridtuning import table_tuning
+from simulator.worlds.gym.known import tuned
+from simulator.worlds.gym.origin import Origin
+from simulator.worlds.gym.world import GymWorld
+from simulator.worlds.model import Model
+
+WIDEST_BOARD = 10
+NOWHERE = -1
+
+
+class TabledGym(GymWorld, FiniteWorld):
+    """Its states are numbered from 0, wherever the environment's own begin."""
+
+    kind = "gym-table"
+    pays_on_leaving = False
+
+    def __init__(self, origin: Origin, model: Model) -> None:
+        super().__init__(origin)
+        self.physics, self.first = model, origin.observations.ranges[0].start
+        self.observation_space = gymnasium.spaces.Discrete(model.size, start=self.first)
+        self.states, self.payouts = np.arange(model.size), np.zeros(model.size)
+        self.terminal = _endings(model)
+        self.tuning = tuned(_usual_tuning(model), self.known)
+        core = origin.specimen().unwrapped
+        self.boards = self.known.boards(self.states) if self.known.boards else _boards(core, model)
+        if not self.no_pictures and not _keeps_state_in_s(core):
+            self.no_pictures = "it cannot be put in a given state, having no attribute s"
+
+    def configure(self, values: Values) -> None:
+        """No setting changes the table."""
+
+    def observe(self, state: int) -> int:
+        return int(state) + self.first
+
+    def state_of(self, observation: Any) -> int:
+        numbers = self.origin.observations.numbers(observation)
+        if numbers is None:
+            raise QscopeError(
+                f"no state {observation!r}; give a number from {self.first} to "
+                f"{self.first + self.model.size - 1}"
+            )
+        return int(numbers[0]) - self.first
+
+    def label(self, state: int) -> str:
+        return str(self.observe(state))
+
+    def place_name(self, state: int) -> str:
+        return f"state {self.label(state)}"
+
+    def narrate(self, state: int, action: int, outcome: Outcome) -> str:
+        there = self.place_name(outcome.state)
+        if outcome.terminated:
+            return f"The episode ended in {there}."
+        return "It stayed there." if outcome.state == state else f"That led to {there}."
+
+
+def _endings(model: Model) -> Array:
+    """The states that episodes end in, and never go on from."""
+    ending, possible = np.zeros(model.size, bool), model.probability > 0
+    ending[model.next_state[possible & model.terminated]] = True
+    ending[model.next_state[possible & ~model.terminated]] = False
+    ending[model.starts] = False
+    return ending
+
+
+def _usual_tuning(model: Model) -> dict[str, Tuning]:
+    slip = 1 - float(model.probability.max(axis=2).mean())
+    usual_reward = float(np.median(model.reward))
+    table = table_tuning(model, {"slip": slip, "step_reward": usual_reward})
+    defaults = {name: value for name, value in table.defaults.items() if name != "max_steps"}
+    scale = 1 / np.clip(np.abs(model.reward).max(), 0.1, 1000)
+    network = {"epsilon_steps": 5000, "epsilon_end": 0.1, "reward_scale": float(f"{scale:.1g}")}
+    return {"table": Tuning(defaults, table.effort), "network": Tuning(network, 10_000)}
+
+
+def _boards(core: Any, model: Model) -> Array:
+    """States as [board, row, column]: in its own grid if it has one, or else in reading order."""
+    shape = getattr(core, "shape", np.shape(getattr(core, "desc", ())))
+    if isinstance(shape, tuple) and len(shape) == 2 and math.prod(shape) == model.size:
+        rows, columns = shape
+    else:
+        columns = min(math.ceil(math.sqrt(model.size)), WIDEST_BOARD)
+        rows = min(math.ceil(model.size / columns), WIDEST_BOARD)
+    places = np.arange(math.ceil(model.size / (rows * columns)) * rows * columns)
+    return np.where(places < model.size, places, NOWHERE).reshape(-1, rows, columns)
+
+
+def _keeps_state_in_s(core: Any) -> bool:
+    """As Gymnasium's own tabled environments do."""
+    observation, _ = core.reset(seed=0)
+    return bool(np.array_equal(getattr(core, "s", None), observation))  # type: ignore[arg-type]

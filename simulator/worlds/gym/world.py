@@ -1,0 +1,79 @@
+"""What the two kinds of Gymnasium world share."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from typing import Any
+
+import numpy as np
+
+from simulator.errors import QscopeError
+from simulator.settings import Setting
+from simulator.words import brief
+from simulator.worlds.base import GAMMA, MAX_STEPS, Action, Goal, World
+from simulator.worlds.gym.known import KNOWN, Known
+from simulator.worlds.gym.origin import Origin
+
+USUAL_LIMIT = 500  # for an environment that has none of its own
+MOST_KEYS = 9
+LEVEL_KEYS = "left", "1", "down", "2", "right"  # of one continuous number
+
+
+class GymWorld(World):
+    about = "A Gymnasium environment."
+    term_names = ("reward",)
+    weights = np.ones(1)
+    no_pictures = ""  # why not, if there are none
+
+    def __init__(self, origin: Origin) -> None:
+        self.origin, self.title = origin, origin.title
+        # A wrapper may have changed what the numbers mean.
+        known = KNOWN.get(origin.id, Known()) if origin.plain else Known()
+        fits = len(known.actions) in (0, len(origin.actions.names))
+        self.known = known if fits else Known()
+        self.actions = self.known.actions or _plain_actions(origin)
+        self.limit = origin.limit or self.known.limit or USUAL_LIMIT
+        if (threshold := origin.threshold) is not None:
+            text = (
+                f"its mean return over 100 fresh greedy episodes is at least {brief(threshold)}, "
+                "Gymnasium's threshold"
+            )
+            self.goal = Goal(text, lambda episode: episode.score, threshold, threshold)
+        if origin.options is None:
+            self.cannot = {"save": f"no Gymnasium id builds this {self.title} again"}
+        if not origin.draws:
+            self.no_pictures = "it has no rgb_array render mode"
+        elif not origin.rebuildable:
+            self.no_pictures = "it cannot be copied"
+        super().__init__()
+
+    def declare(self) -> Sequence[Setting]:
+        gamma = replace(GAMMA, default=self.known.gamma, scale="horizon")
+        return gamma, replace(MAX_STEPS, default=min(self.limit, int(MAX_STEPS.high)))
+
+    def reward_terms(self, state: Any, action: int, reward: float, detail: int) -> Sequence[float]:
+        return (reward,)
+
+    def own_action(self, number: int) -> Any:
+        return self.origin.actions.own(number)
+
+    def action_number(self, action: Any) -> int:
+        names = [each.name for each in self.actions]
+        if isinstance(action, str):
+            number = names.index(action) if action in names else None
+        else:
+            number = self.origin.actions.number(action)
+        if number is None:
+            raise QscopeError(
+                f"no action {action!r}; give one in {self.origin.actions.space} or a name from "
+                f"'{names[0]}' to '{names[-1]}'"
+            )
+        return number
+
+
+def _plain_actions(origin: Origin) -> tuple[Action, ...]:
+    names, discretised = origin.actions.names, origin.actions.discretised
+    keys = [str(number + 1) if number < MOST_KEYS else "" for number in range(len(names))]
+    if discretised and len(names) == len(LEVEL_KEYS):
+        keys = list(LEVEL_KEYS)
+    verb = "applied" if discretised else "took"
+    return tuple(Action(name, f"{verb} {name}", key) for name, key in zip(names, keys, strict=True))
