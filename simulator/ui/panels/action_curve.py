@@ -1,0 +1,75 @@
+"""Q as a curve over a continuous action. A click on it takes that action."""
+
+import numpy as np
+from pygame import FRect
+
+from simulator.live.driver import Driver
+from simulator.rollout import viewing_rng
+from simulator.ui.canvas import Point, inset
+from simulator.ui.context import Context
+from simulator.ui.heat import round_range
+from simulator.ui.panels.action_bars import key_sign
+from simulator.ui.plot import TICK
+from simulator.ui.screen import Spot
+from simulator.ui.theme import SMALL
+from simulator.words import brief, fixed
+
+POINTS = 41
+REACH = 1.5  # times the range of random moves
+
+
+def draw_action_curve(context: Context, rect: FRect) -> None:
+    canvas, theme, shown = context.canvas, context.theme, context.shown
+    world, estimate = context.run.world, context.run.estimate
+    assert world.action_range is not None
+    state = world.state_of(shown.state)
+    waiting = shown.step and shown.step.ending and not shown.demonstration
+    context.ui.card(rect, f"Actions {'at the next start' if waiting else 'now'}")
+    best = float(world.own_action(estimate.best_action(state, viewing_rng(0))[0])[0])
+    note = f"greedy a = {fixed(best, 2)}"
+    canvas.text(note, (rect.right - 16, rect.top + 22), SMALL, align="right")
+
+    ends = np.multiply(world.action_range, REACH)
+    actions = np.linspace(ends[0], ends[1], POINTS)
+    q = estimate.q_over(state, actions.tolist())
+    scale = round_range(float(q.min()), max(float(q.max()), 0))
+    labels = [brief(end, 2) for end in scale]
+    area = inset(rect, 24 + max(26, *(canvas.width(each, TICK) for each in labels)), 42, 18, 28)
+
+    def x_of(action: float) -> float:
+        return float(np.interp(action, ends, (area.left, area.right)))
+
+    def point_of(action: float) -> Point:
+        value = estimate.q_over(state, [action])[0]
+        return x_of(action), float(np.interp(value, scale, (area.bottom - 4, area.top + 4)))
+
+    def action_at(point: Point) -> float:
+        return round(float(np.interp(point[0], (area.left, area.right), ends)), 2)
+
+    canvas.box(area, theme.background, 4)
+    for label, y in zip(labels, (area.bottom - 5, area.top + 5), strict=True):
+        canvas.text(label, (area.left - 7, y), TICK, theme.dim, "right")
+    canvas.text("Q", (area.left - 7, area.centery), SMALL, theme.dim, "right")
+    keys = {float(each.name): key_sign(each) for each in world.actions}
+    for action in (*world.action_range, *keys):
+        x = x_of(action)
+        canvas.rule((x, area.top), (x, area.bottom - 18 * (action in keys)), theme.line)
+        canvas.text(keys.get(action, ""), (x, area.bottom - 9), SMALL, theme.dim, "centre")
+        canvas.text(brief(action), (x, area.bottom + 13), TICK, theme.dim, "centre")
+    canvas.text("a", (area.right, area.bottom + 13), SMALL, theme.dim, "right")
+    heights = np.interp(q, scale, (area.bottom - 4, area.top + 4))
+    xs = np.linspace(area.left, area.right, POINTS)
+    canvas.lines(np.column_stack([xs, heights]), theme.accent, 2)
+    if ends[0] <= best <= ends[1]:
+        canvas.circle(point_of(best), 4.5, theme.text)
+
+    def readout(point: Point) -> str:
+        action = action_at(point)
+        value = brief(estimate.q_over(state, [action])[0])
+        return f"Q = {value} at a = {fixed(action, 2)}. Click to take it; the agent learns from it."
+
+    def take(point: Point) -> None:
+        context.playback.watching_best = False
+        context.command(Driver.step, action_at(point))()
+
+    context.ui.add(Spot("action curve", area, press=take, readout=readout))
