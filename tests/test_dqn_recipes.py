@@ -111,7 +111,8 @@ def test_a_recipe_lies_over_the_worlds_tuning_and_under_the_users_settings():
 
 def test_differences_follow_the_values():
     def listed(world, **settings):
-        return differences(set_up(world, "dqn", 0, settings).values)
+        setup = set_up(world, "dqn", 0, settings)
+        return differences(setup.values, setup.world)
 
     assert {"1 step = 4 frames", "Huber loss, not squared"} <= set(listed("lander"))
     assert "1 step = 2 frames" in listed("lander", hold=2)

@@ -18,7 +18,7 @@ from simulator.slices import experienced
 from simulator.worlds.continuous import ContinuousWorld
 from simulator.worlds.finite import FiniteWorld
 
-ACTION_COLOURS = [COLOURS[index] for index in (0, 7, 1, 2, 3, 5, 4, 6)]
+ACTION_COLOURS = [COLOURS[index] for index in (0, 7, 1, 2, 3, 5, 4, 6)] + ["#9a6bff"]
 
 
 def write_heatmap(run: Run, path: Path, report: Report) -> list[str]:

@@ -5,6 +5,8 @@ from agents.network import Shape
 from simulator.learners.schedules import FALLING
 from simulator.settings import Values
 from simulator.words import brief, plural
+from simulator.worlds.base import World
+from simulator.worlds.continuous import ContinuousWorld
 
 LECTURES = {"loss": "squared", "n_step": 1, "alpha": 0.001}
 ONLINE: Values = LECTURES | {
@@ -48,7 +50,7 @@ def recipe_of(values: Values, shape: Shape) -> Recipe:
     return recipe._replace(batches=min(recipe.batches, max(MOST_WORK // work, 1)))
 
 
-def differences(values: Values) -> list[str]:
+def differences(values: Values, world: World) -> list[str]:
     """How these settings depart from the lectures: from `fitted` with replay, else `online`."""
     recipe, replays = _in_force(values), values["replay"]
     lecture = FITTED if replays else ONLINE
@@ -78,7 +80,7 @@ def differences(values: Values) -> list[str]:
             values["alpha_schedule"] in FALLING and values["alpha"] > values["alpha_end"]
         ),
         f"The network learns Q × {brief(recipe.reward_scale)}": recipe.reward_scale != 1,
-        "Its inputs are rescaled": "hold" in values,  # as in every continuous world
+        "Its inputs are rescaled": isinstance(world, ContinuousWorld),
     }
     return [line for line, differs in lines.items() if differs]
 

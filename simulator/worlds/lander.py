@@ -29,7 +29,7 @@ class Lander(ContinuousWorld):
     about = "Land between the flags, gently and on little fuel: Gymnasium's LunarLander-v3."
     default_agent = "dqn"
     actions = (
-        Action("nothing", "fired no engine", "down"),
+        Action("nothing", "fired no engine", "down", idle=True),
         Action("left", "pushed left", "left"),
         Action("main", "fired the main engine", "up"),
         Action("right", "pushed right", "right"),

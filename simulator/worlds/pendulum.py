@@ -69,7 +69,7 @@ class Pendulum(ContinuousWorld):
     default_agent = "dqn"
     actions = (
         Action("left", "pushed left", "left"),
-        Action("none", "did not push", "down"),
+        Action("none", "did not push", "down", idle=True),
         Action("right", "pushed right", "right"),
     )
     axes = (

@@ -1,5 +1,6 @@
 """The current state's Q values as bars. Each is also a button that takes its action."""
 
+import math
 from functools import partial
 
 import numpy as np
@@ -18,6 +19,7 @@ from simulator.worlds.continuous import ContinuousWorld
 from simulator.worlds.finite import FiniteWorld
 
 ARROWS = {"up": "↑", "right": "→", "down": "↓", "left": "←"}
+MOST_ROWS = 5
 
 
 def key_sign(action: Action) -> str:
@@ -57,15 +59,24 @@ def draw_action_bars(context: Context, rect: FRect) -> None:
     alike = isinstance(world, FiniteWorld) and world.terminal[state]
     best = (run.estimate.choices([state])[0] | alike) & known.any()
     area = inset(rect, 8, 38, 8, 10)
-    height = min(area.height / len(q), 36)
+    rows = len(q) if len(q) <= MOST_ROWS else math.ceil(len(q) / 2)
+    paired, height = rows < len(q), min(area.height / rows, 36)
+    width = area.width / (1 + paired)
     for index, action in enumerate(world.actions):
-        row, name = FRect(area.left, area.top + index * height, area.width, height), action.name
+        # An odd first action has a line to itself, so that opposites lie side by side.
+        line, column = divmod(index + (index > 0) * (len(q) % 2), 2) if paired else (index, 0)
+        row = FRect(area.left + column * width, area.top + line * height, width, height)
+        name, y = action.name, row.centery - 2 * paired
         if context.ui.is_hot(f"act {name}"):
             canvas.box(row, theme.control, 6)
         ink = theme.text if best[index] else theme.dim
-        canvas.text(key_sign(action), (row.left + 14, row.centery), SMALL, ink, "centre")
-        canvas.text(name, (row.left + 27, row.centery), STRONG if best[index] else BODY, ink)
+        canvas.text(key_sign(action), (row.left + 14, y), SMALL, ink, "centre")
+        style = (STRONG if best[index] else BODY).sized(12.5 if paired else 14)
+        label = canvas.shortened(name, style, width - 96) if paired else name
+        canvas.text(label, (row.left + 27, y), style, ink)
         track = FRect(row.left + 96, row.centery - height / 4, row.width - 184, height / 2)
+        if paired:  # no room beside the name, so under it
+            track = FRect(row.left + 27, row.bottom - 5, width - 35, 4)
         canvas.box(track, theme.background, 4)
         zero, end = np.interp([0, q[index]], scale, (track.left, track.right)).tolist()
         fill = theme.accent if best[index] else mix(theme.background, theme.accent, 0.42)
@@ -75,8 +86,9 @@ def draw_action_bars(context: Context, rect: FRect) -> None:
             mark = float(np.interp(exact[index], scale, (track.left, track.right)))
             canvas.box(FRect(mark - 1, track.top - 3, 2, track.height + 6), theme.text, 1)
         text, style = (fixed(q[index], decimals), NUMBER) if known[index] else ("untried", SMALL)
-        canvas.text(text, (row.right - 8, row.centery), style, ink, "right")
-        tip = f"Take this action yourself ({action.key} arrow). The agent learns from it."
+        canvas.text(text, (row.right - 8, y), style.sized(12) if paired else style, ink, "right")
+        key = f" (key {key_sign(action)})" * bool(action.key)
+        tip = f"Take this action yourself{key}. The agent learns from it."
         if not only_looking:
             context.ui.control(
                 Spot(f"act {name}", row, tip, context.command(Driver.step, index)), 6

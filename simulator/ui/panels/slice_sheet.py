@@ -1,5 +1,6 @@
 """Every map of a slice at once, with the controls that pin the rest of the state."""
 
+import math
 from functools import partial
 
 from pygame import FRect
@@ -11,6 +12,8 @@ from simulator.ui.panels.slice_maps import POLICY, VALUE, SliceAxes, SliceMaps
 from simulator.ui.theme import LABEL, SMALL
 from simulator.ui.widgets import Choice
 from simulator.words import brief
+
+MOST_IN_A_ROW = 6
 
 
 def sheet_caption(context: Context) -> str:
@@ -71,22 +74,24 @@ def _pin_choices(axes: SliceAxes, index: int, box: FRect) -> list[Choice]:
 
 
 def draw_sheet(context: Context, rect: FRect) -> Scale:
-    """V and the policy, over a row with each action's Q."""
+    """V and the policy, over a row or two with each action's Q."""
     maps, canvas = SliceMaps(context), context.canvas
-    split, half = rect.top + rect.height * 0.66, rect.width / 2
+    actions = maps.world.actions
+    rows = 1 + (len(actions) > MOST_IN_A_ROW)
+    split, half = rect.top + rect.height * (0.66 if rows == 1 else 0.56), rect.width / 2
+    left = rect.left + half + 58 + canvas.width("Policy", LABEL)
+    top = rect.top + 22 + maps.draw_key((left, rect.top + 10), rect.right - 4 - left, growing=1)
     for column, (title, shows) in enumerate([("V: the best Q", VALUE), ("Policy", POLICY)]):
-        area = FRect(
-            rect.left + column * half + 46, rect.top + 22, half - 50, split - rect.top - 52
-        )
-        width = canvas.text(title, (area.left, area.top - 13), LABEL) + 12
+        area = FRect(rect.left + column * half + 46, top, half - 50, split - top - 30)
+        canvas.text(title, (area.left, top - 13), LABEL)
         maps.draw_map(area, shows)
         maps.draw_axes(area)
-        if shows == POLICY:
-            maps.draw_key((area.left + width, area.top - 12), area.width - width)
-    width = (rect.width - 38) / len(maps.world.actions)
-    for index, action in enumerate(maps.world.actions):
+    columns = math.ceil(len(actions) / rows)
+    width, height = (rect.width - 38) / columns, (rect.bottom - split) / rows
+    for index, action in enumerate(actions):
+        row, column = divmod(index, columns)
         area = FRect(
-            rect.left + 46 + index * width, split + 22, width - 12, rect.bottom - split - 24
+            rect.left + 46 + column * width, split + 22 + row * height, width - 12, height - 24
         )
         title = canvas.shortened(f"Q of {action.name}", LABEL.sized(13), area.width)
         canvas.text(title, (area.left, area.top - 13), LABEL.sized(13))

@@ -1,0 +1,79 @@
+"""Looking at three dimensions: a level camera, and flat-shaded solids."""
+
+import math
+from collections.abc import Sequence
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from agents.rule import Array
+from simulator.ui.canvas import Canvas, Point
+from simulator.ui.theme import Colour
+
+SUN = np.array([-0.35, 0.25, 0.9])
+NEAREST = 1.0  # anything closer to the eye is drawn as if it were this far
+
+
+class Camera(NamedTuple):
+    """It looks level at the z axis, so that upright lines stay upright."""
+
+    turn: float  # of its gaze, to the left of the x axis
+    distance: float
+    height: float
+    zoom: float = 1  # layout units a metre, at the origin
+    centre: Point = (0, 0)  # where the origin appears
+
+    @property
+    def gaze(self) -> Array:
+        return np.array([math.cos(self.turn), math.sin(self.turn), 0])
+
+    @property
+    def eye(self) -> Array:
+        return np.array([0, 0, self.height]) - self.distance * self.gaze
+
+    @property
+    def horizon(self) -> float:
+        return self.centre[1] - self.height * self.zoom
+
+    def project(self, points: ArrayLike) -> Array:
+        """The last axis goes from (x, y, z) to a place on the canvas."""
+        sin, cos = math.sin(self.turn), math.cos(self.turn)
+        seen = (np.asarray(points) - self.eye) @ [[sin, 0, cos], [-cos, 0, sin], [0, -1, 0]]
+        size = self.zoom * self.distance / np.maximum(seen[..., 2:], NEAREST)
+        places: Array = seen[..., :2] * size + (self.centre[0], self.horizon)
+        return places
+
+    def at(self, point: ArrayLike) -> Point:
+        x, y = self.project(point).tolist()
+        return x, y
+
+
+def ring(radius: float, height: float = 0, count: int = 40) -> Array:
+    """A level circle about the z axis."""
+    angles = np.linspace(0, math.tau, count, endpoint=False)
+    return np.stack([radius * np.cos(angles), radius * np.sin(angles), np.full(count, height)], 1)
+
+
+class Solid(NamedTuple):
+    faces: Array  # [face, corner, xyz]: four corners, anticlockwise from outside
+    normals: Array
+    colours: Array
+
+    @classmethod
+    def of(cls, faces: Sequence[tuple[ArrayLike, Colour]]) -> "Solid":
+        corners = np.array([face for face, _ in faces], float)
+        normals = np.cross(corners[:, 2] - corners[:, 0], corners[:, 3] - corners[:, 1])
+        normals /= np.linalg.norm(normals, axis=1, keepdims=True)
+        return cls(corners, normals, np.array([colour for _, colour in faces]))
+
+    def draw(self, canvas: Canvas, camera: Camera, position: Array, axes: Array) -> None:
+        """The faces turned toward the eye, farthest first. `axes` has the body's own as rows."""
+        faces, normals = self.faces @ axes + position, self.normals @ axes
+        sight = faces.mean(axis=1) - camera.eye
+        order = np.argsort(-(sight * sight).sum(axis=1))
+        order = order[(sight * normals).sum(axis=1)[order] < 0]
+        lit = self.colours[order] * (0.72 + 0.28 * normals[order] @ SUN)[:, None]
+        outlines = camera.project(faces[order])
+        for outline, colour in zip(outlines, lit.astype(int).tolist(), strict=True):
+            canvas.polygon(outline, colour)
