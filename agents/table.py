@@ -81,21 +81,25 @@ def _learn_with_extras(
     q[state, action] = update.new
     if table.planning_steps > 0:
         remember(table.memory, step)
-        _plan(rule, table, alpha, epsilon, rng)
+        imagined = _plan(rule, table, alpha, epsilon, rng)
+        if not math.isfinite(imagined.new):
+            return imagined
     return update
 
 
-def _plan(rule: Rule, table: Table, alpha: float, epsilon: float, rng: Generator) -> None:
-    """The same rule, on imagined steps. They are not visits and leave no trace."""
-    q = table.q
+def _plan(rule: Rule, table: Table, alpha: float, epsilon: float, rng: Generator) -> Update:
+    """The same rule, on imagined steps, until one fails. They are not visits and leave no trace."""
+    q, update = table.q, Update(0.0, 0.0, 0.0, 0.0, 0.0)
     for _ in range(table.planning_steps):
         state, action, reward, next_state, next_action, ended = imagine(table.memory, rng)
         if table.needs_next_action:
             next_action = _look_ahead(q, next_state, ended, epsilon, rng)[0]
         step = Transition(state, action, reward, next_state, next_action, ended)
         update = rule(q, step, step_size(table.counts, state, action, alpha), table.gamma, epsilon)
-        if math.isfinite(update.new):
-            q[state, action] = update.new
+        if not math.isfinite(update.new):
+            break
+        q[state, action] = update.new
+    return update
 
 
 def _look_ahead(

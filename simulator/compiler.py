@@ -27,7 +27,9 @@ def _reach(function: Callable[..., Any], found: list[Any]) -> list[Any]:
     return found
 
 
-def compile_for(function: Callable[..., Any], arguments: tuple[Any, ...]) -> Callable[..., Any]:
+def compile_for(
+    function: Callable[..., Any], arguments: tuple[Any, ...], cache: bool = True
+) -> Callable[..., Any]:
     """Machine code for `function` on arguments of these types. It runs without the GIL."""
     import numba
     from numba.extending import register_jitable
@@ -44,7 +46,8 @@ def compile_for(function: Callable[..., Any], arguments: tuple[Any, ...]) -> Cal
         digest.update(each.__qualname__.encode() + Path(inspect.getfile(each)).read_bytes())
     function.__qualname__ = f"loop_{digest.hexdigest()[:16]}"
     compiled = numba.njit(nogil=True, **OPTIONS)(function)
-    with contextlib.suppress(RuntimeError):  # nowhere to write: it compiles on every launch
-        compiled.enable_caching()
+    if cache:
+        with contextlib.suppress(RuntimeError):  # nowhere to write: it compiles on every launch
+            compiled.enable_caching()
     compiled.compile(tuple(numba.typeof(argument) for argument in arguments))
     return cast(Callable[..., Any], compiled)

@@ -3,6 +3,7 @@
 import math
 import os
 from collections.abc import Callable
+from contextlib import suppress
 from pathlib import Path
 from typing import Any, Self
 
@@ -11,7 +12,7 @@ import numpy as np
 from agents.rule import Array
 from simulator import storage
 from simulator.dials import Dials
-from simulator.errors import LearningStopped, QscopeError
+from simulator.errors import LearningStopped, QscopeError, WorldFailed
 from simulator.evaluation import Policy, judge
 from simulator.history import (
     LENGTH,
@@ -22,8 +23,9 @@ from simulator.history import (
     new_history,
     used_parts,
 )
+from simulator.learners.base import AgentKind
 from simulator.learners.schedules import FALLING, held
-from simulator.loop import AGENT_CHOOSES, NEVER, Stop
+from simulator.loop import AGENT_CHOOSES, NEVER, Plan, Stop
 from simulator.marks import Mark, with_change, with_edit
 from simulator.moment import Event, Kind, Moment
 from simulator.rollout import viewing_rng
@@ -68,6 +70,11 @@ class Run:
         self._begin_episode()
 
     @property
+    def agent(self) -> AgentKind:
+        """As it is now; `setup.agent` is as it began. Only `revise` makes them differ."""
+        return self.learner.revised or self.setup.agent
+
+    @property
     def steps(self) -> int:
         return self.progress.steps
 
@@ -108,16 +115,24 @@ class Run:
 
     def solved(self) -> bool | None:
         """Whether the greedy policy passes the world's test; None if it has none."""
+        if "rehearse" in self.world.cannot:
+            return None
         estimate, gamma = self.learner.estimate(frozen=False), self._dials.plan.gamma
         return judge(self.world, estimate, gamma, self.setup.seed, self.steps).solved
 
     def step(self, action: Any = None) -> Step:
         """Take one step and learn from it. The agent chooses unless given an action or its name."""
+        try:
+            return self._explained_step(action)
+        except WorldFailed as failure:
+            raise self._stopped_by(failure) from failure
+
+    def _explained_step(self, action: Any) -> Step:
         number = AGENT_CHOOSES if action is None else self.world.action_number(action)
         if action is not None and self.setup.agent.plans:
             raise QscopeError("a planner takes no actions: it works from the world's model")
         if action is not None:
-            self._note("act", self.world.actions[number].name)
+            self._note("act", self.world.action_at(number).name)
         plan = self._dials.plan._replace(last_step=self.steps + 1, action=number)
         state, scene = self._state, self.scene
         stop, explanation = self.learner.explained_step(plan, self._history, self.progress, state)
@@ -145,7 +160,32 @@ class Run:
     def advance(self, steps: int, last_episode: int = NEVER) -> None:
         """Like `train`, but it never stops to compile."""
         plan = self._dials.plan._replace(last_step=self.steps + steps, last_episode=last_episode)
+        if not self.world.fallible:
+            self._advance(plan)
+            return
+        # A step at a time, so that a failure loses nothing of the steps before it.
+        try:
+            while self.steps < plan.last_step and self.episodes < last_episode:
+                self._advance(plan._replace(last_step=self.steps + 1))
+        except WorldFailed as failure:
+            raise self._stopped_by(failure) from failure
+
+    def _advance(self, plan: Plan) -> None:
         self._go_on_from(self.learner.advance(plan, self._history, self.progress, self._state))
+
+    def _stopped_by(self, failure: WorldFailed) -> LearningStopped:
+        if self.log and self.log[-1][:2] == (self.steps, "act"):
+            self.log.pop()  # it was never taken
+        self.recover(self._rng.bit_generator.state)
+        return LearningStopped(f"learning stopped at step {self.steps:,}: {failure}")
+
+    def recover(self, random_state: Any) -> None:
+        """Drop an episode in which the world failed. Logged, so that a replay need not fail too."""
+        self._note("recover", random_state)
+        self._rng.bit_generator.state = random_state
+        with suppress(WorldFailed):  # the next step reports it
+            self._begin_episode()
+        self.learner.abandon_episode()
 
     def speed_up(self) -> Callable[[], None] | None:
         return self.learner.speed_up(self._dials.plan, self._history, self.progress, self._state)
@@ -210,6 +250,13 @@ class Run:
         else:
             self._begin_episode()
 
+    def revise(self, text: str) -> None:
+        """Go on with this text in place of the rule's file. What was learned is kept."""
+        self.learner.revise(text)
+        self._note("revise", text)
+        mark = Mark(self.steps, self.steps, "rule changed", Effect.LEARNING)
+        self.marks = (*(each for each in self.marks if each != mark), mark)
+
     def shove(self, push: tuple[float, float]) -> None:
         """Push the pole or the lander to the right and upward; 1 is a firm shove."""
         self._state = self.world.shoved(self._state, push)
@@ -219,9 +266,10 @@ class Run:
     def place(self, state: Any = None) -> None:
         """Drop the episode under way, and begin one in this state or else at a fresh start."""
         self._begin_episode(
-            None if state is None else self.world.placed(self.world.state_of(state))
+            None if state is None else self.world.placed(self.world.state_named(state))
         )
-        self._note("place", None if state is None else np.asarray(self.state).tolist())
+        placed = None if state is None else np.asarray(self.world.reveal(self._state)).tolist()
+        self._note("place", placed)
         self.learner.abandon_episode()
 
     def redo(self, event: Event) -> Step | None:
@@ -272,7 +320,7 @@ class Run:
             run.restore(saved.moment, saved.log, fill)
             run.notes = saved.notes
             run.learner.check()
-            run._state = run.world.state_of(run.state)
+            run._state = run.world.state_named(run.world.reveal(run._state))
         return run
 
     def _note(self, kind: Kind, *arguments: Any) -> None:

@@ -9,6 +9,7 @@ from simulator.errors import require
 from simulator.history import BUCKET_ENDS, Progress
 from simulator.marks import Mark
 from simulator.moment import Event, Kind, Moment
+from simulator.rules.file import RuleFile, is_rule, text_of
 from simulator.settings import Effect, Values, parse_all
 from simulator.setup import Setup, set_up
 from simulator.worlds.mappatch import patch_between, patched
@@ -28,6 +29,7 @@ def to_json(saved: Saved) -> dict[str, Any]:
     return {
         "world": setup.source.to_json(),
         "agent": setup.agent.name,
+        "rule": text_of(setup.agent.name),
         "seed": setup.seed,
         "chosen": setup.chosen,
         # Kept so that the run replays the same after Qscope's own defaults have moved on.
@@ -47,7 +49,8 @@ def to_json(saved: Saved) -> dict[str, Any]:
 
 
 def from_json(data: Values) -> Saved:
-    setup = set_up(Source.from_json(data["world"]), data["agent"], data["seed"], data["chosen"])
+    agent = RuleFile(data["agent"], data["rule"]) if is_rule(data["agent"]) else data["agent"]
+    setup = set_up(Source.from_json(data["world"]), agent, data["seed"], data["chosen"])
     setup = setup.with_defaults(parse_all(setup.declared, data["defaults"]))
     log = [Event(int(step), kind, list(arguments)) for step, kind, arguments in data["log"]]
     progress = Progress(

@@ -6,6 +6,7 @@ import numpy as np
 
 from agents.rule import Array
 from simulator.learners.schedules import FALLING
+from simulator.rules.file import is_rule
 from simulator.run import Run
 from simulator.truth import Distance, Truth
 
@@ -35,7 +36,9 @@ def has_stalled(steps: Array, sizes: Array, truth: Truth, effort: int) -> bool:
 
 def diagnose(run: Run, truth: Truth, worst: Distance, tries: Array) -> Stall | None:
     """`tries` counts each pair's visits since anything was last changed."""
-    settings, world, agent = run.settings, truth.world, run.setup.agent
+    settings, world, agent = run.settings, truth.world, run.agent
+    if is_rule(agent.name):
+        return None  # every cause below takes for granted that the rule is right
     pair = f"{world.place_name(worst.state)} {world.actions[worst.action].name}"
     is_table, count = agent.family == "table", tries[worst.state, worst.action]
     is_random = bool((world.model.probability.max(axis=2) < 1).any())

@@ -5,6 +5,7 @@ from pathlib import Path
 
 import click
 
+from simulator.cli.check import check
 from simulator.cli.evaluate import evaluate
 from simulator.cli.export import export
 from simulator.cli.listing import list_command
@@ -28,7 +29,7 @@ class _WindowByDefault(click.Group):
 
 @click.group(
     cls=_WindowByDefault,
-    commands=[window, list_command, solve, train, evaluate, export, sweep],
+    commands=[window, list_command, solve, train, evaluate, export, sweep, check],
     context_settings={"help_option_names": ["-h", "--help"]},
     subcommand_metavar="[WORLD] | COMMAND [ARGS]...",
 )

@@ -44,7 +44,9 @@ def count_option(
     return click.option(name, metavar="N", callback=parse, help=about)
 
 
-agent_option = click.option("--agent", metavar="NAME", help="Default: the world's own choice.")
+agent_option = click.option(
+    "--agent", metavar="NAME|RULE.py", help="Default: the world's own choice."
+)
 set_option = click.option(
     "--set",
     "settings",
@@ -68,7 +70,7 @@ def resumed(
     """A saved run, with any settings changed from here on."""
     run = Run.load(path, trust)
     setup = run.setup
-    if (agent and agent.lower() != setup.agent.name) or seed not in (None, setup.seed):
+    if (agent and agent.lower() != setup.agent.name.lower()) or seed not in (None, setup.seed):
         raise QscopeError(
             f"{path} goes on as it was saved, with {setup.agent.name} and seed {setup.seed}; "
             "leave out --agent and --seed"

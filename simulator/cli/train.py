@@ -27,7 +27,7 @@ from simulator.storage import SUFFIX, is_saved_run
 from simulator.worlds.finite import FiniteWorld
 
 # --until-solved gives up after this many times the steps that the world usually needs.
-PATIENCE = {"table": 2000, "network": 25, "planning": 10_000}
+PATIENCE = {"table": 2000, "network": 25, "planning": 10_000, "quadratic": 100}
 REPORT_SECONDS = 0.2
 
 
@@ -86,6 +86,8 @@ def train(
             f"qscope: interrupted at step {run.steps:,}" + f"; saved {save}" * bool(save), err=True
         )
         raise click.Abort
+    if run.learner.slow_because:
+        click.echo(f"qscope: {run.learner.slow_because}", err=True)
     if until_solved and not solved:
         click.echo(f"qscope: not solved within the cap, at step {run.steps:,}", err=True)
     _report(run, seconds, solved, as_json)

@@ -7,9 +7,12 @@ from numpy.random import Generator
 from simulator.errors import unknown
 from simulator.learners import deep_recipes, deep_settings
 from simulator.learners.base import AgentKind, Learner
+from simulator.learners.own import own_agent
 from simulator.learners.planner import planning_agent
+from simulator.learners.quadratic import QUADRATIC_Q
 from simulator.learners.table_methods import EXPECTED_SARSA, Q_LEARNING, SARSA
 from simulator.learners.tabular import table_agent
+from simulator.rules.file import RuleFile, is_rule, read_rule
 from simulator.settings import Values
 from simulator.worlds.base import World
 
@@ -64,11 +67,15 @@ AGENTS = {
             "Plans from the model: values a policy, makes it greedy, and repeats.",
             has_policy=True,
         ),
+        QUADRATIC_Q,
     )
 }
 
 
 def find_agent(name: str) -> AgentKind:
+    """A line of the registry, or the path of a rule, whose file is then run."""
+    if is_rule(name):
+        return own_agent(name if isinstance(name, RuleFile) else read_rule(name))
     if name.lower() not in AGENTS:
         raise unknown("agent", name, AGENTS)
     return AGENTS[name.lower()]

@@ -8,6 +8,7 @@ from typing import Any
 from numpy.random import Generator
 
 from agents.rule import Array
+from simulator.errors import QscopeError
 from simulator.estimate import Estimate
 from simulator.history import History, Progress
 from simulator.inside import Inside
@@ -20,6 +21,7 @@ from simulator.worlds.base import Tuning, World
 class Learner(ABC):
     blown_up: str  # what to say when its numbers stop being finite
     settled = False  # no further step would change anything
+    revised: "AgentKind | None" = None  # what it has become, if its rule was changed on the way
 
     def __init__(self, world: World, rng: Generator) -> None:
         self.world, self.rng = world, rng
@@ -69,6 +71,15 @@ class Learner(ABC):
     def remap(self, old_rows: Array, new_rows: Array, size: int) -> None:
         """The world now has `size` states. Keep what was known of `old_rows`, now `new_rows`."""
 
+    @property
+    def slow_because(self) -> str:
+        """A note, if `speed_up` was tried and could not help."""
+        return ""
+
+    def revise(self, text: str) -> None:
+        """Go on with a new text of the user's rule. If that cannot be used, nothing changes."""
+        raise QscopeError("only a rule of your own can be changed during a run")
+
     def abandon_episode(self) -> None:  # noqa: B027
         """The next step will not follow from the last."""
 
@@ -90,10 +101,19 @@ class AgentKind:
     objection: Callable[[World], str] = lambda world: ""  # why it cannot run there
     tuning: Tuning | None = None  # where it does not depend on the world
     on_policy: bool = False
+    continuous: bool = False  # whether its action is any number, and not one of a few
     variant: str = ""  # a setting that is chosen beside its name
-    differences: Callable[[Values], list[str]] = lambda values: []  # from the lectures
+    differences: Callable[[Values, World], list[str]] = lambda *_: []  # from the lectures
     # Defaults that follow from other settings, over the world's tuning.
     implied: Callable[[Values], Values] = lambda values: {}
+
+    def mismatch(self, world: World) -> str:
+        """Why its kind of action is not the world's."""
+        if self.continuous == bool(world.action_range):
+            return ""
+        needs = "a continuous action" if self.continuous else "a finite set of actions"
+        has = "has a finite set" if self.continuous else "takes any number"
+        return f"it needs {needs}, and this world {has}; use {world.default_agent}"
 
     @property
     def plans(self) -> bool:

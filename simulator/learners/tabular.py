@@ -1,5 +1,6 @@
 """A table on any world: a row for each state, or for each bin of a continuous one."""
 
+import math
 from collections.abc import Callable
 from functools import partial
 from typing import Any
@@ -28,6 +29,8 @@ from simulator.step import Explanation
 from simulator.worlds.base import Dynamics, World
 from simulator.worlds.continuous import ContinuousWorld
 from simulator.worlds.finite import FiniteWorld
+
+MOST_PAIRS = 10_000_000  # each takes 24 bytes, and a copy for every checkpoint
 
 _compiled: dict[tuple[Dynamics, Mind], Loop] = {}
 
@@ -185,10 +188,13 @@ class TableLearner(Learner):
     def explained_step(
         self, plan: Plan, history: History, progress: Progress, state: Any
     ) -> tuple[Stop, Explanation]:
-        witness = Witness(self._method, self.table)
+        witness = self._witness()
         loop = make_loop(self.world.dynamics, self._mind._replace(rule=witness.rule))
         stop = loop(*self._arguments(plan, history, progress, state))
         return stop, witness.explanation(stop.update, self.world.actions)
+
+    def _witness(self) -> Witness:
+        return Witness(self._method, self.table)
 
     def estimate(self, frozen: bool = True) -> TableEstimate:
         q, counts = self.table.q, self.table.counts
@@ -196,6 +202,16 @@ class TableLearner(Learner):
         return TableEstimate(q, visits, self._bins, active_traces(self.table.traces))
 
 
+def too_many_cells(world: World) -> str:
+    axes = world.axes if isinstance(world, ContinuousWorld) else ()
+    if math.prod(axis.bins for axis in axes) * len(world.actions) > MOST_PAIRS:
+        return f"its table would have over {MOST_PAIRS:,} entries; try --agent dqn"
+    return ""
+
+
 def table_agent(name: str, title: str, about: str, method: Method) -> AgentKind:
     build = partial(TableLearner, method)
-    return AgentKind(name, title, about, "table", SETTINGS, build, on_policy=not method.off_policy)
+    return AgentKind(
+        name, title, about, "table", SETTINGS, build, objection=too_many_cells,
+        on_policy=not method.off_policy,
+    )  # fmt: skip

@@ -63,11 +63,14 @@ class Driver:
         others = [each for each in self.shelf if each.name != lane.name]
         self.shelf = [*others[-MOST_SHELVED:], lane]
         self.notices.clear()
-        if caveat := lane.run.setup.tuning.caveat:
+        if caveat := lane.run.world.shortcomings or lane.run.setup.tuning.caveat:
             self.notices.show(Notice(caveat))
         playing = self.player.mode not in (Mode.PAUSED, Mode.PILOTED)
         self.player.start(Mode.PLAYING if playing else Mode.PAUSED)
-        if speed_up := lane.run.speed_up():
+        self.speed_up()
+
+    def speed_up(self) -> None:
+        if speed_up := self.lane.run.speed_up():
             self._compiling = self.workers.compiler.submit(speed_up)
 
     def copy_of(self, lane: Lane) -> Lane:
@@ -152,7 +155,7 @@ class Driver:
     def toggle(self) -> None:
         (self.play if self.player.mode is Mode.PAUSED else self.pause)()
 
-    def step(self, action: int | None = None) -> None:
+    def step(self, action: Any = None) -> None:
         self.player.start(Mode.PAUSED)
         self.lane.practice = None
         self.finish_journey()

@@ -85,7 +85,8 @@ def autosaves() -> list[Path]:
 
 def autosave_path(lane: Lane) -> Path:
     """Each run has its own file, so a new launch never overwrites the last one's."""
-    name = f"{datetime.now():%Y-%m-%d %H.%M.%S.%f}"[:-4] + f" {lane.run.world.kind} {lane.name[1]}"
+    agent = Path(lane.name[1]).name.replace(" ", "_")  # a rule's name is a path
+    name = f"{datetime.now():%Y-%m-%d %H.%M.%S.%f}"[:-4] + f" {lane.run.world.kind} {agent}"
     return autosave_folder() / (name + storage.SUFFIX)
 
 

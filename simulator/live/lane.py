@@ -97,6 +97,7 @@ class Lane:
             self.rival.step(seconds=seconds)
         if action is not None:
             self.branch()
+            action = self.run.world.actions[action].name
         return self.timeline.step(action)
 
     def animate(self, seconds: float) -> None:
@@ -208,6 +209,7 @@ class Lane:
         later = (self.later,) if self.later and self.timeline.future else ()
         return RunView(
             setup=run.setup,
+            agent=run.agent,
             world=self._twin,
             source=self.source,
             settings=run.settings,

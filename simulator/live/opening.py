@@ -11,6 +11,7 @@ from simulator.live.lane import Lane
 from simulator.live.notices import Notice, Offer
 from simulator.live.player import Mode
 from simulator.live.travel import race
+from simulator.rules.file import is_rule
 from simulator.run import Run
 from simulator.settings import Effect, Values
 from simulator.setup import set_up
@@ -74,9 +75,15 @@ def switch_kind(driver: Driver, kind: str) -> None:
         begin(driver, kind, None, _seed(driver), {})
 
 
+def switch_world(driver: Driver, name: str) -> None:
+    """Go back to the latest run in the world of that very name, or begin its first."""
+    if not _resume(driver, lambda lane: lane.name[0] == name):
+        begin(driver, name, None, _seed(driver), {})
+
+
 def switch_preset(driver: Driver, name: str) -> None:
     """Another variant of this world, under the same agent."""
-    agent = driver.lane.run.setup.agent.name
+    agent = driver.lane.run.agent.name
     if not _resume(driver, lambda lane: lane.name == (name, agent)):
         begin(driver, name, agent, _seed(driver), {})
 
@@ -127,7 +134,7 @@ def reset(driver: Driver, seed: int | None = None, changed: Values | None = None
     begin(
         driver,
         source,
-        setup.agent.name,
+        old.run.agent.name,
         seed,
         {name: old.chosen[name] for name in kept} | {**changed},
         racing=True,
@@ -157,6 +164,9 @@ def open_file(driver: Driver, path: Path, trust: bool = False) -> None:
             return
         driver.player.start(Mode.PAUSED)
         return
-    agent = driver.lane.run.setup.agent if driver.shelf else None
-    stays = agent and agent.family != "network"
+    if is_rule(path):
+        switch_agent(driver, str(path))
+        return
+    agent = driver.lane.run.agent if driver.shelf else None
+    stays = agent and agent.family != "network" and not agent.continuous
     begin(driver, path, agent.name if agent and stays else None, _seed(driver), {})

@@ -9,6 +9,7 @@ from collections.abc import Callable, Iterator
 
 from simulator.errors import LearningStopped, QscopeError
 from simulator.live.driver import Driver
+from simulator.live.reloading import Reloader
 
 Command = Callable[[Driver], object]
 SNAPSHOT_SECONDS = 1 / 30  # between snapshots while learning outruns the eye
@@ -20,6 +21,7 @@ class Session:
         self._sent = 0
         self._open = True
         self._driver = Driver(speed, self._publish)
+        self._reloader = Reloader()
         self._publish()
         self._thread = threading.Thread(target=self._serve, name="learner", daemon=True)
         self._thread.start()
@@ -53,7 +55,7 @@ class Session:
                 with self._reporting():
                     if commanded:
                         self._publish()
-                    wait = self._driver.work()
+                    wait = min(self._reloader.look(self._driver), self._driver.work())
                     overdue = time.monotonic() - self._published > SNAPSHOT_SECONDS
                     if self._driver.status() != self._status and (overdue or self._unhurried(wait)):
                         self._publish()

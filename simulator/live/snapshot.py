@@ -7,6 +7,7 @@ from simulator.estimate import Estimate
 from simulator.evaluation import Verdict
 from simulator.history import Record
 from simulator.inside import Inside
+from simulator.learners.base import AgentKind
 from simulator.live.checker import Check
 from simulator.live.judge import Champion
 from simulator.live.notices import Notice
@@ -38,6 +39,7 @@ class Ghost(NamedTuple):
 @dataclass(frozen=True, eq=False)
 class RunView:
     setup: Setup  # for its names and declarations; its world belongs to the learner's thread
+    agent: AgentKind  # with the user's rule as it is now
     world: World  # a twin, replaced whenever the world changes
     source: Source  # with the map as it has been edited
     settings: Values

@@ -128,8 +128,10 @@ def label(combination: Combination) -> str:
 def _set_up(source: Source, agent: str | None, settings: Values, trial: Trial) -> Setup:
     given = {**settings, **dict(trial.combination)}
     varied_agent = given.pop("agent", None)
+    if varied_agent:  # a rule's name carries its text, which `str` would drop
+        agent = varied_agent if isinstance(varied_agent, str) else str(varied_agent)
     try:
-        return set_up(source, str(varied_agent) if varied_agent else agent, trial.seed, given)
+        return set_up(source, agent, trial.seed, given)
     except QscopeError as error:
         if varied_agent is None or str(varied_agent) in str(error):
             raise

@@ -9,6 +9,7 @@ from typing import Any
 
 from simulator.errors import QscopeError
 from simulator.files import written_whole
+from simulator.rules.file import text_of
 from simulator.sweep.plan import SweepPlan, Trial
 from simulator.sweep.trial import Result
 
@@ -22,6 +23,7 @@ class Store:
     def __init__(self, folder: Path, plan: SweepPlan) -> None:
         """Claims the folder, unless it holds something else."""
         self._folder, self._points = folder, len(plan.grid)
+        self._agent = plan.agent
         manifest, identity = folder / MANIFEST, _identity(plan)
         try:
             if manifest.exists():
@@ -58,7 +60,9 @@ class Store:
         _write(self._path(Trial(result.combination, result.seed)), content)
 
     def _path(self, trial: Trial) -> Path:
-        digest = hashlib.sha256(json.dumps(sorted(trial.combination)).encode()).hexdigest()
+        # The trials of a rule that has since been edited are not this rule's.
+        rule = text_of(dict(trial.combination).get("agent", self._agent))
+        digest = hashlib.sha256((json.dumps(sorted(trial.combination)) + rule).encode()).hexdigest()
         return self._folder / TRIALS / f"{digest[:16]}-seed{trial.seed}.json"
 
 

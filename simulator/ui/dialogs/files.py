@@ -30,10 +30,12 @@ class FileDialog(Dialog):
         suffixes: tuple[str, ...],
         chosen: Callable[[Path], object],
         name: str = "",
+        replaces: bool = True,
     ) -> None:
         super().__init__(context, title)
         self._suffixes, self._chosen, self._name, self._saving = suffixes, chosen, name, bool(name)
         self._to_replace: Path | None = None
+        self._replaces = replaces
         self._has_autosaves = not name and bool(autosaves())
         self._go_to(context.folder)
 
@@ -70,6 +72,8 @@ class FileDialog(Dialog):
             self._take(name.strip() + self._suffixes[0])
             return
         self._name = name
+        if exists and not self._replaces:
+            raise QscopeError(f"{path.name} exists; type another name.")
         if self._saving and exists and path != self._to_replace:
             self._to_replace, self._problem = path, f"{path.name} exists. Replace it?"
             return

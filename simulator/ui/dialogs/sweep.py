@@ -67,7 +67,7 @@ class SweepDialog(Dialog):
         run = self.context.run
         vary = {name: split_values(text) for name, text in self._varied if name != NOTHING}
         fixed = {name: value for name, value in run.chosen.items() if name not in vary}
-        agent = None if "agent" in vary else run.setup.agent.name
+        agent = None if "agent" in vary else run.agent.name
         try:
             plan = plan_sweep(run.source, agent, fixed, vary, *self._counts.values())
         except QscopeError as error:

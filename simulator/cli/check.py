@@ -1,0 +1,102 @@
+"""`qscope check`: a rule of your own beside a built-in one."""
+
+import shlex
+import sys
+from pathlib import Path
+from typing import Any
+
+import click
+
+from agents.rule import Update
+from simulator.cli.options import json_option
+from simulator.cli.output import print_json, print_table
+from simulator.learners import AGENTS
+from simulator.rules.check import Difference, cases, first_difference
+from simulator.rules.file import read_rule, write_template
+from simulator.rules.loading import load_rule
+from simulator.rules.mistakes import REFERENCES
+from simulator.words import MINUS
+
+
+@click.command()
+@click.argument("file", metavar="RULE.py", type=click.Path(path_type=Path))
+@click.option(
+    "--against",
+    type=click.Choice(list(REFERENCES), case_sensitive=False),
+    default="q-learning",
+    help="The rule that it should equal. Default: q-learning.",
+)
+@click.option("--template", is_flag=True, help="Write a rule to start from. It never overwrites.")
+@json_option
+def check(file: Path, against: str, template: bool, as_json: bool) -> None:
+    """Compare a rule of your own with a built-in one.
+
+    Exits with 0 if they agree, 1 if they differ, and 2 if the file cannot be used.
+    """
+    if template:
+        write_template(file)
+        if as_json:
+            print_json({"file": str(file)})
+        else:
+            click.echo(f"Wrote {file}. Watch it learn: qscope --agent {shlex.quote(str(file))}")
+        return
+    difference, count = first_difference(load_rule(read_rule(file)), against), len(cases())
+    title = AGENTS[against].title
+    if as_json:
+        about = {"file": str(file), "against": against, "transitions": count}
+        found = difference and _fields(difference)
+        print_json(about | {"agrees": not difference, "difference": found})
+    elif difference:
+        click.echo(f"{file} differs from {title} at transition {difference.number} of {count}:")
+        _show(difference, title)
+    else:
+        click.echo(f"{file} agrees with {title} on all {count} transitions.")
+    if difference:
+        sys.exit(1)
+
+
+def _fields(difference: Difference) -> dict[str, Any]:
+    call = difference.call
+    return call._asdict() | {
+        "q": call.q.tolist(),
+        "step": call.step._asdict(),
+        "number": difference.number,
+        "about": difference.about,
+        "yours": difference.yours._asdict(),
+        "expected": difference.expected._asdict(),
+        "terms": difference.terms,
+        "mistakes": [{"name": each.name, "advice": each.advice} for each in difference.mistakes],
+    }
+
+
+def _number(value: float) -> str:
+    return f"{value:.10g}".replace("-", MINUS)
+
+
+def _listed(values: dict[str, Any]) -> str:
+    return ", ".join(
+        f"{name} = {value if isinstance(value, bool) else _number(value)}"
+        for name, value in values.items()
+    )
+
+
+def _show(difference: Difference, title: str) -> None:
+    q, step, alpha, gamma, epsilon = difference.call
+    click.echo(f"{difference.about}.\n\n  {_listed(step._asdict())}")
+    click.echo(f"  {_listed({'alpha': alpha, 'gamma': gamma, 'epsilon': epsilon})}")
+    for state in dict.fromkeys((step.state, step.next_state)):
+        click.echo(f"  q[{state}] = [{', '.join(map(_number, q[state]))}]")
+    click.echo()
+    terms = zip(Update._fields, difference.yours, difference.expected, strict=True)
+    rows = [
+        [name, _number(yours), _number(expected), "← differs" * (name in difference.terms)]
+        for name, yours, expected in terms
+    ]
+    print_table(["", "yours", title, ""], rows, range(1, 3))
+    click.echo()
+    if len(difference.mistakes) > 1:
+        click.echo("Over all the transitions, more than one mistake shows.")
+    for mistake in difference.mistakes:
+        click.echo(f"Likely cause: {mistake.name}. {mistake.advice}")
+    if not difference.mistakes:
+        click.echo(f"It is none of the usual mistakes. Start with {difference.terms[0]}.")

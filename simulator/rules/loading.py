@@ -1,0 +1,172 @@
+"""From a rule's text to a function, whose every fault comes back as a file, a line and a cause."""
+
+import ast
+import inspect
+import math
+import reprlib
+import sys
+import traceback
+from collections.abc import Callable
+from functools import cached_property, lru_cache
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from agents.rule import Array, Rule, Transition, Update
+from simulator.errors import LearningStopped
+from simulator.rules.file import RuleFile
+from simulator.rules.probes import Call, close, random_calls
+
+MODULE = "qscope_rule"
+NUMBERS = float, int, np.floating, np.integer
+SIGNATURE = "(q, step, alpha, gamma, epsilon)"
+RETURNS = f"Update({', '.join(Update._fields)})"
+
+
+class RuleFault(LearningStopped):
+    """Something is wrong with the user's rule."""
+
+
+class OwnRule:
+    def __init__(self, file: RuleFile) -> None:
+        self.file, self._quiet = file, False
+        names: dict[str, Any] = {"__name__": MODULE, "__file__": str(file), "print": self._print}
+        try:
+            self._tree = ast.parse(file.text, str(file))
+            exec(compile(self._tree, str(file), "exec"), names)
+        except (Exception, SystemExit) as error:
+            raise self._raised(error) from error
+        self.function = self._find(names)
+        self._calls = random_calls(16)
+        self._answers = self.try_on(self._calls)
+        if self.try_on(self._calls) != self._answers:
+            raise self._fault(
+                "it gave two answers to the same step. A rule may use only its arguments, with no "
+                "memory or random numbers of its own, or its run could not be replayed"
+            )
+
+    def __call__(
+        self, q: Array, step: Transition, alpha: float, gamma: float, epsilon: float
+    ) -> Update:
+        """Five finite numbers, or a `RuleFault`."""
+        q = q.view()
+        q.flags.writeable = False
+        try:
+            with np.errstate(all="ignore", divide="raise"):
+                result = self.function(q, step, alpha, gamma, epsilon)
+        except (Exception, SystemExit) as error:
+            raise self._raised(error) from error
+        if not isinstance(result, tuple) or len(result) != len(Update._fields):
+            raise self._returned(f"{_shown(result)}, not {RETURNS}")
+        for name, value in zip(Update._fields, result, strict=True):
+            if not isinstance(value, NUMBERS):
+                raise self._returned(f"{_shown(value)} for {name}, which must be one number")
+            if not abs(value if isinstance(value, int) else float(value)) <= sys.float_info.max:
+                raise self._returned(f"{_shown(value)} for {name}, which must be a finite number")
+        return Update(*map(float, result))
+
+    def try_on(self, calls: list[Call]) -> list[Update | None]:
+        """None where it fails. These steps are made up, so what it prints of them is dropped."""
+        answers: list[Update | None] = []
+        self._quiet = True
+        for call in calls:
+            try:
+                answers.append(self(*call))
+            except RuleFault:
+                answers.append(None)
+        self._quiet = False
+        return answers
+
+    @cached_property
+    def reads_next_action(self) -> bool:
+        """By name, or unnamed, as when `step` is unpacked."""
+        if any(getattr(node, "attr", "") == "next_action" for node in ast.walk(self._tree)):
+            return True
+        others = [call._replace(step=call.step._replace(next_action=0)) for call in self._calls]
+        return self.try_on(others) != self._answers
+
+    def looks_ahead_like(self, other: Rule) -> bool:
+        return all(
+            answer and close(answer.next_value, other(*call).next_value)
+            for call, answer in zip(self._calls, self._answers, strict=True)
+            if not call.step.terminated
+        )
+
+    def _print(self, *values: object, **options: Any) -> None:
+        # Standard output may be promised to one JSON object.
+        if not self._quiet:
+            print(*values, **{"file": sys.stderr, **options})
+
+    def _find(self, names: dict[str, Any]) -> Callable[..., Any]:
+        own = {
+            name: each
+            for name, each in names.items()
+            if inspect.isfunction(each) and each.__module__ == MODULE
+        }
+        fitting = [name for name in own if name[0] != "_" and _takes_five(own[name])]
+        stem = Path(self.file).stem
+        found = ["rule"] if callable(names.get("rule")) else [stem] if stem in fitting else fitting
+        if len(found) > 1:
+            raise RuleFault(
+                f"{self.file.short}: {' and '.join(found)} could each be the rule; name one `rule`"
+            )
+        if not found or not _takes_five(names[found[0]]):
+            raise RuleFault(f"{self.file.short} has no rule: write `def rule{SIGNATURE}:`")
+        function: Callable[..., Any] = names[found[0]]
+        return function
+
+    def _fault(self, cause: str, line: int | None = None) -> RuleFault:
+        line = line or self._first_line
+        return RuleFault(f"{self.file.short}{f', line {line}' if line else ''}: {cause}")
+
+    @property
+    def _first_line(self) -> int | None:
+        code = getattr(getattr(self, "function", None), "__code__", None)
+        return code.co_firstlineno if code and code.co_filename == self.file else None
+
+    def _raised(self, error: BaseException) -> RuleFault:
+        frames = traceback.walk_tb(error.__traceback__)
+        lines = [line for frame, line in frames if frame.f_code.co_filename == self.file]
+        cause = str(error)
+        if isinstance(error, SyntaxError) and not lines:
+            lines, cause = [error.lineno or 0], error.msg
+        cause = ": ".join(filter(None, [type(error).__name__, " ".join(cause.split())[:300]]))
+        if isinstance(error, ValueError) and "read-only" in cause:
+            cause = "a rule must not write to q; return the value as `new`, and Qscope stores it"
+        return self._fault(cause, lines[-1] if lines else None)
+
+    def _returned(self, what: str) -> RuleFault:
+        """Blames the function's `return` if it has just the one, or else its first line."""
+        lines = [
+            node.lineno
+            for function in self._tree.body
+            if function.lineno == self._first_line
+            for node in ast.walk(function)
+            if isinstance(node, ast.Return)
+        ]
+        return self._fault(f"it returned {what}", lines[0] if len(lines) == 1 else None)
+
+
+def _takes_five(function: Callable[..., Any]) -> bool:
+    try:
+        inspect.signature(function).bind(*Call._fields)
+    except (TypeError, ValueError):
+        return False
+    return True
+
+
+def _shown(value: object) -> str:
+    if isinstance(value, float):
+        return "NaN" if math.isnan(value) else f"{value:g}"
+    return "an array" if isinstance(value, np.ndarray) else reprlib.repr(value)
+
+
+@lru_cache(maxsize=64)
+def _loaded(path: str, text: str) -> OwnRule:
+    return OwnRule(RuleFile(path, text))
+
+
+def load_rule(file: RuleFile) -> OwnRule:
+    """One for each text, so that going back to an earlier one finds it compiled."""
+    return _loaded(str(file), file.text)

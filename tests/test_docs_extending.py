@@ -1,0 +1,76 @@
+"""The examples of docs/extending.md, run as they are printed."""
+
+import re
+import sys
+from pathlib import Path
+from types import ModuleType
+
+import pytest
+from numpy.testing import assert_allclose
+
+from simulator import Run
+from simulator.learners import AGENTS
+from simulator.ui.painters import PAINTERS
+from simulator.worlds import WORLDS
+
+PAGE = (Path(__file__).parent.parent / "docs" / "extending.md").read_text(encoding="utf-8")
+EXAMPLES = dict(re.findall(r"```python\n# (.*?)\n(.*?)```", PAGE, re.DOTALL))
+# By hand, with γ = ½: the ends are 100 and 40, and a state is worth 0.9·best + 0.1·worst.
+BESIDE_THE_ENDS = [50, 20]
+
+
+@pytest.fixture
+def install(monkeypatch, tmp_path):
+    def run(example, module="example"):
+        made, path = ModuleType(module), tmp_path / f"{module}.py"
+        made.__file__ = str(path)
+        path.write_text(EXAMPLES[example], encoding="utf-8")
+        monkeypatch.setitem(sys.modules, module, made)
+        exec(compile(EXAMPLES[example], path, "exec"), vars(made))
+
+    yield run
+    AGENTS.pop("cautious", None)
+    WORLDS.pop("ladder", None)
+    PAINTERS.pop("ladder", None)
+
+
+def check_cautious(agent):
+    run = Run("rover", agent, epsilon=1, alpha=0.5)
+    run.train(3000)
+    q = run.learner.estimate().q(run.world.states)
+    assert_allclose([q[1, 0], q[4, 1]], BESIDE_THE_ENDS)
+    assert q[2, 0] == pytest.approx(0.5 * (0.9 * q[1].max() + 0.1 * q[1].min()))
+    assert q[2, 0] < 25
+    assert "≠" not in str(run.step().equation)
+
+
+def test_every_example_is_run_here():
+    assert len(EXAMPLES) == PAGE.count("```python") == 5
+
+
+def test_the_rule(tmp_path):
+    (tmp_path / "cautious.py").write_text(EXAMPLES["cautious.py"])
+    check_cautious(str(tmp_path / "cautious.py"))
+
+
+def test_the_agent(install):
+    install("cautious.py", "agents.cautious")
+    install("the agent's registry line")
+    check_cautious("cautious")
+
+
+def test_the_world(install, open_window):
+    install("simulator/worlds/ladder.py", "simulator.worlds.ladder")
+    install("simulator/ui/painters/ladder.py", "simulator.ui.painters.ladder")
+    install("the world's registry lines")
+    run = Run("ladder", epsilon=1)
+    run.train(3000)
+    assert_allclose(run.q_values(0), [10 * 0.9**3, 1])
+    assert run.solved()
+
+    window = open_window("ladder")
+    window.press("n")
+    assert "From rung 0 it" in window.text()
+    for view in window.painter.views():
+        window.painter.view = view
+        assert window.text()
