@@ -175,9 +175,8 @@ def test_every_key_flies_it_and_back_undoes_it(open_window):
 
 def test_in_the_cockpit_no_key_means_still_sticks(open_window):
     window = open_window("helicopter")
-    window.press("m")
-    window.until(lambda: window.run.step)
-    assert window.run.step.action == 0
+    window.press("m", "w")
+    window.until(lambda: window.run.step and window.run.step.action == 0)
     window.post(pygame.KEYDOWN, key=pygame.K_s, mod=0, unicode="")
     window.until(lambda: window.context.snapshot.pilot.scores)
     assert window.run.step.ending == "hit the ground"

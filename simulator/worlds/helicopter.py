@@ -26,7 +26,6 @@ from simulator.worlds.helicopter_motion import BOX, STEP_SECONDS, Conditions, St
 
 SECONDS = 30
 STEPS = round(SECONDS / STEP_SECONDS)
-SHAPING = 10.0
 SHOVE_SPEED = 1.5  # what a firm shove adds, in m/s
 # Where each gust comes from, as seen from behind the pad.
 SOURCES = (
@@ -49,10 +48,10 @@ SETTINGS = (
         meaning=lambda speed: f"{brief(abs(speed))} m/s {'→' * (speed > 0)}{'←' * (speed < 0)}",
     ),
     Setting(
-        "shaping", "Reward for steadying", True,
-        "Not in the lecture: each step also pays for heading back toward a still hover, and "
-        "charges for heading away. Without it, the agent learns only from leaving the box and "
-        "from crashing. The score never includes it.",
+        "shaping", "Charge for drifting", True,
+        "Not in the lecture: each step also costs 1 for each metre that it is about to be off the "
+        "mark. Without it, the agent learns only from leaving the box and from crashing. The "
+        "score never includes it.",
         effect=Effect.ANSWER,
         meaning=lambda on: "a hint at every step" if on else "only the lecture's +1 and −1000",
     ),
@@ -98,7 +97,7 @@ class Helicopter(ContinuousWorld):
     physics: Conditions
     frame_seconds = STEP_SECONDS
     frame_limit = STEPS
-    term_names = ("flown well", "crash", "steadying")
+    term_names = ("flown well", "crash", "drifting")
     endings = ("hit the ground", "tipped over", "flew away")
     score_name, score_title = "score", "Seconds hovered, −1000 a crash"
     goal = Goal(
@@ -119,8 +118,8 @@ class Helicopter(ContinuousWorld):
         ),
         "network": Tuning(
             {"alpha": 0.005, "alpha_end": 0.0001, "alpha_steps": 30_000, "epsilon_end": 0.2,
-             "epsilon_steps": 3000, "n_step": 1},
-            effort=8000,
+             "epsilon_steps": 3000, "n_step": 1, "reward_scale": 0.3},
+            effort=5000,
         ),
     }  # fmt: skip
 
@@ -132,7 +131,7 @@ class Helicopter(ContinuousWorld):
         return {}  # a decision is always one frame
 
     def configure(self, values: Values) -> None:
-        shaping = SHAPING * values["shaping"]
+        shaping = float(values["shaping"])
         self.weights = np.array([1.0, motion.CRASH, shaping])
         self.physics = Conditions(float(values["gusts"]), float(values["wind"]), shaping)
         bound = np.array([100, 100, 100, math.pi, math.pi, math.pi, *[1000] * 6])
@@ -142,8 +141,8 @@ class Helicopter(ContinuousWorld):
         self, state: State, action: int, reward: float, detail: int
     ) -> Sequence[float]:
         fate = fate_of(detail)
-        steadying = (reward - motion.lecture_reward(fate)) / SHAPING
-        return STEP_SECONDS * (fate == motion.HOVERING), float(fate < motion.HOVERING), steadying
+        drifting = reward - motion.lecture_reward(fate)
+        return STEP_SECONDS * (fate == motion.HOVERING), float(fate < motion.HOVERING), drifting
 
     def shoved(self, state: State, push: Push) -> State:
         right, up = bounded(push)

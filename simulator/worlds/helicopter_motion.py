@@ -161,6 +161,6 @@ def advance(conditions: Conditions, state: State, action: int, rng: Generator) -
     after = flown(state, STICKS[action], (speed * ahead, speed * left - conditions.wind))
     became = fate(after)
     score = lecture_reward(became)
-    reward = score + conditions.shaping * (unrest(state) - unrest(after))
+    reward = score - conditions.shaping * unrest(after)
     detail = became + FATES * (gust if speed else 0)
     return Outcome(after, reward, became < HOVERING, detail, score)

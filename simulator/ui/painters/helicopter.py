@@ -9,13 +9,14 @@ from pygame import FRect, Surface
 
 from agents.rule import Array
 from simulator.step import Step
+from simulator.ui.canvas import inset
 from simulator.ui.context import Context
 from simulator.ui.painters import helicopter_dials as dials
 from simulator.ui.painters.continuous import BAD, DIM, GOOD, LIGHT, ContinuousPainter
 from simulator.ui.painters.helicopter_body import draw_helicopter, draw_shadow
 from simulator.ui.painters.helicopter_field import GROUND, MARKING, draw_box, draw_field
 from simulator.ui.painters.perspective import Camera
-from simulator.ui.theme import LABEL, SMALL, mix, rgb
+from simulator.ui.theme import LABEL, SMALL, Colour, mix, rgb
 from simulator.words import brief
 from simulator.worlds import helicopter_motion as motion
 from simulator.worlds.base import TIMED_OUT
@@ -45,21 +46,19 @@ class HelicopterPainter(ContinuousPainter):
         state = before + shown.blend * change
         position, axes = state[:3], np.array(motion.body_axes(*state[3:6]))
         self._remember(shown.step)
-        camera = self._draw_backdrop(rect, position)
+        colour = GOOD if motion.fate(tuple(state)) == motion.HOVERING else BAD
+        camera = self._draw_backdrop(rect, position, colour)
         self.body = camera.at(position)
 
-        colour = GOOD if motion.fate(tuple(state)) == motion.HOVERING else BAD
         draw_shadow(canvas, camera, position, axes, GROUND)
         canvas.rule(self.body, (self.body[0], camera.at((*state[:2], GROUND))[1]), DIM, dash=3)
-        draw_box(canvas, camera, colour)
         self._draw_trail(camera, position)
         steps = len(shown.step.rewards) + shown.blend if shown.step else 1
         draw_helicopter(canvas, camera, position, axes, ROTOR_TURN * steps)
         self._draw_air(rect, camera, position)
-        if rect.width > 5 * dials.WIDTH and rect.height > dials.HEIGHT + 104:
+        if rect.width > 5 * dials.WIDTH:
             sticks = motion.STICKS[shown.step.action if shown.step else self.world.idle_action]
-            corner = rect.left + 10, rect.bottom - dials.HEIGHT - 60
-            dials.draw_dials(canvas, corner, state, sticks, colour)
+            dials.draw_dials(canvas, inset(rect, 10, 44, 0, 58), state, sticks, colour)
 
     def _remember(self, step: Step | None) -> None:
         """The steps seen of this flight. Rewinding, or a new flight, starts afresh."""
@@ -71,22 +70,23 @@ class HelicopterPainter(ContinuousPainter):
         if step:
             recent.append(step)
 
-    def _draw_backdrop(self, rect: FRect, position: Array) -> Camera:
+    def _draw_backdrop(self, rect: FRect, position: Array, box: Colour) -> Camera:
         """The view slides over a larger picture when the helicopter nears an edge."""
         margin, zoom = round(max(rect.size) / 2), min((rect.height - 44) / 7.9, rect.width / 7)
         x, y = rect.width / 2, (rect.height - 44) / 2 - 1.25 * zoom
         camera = CAMERA._replace(zoom=zoom, centre=(margin + x, margin + y))
-        field = self.cached("field", rect.size, partial(self._field, rect, margin, camera))
+        field = self.cached(f"{box}", rect.size, partial(self._field, rect, margin, camera, box))
         seen = camera.project(position) - margin
-        clear = np.array([2.2, 1.3]) * zoom
+        clear = np.array([min(2.2 * zoom + dials.WIDTH, 0.35 * rect.width), 1.6 * zoom])
         kept = np.clip(seen, clear, rect.size - clear - (0, 44))
         left, top = np.clip(kept - seen, -margin, margin).round() + rect.topleft
         self.context.canvas.paste(field, (left - margin, top - margin))
         return camera._replace(centre=(left + x, top + y))
 
-    def _field(self, rect: FRect, margin: float, camera: Camera) -> Surface:
+    def _field(self, rect: FRect, margin: float, camera: Camera, box: Colour) -> Surface:
         canvas = self.context.canvas.blank(rect.inflate(2 * margin, 2 * margin).size)
         draw_field(canvas, camera)
+        draw_box(canvas, camera, box)
         return canvas.surface
 
     def _draw_trail(self, camera: Camera, position: Array) -> None:

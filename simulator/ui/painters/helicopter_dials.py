@@ -1,12 +1,13 @@
 """The helicopter's instruments: its attitude, the view from above, and the sticks."""
 
 import math
+from functools import partial
 
 import numpy as np
 from pygame import FRect
 
 from agents.rule import Array
-from simulator.ui.canvas import Canvas, Point
+from simulator.ui.canvas import Canvas
 from simulator.ui.painters.continuous import DIM, LIGHT
 from simulator.ui.painters.helicopter_body import PAINT
 from simulator.ui.painters.helicopter_field import MARKING
@@ -14,18 +15,22 @@ from simulator.ui.theme import INK, SMALL, Colour, mix, rgb
 from simulator.worlds.helicopter_motion import BOX, Sticks
 
 WIDTH, PITCH, RADIUS = 84, 88, 29
-HEIGHT = 3 * PITCH + 4
 SKY, EARTH, TRACK = rgb("#3b7fd4"), rgb("#7a5636"), mix(INK, DIM, 0.4)
 
 
-def draw_dials(canvas: Canvas, corner: Point, state: Array, sticks: Sticks, box: Colour) -> None:
-    canvas.box(FRect(corner, (WIDTH, HEIGHT)), INK, 10, opacity=0.55)
-    x, y = corner[0] + WIDTH / 2, corner[1] + RADIUS + 10
-    for row, name in enumerate(("attitude", "from above", "sticks")):
-        canvas.text(name, (x, y + row * PITCH + RADIUS + 12), SMALL.sized(11.5), DIM, "centre")
-    _draw_horizon(canvas, x, y, state[3], state[4])
-    _draw_plan(canvas, x, y + PITCH, state, box)
-    _draw_sticks(canvas, x, y + 2 * PITCH, sticks)
+def draw_dials(canvas: Canvas, room: FRect, state: Array, sticks: Sticks, box: Colour) -> None:
+    """As many as fit, upward from the lower left corner."""
+    dials = [
+        ("sticks", partial(_draw_sticks, sticks=sticks)),
+        ("from above", partial(_draw_plan, state=state, box=box)),
+        ("attitude", partial(_draw_horizon, roll=state[3], pitch=state[4])),
+    ][: int(room.height // PITCH)]
+    height = len(dials) * PITCH
+    canvas.box(FRect(room.left, room.bottom - height, WIDTH, height), INK, 10, opacity=0.55)
+    for row, (name, draw) in enumerate(dials):
+        x, y = room.left + WIDTH / 2, room.bottom - (row + 1) * PITCH + RADIUS + 7
+        draw(canvas, x, y)
+        canvas.text(name, (x, y + RADIUS + 11), SMALL.sized(11.5), DIM, "centre")
 
 
 def _draw_horizon(canvas: Canvas, x: float, y: float, roll: float, pitch: float) -> None:

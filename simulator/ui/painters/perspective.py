@@ -30,7 +30,8 @@ class Camera(NamedTuple):
 
     @property
     def eye(self) -> Array:
-        return np.array([0, 0, self.height]) - self.distance * self.gaze
+        back = -self.distance
+        return np.array([back * math.cos(self.turn), back * math.sin(self.turn), self.height])
 
     @property
     def horizon(self) -> float:

@@ -81,7 +81,7 @@ def draw_action_bars(context: Context, rect: FRect) -> None:
         zero, end = np.interp([0, q[index]], scale, (track.left, track.right)).tolist()
         fill = theme.accent if best[index] else mix(theme.background, theme.accent, 0.42)
         canvas.box(FRect(min(zero, end), track.top, abs(end - zero), track.height), fill, 4)
-        canvas.rule((zero, track.top - 2), (zero, track.bottom + 2), theme.faint)
+        canvas.rule((zero, track.top - 2 * (not paired)), (zero, track.bottom + 2), theme.faint)
         if len(exact) and np.isfinite(exact[index]):
             mark = float(np.interp(exact[index], scale, (track.left, track.right)))
             canvas.box(FRect(mark - 1, track.top - 3, 2, track.height + 6), theme.text, 1)
