@@ -1,7 +1,7 @@
 """Frozen copies of what an agent believes. Safe on any thread, and free of torch."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from typing import Any
 
@@ -40,6 +40,15 @@ class Estimate(ABC):
 
     def best_action(self, state: Any, rng: Generator) -> tuple[int, int]:
         return greedy(self.q_at(state).tolist(), rng)
+
+    def q_over(self, state: Any, actions: Sequence[float]) -> Array:
+        """Q of any actions in one state, where actions are continuous."""
+        raise NotImplementedError
+
+    def appraise(self, state: Any, action: Any, after: Any) -> tuple[float, float, tuple[int, ...]]:
+        """Q of a step, the max of Q after it, and which actions reach that max."""
+        here, there = self.q([state, after])
+        return here[action], there.max(), tuple(np.flatnonzero(best_actions(there)).tolist())
 
     def q_at(self, state: Any) -> Array:
         row: Array = self.q([state])[0]

@@ -43,7 +43,7 @@ def judge(world: World, estimate: Estimate, gamma: float, seed: int, step: int) 
     goal = world.goal
     rollout = Rollout(world, gamma, world.step_limit, viewing_rng(seed, step))
     episodes = [rollout.episode(estimate) for _ in range(FIRST_LOOK)]
-    if goal and np.mean([goal.grade(each) for each in episodes]) >= HOPELESS * goal.pass_mark:
+    if goal and np.mean([goal.grade(each) for each in episodes]) >= _hopeless(goal.pass_mark):
         episodes += [rollout.episode(estimate) for _ in range(goal.episodes - FIRST_LOOK)]
     means = {
         field: float(np.mean([getattr(each, field) for each in episodes]))
@@ -52,7 +52,20 @@ def judge(world: World, estimate: Estimate, gamma: float, seed: int, step: int) 
     grade = math.fsum(map(goal.grade, episodes)) / len(episodes) if goal else means["total"]
     predicted = float(estimate.state_values([each.states[0] for each in episodes]).mean())
     tally = Counter(each.ending for each in episodes)
+    if world.exact_test:
+        error = error_of(world, estimate)
+        return Verdict(step, means, error <= TOLERANCE, -error, predicted, tally)
     return Verdict(step, means, grade >= goal.pass_mark if goal else None, grade, predicted, tally)
+
+
+def error_of(world: World, estimate: Estimate) -> float:
+    """How far the greedy policy is from the best, in a world that has an `exact_test`."""
+    rng = viewing_rng(0)
+    return world.policy_error(lambda state: estimate.best_action(state, rng)[0])
+
+
+def _hopeless(pass_mark: float) -> float:
+    return pass_mark - (1 - HOPELESS) * abs(pass_mark)
 
 
 def _judge_exactly(world: FiniteWorld, estimate: Estimate, gamma: float, step: int) -> Verdict:
@@ -76,9 +89,10 @@ class Policy:
         self._state_of, self._estimate, self._rng = world.state_of, estimate, rng
         self._hold = world.hold if isinstance(world, ContinuousWorld) else 1
         self._frames = self._action = 0
+        self._own_action = world.own_action
 
-    def __call__(self, observation: Any) -> int:
+    def __call__(self, observation: Any) -> Any:
         if self._frames % self._hold == 0:
             self._action, _ = self._estimate.best_action(self._state_of(observation), self._rng)
         self._frames += 1
-        return self._action
+        return self._own_action(self._action)

@@ -5,12 +5,12 @@ from typing import Any
 import numpy as np
 from numpy.random import Generator
 
-from agents.exploration import BY_USER, best_actions
+from agents.exploration import BY_USER
 from agents.rule import Update
 from simulator.equation import Equation, Term, error_line, target_line
 from simulator.estimate import Estimate
 from simulator.step import Explanation, Move, Step, describe
-from simulator.worlds.base import Episode, World
+from simulator.worlds.base import CUT_OFF, Episode, World
 
 
 def viewing_rng(*key: int) -> Generator:
@@ -20,6 +20,7 @@ def viewing_rng(*key: int) -> Generator:
 
 class Rollout:
     def __init__(self, world: World, gamma: float, limit: int, rng: Generator) -> None:
+        world.insist("rehearse")
         self.world, self._gamma, self._limit, self._rng = world.twin(), gamma, limit, rng
         self._restart()
 
@@ -36,7 +37,7 @@ class Rollout:
         self.state = outcome.state
         self._rewards.append(float(outcome.reward))
         self._score += outcome.score
-        last = outcome.terminated or len(self._rewards) >= self._limit
+        last = outcome.terminated or outcome.detail == CUT_OFF or len(self._rewards) >= self._limit
         return Move(state, scene, action, choice, outcome, bool(last))
 
     def shove(self, push: tuple[float, float]) -> None:
@@ -59,15 +60,15 @@ class Rollout:
         """One step, greedy unless an action is given, with the error that it would teach."""
         move = self._move(estimate, action, self.world.scene(self.state))
         outcome, gamma = move.outcome, self._gamma
-        here, there = estimate.q([move.state, outcome.state])
-        old, next_value = here[move.action], 0.0 if outcome.terminated else there.max()
+        old, best, best_next = estimate.appraise(move.state, move.action, outcome.state)
+        next_value = 0.0 if outcome.terminated else best
         target = outcome.reward + gamma * next_value
         next_term = None if outcome.terminated else Term("max Q(s′,a′)", next_value, "next")
         lines = target_line(target, [outcome.reward], gamma, next_term), error_line(target, old)
         explanation = Explanation(
             Update(old, next_value, target, target - old, old),
             Equation(lines, remark=remark),
-            () if outcome.terminated else tuple(np.flatnonzero(best_actions(there)).tolist()),
+            () if outcome.terminated else best_next,
         )
         step = describe(self.world, move, explanation, tuple(self._rewards), self._score)
         if move.last:

@@ -42,6 +42,7 @@ class Setting:
     slider: tuple[float, float] | None = None  # the useful part of the range; typing reaches all
     effect: Effect = Effect.LEARNING
     fold: str = ""  # the heading it is folded away under
+    cell: tuple[str, int, int] | None = None  # the matrix, row and column that it is shown in
     meaning: Callable[[Any], str] | None = None
     applies: Callable[[Values], bool] = lambda values: True
 

@@ -74,6 +74,8 @@ def set_up(
     source = find_source(world_name, WORLDS, layout)
     world = make_world(source)
     agent = find_agent(agent_name or world.default_agent)
+    if mismatch := agent.mismatch(world):
+        raise QscopeError(f"{agent.name} cannot run on {source.name}: {mismatch}")
     settings = {each.name: each for each in (*world.settings.values(), *agent.settings)}
     chosen = parse_all(settings, given)
 

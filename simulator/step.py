@@ -8,7 +8,7 @@ import numpy as np
 from agents.exploration import BY_USER, GREEDY, RANDOM, TIED
 from agents.rule import Update
 from simulator.equation import Equation
-from simulator.worlds.base import Outcome, World
+from simulator.worlds.base import CUT_OFF, Outcome, World
 
 CHOICES = {GREEDY: "greedy", TIED: "tied", RANDOM: "random", BY_USER: "user"}
 REASONS = {
@@ -21,10 +21,10 @@ REASONS = {
 
 @dataclass(frozen=True, eq=False)
 class Step:
-    """States are the environment's observations. `old` and `new` are Q(state, action)."""
+    """States and actions are the environment's own. `old` and `new` are Q(state, action)."""
 
     state: Any
-    action: int
+    action: Any
     reward: float
     next_state: Any
     terminated: bool
@@ -34,6 +34,7 @@ class Step:
     td_error: float
     new: float
     choice: str  # greedy, tied, random, user or planned
+    action_index: int | None = field(repr=False)  # in `world.actions`, if those are all there are
     story: str = field(repr=False)
     equation: Equation = field(repr=False)
     next_actions: tuple[int, ...] = field(repr=False)  # whose values at s′ the target used
@@ -77,14 +78,14 @@ def describe(
     terminated = bool(outcome.terminated)
     truncated = move.last and not terminated
     sentences = (
-        f"{world.subject(move.state)} {world.actions[move.action].past}, {REASONS[move.choice]}.",
-        world.narrate(move.state, move.action, outcome),
-        "Time ran out." * truncated,
+        f"{world.subject(move.state)} {world.action_at(move.action).past}, {REASONS[move.choice]}.",
+        narration := world.narrate(move.state, move.action, outcome),
+        "Time ran out." * (truncated and not (narration and outcome.detail == CUT_OFF)),
     )
     terms = np.array(world.reward_terms(move.state, move.action, outcome.reward, outcome.detail))
     return Step(
         world.observe(move.state if explanation.backed_up is None else explanation.backed_up),
-        int(move.action),
+        world.own_action(move.action),
         float(outcome.reward),
         world.observe(outcome.state),
         terminated,
@@ -94,6 +95,7 @@ def describe(
         float(update.td_error),
         float(update.new),
         CHOICES[move.choice] if explanation.backed_up is None else "planned",
+        None if world.action_range else int(move.action),
         explanation.story or " ".join(filter(None, sentences)),
         explanation.equation,
         explanation.next_actions,

@@ -23,6 +23,7 @@ DECLARED = [
     for world in WORLDS
     for agent in AGENTS
     if not AGENTS[agent].plans or world == "rover"
+    if AGENTS[agent].continuous == bool(WORLDS[world].action_range)
     for setting in set_up(world, agent, 0, {}).declared.values()
 ]
 SLIDERS = {

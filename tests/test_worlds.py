@@ -44,12 +44,12 @@ def test_a_reward_is_its_terms_times_their_weights(name):
     restart, advance, _ = world.dynamics
     state, endings = restart(world.physics, rng), 0
     while endings < 3:
-        action = int(rng.integers(len(world.actions)))
+        action = world.action_number(world.actions[rng.integers(len(world.actions))].name)
         outcome = advance(world.physics, state, action, rng)
         terms = world.reward_terms(state, action, outcome.reward, outcome.detail)
         assert len(terms) == len(world.term_names)
         assert np.dot(terms, world.weights) == pytest.approx(outcome.reward)
-        endings += outcome.terminated
+        endings += outcome.terminated or bool(world.action_range)  # which never terminates
         state = restart(world.physics, rng) if outcome.terminated else outcome.state
 
 

@@ -9,6 +9,7 @@ import numpy as np
 from simulator.estimate import TableEstimate
 from simulator.export.cut import bin_centres, held_still, usual_slice
 from simulator.export.kinds import Report
+from simulator.learners.quadratic import QuadraticEstimate
 from simulator.run import Run
 from simulator.tables import write_csv
 from simulator.truth import optimal_q
@@ -20,6 +21,11 @@ ROWS_AT_ONCE = 512  # a network's input is as wide as a finite world is large
 
 def write_q(run: Run, path: Path, report: Report) -> list[str]:
     world, estimate, notes, exact = run.world, run.learner.estimate(), [], None
+    if isinstance(estimate, QuadraticEstimate):
+        names = [*world.observed, "a"]
+        matrix = [[name, *row] for name, row in zip(names, estimate.h.tolist(), strict=True)]
+        write_csv(path, ["h", *names], matrix)
+        return [f"A quadratic has no table. This is its H: Q = zᵀHz with z = ({', '.join(names)})."]
     places: list[Any]
     if isinstance(world, FiniteWorld):
         states, exact = world.states, optimal_q(world, run.settings["gamma"])

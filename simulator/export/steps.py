@@ -40,8 +40,10 @@ def write_steps(run: Run, path: Path, report: Report) -> list[str]:
                 return
             replayed += step.reward
             report(number / last)
+            index = step.action_index
+            action = step.action[0] if index is None else world.actions[index].name
             yield [
-                number, episode, *_cells(world, step.state), world.actions[step.action].name,
+                number, episode, *_cells(world, step.state), action,
                 step.choice, step.reward, *step.terms, *_cells(world, step.next_state),
                 step.terminated, step.truncated, step.old, step.target, step.td_error, step.new,
             ]  # fmt: skip
@@ -52,6 +54,7 @@ def write_steps(run: Run, path: Path, report: Report) -> list[str]:
     state = (
         [axis.symbol for axis in world.axes] if isinstance(world, ContinuousWorld) else ["state"]
     )
+    state = list(world.observed) or state
     header = [
         "step", "episode", *state, "action", "choice", "reward",
         *(f"reward_{name}" for name in world.term_names), *(f"next_{name}" for name in state),
@@ -61,5 +64,8 @@ def write_steps(run: Run, path: Path, report: Report) -> list[str]:
     return notes
 
 
-def _cells(world: World, state: Any) -> list[object]:
+def _cells(world: World, observation: Any) -> list[object]:
+    if world.observed:
+        return list(observation)
+    state = world.state_of(observation)
     return list(np.asarray(state)) if isinstance(world, ContinuousWorld) else [world.label(state)]

@@ -73,7 +73,7 @@ class QuadraticEstimate(Estimate):
 class QuadraticLearner(Learner):
     blown_up = (
         "Q is growing without bound. Either no gain on what it sees keeps the discounted cost "
-        "finite, or it lost hold of the system; lower γ or α, change the matrices, or reset"
+        "finite, or Q outran the search for one; lower γ or α, or edit the matrices, and reset"
     )
 
     def __init__(self, world: World, values: Values, rng: Generator) -> None:
@@ -118,7 +118,7 @@ class QuadraticLearner(Learner):
         if rule.q_value(before, step.next_state, ahead) > 0:
             remark = "The max is capped at 0: no reward is positive."
         elif rule.has_peak(before):
-            remark = f"The max is at a′ = −K y′ = {brief(float(ahead[0]))}."
+            remark = f"The max is at a′ = {brief(float(ahead[0]))}."
         else:
             remark = "Q has no peak in a, so a′ = 0."
         remark += " α is damped near the origin." * was_damped
@@ -128,7 +128,10 @@ class QuadraticLearner(Learner):
             tuple(term._replace(symbol=term.symbol.replace("Q(s", "Q(y")) for term in line)
             for line in equation.lines
         )
-        return stop, Explanation(stop.update, equation._replace(lines=lines, remark=remark), ())
+        # Once it has converged the change is only rounding, and the digits follow Q itself.
+        change = round(equation.change, 9) or stop.update.old / 10
+        equation = equation._replace(lines=lines, remark=remark, change=change)
+        return stop, Explanation(stop.update, equation, ())
 
     def estimate(self, frozen: bool = True) -> QuadraticEstimate:
         return QuadraticEstimate(self.h.copy(), self._twin)

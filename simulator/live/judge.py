@@ -7,6 +7,7 @@ from typing import NamedTuple
 from simulator.estimate import Estimate
 from simulator.evaluation import Verdict, judge
 from simulator.live.jobs import Workers
+from simulator.loop import NEVER
 from simulator.run import Run
 from simulator.settings import Effect
 from simulator.worlds.base import World
@@ -27,6 +28,11 @@ class Champion(NamedTuple):
     estimate: Estimate
 
 
+def _is_quick(world: World) -> bool:
+    """Whether its test is worked out, and not played out."""
+    return isinstance(world, FiniteWorld) or bool(world.exact_test)
+
+
 class Judge:
     def __init__(self, run: Run, workers: Workers) -> None:
         self._run, self._workers = run, workers
@@ -38,7 +44,7 @@ class Judge:
     def world_changed(self, twin: World) -> None:
         """Earlier verdicts stay on the curve, but say nothing of this world."""
         self._world, self.champion, self._waiting = twin, None, []
-        self.due = self._run.steps + (0 if isinstance(twin, FiniteWorld) else self._gap)
+        self.due = self._run.steps + (0 if _is_quick(twin) else self._gap)
 
     def forget_from(self, step: int) -> None:
         """What came at or after this step is no longer this run's."""
@@ -76,6 +82,8 @@ class Judge:
         if self._running and self._running[1].done():
             (trial, future), self._running = self._running, None
             self._accept(trial, future.result())
+        if "rehearse" in run.world.cannot:
+            self.due = NEVER
         if run.steps >= self.due:
             self.due = run.steps + max(self._gap, int(GROWTH * (run.steps - self._since)))
             self._waiting.append(
@@ -86,8 +94,8 @@ class Judge:
         if self._waiting and not self._running:
             # When learning outruns judging, the newest goes first and the curve is filled in later.
             trial = self._waiting.pop()
-            finite = isinstance(trial.world, FiniteWorld)
-            submit = self._workers.solver.submit if finite else self._workers.in_process
+            quick = _is_quick(trial.world)
+            submit = self._workers.solver.submit if quick else self._workers.in_process
             job = partial(
                 judge, trial.world, trial.estimate, trial.gamma, run.setup.seed, trial.step
             )

@@ -27,11 +27,17 @@ class Plot:
     """Values against steps."""
 
     def __init__(
-        self, canvas: Canvas, rect: FRect, steps: Scale, values: Scale, log_steps: bool = False
+        self,
+        canvas: Canvas,
+        rect: FRect,
+        steps: Scale,
+        values: Scale,
+        log_steps: bool = False,
+        labels: dict[float, str] | None = None,  # in place of the usual ticks of value
     ) -> None:
         self.canvas, self.steps, self.values = canvas, steps, values
         self._log = log_steps
-        self._value_ticks = {
+        self._value_ticks = labels or {
             tick: compact(tick) if abs(tick) >= 10_000 else brief(tick, 5)
             for tick in ticks(values, max(2, min(6, int(rect.height / 26))))
         }

@@ -8,23 +8,33 @@ from simulator.settings import parse_all
 from simulator.worlds.base import World, with_defaults
 from simulator.worlds.continuous import ContinuousWorld
 from simulator.worlds.gridworld import Gridworld
+from simulator.worlds.gym import gym_world
+from simulator.worlds.gym.origin import KIND, Registered, id_in
+from simulator.worlds.helicopter import Helicopter
 from simulator.worlds.lander import Lander
+from simulator.worlds.linear import Linear
 from simulator.worlds.pendulum import Pendulum
 from simulator.worlds.presets import PRESETS
 from simulator.worlds.rover import Rover
-from simulator.worlds.source import WorldName, find_source
+from simulator.worlds.source import Source, WorldName, find_source
 
 WORLDS: dict[str, type[World]] = {
-    world.kind: world for world in (Rover, Gridworld, Pendulum, Lander)
+    world.kind: world for world in (Rover, Gridworld, Pendulum, Lander, Helicopter, Linear)
 }
 
 
-def make_world(name: WorldName) -> World:
-    """A kind, a preset or a map file, with its values as the defaults of its settings."""
-    source = find_source(name, WORLDS, None)
+def _build(source: Source) -> World:
+    if source.kind == KIND:
+        return gym_world(source.origin or Registered(id_in(source.name), source.options))
     preset = PRESETS.get(source.name)
     build: Callable[..., World] = (preset and preset.build) or WORLDS[source.kind]
-    world = build() if source.layout is None else build(source.layout)
+    return build() if source.layout is None else build(source.layout)
+
+
+def make_world(name: WorldName) -> World:
+    """A kind, preset, map file or Gymnasium id, with its values as the defaults of its settings."""
+    source = find_source(name, WORLDS, None)
+    world = _build(source)
     world.title = source.title
     own = {name: value for name, value in source.defaults.items() if name in world.settings}
     settings = with_defaults(list(world.settings.values()), parse_all(world.settings, own))

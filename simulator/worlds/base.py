@@ -125,11 +125,11 @@ class World(gymnasium.Env[Any, Any], ABC):
     term_names: tuple[str, ...]  # a reward is the sum of these terms times `weights`
     weights: Array
     endings: tuple[str, ...] = ()
-    endings_cut_off = False  # whether they are like the time limit: the world would have gone on
     score_name = score_title = ""
     goal: Goal | None = None
     exact_test = ""  # in words, if in place of a goal its test is that `policy_error` is 1% or less
     state_size = 1
+    observed: tuple[str, ...] = ()  # names for an observation's numbers, if they are not the state
     real_time = False  # whether it moves of itself, so that a person can take the controls
     fallible = False  # whether its dynamics may raise `WorldFailed`
     cannot: Mapping[Ability, str] = {}  # and why not

@@ -77,6 +77,27 @@ PRESETS = {
             "A bad reward: braking costs more than crashing, so it learns to drop like a stone.",
             settings={"main_engine_reward": -10.0},
         ),
+        Preset("linear", "Stable", "A slow inward spiral, with the whole state in view."),
+        Preset(
+            "linear:unstable", "Unstable A",
+            "An outward spiral. It learns to hold this one; steeper ones often make Q diverge.",
+            settings={"a11": 1.05, "a22": 1.05},
+        ),
+        Preset(
+            "linear:out-of-reach", "Unstable, out of reach",
+            "s₁ grows and no action touches it. Every true value is infinite, so Q diverges.",
+            settings={"a11": 1.2, "a12": 0.0, "a22": 0.8},
+        ),
+        Preset(
+            "linear:mixed", "C mixes the state",
+            "It sees two blends of s₁ and s₂. Nothing is lost, so it learns the same control.",
+            settings={"c12": 0.5, "c21": -1.0},
+        ),
+        Preset(
+            "linear:hidden", "C hides s₂",
+            "It sees only s₁, and the best action depends mostly on s₂. Q never settles.",
+            settings={"c22": 0.0},
+        ),
     )
 }  # fmt: skip
 ALIASES = {"gridworld:berkeley": "gridworld", "gridworld:frozen-lake-4x4": "gridworld:frozen-lake"}

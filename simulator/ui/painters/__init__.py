@@ -5,7 +5,11 @@ from collections.abc import Callable
 from simulator.ui.context import Context
 from simulator.ui.painters.base import Painter
 from simulator.ui.painters.grid import GridPainter
+from simulator.ui.painters.gym_stepped import SteppedGymPainter
+from simulator.ui.painters.gym_tabled import TabledGymPainter
+from simulator.ui.painters.helicopter import HelicopterPainter
 from simulator.ui.painters.lander import LanderPainter
+from simulator.ui.painters.linear import LinearPainter
 from simulator.ui.painters.pendulum import PendulumPainter
 from simulator.ui.painters.rover import RoverPainter
 
@@ -14,4 +18,8 @@ PAINTERS: dict[str, Callable[[Context], Painter]] = {
     "gridworld": GridPainter,
     "pendulum": PendulumPainter,
     "lander": LanderPainter,
+    "gym": SteppedGymPainter,
+    "gym-table": TabledGymPainter,
+    "helicopter": HelicopterPainter,
+    "linear": LinearPainter,
 }

@@ -41,8 +41,6 @@ def _paths(loop: Array, starts: Array, limit: float) -> list[Array]:
 
 
 class LinearPainter(Painter):
-    hint = "Drag the state anywhere. To choose an action, press an arrow or click the curve of Q."
-
     def __init__(self, context: Context) -> None:
         super().__init__(context)
         self._trail: list[State] = []
@@ -53,6 +51,12 @@ class LinearPainter(Painter):
             PORTRAIT: "Where the greedy policy takes each state, and where the best one does.",
             BOTH_Q: "The learned quadratic beside the exact one from the Riccati equation.",
         }
+
+    @property
+    def hint(self) -> str:  # type: ignore[override]
+        if self.view == BOTH_Q:
+            return "Slices through the present state. The line is the greedy action, a = −K s."
+        return "Drag the state anywhere. To act, press an arrow or click the curve of Q."
 
     @property
     def redraw_seconds(self) -> float:
@@ -163,6 +167,8 @@ class LinearPainter(Painter):
             *[("Riccati gain", theme.reward)] * bool(facts.exact),
         ]
         key += [("this episode", theme.text), ("push Ba", theme.error)]
+        backing = FRect(rect.left + 4, rect.top + 4, 106, 17 * len(key) + 7)
+        canvas.box(backing, theme.background, 6, opacity=0.85)
         for row, (name, colour) in enumerate(key):
             y = rect.top + 16 + 17 * row
             canvas.box(FRect(rect.left + 10, y - 1.5, 12, 3), colour, 1)

@@ -41,7 +41,7 @@ def draw_both_q(context: Context, rect: FRect, facts: Facts, state: State) -> Sc
     half = FRect(rect.topleft, (rect.width / 2 - 10, rect.height))
     for (name, colour, h, gain), maps in zip(sides, slices, strict=True):
         width = canvas.text(name, (half.left + 40, half.top + 10), STRONG, colour)
-        about = "Q = zᵀHz with z = (s₁, s₂, a)"
+        about = "Q = z · Hz, with z = (s₁, s₂, a)"
         canvas.text(about, (half.left + 50 + width, half.top + 10), SMALL, theme.dim)
         _draw_matrix(context, inset(half, 40, 24, 0, 0), h, gain)
         height = (half.height - MATRIX_HEIGHT) / 2

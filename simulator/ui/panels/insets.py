@@ -14,6 +14,7 @@ from simulator.ui.context import Context
 from simulator.ui.panels import diagnostics
 from simulator.ui.panels.distance import draw_distance
 from simulator.ui.panels.learning_curve import draw_measure
+from simulator.ui.panels.policy_error import draw_policy_error
 from simulator.ui.panels.slice_maps import POLICY, VALUE, draw_one_slice
 from simulator.ui.theme import HEADING, NUMBER
 from simulator.ui.widgets import Choice
@@ -39,6 +40,8 @@ def _deep(run: RunView) -> bool:
 INSETS = (
     Inset("Distance from Q*", "The largest error of any Q value.",
           lambda run: isinstance(run.world, FiniteWorld), draw_distance),
+    Inset("Gain error", "How far the greedy policy is from the exact answer.",
+          lambda run: run.world.exact_test, draw_policy_error),
     Inset("Policy slice", "The greedy action as two numbers of the state vary. The ring is now.",
           _continuous, partial(draw_one_slice, POLICY)),
     Inset("V slice", "The best Q over the slice.", _continuous, partial(draw_one_slice, VALUE)),

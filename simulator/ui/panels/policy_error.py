@@ -9,7 +9,7 @@ from simulator.evaluation import TOLERANCE, error_of
 from simulator.ui.context import Context
 from simulator.ui.heat import Scale
 from simulator.ui.panels.learning_curve import span_of_steps
-from simulator.ui.plot import Plot
+from simulator.ui.plot import NOTE, Plot
 from simulator.ui.screen import Spot
 from simulator.ui.theme import SMALL
 from simulator.words import brief
@@ -33,7 +33,10 @@ def draw_policy_error(context: Context, rect: FRect) -> str:
     plot = Plot(context.canvas, rect, span, DECADES, log, labels)
     plot.axes()
     plot.marks(run.marks, worded=False)
-    plot.level(math.log10(TOLERANCE), "solved", theme.reward)
+    # Labelled on the right, since the curve crosses it on the left.
+    mark, area = float(plot.y(math.log10(TOLERANCE))), plot.area
+    context.canvas.rule((area.left, mark), (area.right, mark), theme.reward, dash=4)
+    context.canvas.text("solved", (area.right, mark - 9), NOTE, theme.reward, "right")
     rows = [(each.step, -each.grade) for each in run.verdicts if each.step >= span.low]
     rows += [] if context.playback.watching_best else [(run.steps, now)]
     if rows:
