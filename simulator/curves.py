@@ -55,6 +55,8 @@ def target_of(world: World, measure: Measure, truth: Truth | None) -> tuple[floa
     if (goal := world.goal) and measure.column == SCORE:
         word = "solved" if goal.score_line == goal.pass_mark else "needs"
         return goal.score_line, f"{word} {brief(goal.score_line)}"
+    if goal and not world.score_name and measure.column == TOTAL:
+        return goal.score_line, f"threshold {brief(goal.score_line)}"
     if truth and measure.column == DISCOUNTED and np.isfinite(best := truth.best_return):
         several = len(truth.world.model.openings) > 1
         return best, f"best possible {brief(best)}" + " (mean of starts)" * several

@@ -1,5 +1,6 @@
 """An update as an equation with its real numbers, for a panel to lay out."""
 
+import math
 from collections.abc import Sequence
 from typing import Literal, NamedTuple
 
@@ -35,7 +36,7 @@ class Equation(NamedTuple):
             abs(term.value)
             for terms in self.lines
             for term in terms
-            if term.value is not None and term.role != "setting"
+            if term.value is not None and math.isfinite(term.value) and term.role != "setting"
         ]
         decimals = min(decimals_for(max(sizes, default=0), 4), 3)
         if self.change:
@@ -45,7 +46,20 @@ class Equation(NamedTuple):
     def number(self, term: Term) -> str:
         if term.value is None:
             return term.symbol
+        if math.isnan(term.value):
+            return "?"
         return brief(term.value, 4) if term.role == "setting" else fixed(term.value, self.decimals)
+
+    def masked(self) -> "Equation":
+        """With what it works out left for someone to guess."""
+        results = {terms[0].symbol for terms in self.lines}
+        lines = tuple(
+            tuple(
+                term._replace(value=math.nan) if term.symbol in results else term for term in terms
+            )
+            for terms in self.lines
+        )
+        return Equation(lines)
 
     def __str__(self) -> str:
         return "\n".join(" ".join(map(self.number, terms)) for terms in self.lines)

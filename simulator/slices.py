@@ -37,6 +37,7 @@ def slice_through(
     """Vary two numbers of `state` and keep the rest. A table is cut along its own bins."""
     binned = isinstance(estimate, TableEstimate)
     across, up = spans or (world.axes[index] for index in axes)
+    binned |= across.whole and up.whole
     columns, rows = (_centres(axis, axis.bins if binned else RESOLUTION) for axis in (across, up))
     states = np.tile(np.asarray(state, float), (len(rows), len(columns), 1))
     states[:, :, axes[0]] = columns

@@ -37,6 +37,7 @@ def is_saved_run(name: str | Path) -> bool:
 
 
 def write(path: Path, saved: Saved, arrays: Mapping[str, Array]) -> None:
+    saved.setup.world.insist("save")
     description = {"qscope_format": FORMAT, **to_json(saved)}
     text = json.dumps(description, default=lambda number: number.tolist())
     if len(text) > LARGEST_DESCRIPTION:

@@ -34,7 +34,8 @@ class Timeline:
         self.future: Future | None = None
         self.last_step: Step | None = None  # if it was explained, and nothing has moved since
         if earlier is None:
-            earlier = [Checkpoint.of(Run.of(run.setup.again()) if run.steps or run.log else run)]
+            begun = (run.steps or run.log) and "rewind" not in run.world.cannot
+            earlier = [Checkpoint.of(Run.of(run.setup.again()) if begun else run)]
         self.checkpoints = Checkpoints(earlier)
         self._worked, self._interval = 0.0, CHECKPOINT_SECONDS
         if run.steps:
@@ -54,6 +55,7 @@ class Timeline:
 
     def copy(self) -> Self:
         """Another run at this very moment, with the same past and future."""
+        self.run.world.insist("rewind")
         run = Run.of(self.run.setup.again())
         self.checkpoint().restore(run, self.run.log)
         twin = type(self)(run, list(self.checkpoints.kept))
@@ -115,13 +117,14 @@ class Timeline:
             (event := self._next_event()) and event.step == self.run.steps and event.kind != "act"
         ):
             self.run.redo(event)
-            if event.kind in ("place", "edit"):
+            if event.kind in ("place", "edit", "recover"):
                 self.last_step = None
         if self.future and self.run.steps >= self.end:
             self.future = None
 
     def set_out_for(self, step: int) -> None:
         """Jump to the best place to replay from. `approach` does the rest."""
+        self.run.world.insist("rewind")
         future = self.future or Future(self.checkpoint(), list(self.run.log), self.last_step)
         # From just before it, so that the step itself can be explained.
         start = future.end if step >= future.end.step else self.checkpoints.before(step - 1)

@@ -100,7 +100,7 @@ def test_the_badge_and_the_best_policy(open_window):
     champion = window.run.champion
     assert champion.verdict.tally["timed out"] >= 95
     assert champion.verdict.tally.total() == 100
-    window.click("watch best")
+    window.click("Compare", "menu Watch the best policy so far")
     assert "Showing the best policy so far" in window.text()
     assert window.context.shown.estimate is window.run.champion.estimate
 
@@ -108,7 +108,7 @@ def test_the_badge_and_the_best_policy(open_window):
 @pytest.mark.parametrize("kind", ["pendulum", "lander"])
 def test_every_slider_at_either_end_leaves_the_window_alive(open_window, kind):
     window = open_window(kind, speed=math.inf, warm_up=1)
-    folds = {"Schedules, replay, target…"} | {s.fold for s in window.run.setup.declared.values()}
+    folds = {"more settings"} | {s.fold for s in window.run.setup.declared.values()}
     window.context.kept(set, "open folds").update(folds)
     rng = np.random.default_rng(0)
     for preset in presets_of(kind)[:2]:

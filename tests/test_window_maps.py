@@ -97,7 +97,7 @@ def test_a_map_opens_by_drop_or_dialog_and_a_bad_one_changes_nothing(
     window.settle()
     assert "line 2" in window.text()
     assert window.run.world.kind == "rover"
-    window.click("Open", "file good ü.txt")
+    window.click("File", "menu Open… (Ctrl+O)", "file good ü.txt")
     assert solved(window).best_return == pytest.approx(0.81 * 5)
 
 

@@ -118,7 +118,7 @@ def test_a_run_is_saved_and_opened_by_dialog(open_window, tmp_path, monkeypatch)
     window.press("s", mod=pygame.KMOD_CTRL)
     window.press("return")
     window.until(lambda: "Saved" in window.context.snapshot.remark)
-    window.click("Rover", "Open", "file gridworld-q-learning.qscope")
+    window.click("Rover", "File", "menu Open… (Ctrl+O)", "file gridworld-q-learning.qscope")
     assert window.run.steps == steps
     assert np.array_equal(window.run.estimate.values, values)
     assert window.run.verdicts
@@ -159,7 +159,7 @@ def test_a_home_that_cannot_be_written_is_reported_once(open_window, own_home):
 def test_exporting_from_the_window(open_window, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     window = learned(open_window, "rover", steps=200)
-    window.click("Export", "menu Episodes (CSV)", "confirm")
+    window.click("File", "menu CSV: Episodes…", "confirm")
     window.until(lambda: not window.context.snapshot.notice)
     with (tmp_path / "rover-q-learning-episodes.csv").open(encoding="utf-8-sig") as file:
         assert len(list(csv.DictReader(file))) == window.run.episodes
@@ -169,7 +169,7 @@ def test_the_copied_command_sets_up_the_same_run(open_window, monkeypatch):
     window = open_window("gridworld:cliff", "sarsa", seed=4)
     window.enter("epsilon", 0.3)
     window.enter("slip", 0.1)
-    window.click("Export", "menu Copy as command")
+    window.click("File", "menu Copy as command")
     copied, started = pygame.scrap.get_text(), []
     monkeypatch.setattr("simulator.ui.launch.launch", lambda setup, *_: started.append(setup))
     assert CliRunner().invoke(qscope, copied.removeprefix("qscope ")).exit_code == 0

@@ -10,7 +10,7 @@ from simulator.ui.app import App
 from simulator.ui.canvas import Canvas
 from simulator.ui.panels.stage import painter_of
 
-PATIENCE_SECONDS = 30
+PATIENCE_SECONDS = 60
 
 
 class Window:

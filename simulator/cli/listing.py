@@ -7,6 +7,8 @@ from simulator.cli.output import print_json, print_table
 from simulator.learners import AGENTS
 from simulator.setup import set_up
 from simulator.worlds import WORLDS
+from simulator.worlds.gym.known import KNOWN
+from simulator.worlds.gym.origin import PREFIX
 from simulator.worlds.presets import PRESETS
 
 
@@ -26,6 +28,7 @@ def list_command(world: str | None, agent: str | None, as_json: bool) -> None:
         click.echo()
     if not world:
         click.echo("`qscope list WORLD [--agent NAME]` shows the settings and their defaults.")
+        click.echo(f"Any other Gymnasium id works too, as {PREFIX}ID.")
 
 
 def _catalogue() -> dict[str, list[dict[str, object]]]:
@@ -37,6 +40,9 @@ def _catalogue() -> dict[str, list[dict[str, object]]]:
         "presets": [
             {"name": name, "title": preset.title, "about": preset.about}
             for name, preset in PRESETS.items()
+        ],
+        "gymnasium": [
+            {"name": PREFIX + name, "about": known.about} for name, known in KNOWN.items()
         ],
         "agents": [{"name": name, "about": agent.about} for name, agent in AGENTS.items()],
     }

@@ -23,7 +23,7 @@ def solve(name: str, settings: dict[str, str], as_json: bool) -> None:
     world = setup.world
     if not isinstance(world, FiniteWorld):
         raise QscopeError(
-            f"{name} has continuous states, so there is no table to solve; "
+            f"{name} has continuous states or no known model, so there is no table to solve; "
             f"solve rover, gridworld or a map file, or try `qscope train {name} --until-solved`"
         )
     solved = truth.solve(world, setup.values["gamma"])
@@ -36,7 +36,7 @@ def solve(name: str, settings: dict[str, str], as_json: bool) -> None:
     else:
         print_q(world, q)
         best = world.model.start_value(every_q.max(axis=1))
-        starts = len(world.model.starts)
+        starts = len(np.unique(world.model.starts))
         where = "from the start" if starts == 1 else f"on average over the {starts} starts"
         click.echo(f"\n{world.title}: the best return {where} is {brief(best, 5)}.")
     for note in notes:

@@ -2,6 +2,7 @@
 
 import math
 import os
+from pathlib import Path
 
 import click
 
@@ -38,7 +39,13 @@ def window(
     paused: bool,
     trust: bool,
 ) -> None:
-    """Open the window on WORLD or a saved RUN.qscope. The word `window` may be left out."""
+    """Open the window on WORLD, a saved RUN.qscope or a LESSON.toml. `window` may be left out."""
+    lesson = None
+    if world.lower().endswith(".toml"):
+        from simulator.lessons.lesson import check_lesson, read_lesson
+
+        check_lesson(read_lesson(lesson := Path(world)))
+        world = "rover"  # for a moment, until the lesson's first page is set up
     start = (
         resumed(world, agent, seed, settings, trust)
         if is_saved_run(world)
@@ -48,4 +55,4 @@ def window(
     os.environ.setdefault("PYGAME_HIDE_SUPPORT_PROMPT", "1")
     from simulator.ui.launch import launch
 
-    launch(start, steps_a_second, paused)
+    launch(start, steps_a_second, paused, lesson)

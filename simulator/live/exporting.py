@@ -3,6 +3,7 @@
 Figures and films take seconds of plain Python, which on a thread would make the window stutter.
 """
 
+import json
 import os
 import subprocess
 import sys
@@ -37,6 +38,7 @@ class Export:
                 "simulator",
                 "export",
                 "--progress",
+                "--json",
                 "--trust",  # whatever code the run names is running in this window already
                 "--what",
                 self._what,
@@ -53,7 +55,7 @@ class Export:
             return "The export was cancelled."
         if self._process.returncode:
             raise QscopeError(f"Nothing was exported: {said[-1] if said else 'it stopped'}")
-        return " ".join(said) or f"Exported {self._path}"
+        return " ".join([f"Exported {self._path.name}.", *json.loads(said[-1])["notes"]])
 
     def _listen(self, process: "subprocess.Popen[str]") -> list[str]:
         said = []

@@ -97,6 +97,7 @@ class Lane:
             self.rival.step(seconds=seconds)
         if action is not None:
             self.branch()
+        if isinstance(action, int):  # a place among the actions, not a name or an amount
             action = self.run.world.actions[action].name
         return self.timeline.step(action)
 

@@ -40,6 +40,13 @@ class Notices:
     def say(self, text: str, seconds: float = 5) -> None:
         self.remark = Notice(text, seconds=seconds)
 
+    def report(self, text: str) -> None:
+        """In passing if it is short, and else on a card."""
+        if len(text) < 90:
+            self.say(text, 8)
+        else:
+            self.show(Notice(text, seconds=20))
+
     def complain(self, message: str) -> None:
         # Not a capital at any price: the message may begin with a file's or a setting's name.
         self.card = Notice(message.rstrip(".") + "." * (not message.endswith("?")), is_error=True)

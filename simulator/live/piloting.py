@@ -5,12 +5,11 @@ from dataclasses import replace
 from simulator.live.driver import Driver
 from simulator.live.player import Mode
 from simulator.live.snapshot import Pilot
-from simulator.worlds.continuous import ContinuousWorld
 
 
 def toggle_controls(driver: Driver) -> None:
     lane, player = driver.lane, driver.player
-    if not isinstance(lane.run.world, ContinuousWorld):
+    if not lane.run.world.real_time:
         driver.pause()
         driver.notices.say("Here the arrow keys take one step at a time.")
     elif player.mode is Mode.PILOTED:

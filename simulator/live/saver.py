@@ -41,6 +41,8 @@ class Saver:
         """If anything is new. A run that has gone back keeps the file of its furthest step."""
         path, saved = self._autosaved.get(lane, (autosave_path(lane), (0, 0)))
         now = lane.run.steps, len(lane.run.log)
+        if "save" in lane.run.world.cannot:
+            return
         if now == saved or (lane.timeline.future and lane in self._autosaved):
             return
         self._autosaved[lane], write = (path, now), autosaving(lane, path)
@@ -67,7 +69,7 @@ class Saver:
             if self._writing.pop(future) is self._notices.card:
                 self._notices.card = None
             if report := future.result():
-                self._notices.say(report, 8)
+                self._notices.report(report)
 
     def close(self) -> None:
         wait(self._writing)

@@ -1,19 +1,21 @@
 """The window and its frame loop."""
 
+import math
 import time
+from dataclasses import replace
 from pathlib import Path
 
 import pygame
 
-from simulator.live import opening
 from simulator.live.session import Session
 from simulator.ui.canvas import Canvas, forget_fonts
 from simulator.ui.context import Context
 from simulator.ui.keys import REPEATING, handle_key, handle_pilot_key
 from simulator.ui.layout import USUAL_SIZE, scale_for
 from simulator.ui.page import draw_page
+from simulator.ui.panels.file_actions import open_path
+from simulator.ui.preferences import Preferences
 from simulator.ui.screen import KEYS_THAT_CLICK
-from simulator.ui.theme import load_theme
 from simulator.ui.widgets import Widgets
 
 FRAME_SECONDS = 1 / 60
@@ -27,18 +29,33 @@ class App:
         pygame.display.init()
         pygame.font.init()
         pygame.key.set_repeat(350, 70)
-        self.window = pygame.Window(
-            "Qscope", size or _size_that_fits(), resizable=True, allow_high_dpi=True
-        )
+        self.preferences = Preferences.load()
+        size = size or _size_that_fits(self.preferences.size)
+        self.window = pygame.Window("Qscope", size, resizable=True, allow_high_dpi=True)
         self.window.minimum_size = SMALLEST_SIZE
         self.context = Context(session, Widgets(self._canvas()))
+        self.context.preferences = self.preferences
+        self._applied = replace(self.preferences, full_screen=False)
         self.running = True
         self._keys_down: set[int] = set()
         self._last_frame = time.monotonic()
 
     def _canvas(self) -> Canvas:
-        surface = self.window.get_surface()
-        return Canvas(surface, scale_for(*surface.size), load_theme("dark"))
+        surface, chosen = self.window.get_surface(), self.preferences
+        zoom = math.inf if chosen.projector else chosen.zoom
+        return Canvas(surface, scale_for(surface.size, zoom), chosen.theme)
+
+    def _apply_preferences(self) -> None:
+        chosen, was = self.preferences, self._applied
+        if chosen == was:
+            return
+        if chosen.full_screen and not was.full_screen:
+            self.window.set_fullscreen(desktop=True)
+        elif was.full_screen and not chosen.full_screen:
+            self.window.set_windowed()
+        self._applied = replace(chosen)
+        self.context.ui.resize(self._canvas())
+        self.context.in_background(replace(chosen).save)
 
     def run(self) -> None:
         due = time.monotonic()
@@ -59,7 +76,10 @@ class App:
         for event in pygame.event.get():
             self.handle(event)
         now = time.monotonic()
+        self._apply_preferences()
         context.refresh()
+        if context.lesson:
+            context.lesson.update()
         draw_page(context, now - self._last_frame)
         self._last_frame = now
         if ui.changed:
@@ -72,7 +92,7 @@ class App:
         elif event.type in (pygame.WINDOWSIZECHANGED, pygame.WINDOWDISPLAYCHANGED):
             ui.resize(self._canvas())
         elif event.type == pygame.DROPFILE:
-            self.context.command(opening.open_file, Path(event.file))()
+            open_path(self.context, Path(event.file))
         elif event.type == pygame.WINDOWEXPOSED:
             ui.stale = True
         elif self._is_unwanted_repeat(event) or (ui.typing and self._type(event)):
@@ -113,14 +133,18 @@ class App:
         return not clicked_away and event.type != pygame.MOUSEMOTION
 
     def close(self) -> None:
+        if not self.preferences.full_screen:
+            self.preferences.size = list(self.window.size)
+        self.window.destroy()  # first, so that nobody waits on a file being written
         self.context.close()
-        self.window.destroy()
+        self.preferences.save()
         forget_fonts()
         pygame.quit()
 
 
-def _size_that_fits() -> tuple[int, int]:
-    width, height = pygame.display.get_desktop_sizes()[0]
-    if width <= USUAL_SIZE[0] or height <= USUAL_SIZE[1]:
-        return min(width, USUAL_SIZE[0]), min(height, USUAL_SIZE[1])
-    return USUAL_SIZE
+def _size_that_fits(remembered: list[int]) -> tuple[int, int]:
+    wanted, desktop = remembered or USUAL_SIZE, pygame.display.get_desktop_sizes()[0]
+    width, height = (
+        max(min(*sides[:2]), sides[2]) for sides in zip(wanted, desktop, SMALLEST_SIZE, strict=True)
+    )
+    return width, height

@@ -5,7 +5,9 @@ from collections.abc import Callable
 from concurrent.futures import Future
 from dataclasses import replace
 from pathlib import Path
-from typing import Any, Concatenate, NamedTuple, ParamSpec, TypeVar
+from typing import Any, Concatenate, NamedTuple, ParamSpec, Protocol, TypeVar
+
+from pygame import FRect
 
 from simulator.equation import Equation
 from simulator.live import steering
@@ -16,6 +18,8 @@ from simulator.live.snapshot import RunView
 from simulator.settings import Values
 from simulator.ui.canvas import Canvas
 from simulator.ui.playback import Playback, Shown
+from simulator.ui.preferences import Preferences
+from simulator.ui.quiz import Quiz
 from simulator.ui.theme import Theme
 from simulator.ui.widgets import Widgets
 
@@ -30,6 +34,19 @@ class Picked(NamedTuple):
     equation: Equation
 
 
+class Lesson(Protocol):
+    """A lesson under way, as the rest of the window sees it."""
+
+    @property
+    def panel(self) -> str: ...
+    @property
+    def points_at(self) -> str: ...
+    @property
+    def hides_answers(self) -> bool: ...
+    def update(self) -> None: ...
+    def draw(self, context: "Context", rect: FRect) -> None: ...
+
+
 class Context:
     run: RunView
     shown: Shown
@@ -38,6 +55,10 @@ class Context:
         self.session, self.ui = session, ui
         self.snapshot = session.snapshot
         self.folder = Path.cwd()  # where file dialogs open
+        self.preferences, self.quiz = Preferences(), Quiz()
+        self.lesson: Lesson | None = None
+        self.settled = False  # whether the snapshot reflects every command given
+        self.hiding = False
         self.rival: Context | None = None  # the other side of a race
         self.on_close: list[Callable[[], None]] = []
         self._newest_wish: Callable[[], None] | None = None
@@ -46,6 +67,7 @@ class Context:
         self.playback = Playback()
         self._worker = Worker("viewer")
         self._seen: RunView | None = None
+        self._basis: tuple[object, ...] = ()
         self._jobs: list[Future[Any]] = []
         self._unconfirmed: dict[str, Any] = {}  # settings on their way to the learner
         self._kept: dict[tuple[str, object], Any] = {}
@@ -69,6 +91,7 @@ class Context:
         if self.session.caught_up and self._newest_wish:
             wish, self._newest_wish = self._newest_wish, None
             wish()
+        self.settled = self.session.caught_up
         before, self.snapshot = self.snapshot, self.session.snapshot
         self.ui.stale |= before.commands_done != self.snapshot.commands_done
         self.ui.stale |= before.notice is not self.snapshot.notice
@@ -88,13 +111,24 @@ class Context:
             self.picked, self.playback.watching_best = None, False
         self.shown = self.playback.shown(run, self.snapshot.outrun)
         # Every panel shows the values that the step on the stage was chosen by.
-        if run is not self._seen or self.shown.estimate is not self.run.estimate:
-            self._seen, self.run = run, replace(run, estimate=self.shown.estimate)
+        self.hiding = self.quiz.on or bool(self.lesson and self.lesson.hides_answers)
+        if run is not self._seen:
+            self.quiz.watch(self._seen, run, self.snapshot.playing)
+        basis = run, self.shown.estimate, self.hiding, self.quiz.unguessed
+        if basis != self._basis:
+            self.ui.stale |= basis[2:] != self._basis[2:]
+            self._seen, self._basis, self.run = (
+                run,
+                basis,
+                replace(run, estimate=self.shown.estimate),
+            )
+            self.run = self.quiz.masked(self.run) if self.hiding else self.run
 
     def _second_seat(self) -> "Context":
         """Another context on the same window, with a stage of its own."""
         other = copy.copy(self)
         other.playback, other._kept, other._seen, other._unconfirmed = Playback(), {}, None, {}
+        other.quiz, other._basis = Quiz(), ()
         return other
 
     def when_ready(self, wish: Callable[[], None]) -> None:

@@ -106,7 +106,9 @@ def veiled(colours: Array, experience: Array | None, theme: Theme) -> Array:
     return np.asarray(colours * clear + np.array(theme.unknown) * (1 - clear), np.uint8)
 
 
-def colour_bar(canvas: Canvas, rect: FRect, scale: Scale, label: str = "") -> float:
+def colour_bar(
+    canvas: Canvas, rect: FRect, scale: Scale, label: str = "", shades: Theme | None = None
+) -> float:
     """Set against the right of `rect`, with the ends labelled. Returns its left edge."""
     theme = canvas.theme
     signed = scale.low < 0 < scale.high
@@ -115,7 +117,7 @@ def colour_bar(canvas: Canvas, rect: FRect, scale: Scale, label: str = "") -> fl
     low = f"{label}  {low}".strip()
     width = min(120, max(right - rect.left - canvas.width(low, SMALL_NUMBER) - 7, 30))
     bar = FRect(right - width, rect.centery - 5, width, 10)
-    canvas.image(scale.colours(np.linspace(*scale, 64)[None], theme), bar, smooth=True)
+    canvas.image(scale.colours(np.linspace(*scale, 64)[None], shades or theme), bar, smooth=True)
     if signed:
         zero = bar.left - bar.width * scale.low / (scale.high - scale.low)
         canvas.rule((zero, bar.top - 2), (zero, bar.bottom + 2), theme.dim)

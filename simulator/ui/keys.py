@@ -6,9 +6,10 @@ from simulator.live import editing, opening, piloting, travel
 from simulator.live.driver import Driver
 from simulator.live.session import Command
 from simulator.ui.context import Context
+from simulator.ui.dialogs.help import HelpDialog
 from simulator.ui.panels.file_actions import ask_to_open, ask_to_save
+from simulator.ui.screen import ARROW_KEYS, ZOOM_KEYS
 
-ARROWS = pygame.K_UP, pygame.K_RIGHT, pygame.K_DOWN, pygame.K_LEFT
 COMMANDS: dict[int, Command] = {
     pygame.K_SPACE: Driver.toggle,
     pygame.K_n: Driver.step,
@@ -19,7 +20,7 @@ COMMANDS: dict[int, Command] = {
     pygame.K_r: opening.reset,
     pygame.K_m: piloting.toggle_controls,
 }
-REPEATING = {*ARROWS, pygame.K_n, pygame.K_b, pygame.K_c, pygame.K_TAB}
+REPEATING = {*ARROW_KEYS, pygame.K_n, pygame.K_b, pygame.K_c, pygame.K_TAB}
 
 
 def handle_key(context: Context, event: pygame.Event) -> None:
@@ -36,10 +37,18 @@ def handle_key(context: Context, event: pygame.Event) -> None:
         if not ui.focus:
             context.command(Driver.dismiss)()
         ui.focus = ""
+    elif event.key == pygame.K_F11:
+        context.preferences.full_screen ^= True
+    elif event.unicode == "?" or event.key in (pygame.K_F1, pygame.K_SLASH):
+        HelpDialog(context).show()
     elif context.snapshot.run is None:
         return
     elif event.mod & (pygame.KMOD_CTRL | pygame.KMOD_META):
         _handle_shortcut(context, event)
+    elif event.key == pygame.K_h:
+        context.quiz.on ^= True
+    elif event.key == pygame.K_g and (guess := ui.find("update guess")) and guess.click:
+        guess.click()
     elif event.key in COMMANDS:
         ui.focus, context.playback.watching_best = "", False  # so that the arrows act again
         context.session.send(COMMANDS[event.key])
@@ -78,6 +87,8 @@ def handle_pilot_key(context: Context, event: pygame.Event) -> bool:
 def _handle_shortcut(context: Context, event: pygame.Event) -> None:
     if event.key == pygame.K_o:
         ask_to_open(context)
+    elif event.key in ZOOM_KEYS:
+        context.preferences.zoom_by(ZOOM_KEYS[event.key])
     elif event.key == pygame.K_s:
         ask_to_save(context)
     elif event.key == pygame.K_y or (event.key == pygame.K_z and event.mod & pygame.KMOD_SHIFT):

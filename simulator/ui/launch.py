@@ -2,24 +2,35 @@
 
 import os
 import sys
+from pathlib import Path
 
 from simulator.errors import QscopeError
 from simulator.live import opening
+from simulator.live.driver import Driver
+from simulator.live.notices import Notice
 from simulator.live.session import Session
 from simulator.run import Run
 from simulator.setup import Setup
 
 # A thread that wants the GIL waits this long for it. Python's 5 ms would be most of a frame.
 SWITCH_SECONDS = 0.0005
+WELCOME = (
+    "New here? Watch it learn, and drag ε, γ or α. Space pauses, and N takes one explained step. "
+    "Lessons guide you through the ideas; ? lists the keys."
+)
 REPAIR = "pip uninstall -y pygame pygame-ce && pip install pygame-ce"
 
 
-def launch(start: Setup | Run, speed: float | None, paused: bool) -> None:
+def launch(
+    start: Setup | Run, speed: float | None, paused: bool, lesson: Path | None = None
+) -> None:
+    os.environ.setdefault("SDL_WINDOWS_DPI_SCALING", "1")  # else Windows stretches and blurs it
     os.environ.setdefault("SDL_VIDEO_X11_WMCLASS", "Qscope")
     _check_display()
     from threadpoolctl import threadpool_limits
 
     from simulator.ui.app import App
+    from simulator.ui.panels.file_actions import open_path
 
     session = Session(speed)
     if isinstance(start, Run):
@@ -34,10 +45,20 @@ def launch(start: Setup | Run, speed: float | None, paused: bool) -> None:
     sys.setswitchinterval(SWITCH_SECONDS)
     threadpool_limits(1)  # the heatmaps' small products would only keep more cores spinning
     app = App(session)
+    if lesson:
+        open_path(app.context, lesson)
+    elif not app.preferences.welcomed:
+        app.preferences.welcomed = True
+        session.send(_welcome)
     try:
         app.run()
     finally:
         app.close()
+
+
+def _welcome(driver: Driver) -> None:
+    if driver.notices.card is None:
+        driver.notices.show(Notice(WELCOME, seconds=45))
 
 
 def _check_display() -> None:

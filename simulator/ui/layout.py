@@ -4,15 +4,22 @@ from typing import NamedTuple
 
 from pygame import FRect
 
-USUAL_SIZE = 1440, 900
-TIGHTEST_SIZE = 1380, 780  # in layout units; a smaller window scales everything down
-GAP = 12
+# In layout units. A window smaller than the snug size scales everything down; large type may
+# squeeze the layout as far as the tightest.
+USUAL_SIZE, SNUG_SIZE, TIGHTEST_SIZE = (1440, 900), (1380, 780), (1180, 664)
 
 
-def scale_for(width: int, height: int) -> float:
+def scale_for(size: tuple[int, int], zoom: float) -> float:
     """Pixels a layout unit."""
-    roomy = min(width / USUAL_SIZE[0], height / USUAL_SIZE[1])
-    return max(roomy, min(width / TIGHTEST_SIZE[0], height / TIGHTEST_SIZE[1], 1))
+    usual, snug, tightest = (
+        min(size[0] / width, size[1] / height)
+        for width, height in (USUAL_SIZE, SNUG_SIZE, TIGHTEST_SIZE)
+    )
+    return min(max(usual, min(snug, 1)) * zoom, tightest)
+
+
+def is_tight(window: FRect) -> bool:
+    return window.width < SNUG_SIZE[0] - 1 or window.height < SNUG_SIZE[1] - 1
 
 
 class Layout(NamedTuple):
@@ -24,19 +31,24 @@ class Layout(NamedTuple):
     insets: FRect
     bars: FRect
     transport: FRect
+    lesson: FRect  # with `under_lesson`, in place of the three panels on the right
+    under_lesson: FRect
 
 
 def lay_out(window: FRect) -> Layout:
-    top_bar = FRect(0, 0, window.width, 56)
-    transport = FRect(0, window.bottom - 68, window.width, 68)
-    top, bottom = top_bar.bottom + GAP, transport.top - GAP
-    sidebar = FRect(GAP, top, 280, bottom - top)
-    side = min(max(window.width * 0.25, 348), 460)
-    bars = FRect(window.right - GAP - side, bottom - 164, side, 164)
-    equation = FRect(
-        sidebar.right + GAP, bars.top, bars.left - sidebar.right - 2 * GAP, bars.height
-    )
-    stage = FRect(equation.left, top, equation.width, bars.top - GAP - top)
-    curve = FRect(bars.left, top, side, (stage.height - GAP) / 2)
-    insets = curve.move(0, curve.height + GAP)
-    return Layout(top_bar, sidebar, stage, equation, curve, insets, bars, transport)
+    tight = is_tight(window)
+    gap, foot = (8, 156) if tight else (12, 164)
+    top_bar = FRect(0, 0, window.width, 48 if tight else 56)
+    transport = FRect(0, 0, window.width, 60 if tight else 68)
+    transport.bottom = window.bottom
+    top, bottom = top_bar.bottom + gap, transport.top - gap
+    sidebar = FRect(gap, top, 272 if tight else 280, bottom - top)
+    side = min(max(window.width * 0.25, 306 if tight else 348), 460)
+    bars = FRect(window.right - gap - side, bottom - foot, side, foot)
+    equation = FRect(sidebar.right + gap, bars.top, bars.left - sidebar.right - 2 * gap, foot)
+    stage = FRect(equation.left, top, equation.width, bars.top - gap - top)
+    curve = FRect(bars.left, top, side, (stage.height - gap) / 2)
+    insets = curve.move(0, curve.height + gap)
+    lesson = FRect(bars.left, top, side, min((bottom - top) * 0.64, 440))
+    under = FRect(bars.left, lesson.bottom + gap, side, bottom - lesson.bottom - gap)
+    return Layout(top_bar, sidebar, stage, equation, curve, insets, bars, transport, lesson, under)

@@ -9,6 +9,7 @@ from simulator.ui.canvas import inset
 from simulator.ui.context import Context
 from simulator.ui.layout import Layout, lay_out
 from simulator.ui.panels.action_bars import draw_action_bars
+from simulator.ui.panels.action_curve import draw_action_curve
 from simulator.ui.panels.equation import draw_equation
 from simulator.ui.panels.insets import draw_insets
 from simulator.ui.panels.learning_curve import draw_learning_curve
@@ -27,6 +28,8 @@ def draw_page(context: Context, seconds: float) -> None:
     ui.begin()
     ui.waiting = bool(notice and notice.progress)
     _draw_panels(context, layout)
+    if context.lesson:
+        ui.point_at(context.lesson.points_at)
     if ui.dialog:
         ui.dialog()
     ui.draw_menu()
@@ -65,9 +68,19 @@ def _draw_panels(context: Context, layout: Layout) -> None:
         painter_of(context).redraw_seconds,
     )
     panel(draw_equation, layout.equation, context.picked or step)
-    panel(draw_learning_curve, layout.curve, run, 0.17)
-    panel(draw_insets, layout.insets, (run, step), 0.13)
-    panel(draw_action_bars, layout.bars, (run, step), 0.07)
+    draw_actions = draw_action_curve if run.world.action_range else draw_action_bars
+    sides = (
+        ("curve", draw_learning_curve, layout.curve, run, 0.17),
+        ("", draw_insets, layout.insets, (run, step), 0.13),
+        ("bars", draw_actions, layout.bars, (run, step), 0.07),
+    )
+    if lesson := context.lesson:
+        panel(lesson.draw, layout.lesson, run, 0.2)
+        _, draw, _, key, every = next((side for side in sides if side[0] == lesson.panel), sides[1])
+        panel(draw, layout.under_lesson, key, every)
+    else:
+        for _, draw, rect, key, every in sides:
+            panel(draw, rect, key, every)
     panel(draw_transport, layout.transport, snapshot, 0.15)
 
 

@@ -4,6 +4,7 @@ import time
 from dataclasses import dataclass
 from typing import Any
 
+from simulator.errors import QscopeError
 from simulator.estimate import Estimate
 from simulator.live.pace import natural_rate
 from simulator.live.player import LINGER_SECONDS
@@ -42,15 +43,18 @@ class Playback:
         self.watching_best = False
         self.rollout: Rollout | None = None
         self._subject: object = None
+        self._unplayable: object = None
         self._latest: tuple[Step, Estimate]
         self._began = 0.0
 
     def shown(self, run: RunView, outrun: bool) -> Shown:
         now = time.monotonic()
-        if self.watching_best and run.champion:
-            return self._demonstrate(run, run.champion.estimate, now)
-        if outrun:
-            return self._demonstrate(run, run.estimate, now)
+        best = run.champion.estimate if self.watching_best and run.champion else None
+        if (best or outrun) and run.world is not self._unplayable:
+            try:
+                return self._demonstrate(run, best or run.estimate, now)
+            except QscopeError:  # its twin failed, or it has none; the run itself says why
+                self._unplayable = run.world
         self.rollout = None
         if run.step is None:
             return Shown(None, (run.scene, run.scene), run.state, run.estimate, 60, 1)

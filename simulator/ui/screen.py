@@ -14,7 +14,27 @@ from pygame import FRect, Surface
 from simulator.ui.canvas import Canvas, Point
 
 TIP_SECONDS = 0.5
+# Right and down.
+ARROW_KEYS = {
+    pygame.K_UP: (0, -1),
+    pygame.K_RIGHT: (1, 0),
+    pygame.K_DOWN: (0, 1),
+    pygame.K_LEFT: (-1, 0),
+}
+ZOOM_KEYS = dict.fromkeys((pygame.K_PLUS, pygame.K_EQUALS, pygame.K_KP_PLUS), 1)
+ZOOM_KEYS |= dict.fromkeys((pygame.K_MINUS, pygame.K_KP_MINUS), -1)
 KEYS_THAT_CLICK = (pygame.K_RETURN, pygame.K_KP_ENTER)
+
+
+def on_arrows(move: Callable[[int, int], object]) -> Callable[[int], bool]:
+    """A spot's `key` that takes the arrow keys."""
+
+    def key(code: int) -> bool:
+        if code in ARROW_KEYS:
+            move(*ARROW_KEYS[code])
+        return code in ARROW_KEYS
+
+    return key
 
 
 @dataclass
@@ -33,6 +53,7 @@ class Spot:
     key: Callable[[int], bool] | None = None
     readout: Callable[[Point], str] | None = None  # like a tip, but at once and for that point
     tab_stop: bool = True
+    keeps_keys: bool = False  # a click gives it the keyboard, as Tab would
     reveal: Callable[[], object] | None = None  # scrolls it into view
 
 
@@ -191,7 +212,7 @@ class Screen:
         elif event.button == pygame.BUTTON_LEFT and event.type == pygame.MOUSEBUTTONDOWN:
             spot = self.spot_at(point)
             self.held = spot.name if spot else ""
-            self.focus = spot.name if spot and spot.key else ""
+            self.focus = spot.name if spot and spot.keeps_keys else ""
             self.stale = self._tip_spent = True
             if spot and spot.press:
                 spot.press(point)

@@ -6,15 +6,13 @@ from contextlib import contextmanager
 from functools import partial
 from typing import NamedTuple
 
-import pygame
 from pygame import FRect
 
 from simulator.ui.canvas import Canvas, Point, inset, line_height
-from simulator.ui.screen import Screen, Spot
+from simulator.ui.screen import Screen, Spot, on_arrows
 from simulator.ui.theme import BODY, HEADING, LABEL, NUMBER, SMALL, SMALL_NUMBER, STRONG, Style, mix
 from simulator.ui.typing_box import TypingBox
 
-NUDGES = {pygame.K_LEFT: -1, pygame.K_DOWN: -1, pygame.K_RIGHT: 1, pygame.K_UP: 1}
 MENU_ROW, MOST_MENU_ROWS = 30, 16
 TIP_WIDTH = 320
 
@@ -31,6 +29,7 @@ class Widgets(Screen):
         super().__init__(canvas)
         self.menu: tuple[str, FRect, Sequence[Choice]] | None = None
         self.typing: TypingBox | None = None
+        self._pointed_at = ""
         self.dialog: Callable[[], object] | None = None
         self._scrolls: dict[str, tuple[float, float]] = {}  # offset, and the content's height
 
@@ -168,12 +167,14 @@ class Widgets(Screen):
         tip: str,
         style: Style = NUMBER,
         align: str = "right",
+        prompt: str = "",
     ) -> None:
         """Text that a click lets the user type over."""
         canvas = self.canvas
         canvas.box(rect, canvas.theme.raised if self.is_hot(name) else canvas.theme.control)
         at = rect.right - 9 if align == "right" else rect.left + 11, rect.centery
         canvas.text(canvas.shortened(text, style, rect.width - 14), at, style, align=align)
+        canvas.text("" if text else prompt, at, style, canvas.theme.dim, align)
         self.control(Spot(name, rect, tip, partial(self.type_into, rect, text, accept)))
 
     def switch(
@@ -209,13 +210,11 @@ class Widgets(Screen):
         def to(continuing: bool, point: Point) -> None:
             slide(min(max((point[0] - rail.left) / rail.width, 0), 1), continuing)
 
-        def key(code: int) -> bool:
-            if code in NUDGES:
-                nudge(NUDGES[code])
-            return code in NUDGES
-
+        key = on_arrows(lambda right, down: nudge(right - down))
         press, drag, area = partial(to, False), partial(to, True), rail.inflate(20, 18)
-        self.add(Spot(name, area, tip, None, press, drag, lambda _: let_go(), key=key))
+        self.add(
+            Spot(name, area, tip, None, press, drag, lambda _: let_go(), key=key, keeps_keys=True)
+        )
 
     def progress(self, rect: FRect, done: float) -> None:
         self.canvas.box(rect, self.canvas.theme.line, 2)
@@ -263,6 +262,18 @@ class Widgets(Screen):
                 scroll(wanted - self._scrolls[name][0])
 
             self.add(Spot(f"{name} bar", inset(rect, rect.width - 8, 0, 0, 0), drag=drag))
+
+    def point_at(self, name: str) -> None:
+        """Ring a control, bringing it into view the first time."""
+        spot = self.find(name)
+        if spot and spot.reveal and name != self._pointed_at:
+            spot.reveal()
+            self.stale = True
+        self._pointed_at = name if spot else ""
+        if spot and spot.rect.height:
+            ring = spot.rect.inflate(8, 8)
+            with self.floating(ring):
+                self.canvas.outline(ring, self.canvas.theme.old, 2.5, 11)
 
     def popup(self, rect: FRect) -> None:
         self.canvas.box(rect, self.canvas.theme.faint, 9)

@@ -8,6 +8,7 @@ from pygame import FRect
 
 from simulator.ui.context import Context
 from simulator.ui.heat import Scale
+from simulator.ui.theme import Theme
 
 STRIP = 42
 Made = TypeVar("Made")
@@ -21,6 +22,7 @@ class Painter(ABC):
         self.view = ""
         self.scale: Scale | None = None  # of the last drawing, for the colour bar
         self.scale_label = ""
+        self.scale_theme: Theme | None = None  # if its colours are not the window's
         self.header_left = 0.0
         self.area = FRect()
         self._made: dict[str, tuple[Hashable, Any]] = {}

@@ -14,9 +14,10 @@ from simulator.ui.context import Context
 from simulator.ui.painters.base import STRIP, Painter
 from simulator.ui.painters.cockpit import draw_advice, draw_cockpit
 from simulator.ui.painters.replay_points import REPLAY, REPLAY_VIEW, ReplayPoints
+from simulator.ui.painters.state_strip import draw_state_strip
 from simulator.ui.panels.slice_maps import SliceAxes
 from simulator.ui.panels.slice_sheet import draw_sheet, draw_sheet_strip, sheet_caption
-from simulator.ui.screen import Spot
+from simulator.ui.screen import Spot, on_arrows
 from simulator.ui.theme import INK, NUMBER, SMALL, STRONG, rgb
 from simulator.words import brief, fixed
 from simulator.worlds.continuous import ContinuousWorld
@@ -71,6 +72,7 @@ class ContinuousPainter(Painter):
         context, canvas = self.context, self.context.canvas
         if context.snapshot.pilot and self.view not in self.scene_views:
             self.view, context.ui.stale = next(iter(self.scene_views)), True
+        self.scale_theme = None
         if self.view in self.scene_views:
             self._draw_whole_scene(rect)
             return
@@ -100,12 +102,15 @@ class ContinuousPainter(Painter):
             rect = inset(rect, 0, STRIP, 0, 0)
         with context.canvas.clipped(rect):
             self.draw_scene(rect)
-        self._draw_numbers(rect)
-        self._draw_ending(rect)
-        self._draw_shove(rect)
+        self.draw_over_scene(rect)
         if pilot:
             draw_advice(context, rect)
         context.canvas.round_off(rect, context.theme.panel)
+
+    def draw_over_scene(self, rect: FRect) -> None:
+        self._draw_numbers(rect)
+        self._draw_ending(rect)
+        self._draw_shove(rect)
 
     def _push(self, point: Point) -> Point:
         right, up = (
@@ -118,17 +123,20 @@ class ContinuousPainter(Painter):
     def _draw_shove(self, rect: FRect) -> None:
         context = self.context
 
-        def let_go(point: Point) -> None:
-            if math.hypot(*(push := self._push(point))) < 0.04:
-                return
+        def shove(push: Point) -> None:
             if context.playback.rollout:
                 context.playback.rollout.shove(push)
             else:
                 context.command(piloting.shove, push)()
 
+        def let_go(point: Point) -> None:
+            if math.hypot(*(push := self._push(point))) > 0.04:
+                shove(push)
+
         spot = Spot("scene", rect, release=let_go, drag=lambda _: None, readout=self.scene_readout)
         spot.press = lambda point: setattr(self, "_pressed", point)
-        context.ui.add(spot)
+        spot.key = on_arrows(lambda right, down: shove((right / 2, -down / 2)))
+        context.ui.control(spot)
         if context.ui.held == "scene":
             right, up = np.multiply(self._push(context.ui.pointer), FIRM_SHOVE)
             context.canvas.arrow(self.body, (self.body[0] + right, self.body[1] - up), BAD, 4)
@@ -136,15 +144,7 @@ class ContinuousPainter(Painter):
     def _draw_numbers(self, rect: FRect) -> None:
         canvas, shown, axes = self.context.canvas, self.context.shown, self.world.axes
         step, style = shown.step, NUMBER.sized(13)
-        left, y = rect.left + 16, rect.bottom - 17
-        canvas.box(FRect(rect.left, y - 15, rect.width, 32), INK, 0, opacity=0.55)
-        for axis, number in zip(axes[:8], step.next_state if step else shown.state, strict=False):
-            if left + 70 > rect.right:
-                break
-            left += canvas.text(axis.symbol, (left, y), SMALL, DIM) + 5
-            text = ("no", "yes")[int(number)] if axis.is_flag else fixed(number, 2, signed=True)
-            canvas.text(text, (left, y), style, LIGHT)
-            left += 36 if axis.is_flag else 54
+        draw_state_strip(canvas, rect, axes, step.next_state if step else shown.state, DIM, LIGHT)
 
         lines = [f"{self.world.score_name} {fixed(step.score if step else 0, 1)}"]
         if step and (self.context.snapshot.pilot or not self.context.snapshot.playing):

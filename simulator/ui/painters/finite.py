@@ -21,6 +21,7 @@ from simulator.ui.painters.base import STRIP, Painter
 from simulator.ui.painters.question import PAINTED, POLICY_HELP, Question
 from simulator.ui.painters.readings import EXACT, VIEWS, Reading
 from simulator.ui.painters.replay_points import REPLAY, REPLAY_VIEW, ReplayPoints
+from simulator.ui.quiz import GUESS, feedback
 from simulator.ui.screen import Spot
 from simulator.ui.theme import Colour
 from simulator.words import brief, compact, decimals_for, fixed, plural
@@ -60,7 +61,7 @@ class FinitePainter(Painter):
     def draw_states(self, rect: FRect, reading: Reading) -> None: ...
 
     def draw(self, rect: FRect) -> None:
-        if self.view in (EXACT, REPLAY):
+        if self.view == REPLAY or (self.view == EXACT and not self.context.hiding):
             (self.question.draw if self.view == EXACT else self._replay.draw_strip)(
                 self.strip(rect)
             )
@@ -69,7 +70,12 @@ class FinitePainter(Painter):
         self.cached("path", (run.setup.world_name, world.model.size), self._forget_path)
         if self.view == EXACT:
             answer = self.question.answer(world)
-            key: object = world, answer, self.question.symbol
+            key: object = (
+                world,
+                answer,
+                self.question.symbol,
+                self.context.hiding and self.context.quiz.revealed,
+            )
         else:
             answer, truth = None, run.check.truth if run.check else None
             key = world, self.view, run.estimate, truth
@@ -101,6 +107,10 @@ class FinitePainter(Painter):
         if self.view == REPLAY:
             self.scale = Scale(0, 1)
             return readings.unknown("", world)
+        if self.view == EXACT and self.context.hiding:
+            answer, self.path = None, None
+            self.scale = self._range.around(world.payouts, "hidden")
+            return readings.guessed(self.context.snapshot.run, world, self.context.quiz.revealed)
         read = VIEWS.get(self.view, VIEWS["V and policy"]).read
         reading = read(run, world) if read else readings.exact(world, answer, self.question.symbol)
         self.scale = self._range.around(reading.extremes, (run.setup, reading.symbol))
@@ -120,6 +130,10 @@ class FinitePainter(Painter):
         check = self.context.run.check
         if self.view == REPLAY:
             return self._replay.caption()
+        if self.view == EXACT and self.context.hiding:
+            return "Answers are hidden. Click an action and type your guess for its Q*."
+        if self.view == "Error" and self.context.hiding:
+            return "Answers are hidden, and so are the errors."
         if self.view in (EXACT, "Error") and not check:
             return "Solving…"
         if check and check.truth.caveat:
@@ -133,15 +147,45 @@ class FinitePainter(Painter):
             )
         return ""
 
-    def pick(self, state: int, action: int) -> None:
-        """A click on one action of a state."""
-        shown = self.context.shown
-        if self.view == EXACT and self.question.policy == PAINTED:
+    def pick(self, state: int, action: int | None) -> None:
+        """A click on one action of a state; or Enter on the state, which goes through them."""
+        context, shown = self.context, self.context.shown
+        if self.view == EXACT and context.hiding:
+            unguessed = (
+                each
+                for each in range(len(self.world.actions))
+                if (state, each) not in context.quiz.revealed
+            )
+            self._ask_for_guess(state, next(unguessed, 0) if action is None else action)
+        elif self.view == EXACT and self.question.policy == PAINTED:
             self.question.paint(state, action)
-        elif state == shown.state and self.has_agent and not shown.demonstration:
-            self.context.command(Driver.step, action)()
+        elif (
+            action is not None
+            and state == self.world.state_of(shown.state)
+            and self.has_agent
+            and not shown.demonstration
+        ):
+            context.command(Driver.step, action)()
         else:
-            self.toggle_path(state)
+            self.pick_elsewhere(state)
+
+    def pick_elsewhere(self, state: int) -> None:
+        """A click on a state that the agent is not in."""
+        self.toggle_path(state)
+
+    def _ask_for_guess(self, state: int, action: int) -> None:
+        context, run = self.context, self.context.snapshot.run
+
+        def accept(text: str) -> None:
+            guess = GUESS.parse(text)
+            if run and run.check:
+                context.quiz.revealed |= {(state, action)}
+                said = feedback(guess, run.check.truth.q[state, action])
+                context.session.send(lambda driver: driver.notices.say(said, 8))
+
+        box = FRect(0, 0, 84, 28)
+        box.center = self.pair_area(state, action).center
+        context.ui.type_into(box, "", accept)
 
     def toggle_path(self, state: int) -> None:
         self.path_from = None if state == self.path_from else state
@@ -156,11 +200,12 @@ class FinitePainter(Painter):
         step, theme = self.context.shown.step, self.context.theme
         if step is None or self.view not in ("Q", "V and policy"):
             return []
+        here, there = map(self.world.state_of, (step.state, step.next_state))
         if step.choice == "planned":
             used = [(state, None, theme.next) for state in step.used_states]
-            return [*used, (step.state, None, theme.old)]
-        following = [(step.next_state, action, theme.next) for action in step.next_actions]
-        return [*following, (step.state, step.action, theme.old)]
+            return [*used, (here, None, theme.old)]
+        following = [(there, action, theme.next) for action in step.next_actions]
+        return [*following, (here, step.action_index, theme.old)]
 
     def traces(self) -> list[tuple[int, int, float]]:
         """The pairs that the next error will also reach, and how strongly."""
@@ -215,7 +260,7 @@ class FinitePainter(Painter):
         decimals = decimals_for(run.check.truth.size if run.check else 1, 5)
         exact: Answer | Truth | None = run.check.truth if run.check else None
         symbol = "Q*"
-        if self.view == EXACT:
+        if self.view == EXACT and not self.context.hiding:
             exact, symbol = self.question.answer(world), "Q" + self.question.symbol[1:]
         for index, action in enumerate(world.actions):
             facts = [f"{action.name}: Q {fixed(q[index], decimals)}"]

@@ -6,6 +6,7 @@ import numpy as np
 import pygame
 from pygame import FRect, Surface
 
+from simulator.live.driver import Driver
 from simulator.step import Step
 from simulator.ui.canvas import Canvas, Point, inset
 from simulator.ui.context import Context
@@ -16,7 +17,7 @@ from simulator.ui.painters.grid_camera import Camera, Lens
 from simulator.ui.painters.grid_editor import Editor
 from simulator.ui.painters.grid_features import WIND_ROW
 from simulator.ui.painters.readings import Reading
-from simulator.ui.screen import Spot
+from simulator.ui.screen import ARROW_KEYS, ZOOM_KEYS, Spot
 from simulator.ui.theme import INK, LABEL, WHITE, Colour, rgb
 from simulator.worlds.gridmap import Cell
 from simulator.worlds.gridworld import Gridworld
@@ -24,16 +25,6 @@ from simulator.worlds.gridworld import Gridworld
 EYES = rgb("#6ea8ff")
 EDIT = "Edit"
 SLACK = 4  # a press that strays no further than this is a click
-CURSOR_KEYS = dict(
-    zip((pygame.K_UP, pygame.K_RIGHT, pygame.K_DOWN, pygame.K_LEFT), DIRECTIONS, strict=True)
-)
-ZOOM_KEYS = {
-    pygame.K_PLUS: 1,
-    pygame.K_EQUALS: 1,
-    pygame.K_KP_PLUS: 1,
-    pygame.K_MINUS: -1,
-    pygame.K_KP_MINUS: -1,
-}
 
 
 def _paint_robot(gaze: Point, canvas: Canvas) -> None:
@@ -142,23 +133,26 @@ class GridPainter(FinitePainter):
             )
 
     def _key(self, rect: FRect, code: int) -> bool:
-        """Arrows move a cursor, Enter paints or picks its cell, and + and − zoom."""
+        """Arrows move a cursor, Enter paints or picks its cell, P places the agent, + − zoom."""
         row, column = self._cursor
-        if code in CURSOR_KEYS:
-            dx, dy = CURSOR_KEYS[code]
-            self._cursor = max(row + int(dy), 0), max(column + int(dx), 0)
+        if code in ARROW_KEYS:
+            dx, dy = ARROW_KEYS[code]
+            self._cursor = max(row + dy, 0), max(column + dx, 0)
             cell = self.camera.cell(*self._cursor)
             self.lens.pan((cell.clamp(rect).left - cell.left, cell.clamp(rect).top - cell.top))
         elif code in ZOOM_KEYS:
             self.lens.zoom_by(ZOOM_KEYS[code])
         elif code == pygame.K_RETURN and self.view == EDIT:
             self.editor.begin_stroke(self._cursor)
+        elif (state := self.state_at(self.camera.cell(row, column).center)) is None:
+            pass
         elif code == pygame.K_RETURN:
-            self.toggle_path(row * self.world.layout.shape[1] + column)
-        return code in (*CURSOR_KEYS, *ZOOM_KEYS, pygame.K_RETURN)
+            self.pick(state, None)
+        elif code == pygame.K_p:
+            self.context.command(Driver.place, state)()
+        return code in (*ARROW_KEYS, *ZOOM_KEYS, pygame.K_RETURN, pygame.K_p)
 
     def _press(self, point: Point) -> None:
-        self.context.ui.focus = ""  # after a click the arrows still move the agent
         self._pressed, self._panning = point, False
         if self.view == EDIT:
             self.editor.begin_stroke(self.camera.position_at(point))

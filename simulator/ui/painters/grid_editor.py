@@ -83,7 +83,11 @@ class Editor:
             Choice(tool, partial(setattr, self, "tool", tool), tip, tool == self.tool)
             for tool, (_, tip) in TOOLS.items()
         ]
-        left = ui.tabs(tools, rect.topleft, 12).right + 6
+        if rect.width > 660:
+            left = ui.tabs(tools, rect.topleft, 12).right + 6
+        else:
+            ui.dropdown("tool", self.tool, FRect(rect.left, rect.top + 1, 110, 30), tools)
+            left = rect.left + 116
         if setting := AMOUNTS.get(self.tool):
             accept = partial(self._amounts.__setitem__, self.tool)
             self._field(

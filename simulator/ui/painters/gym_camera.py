@@ -25,7 +25,7 @@ class Camera:
         self.problem = world.no_pictures
         self._play: Play | None = None
         self._moment: Hashable = None
-        self._picture = self._fitted = Surface((1, 1))
+        self.picture = self._fitted = Surface((1, 1))
 
     def follow(self, journal: Journal) -> None:
         """Picture the end of an episode so far, stepping on from the last picture if it can."""
@@ -56,7 +56,7 @@ class Camera:
             pose(play)
             assert play.env is not None
             pixels = np.asarray(play.env.render(), np.uint8)
-            self._picture = self._fitted = pygame.image.frombytes(
+            self.picture = self._fitted = pygame.image.frombytes(
                 pixels[:, :, :3].tobytes(), (pixels.shape[1], pixels.shape[0]), "RGB"
             )
             self._moment = moment
@@ -76,7 +76,7 @@ class Camera:
 
     @property
     def aspect(self) -> float:
-        return self._picture.width / self._picture.height
+        return self.picture.width / self.picture.height
 
     def draw(self, context: Context, rect: FRect) -> FRect:
         """As large as fits, or else the reason why there is none. Returns the area used."""
@@ -89,9 +89,9 @@ class Camera:
                 at = rect.centerx, rect.centery + 20 * (row - (len(lines) - 1) / 2)
                 canvas.text(line, at, BODY, theme.dim, "centre")
             return rect
-        area = FRect(self._picture.get_rect()).fit(rect)
+        area = FRect(self.picture.get_rect()).fit(rect)
         if self._fitted.size != (size := canvas.pixels(area).size):
-            self._fitted = pygame.transform.smoothscale(self._picture.convert(canvas.surface), size)
+            self._fitted = pygame.transform.smoothscale(self.picture.convert(canvas.surface), size)
         canvas.paste(self._fitted, area.topleft)
         canvas.round_off(area, theme.panel)
         return area

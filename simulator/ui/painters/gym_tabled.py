@@ -7,18 +7,17 @@ from pygame import FRect, Surface
 
 from agents.rule import Array
 from simulator.live.driver import Driver
-from simulator.ui.canvas import Canvas, Point, inset
+from simulator.ui.canvas import Point, inset
 from simulator.ui.painters.finite import FinitePainter
 from simulator.ui.painters.gym_camera import camera_of
+from simulator.ui.painters.gym_cell import draw_cell, pieces_of
 from simulator.ui.painters.readings import VIEWS, Reading
 from simulator.ui.screen import Spot
-from simulator.ui.theme import SMALL, SMALL_NUMBER, Colour, readable_on
-from simulator.words import compact, fixed
+from simulator.ui.theme import SMALL
 from simulator.worlds.gym.tabled import NOWHERE, TabledGym
 
-ARROWS = {"up": (0, -1), "right": (1, 0), "down": (0, 1), "left": (-1, 0)}
 GAP, NOTE_ROOM = 12, 20
-STRIP_SHARE = 0.24  # of a cell, for the actions that are not moves
+PICTURE_SIZE = 0.8  # against the board's
 
 
 class TabledGymPainter(FinitePainter):
@@ -33,6 +32,10 @@ class TabledGymPainter(FinitePainter):
         world = self.context.run.world
         assert isinstance(world, TabledGym)
         return world
+
+    @property
+    def _keys(self) -> list[str]:
+        return [action.key for action in self.world.actions]
 
     def views(self) -> dict[str, str]:
         # A network's memories lie on every board, and only one is in view.
@@ -73,12 +76,13 @@ class TabledGymPainter(FinitePainter):
     def _split(self, rect: FRect, aspect: float) -> tuple[FRect, FRect]:
         """Room for the picture and the board: side by side, or stacked if that is larger."""
         rows, columns = self._board.shape
-        beside = min((rect.width - GAP) / (aspect * 0.8 + columns / rows), rect.height)
-        stacked = min((rect.height - GAP) / (0.8 / aspect + rows / columns), rect.width)
+        wide, tall = PICTURE_SIZE * aspect, PICTURE_SIZE / aspect
+        beside = min((rect.width - GAP) / (wide + columns / rows), rect.height)
+        stacked = min((rect.height - GAP) / (tall + rows / columns), rect.width)
         if stacked * rows / columns > beside:
-            cut = (rect.height - GAP) * (0.8 / aspect) / (0.8 / aspect + rows / columns)
+            cut = (rect.height - GAP) * tall / (tall + rows / columns)
             return inset(rect, 0, 0, 0, rect.height - cut), inset(rect, 0, cut + GAP, 0, 0)
-        cut = (rect.width - GAP) * aspect * 0.8 / (aspect * 0.8 + columns / rows)
+        cut = (rect.width - GAP) * wide / (wide + columns / rows)
         return inset(rect, 0, 0, rect.width - cut, 0), inset(rect, cut + GAP, 0, 0, 0)
 
     def _cell(self, state: int) -> FRect:
@@ -89,30 +93,6 @@ class TabledGymPainter(FinitePainter):
         row, column = places[0].tolist()
         cell = FRect(self._area.left + column * side, self._area.top + row * side, side, side)
         return cell.inflate(-min(4, side / 12), -min(4, side / 12))
-
-    def _pieces(self, cell: FRect) -> list[Array]:
-        """Each action's corners: a triangle for each of four moves, and a tile for any other."""
-        keys = [action.key for action in self.world.actions]
-        moves = ARROWS if ARROWS.keys() <= set(keys) else {}
-        others = len(keys) - len(moves)
-        top = inset(cell, 0, 0, 0, cell.height * (STRIP_SHARE * bool(others) if moves else 1))
-        middle, half = np.array(top.center), np.array(top.size) / 2
-        columns = others if moves else int(np.ceil(np.sqrt(others / 2)))
-        floor = top.bottom if moves else cell.top
-        pieces, tiles = [], 0
-        for key in keys:
-            if key in moves:
-                along = np.array(moves[key])
-                corners = np.array([along * 0, along + along[::-1], along - along[::-1]])
-                pieces.append(middle + half * corners)
-                continue
-            size = np.array([cell.width / columns, (cell.bottom - floor) / -(-others // columns)])
-            place = np.array(divmod(tiles, columns)[::-1]) + np.array(
-                [(0, 0), (1, 0), (1, 1), (0, 1)]
-            )
-            pieces.append((cell.left, floor) + size * place)
-            tiles += 1
-        return pieces
 
     def _draw_board(self, reading: Reading) -> Surface:
         canvas, theme = self.context.canvas.blank(self._area.size), self.context.theme
@@ -125,46 +105,8 @@ class TabledGymPainter(FinitePainter):
                 canvas.text("end" * (cell.width > 30), cell.center, SMALL, theme.text, "centre")
                 continue
             colours = self.scale.colours(reading.values[state], theme, reading.known[state])
-            self._draw_cell(canvas, cell, reading, state, list(map(tuple, colours.tolist())))
+            draw_cell(canvas, cell, self._keys, reading, state, list(map(tuple, colours.tolist())))
         return canvas.surface
-
-    def _draw_cell(
-        self, canvas: Canvas, cell: FRect, reading: Reading, state: int, colours: list[Colour]
-    ) -> None:
-        pieces, theme, numbered = self._pieces(cell), canvas.theme, []
-        if reading.per_action:
-            for piece, colour in zip(pieces, colours, strict=True):
-                canvas.polygon(piece, colour)
-                numbered.append(piece.mean(axis=0) if np.ptp(piece[:, 0]) >= 34 else None)
-            for piece in pieces:
-                canvas.lines(piece, theme.panel, closed=True)
-        else:
-            canvas.box(cell, colours[0], 4)
-            numbered.append(np.array(cell.center) if cell.width >= 44 else None)
-        for index, at in enumerate(numbered):
-            if at is not None and reading.known[state, index]:
-                value, ink = reading.values[state, index], readable_on(colours[index])
-                decimals = 2 if abs(value) < 9.995 else int(abs(value) < 99.95)
-                text = compact(value) if reading.counts else fixed(value, decimals)
-                style = SMALL_NUMBER.sized(min(max(cell.width / 9, 9.5), 13))
-                canvas.text(text, tuple(at), style, ink, "centre")
-        for action in np.flatnonzero(reading.arrows[state]).tolist():
-            piece, size = pieces[action], min(max(cell.width / 16, 3), 6)
-            ink = readable_on(colours[action * reading.per_action])
-            if len(piece) == 3:
-                along = ARROWS[self.world.actions[action].key]
-                edge = piece[1:].mean(axis=0) - np.array(along) * (size + 1)
-                if reading.per_action and numbered[action] is not None:  # clear of its number
-                    edge = piece[0] + np.array(along) * size * 1.9
-                canvas.pointer(tuple(edge), along, size, ink)
-            else:
-                tile = FRect(tuple(piece[0]), tuple(piece[2] - piece[0])).inflate(-2, -2)
-                canvas.outline(tile, ink, 1.5, 3)
-                if not reading.per_action:
-                    key = self.world.actions[action].key
-                    canvas.text(key, (tile.left + 5, tile.centery), SMALL.sized(10), ink)
-        if reading.wrong is not None and reading.wrong[state]:
-            canvas.cross((cell.right - 8, cell.top + 8), 6, theme.error)
 
     def _draw_marks(self, reading: Reading) -> None:
         canvas = self.context.canvas
@@ -177,14 +119,14 @@ class TabledGymPainter(FinitePainter):
             if action is None or not reading.per_action:
                 canvas.outline(cell, colour, 2.5, 4)
             else:
-                canvas.lines(self._pieces(cell)[action], colour, 2.5, closed=True)
+                canvas.lines(pieces_of(cell, self._keys)[action], colour, 2.5, closed=True)
 
     def centre(self, state: int) -> Point:
         return self._cell(state).center
 
     def pair_area(self, state: int, action: int) -> FRect:
         cell = self._cell(state)
-        piece = self._pieces(cell)[action]
+        piece = pieces_of(cell, self._keys)[action]
         area = FRect((0, 0), tuple(np.ptp(piece, axis=0) * (0.4 if len(piece) == 3 else 0.8)))
         area.center = tuple(piece.mean(axis=0))
         return area
@@ -199,7 +141,9 @@ class TabledGymPainter(FinitePainter):
 
     def _press(self, point: Point) -> None:
         if (state := self.state_at(point)) is not None:
-            middles = np.array([each.mean(axis=0) for each in self._pieces(self._cell(state))])
+            middles = np.array(
+                [each.mean(axis=0) for each in pieces_of(self._cell(state), self._keys)]
+            )
             self.pick(state, int(np.hypot(*(middles - point).T).argmin()))
 
     def pick_elsewhere(self, state: int) -> None:

@@ -12,7 +12,7 @@ from simulator.ui.canvas import Canvas, Point, between
 from simulator.ui.heat import Scale, SteadyRange, veiled
 from simulator.ui.painters.continuous import BAD, DIM, GOOD, LIGHT, ContinuousPainter
 from simulator.ui.painters.scenery import gradient, stars
-from simulator.ui.theme import INK, LABEL, SMALL, WHITE, mix, rgb
+from simulator.ui.theme import INK, LABEL, SMALL, WHITE, load_theme, mix, rgb
 from simulator.words import fixed
 from simulator.worlds.lander_flight import (
     HEIGHT,
@@ -32,6 +32,7 @@ HULL = 44  # the sprite's side, in thirtieths of a metre as in Gymnasium
 FOOT = 8 / 30  # from a leg's centre
 MOST_TRAIL = 120
 VALUE_VIEW = "Value over the sky"
+NIGHT = load_theme("dark")  # a sky stays dark under any theme
 SKY_SECONDS = 0.12
 
 
@@ -113,7 +114,7 @@ class LanderPainter(ContinuousPainter):
         moment = time.monotonic() // SKY_SECONDS if context.snapshot.playing else context.run
         key = tuple(rect), context.run.setup, moment
         picture, self._cut, self.scale = self.cached("value", key, partial(self._value_sky, rect))
-        self.scale_label, self._sky_rect = "V", rect
+        self.scale_label, self.scale_theme, self._sky_rect = "V", NIGHT, rect
         context.canvas.paste(picture, rect.topleft)
 
     def _value_sky(self, rect: FRect) -> tuple[Surface, Slice, Scale]:
@@ -129,10 +130,10 @@ class LanderPainter(ContinuousPainter):
         values, seen = cut.q.max(axis=2), cut.known.max(axis=2)
         above_ground = values[seen & (cut.states[:, :, 1] > 0)]
         scale = context.kept(SteadyRange, "sky").around(above_ground, run.setup)
-        colours = scale.colours(values, context.theme, seen)
+        colours = scale.colours(values, NIGHT, seen)
         experience = experienced(run.inside.states, cut, (0, 1)) if run.inside else None
         canvas = context.canvas.blank(rect.size)
-        canvas.image(veiled(colours, experience, context.theme), canvas.rect, smooth=True)
+        canvas.image(veiled(colours, experience, NIGHT), canvas.rect, smooth=True)
         stars(canvas, canvas.rect, 40, DIM)
         return canvas.surface, cut, scale
 

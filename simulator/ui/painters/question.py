@@ -46,7 +46,11 @@ class Question:
     def symbol(self) -> str:
         return self.letter + ("*" if self.policy == BEST else "π")
 
-    def paint(self, state: int, action: int) -> None:
+    def paint(self, state: int, action: int | None) -> None:
+        """With no action given, the one after the present choice."""
+        now = self._painted[state]
+        if action is None:
+            action = 0 if now.all() else min(int(now.argmax()) + 1, len(now) - 1)
         chosen = np.arange(self._painted.shape[1]) == action
         self._painted = self._painted.copy()
         self._painted[state] = True if np.array_equal(self._painted[state], chosen) else chosen
@@ -107,14 +111,21 @@ class Question:
             for policy, tip in zip(POLICIES, POLICY_HELP, strict=True)
         ]
         tip = POLICY_HELP[POLICIES.index(self.policy)]
-        ui.dropdown("policy", self.policy, FRect(left, rect.top + 1, 216, 30), policies, tip)
+        ui.dropdown(
+            "policy",
+            self.policy,
+            FRect(left, rect.top + 1, min(216, rect.width - 390), 30),
+            policies,
+            tip,
+        )
 
         index, last = STEPS_LEFT.index(self.steps_left), len(STEPS_LEFT) - 1
 
         def go_to(wanted: float) -> None:
             self.steps_left = STEPS_LEFT[min(max(round(wanted), 0), last)]
 
-        track = FRect(rect.right - 240, rect.top + 9, 160, 14)
+        track = FRect(0, rect.top + 9, 160 if rect.width > 640 else 110, 14)
+        track.right = rect.right - 84
         canvas.text("Steps left", (track.left - 16, track.centery), SMALL, theme.dim, "right")
         ui.slider(
             "steps left", track, index / last, lambda share, _: go_to(share * last),

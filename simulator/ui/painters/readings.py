@@ -1,6 +1,6 @@
 """The numbers that a finite world's views lay over its states."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass, replace
 from typing import NamedTuple
 
@@ -54,6 +54,19 @@ def learned_v(run: RunView, world: FiniteWorld) -> Reading:
 def unknown(symbol: str, world: FiniteWorld) -> Reading:
     nothing = np.zeros((world.model.size, len(world.actions)), bool)
     return Reading(symbol, nothing * 0.0, nothing, nothing, np.zeros(1))
+
+
+def guessed(
+    run: RunView | None, world: FiniteWorld, revealed: Iterable[tuple[int, int]]
+) -> Reading:
+    """Q* of only those pairs whose value has been guessed."""
+    blank = unknown("Q*", world)
+    if run is None or run.check is None:
+        return blank
+    known = blank.known.copy()
+    for pair in revealed:
+        known[pair] = True
+    return replace(blank, values=np.where(known, run.check.truth.q, 0), known=known)
 
 
 def exact(world: FiniteWorld, answer: Answer | None, symbol: str) -> Reading:

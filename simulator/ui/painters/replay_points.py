@@ -13,7 +13,7 @@ from simulator.ui.canvas import Point
 from simulator.ui.context import Picked
 from simulator.ui.heat import Scale, SteadyRange
 from simulator.ui.painters.base import Painter
-from simulator.ui.screen import Spot
+from simulator.ui.screen import Spot, on_arrows
 from simulator.ui.theme import SMALL, mix
 from simulator.ui.widgets import Choice
 
@@ -64,7 +64,10 @@ class ReplayPoints:
         )
         painter.scale_label = self.colouring
         context.canvas.paste(picture, rect.topleft)
-        context.ui.add(Spot("replay", rect, press=partial(self._pick, inside, place)))
+        browse = on_arrows(lambda right, down: self._browse(inside, right + 50 * down))
+        context.ui.control(
+            Spot("replay", rect, press=partial(self._pick, inside, place), key=browse), 4
+        )
         if context.picked and self._picked:
             picked_from, index = self._picked
             context.canvas.circle(tuple(place(picked_from)[index]), 9, context.theme.old, 3)
@@ -89,5 +92,11 @@ class ReplayPoints:
         distances = np.hypot(*(place(inside) - point).T)
         self._context.picked = None
         if len(distances) and distances.min() < REACH:
-            self._picked = inside, int(distances.argmin())
-            self._context.picked = Picked(*inside.explain(self._picked[1]))
+            self._choose(inside, int(distances.argmin()))
+
+    def _browse(self, inside: Inside, by: int) -> None:
+        if count := len(inside.serials):
+            self._choose(inside, ((self._picked[1] if self._picked else 0) + by) % count)
+
+    def _choose(self, inside: Inside, index: int) -> None:
+        self._picked, self._context.picked = (inside, index), Picked(*inside.explain(index))

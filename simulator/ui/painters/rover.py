@@ -4,8 +4,10 @@ import math
 from functools import partial
 
 import numpy as np
+import pygame
 from pygame import FRect, Surface
 
+from simulator.live.driver import Driver
 from simulator.ui.canvas import Canvas, Point, inset
 from simulator.ui.painters.finite import FinitePainter
 from simulator.ui.painters.readings import Reading
@@ -38,7 +40,7 @@ WHEELS = (20, 55, 90)
 
 def _paint_mars(canvas: Canvas) -> None:
     rect = canvas.rect
-    horizon = rect.height * 0.66
+    horizon = max(min(rect.height * 0.66, rect.height - 70), 10)
     gradient(canvas, FRect(0, 0, rect.width, horizon), ["#1b1630", "#4a2a3f", "#a4553f", "#e39a63"])
     stars(canvas, FRect(0, 0, rect.width, horizon * 0.35), 36, rgb("#2c1d36"))
     sun = rect.width * 0.72, horizon * 0.5
@@ -93,6 +95,7 @@ def _paint_wheel(canvas: Canvas) -> None:
 class RoverPainter(FinitePainter):
     hint = "← and → drive the rover. Drag it to any state, or click a flag to change its reward."
     _scene: FRect
+    _cards: float  # their height
 
     @property
     def _pitch(self) -> float:
@@ -104,7 +107,7 @@ class RoverPainter(FinitePainter):
 
     @property
     def _zoom(self) -> float:
-        return min(max(self._pitch / 118, 0.45), 1.3)
+        return min(max(min(self._pitch / 118, self._scene.height / 210), 0.45), 1.3)
 
     def pair_area(self, state: int, action: int) -> FRect:
         return self._cell(state, action).inflate(-10, -10)
@@ -115,7 +118,8 @@ class RoverPainter(FinitePainter):
 
     def draw_states(self, rect: FRect, reading: Reading) -> None:
         canvas = self.context.canvas
-        self._scene = scene = inset(rect, 0, 0, 0, SUM_HEIGHT + CARDS_HEIGHT + 8)
+        self._cards = min(max(rect.height * 0.24, 80), CARDS_HEIGHT)
+        self._scene = scene = inset(rect, 0, 0, 0, SUM_HEIGHT + self._cards + 8)
         canvas.paste(self.cached("mars", scene.size, self._backdrop), scene.topleft)
         below = FRect(rect.left, scene.bottom, rect.width, rect.bottom - scene.bottom)
         canvas.fill(below, self.context.theme.panel)
@@ -188,8 +192,8 @@ class RoverPainter(FinitePainter):
         gap = min(6, self._pitch * 0.08)
         left, top = self._scene.left + state * self._pitch + gap / 2, self._scene.bottom + 8
         if action is None:
-            return FRect(left, top, self._pitch - gap, CARDS_HEIGHT)
-        half = CARDS_HEIGHT / 2
+            return FRect(left, top, self._pitch - gap, self._cards)
+        half = self._cards / 2
         return FRect(left, top + action * (half + 1.5), self._pitch - gap, half - 1.5)
 
     def _draw_card(self, state: int, reading: Reading) -> None:
@@ -219,7 +223,7 @@ class RoverPainter(FinitePainter):
                 text *= len(text) * 6.6 < cell.width
             canvas.text(
                 text,
-                (cell.centerx, cell.centery + 8),
+                (cell.centerx, cell.centery + min(cell.height * 0.18, 9)),
                 (BOLD_NUMBER if best else NUMBER).sized(size),
                 ink,
                 "centre",
@@ -228,12 +232,22 @@ class RoverPainter(FinitePainter):
             names = [
                 ("← left", "right →")[each] if cell.width > 90 else "←→"[each] for each in arrows
             ]
-            canvas.text("  ".join(names), (cell.centerx, cell.centery - 13), SMALL, ink, "centre")
-            pick = partial(self.pick, state, column)
-            spot = Spot(
-                f"card {state} {column}", cell, click=pick, readout=self.readout, tab_stop=False
+            canvas.text(
+                "  ".join(names),
+                (cell.centerx, cell.centery - min(cell.height * 0.28, 13)),
+                SMALL,
+                ink,
+                "centre",
             )
-            context.ui.add(spot)
+            pick = partial(self.pick, state, column)
+            spot = Spot(f"card {state} {column}", cell, click=pick, readout=self.readout)
+            spot.key = partial(self._key, state)
+            context.ui.control(spot, 7)
+
+    def _key(self, state: int, code: int) -> bool:
+        if code == pygame.K_p:
+            self.context.command(Driver.place, state)()
+        return code == pygame.K_p
 
     def _draw_rover(self) -> None:
         canvas, step, zoom = self.context.canvas, self.context.shown.step, self._zoom

@@ -16,7 +16,13 @@ from simulator.words import brief
 def draw_distance(context: Context, rect: FRect) -> str:
     check, canvas, theme = context.run.check, context.canvas, context.theme
     if check is None or not len(check.distances):
-        canvas.text("Solving…", rect.center, SMALL, theme.dim, "centre")
+        canvas.text(
+            "Answers are hidden." if context.hiding else "Solving…",
+            rect.center,
+            SMALL,
+            theme.dim,
+            "centre",
+        )
         return ""
     if not check.truth.judged.any():
         canvas.text("Every true value is infinite.", rect.center, SMALL, theme.dim, "centre")

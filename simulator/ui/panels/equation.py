@@ -5,6 +5,7 @@ from pygame import FRect
 from simulator.equation import Equation, Line, Term
 from simulator.ui.canvas import Canvas, Point
 from simulator.ui.context import Context
+from simulator.ui.quiz import GUESS, feedback
 from simulator.ui.screen import Spot
 from simulator.ui.theme import BODY, NUMBER, SMALL, Colour, Theme
 from simulator.words import fixed
@@ -51,9 +52,12 @@ def draw_equation(context: Context, rect: FRect) -> None:
         )
 
     equation = step.equation
+    guessing = context.quiz.on and step is context.quiz.unguessed
+    if guessing:
+        equation = equation.masked()
     left, room = rect.left + 28, rect.width - 56
     size: float = LARGEST_TYPE
-    for_notes = min(canvas.width(equation.remark, SMALL) / 2 + 50, 230)
+    for_notes = 160 if guessing else min(canvas.width(equation.remark, SMALL) / 2 + 50, 230)
     while size > 10:
         widths = [_width(canvas, equation, line, size) for line in equation.lines]
         if max(widths) <= room and min(widths) + for_notes <= room:
@@ -61,10 +65,25 @@ def draw_equation(context: Context, rect: FRect) -> None:
         size -= 1
     ends = []
     for row, line in enumerate(equation.lines):
-        top = rect.top + 56 + 54 * row
+        top = rect.top + 55 + (rect.height - 110) * row
         _draw_line(context, equation, line, (left, top), size, row)
         ends.append((left + _width(canvas, equation, line, size) + 24, top + 12))
-    _draw_notes(context, equation, min(ends), rect.right - 16)
+    if guessing:
+        _draw_guess(
+            context, step.equation.lines[-1][0], FRect(rect.right - 166, min(ends)[1] - 15, 150, 30)
+        )
+    else:
+        _draw_notes(context, equation, min(ends), rect.right - 16)
+
+
+def _draw_guess(context: Context, result: Term, box: FRect) -> None:
+    def accept(text: str) -> None:
+        said = feedback(GUESS.parse(text), result.value or 0)
+        context.quiz.unguessed = None
+        context.session.send(lambda driver: driver.notices.say(said, 8))
+
+    tip = "Work it out, then click here or press G, and type it."
+    context.ui.field("update guess", box, "", accept, tip, SMALL, "left", f"Guess {result.symbol}")
 
 
 def _draw_notes(context: Context, equation: Equation, at: Point, right: float) -> None:

@@ -8,14 +8,16 @@ import pygame
 
 from simulator.command_line import command_for
 from simulator.export.kinds import KINDS
+from simulator.lessons import lesson
 from simulator.live import exporting, opening
 from simulator.live.driver import Driver
 from simulator.storage import SUFFIX
 from simulator.ui.context import Context
 from simulator.ui.dialogs.files import FileDialog
+from simulator.ui.panels.lesson_card import open_lesson
 from simulator.ui.widgets import Choice
 
-OPENS = (SUFFIX, ".txt", ".csv", ".tsv", ".map")
+OPENS = (SUFFIX, lesson.SUFFIX, ".txt", ".csv", ".tsv", ".map")
 
 
 def _ask(
@@ -29,12 +31,19 @@ def _ask(
 
 
 def ask_to_open(context: Context) -> None:
-    _ask(context, "Open a run or a map", OPENS, opening.open_file)
+    FileDialog(context, "Open a run, a map or a lesson", OPENS, partial(open_path, context)).show()
+
+
+def open_path(context: Context, path: Path) -> None:
+    if path.suffix.lower() == lesson.SUFFIX:
+        open_lesson(context, path)
+    else:
+        context.command(opening.open_file, path)()
 
 
 def _stem(context: Context) -> str:
     setup = context.run.setup
-    return f"{Path(setup.world_name).stem.replace(':', '-')}-{setup.agent.name}"
+    return f"{Path(setup.world_name).stem.replace(':', '-')}-{Path(setup.agent.name).stem}"
 
 
 def ask_to_save(context: Context) -> None:
@@ -64,7 +73,7 @@ def export_choices(context: Context) -> list[Choice]:
     run = context.run
     choices = [
         Choice(
-            f"{kind.title} ({suffix[1:].upper()})",
+            f"{suffix[1:].upper()}: {kind.title}…",
             partial(_ask_to_export, context, kind.name, kind.title, suffix),
         )
         for kind in KINDS

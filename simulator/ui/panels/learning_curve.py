@@ -23,7 +23,7 @@ from simulator.ui.canvas import Point, inset
 from simulator.ui.context import Context
 from simulator.ui.heat import Scale, SteadyRange
 from simulator.ui.plot import NOTE, Plot
-from simulator.ui.screen import Spot
+from simulator.ui.screen import Spot, on_arrows
 from simulator.ui.theme import HEADING, NUMBER, Colour, mix
 from simulator.ui.widgets import Choice
 from simulator.words import brief
@@ -164,7 +164,8 @@ def draw_measure(context: Context, rect: FRect, measure: Measure) -> str:
 
     spot = Spot(f"curve of {measure.name}", plot.area, press=visit, drag=visit)
     spot.readout = partial(_readout, context, plot, named)
-    context.ui.add(spot)
+    spot.key = on_arrows(lambda right, _: visit((float(plot.x(run.steps)) + 12 * right, 0)))
+    context.ui.control(spot, 2)
     return brief(own[-1].smooth[-1]) if own else ""
 
 

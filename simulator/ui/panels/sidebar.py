@@ -13,14 +13,17 @@ from simulator.settings import Setting, parse_number
 from simulator.setup import check_seed
 from simulator.ui.canvas import inset
 from simulator.ui.context import Context
+from simulator.ui.layout import is_tight
+from simulator.ui.panels.matrices import draw_matrices
+from simulator.ui.panels.rule_choices import rule_choices
 from simulator.ui.panels.setting_rows import draw_choices, draw_setting
 from simulator.ui.screen import Spot
 from simulator.ui.theme import BODY, SMALL
 from simulator.ui.widgets import Choice
-from simulator.worlds.continuous import ContinuousWorld
 
 ALWAYS_IN_VIEW = ("epsilon", "gamma", "alpha")
 FOOT = 56
+MORE = "more settings"
 
 
 def draw_sidebar(context: Context, rect: FRect) -> None:
@@ -31,8 +34,9 @@ def draw_sidebar(context: Context, rect: FRect) -> None:
             kind.title, context.command(opening.switch_agent, name), kind.about, kind is setup.agent
         )
         for name, kind in AGENTS.items()
-        if not kind.objection(context.run.world)
+        if not (kind.mismatch(context.run.world) or kind.objection(context.run.world))
     ]
+    agents += rule_choices(context)
     chooser = FRect(rect.left + 16, rect.top + 38, rect.width - 32, 34)
     variant = setup.declared.get(setup.agent.variant)
     box = inset(chooser, 0, 0, 116 * bool(variant), 0)
@@ -51,8 +55,10 @@ def draw_sidebar(context: Context, rect: FRect) -> None:
         if name not in (*ALWAYS_IN_VIEW, setup.agent.variant) and setting.applies(values)
     ]
     of_world = context.run.world.settings
-    can_pilot = isinstance(context.run.world, ContinuousWorld)
-    foot = rect.bottom - FOOT - 42 * can_pilot
+    can_pilot = context.run.world.real_time
+    # Where height is short, the foot scrolls with the rest.
+    foot_height, tight = FOOT + 42 * can_pilot, is_tight(context.canvas.rect)
+    foot = rect.bottom - (6 if tight else foot_height)
     area = FRect(rect.left, cursor.top, rect.width, foot - cursor.top)
     with ui.scrolling("settings", area) as cursor:
         _draw_agent_section(context, [each for each in rest if each.name not in of_world], cursor)
@@ -62,15 +68,21 @@ def draw_sidebar(context: Context, rect: FRect) -> None:
         ui.heading("World", (cursor.left, line + 22))
         cursor.top += 44
         _draw_section(context, [each for each in rest if each.name in of_world], cursor)
+        if tight:
+            _draw_foot(context, FRect(cursor.topleft, (cursor.width, foot_height)), can_pilot)
+            cursor.top += foot_height
+    if not tight:
+        _draw_foot(context, FRect(chooser.left, foot, chooser.width, foot_height), can_pilot)
+
+
+def _draw_foot(context: Context, rect: FRect, can_pilot: bool) -> None:
     if can_pilot:
         label = "Hand them back" if context.snapshot.pilot else "Take the controls"
-        button, toggle = (
-            FRect(chooser.left, foot + 8, chooser.width, 34),
-            context.command(piloting.toggle_controls),
-        )
+        button = FRect(rect.left, rect.top + 8, rect.width, 34)
+        toggle = context.command(piloting.toggle_controls)
         tip = "Play it yourself with the arrow keys, with the agent's advice beside you."
-        ui.button(label, button, toggle, tip, "M", bool(context.snapshot.pilot), "controls")
-    _draw_seed(context, FRect(chooser.left, rect.bottom - 46, chooser.width, 32))
+        context.ui.button(label, button, toggle, tip, "M", bool(context.snapshot.pilot), "controls")
+    _draw_seed(context, FRect(rect.left, rect.bottom - 46, rect.width, 32))
 
 
 def _draw_agent_section(context: Context, settings: Sequence[Setting], cursor: FRect) -> None:
@@ -80,14 +92,14 @@ def _draw_agent_section(context: Context, settings: Sequence[Setting], cursor: F
     )
     if len(folds) <= 2:
         _draw_section(context, settings, cursor)
-    elif _draw_fold(context, ", ".join(folds[:3]).capitalize() + "…", cursor):
+    elif _draw_fold(context, ", ".join(folds[:3]).capitalize() + "…", cursor, MORE):
         indented = FRect(cursor.left + 8, cursor.top, cursor.width - 8, 0)
         _draw_section(context, settings, indented)
         cursor.top = indented.top
 
 
 def _draw_differences(context: Context, cursor: FRect) -> None:
-    differences = context.run.setup.agent.differences(context.settings)
+    differences = context.run.setup.agent.differences(context.settings, context.run.world)
     if differences and _draw_fold(context, "Unlike the lectures", cursor):
         canvas, dim = context.canvas, context.theme.dim
         for difference in differences:
@@ -97,6 +109,8 @@ def _draw_differences(context: Context, cursor: FRect) -> None:
 
 
 def _draw_section(context: Context, settings: Sequence[Setting], cursor: FRect) -> None:
+    draw_matrices(context, [each for each in settings if each.cell], cursor)
+    settings = [each for each in settings if not each.cell]
     order = list(dict.fromkeys(["", *(setting.fold for setting in settings)]))
     in_order = sorted(settings, key=lambda setting: order.index(setting.fold))
     for fold, members in groupby(in_order, key=lambda setting: setting.fold):
@@ -105,14 +119,22 @@ def _draw_section(context: Context, settings: Sequence[Setting], cursor: FRect) 
                 draw_setting(context, setting, cursor)
 
 
-def _draw_fold(context: Context, fold: str, cursor: FRect) -> bool:
+def unfold(context: Context, name: str) -> None:
+    """Open whatever hides this setting."""
+    if (setting := context.run.setup.declared.get(name)) and setting.fold:
+        opened: set[str] = context.kept(set, "open folds")
+        opened |= {setting.fold, MORE}
+
+
+def _draw_fold(context: Context, title: str, cursor: FRect, name: str = "") -> bool:
     """Returns whether it is open."""
+    fold = name or title
     ui, theme = context.ui, context.theme
     opened: set[str] = context.kept(set, "open folds")
     row = FRect(cursor.left - 6, cursor.top, cursor.width + 12, 28)
     ui.chevron((cursor.left + 4, row.centery), fold in opened)
     ink = theme.text if ui.is_hot(fold) or fold in opened else theme.dim
-    context.canvas.text(fold, (cursor.left + 17, row.centery), BODY, ink)
+    context.canvas.text(title, (cursor.left + 17, row.centery), BODY, ink)
     ui.control(Spot(fold, row, click=partial(opened.symmetric_difference_update, {fold})), 6)
     cursor.top += 32 if fold in opened else 28
     return fold in opened

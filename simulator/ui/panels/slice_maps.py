@@ -14,13 +14,15 @@ from simulator.ui.canvas import Point, inset
 from simulator.ui.context import Context
 from simulator.ui.heat import SteadyRange, colour_bar, veiled
 from simulator.ui.plot import NOTE, TICK
-from simulator.ui.screen import Spot
-from simulator.ui.theme import INK, SERIES, SMALL, WHITE, Colour
+from simulator.ui.screen import Spot, on_arrows
+from simulator.ui.theme import INK, SERIES, SMALL, WHITE, Colour, rgb
 from simulator.ui.widgets import Choice
 from simulator.words import brief, fixed
 from simulator.worlds.continuous import ContinuousWorld
 
 POLICY, VALUE = -2, -1  # what a map shows; otherwise the number of an action
+ACTION_COLOURS = (*SERIES, rgb("#9a6bff"))
+KEY_ROW = 15
 
 
 @dataclass
@@ -48,7 +50,7 @@ class SliceAxes:
         self.options = context.kept(partial(SliceOptions, world.slice_axes), name)
         self.across, self.up = (world.axes[index] for index in self.options.axes)
         step = context.shown.step
-        self.live = step.next_state if step else context.shown.state
+        self.live = np.array(world.state_of(step.next_state if step else context.shown.state))
         self.state = [self.options.pins.get(axis, float(now)) for axis, now in enumerate(self.live)]
 
     @property
@@ -77,10 +79,11 @@ class SliceAxes:
     def draw_axes(self, rect: FRect) -> None:
         """Ranges and choosers, outside the left and lower edges of a map."""
         canvas, dim = self.context.canvas, self.context.theme.dim
-        canvas.text(brief(self.up.high, 2), (rect.left - 6, rect.top + 6), TICK, dim, "right")
-        canvas.text(brief(self.up.low, 2), (rect.left - 6, rect.bottom - 6), TICK, dim, "right")
-        canvas.text(brief(self.across.low, 2), (rect.left, rect.bottom + 13), TICK, dim)
-        canvas.text(brief(self.across.high, 2), (rect.right, rect.bottom + 13), TICK, dim, "right")
+        (left, right), (bottom, top) = self.across.ends, self.up.ends
+        canvas.text(brief(top, 2), (rect.left - 6, rect.top + 6), TICK, dim, "right")
+        canvas.text(brief(bottom, 2), (rect.left - 6, rect.bottom - 6), TICK, dim, "right")
+        canvas.text(brief(left, 2), (rect.left, rect.bottom + 13), TICK, dim)
+        canvas.text(brief(right, 2), (rect.right, rect.bottom + 13), TICK, dim, "right")
         beside = rect.left - 21 - canvas.width(self.up.symbol, SMALL), rect.centery
         for side, at in enumerate([(rect.centerx - 12, rect.bottom + 13), beside]):
             chosen = (self.across, self.up)[side]
@@ -123,7 +126,7 @@ class SliceMaps(SliceAxes):
         rest = self.world.idle_action
         if action == rest:
             return self.context.theme.wall
-        return SERIES[(action - (action > rest)) % len(SERIES)]
+        return ACTION_COLOURS[(action - (action > rest)) % len(ACTION_COLOURS)]
 
     def draw_map(self, rect: FRect, shows: int) -> None:
         canvas, theme, cut = self.context.canvas, self.context.theme, self.cut
@@ -142,7 +145,13 @@ class SliceMaps(SliceAxes):
         self.draw_markers(rect)
         probe, readout = partial(self.probe_at, rect), partial(self._readout, rect)
         name = f"slice {shows} {rect.topleft}"
-        self.context.ui.add(Spot(name, rect, press=probe, drag=probe, readout=readout))
+        x, y = self.points_of(np.array(self.probed_state or self.state), rect)[0]
+        key = on_arrows(
+            lambda right, down: probe((x + right * rect.width / 24, y + down * rect.height / 24))
+        )
+        self.context.ui.control(
+            Spot(name, rect, press=probe, drag=probe, readout=readout, key=key), 2
+        )
 
     def draw_markers(self, rect: FRect) -> None:
         canvas = self.context.canvas
@@ -176,15 +185,25 @@ class SliceMaps(SliceAxes):
             lines.append("Veiled: it remembers nothing near here.")
         return "\n".join(lines)
 
-    def draw_key(self, at: Point, room: float) -> None:
-        canvas, (left, y), actions = self.context.canvas, at, self.world.actions
+    def draw_key(self, at: Point, room: float, growing: int) -> float:
+        """The policy's colours. Returns the height of any more rows: below, or above if −1."""
+        canvas, actions = self.context.canvas, self.world.actions
         key = [(action.name, self.action_colour(index)) for index, action in enumerate(actions)]
         key += [("tie", self.context.theme.text)] * self.cut.binned
-        spare = room - sum(canvas.width(name, NOTE) + 13 for name, _ in key)
-        for name, colour in key:
+        widths = [canvas.width(name, NOTE) + 13 for name, _ in key]
+        for rows in range(1, len(key) + 1):
+            columns = -(-len(key) // rows)
+            widest = [max(widths[column::columns]) for column in range(columns)]
+            if (gap := min((room - sum(widest)) / columns, 12)) >= 1:
+                break
+        extra = (rows - 1) * KEY_ROW
+        for index, (name, colour) in enumerate(key):
+            row, column = divmod(index, columns)
+            left = at[0] + sum(widest[:column]) + gap * column
+            y = at[1] + row * KEY_ROW - extra * (growing < 0)
             canvas.box(FRect(left, y - 5, 10, 10), colour, 2)
-            left += canvas.text(name, (left + 13, y), NOTE, self.context.theme.dim)
-            left += 13 + min(max(spare / len(key), 3), 12)
+            canvas.text(name, (left + 13, y), NOTE, self.context.theme.dim)
+        return extra
 
 
 def draw_one_slice(shows: int | None, context: Context, rect: FRect) -> None:
@@ -192,10 +211,11 @@ def draw_one_slice(shows: int | None, context: Context, rect: FRect) -> None:
     maps = SliceMaps(context)
     area, foot = inset(rect, 46, 0, 0, 46), FRect(rect.left, rect.bottom - 20, rect.width, 20)
     options, actions = maps.options, maps.world.actions
+    if shows == POLICY:
+        area.height -= maps.draw_key((foot.left + 4, foot.centery), foot.width, growing=-1)
     maps.draw_map(area, options.action if shows is None else shows)
     maps.draw_axes(area)
     if shows == POLICY:
-        maps.draw_key((foot.left + 4, foot.centery), foot.width)
         return
     colour_bar(context.canvas, inset(foot, 110, 0, 0, 0), maps.scale)
     if shows is None:

@@ -31,7 +31,7 @@ def _caption(context: Context) -> tuple[str, Colour]:
         return snapshot.remark, theme.accent
     if snapshot.pilot:
         return (
-            "Hold the arrow keys; the first press begins. M hands the controls back.",
+            "Hold an action's key; the first press begins. M hands the controls back.",
             theme.accent,
         )
     if context.playback.watching_best and run.champion:
@@ -98,7 +98,7 @@ def draw_stage(context: Context, rect: FRect) -> None:
         with canvas.clipped(area):
             painter.draw(area)
         if painter.scale:
-            colour_bar(canvas, header, painter.scale, painter.scale_label)
+            colour_bar(canvas, header, painter.scale, painter.scale_label, painter.scale_theme)
 
     foot = FRect(area.left, area.bottom, area.width, CAPTION - 2)
     canvas.fill(foot, theme.panel)

@@ -5,13 +5,15 @@ from functools import partial
 
 from pygame import FRect
 
-from simulator.live import opening, travel
+from simulator.live import opening
 from simulator.live.snapshot import RunView
 from simulator.ui.context import Context
-from simulator.ui.dialogs.sweep import SweepDialog
-from simulator.ui.panels.file_actions import ask_to_open, ask_to_save, export_choices
+from simulator.ui.dialogs.gym import ask_for_environment
+from simulator.ui.dialogs.help import HelpDialog
+from simulator.ui.layout import is_tight
+from simulator.ui.panels import menus
 from simulator.ui.panels.verdict import draw_verdict
-from simulator.ui.theme import STRONG
+from simulator.ui.theme import LABEL, STRONG
 from simulator.ui.widgets import Choice
 from simulator.worlds import WORLDS
 from simulator.worlds.presets import presets_of
@@ -23,7 +25,8 @@ PRESET_WIDTH = 190
 def draw_top_bar(context: Context, rect: FRect) -> None:
     ui, run = context.ui, context.snapshot.run
     context.canvas.fill(rect, context.theme.panel)
-    context.canvas.text("Qscope", (20, rect.centery), STRONG.sized(19))
+    tight = is_tight(context.canvas.rect)
+    context.canvas.text("" if tight else "Qscope", (20, rect.centery), STRONG.sized(19))
     current = run.world.kind if run else ""
     worlds = [
         Choice(
@@ -31,19 +34,30 @@ def draw_top_bar(context: Context, rect: FRect) -> None:
         )
         for kind, world in WORLDS.items()
     ]
+    ask, brought = partial(ask_for_environment, context), run is not None and current not in WORLDS
+    worlds.append(Choice("Gymnasium…", ask, "Any Gymnasium environment, by its id.", brought))
     more = Choice(
         "More",
         _menu(context, "More", lambda _: worlds[TABS:]),
         "Other worlds.",
         any(each.current for each in worlds[TABS:]),
     )
-    tabs = ui.tabs([*worlds[:TABS], *[more] * (len(worlds) > TABS)], (108, rect.centery - 17), 14)
+    tabs = ui.tabs(
+        [*worlds[:TABS], *[more] * (len(worlds) > TABS)],
+        (8 if tight else 108, rect.centery - 17),
+        14,
+    )
     if run is None:
         return
     left = tabs.right + 12
     if presets_of(current):
         _draw_presets(context, run, FRect(left, tabs.top, PRESET_WIDTH, 34))
         left += PRESET_WIDTH + 12
+    elif brought:
+        name = context.canvas.shortened(run.world.title, LABEL, PRESET_WIDTH - 26)
+        box = FRect(left, tabs.top, ui.button_width(name), 34)
+        ui.button(name, box, ask, "Choose another Gymnasium environment.", name="environment")
+        left = box.right + 12
     draw_verdict(context, (left, rect.centery))
     _draw_buttons(context, FRect(rect.right - 6, tabs.top, 0, 34))
 
@@ -75,45 +89,18 @@ def _menu(
 
 
 def _draw_buttons(context: Context, button: FRect) -> None:
-    ui, menu = context.ui, partial(_menu, context)
-    buttons = (
-        (
-            "Compare",
-            menu("Compare", _comparisons),
-            "Fork and race, pin a curve, or sweep over seeds.",
-        ),
-        (
-            "Open",
-            partial(ask_to_open, context),
-            "Open a saved run or a map (Ctrl+O), or drop it here.",
-        ),
-        ("Save", partial(ask_to_save, context), "Save the whole run, to go on later (Ctrl+S)."),
-        ("Export", menu("Export", export_choices), "Tables, figures, films, or the command line."),
-    )
-    left = button.left - sum(ui.button_width(label) + 6 for label, _, _ in buttons)
-    for label, click, tip in buttons:
-        button = FRect(left, button.top, ui.button_width(label), button.height)
-        ui.button(label, button, click, tip)
-        left = button.right + 6
-
-
-def _sweep(context: Context) -> None:
-    setup = context.run.setup
-    context.kept(
-        partial(SweepDialog, context), f"sweep {setup.world_name} {setup.agent.name}"
-    ).show()
-
-
-def _comparisons(context: Context) -> list[Choice]:
-    run = context.run
-    offered = (
-        (not run.rival, "Fork and race (F)", context.command(travel.fork),
-         "Copy the run as it is now, change something, and watch both side by side."),
-        (run.episodes, "Pin this curve", context.command(travel.pin),
-         "Keep it faintly behind later runs in this world."),
-        (run.ghosts, "Clear faint curves", context.command(travel.clear_pins), ""),
-        (run.champion, "Go back to the best policy", context.command(travel.visit_best),
-         "Rewind to where the greedy test was best, to go on from there or save it."),
-        (True, "Sweep over seeds…", partial(_sweep, context), "Vary settings, and rank them."),
-    )  # fmt: skip
-    return [Choice(*choice) for wanted, *choice in offered if wanted]  # type: ignore[arg-type]
+    buttons = [
+        (label, _menu(context, label, choices), tip)
+        for label, choices, tip in (
+            ("Lessons", menus.lessons, "Short guided experiments."),
+            ("Compare", menus.comparisons, "Fork and race, pin a curve, or sweep over seeds."),
+            ("File", menus.files, "Open, save and export."),
+            ("View", menus.appearance, "Theme, size of type, and full screen."),
+        )
+    ]
+    buttons.append(("?", HelpDialog(context).show, "Keys, mouse and notation."))
+    widths = [context.ui.button_width(label) for label, _, _ in buttons]
+    button.left -= sum(widths) + 6 * len(widths) + 6
+    for (label, click, tip), width in zip(buttons, widths, strict=True):
+        button = FRect(button.right + 6, button.top, width, button.height)
+        context.ui.button(label, button, click, tip)

@@ -10,9 +10,9 @@ from simulator.live.driver import Driver
 from simulator.live.pace import natural_rate
 from simulator.settings import Setting
 from simulator.ui.context import Context
+from simulator.ui.layout import is_tight
 from simulator.ui.theme import NUMBER, SMALL
 from simulator.words import compact
-from simulator.worlds.continuous import ContinuousWorld
 
 SPEED = Setting(
     "speed", "Speed", 1.0,
@@ -37,12 +37,13 @@ def draw_transport(context: Context, rect: FRect) -> None:
          "Play to the end of this one. Press again to jump there."),
         ("Reset", "R", context.command(opening.reset), "Forget everything and start again."),
     ):  # fmt: skip
+        key, tip = ("", f"{tip} ({key})") if is_tight(context.canvas.rect) else (key, tip)
         button = FRect(button.right + 8, button.top, ui.button_width(label, key), button.height)
         ui.button(label, button, command, tip, key)
-    speed = FRect(button.right + 24, rect.top + 12, 200, 46)
+    speed = FRect(button.right + 24, rect.centery - 22, 200, 46)
     _draw_speed(context, speed)
     _draw_scrubber(
-        context, FRect(speed.right + 32, speed.top, min(rect.right - speed.right - 300, 320), 46)
+        context, FRect(speed.right + 32, speed.top, min(rect.right - speed.right - 290, 320), 46)
     )
     _draw_status(context, rect)
 
@@ -52,7 +53,7 @@ def _draw_speed(context: Context, rect: FRect) -> None:
     compiled = world.dynamics.compilable and context.run.setup.agent.family == "table"
     setting = replace(SPEED, high=1e7 if compiled else 1e4)
     speed, real_time = snapshot.speed, natural_rate(world)
-    timed = isinstance(world, ContinuousWorld)
+    timed = world.real_time
     text = f"{compact(float(f'{speed:.2g}'))} step{'s' * (speed >= 1.05)}/s"
     if math.isinf(speed):
         text = "flat out"
@@ -89,7 +90,7 @@ def _draw_scrubber(context: Context, rect: FRect) -> None:
     canvas.text(
         "This sweep" if run.setup.agent.plans else "This episode", (rect.left, y), SMALL, theme.dim
     )
-    if not context.snapshot.outrun:
+    if run.steps and not context.snapshot.outrun:
         place = f"{run.steps - first + 1:,} of {last - first + 1:,}"
         canvas.text(place, (rect.right, y), NUMBER.sized(13), theme.dim, "right")
 

@@ -1,4 +1,4 @@
-"""The solved badge, and the switch to watch the best policy so far."""
+"""The solved badge."""
 
 from pygame import FRect
 
@@ -7,13 +7,15 @@ from simulator.live.snapshot import RunView
 from simulator.ui.canvas import Point
 from simulator.ui.context import Context
 from simulator.ui.screen import Spot
-from simulator.ui.theme import LABEL, SMALL, mix
+from simulator.ui.theme import LABEL, mix
 from simulator.words import brief
 
 FINITE_TEST = "the greedy policy's exact value from the start is within 1% of the best"
 
 
 def _figure(run: RunView, verdict: Verdict) -> str:
+    if run.world.exact_test:
+        return f"{brief(-100 * verdict.grade, 2)}% off at step {verdict.step:,}"
     if "score" not in verdict.means:
         return f"value {brief(verdict.grade)} at step {verdict.step:,}"
     endings = ", ".join(f"{count} {ending}" for ending, count in verdict.tally.most_common())
@@ -22,7 +24,7 @@ def _figure(run: RunView, verdict: Verdict) -> str:
 
 
 def draw_verdict(context: Context, at: Point) -> None:
-    canvas, theme, run, playback = context.canvas, context.theme, context.run, context.playback
+    canvas, theme, run = context.canvas, context.theme, context.run
     left, verdict = at[0], run.verdict
     if verdict and verdict.solved is not None:
         text, ink = ("✓ Solved", theme.reward) if verdict.solved else ("Not solved", theme.dim)
@@ -31,16 +33,8 @@ def draw_verdict(context: Context, at: Point) -> None:
         badge = FRect(left, at[1] - 13, 88, 26)
         canvas.box(badge, mix(theme.panel, ink, 0.16), 13)
         canvas.text(text, badge.center, LABEL.sized(13), ink, "centre")
-        test = run.world.goal.text if run.world.goal else FINITE_TEST
+        goal = run.world.goal if "score" in verdict.means else None  # else it was judged exactly
+        test = goal.text if goal else run.world.exact_test or FINITE_TEST
         context.ui.add(
             Spot("solved", badge, f"Solved means {test}.\nLatest test: {_figure(run, verdict)}.")
         )
-        left = badge.right + 8
-    if run.champion and not run.setup.agent.plans:
-        label = "watch best"
-        right = left + canvas.width(label, SMALL.sized(11.5)) + 16, at[1]
-        tip = f"Show the best policy so far: {_figure(run, run.champion.verdict)}."
-        context.ui.chip(
-            label, label, right, playback.watching_best,
-            lambda: setattr(playback, "watching_best", not playback.watching_best), tip,
-        )  # fmt: skip

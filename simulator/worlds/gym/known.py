@@ -89,7 +89,8 @@ KNOWN = {
     ),
     "Acrobot-v1": Known(
         "Swing a two-link arm above the line, with a motor only at its elbow.",
-        (Action("−1", "applied a torque of −1", "left"), Action("0", "applied no torque", "down"),
+        (Action("−1", "applied a torque of −1", "left"),
+         Action("0", "applied no torque", "down", idle=True),
          Action("+1", "applied a torque of +1", "right")),
         slice_axes=(4, 5),
         axes=(real("cos θ₁", "cosine of the shoulder", -1, 1, 3),
@@ -102,10 +103,14 @@ KNOWN = {
     ),
     "Pendulum-v1": Known(
         "Swing a pendulum up and hold it, with five torques from −2 to +2.",
-        gamma=0.97, slice_axes=(1, 2),
+        gamma=0.95, slice_axes=(1, 2),
         axes=(real("cos θ", "height of the tip", -1, 1, 12),
               real("sin θ", "sine of the angle", -1, 1, 12),
               real("ω", "angular speed", -8, 8, 21)),
-        tuning={"network": Tuning({"hold": 2, "epsilon_steps": 2000, "alpha_steps": 30_000}, 6000)},
+        # Every torque is felt at once, so longer targets would only add the noise of exploring.
+        tuning={"network": Tuning(
+            {"hold": 2, "n_step": 1, "update_every": 2, "tau": 0.2, "epsilon_steps": 2000,
+             "alpha_steps": 30_000}, 4000,
+        )},
     ),
 }  # fmt: skip

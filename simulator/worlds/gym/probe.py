@@ -29,7 +29,7 @@ def probe(env: gymnasium.Env[Any, Any], observations: Observations, actions: Act
             for action in rng.integers(len(actions.names), size=LONGEST_EPISODE).tolist():
                 observation, reward, terminated, truncated, _ = env.step(actions.own(action))
                 next_state = observations.numbers(observation)
-                if not np.isfinite(reward):
+                if not np.isfinite(float(reward)):
                     return [*seen, Seen(None)]
                 seen.append(Seen(state, action, next_state, float(reward), bool(terminated)))
                 state = next_state

@@ -1,15 +1,16 @@
 """An environment that publishes its table. The table is sampled in its place."""
 
 import math
+from collections.abc import Sequence
 from typing import Any
 
 import gymnasium
 import numpy as np
 
 from simulator.errors import QscopeError
-from simulator.settings import Values
+from simulator.settings import Setting, Values
 from simulator.worlds.base import Array, Outcome, Tuning
-from simulator.worlds.finite import FiniteWorld
+from simulator.worlds.finite import RANDOM_STARTS, FiniteWorld
 from simulator.worlds.gridtuning import table_tuning
 from simulator.worlds.gym.known import tuned
 from simulator.worlds.gym.origin import Origin
@@ -27,19 +28,24 @@ class TabledGym(GymWorld, FiniteWorld):
     pays_on_leaving = False
 
     def __init__(self, origin: Origin, model: Model) -> None:
-        super().__init__(origin)
         self.physics, self.first = model, origin.observations.ranges[0].start
         self.observation_space = gymnasium.spaces.Discrete(model.size, start=self.first)
         self.states, self.payouts = np.arange(model.size), np.zeros(model.size)
         self.terminal = _endings(model)
+        super().__init__(origin)
         self.tuning = tuned(_usual_tuning(model), self.known)
         core = origin.specimen().unwrapped
         self.boards = self.known.boards(self.states) if self.known.boards else _boards(core, model)
         if not self.no_pictures and not _keeps_state_in_s(core):
             self.no_pictures = "it cannot be put in a given state, having no attribute s"
 
+    def declare(self) -> Sequence[Setting]:
+        return *super().declare(), RANDOM_STARTS
+
     def configure(self, values: Values) -> None:
-        """No setting changes the table."""
+        anywhere = np.flatnonzero(~self.terminal).astype(np.int32)
+        openings = anywhere if values["random_starts"] else self.model.starts
+        self.physics = self.model._replace(openings=openings)
 
     def observe(self, state: int) -> int:
         return int(state) + self.first

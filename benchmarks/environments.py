@@ -1,0 +1,53 @@
+"""How the defaults stand against Gymnasium's thresholds: python -m benchmarks.environments"""
+
+import sys
+import time
+
+import gymnasium
+
+from simulator import Run
+
+SEEDS = range(3)
+# Steps of training, and episodes of the test.
+TRIALS = {
+    "FrozenLake-v1": (1_000_000, 2000),
+    "CliffWalking-v1": (30_000, 1),
+    "Taxi-v4": (300_000, 2000),
+    "Blackjack-v1": (100_000, 20_000),
+    "CartPole-v1": (40_000, 100),
+    "MountainCar-v0": (40_000, 100),
+    "Acrobot-v1": (20_000, 100),
+    "Pendulum-v1": (15_000, 100),
+}
+
+
+def mean_return(run: Run, name: str, episodes: int) -> float:
+    """Of the greedy policy on Gymnasium's own environment, with none of Qscope's stepping."""
+    env = gymnasium.make(name, max_episode_steps=gymnasium.spec(name).max_episode_steps or 200)
+    total = 0.0
+    for seed in range(episodes):
+        act, (observation, _), over = run.policy(), env.reset(seed=seed), False
+        while not over:
+            observation, reward, terminated, truncated, _ = env.step(act(observation))
+            total, over = total + float(reward), terminated or truncated
+    return total / episodes
+
+
+def main(names: list[str]) -> None:
+    print("| id | agent | steps | CPU s | episodes | mean return, by seed | threshold |")
+    for name in names:
+        (steps, episodes), returns, seconds = TRIALS[name], [], []
+        for seed in SEEDS:
+            run, began = Run(f"gym:{name}", seed=seed), time.process_time()
+            run.train(steps)
+            seconds.append(time.process_time() - began)
+            returns.append(f"{mean_return(run, name, episodes):.4g}")
+        cells = (
+            name, run.agent.name, f"{steps:,}", f"{sorted(seconds)[1]:.2f}", f"{episodes:,}",
+            ", ".join(returns), gymnasium.spec(name).reward_threshold or "none",
+        )  # fmt: skip
+        print("|", " | ".join(map(str, cells)), "|", flush=True)
+
+
+if __name__ == "__main__":
+    main(sys.argv[1:] or list(TRIALS))

@@ -1,0 +1,180 @@
+"""Qscope's own command line, with a script that runs between the window's frames.
+
+`python -m benchmarks.watched SCRIPT WIDTHxHEIGHT SECONDS ARGUMENTS…` prints its findings as JSON.
+A script is a generator that yields once for each frame.
+"""
+
+import json
+import os
+import random
+import sys
+import threading
+import time
+from collections.abc import Callable, Generator
+from contextlib import suppress
+from pathlib import Path
+from typing import Any
+
+import pygame
+
+from simulator.cli import main as qscope
+from simulator.ui.app import App
+from simulator.ui.panels.stage import painter_of
+
+Script = Generator[None, None, Any]
+PATIENCE_SECONDS = 60
+
+
+def usage() -> tuple[float, float]:
+    """CPU seconds so far and megabytes resident, of this process and all its descendants."""
+    stats = {}
+    for path in Path("/proc").glob("[0-9]*/stat"):
+        with suppress(OSError):
+            stats[path.parent.name] = path.read_text().rpartition(")")[2].split()
+    family = [str(os.getpid())]
+    for member in family:
+        family += [pid for pid, fields in stats.items() if fields[1] == member]
+    ticks = sum(int(stats[pid][11]) + int(stats[pid][12]) for pid in family[1:])
+    pages = sum(int(stats[pid][21]) for pid in family)
+    seconds = time.process_time() + ticks / os.sysconf("SC_CLK_TCK")
+    return seconds, pages * os.sysconf("SC_PAGE_SIZE") / 1e6
+
+
+def until(app: App, condition: Callable[[], object]) -> Script:
+    deadline = time.monotonic() + PATIENCE_SECONDS
+    while not condition():
+        if time.monotonic() > deadline:
+            raise TimeoutError(f"gave up waiting; the notice is {app.context.snapshot.notice}")
+        yield
+
+
+def loaded(app: App) -> Script:
+    context = app.context
+    yield from until(app, lambda: context.snapshot.run and context.snapshot.run.steps)
+    yield from spell(app, 0.2)
+    yield from until(app, lambda: not context.snapshot.busy)
+    yield from spell(app, 0.3)
+
+
+def spell(app: App, seconds: float, each_frame: Callable[[float], None] | None = None) -> Script:
+    """The intervals between frames for a while, and the steps learned meanwhile."""
+    yield
+    first, times = app.context.run.steps, [time.perf_counter()]
+    while (took := times[-1] - times[0]) < seconds:
+        if each_frame:
+            each_frame(took / seconds)
+        yield
+        times.append(time.perf_counter())
+    frames = [1000 * (times[index + 1] - times[index]) for index in range(len(times) - 1)]
+    last = app.context.run.steps
+    return {"frames": frames, "first": first, "last": last, "rate": (last - first) / took}
+
+
+def mouse(app: App, kind: int, point: tuple[float, float], held: int = 0) -> None:
+    position = tuple(round(each * app.context.canvas.scale) for each in point)
+    pygame.event.post(pygame.Event(kind, pos=position, rel=(0, 0), buttons=(held, 0, 0), button=1))
+
+
+def click(app: App, point: tuple[float, float]) -> None:
+    for kind in (pygame.MOUSEMOTION, pygame.MOUSEBUTTONDOWN, pygame.MOUSEBUTTONUP):
+        mouse(app, kind, point)
+
+
+def choose(app: App, view: str) -> None:
+    click(app, app.context.ui.find(view).rect.center)
+    mouse(app, pygame.MOUSEMOTION, (1, 1))  # so that no tooltip opens
+
+
+def launch(app: App, seconds: float) -> Script:
+    first = time.time()
+    yield from until(app, lambda: app.context.snapshot.run)
+    world = time.time()
+    yield from loaded(app)
+    return {"first": first, "world": world, "torch": "torch" in sys.modules}
+
+
+def views(app: App, seconds: float) -> Script:
+    yield from loaded(app)
+    painter, found = painter_of(app.context), {}
+    for view in dict.fromkeys([painter.view, *painter.views()]):
+        choose(app, view)
+        found[view] = yield from spell(app, seconds if found else 2 * seconds)
+        assert painter.view == view and app.context.snapshot.playing
+    return {"views": found, "memory": usage()[1]}
+
+
+def painting(app: App, seconds: float) -> Script:
+    yield from loaded(app)
+    choose(app, "Edit")
+    yield from spell(app, 0.3)
+    camera, before = painter_of(app.context).camera, app.context.run.world.layout
+
+    def point(share: float) -> tuple[float, float]:
+        return camera.cell(20 + int(60 * share), 10 + int(80 * share)).center
+
+    mouse(app, pygame.MOUSEMOTION, point(0))
+    mouse(app, pygame.MOUSEBUTTONDOWN, point(0))
+    found = yield from spell(app, seconds, lambda at: mouse(app, pygame.MOUSEMOTION, point(at), 1))
+    assert not app.context.run.world.layout.same_as(before), "nothing was painted"
+    return found
+
+
+def hands(app: App, seconds: float) -> Script:
+    """Pause and rest; then play on and click along γ's slider, at any moment within a frame."""
+    context, delays, clicked = app.context, [], []
+
+    def space() -> None:
+        for kind in (pygame.KEYDOWN, pygame.KEYUP):
+            pygame.event.post(pygame.Event(kind, key=pygame.K_SPACE, mod=0, unicode=""))
+
+    def move_slider(share: float) -> None:
+        rail = context.ui.find("gamma").rect
+        clicked.append(time.perf_counter())
+        click(app, (rail.left + share * rail.width, rail.centery))
+
+    yield from loaded(app)
+    space()
+    yield from spell(app, 1.5)
+    assert not context.snapshot.playing
+    began, before = time.perf_counter(), usage()[0]
+    yield from spell(app, 2 * seconds)
+    resting = 100 * (usage()[0] - before) / (time.perf_counter() - began)
+    space()
+    for turn in range(max(round(8 * seconds), 2)):
+        yield from spell(app, 0.1)
+        was = context.run.settings["gamma"]
+        threading.Timer(random.random() / 60, move_slider, [(0.6, 0.7)[turn % 2]]).start()
+        yield from until(app, lambda was=was: context.run.settings["gamma"] != was)
+        delays.append(1000 * (time.perf_counter() - clicked[-1]))
+    return {"resting": resting, "delays": delays}
+
+
+def soak(app: App, seconds: float) -> Script:
+    yield from loaded(app)
+    end, found = min(10, seconds / 4), {}
+    half = seconds / 2 - end
+    for name, length in {"start": end, "first half": half, "second half": half, "end": end}.items():
+        found[name] = (yield from spell(app, length)) | {"memory": usage()[1]}
+    return found
+
+
+def main(name: str, size: str, seconds: str, *arguments: str) -> None:
+    start, frame, scripts = App.__init__, App.frame, []
+
+    def watched_frame(app: App) -> None:
+        frame(app)
+        if not scripts:
+            scripts.append(globals()[name](app, float(seconds)))
+        try:
+            next(scripts[0])
+        except StopIteration as end:
+            print(json.dumps(end.value), flush=True)
+            app.running = False
+
+    App.frame = watched_frame
+    App.__init__ = lambda app, session: start(app, session, tuple(map(int, size.split("x"))))
+    qscope(list(arguments))
+
+
+if __name__ == "__main__":
+    main(*sys.argv[1:])

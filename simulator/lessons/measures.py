@@ -1,0 +1,123 @@
+"""What a lesson can ask about. Each answer is worked out from the run on the screen."""
+
+from collections.abc import Callable
+from typing import Any
+
+import numpy as np
+
+from simulator import truth
+from simulator.answers import Answer, greedy_path
+from simulator.errors import QscopeError, unknown
+from simulator.estimate import TableEstimate
+from simulator.evaluation import judge
+from simulator.history import DISCOUNTED, LENGTH, SCORE, TOTAL
+from simulator.live.snapshot import RunView
+from simulator.worlds.finite import FiniteWorld
+
+RECENT_EPISODES = 100
+COLUMNS = {"return": TOTAL, "discounted": DISCOUNTED, "score": SCORE, "length": LENGTH}
+
+
+def _truth(run: RunView, **changed: Any) -> truth.Truth:
+    world, values = run.world.twin(), {**run.settings, **changed}
+    if not isinstance(world, FiniteWorld):
+        raise QscopeError("exact answers need a finite world")
+    if changed:
+        world.configure(values)
+    return truth.solve(world, values["gamma"])
+
+
+def _state(run: RunView, label: object) -> Any:
+    return run.world.state_of(str(label))
+
+
+def exact_q(run: RunView, state: str, action: str) -> float:
+    return float(_truth(run).q[_state(run, state), run.world.action_number(action)])
+
+
+def exact_v(run: RunView, state: str) -> float:
+    return float(_truth(run).q[_state(run, state)].max())
+
+
+def best_actions(run: RunView, state: str) -> list[str]:
+    best = _truth(run).best[_state(run, state)]
+    return [action.name for action, is_best in zip(run.world.actions, best, strict=True) if is_best]
+
+
+def turning_point(run: RunView, setting: str, state: str) -> float:
+    """Where along a slider the best action in a state changes."""
+    if setting not in run.world.settings:
+        raise unknown("setting of the world", setting, run.world.settings)
+    declared, number = run.world.settings[setting], _state(run, state)
+    low, high = declared.at(0.02), declared.at(0.98)
+
+    def best(value: float) -> int:
+        return int(_truth(run, **{setting: value}).q[number].argmax())
+
+    at_first = best(low)
+    if best(high) == at_first:
+        raise QscopeError(f"the best action in {state} is the same all along {setting}")
+    for _ in range(16):
+        middle = (low + high) / 2
+        low, high = (middle, high) if best(middle) == at_first else (low, middle)
+    return float(low)
+
+
+def path_steps(run: RunView, state: str) -> float:
+    solved = _truth(run)
+    policy = Answer(solved.q, solved.q.max(axis=1), solved.best)
+    return greedy_path(solved.world, run.settings["gamma"], policy, _state(run, state)).steps
+
+
+def update(run: RunView, term: str) -> float:
+    """Of the latest step."""
+    if term not in (terms := ("old", "target", "td_error", "new")):
+        raise unknown("term", term, terms)
+    if run.step is None:
+        raise QscopeError("take a single step first")
+    return float(getattr(run.step, term))
+
+
+def distance(run: RunView) -> float:
+    """From Q*, as a percentage of the largest |Q*|."""
+    solved = _truth(run)
+    return 100 * solved.distance(run.estimate).size / (solved.size or 1)
+
+
+def visited(run: RunView) -> float:
+    """The percentage of a table's rows that have been tried."""
+    if not isinstance(run.estimate, TableEstimate):
+        raise QscopeError("only a table has rows to visit")
+    return float(100 * run.estimate.counts.any(axis=1).mean())
+
+
+def mean(run: RunView, of: str) -> float:
+    """Over the latest episodes."""
+    if of not in COLUMNS:
+        raise unknown("thing to average", of, COLUMNS)
+    if not run.episodes:
+        raise QscopeError("no episode has ended yet")
+    return float(np.mean(run.record.episodes[-RECENT_EPISODES:, COLUMNS[of]]))
+
+
+def greedy_value(run: RunView) -> float:
+    """The greedy policy's discounted return, tested now."""
+    return judge(run.world, run.estimate, run.settings["gamma"], run.setup.seed, run.steps).means[
+        "discounted"
+    ]
+
+
+def lead(run: RunView, name: str, *arguments: Any) -> float:
+    """In a race: the fork's figure minus the original's."""
+    if run.rival is None:
+        raise QscopeError("this question needs the race to be still on")
+    if name not in MEASURES:
+        raise unknown("answer", name, MEASURES)
+    return float(MEASURES[name](run, *arguments) - MEASURES[name](run.rival, *arguments))
+
+
+_ALL: tuple[Callable[..., Any], ...] = (
+    exact_q, exact_v, best_actions, turning_point, path_steps, update, distance, visited, mean,
+    greedy_value, lead,
+)  # fmt: skip
+MEASURES = {measure.__name__: measure for measure in _ALL}

@@ -1,0 +1,71 @@
+"""Setting the stage for a page, and judging what the student did."""
+
+import math
+from typing import Any, NamedTuple
+
+from simulator.lessons.lesson import Page, setup_of
+from simulator.lessons.measures import MEASURES
+from simulator.live import opening, steering, travel
+from simulator.live.driver import Driver
+from simulator.live.player import Mode
+from simulator.live.snapshot import RunView
+from simulator.run import Run
+from simulator.settings import parse_all
+from simulator.words import brief
+
+USUAL_TOLERANCE = 0.02  # of the answer
+
+
+def stage(driver: Driver, page: Page) -> None:
+    driver.player.start(Mode.PAUSED)
+    if page.start:
+        setup = setup_of(page.start)
+        opening.take_up(driver, setup.agent.loading(), lambda: Run.of(setup))
+    for name, value in page.set.items():
+        steering.change(driver, parse_all(driver.lane.run.setup.declared, {name: value}))
+    if page.race:
+        travel.fork(driver)
+        for name, value in page.race.items():
+            if name == "agent":
+                opening.switch_agent(driver, str(value))
+            else:
+                steering.change(driver, parse_all(driver.lane.run.setup.declared, {name: value}))
+    if page.place:
+        driver.place(page.place)
+    if page.speed:
+        driver.set_speed(page.speed)
+    driver.notices.clear()
+
+
+def is_set(page: Page, run: RunView) -> bool:
+    """Whether the student has made the change that the page asks for."""
+    wanted = parse_all(run.setup.declared, page.until_set)
+    if any(run.settings[name] != value for name, value in wanted.items()):
+        return False
+    if not page.until_best:
+        return True
+    state, action = (
+        run.world.state_of(str(page.until_best[0])),
+        run.world.action_number(page.until_best[1]),
+    )
+    return bool(
+        run.check and run.check.truth.world is run.world and run.check.truth.best[state, action]
+    )
+
+
+class Marked(NamedTuple):
+    right: bool
+    text: str
+
+
+def mark(page: Page, run: RunView, guess: Any) -> Marked:
+    """It may solve the world, so it belongs on a worker."""
+    found = MEASURES[page.answer[0]](run, *page.answer[1:])
+    if isinstance(found, list):
+        return Marked(guess in found, f"You said {guess}; the best is {' or '.join(found)}.")
+    if page.choices:
+        true = [label for label, (low, high) in page.choices.items() if low <= found <= high]
+        verdict = f"this run says “{true[0]}”" if true else "this run says none of these"
+        return Marked(guess in true, f"You said “{guess}”; {verdict} ({brief(found)}).")
+    right = math.isclose(guess, found, rel_tol=USUAL_TOLERANCE, abs_tol=page.within or 1e-9)
+    return Marked(right, f"You said {brief(guess, 4)}; it is {brief(found, 4)}.")

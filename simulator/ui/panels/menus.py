@@ -1,0 +1,79 @@
+"""What the top bar's menus offer."""
+
+from collections.abc import Callable
+from functools import partial
+
+from simulator.errors import QscopeError
+from simulator.lessons.lesson import lesson_files, read_lesson
+from simulator.live import travel
+from simulator.ui.context import Context
+from simulator.ui.dialogs.sweep import SweepDialog
+from simulator.ui.panels.file_actions import ask_to_open, ask_to_save, export_choices
+from simulator.ui.panels.lesson_card import open_lesson
+from simulator.ui.widgets import Choice
+
+
+def _flip(holder: object, name: str) -> Callable[[], None]:
+    return lambda: setattr(holder, name, not getattr(holder, name))
+
+
+def lessons(context: Context) -> list[Choice]:
+    choices = []
+    for number, path in enumerate(lesson_files(), start=1):
+        try:
+            lesson = read_lesson(path)
+            title, about = lesson.title[:60], lesson.about
+        except QscopeError as error:
+            title, about = path.name, str(error)
+        choices.append(Choice(f"{number}. {title}", partial(open_lesson, context, path), about))
+    tip = "Mask exact values and each update until a guess has been typed."
+    return [*choices, Choice("Hide answers (H)", _flip(context.quiz, "on"), tip, context.quiz.on)]
+
+
+def _sweep(context: Context) -> None:
+    name = f"sweep {context.run.setup.world_name} {context.run.setup.agent.name}"
+    context.kept(partial(SweepDialog, context), name).show()
+
+
+def comparisons(context: Context) -> list[Choice]:
+    run, playback, command = context.run, context.playback, context.command
+    best = bool(run.champion) and not run.setup.agent.plans
+    offered = (
+        (not run.rival, Choice("Fork and race (F)", command(travel.fork),
+         "Copy the run as it is now, change something, and watch both side by side.")),
+        (run.episodes, Choice("Pin this curve", command(travel.pin),
+         "Keep it faintly behind later runs in this world.")),
+        (run.ghosts, Choice("Clear faint curves", command(travel.clear_pins))),
+        (best, Choice("Watch the best policy so far", _flip(playback, "watching_best"),
+         "Play the policy that did best in the greedy tests.", playback.watching_best)),
+        (best, Choice("Go back to the best policy", command(travel.visit_best),
+         "Rewind to it, to go on from there or to save it.")),
+        (True, Choice("Sweep over seeds…", partial(_sweep, context), "Vary settings; rank them.")),
+    )  # fmt: skip
+    return [choice for wanted, choice in offered if wanted]
+
+
+def files(context: Context) -> list[Choice]:
+    return [
+        Choice("Open… (Ctrl+O)", partial(ask_to_open, context), "A saved run, a map or a lesson."),
+        Choice(
+            "Save the run… (Ctrl+S)", partial(ask_to_save, context), "All of it, to go on later."
+        ),
+        *export_choices(context),
+    ]
+
+
+def appearance(context: Context) -> list[Choice]:
+    chosen = context.preferences
+    return [
+        Choice("Light theme", _flip(chosen, "light"), current=chosen.light),
+        Choice(
+            "Projector mode",
+            _flip(chosen, "projector"),
+            "The largest type that fits, and more contrast.",
+            chosen.projector,
+        ),
+        Choice("Full screen (F11)", _flip(chosen, "full_screen"), current=chosen.full_screen),
+        Choice("Larger (Ctrl +)", partial(chosen.zoom_by, 1), f"Now {chosen.zoom:.0%}."),
+        Choice("Smaller (Ctrl −)", partial(chosen.zoom_by, -1), f"Now {chosen.zoom:.0%}."),
+    ]

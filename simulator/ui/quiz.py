@@ -1,0 +1,41 @@
+"""“Hide answers”: exact values and the newest update stay masked until a guess has been typed."""
+
+import math
+from dataclasses import replace
+
+from simulator.estimate import Estimate
+from simulator.live.snapshot import RunView
+from simulator.settings import Setting
+from simulator.step import Step
+from simulator.words import brief
+
+GUESS = Setting("a guess", "", 0.0, "", -1e12, 1e12)
+
+
+def feedback(guess: float, truth: float) -> str:
+    close = math.isclose(guess, truth, rel_tol=0.02, abs_tol=1e-3)
+    verdict = "✓ Right" if close else "✗ Not quite"
+    return f"{verdict}: you said {brief(guess, 4)}, and it is {brief(truth, 4)}."
+
+
+class Quiz:
+    def __init__(self) -> None:
+        self.on = False
+        self.unguessed: Step | None = None
+        self.revealed: frozenset[tuple[int, int]] = frozenset()  # exact values that were guessed
+        self._before: Estimate | None = None
+
+    def watch(self, before: RunView | None, run: RunView, playing: bool) -> None:
+        if before is None or before.world is not run.world:
+            self.revealed = frozenset()
+        if not self.on or playing or run.step is not self.unguessed:
+            self.unguessed = None
+        stepped = before and before.setup is run.setup and before.steps == run.steps - 1
+        if self.on and before and stepped and not playing:
+            self.unguessed, self._before = run.step, before.estimate
+
+    def masked(self, run: RunView) -> RunView:
+        """While an update is being guessed, the stage keeps the values from before it."""
+        return replace(
+            run, check=None, estimate=(self.on and self.unguessed and self._before) or run.estimate
+        )

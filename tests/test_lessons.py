@@ -1,0 +1,138 @@
+import tomllib
+
+import pygame
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from assets import FOLDER
+from simulator import QscopeError
+from simulator.lessons.lesson import check_lesson, read_lesson
+
+FILES = sorted((FOLDER / "lessons").glob("*.toml"))
+# For each page: the prediction that the theory makes, and what the student then does.
+WALKS = [
+    [(12.5, ["left"] * 4), ("right", []), (0.4 ** (1 / 3), [("gamma", 0.8)])],
+    [(0, []), ("right", [("slip", 0.3)]), ("right", [("step_reward", -2)])],
+    [(12.5, ["n"] * 5), (10, ["space"])],
+    [(20, ["right"]), (10, ["right"]), (7.5, ["right"])],
+    [("Far off", ["space"]), ("Within 5%", [("epsilon", 0.3), "space"])],
+    [("Still far off", ["space"]), ("Within 5%", [["alpha_schedule", "menu visits"], "space"])],
+    [("SARSA", ["space"]), ("Q-learning's", [])],
+    [("Under 5%", ["space"]), ("With replay", ["space"]), ("Not yet", ["space"])],
+    [
+        ("Much longer", ["space"]),
+        ("Below 0: it crashes", [("main_engine_reward", -10), "space"]),
+    ],
+]
+
+
+@pytest.mark.parametrize(
+    ("path", "walk"), list(zip(FILES, WALKS, strict=True)), ids=[f.stem for f in FILES]
+)
+def test_each_lesson_can_be_walked_and_bears_out_the_theory(open_window, path, walk):
+    window = open_window("rover", size=(1280, 720))
+    window.post(pygame.DROPFILE, file=str(path))
+    window.settle()
+    for guess, doings in walk:
+        page = window.context.lesson.page
+        assert window.run.check is None  # nothing exact shows before the guess
+        if isinstance(guess, str):
+            window.click(f"guess {guess}")
+        else:
+            window.click("guess")
+            window.type(str(guess))
+        assert not page.point_at or window.ui.find(page.point_at)
+        if page.speed:
+            window.session.send(lambda driver, page=page: driver.set_speed(page.speed * 5))
+        for doing in doings:
+            if isinstance(doing, str):
+                window.press(doing)
+            else:
+                (window.enter if isinstance(doing, tuple) else window.click)(*doing)
+        window.until(
+            lambda: window.context.lesson._marking and window.context.lesson._marking.done()
+        )
+        assert "✓ Right." in window.text(), page.ask
+        window.click("next page")
+    assert window.context.lesson is None
+
+
+def test_the_answer_comes_from_the_run_not_the_file(open_window):
+    window = open_window("rover")
+    window.click("Lessons", "menu 4. One Q-learning update")
+    window.enter("alpha", 0.25)
+    window.click("guess")
+    window.type("20")
+    window.press("right")
+    window.until(lambda: "You said 20; it is 10." in window.text())
+
+
+def test_a_lecturers_own_lesson_is_listed(open_window, own_home):
+    (own_home / "lessons").mkdir()
+    (own_home / "lessons" / "mine.toml").write_text(
+        '\ufefftitle = "<b>Mine</b>"\n[[page]]\ntext = "Hello"\n'
+        'start = { world = "gridworld:cliff" }',
+        "utf-8",
+    )
+    window = open_window("rover")
+    window.click("Lessons", f"menu {len(FILES) + 1}. <b>Mine</b>")
+    assert window.run.setup.world_name == "gridworld:cliff"
+    assert "<b>Mine</b> 1 of 1" in window.text()
+
+
+@pytest.mark.parametrize(
+    ("change", "message"),
+    [
+        (("until_steps", "until_step"), "page 1: no key 'until_step'; did you mean 'until_steps'"),
+        (("gamma = 0.5", "gama = 0.5"), "page 1: no setting 'gama'"),
+        (('"exact_q"', '"exactq"'), "did you mean 'exact_q'"),
+        (('"4", "left"]', '"4"]'), "page 1: missing a required argument: 'action'"),
+        (('place = "4"', "place = 4"), "place must be text in quotes"),
+        (("title =", "title"), "line 1"),
+    ],
+)
+def test_a_mistake_in_a_lesson_is_named(tmp_path, change, message):
+    (path := tmp_path / "lesson.toml").write_text(
+        FILES[0].read_text("utf-8").replace(*change, 1), "utf-8"
+    )
+    with pytest.raises(QscopeError, match=message):
+        check_lesson(read_lesson(path))
+
+
+@given(st.sampled_from(FILES[:7]), st.data())
+def test_a_damaged_lesson_is_read_or_refused(tmp_path_factory, source, data):
+    lines = source.read_text("utf-8").splitlines()
+    at = data.draw(st.integers(0, len(lines) - 1))
+    junk = data.draw(
+        st.sampled_from(["3", "[]", "{}", "[[1]]", "nan", "true", '"x"', "{ a = [] }", ""])
+    )
+    lines[at] = f"{lines[at].partition('=')[0]}= {junk}" if junk else ""
+    (path := tmp_path_factory.getbasetemp() / "damaged.toml").write_text("\n".join(lines), "utf-8")
+    try:
+        check_lesson(lesson := read_lesson(path))
+    except QscopeError as error:
+        assert len(str(error)) > 20
+    else:
+        assert len(lesson.pages) == len(tomllib.loads("\n".join(lines))["page"])
+
+
+def test_hidden_answers_wait_for_a_guess(open_window):
+    window = open_window("rover", alpha=0.5)
+    window.drag("agent on stage", window.painter.centre(5))
+    window.press("h", "right")
+    text = window.text()
+    assert "new Q(s,a) ? ← Q(s,a)" in text
+    assert "20.0" not in text
+    window.press("g")
+    window.type("20")
+    assert "✓ Right: you said 20" in window.text()
+    assert "20.00" in window.text()
+
+    window.until(lambda: window.context.snapshot.run.check)
+    window.click("Exact Q*")
+    assert "12.5" not in window.text()
+    window.click("card 3 0")
+    window.type("10")
+    assert "Not quite: you said 10, and it is 12.5" in window.text()
+    assert "6.25" not in window.text()
