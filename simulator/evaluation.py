@@ -42,7 +42,8 @@ def judge(world: World, estimate: Estimate, gamma: float, seed: int, step: int) 
         return _judge_exactly(world, estimate, gamma, step)
     goal = world.goal
     rollout = Rollout(world, gamma, world.step_limit, viewing_rng(seed, step))
-    episodes = [rollout.episode(estimate) for _ in range(FIRST_LOOK)]
+    count = FIRST_LOOK if goal else world.test_episodes
+    episodes = [rollout.episode(estimate) for _ in range(count)]
     if goal and np.mean([goal.grade(each) for each in episodes]) >= _hopeless(goal.pass_mark):
         episodes += [rollout.episode(estimate) for _ in range(goal.episodes - FIRST_LOOK)]
     means = {

@@ -1,5 +1,7 @@
 """Gymnasium's environments, and the user's own, as worlds."""
 
+import contextlib
+import json
 import sys
 
 import gymnasium
@@ -10,6 +12,7 @@ from gymnasium import spaces, wrappers
 from numpy.testing import assert_allclose, assert_array_equal
 
 from simulator import QscopeError, Run
+from simulator.cli import main
 from simulator.errors import LearningStopped
 from simulator.timeline import Timeline
 from simulator.trust import Untrusted
@@ -271,3 +274,23 @@ def test_a_module_that_a_saved_run_names_is_imported_only_on_trust(tmp_path, mon
     assert "homework" not in sys.modules
     assert Run.load(path, trust=True).state == 10
     del sys.modules["homework"]
+
+
+def test_solve_train_export_and_sweep_on_the_command_line(tmp_path, monkeypatch, capsys):
+    def qscope(line):
+        with contextlib.suppress(SystemExit):
+            main([*line.split(), "--json"])
+        out, err = capsys.readouterr()
+        assert not err
+        return json.loads(out)
+
+    monkeypatch.chdir(tmp_path)
+    assert "gym:Taxi-v4" in [each["name"] for each in qscope("list")["gymnasium"]]
+    solved = qscope("solve gym:CliffWalking-v1 --set gamma=1")
+    assert (solved["states"][36], solved["v"][36]) == ("36", pytest.approx(-13))
+    assert qscope("train gym:Blackjack-v1 --steps 200 --save b.qscope")["solved"] is None
+    for what in ("q", "steps"):
+        qscope(f"export b.qscope b.csv --what {what}")
+        assert '"sum","dealer","ace","action"' in (tmp_path / "b.csv").read_text("utf-8")
+    qscope("sweep gym:FrozenLake-v1 --vary epsilon=0.1,1 --seeds 1 --steps 200 --out swept")
+    assert (tmp_path / "swept" / "ranking.csv").exists()

@@ -128,6 +128,7 @@ class World(gymnasium.Env[Any, Any], ABC):
     score_name = score_title = ""
     goal: Goal | None = None
     exact_test = ""  # in words, if in place of a goal its test is that `policy_error` is 1% or less
+    test_episodes = 20  # that the greedy policy is measured on, where there is no goal
     state_size = 1
     observed: tuple[str, ...] = ()  # names for an observation's numbers, if they are not the state
     real_time = False  # whether it moves of itself, so that a person can take the controls

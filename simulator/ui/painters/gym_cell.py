@@ -61,6 +61,7 @@ def draw_cell(
         if reading.known[state, index]:
             value, ink = reading.values[state, index], readable_on(colours[index])
             decimals = 2 if abs(value) < 9.995 else int(abs(value) < 99.95)
+            decimals -= bool(decimals) and cell.width < 56
             text = compact(value) if reading.counts else fixed(value, decimals)
             style = SMALL_NUMBER.sized(min(max(cell.width / 9, 10.5), 13))
             if crowded and reading.per_action:

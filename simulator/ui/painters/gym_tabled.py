@@ -47,7 +47,9 @@ class TabledGymPainter(FinitePainter):
         shown, camera = context.shown, camera_of(context)
         step, state = shown.step, self._state_in_view()
         camera.put(world.observe(state), step.action if step and self.has_agent else None)
-        page = int(np.argwhere(world.boards == state)[0, 0])
+        # Nothing is known of the board that an ending may lie on, so the last one stays.
+        ended = step and step.terminated and state == shown.scenes[1]
+        page = int(np.argwhere(world.boards == (shown.scenes[0] if ended else state))[0, 0])
         self._board = world.boards[page]
         canvas.fill(rect, context.theme.panel)
         note = f"No pictures: {camera.problem}." if camera.problem else ""
@@ -110,9 +112,8 @@ class TabledGymPainter(FinitePainter):
 
     def _draw_marks(self, reading: Reading) -> None:
         canvas = self.context.canvas
-        if self.has_agent:
-            ring = self._cell(self._state_in_view()).inflate(5, 5)
-            canvas.outline(ring, self.context.theme.text, 2.5, 6)
+        if self.has_agent and (here := self._cell(self._state_in_view())):
+            canvas.outline(here.inflate(5, 5), self.context.theme.text, 2.5, 6)
         for state, action, colour in self.highlights():
             if not (cell := self._cell(state)):
                 continue

@@ -123,7 +123,8 @@ class SliceMaps(SliceAxes):
 
     def action_colour(self, action: int) -> Colour:
         """Doing nothing is grey, so that the colours are where the agent acts."""
-        rest = self.world.idle_action
+        idle = [each.idle for each in self.world.actions]
+        rest = idle.index(True) if any(idle) else len(idle)
         if action == rest:
             return self.context.theme.wall
         return ACTION_COLOURS[(action - (action > rest)) % len(ACTION_COLOURS)]

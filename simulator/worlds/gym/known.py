@@ -3,7 +3,7 @@
 from collections.abc import Callable, Mapping
 from typing import NamedTuple
 
-from simulator.worlds.base import Action, Array, Tuning
+from simulator.worlds.base import Action, Array, Tuning, World
 from simulator.worlds.continuous import Axis
 from simulator.worlds.gym.axes import real, whole
 
@@ -15,6 +15,7 @@ class Known(NamedTuple):
     agent: str = ""
     tuning: Mapping[str, Tuning] = {}  # by family of agent, on top of the usual
     limit: int = 0  # where Gymnasium sets none
+    test_episodes: int = World.test_episodes
     axes: tuple[Axis, ...] = ()
     slice_axes: tuple[int, int] = (0, 1)
     boards: Callable[[Array], Array] | None = None  # lays states out as [board, row, column]
@@ -61,7 +62,7 @@ KNOWN = {
     "Blackjack-v1": Known(
         "Hit or stick, to beat the dealer without passing 21.",
         (Action("stick", "stuck", "down"), Action("hit", "took a card", "up")),
-        gamma=1.0, limit=100, slice_axes=(1, 0),
+        gamma=1.0, limit=100, test_episodes=2000, slice_axes=(1, 0),
         axes=(whole("sum", "the player's sum", range(4, 22)),
               whole("dealer", "the dealer's card", range(1, 11)),
               whole("ace", "a usable ace", range(2))),

@@ -15,7 +15,8 @@ from simulator.worlds.gym.origin import Origin
 
 USUAL_LIMIT = 500  # for an environment that has none of its own
 MOST_KEYS = 9
-LEVEL_KEYS = "left", "1", "down", "2", "right"  # of one continuous number
+NO_PUSH = "0", "0, 0"
+LEVEL_KEYS = "left", "", "down", "", "right"  # of one continuous number
 
 
 class GymWorld(World):
@@ -38,6 +39,7 @@ class GymWorld(World):
                 "Gymnasium's threshold"
             )
             self.goal = Goal(text, lambda episode: episode.score, threshold, threshold)
+        self.test_episodes = self.known.test_episodes
         if origin.options is None:
             self.cannot = {"save": f"no Gymnasium id builds this {self.title} again"}
         if not origin.draws:
@@ -76,4 +78,5 @@ def _plain_actions(origin: Origin) -> tuple[Action, ...]:
     if discretised and len(names) == len(LEVEL_KEYS):
         keys = list(LEVEL_KEYS)
     verb = "applied" if discretised else "took"
-    return tuple(Action(name, f"{verb} {name}", key) for name, key in zip(names, keys, strict=True))
+    pairs = zip(names, keys, strict=True)
+    return tuple(Action(name, f"{verb} {name}", key, name in NO_PUSH) for name, key in pairs)
