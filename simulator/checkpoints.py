@@ -13,7 +13,7 @@ from simulator.moment import Event, Moment
 from simulator.run import Run
 
 BLOCK = 64 * 1024
-BUDGET = 64 * 2**20  # bytes, beyond the first checkpoint and the last
+BUDGET = 48 * 2**20  # bytes, beyond the first checkpoint and the last
 MOST = 120
 DENSE_STEPS = 1000  # those that cover the latest steps are the last to go
 

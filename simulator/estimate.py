@@ -9,7 +9,7 @@ import numpy as np
 from numpy.random import Generator
 
 from agents.bins import Bins, cell_of
-from agents.exploration import best_actions, greedy
+from agents.exploration import best_actions, best_values, greedy
 from agents.network import Layers, Shape
 from agents.planning import TIE_TOLERANCE
 from agents.rule import Array
@@ -32,7 +32,7 @@ class Estimate(ABC):
         return np.ones_like(self.q(states), bool)
 
     def state_values(self, states: Any) -> Array:
-        return np.asarray(self.q(states).max(axis=1))
+        return best_values(self.q(states))
 
     def choices(self, states: Any) -> Array:
         """Which actions it would take in each state, given no exploring."""

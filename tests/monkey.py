@@ -12,7 +12,31 @@ import tempfile
 import time
 from pathlib import Path
 
-KEYS = "space space n b c e r m f h g p up down left right tab tab return escape / = -".split()
+KEYS = [
+    "space",
+    "space",
+    "n",
+    "b",
+    "c",
+    "e",
+    "r",
+    "m",
+    "f",
+    "h",
+    "g",
+    "p",
+    "up",
+    "down",
+    "left",
+    "right",
+    "tab",
+    "tab",
+    "return",
+    "escape",
+    "/",
+    "=",
+    "-",
+]
 TEXTS = ["0", "1", "0,5", "-3", "7", "40", "1e9", "nan", "", "abc", "ü<b>", "run", "0.1, 0.9"]
 SIZES = [(960, 540), (1280, 720), (1440, 900), (1920, 1080), (1000, 1200)]
 # These would leave the folder that it may write in, or start long work in other processes.

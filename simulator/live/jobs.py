@@ -14,24 +14,33 @@ Result = TypeVar("Result")
 
 
 class Worker:
-    """Runs jobs in order. A daemon, unlike an executor's thread, so closing never waits for it."""
+    """Runs jobs in order. A daemon, unlike an executor's thread, so a crash never waits for it."""
 
     def __init__(self, name: str) -> None:
         self._jobs: queue.SimpleQueue[tuple[Future[Any], Callable[[], Any]] | None]
         self._jobs = queue.SimpleQueue()
-        threading.Thread(target=self._work, name=name, daemon=True).start()
+        self._wanted = True
+        self._thread = threading.Thread(target=self._work, name=name, daemon=True)
+        self._thread.start()
 
     def submit(self, job: Callable[[], Result]) -> "Future[Result]":
         future: Future[Result] = Future()
         self._jobs.put((future, job))
         return future
 
-    def close(self) -> None:
+    def retire(self) -> None:
+        """End after the jobs that it has."""
         self._jobs.put(None)
+
+    def close(self) -> None:
+        """Drop the jobs not begun, and wait for any other: scipy cannot be stopped in mid-call."""
+        self._wanted = False
+        self.retire()
+        self._thread.join()
 
     def _work(self) -> None:
         for future, job in iter(self._jobs.get, None):
-            if future.set_running_or_notify_cancel():
+            if self._wanted and future.set_running_or_notify_cancel():
                 try:
                     future.set_result(job())
                 except Exception as error:

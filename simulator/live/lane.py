@@ -21,7 +21,7 @@ from simulator.timeline import Timeline
 from simulator.worlds.gridmap import GridMap
 from simulator.worlds.source import Source
 
-SLICE_SECONDS = 0.004
+SLICE_SECONDS = 0.0012
 FIRST_SLICE = 8
 PRACTICE = "Your own flight: nothing is learned from it."
 

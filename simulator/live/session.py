@@ -13,6 +13,7 @@ from simulator.live.reloading import Reloader
 
 Command = Callable[[Driver], object]
 SNAPSHOT_SECONDS = 1 / 30  # between snapshots while learning outruns the eye
+COMPILED_RATE = 500_000  # steps a second that only the compiled loop, which needs no GIL, reaches
 
 
 class Session:
@@ -20,6 +21,8 @@ class Session:
         self._commands: queue.SimpleQueue[Command] = queue.SimpleQueue()
         self._sent = 0
         self._open = True
+        self._way_clear = threading.Event()
+        self._way_clear.set()
         self._driver = Driver(speed, self._publish)
         self._reloader = Reloader()
         self._publish()
@@ -34,6 +37,15 @@ class Session:
     def caught_up(self) -> bool:
         """Whether `snapshot` reflects every command sent."""
         return self.snapshot.commands_done == self._sent
+
+    @contextlib.contextmanager
+    def making_way(self) -> Iterator[None]:
+        """Learning in plain Python waits between slices meanwhile, or it would halve the GIL."""
+        self._way_clear.clear()
+        try:
+            yield
+        finally:
+            self._way_clear.set()
 
     def close(self) -> None:
         self._open = False
@@ -51,6 +63,8 @@ class Session:
                 self._driver.commands_done += 1
                 commanded = True
             wait = 0.0
+            if self.snapshot.achieved < COMPILED_RATE:
+                self._way_clear.wait(SNAPSHOT_SECONDS)
             if self._open and self._commands.empty():
                 with self._reporting():
                     if commanded:

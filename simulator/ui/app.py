@@ -19,6 +19,7 @@ from simulator.ui.screen import KEYS_THAT_CLICK
 from simulator.ui.widgets import Widgets
 
 FRAME_SECONDS = 1 / 60
+DRAWING_SECONDS = 0.011  # a frame is begun this long before it is due
 IDLE_MILLISECONDS = 100
 SMALLEST_SIZE = 960, 540
 
@@ -38,7 +39,7 @@ class App:
         self._applied = replace(self.preferences, full_screen=False)
         self.running = True
         self._keys_down: set[int] = set()
-        self._last_frame = time.monotonic()
+        self._last_frame = self._due = time.monotonic()
 
     def _canvas(self) -> Canvas:
         surface, chosen = self.window.get_surface(), self.preferences
@@ -58,13 +59,12 @@ class App:
         self.context.in_background(replace(chosen).save)
 
     def run(self) -> None:
-        due = time.monotonic()
         while self.running:
+            self._due = max(self._due + FRAME_SECONDS, time.monotonic())
+            time.sleep(max(self._due - DRAWING_SECONDS - time.monotonic(), 0))
             self.frame()
-            due = max(due + FRAME_SECONDS, time.monotonic())
             if self._idle():
                 self.handle(pygame.event.wait(IDLE_MILLISECONDS))
-            time.sleep(max(due - time.monotonic(), 0))
 
     def _idle(self) -> bool:
         context, ui = self.context, self.context.ui
@@ -75,13 +75,16 @@ class App:
         context, ui = self.context, self.context.ui
         for event in pygame.event.get():
             self.handle(event)
-        now = time.monotonic()
-        self._apply_preferences()
-        context.refresh()
-        if context.lesson:
-            context.lesson.update()
-        draw_page(context, now - self._last_frame)
-        self._last_frame = now
+        with context.session.making_way():
+            now = time.monotonic()
+            self._apply_preferences()
+            context.refresh()
+            if context.lesson:
+                context.lesson.update()
+            draw_page(context, now - self._last_frame)
+            self._last_frame = now
+        # Shown on the beat, however long it took to draw, so that motion is even.
+        time.sleep(max(self._due - time.monotonic(), 0))
         if ui.changed:
             self.window.flip()
 

@@ -145,7 +145,7 @@ class Context:
         worker = Worker("long job") if alone else self._worker
         future = worker.submit(job)
         if alone:
-            worker.close()
+            worker.retire()
         self._jobs.append(future)
         return future
 

@@ -79,7 +79,7 @@ class Screen:
         self._hovered = ""
         self._still_since = self._ticked = 0.0
         self._covered: list[tuple[Surface, pygame.Rect]] = []
-        self._redrawing_all = True
+        self._redrawing_all, self._turn_taken = True, False
         self._floating: object = None
         self._keyboard_in_use = False
         self._tip_spent = False  # a control that has been used needs no introduction
@@ -91,7 +91,7 @@ class Screen:
         for picture, area in reversed(self._covered):
             self.canvas.surface.blit(picture, area)
         self._redrawing_all, self.stale = self.stale, False
-        self.changed, self.waiting = self._redrawing_all, False
+        self.changed, self.waiting, self._turn_taken = self._redrawing_all, False, False
         self._spots, self._covered = [], []
         if self._redrawing_all:
             self.canvas.surface.fill(self.canvas.theme.background)
@@ -110,7 +110,10 @@ class Screen:
         """Draw if `key` has changed, but not more often than `every` seconds."""
         region, now = self._regions.setdefault(name, _Region()), time.monotonic()
         outdated = key != region.key
-        if self._redrawing_all or (outdated and now - region.drawn >= every):
+        # Those that can wait take turns, one a frame, so that no frame is long.
+        my_turn = not every or (now - region.drawn >= every and not self._turn_taken)
+        if self._redrawing_all or (outdated and my_turn):
+            self._turn_taken |= every > 0
             first = len(self._spots)
             with self.canvas.clipped(rect):
                 draw()

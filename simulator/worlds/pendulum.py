@@ -28,10 +28,10 @@ FALLEN = 0.5
 
 CHARGE = Setting(
     "ending_charge", "Charge for ending", True,
-    "Every reward is negative, so falling at once would be the best plan. Falling or leaving the "
+    "Every reward is negative, so a free ending would be a way out. Falling or leaving the "
     "track therefore pays the worst step's cost for ever: −0.25 / (1 − γ).",
     effect=Effect.ANSWER,
-    meaning=lambda on: "a fall costs −0.25 / (1 − γ)" if on else "falling early now pays",
+    meaning=lambda on: "a fall costs −0.25 / (1 − γ)" if on else "a fall ends the cost for free",
 )  # fmt: skip
 PHYSICS = (
     Setting(

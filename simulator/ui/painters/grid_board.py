@@ -6,6 +6,7 @@ import numpy as np
 import pygame
 from pygame import FRect, Surface
 
+from agents.exploration import best_values
 from agents.rule import Array
 from simulator.ui.canvas import Canvas, Point
 from simulator.ui.heat import Scale
@@ -102,12 +103,13 @@ class Board:
     def _colours(self) -> Array:
         """Indexed [row, column, wedge, channel]."""
         theme, world, reading, states = self.canvas.theme, self.world, self.reading, self.states
-        values, known = reading.values[states], reading.known[states]
-        if self.camera.size < TILES_FROM:
-            telling = (values if reading.in_reward_units else np.abs(values)).argmax(
-                2, keepdims=True
-            )
-            values, known = np.take_along_axis(values, telling, 2), known.max(axis=2, keepdims=True)
+        values, known = (each.take(states, axis=0) for each in (reading.values, reading.known))
+        if self.camera.size < TILES_FROM:  # one colour a cell: its best value, or its worst error
+            most, least = best_values(values), -best_values(-values)
+            values = (most if reading.in_reward_units else np.where(most > -least, most, least))[
+                ..., None
+            ]
+            known = best_values(known)[..., None]
         colours = self.scale.colours(values, theme, known)
         ends = world.terminal[states]
         if reading.in_reward_units:

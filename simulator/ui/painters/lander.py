@@ -33,7 +33,7 @@ FOOT = 8 / 30  # from a leg's centre
 MOST_TRAIL = 120
 VALUE_VIEW = "Value over the sky"
 NIGHT = load_theme("dark")  # a sky stays dark under any theme
-SKY_SECONDS = 0.12
+SKY_SECONDS = 0.16
 
 
 def _paint_hull(canvas: Canvas) -> None:
@@ -89,9 +89,12 @@ class LanderPainter(ContinuousPainter):
         else:
             canvas.paste(self.cached("sky", rect.size, partial(self._sky, rect)), rect.topleft)
         self._draw_troubles(rect, after)
-        self._draw_ground(rect, after)
-        for point in after.trail[-MOST_TRAIL:-1]:
-            canvas.circle(self._at(*point), 1.2, LIGHT)
+        ground = self.cached(
+            "ground", (tuple(rect), after.ground), partial(self._ground, rect, after)
+        )
+        canvas.paste(ground, rect.topleft)
+        trail = np.array(after.trail[-MOST_TRAIL:-1]).reshape(-1, 2) * (1, -1) * self._zoom
+        canvas.scatter([canvas.dot(1.2, LIGHT)] * len(trail), trail + self._origin)
 
         hull = _blended(before.hull, after.hull, shown.blend)
         if shown.step and not (shown.step.terminated and shown.blend == 1):
@@ -166,8 +169,8 @@ class LanderPainter(ContinuousPainter):
             canvas.box(FRect(earth.left + x, earth.top + y, width, 3), WHITE, 2, opacity=0.7)
         return canvas.surface
 
-    def _draw_ground(self, rect: FRect, scene: LanderScene) -> None:
-        canvas = self.context.canvas
+    def _ground(self, rect: FRect, scene: LanderScene) -> Surface:
+        canvas = self.context.canvas.blank((rect.right + 2, rect.bottom + 2), clear=True)
         ground = [self._at(*point) for point in scene.ground]
         rim = [(rect.left, ground[0][1]), *ground, (rect.right, ground[-1][1])]
         canvas.polygon([*rim, rect.bottomright, rect.bottomleft], ROCK)
@@ -186,6 +189,7 @@ class LanderPainter(ContinuousPainter):
         if ground[0][0] > rect.left + 4:
             for x, y in (ground[0], ground[-1]):  # past these it has flown away
                 canvas.rule((x, rect.top), (x, y), mix(INK, BAD, 0.45), dash=5)
+        return canvas.surface.subsurface(canvas.pixels(rect))
 
     def _draw_flames(self, hull: Pose, action: int) -> None:
         flicker = 1 + 0.14 * math.sin(40 * self.context.shown.blend + 9 * hull[1])

@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from agents.exploration import best_values
 from agents.rule import Array
 from simulator.answers import Answer
 from simulator.live.snapshot import RunView
@@ -40,7 +41,7 @@ def _value_range(world: FiniteWorld, v: Array) -> Array:
 def learned_q(run: RunView, world: FiniteWorld) -> Reading:
     states, estimate = np.arange(world.model.size), run.estimate
     known = estimate.known(states)
-    arrows = estimate.choices(states) & known.any(axis=1, keepdims=True)
+    arrows = estimate.choices(states) & best_values(known)[:, None]
     extremes = _value_range(world, estimate.state_values(states))
     return Reading("Q", estimate.q(states), known, arrows, extremes)
 
@@ -48,7 +49,7 @@ def learned_q(run: RunView, world: FiniteWorld) -> Reading:
 def learned_v(run: RunView, world: FiniteWorld) -> Reading:
     q = learned_q(run, world)
     values = run.estimate.state_values(np.arange(world.model.size))[:, None]
-    return replace(q, symbol="V", values=values, known=q.known.max(axis=1, keepdims=True))
+    return replace(q, symbol="V", values=values, known=best_values(q.known)[:, None])
 
 
 def unknown(symbol: str, world: FiniteWorld) -> Reading:
@@ -82,7 +83,7 @@ def error(run: RunView, world: FiniteWorld) -> Reading:
         return unknown("Q − Q*", world)
     learned, truth = learned_q(run, world), run.check.truth
     errors = truth.errors(learned.values)
-    wrong = (learned.arrows & ~truth.best & truth.judged).max(axis=1)
+    wrong = best_values(learned.arrows & ~truth.best & truth.judged)
     # Never finer than a hundredth of the values, or rounding dust would look like a failure.
     reach = max(float(np.abs(errors).max()), truth.size / 100)
     worst = truth.distance(run.estimate)

@@ -86,7 +86,7 @@ class LessonCard:
             return
         if not ready or self._from_step is None or run.steps < self._from_step:
             self._from_step = run.steps
-        if ready and run.steps >= self._from_step + page.until_steps:
+        if ready and (run.settled or run.steps >= self._from_step + page.until_steps):
             context.command(Driver.pause)()
             self._marking = context.in_background(partial(progress.mark, page, run, self.guess))
 
