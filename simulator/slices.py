@@ -1,6 +1,7 @@
 """Two-dimensional cuts through the Q function of a continuous world."""
 
 from collections.abc import Sequence
+from functools import cache
 from typing import NamedTuple
 
 import numpy as np
@@ -57,7 +58,26 @@ def experienced(states: Array, cut: Slice, axes: tuple[int, int]) -> Array:
     rows, columns = cut.q.shape[:2]
     ranges = [(cut.up.low, cut.up.high), (cut.across.low, cut.across.high)]
     counts = np.histogram2d(states[:, axes[1]], states[:, axes[0]], (rows, columns), ranges)[0]
-    down, across = (
-        np.exp(-(np.subtract.outer(range(n), range(n)) ** 2) / 6) for n in (rows, columns)
-    )
-    return np.asarray(np.minimum(down @ counts[::-1] @ across * 2, 1))
+    return np.asarray(np.minimum(_blurred(counts[::-1]) * 2, 1))
+
+
+def heart_of(region: Array) -> tuple[float, float] | None:
+    """A point well inside a region, as shares across and down; None if it is nowhere thick."""
+    depth = _blurred(region * 1.0, len(region) / 9)
+    row, column = np.unravel_index(depth.argmax(), depth.shape)
+    if (
+        not region[row, column]
+        or depth.max() < 0.55 * _blurred(np.ones(region.shape), len(region) / 9).max()
+    ):
+        return None
+    return (int(column) + 0.5) / region.shape[1], (int(row) + 0.5) / region.shape[0]
+
+
+def _blurred(cells: Array, reach: float = 2.5) -> Array:
+    down, across = (_bell(count, reach) for count in cells.shape)
+    return np.asarray(down @ cells @ across)
+
+
+@cache
+def _bell(count: int, reach: float) -> Array:
+    return np.asarray(np.exp(-((np.subtract.outer(range(count), range(count)) / reach) ** 2)))

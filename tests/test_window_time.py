@@ -110,6 +110,13 @@ def test_a_pinned_curve_outlasts_a_reset(open_window):
     assert window.run.ghosts[0].name == "Q-learning, α 0.2, seed 0"
 
 
+def test_a_reset_can_be_taken_back_after_its_notice_has_gone(open_window):
+    window = learned(open_window)
+    steps = window.run.steps
+    window.click("Reset", "dismiss", "Compare", "menu Bring back the replaced run")
+    assert window.run.steps == steps
+
+
 def test_a_run_is_saved_and_opened_by_dialog(open_window, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     window = learned(open_window)

@@ -38,6 +38,7 @@ class Driver:
         self.workers = Workers()
         self.saver = Saver(self.notices)
         self.pins: dict[str, tuple[Ghost, ...]] = {}  # by world
+        self.put_aside: Lane | None = None
         self.journey: Journey | None = None
         self.publish = publish  # for commands that take a while
         self.commands_done = 0
@@ -238,6 +239,7 @@ class Driver:
             remark.text if remark else "",
             self.commands_done,
             lane.pilot if lane and player.mode is Mode.PILOTED else None,
+            self.put_aside is not None,
         )
 
     def _progress(self) -> float:

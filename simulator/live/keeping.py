@@ -1,5 +1,6 @@
 """Saving from the window: copied at once on the learner's thread, and written on another."""
 
+import re
 from collections import Counter
 from collections.abc import Callable
 from contextlib import suppress
@@ -17,7 +18,7 @@ from simulator.live.lane import Lane
 from simulator.settings import Values
 
 AUTOSAVE_SECONDS = 15
-MOST_AUTOSAVES = 12
+MOST_AUTOSAVES = 30
 
 
 def saving(lane: Lane, path: Path) -> Callable[[], None]:
@@ -85,8 +86,9 @@ def autosaves() -> list[Path]:
 
 def autosave_path(lane: Lane) -> Path:
     """Each run has its own file, so a new launch never overwrites the last one's."""
-    agent = Path(lane.name[1]).name.replace(" ", "_")  # a rule's name is a path
-    name = f"{datetime.now():%Y-%m-%d %H.%M.%S.%f}"[:-4] + f" {lane.run.world.kind} {agent}"
+    setup = lane.run.setup
+    what = re.sub(r"[^\w.-]+", "-", f"{Path(setup.world_name).name[:40]}-{setup.agent.title[:40]}")
+    name = f"{datetime.now():%Y-%m-%d %H.%M.%S.%f}"[:-4] + f" {what}"
     return autosave_folder() / (name + storage.SUFFIX)
 
 

@@ -54,8 +54,16 @@ def take_up(driver: Driver, note: str, make: Callable[[], Run], racing: bool = F
     old = next((each for each in driver.shelf if each.name == lane.name), None)
     driver.take(lane)
     if old and (old.timeline.end or old.run.log):
-        undo = Offer("Undo", lambda driver: driver.take(old), "Go back to that run.")
+        driver.put_aside = old
+        undo = Offer("Undo", bring_back, "Go back to that run. Later, it is under Compare.")
         driver.notices.show(Notice("The run before this one is put aside.", (undo,), seconds=8))
+
+
+def bring_back(driver: Driver) -> None:
+    """Swap in the run that a reset or an opened file last replaced."""
+    if old := driver.put_aside:
+        driver.put_aside = next((each for each in driver.shelf if each.name == old.name), None)
+        driver.take(old)
 
 
 def _seed(driver: Driver) -> int:
@@ -146,7 +154,7 @@ def reset(driver: Driver, seed: int | None = None, changed: Values | None = None
 
 def offer_autosave(driver: Driver) -> None:
     if kept := autosaves():
-        what = " with ".join(kept[-1].stem.split(" ")[2:])
+        what = kept[-1].stem.split(" ")[-1]
         resume = Offer("Resume", partial(open_file, path=kept[-1]), f"Open {kept[-1]}")
         text = f"Your last run ({what}) was saved automatically."
         driver.notices.show(Notice(text, (resume,), seconds=20))

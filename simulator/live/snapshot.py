@@ -83,3 +83,4 @@ class Snapshot:
     remark: str
     commands_done: int
     pilot: Pilot | None
+    has_put_aside: bool

@@ -117,6 +117,11 @@ class Plot:
                     free_until[row] = left - 8
                     break
 
+    def name_end(self, name: str, step: float, value: float, colour: Colour) -> None:
+        name = self.canvas.shortened(name, NOTE, self.area.width / 2)
+        left = max(float(self.x(step)) - self.canvas.width(name, NOTE), self.area.left)
+        self._note(name, left, min(float(self.y(value)) + 12, self.area.bottom - 8), colour)
+
     def cursor(self, step: int) -> None:
         x, colour = float(self.x(step)), self.canvas.theme.old
         self.canvas.rule((x, self.area.top), (x, self.area.bottom), colour)

@@ -147,6 +147,8 @@ def draw_measure(context: Context, rect: FRect, measure: Measure) -> str:
         plot.curve(part.steps[-1:], part.values[-1:], theme.text, 2)
     for part in own:
         plot.curve(part.steps, part.smooth, theme.accent, 2)
+    for name, (colour, part) in {name: (colour, part) for name, colour, part in ghosts}.items():
+        plot.name_end(name, part.steps[-1], part.smooth[-1], mix(colour, theme.text, 0.3))
     if target:
         since = max((mark.step for mark in breaks(run.marks, measure)), default=0)
         plot.level(*target, theme.reward, since)

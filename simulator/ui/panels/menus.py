@@ -5,7 +5,7 @@ from functools import partial
 
 from simulator.errors import QscopeError
 from simulator.lessons.lesson import lesson_files, read_lesson
-from simulator.live import travel
+from simulator.live import opening, travel
 from simulator.ui.context import Context
 from simulator.ui.dialogs.sweep import SweepDialog
 from simulator.ui.panels.file_actions import ask_to_open, ask_to_save, export_choices
@@ -48,6 +48,8 @@ def comparisons(context: Context) -> list[Choice]:
          "Play the policy that did best in the greedy tests.", playback.watching_best)),
         (best, Choice("Go back to the best policy", command(travel.visit_best),
          "Rewind to it, to go on from there or to save it.")),
+        (context.snapshot.has_put_aside, Choice("Bring back the replaced run",
+         command(opening.bring_back), "The one that a reset or an opened file put aside.")),
         (True, Choice("Sweep over seeds…", partial(_sweep, context), "Vary settings; rank them.")),
     )  # fmt: skip
     return [choice for wanted, choice in offered if wanted]

@@ -9,7 +9,7 @@ from pygame import FRect
 from agents.exploration import best_actions
 from agents.rule import Array
 from simulator.estimate import Estimate
-from simulator.slices import experienced, slice_through
+from simulator.slices import experienced, heart_of, slice_through
 from simulator.ui.canvas import Point, inset
 from simulator.ui.context import Context
 from simulator.ui.heat import SteadyRange, colour_bar, veiled
@@ -143,6 +143,8 @@ class SliceMaps(SliceAxes):
         else:
             colours = self.scale.colours(cut.q[:, :, shows], theme, cut.known[:, :, shows])
         canvas.image(veiled(colours, self._experience, theme), rect, smooth=not cut.binned)
+        if shows == POLICY:
+            self._name_regions(rect, best & (seen & (best.sum(axis=2) == 1))[..., None])
         self.draw_markers(rect)
         probe, readout = partial(self.probe_at, rect), partial(self._readout, rect)
         name = f"slice {shows} {rect.topleft}"
@@ -153,6 +155,17 @@ class SliceMaps(SliceAxes):
         self.context.ui.control(
             Spot(name, rect, press=probe, drag=probe, readout=readout, key=key), 2
         )
+
+    def _name_regions(self, rect: FRect, chosen: Array) -> None:
+        """So that colour is not all that tells them apart."""
+        for index, action in enumerate(self.world.actions):
+            if heart := heart_of(chosen[:, :, index]):
+                label = FRect(0, 0, self.context.canvas.width(action.name, NOTE) + 8, 15)
+                label.center = rect.left + heart[0] * rect.width, rect.top + heart[1] * rect.height
+                self.context.canvas.box(label.clamp(rect), INK, 4, opacity=0.55)
+                self.context.canvas.text(
+                    action.name, label.clamp(rect).center, NOTE, WHITE, "centre"
+                )
 
     def draw_markers(self, rect: FRect) -> None:
         canvas = self.context.canvas

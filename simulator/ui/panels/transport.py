@@ -43,7 +43,7 @@ def draw_transport(context: Context, rect: FRect) -> None:
     speed = FRect(button.right + 24, rect.centery - 22, 200, 46)
     _draw_speed(context, speed)
     _draw_scrubber(
-        context, FRect(speed.right + 32, speed.top, min(rect.right - speed.right - 290, 320), 46)
+        context, FRect(speed.right + 32, speed.top, min(rect.right - speed.right - 280, 320), 46)
     )
     _draw_status(context, rect)
 
@@ -108,13 +108,11 @@ def _draw_scrubber(context: Context, rect: FRect) -> None:
 def _draw_status(context: Context, rect: FRect) -> None:
     snapshot, run = context.snapshot, context.run
     pace = f"{compact(float(f'{snapshot.achieved:.2g}'))} steps/s" if snapshot.outrun else "playing"
-    episode = (
-        f"sweeps {run.episodes:,}" if run.setup.agent.plans else f"episode {run.episodes + 1:,}"
-    )
-    lines = (
-        f"{episode} · step {run.steps:,}",
-        snapshot.busy or ("converged" if run.settled else pace if snapshot.playing else "paused"),
-    )
+    count = run.episodes + (not run.setup.agent.plans)
+    noun = "sweeps" if run.setup.agent.plans else "episode"
+    episode = f"{noun} {compact(count)}" if count >= 1e5 else f"{noun} {count:,}"
+    doing = "converged" if run.settled else pace if snapshot.playing else "paused"
+    lines = f"step {run.steps:,}", snapshot.busy or f"{episode} · {doing}"
     for line, offset in zip(lines, (-10, 10), strict=True):
         at = rect.right - 16, rect.centery + offset
         context.canvas.text(line, at, NUMBER.sized(12.5), context.theme.dim, "right")
