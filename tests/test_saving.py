@@ -10,11 +10,13 @@ from pathlib import Path
 
 import numpy as np
 import pytest
+from click.testing import CliRunner
 from hypothesis import given
 from hypothesis import strategies as st
 from processes import ROOT, output_of
 
 from simulator import QscopeError, Run, storage
+from simulator.cli import qscope
 from simulator.worlds.gridmap import Cell
 
 TABLES = {"trace_decay": 0.5, "planning_steps": 2}
@@ -214,3 +216,25 @@ def test_a_kill_during_a_save_leaves_the_earlier_file(sound, tmp_path):
         saver.kill()
     assert len(list(tmp_path.iterdir())) == 2
     assert path.read_bytes() == sound.read_bytes()
+
+
+def test_train_saves_resumes_and_keeps_a_run_that_it_replaces(tmp_path, own_home, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+
+    def command(line):
+        return json.loads(
+            CliRunner().invoke(qscope, f"{line} --json", catch_exceptions=False).stdout
+        )
+
+    command("train rover --set gamma=0.9 --steps 3000 --save a.qscope")
+    resumed = command("train a.qscope --steps 3000 --save a.qscope")
+    assert resumed["q"] == command("train rover --set gamma=0.9 --steps 6000")["q"]
+    evaluated = command("evaluate a.qscope --episodes 20")
+    assert (evaluated["episodes"], evaluated["mean_return"], evaluated["std_return"]) == (
+        20,
+        100,
+        0,
+    )
+    assert not list(own_home.rglob("*.qscope"))
+    command("train gridworld --steps 10 --save a.qscope")
+    assert [Run.load(path).steps for path in own_home.rglob("*.qscope")] == [6000]

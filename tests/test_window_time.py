@@ -146,7 +146,7 @@ def test_a_run_is_saved_and_opened_by_dialog(open_window, tmp_path, monkeypatch)
 
 def test_the_last_run_is_offered_at_the_next_launch(open_window):
     first = Window("rover")
-    first.press("n", "n", "n")
+    first.press("left", "n", "n")
     first.app.close()
     window = open_window("gridworld")
     window.session.send(opening.offer_autosave)
@@ -158,7 +158,7 @@ def test_the_last_run_is_offered_at_the_next_launch(open_window):
 def test_a_home_that_cannot_be_written_is_reported_once(open_window, own_home):
     keeping.autosave_folder().write_text("a file in the way")
     window = open_window("rover")
-    window.press("n")
+    window.press("left")
     window.click("Gridworld")
     window.until(lambda: "Autosave is not working" in window.text())
 

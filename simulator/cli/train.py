@@ -80,7 +80,7 @@ def train(
             seconds, solved = _learn(run, steps, episodes, until_solved, interrupted)
         finally:
             if save:
-                run.save(save)
+                _save(run, save, world, as_json)
     if interrupted.is_set():
         click.echo(
             f"qscope: interrupted at step {run.steps:,}" + f"; saved {save}" * bool(save), err=True
@@ -91,6 +91,18 @@ def train(
     if until_solved and not solved:
         click.echo(f"qscope: not solved within the cap, at step {run.steps:,}", err=True)
     _report(run, seconds, solved, as_json)
+    if is_saved_run(world) and not save and not as_json:
+        click.echo(f"Not saved: add --save {world} to keep what it has learned.")
+
+
+def _save(run: Run, path: Path, resumed_from: str, as_json: bool) -> None:
+    from simulator.live.keeping import keep_a_copy
+
+    replaces_another = path.exists() and path.resolve() != Path(resumed_from).resolve()
+    copy = keep_a_copy(path) if replaces_another else None
+    run.save(path)
+    if not as_json:
+        click.echo(f"Saved {path}." + f" The run that it replaced is kept as {copy}." * bool(copy))
 
 
 @contextmanager

@@ -204,7 +204,7 @@ class Driver:
             self.dismiss()
         seeking = self.player.mode is Mode.SEEKING
         wait = self.player.play(self.lane)
-        self.lane.observe()
+        self.lane.observe(resting=self.player.mode is Mode.PAUSED)
         if seeking and self.player.mode is Mode.PAUSED:
             self._report_seek()
         return min(wait, 0.01) if self.lane.expecting or self.saver.busy else wait

@@ -77,15 +77,25 @@ class Judge:
         verdicts = tuple(each for at, each in self.verdicts.items() if at <= self._run.steps)
         return verdicts, verdicts[-1] if verdicts and verdicts[-1].step >= self._since else None
 
-    def update(self) -> None:
+    def _is_behind(self) -> bool:
+        """Whether a paused run deserves a test of its own, so that the badge is about this step."""
+        if self._waiting or self._running or self.due == NEVER:
+            return False
+        latest = self.so_far()[1]
+        untested = self._run.steps - (latest.step if latest else self._since)
+        return untested > (0 if _is_quick(self._world) else self._gap / 10)
+
+    def update(self, resting: bool) -> None:
         run = self._run
         if self._running and self._running[1].done():
             (trial, future), self._running = self._running, None
             self._accept(trial, future.result())
         if "rehearse" in run.world.cannot:
             self.due = NEVER
-        if run.steps >= self.due:
+        due = run.steps >= self.due
+        if due:
             self.due = run.steps + max(self._gap, int(GROWTH * (run.steps - self._since)))
+        if due or (resting and self._is_behind()):
             self._waiting.append(
                 Trial(run.steps, self._world, run.settings["gamma"], run.learner.estimate())
             )

@@ -1,6 +1,7 @@
 """Saving from the window: copied at once on the learner's thread, and written on another."""
 
 import re
+import shutil
 from collections import Counter
 from collections.abc import Callable
 from contextlib import suppress
@@ -88,8 +89,22 @@ def autosave_path(lane: Lane) -> Path:
     """Each run has its own file, so a new launch never overwrites the last one's."""
     setup = lane.run.setup
     what = re.sub(r"[^\w.-]+", "-", f"{Path(setup.world_name).name[:40]}-{setup.agent.title[:40]}")
-    name = f"{datetime.now():%Y-%m-%d %H.%M.%S.%f}"[:-4] + f" {what}"
-    return autosave_folder() / (name + storage.SUFFIX)
+    return autosave_folder() / f"{_stamp()} {what}{storage.SUFFIX}"
+
+
+def keep_a_copy(path: Path) -> Path | None:
+    """Among the autosaves, of a run that is about to be written over."""
+    copy = autosave_folder() / f"{_stamp()} replaced-{path.name}"
+    try:
+        copy.parent.mkdir(parents=True, exist_ok=True)
+        shutil.copyfile(path, copy)
+    except OSError:
+        return None
+    return copy
+
+
+def _stamp() -> str:
+    return f"{datetime.now():%Y-%m-%d %H.%M.%S.%f}"[:-4]
 
 
 def autosaving(lane: Lane, path: Path) -> Callable[[], None]:

@@ -151,11 +151,11 @@ class Lane:
             min(step, self.run.steps + self._slice), lambda most: self.timeline.approach(step, most)
         )
 
-    def observe(self) -> None:
+    def observe(self, resting: bool) -> None:
         for lane in self.racers:
             lane.notice_changes()
             lane.checker.update()
-            lane.judge.update()
+            lane.judge.update(resting)
 
     @property
     def expecting(self) -> bool:
@@ -207,6 +207,7 @@ class Lane:
     def view(self, pinned: tuple[Ghost, ...] = ()) -> RunView:
         self.notice_changes()
         run, practice, (verdicts, verdict) = self.run, self.practice, self.judge.so_far()
+        unpinned = (each for each in self.ghosts if not any(map(each.same_as, pinned)))
         later = (self.later,) if self.later and self.timeline.future else ()
         return RunView(
             setup=run.setup,
@@ -227,7 +228,7 @@ class Lane:
             estimate=run.learner.estimate(),
             record=run.record,
             marks=run.marks,
-            ghosts=(*pinned, *self.ghosts, *later),
+            ghosts=(*pinned, *unpinned, *later),
             check=self.checker.check(),
             settled=run.learner.settled,
             verdicts=verdicts,

@@ -30,15 +30,20 @@ class Saver:
 
     def save(self, lane: Lane, path: Path) -> None:
         write = saving(lane, path)
+        note = ". It holds the fork alone: Keep the original to save that too." * bool(lane.rival)
 
         def job() -> str:
             write()
-            return f"Saved {path}"
+            return f"Saved {path}" + note
 
         self.watch(self._worker.submit(job))
 
     def autosave(self, lane: Lane) -> None:
         """If anything is new. A run that has gone back keeps the file of its furthest step."""
+        if lane.rival:
+            self.autosave(lane.rival)
+        if lane.run.steps < lane.run.setup.tuning.effort / 4 and not lane.run.log:
+            return  # a glance must not push a trained run out of the folder
         path, saved = self._autosaved.get(lane, (autosave_path(lane), (0, 0)))
         now = lane.run.steps, len(lane.run.log)
         if "save" in lane.run.world.cannot:

@@ -3,6 +3,8 @@
 from dataclasses import dataclass
 from typing import Any, NamedTuple
 
+import numpy as np
+
 from simulator.estimate import Estimate
 from simulator.evaluation import Verdict
 from simulator.history import Record
@@ -34,6 +36,9 @@ class Ghost(NamedTuple):
     name: str
     record: Record
     marks: tuple[Mark, ...]
+
+    def same_as(self, other: "Ghost") -> bool:
+        return np.array_equal(self.record.buckets, other.record.buckets)
 
 
 @dataclass(frozen=True, eq=False)

@@ -58,7 +58,9 @@ def fork(driver: Driver) -> None:
     driver.shelf[-1] = copy
     driver.player.start(Mode.PAUSED)
     driver.notices.clear()
-    driver.notices.say("Forked. Change a setting or the agent on the right, then press Play.", 12)
+    driver.notices.say(
+        "Forked. The controls now act on the fork: change something, then press Play.", 12
+    )
 
 
 def end_race(driver: Driver, keep_fork: bool) -> None:

@@ -40,7 +40,7 @@ def launch(
             lambda driver: opening.take_up(driver, start.agent.loading(), lambda: Run.of(start))
         )
         session.send(opening.offer_autosave)
-    if not paused:
+    if not (paused or lesson):
         session.send(lambda driver: driver.play())
     sys.setswitchinterval(SWITCH_SECONDS)
     threadpool_limits(1)  # the heatmaps' small products would only keep more cores spinning

@@ -99,7 +99,7 @@ class Helicopter(ContinuousWorld):
     frame_limit = STEPS
     term_names = ("flown well", "crash", "drifting")
     endings = ("hit the ground", "tipped over", "flew away")
-    score_name, score_title = "score", "Seconds hovered, −1000 a crash"
+    score_name, score_title = "score", "Lecture's return"
     goal = Goal(
         f"it hovers for all {SECONDS} seconds, within {brief(BOX)} m of the mark each way and 45° "
         "of straight ahead, in 45 of 50 fresh greedy flights",

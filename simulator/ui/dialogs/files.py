@@ -55,6 +55,8 @@ class FileDialog(Dialog):
                 each for each in entries if not each[0] or each[1].lower().endswith(self._suffixes)
             )
             self._entries = sorted(wanted, key=lambda entry: (entry[0], entry[1].casefold()))
+            if folder == autosave_folder():
+                self._entries.reverse()  # named by time, so this is newest first
             self._problem = ""
         self.context.folder, self._to_replace = folder.resolve(), None
 

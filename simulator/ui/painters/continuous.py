@@ -162,6 +162,6 @@ class ContinuousPainter(Painter):
         ending, style = shown.step.ending, STRONG.sized(20)
         text = self.ending_words.get(ending, ending.capitalize())
         badge = FRect(0, 0, canvas.width(text, style) + 40, 42)
-        badge.center = rect.centerx, rect.top + 38
+        badge.center = rect.centerx, rect.top + (38 if rect.width > 560 else rect.height * 0.42)
         canvas.box(badge, GOOD if ending in self.good_endings else BAD, 21)
         canvas.text(text, badge.center, style, INK, "centre")

@@ -200,13 +200,21 @@ class Board:
         style = STRONG.sized(min(max(size * 0.24, 11), size * 1.2 / len(text)))
         canvas.text(text, rect.center, style, ink, "centre")
         if size > 90 and self.world.pays_on_leaving and self.reading.in_reward_units:
-            value = fixed(self.reading.values[state].max(), self.scale.decimals)
+            values = self.reading.values[state]
+            ends = (fixed(end, self.scale.decimals) for end in (values.min(), values.max()))
+            value = "…".join(dict.fromkeys(ends))
             text = (
                 f"{self.reading.symbol} {value}"
                 if self.reading.known[state].any()
                 else "not yet seen"
             )
-            canvas.text(text, (rect.centerx, rect.centery + size * 0.27), SMALL, ink, "centre")
+            canvas.text(
+                text,
+                (rect.centerx, rect.centery + size * 0.27),
+                SMALL.sized(min(12.5, size / 9.5)),
+                ink,
+                "centre",
+            )
 
     def _annotate_floor(self, state: int, rect: FRect, fills: list[Colour]) -> None:
         canvas, reading, size = self.canvas, self.reading, rect.width

@@ -94,7 +94,9 @@ def draw_learning_curve(context: Context, rect: FRect) -> None:
     if greedy_stretches(run.verdicts[:1], (), measure):
         legend.append(("greedy", theme.text))
     if run.rival:
-        legend = [("fork, exploring", theme.accent), ("original", theme.rival)]
+        agents = run.rival.setup.agent.title, run.setup.agent.title
+        names = agents if len(set(agents)) > 1 else ("original", "fork")
+        legend = [(names[0], theme.rival), (f"{names[1]}, both exploring", theme.accent)]
     elif run.ghosts:
         name = run.ghosts[0].name if len(run.ghosts) == 1 else f"{len(run.ghosts)} others"
         legend.append((context.canvas.shortened(name, NOTE, rect.width - 290), theme.faint))
@@ -151,7 +153,9 @@ def draw_measure(context: Context, rect: FRect, measure: Measure) -> str:
         plot.name_end(name, part.steps[-1], part.smooth[-1], mix(colour, theme.text, 0.3))
     if target:
         since = max((mark.step for mark in breaks(run.marks, measure)), default=0)
-        plot.level(*target, theme.reward, since)
+        plot.level(
+            target[0], "fork: " * bool(run.rival and run.check) + target[1], theme.reward, since
+        )
     plot.marks(run.marks)
     if run.end > run.steps:
         plot.cursor(run.steps)

@@ -55,7 +55,7 @@ class LessonCard:
         if number == len(self.lesson.pages):
             self._close()
             return
-        self.number, self._arranged = number, False
+        self.number, self._arranged, self._invited = number, False, False
         self.guess: Any = None
         self._from_step: int | None = None
         self._marking: Future[progress.Marked] | None = None
@@ -75,7 +75,13 @@ class LessonCard:
             painter_of(context).view = page.view
             context.kept(InsetOptions).chosen = page.panel
             unfold(context, page.point_at)
+        elif not self._invited and (box := context.ui.find("guess")) and box.click:
+            self._invited = True
+            box.click()
         if not page.ask or self.guess is None:
+            return
+        if page.place and context.run.step and self._from_step is None:
+            context.command(Driver.place, page.place)()  # it was moved before the prediction
             return
         run = context.snapshot.run
         assert run is not None

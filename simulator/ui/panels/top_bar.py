@@ -58,6 +58,9 @@ def draw_top_bar(context: Context, rect: FRect) -> None:
         box = FRect(left, tabs.top, ui.button_width(name), 34)
         ui.button(name, box, ask, "Choose another Gymnasium environment.", name="environment")
         left = box.right + 12
+    elif more.current:
+        title = context.canvas.shortened(run.setup.source.title, LABEL, PRESET_WIDTH)
+        left += context.canvas.text(title, (left, rect.centery), LABEL) + 14
     draw_verdict(context, (left, rect.centery))
     _draw_buttons(context, FRect(rect.right - 6, tabs.top, 0, 34))
 
