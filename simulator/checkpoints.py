@@ -13,7 +13,8 @@ from simulator.moment import Event, Moment
 from simulator.run import Run
 
 BLOCK = 64 * 1024
-BUDGET = 48 * 2**20  # bytes, beyond the first checkpoint and the last
+BUDGET = 32 * 2**20  # bytes; the first checkpoint and the last are kept even past it
+NETWORK_SHARES = 3  # of that, for a network, which takes much longer to replay
 MOST = 120
 DENSE_STEPS = 1000  # those that cover the latest steps are the last to go
 
@@ -90,7 +91,8 @@ class Checkpoints:
         checkpoint = Checkpoint.of(run, self.before(run.steps) if self.kept else None)
         if all(each.order != checkpoint.order for each in self.kept):
             self._insert(checkpoint)
-            self.thin(run.steps, BUDGET)
+            shares = NETWORK_SHARES if run.setup.agent.family == "network" else 1
+            self.thin(run.steps, BUDGET * shares)
         return checkpoint
 
     def drop_after(self, step: int, events: int) -> None:

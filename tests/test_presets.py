@@ -75,9 +75,9 @@ def test_the_lakes_are_gymnasiums(name):
 @pytest.mark.parametrize(
     ("text", "start_value", "explanation"),
     [
-        ("S . # G", 0, ""),
-        ("step_reward = -1\nS # G", -10, ""),
-        ("gamma = 1\nS # G", 0, ""),
+        ("S . # G", 0, "No terminal cell can be reached"),
+        ("step_reward = -1\nS # G", -10, "No terminal cell can be reached"),
+        ("gamma = 1\nS # G", 0, "No terminal cell can be reached"),
         ("gamma = 1\nstep_reward = -1\nS # G", None, "−∞"),
         ("gamma = 1\nstep_reward = 1\nS . G", None, "pays for ever"),
     ],

@@ -75,7 +75,7 @@ def test_a_fork_leaves_the_original_alone():
 
 
 def test_checkpoints_share_blocks_and_stay_within_their_budget(monkeypatch):
-    monkeypatch.setattr(checkpoints, "BUDGET", 6 * 2**20)
+    monkeypatch.setattr(checkpoints, "BUDGET", 2 * 2**20)
     line = Timeline(Run("pendulum", "dqn", update_every=200))
     for _ in range(150):
         line.advance(200)

@@ -154,11 +154,11 @@ def test_every_preset_draws_in_every_view(open_window):
 def test_a_large_map_zooms_about_the_pointer(open_window):
     window = open_window("gridworld:random-maze", maze_rows=200, maze_columns=200)
     point = cell(window, 120, 90)
-    assert "?" not in window.text()
+    assert window.text().count("?") == 1  # the help button's
     for _ in range(14):
         window.wheel(point, 1)
     row, column = window.painter.camera.position_at(point)
     assert abs(row - 120) <= 6 and abs(column - 90) <= 6
-    assert "?" in window.text()
+    assert window.text().count("?") > 20
     window.click("Fit")
     assert cell(window, 120, 90) == point

@@ -124,7 +124,7 @@ def test_a_run_is_saved_and_opened_by_dialog(open_window, tmp_path, monkeypatch)
     steps, values = window.run.steps, window.run.estimate.values
     window.press("s", mod=pygame.KMOD_CTRL)
     window.press("return")
-    window.until(lambda: "Saved" in window.context.snapshot.remark)
+    window.until(lambda: "Saved" in window.text())
     window.click("Rover", "File", "menu Open… (Ctrl+O)", "file gridworld-q-learning.qscope")
     assert window.run.steps == steps
     assert np.array_equal(window.run.estimate.values, values)

@@ -74,7 +74,7 @@ class LessonCard:
             self._arranged = context.ui.stale = True
             painter_of(context).view = page.view
             context.kept(InsetOptions).chosen = page.panel
-            unfold(context, page.point_at)
+            unfold(context, page.point_at.removesuffix(" value"))
         elif not self._invited and (box := context.ui.find("guess")) and box.click:
             self._invited = True
             box.click()
