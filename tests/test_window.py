@@ -8,6 +8,7 @@ import pytest
 from window import Window
 
 from simulator import Run
+from simulator.live import opening
 from simulator.live.pace import RisingPace, natural_rate
 from simulator.setup import set_up
 from simulator.ui.canvas import Canvas
@@ -161,6 +162,13 @@ def test_switching_in_mid_training_loses_nothing(open_window):
     window.click("Pendulum", "Rover", "Gridworld")
     assert window.run.world.kind == "gridworld"
     assert window.run.steps > steps
+
+
+def test_a_key_meant_for_the_world_just_left_is_dropped(open_window):
+    window = open_window("gridworld")
+    window.session.send(lambda driver: opening.switch_kind(driver, "rover"))
+    window.press("left")  # the grid's fourth action; the rover has two
+    assert (window.run.world.kind, window.run.steps) == ("rover", 0)
 
 
 def test_an_error_in_the_thread_reaches_the_screen(open_window, monkeypatch, caplog):

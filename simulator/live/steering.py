@@ -14,8 +14,6 @@ STILL_EXPLORING = 0.5
 def change(driver: Driver, settings: Values, continuing: bool = False) -> None:
     lane = driver.lane
     run = lane.run
-    if not settings.keys() <= run.setup.declared.keys():
-        return  # meant for the run that was on the stage a moment ago
     setting = max((run.setup.declared[name] for name in settings), key=lambda each: each.effect)
     if setting.effect is Effect.RESTART:
         if any(run.settings[name] != value for name, value in settings.items()):

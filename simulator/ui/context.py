@@ -164,12 +164,27 @@ class Context:
         """Something for a button to call."""
         return lambda: self.session.send(lambda driver: method(driver, *arguments, **named))
 
+    def aimed(
+        self,
+        method: Callable[Concatenate[Driver, Arguments], object],
+        *arguments: Arguments.args,
+        **named: Arguments.kwargs,
+    ) -> Callable[[], None]:
+        """A command about this world and agent, dropped if others have since taken the stage."""
+        meant = self.run.setup.world_name, self.run.setup.agent.name
+
+        def command(driver: Driver) -> None:
+            if driver.lane.name == meant:
+                method(driver, *arguments, **named)
+
+        return lambda: self.session.send(command)
+
     def preview(self, settings: Values) -> None:
         self._unconfirmed |= settings
 
     def change(self, settings: Values, continuing: bool = False) -> None:
         self.preview(settings)
-        self.command(steering.change, settings, continuing)()
+        self.aimed(steering.change, settings, continuing)()
 
     def kept(self, make: Callable[[], Kept], name: str = "") -> Kept:
         """A view's own state: made once for each kind of world, and then remembered."""

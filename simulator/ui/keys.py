@@ -54,7 +54,7 @@ def handle_key(context: Context, event: pygame.Event) -> None:
         context.session.send(COMMANDS[event.key])
     elif (action := _action_of(context, event.key)) is not None:
         context.playback.watching_best = False
-        context.command(Driver.step, action)()
+        context.aimed(Driver.step, action)()
 
 
 def _action_of(context: Context, key: int) -> int | None:
@@ -80,7 +80,7 @@ def handle_pilot_key(context: Context, event: pygame.Event) -> bool:
     else:
         context.keys_held.append(action)
     if context.snapshot.pilot:
-        context.command(piloting.hold, context.keys_held[-1] if context.keys_held else None)()
+        context.aimed(piloting.hold, context.keys_held[-1] if context.keys_held else None)()
     return context.snapshot.pilot is not None
 
 

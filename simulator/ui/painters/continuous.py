@@ -127,7 +127,7 @@ class ContinuousPainter(Painter):
             if context.playback.rollout:
                 context.playback.rollout.shove(push)
             else:
-                context.command(piloting.shove, push)()
+                context.aimed(piloting.shove, push)()
 
         def let_go(point: Point) -> None:
             if math.hypot(*(push := self._push(point))) > 0.04:

@@ -165,7 +165,7 @@ class FinitePainter(Painter):
             and self.has_agent
             and not shown.demonstration
         ):
-            context.command(Driver.step, action)()
+            context.aimed(Driver.step, action)()
         else:
             self.pick_elsewhere(state)
 
@@ -241,7 +241,7 @@ class FinitePainter(Painter):
         def drop(point: Point) -> None:
             state = self.state_at(point)
             if state is not None and state != context.shown.state:
-                context.command(Driver.place, state)()
+                context.aimed(Driver.place, state)()
             elif state is not None:
                 self.toggle_path(state)
 

@@ -149,7 +149,7 @@ class GridPainter(FinitePainter):
         elif code == pygame.K_RETURN:
             self.pick(state, None)
         elif code == pygame.K_p:
-            self.context.command(Driver.place, state)()
+            self.context.aimed(Driver.place, state)()
         return code in (*ARROW_KEYS, *ZOOM_KEYS, pygame.K_RETURN, pygame.K_p)
 
     def _press(self, point: Point) -> None:

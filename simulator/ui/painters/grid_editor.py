@@ -75,7 +75,7 @@ class Editor:
                 layout = layout.with_wind(column, amount)
             return layout
 
-        self._context.command(editing.edit, paint, self._stroke)()
+        self._context.aimed(editing.edit, paint, self._stroke)()
 
     def draw(self, rect: FRect, layout: GridMap) -> None:
         context, ui = self._context, self._context.ui
@@ -136,10 +136,10 @@ class Editor:
             rows, columns = layout.shape
             return layout.resized(*((rows, int(count)) if side else (int(count), columns)))
 
-        self._context.command(editing.edit, resize, object())()
+        self._context.aimed(editing.edit, resize, object())()
 
     def _save(self) -> None:
         def save(path: Path) -> None:
-            self._context.command(editing.save_map, path)()
+            self._context.aimed(editing.save_map, path)()
 
         FileDialog(self._context, "Save the map", (".txt",), save, "map.txt").show()

@@ -149,4 +149,4 @@ class TabledGymPainter(FinitePainter):
 
     def pick_elsewhere(self, state: int) -> None:
         if self.has_agent and not self.world.terminal[state]:
-            self.context.command(Driver.place, self.world.observe(state))()
+            self.context.aimed(Driver.place, self.world.observe(state))()

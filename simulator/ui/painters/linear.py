@@ -194,6 +194,6 @@ class LinearPainter(Painter):
         if rollout := context.playback.rollout:
             rollout.shove((state[0] - rollout.state[0], state[1] - rollout.state[1]))
             return
-        context.command(Driver.place, state)()
+        context.aimed(Driver.place, state)()
         if context.snapshot.playing:
             context.command(Driver.play)()

@@ -246,7 +246,7 @@ class RoverPainter(FinitePainter):
 
     def _key(self, state: int, code: int) -> bool:
         if code == pygame.K_p:
-            self.context.command(Driver.place, state)()
+            self.context.aimed(Driver.place, state)()
         return code == pygame.K_p
 
     def _draw_rover(self) -> None:

@@ -90,6 +90,4 @@ def draw_action_bars(context: Context, rect: FRect) -> None:
         key = f" (key {key_sign(action)})" * bool(action.key)
         tip = f"Take this action yourself{key}. The agent learns from it."
         if not only_looking:
-            context.ui.control(
-                Spot(f"act {name}", row, tip, context.command(Driver.step, index)), 6
-            )
+            context.ui.control(Spot(f"act {name}", row, tip, context.aimed(Driver.step, index)), 6)

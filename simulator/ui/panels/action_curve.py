@@ -70,6 +70,6 @@ def draw_action_curve(context: Context, rect: FRect) -> None:
 
     def take(point: Point) -> None:
         context.playback.watching_best = False
-        context.command(Driver.step, action_at(point))()
+        context.aimed(Driver.step, action_at(point))()
 
     context.ui.add(Spot("action curve", area, press=take, readout=readout))

@@ -33,7 +33,7 @@ def draw_distance(context: Context, rect: FRect) -> str:
         canvas.paragraph(
             stall.cause, (rect.left + 2, rect.bottom - 34), rect.width - width - 10, SMALL.sized(12)
         )
-        remedy = context.command(steering.remedy, stall.settings)
+        remedy = context.aimed(steering.remedy, stall.settings)
         context.ui.button(stall.remedy, button, remedy, stall.help, primary=True, name="remedy")
         rect = inset(rect, 0, 0, 0, 38)
 

@@ -166,7 +166,7 @@ def draw_measure(context: Context, rect: FRect, measure: Measure) -> str:
         named.setdefault(name, []).append(part)
 
     def visit(point: Point) -> None:
-        context.when_ready(context.command(travel.visit, round(plot.step_at(point[0]))))
+        context.when_ready(context.aimed(travel.visit, round(plot.step_at(point[0]))))
 
     spot = Spot(f"curve of {measure.name}", plot.area, press=visit, drag=visit)
     spot.readout = partial(_readout, context, plot, named)

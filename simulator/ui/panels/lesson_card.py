@@ -81,7 +81,7 @@ class LessonCard:
         if not page.ask or self.guess is None:
             return
         if page.place and context.run.step and self._from_step is None:
-            context.command(Driver.place, page.place)()  # it was moved before the prediction
+            context.aimed(Driver.place, page.place)()  # it was moved before the prediction
             return
         run = context.snapshot.run
         assert run is not None

@@ -79,7 +79,7 @@ def _draw_decay(context: Context, setting: Setting, row: FRect) -> float:
         if falling
         else f"{setting.symbol} is held. Click to let it fall from here to {end}."
     )
-    flip = context.command(steering.set_decay, name, not falling)
+    flip = context.aimed(steering.set_decay, name, not falling)
     label = "decays" if falling else "held"
     context.ui.chip(f"{name} decay", label, (row.right - 70, row.centery), falling, flip, tip)
     return float(brief(settings[name], 2) if falling else settings[name])

@@ -31,7 +31,7 @@ def draw_sidebar(context: Context, rect: FRect) -> None:
     ui.card(rect, "Agent")
     agents = [
         Choice(
-            kind.title, context.command(opening.switch_agent, name), kind.about, kind is setup.agent
+            kind.title, context.aimed(opening.switch_agent, name), kind.about, kind is setup.agent
         )
         for name, kind in AGENTS.items()
         if not (kind.mismatch(context.run.world) or kind.objection(context.run.world))

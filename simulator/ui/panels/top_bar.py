@@ -70,7 +70,7 @@ def _draw_presets(context: Context, run: RunView, rect: FRect) -> None:
     choices = [
         Choice(
             each.title,
-            context.command(opening.switch_preset, each.name),
+            context.aimed(opening.switch_preset, each.name),
             each.about,
             each.name == name,
         )

@@ -95,7 +95,7 @@ def _draw_scrubber(context: Context, rect: FRect) -> None:
         canvas.text(place, (rect.right, y), NUMBER.sized(13), theme.dim, "right")
 
     def go_to(step: float) -> None:
-        context.when_ready(context.command(Driver.travel, min(max(round(step), first), last)))
+        context.when_ready(context.aimed(Driver.travel, min(max(round(step), first), last)))
 
     position = (run.steps - first) / (last - first) if last > first else 1
     context.ui.slider(
