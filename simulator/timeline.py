@@ -17,7 +17,8 @@ from simulator.step import Step
 
 # A checkpoint follows this much work, which is then the most that going back has to redo.
 CHECKPOINT_SECONDS = 0.03
-WORK_PER_COST = 25  # but they never take more than this fraction of the time
+# Where they are dear they come less often, to cost about a 25th of the time; but this often.
+WORK_PER_COST, LONGEST_SECONDS = 25, 0.05
 
 
 class Future(NamedTuple):
@@ -50,7 +51,10 @@ class Timeline:
         began = time.thread_time()
         checkpoint = self.checkpoints.take(self.run)
         cost = time.thread_time() - began
-        self._worked, self._interval = 0.0, max(CHECKPOINT_SECONDS, WORK_PER_COST * cost)
+        self._worked, self._interval = (
+            0.0,
+            min(max(CHECKPOINT_SECONDS, WORK_PER_COST * cost), LONGEST_SECONDS),
+        )
         return checkpoint
 
     def copy(self) -> Self:

@@ -9,6 +9,7 @@ from pygame import FRect
 from agents.rule import Array
 from simulator.estimate import TableEstimate
 from simulator.history import ENDING
+from simulator.inside import LOSS, STEP
 from simulator.ui.canvas import inset
 from simulator.ui.context import Context
 from simulator.ui.heat import LogScale, Scale, SteadyRange, colour_bar
@@ -47,11 +48,11 @@ def _draw_series(context: Context, rect: FRect, series: Sequence[Series], waitin
 
 def draw_training(column: int, name: str, context: Context, rect: FRect) -> None:
     assert context.run.inside is not None
-    rows = context.run.inside.training[:, [0, column]]
+    rows = context.run.inside.training[:, [STEP, column]]
     _draw_series(
         context,
         rect,
-        [(name, context.theme.error if column == 1 else context.theme.old, rows)],
+        [(name, context.theme.error if column == LOSS else context.theme.old, rows)],
         "No batch has been trained on yet",
     )
 

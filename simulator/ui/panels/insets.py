@@ -8,6 +8,7 @@ from typing import NamedTuple
 from pygame import FRect
 
 from simulator.curves import EPISODE_LENGTH
+from simulator.inside import LOSS, MEAN_Q
 from simulator.live.snapshot import RunView
 from simulator.ui.canvas import inset
 from simulator.ui.context import Context
@@ -60,9 +61,9 @@ INSETS = (
           "play then collects. Above it is overestimation.",
           lambda run: not run.setup.agent.plans, diagnostics.draw_prediction),
     Inset("Loss", "The loss of each batch. It need not fall: the targets move too.", _deep,
-          partial(diagnostics.draw_training, 1, "loss")),
+          partial(diagnostics.draw_training, LOSS, "loss")),
     Inset("Mean Q", "The mean Q of each batch.", _deep,
-          partial(diagnostics.draw_training, 2, "mean Q")),
+          partial(diagnostics.draw_training, MEAN_Q, "mean Q")),
     Inset("Online and target", "Both networks' Q values for the current state.", _deep,
           diagnostics.draw_networks),
 )  # fmt: skip
