@@ -44,11 +44,13 @@ def measure(world: str, steps: int, saved: Path, repeats: int) -> list[str]:
         timeline.advance(steps // SLICES)
     saves = [cpu_seconds(run.save, saved) for _ in range(repeats)]
     loads = [cpu_seconds(Run.load, saved) for _ in range(repeats)]
+    latest = (steps - np.random.default_rng(0).integers(1, 1000, 10 * repeats)).tolist()
+    backs = [cpu_seconds(rewind, timeline, step) for step in sorted(latest, reverse=True)]
     goals = np.random.default_rng(0).integers(1, steps, 3 * repeats).tolist()
     rewinds = [cpu_seconds(rewind, timeline, step) for step in goals]
     # The better of two, since the first figure also loads matplotlib.
     exports = [[min(cpu_seconds(export, saved, what) for _ in range(2))] for what in EXPORTS]
-    times = [spread(each, 1000) for each in (rewinds, saves, loads, *exports)]
+    times = [spread(each, 1000) for each in (backs, rewinds, saves, loads, *exports)]
     return [f"{steps:,}", number(saved.stat().st_size / 1e6), *times]
 
 
@@ -64,6 +66,15 @@ def files(options: Options) -> None:
         for title, world, steps in cases[:: 2 if options.quick else 1]:
             yield [title, *measure(world, steps, Path(folder, "run.qscope"), repeats)]
 
-    head = "run", "steps", "file, MB", "rewind", "save", "load", *map(".".join, EXPORTS.items())
+    head = (
+        "run",
+        "steps",
+        "file, MB",
+        "back",
+        "rewind",
+        "save",
+        "load",
+        *map(".".join, EXPORTS.items()),
+    )
     with tempfile.TemporaryDirectory() as folder:
         table("Rewind, save, load and export: CPU milliseconds", head, rows(folder))

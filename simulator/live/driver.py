@@ -86,7 +86,7 @@ class Driver:
         self.finish_journey()
         lane = self.lane
         if lane.timeline.end - lane.run.steps >= WORTH_KEEPING:
-            whole = self.copy_of(lane)
+            whole = self.put_aside = self.copy_of(lane)
 
             def bring_back(driver: Driver) -> None:
                 driver.take(whole)
@@ -98,7 +98,6 @@ class Driver:
                 f"A new future from step {lane.run.steps:,}. The first one's curve stays, faintly."
             )
             self.notices.show(Notice(text, (undo,), seconds=15))
-            self.saver.autosave(whole)
         lane.branch()
 
     def travel(self, step: int, then: Notice | None = None, mode: Mode = Mode.PAUSED) -> None:
