@@ -88,7 +88,8 @@ def autosaves() -> list[Path]:
 def autosave_path(lane: Lane) -> Path:
     """Each run has its own file, so a new launch never overwrites the last one's."""
     setup = lane.run.setup
-    what = re.sub(r"[^\w.-]+", "-", f"{Path(setup.world_name).name[:40]}-{setup.agent.title[:40]}")
+    names = Path(setup.world_name).name, setup.agent.title
+    what = "+".join(re.sub(r"[^\w.-]+", "-", name[:40]) for name in names)
     return autosave_folder() / f"{_stamp()} {what}{storage.SUFFIX}"
 
 

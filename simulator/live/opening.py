@@ -154,7 +154,7 @@ def reset(driver: Driver, seed: int | None = None, changed: Values | None = None
 
 def offer_autosave(driver: Driver) -> None:
     if kept := autosaves():
-        what = kept[-1].stem.split(" ")[-1]
+        what = kept[-1].stem.split(" ")[-1].replace("+", " with ")
         resume = Offer("Resume", partial(open_file, path=kept[-1]), f"Open {kept[-1]}")
         text = f"Your last run ({what}) was saved automatically."
         driver.notices.show(Notice(text, (resume,), seconds=20))

@@ -206,7 +206,8 @@ class SweepDialog(Dialog):
                 plot.band(steps, each.low, each.high, _colour(each))
         for each in shown:
             plot.curve(steps, each.curve, _colour(each), 2)
-            end = plot.area.right - 8, float(plot.y(each.curve[-1]))
+            point = max(len(steps) - 4 * (each.rank or 1), 0)  # staggered, to keep them apart
+            end = float(plot.x(steps[point])), float(plot.y(each.curve[point]))
             self.context.canvas.circle(end, 8, _colour(each))
             self.context.canvas.text(str(each.rank), end, SMALL_NUMBER, INK, "centre")
 
