@@ -171,6 +171,14 @@ def test_a_key_meant_for_the_world_just_left_is_dropped(open_window):
     assert (window.run.world.kind, window.run.steps) == ("rover", 0)
 
 
+def test_a_box_being_typed_in_closes_when_its_world_goes(open_window):
+    window = open_window("rover")
+    window.click("left_reward value")
+    window.session.send(lambda driver: opening.switch_kind(driver, "gridworld"))
+    window.settle()
+    assert window.ui.typing is None
+
+
 def test_an_error_in_the_thread_reaches_the_screen(open_window, monkeypatch, caplog):
     window = open_window("rover")
     monkeypatch.setattr(Run, "step", lambda *_: 1 / 0)

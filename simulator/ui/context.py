@@ -109,6 +109,8 @@ class Context:
     def _look_at(self, run: RunView) -> None:
         if self._seen and self._seen.setup is not run.setup:
             self.picked, self.playback.watching_best = None, False
+            self._unconfirmed, self._newest_wish = {}, None
+            self.ui.let_go()
         self.shown = self.playback.shown(run, self.snapshot.outrun)
         # Every panel shows the values that the step on the stage was chosen by.
         self.hiding = self.quiz.on or bool(self.lesson and self.lesson.hides_answers)

@@ -37,6 +37,11 @@ class Widgets(Screen):
         super().resize(canvas)
         self.menu = self.typing = None
 
+    def let_go(self) -> None:
+        """End whatever was under way with controls that are no longer there."""
+        self.menu, self.held, self.stale = None, "", True
+        self.typing = self.typing if self.dialog else None
+
     def card(self, rect: FRect, heading: str = "") -> None:
         canvas = self.canvas
         canvas.fill(rect, canvas.theme.background)

@@ -27,7 +27,8 @@ Series = tuple[str, Colour, Array]  # rows of step and value
 def _draw_series(context: Context, rect: FRect, series: Sequence[Series], waiting: str) -> None:
     first = span_of_steps(context)[0].low
     shown = [(colour, rows[rows[:, 0] >= first]) for _, colour, rows in series]
-    heights = [np.percentile(rows[:, 1], [0, 98]) for _, rows in shown if len(rows)]
+    finite = (rows[np.isfinite(rows[:, 1]), 1] for _, rows in shown)
+    heights = [np.percentile(values, [0, 98]) for values in finite if len(values)]
     heights += [rows[-1:, 1] for _, rows in shown]
     values = context.kept(SteadyRange, series[0][0]).around(
         np.concatenate([[0], *heights]), context.run.setup
