@@ -64,7 +64,7 @@ def _draw_panels(context: Context, layout: Layout) -> None:
     panel(
         draw_stage,
         layout.stage,
-        (snapshot, motion, context.expecting),
+        (snapshot, motion, context.expecting, context.ui.held and context.ui.pointer),
         painter_of(context).redraw_seconds,
     )
     panel(draw_equation, layout.equation, context.picked or step)

@@ -52,7 +52,7 @@ class Spot:
     wheel: Callable[[float], object] | None = None
     key: Callable[[int], bool] | None = None
     readout: Callable[[Point], str] | None = None  # like a tip, but at once and for that point
-    tab_stop: bool = True
+    on_stage: bool = False  # dragging it redraws only the stage
     keeps_keys: bool = False  # a click gives it the keyboard, as Tab would
     reveal: Callable[[], object] | None = None  # scrolls it into view
 
@@ -169,6 +169,10 @@ class Screen:
         under = (spot for spot in reversed(self._spots) if spot.rect.collidepoint(point))
         return next((spot for spot in under if getattr(spot, having)), None)
 
+    @property
+    def dragging_on_stage(self) -> bool:
+        return bool(self.held and (spot := self.find(self.held)) and spot.on_stage)
+
     def is_hot(self, name: str) -> bool:
         return name == (self.held or self._hovered)
 
@@ -208,7 +212,7 @@ class Screen:
         if event.type == pygame.MOUSEMOTION:
             if held and held.drag:
                 held.drag(point)
-                self.stale = True
+                self.stale |= not held.on_stage
             elif any(event.buttons[1:]) and (spot := self.spot_at(point, "pan")) and spot.pan:
                 spot.pan((point[0] - before[0], point[1] - before[1]))
                 self.stale = True
@@ -242,7 +246,7 @@ class Screen:
         return False
 
     def move_focus(self, direction: int) -> None:
-        stops = [spot for spot in self._spots if spot.tab_stop and (spot.click or spot.key)]
+        stops = [spot for spot in self._spots if spot.click or spot.key]
         names = [spot.name for spot in stops]
         if stops:
             index = names.index(self.focus) if self.focus in names else -(direction > 0)
