@@ -28,25 +28,25 @@ class Checker:
     def __init__(self, run: Run, solver: Worker) -> None:
         self._run, self._solver = run, solver
         self._truth: Truth | None = None
+        self._unsolved: FiniteWorld | None = None
         self._solving: Future[Truth] | None = None
         self.distances = np.zeros((0, 2))
         self._stall: Stall | None = None
         self.start_afresh()
 
     def world_changed(self, twin: World) -> None:
-        if isinstance(twin, FiniteWorld):
-            if self._solving:
-                self._solving.cancel()
-            elif self._run.steps and len(
-                before := self._so_far()
-            ):  # so that the curve jumps at the change
-                edge = self._run.steps - 0.01, before[-1, 1]
-                self.distances = np.vstack(
-                    [before[before[:, 0] < edge[0]], edge, self.distances[len(before) :]]
-                )
-            self._solving = self._solver.submit(partial(solve, twin, self._run.settings["gamma"]))
-            if self._truth and self._truth.q.shape[0] != twin.model.size:
-                self._truth = None
+        if not isinstance(twin, FiniteWorld):
+            return
+        before = self._so_far()
+        if self._solving:
+            self._solving.cancel()
+        elif self._run.steps and len(before) and not self._unsolved:
+            edge = self._run.steps - 0.01, before[-1, 1]  # so that the curve jumps at the change
+            later = self.distances[len(before) :]
+            self.distances = np.vstack([before[before[:, 0] < edge[0]], edge, later])
+        self._unsolved, self._solving = twin, None
+        if self._truth and self._truth.q.shape[0] != twin.model.size:
+            self._truth = None
 
     def start_afresh(self) -> None:
         """Something was changed, so what came before says nothing about a stall."""
@@ -68,7 +68,7 @@ class Checker:
 
     @property
     def solving(self) -> bool:
-        return self._solving is not None
+        return bool(self._solving or self._unsolved)
 
     @property
     def news(self) -> object:
@@ -77,11 +77,14 @@ class Checker:
     @property
     def steps_allowed(self) -> int:
         """How far learning may go before the next sample. It waits for the very first answer."""
-        waiting = self._solving and not len(self.distances)
-        return 0 if waiting else NEVER if self._solving else max(self._due - self._run.steps, 1)
+        waiting = self.solving and not len(self.distances)
+        return 0 if waiting else NEVER if self.solving else max(self._due - self._run.steps, 1)
 
     def update(self) -> None:
         run = self._run
+        if world := self._unsolved:
+            job, self._unsolved = partial(solve, world, run.settings["gamma"]), None
+            self._solving = self._solver.submit(job)
         if self._solving and self._solving.done():
             solved, self._solving = self._solving, None
             self._truth, self._due = solved.result(), run.steps

@@ -23,6 +23,7 @@ from simulator.worlds.source import Source
 
 SLICE_SECONDS = 0.0012
 FIRST_SLICE = 8
+BRUSH_SECONDS = 0.12
 PRACTICE = "Your own flight: nothing is learned from it."
 
 
@@ -50,7 +51,7 @@ class Lane:
         self.practice: Rollout | None = None  # a person's flight that the agent is not shown
         self._practised: Step | None = None
         self._step_time, self._step_seconds = 0.0, 1.0
-        self._slice = FIRST_SLICE
+        self._slice, self._brushed = FIRST_SLICE, -BRUSH_SECONDS
         self._marks: object = None
         self._world_as_seen: object = None
         self.notice_changes()
@@ -126,6 +127,8 @@ class Lane:
 
     @property
     def _steps_allowed(self) -> int:
+        if self._brushing:
+            return self._slice
         return min(self._slice, self.checker.steps_allowed, max(self.judge.due - self.run.steps, 1))
 
     def go(self, step: int, move: Callable[[int], None]) -> None:
@@ -154,8 +157,14 @@ class Lane:
     def observe(self, resting: bool) -> None:
         for lane in self.racers:
             lane.notice_changes()
-            lane.checker.update()
-            lane.judge.update(resting)
+            if not lane._brushing:
+                lane.checker.update()
+                lane.judge.update(resting)
+
+    @property
+    def _brushing(self) -> bool:
+        """While a stroke is under way, any answer would be stale before it was found."""
+        return time.monotonic() < self._brushed + BRUSH_SECONDS
 
     @property
     def expecting(self) -> bool:
@@ -180,6 +189,7 @@ class Lane:
     def edit(self, layout: GridMap, continuing: bool = False) -> None:
         self.branch()
         self.run.edit(layout, continuing)
+        self._brushed = time.monotonic() if continuing else self._brushed
         self.timeline.last_step = None
         self.judge.forget_from(self.run.steps)
         self.notice_changes()

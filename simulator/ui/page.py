@@ -58,7 +58,7 @@ def _draw_panels(context: Context, layout: Layout) -> None:
         return
     shown = context.shown
     step = shown.step
-    panel(draw_sidebar, layout.sidebar, tuple(context.settings.values()), 0.2)
+    panel(draw_sidebar, layout.sidebar, tuple(context.settings.values()), 0.25)
     panel(draw_stage_frame, layout.stage, (run.setup, snapshot.notice))
     motion = shown.age if shown.moving or (context.rival and context.rival.shown.moving) else None
     panel(
@@ -70,8 +70,8 @@ def _draw_panels(context: Context, layout: Layout) -> None:
     panel(draw_equation, layout.equation, context.picked or step)
     draw_actions = draw_action_curve if run.world.action_range else draw_action_bars
     sides = (
-        ("curve", draw_learning_curve, layout.curve, run, 0.2),
-        ("", draw_insets, layout.insets, (run, step), 0.16),
+        ("curve", draw_learning_curve, layout.curve, run, 0.3),
+        ("", draw_insets, layout.insets, (run, step), 0.24),
         ("bars", draw_actions, layout.bars, (run, step), 0.07),
     )
     if lesson := context.lesson:

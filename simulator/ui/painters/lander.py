@@ -33,7 +33,7 @@ FOOT = 8 / 30  # from a leg's centre
 MOST_TRAIL = 120
 VALUE_VIEW = "Value over the sky"
 NIGHT = load_theme("dark")  # a sky stays dark under any theme
-SKY_SECONDS = 0.16
+SKY_SECONDS = 0.2
 
 
 def _paint_hull(canvas: Canvas) -> None:
