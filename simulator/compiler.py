@@ -8,6 +8,8 @@ from collections.abc import Callable
 from pathlib import Path
 from typing import Any, cast
 
+# Plain Python takes about this many steps in the time that loading the compiled loop does.
+WORTH_COMPILING = 20_000
 # Nothing in the loop allocates, so reference counting, which would cost more than the work, is off.
 OPTIONS: dict[str, Any] = {"_nrt": False, "error_model": "numpy"}
 

@@ -2,13 +2,17 @@
 
 import math
 from collections import Counter
+from collections.abc import Callable
+from functools import partial
 from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.random import Generator
 
 from agents.exploration import action_probabilities
-from simulator.estimate import Estimate
+from simulator.compiler import WORTH_COMPILING
+from simulator.estimate import Estimate, TableEstimate
+from simulator.fast_rollout import fast_episodes
 from simulator.rollout import Rollout, viewing_rng
 from simulator.truth import optimal_q
 from simulator.worlds.base import World
@@ -36,16 +40,29 @@ class Verdict(NamedTuple):
         return bool(self.solved), self.grade, self.means["discounted"]
 
 
-def judge(world: World, estimate: Estimate, gamma: float, seed: int, step: int) -> Verdict:
+def judge(
+    world: World,
+    estimate: Estimate,
+    gamma: float,
+    seed: int,
+    step: int,
+    between_steps: Callable[[], object] = str,
+) -> Verdict:
     """Put the greedy policy to the world's test."""
     if isinstance(world, FiniteWorld):
         return _judge_exactly(world, estimate, gamma, step)
     goal = world.goal
-    rollout = Rollout(world, gamma, world.step_limit, viewing_rng(seed, step))
+    rng = viewing_rng(seed, step)
+    if isinstance(estimate, TableEstimate) and world.dynamics.compilable and step > WORTH_COMPILING:
+        play = fast_episodes(world, estimate, gamma, rng)
+    else:
+        play = partial(
+            Rollout(world, gamma, world.step_limit, rng).episode, estimate, between_steps
+        )
     count = FIRST_LOOK if goal else world.test_episodes
-    episodes = [rollout.episode(estimate) for _ in range(count)]
+    episodes = [play() for _ in range(count)]
     if goal and np.mean([goal.grade(each) for each in episodes]) >= _hopeless(goal.pass_mark):
-        episodes += [rollout.episode(estimate) for _ in range(goal.episodes - FIRST_LOOK)]
+        episodes += [play() for _ in range(goal.episodes - FIRST_LOOK)]
     means = {
         field: float(np.mean([getattr(each, field) for each in episodes]))
         for field in ("total", "discounted", "score", "length")

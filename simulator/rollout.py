@@ -1,5 +1,6 @@
 """Episodes played on a twin of the world, from which nothing is learned."""
 
+from collections.abc import Callable
 from typing import Any
 
 import numpy as np
@@ -10,12 +11,20 @@ from agents.rule import Update
 from simulator.equation import Equation, Term, error_line, target_line
 from simulator.estimate import Estimate
 from simulator.step import Explanation, Move, Step, describe
-from simulator.worlds.base import CUT_OFF, Episode, World
+from simulator.worlds.base import CUT_OFF, Episode, Outcome, World
 
 
 def viewing_rng(*key: int) -> Generator:
     """Random numbers for looking at an agent: a stream that no run learns from."""
     return np.random.default_rng(np.random.SeedSequence(key, spawn_key=(1,)))
+
+
+def finished(
+    world: World, states: list[Any], total: float, discounted: float, score: float, end: Outcome
+) -> Episode:
+    ending = world.ending(end.detail if end.terminated else -1)
+    # Rounded, so that 125 steps of 0.08 seconds make 10.
+    return Episode(states, total, discounted, round(score, 9), ending)
 
 
 class Rollout:
@@ -43,18 +52,17 @@ class Rollout:
     def shove(self, push: tuple[float, float]) -> None:
         self.state = self.world.shoved(self.state, push)
 
-    def episode(self, estimate: Estimate) -> Episode:
+    def episode(self, estimate: Estimate, between_steps: Callable[[], object] = str) -> Episode:
         """A whole greedy one."""
         moves = [self._move(estimate)]
         while not moves[-1].last:
+            between_steps()
             moves.append(self._move(estimate))
         rewards, end = np.array(self._rewards), moves[-1].outcome
         discounted = float(rewards @ self._gamma ** np.arange(len(rewards)))
-        ending = self.world.ending(end.detail if end.terminated else -1)
-        # Rounded, so that 125 steps of 0.08 seconds make 10.
-        states, score = [move.state for move in moves], round(self._score, 9)
+        states, score = [move.state for move in moves], self._score
         self._restart()
-        return Episode(states, float(rewards.sum()), discounted, score, ending)
+        return finished(self.world, states, float(rewards.sum()), discounted, score, end)
 
     def step(self, estimate: Estimate, remark: str, action: int | None = None) -> Step:
         """One step, greedy unless an action is given, with the error that it would teach."""

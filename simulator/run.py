@@ -11,6 +11,7 @@ import numpy as np
 
 from agents.rule import Array
 from simulator import storage
+from simulator.compiler import WORTH_COMPILING
 from simulator.dials import Dials
 from simulator.errors import LearningStopped, QscopeError, WorldFailed
 from simulator.evaluation import Policy, judge
@@ -36,8 +37,6 @@ from simulator.worlds.gridmap import GridMap
 from simulator.worlds.mappatch import patch_between, patched
 from simulator.worlds.source import WorldName
 
-# Plain Python takes about this many steps in the time that loading the compiled loop does.
-WORTH_COMPILING = 20_000
 # The compiled loop cannot be interrupted, so `train` comes back for air this often.
 LONGEST_STRETCH = 2_000_000
 

@@ -38,6 +38,10 @@ class Setup:
         return self.source.name
 
     @property
+    def compilable(self) -> bool:
+        return self.world.dynamics.compilable and self.agent.family == "table"
+
+    @property
     def defaults(self) -> dict[str, Any]:
         return {name: setting.default for name, setting in self.declared.items()}
 

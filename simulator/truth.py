@@ -23,6 +23,11 @@ class Distance(NamedTuple):
     state: int
     action: int
 
+    @classmethod
+    def of(cls, errors: Array) -> "Distance":
+        state, action = np.unravel_index(np.abs(errors).argmax(), errors.shape)
+        return cls(abs(float(errors[state, action])), int(state), int(action))
+
 
 @dataclass(frozen=True, eq=False)
 class Truth:
@@ -51,12 +56,10 @@ class Truth:
         return ""
 
     def errors(self, q: Array) -> Array:
-        return np.subtract(q, self.q, out=np.zeros_like(self.q), where=self.judged)
+        return np.where(self.judged, q - self.q, 0.0)
 
     def distance(self, estimate: Estimate) -> Distance:
-        errors = np.abs(self.errors(estimate.q(np.arange(len(self.q)))))
-        state, action = np.unravel_index(errors.argmax(), errors.shape)
-        return Distance(float(errors[state, action]), int(state), int(action))
+        return Distance.of(self.errors(estimate.q(np.arange(len(self.q)))))
 
 
 def optimal_q(world: FiniteWorld, gamma: float) -> Array:

@@ -11,6 +11,7 @@ from simulator.ui.canvas import Canvas
 from simulator.ui.panels.stage import painter_of
 
 PATIENCE_SECONDS = 60
+DRAWN_ONCE = "board", "state", "dials", "learned"  # and then only pasted
 
 
 class Window:
@@ -55,7 +56,8 @@ class Window:
         try:
             self.ui.stale = True
             if self.context.snapshot.run:
-                self.painter._made.pop("board", None)  # drawn once and then only pasted
+                for name in DRAWN_ONCE:
+                    self.painter._made.pop(name, None)
             self.app.frame()
         finally:
             Canvas.text = draw

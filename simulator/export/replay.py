@@ -2,8 +2,9 @@
 
 import time
 
+from simulator.compiler import WORTH_COMPILING
 from simulator.export.kinds import Report
-from simulator.run import WORTH_COMPILING, Run
+from simulator.run import Run
 from simulator.timeline import Timeline
 
 STRETCH_SECONDS = 0.1  # between reports

@@ -9,7 +9,7 @@ from collections.abc import Callable
 from concurrent.futures import Future
 from typing import Any, NamedTuple
 
-from simulator.live.jobs import Workers
+from simulator.live.jobs import Workers, freeze_what_was_loaded
 from simulator.live.lane import Lane
 from simulator.live.notices import Notice, Notices, Offer
 from simulator.live.player import LONGEST_SEEK, Mode, Player
@@ -189,6 +189,7 @@ class Driver:
 
     def work(self) -> float:
         """Do what is due. Returns the seconds until more is."""
+        freeze_what_was_loaded()
         self.notices.expire()
         if self._compiling and self._compiling.done():
             compiled, self._compiling = self._compiling, None

@@ -1,11 +1,13 @@
 """Tests the greedy policy at fixed step counts, away from the learner, and keeps the best."""
 
+from collections.abc import Callable
 from concurrent.futures import Future
 from functools import partial
 from typing import NamedTuple
 
 from simulator.estimate import Estimate
 from simulator.evaluation import Verdict, judge
+from simulator.live.beat import keep_off_the_beat
 from simulator.live.jobs import Workers
 from simulator.loop import NEVER
 from simulator.run import Run
@@ -104,12 +106,24 @@ class Judge:
         if self._waiting and not self._running:
             # When learning outruns judging, the newest goes first and the curve is filled in later.
             trial = self._waiting.pop()
-            quick = _is_quick(trial.world)
-            submit = self._workers.solver.submit if quick else self._workers.in_process
+            submit = self._submitter(trial)
             job = partial(
-                judge, trial.world, trial.estimate, trial.gamma, run.setup.seed, trial.step
+                judge,
+                trial.world,
+                trial.estimate,
+                trial.gamma,
+                run.setup.seed,
+                trial.step,
+                keep_off_the_beat,
             )
             self._running = trial, submit(job)
+
+    def _submitter(self, trial: Trial) -> Callable[[Callable[[], Verdict]], "Future[Verdict]"]:
+        if _is_quick(trial.world):
+            return self._workers.solver.submit
+        # A compiled test needs no process of its own, but may have to compile first.
+        compiled = self._run.setup.compilable
+        return self._workers.compiler.submit if compiled else self._workers.in_process
 
     @property
     def _most_waiting(self) -> int:

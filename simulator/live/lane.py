@@ -8,6 +8,7 @@ from typing import Any
 import numpy as np
 
 from simulator.history import END_STEP
+from simulator.live.beat import seconds_to_beat
 from simulator.live.checker import Checker
 from simulator.live.jobs import Workers
 from simulator.live.judge import Judge
@@ -21,7 +22,7 @@ from simulator.timeline import Timeline
 from simulator.worlds.gridmap import GridMap
 from simulator.worlds.source import Source
 
-SLICE_SECONDS = 0.0012
+SLICE_SECONDS = 0.002
 FIRST_SLICE = 8
 BRUSH_SECONDS = 0.12
 PRACTICE = "Your own flight: nothing is learned from it."
@@ -52,6 +53,7 @@ class Lane:
         self._practised: Step | None = None
         self._step_time, self._step_seconds = 0.0, 1.0
         self._slice, self._brushed = FIRST_SLICE, -BRUSH_SECONDS
+        self._step_cost = SLICE_SECONDS / FIRST_SLICE
         self._marks: object = None
         self._world_as_seen: object = None
         self.notice_changes()
@@ -116,7 +118,8 @@ class Lane:
     def advance(self, most: float) -> int:
         """Learn for a few milliseconds, and say how many steps that was."""
         lanes, before = self.racers, self.run.steps
-        steps = int(min(most, *(lane._steps_allowed for lane in lanes)))
+        before_beat = max(0.8 * seconds_to_beat() / sum(lane._step_cost for lane in lanes), 1)
+        steps = int(min(most, before_beat, *(lane._steps_allowed for lane in lanes)))
         for lane in lanes if steps else ():
             lane.go(before + steps, lane.timeline.advance)
         return self.run.steps - before
@@ -137,6 +140,8 @@ class Lane:
         while self.run.steps < step:
             move(step - self.run.steps)
         took = time.perf_counter() - began
+        if steps * 2 >= self._slice:
+            self._step_cost = took / steps
         if took > 2 * SLICE_SECONDS:
             self._slice = max(1, steps // 2)
         elif took < SLICE_SECONDS and steps >= self._slice:

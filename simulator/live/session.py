@@ -2,27 +2,35 @@
 
 import contextlib
 import logging
+import math
 import queue
 import threading
 import time
 from collections.abc import Callable, Iterator
 
 from simulator.errors import LearningStopped, QscopeError
+from simulator.live.beat import FRAME_SECONDS, LEAD_SECONDS, next_beat
 from simulator.live.driver import Driver
 from simulator.live.reloading import Reloader
 
 Command = Callable[[Driver], object]
 SNAPSHOT_SECONDS = 1 / 30  # between snapshots while learning outruns the eye
 COMPILED_RATE = 500_000  # steps a second that only the compiled loop, which needs no GIL, reaches
+PATIENCE_SECONDS = 0.005  # a frame waits this long for the learner to take in its commands
+
+
+class _Frame:
+    """In the queue behind its commands, to ask the learner to stand aside while it is drawn."""
+
+    def __init__(self) -> None:
+        self.may_begin, self.drawn = threading.Event(), threading.Event()
 
 
 class Session:
     def __init__(self, speed: float | None) -> None:
-        self._commands: queue.SimpleQueue[Command] = queue.SimpleQueue()
+        self._commands: queue.SimpleQueue[Command | _Frame] = queue.SimpleQueue()
         self._sent = 0
-        self._open = True
-        self._way_clear = threading.Event()
-        self._way_clear.set()
+        self._open, self._awaiting_frame = True, False
         self._driver = Driver(speed, self._publish)
         self._reloader = Reloader()
         self._publish()
@@ -38,14 +46,25 @@ class Session:
         """Whether `snapshot` reflects every command sent."""
         return self.snapshot.commands_done == self._sent
 
+    @property
+    def _needs_gil(self) -> bool:
+        return self.snapshot.achieved < COMPILED_RATE
+
     @contextlib.contextmanager
     def making_way(self) -> Iterator[None]:
-        """Learning in plain Python waits between slices meanwhile, or it would halve the GIL."""
-        self._way_clear.clear()
+        """Around a frame, which then shows what its own commands did, and has the GIL to itself."""
+        frame, must_wait = _Frame(), self._needs_gil
+        # A learner that has stopped for this frame already is woken only when it is drawn.
+        undisturbed = must_wait and self._awaiting_frame and self.caught_up
+        if not undisturbed:
+            self._commands.put(frame)
+            frame.may_begin.wait(PATIENCE_SECONDS * (must_wait or not self.caught_up))
         try:
             yield
         finally:
-            self._way_clear.set()
+            frame.drawn.set()
+            if undisturbed:
+                self._commands.put(frame)
 
     def close(self) -> None:
         self._open = False
@@ -53,28 +72,45 @@ class Session:
         self._thread.join()
 
     def _serve(self) -> None:
-        wait = 0.0
+        wait, last_frame = 0.0, -math.inf
         while self._open or not self._commands.empty():
-            commanded = False
-            with contextlib.suppress(queue.Empty):
-                command = self._commands.get(timeout=wait) if wait else self._commands.get_nowait()
-                with self._reporting():
-                    command(self._driver)
-                self._driver.commands_done += 1
-                commanded = True
-            wait = 0.0
-            if self.snapshot.achieved < COMPILED_RATE:
-                self._way_clear.wait(SNAPSHOT_SECONDS)
-            if self._open and self._commands.empty():
-                with self._reporting():
-                    if commanded:
-                        self._publish()
-                    wait = min(self._reloader.look(self._driver), self._driver.work())
-                    overdue = time.monotonic() - self._published > SNAPSHOT_SECONDS
-                    if self._driver.status() != self._status and (overdue or self._unhurried(wait)):
-                        self._publish()
-
+            frame = self._obey(wait)
+            self._awaiting_frame = False
+            with self._reporting():
+                if self.snapshot.commands_done != self._driver.commands_done:
+                    self._publish()
+            if frame:
+                frame.may_begin.set()
+                frame.drawn.wait(SNAPSHOT_SECONDS * self._needs_gil)
+                last_frame = time.perf_counter()
+            beat = next_beat()
+            wait = self._work() if self._open else 0.0
+            if beat - LEAD_SECONDS < time.perf_counter() < last_frame + 2 * FRAME_SECONDS:
+                self._awaiting_frame, wait = True, max(wait, FRAME_SECONDS)
         self._driver.close()
+
+    def _obey(self, wait: float) -> _Frame | None:
+        """Carry out every command, as far as the newest frame or one that is not yet drawn."""
+        with contextlib.suppress(queue.Empty):
+            while True:
+                command, wait = self._commands.get(block=wait > 0, timeout=wait), 0
+                if not isinstance(command, _Frame):
+                    with self._reporting():
+                        command(self._driver)
+                    self._driver.commands_done += 1
+                elif not (command.drawn.is_set() and self._commands.qsize()):
+                    return command
+        return None
+
+    def _work(self) -> float:
+        """Returns the seconds until more is due."""
+        wait = 0.0
+        with self._reporting():
+            wait = min(self._reloader.look(self._driver), self._driver.work())
+            overdue = time.monotonic() - self._published > SNAPSHOT_SECONDS
+            if self._driver.status() != self._status and (overdue or self._unhurried(wait)):
+                self._publish()
+        return wait
 
     def _unhurried(self, wait: float) -> bool:
         return wait > 0 and not self.snapshot.outrun

@@ -6,10 +6,11 @@ from collections.abc import Callable
 from dataclasses import dataclass, field
 from statistics import fmean
 
+from simulator.compiler import WORTH_COMPILING
 from simulator.curves import Measure
 from simulator.errors import QscopeError
 from simulator.evaluation import judge
-from simulator.run import WORTH_COMPILING, Run
+from simulator.run import Run
 from simulator.sweep.plan import Combination, SweepPlan, Trial
 
 LAST_SHARE = 0.1  # of the curve, that counts as its end

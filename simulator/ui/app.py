@@ -7,20 +7,20 @@ from pathlib import Path
 
 import pygame
 
+from simulator.live.beat import FRAME_SECONDS, next_beat
 from simulator.live.session import Session
-from simulator.ui.canvas import Canvas, forget_fonts
+from simulator.ui.canvas import Canvas
 from simulator.ui.context import Context
 from simulator.ui.keys import REPEATING, handle_key, handle_pilot_key
 from simulator.ui.layout import USUAL_SIZE, scale_for
+from simulator.ui.lettering import forget_fonts
 from simulator.ui.page import draw_page
 from simulator.ui.panels.file_actions import open_path
 from simulator.ui.preferences import Preferences
 from simulator.ui.screen import KEYS_THAT_CLICK
 from simulator.ui.widgets import Widgets
 
-FRAME_SECONDS = 1 / 60
-DRAWING_SECONDS = 0.011  # a frame is begun this long before it is due
-IDLE_MILLISECONDS = 100
+IDLE_FRAMES = 6  # an untouched window looks for the learner's news only this often
 SMALLEST_SIZE = 960, 540
 
 
@@ -39,7 +39,7 @@ class App:
         self._applied = replace(self.preferences, full_screen=False)
         self.running = True
         self._keys_down: set[int] = set()
-        self._last_frame = self._due = time.monotonic()
+        self._last_frame, self._due = time.monotonic(), time.perf_counter()
 
     def _canvas(self) -> Canvas:
         surface, chosen = self.window.get_surface(), self.preferences
@@ -60,11 +60,12 @@ class App:
 
     def run(self) -> None:
         while self.running:
-            self._due = max(self._due + FRAME_SECONDS, time.monotonic())
-            time.sleep(max(self._due - DRAWING_SECONDS - time.monotonic(), 0))
+            self._due = next_beat()
             self.frame()
-            if self._idle():
-                self.handle(pygame.event.wait(IDLE_MILLISECONDS))
+            # Not pygame.event.wait, which polls a thousand times a second.
+            for _ in range(IDLE_FRAMES):
+                if self._idle() and not pygame.event.peek():
+                    time.sleep(FRAME_SECONDS)
 
     def _idle(self) -> bool:
         context, ui = self.context, self.context.ui
@@ -84,7 +85,7 @@ class App:
             draw_page(context, now - self._last_frame)
             self._last_frame = now
         # Shown on the beat, however long it took to draw, so that motion is even.
-        time.sleep(max(self._due - time.monotonic(), 0))
+        time.sleep(max(self._due - time.perf_counter(), 0))
         if ui.changed:
             self.window.flip()
 

@@ -11,7 +11,7 @@ import pygame
 from pygame import FRect, Surface
 
 from agents.rule import Array
-from assets import FOLDER
+from simulator.ui.lettering import lettering, text_width
 from simulator.ui.theme import INK, Colour, Style, Theme
 
 Point = tuple[float, float]
@@ -19,21 +19,6 @@ Points = Sequence[Point] | Array
 OVERSAMPLING = 3
 THIN_STROKES = np.array([(0, 0), (1, 0), (0, 1), (-1, 0), (0, -1)])
 ALIGN = {"left": 0.0, "centre": 0.5, "right": 1.0}
-
-
-@lru_cache(maxsize=128)
-def _font(face: str, pixels: int) -> pygame.Font:
-    return pygame.Font(FOLDER / "fonts" / face, pixels)
-
-
-@lru_cache(maxsize=3000)
-def _lettering(text: str, face: str, pixels: int, colour: Colour) -> Surface:
-    return _font(face, pixels).render(text, True, colour)
-
-
-@lru_cache(maxsize=3000)
-def _text_width(text: str, face: str, pixels: int) -> int:
-    return _font(face, pixels).size(text)[0]
 
 
 @lru_cache(maxsize=256)
@@ -64,11 +49,6 @@ def _corner_mask(radius: int, colour: Colour) -> Surface:
     disc = _rounded(mask.size, radius, colour, 255, 0)
     pygame.surfarray.pixels_alpha(mask)[:] = 255 - pygame.surfarray.array_alpha(disc)
     return mask
-
-
-def forget_fonts() -> None:
-    """Fonts do not outlive pygame, so a closing window drops them."""
-    _font.cache_clear()
 
 
 class Canvas:
@@ -123,7 +103,11 @@ class Canvas:
         """Stretch an array of [row, column, red-green-blue] over a rectangle."""
         small, target = pygame.surfarray.make_surface(colours.swapaxes(0, 1)), self.pixels(rect)
         stretch = pygame.transform.smoothscale if smooth else pygame.transform.scale
-        self.surface.blit(stretch(small.convert(self.surface), target.size), target)
+        small = small.convert(self.surface)
+        if target and self.surface.get_clip().contains(target):  # which spares a large copy
+            stretch(small, target.size, self.surface.subsurface(target))
+        else:
+            self.surface.blit(stretch(small, target.size), target)
 
     @contextmanager
     def clipped(self, rect: FRect) -> Iterator[None]:
@@ -235,7 +219,7 @@ class Canvas:
         self.pointer(neck, (dx, dy), head, colour)
 
     def width(self, text: str, style: Style) -> float:
-        return _text_width(text, style.face, self._length(style.size)) / self.scale
+        return text_width(text, style.face, self._length(style.size)) / self.scale
 
     def text(
         self, text: str, at: Point, style: Style, colour: Colour | None = None, align: str = "left"
@@ -243,7 +227,7 @@ class Canvas:
         """One line, with its middle at the height of `at`. Returns its width."""
         if not text:
             return 0
-        picture = _lettering(text, style.face, self._length(style.size), colour or self.theme.text)
+        picture = lettering(text, style.face, self._length(style.size), colour or self.theme.text)
         x, y = self._at(at)
         corner = round(x - picture.width * ALIGN[align]), round(y - picture.height / 2)
         self.surface.blit(picture, corner)

@@ -14,6 +14,7 @@ from simulator.ui.panels.equation import draw_equation
 from simulator.ui.panels.insets import draw_insets
 from simulator.ui.panels.learning_curve import draw_learning_curve
 from simulator.ui.panels.notice import draw_notice
+from simulator.ui.panels.setting_rows import settings_as_shown
 from simulator.ui.panels.sidebar import draw_sidebar
 from simulator.ui.panels.stage import draw_stage, draw_stage_frame, painter_of
 from simulator.ui.panels.top_bar import draw_top_bar
@@ -58,7 +59,7 @@ def _draw_panels(context: Context, layout: Layout) -> None:
         return
     shown = context.shown
     step = shown.step
-    panel(draw_sidebar, layout.sidebar, tuple(context.settings.values()), 0.25)
+    panel(draw_sidebar, layout.sidebar, settings_as_shown(context), 0.25)
     panel(draw_stage_frame, layout.stage, (run.setup, snapshot.notice))
     motion = shown.age if shown.moving or (context.rival and context.rival.shown.moving) else None
     panel(
@@ -67,11 +68,11 @@ def _draw_panels(context: Context, layout: Layout) -> None:
         (snapshot, motion, context.expecting, context.ui.held and context.ui.pointer),
         painter_of(context).redraw_seconds,
     )
-    panel(draw_equation, layout.equation, context.picked or step)
+    panel(draw_equation, layout.equation, context.picked or step, 0.07)
     draw_actions = draw_action_curve if run.world.action_range else draw_action_bars
     sides = (
         ("curve", draw_learning_curve, layout.curve, run, 0.3),
-        ("", draw_insets, layout.insets, (run, step), 0.24),
+        ("", draw_insets, layout.insets, (run, step), 0.3),
         ("bars", draw_actions, layout.bars, (run, step), 0.07),
     )
     if lesson := context.lesson:

@@ -91,11 +91,12 @@ class Gridworld(FiniteWorld):
         there[self._falls] = TO_START
 
         slip = values["slip"]
+        ways = DIRECTIONS if slip else DIRECTIONS[:, :1]
         self.build_model(
             (1 - slip, slip / 2, slip / 2),
-            there.take(DIRECTIONS, axis=1),
-            terms.take(DIRECTIONS, axis=1),
-            ends.take(DIRECTIONS, axis=1),
+            there.take(ways, axis=1),
+            terms.take(ways, axis=1),
+            ends.take(ways, axis=1),
             np.flatnonzero(cells == Cell.START),
             np.flatnonzero(~still) if values["random_starts"] else None,
         )

@@ -4,10 +4,11 @@ from abc import ABC, abstractmethod
 from collections.abc import Callable, Hashable
 from typing import Any, TypeVar
 
-from pygame import FRect
+from pygame import FRect, Surface
 
 from simulator.ui.context import Context
 from simulator.ui.heat import Scale
+from simulator.ui.screen import Spot
 from simulator.ui.theme import Theme
 
 STRIP = 42
@@ -53,6 +54,27 @@ class Painter(ABC):
         strip = FRect(rect.topleft, (rect.width, STRIP))
         self.context.canvas.fill(strip, self.context.theme.panel)
         return strip
+
+    def still(self, name: str, key: Hashable, rect: FRect, draw: Callable[[], object]) -> None:
+        """For drawing that covers `rect` and seldom changes: it is copied, with its spots."""
+        canvas, ui = self.context.canvas, self.context.ui
+        area = canvas.pixels(rect).clip(canvas.surface.get_clip())
+        picture = self.cached(
+            f"{name} picture", area.size, lambda: Surface(area.size, 0, canvas.surface)
+        )
+
+        def draw_and_copy() -> list[Spot]:
+            first = len(ui.spots)
+            draw()
+            picture.blit(canvas.surface, (0, 0), area)
+            return ui.spots[first:]
+
+        before = self._made.get(name)
+        spots = self.cached(name, (key, tuple(area)), draw_and_copy)
+        if self._made[name] is before:
+            canvas.surface.blit(picture, area)
+            for spot in spots:
+                ui.add(spot)
 
     def cached(self, name: str, key: Hashable, make: Callable[[], Made]) -> Made:
         """Made again only when `key`, the scale or the theme changes."""

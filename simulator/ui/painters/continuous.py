@@ -2,6 +2,7 @@
 
 import math
 from abc import abstractmethod
+from functools import partial
 
 import numpy as np
 from pygame import FRect
@@ -14,7 +15,7 @@ from simulator.ui.context import Context
 from simulator.ui.painters.base import STRIP, Painter
 from simulator.ui.painters.cockpit import draw_advice, draw_cockpit
 from simulator.ui.painters.replay_points import REPLAY, REPLAY_VIEW, ReplayPoints
-from simulator.ui.painters.state_strip import draw_state_strip
+from simulator.ui.painters.state_strip import state_strip
 from simulator.ui.panels.slice_maps import SliceAxes
 from simulator.ui.panels.slice_sheet import draw_sheet, draw_sheet_strip, sheet_caption
 from simulator.ui.screen import Spot, on_arrows
@@ -144,7 +145,10 @@ class ContinuousPainter(Painter):
     def _draw_numbers(self, rect: FRect) -> None:
         canvas, shown, axes = self.context.canvas, self.context.shown, self.world.axes
         step, style = shown.step, NUMBER.sized(13)
-        draw_state_strip(canvas, rect, axes, step.next_state if step else shown.state, DIM, LIGHT)
+        state = step.next_state if step else shown.state
+        make = partial(state_strip, canvas, rect.width, axes, state, DIM, LIGHT)
+        strip = self.cached("state", (rect.width, axes, tuple(state)), make)
+        canvas.paste(strip.surface, (rect.left, rect.bottom - strip.rect.height))
 
         lines = [f"{self.world.score_name} {fixed(step.score if step else 0, 1)}"]
         if step and (self.context.snapshot.pilot or not self.context.snapshot.playing):

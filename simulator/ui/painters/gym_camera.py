@@ -26,6 +26,7 @@ class Camera:
         self._play: Play | None = None
         self._moment: Hashable = None
         self.picture = self._fitted = Surface((1, 1))
+        self._fits = False
 
     def follow(self, journal: Journal) -> None:
         """Picture the end of an episode so far, stepping on from the last picture if it can."""
@@ -56,9 +57,9 @@ class Camera:
             pose(play)
             assert play.env is not None
             pixels = np.asarray(play.env.render(), np.uint8)
-            self.picture = self._fitted = pygame.image.frombytes(
-                pixels[:, :, :3].tobytes(), (pixels.shape[1], pixels.shape[0]), "RGB"
-            )
+            # surfarray's order is how most renderers hold their pixels, so nothing is copied twice.
+            self.picture = pygame.surfarray.make_surface(pixels[:, :, :3].swapaxes(0, 1))
+            self._fits = False
             self._moment = moment
         except Exception as error:  # its drawing is no reason to stop learning
             self.problem = f"drawing it failed ({message_of(error)})"
@@ -91,7 +92,10 @@ class Camera:
             return rect
         area = FRect(self.picture.get_rect()).fit(rect)
         if self._fitted.size != (size := canvas.pixels(area).size):
-            self._fitted = pygame.transform.smoothscale(self.picture.convert(canvas.surface), size)
+            self._fitted, self._fits = Surface(size, 0, canvas.surface), False
+        if not self._fits:
+            pygame.transform.smoothscale(self.picture.convert(canvas.surface), size, self._fitted)
+            self._fits = True
         canvas.paste(self._fitted, area.topleft)
         canvas.round_off(area, theme.panel)
         return area

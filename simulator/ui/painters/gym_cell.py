@@ -1,21 +1,30 @@
 """One state of a board, cut into a piece for each action. Actions are told apart by their keys."""
 
+from functools import lru_cache
+
 import numpy as np
-from pygame import FRect
+from pygame import FRect, Surface
 
 from agents.rule import Array
-from simulator.ui.canvas import Canvas, inset
+from simulator.ui.canvas import Canvas, Point, inset
 from simulator.ui.painters.readings import Reading
-from simulator.ui.theme import SMALL_NUMBER, Colour, readable_on
+from simulator.ui.theme import SMALL_NUMBER, Colour, Theme, readable_on
 from simulator.words import compact, fixed
 
+Keys = tuple[str, ...]
 ARROWS = {"up": (0, -1), "right": (1, 0), "down": (0, 1), "left": (-1, 0)}
 ROOMY = 84  # the least width of a cell with a number for every action
 STRIP_SHARE = 0.24  # of a cell, for the actions that are not moves
 
 
-def pieces_of(cell: FRect, keys: list[str]) -> list[Array]:
+def pieces_of(cell: FRect, keys: Keys) -> list[Array]:
     """Each action's corners: a triangle for each of four moves, and a tile for any other."""
+    return [piece + cell.topleft for piece in _pieces_within(cell.size, keys)]
+
+
+@lru_cache(maxsize=8)
+def _pieces_within(size: Point, keys: Keys) -> list[Array]:
+    cell = FRect((0, 0), size)
     moves = ARROWS if ARROWS.keys() <= set(keys) else {}
     others = len(keys) - len(moves)
     top = inset(cell, 0, 0, 0, cell.height * (STRIP_SHARE * bool(others) if moves else 1))
@@ -29,17 +38,37 @@ def pieces_of(cell: FRect, keys: list[str]) -> list[Array]:
             corners = np.array([along * 0, along + along[::-1], along - along[::-1]])
             pieces.append(middle + half * corners)
             continue
-        size = np.array([cell.width / columns, (cell.bottom - floor) / -(-others // columns)])
+        tile = np.array([cell.width / columns, (cell.bottom - floor) / -(-others // columns)])
         place = np.array(divmod(tiles, columns)[::-1]) + np.array([(0, 0), (1, 0), (1, 1), (0, 1)])
-        pieces.append((cell.left, floor) + size * place)
+        pieces.append((cell.left, floor) + tile * place)
         tiles += 1
     return pieces
+
+
+@lru_cache(maxsize=8)
+def _measures(size: Point, keys: Keys) -> tuple[Array, float]:
+    """The middle of each piece, and the height of the lowest."""
+    pieces = _pieces_within(size, keys)
+    middles = np.array([piece.mean(axis=0) for piece in pieces])
+    return middles, min(np.ptp(piece[:, 1]) for piece in pieces)
+
+
+@lru_cache(maxsize=8)
+def _lattice(size: Point, keys: Keys, scale: float, theme: Theme) -> Surface:
+    """The lines between a cell's pieces, with a margin of one unit."""
+
+    def paint(canvas: Canvas) -> None:
+        canvas.surface.fill((*theme.panel, 0))
+        for piece in pieces_of(FRect((1, 1), size), keys):
+            canvas.lines(piece, theme.panel, 1.4, closed=True)
+
+    return Canvas(Surface((1, 1)), scale, theme).sprite((size[0] + 2, size[1] + 2), 1, paint)
 
 
 def draw_cell(
     canvas: Canvas,
     cell: FRect,
-    keys: list[str],
+    keys: Keys,
     reading: Reading,
     state: int,
     colours: list[Colour],
@@ -48,12 +77,12 @@ def draw_cell(
     if reading.per_action:
         for piece, colour in zip(pieces, colours, strict=True):
             canvas.polygon(piece, colour)
-        for piece in pieces:
-            canvas.lines(piece, canvas.theme.panel, closed=True)
+        canvas.stamp(_lattice(cell.size, keys, canvas.scale, canvas.theme), cell.center)
     else:
         canvas.box(cell, colours[0], 4)
-    crowded = cell.width < ROOMY or min(np.ptp(piece[:, 1]) for piece in pieces) < 12
-    numbered = {index: piece.mean(axis=0) for index, piece in enumerate(pieces)}
+    middles, lowest = _measures(cell.size, keys)
+    crowded = cell.width < ROOMY or lowest < 12
+    numbered = dict(enumerate(middles + cell.topleft))
     if crowded or not reading.per_action:  # one number: the state's, or its best action's
         only = (best or [0])[0] * reading.per_action
         numbered = {only: _hub(pieces, cell)} if cell.width >= 40 else {}

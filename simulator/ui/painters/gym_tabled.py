@@ -10,7 +10,7 @@ from simulator.live.driver import Driver
 from simulator.ui.canvas import Point, inset
 from simulator.ui.painters.finite import FinitePainter
 from simulator.ui.painters.gym_camera import camera_of
-from simulator.ui.painters.gym_cell import draw_cell, pieces_of
+from simulator.ui.painters.gym_cell import Keys, draw_cell, pieces_of
 from simulator.ui.painters.readings import VIEWS, Reading
 from simulator.ui.screen import Spot
 from simulator.ui.theme import SMALL
@@ -34,8 +34,8 @@ class TabledGymPainter(FinitePainter):
         return world
 
     @property
-    def _keys(self) -> list[str]:
-        return [action.key for action in self.world.actions]
+    def _keys(self) -> Keys:
+        return tuple(action.key for action in self.world.actions)
 
     def views(self) -> dict[str, str]:
         # A network's memories lie on every board, and only one is in view.

@@ -58,7 +58,10 @@ class HelicopterPainter(ContinuousPainter):
         self._draw_air(rect, camera, position)
         if rect.width > 5 * dials.WIDTH:
             sticks = motion.STICKS[shown.step.action if shown.step else self.world.idle_action]
-            dials.draw_dials(canvas, inset(rect, 10, 44, 0, 58), state, sticks, colour)
+            room = inset(rect, 10, 44, 0, 58)
+            read = partial(dials.dials_picture, canvas, room.height, after, sticks, colour)
+            picture = self.cached("dials", (room.height, shown.scenes, sticks, colour), read)
+            canvas.paste(picture.surface, (room.left, room.bottom - picture.rect.height))
 
     def _remember(self, step: Step | None) -> None:
         """The steps seen of this flight. Rewinding, or a new flight, starts afresh."""

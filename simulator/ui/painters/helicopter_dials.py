@@ -18,19 +18,21 @@ WIDTH, PITCH, RADIUS = 84, 88, 29
 SKY, EARTH, TRACK = rgb("#3b7fd4"), rgb("#7a5636"), mix(INK, DIM, 0.4)
 
 
-def draw_dials(canvas: Canvas, room: FRect, state: Array, sticks: Sticks, box: Colour) -> None:
-    """As many as fit, upward from the lower left corner."""
+def dials_picture(like: Canvas, room: float, state: Array, sticks: Sticks, box: Colour) -> Canvas:
+    """A column of as many as fit in this height."""
     dials = [
         ("sticks", partial(_draw_sticks, sticks=sticks)),
         ("from above", partial(_draw_plan, state=state, box=box)),
         ("attitude", partial(_draw_horizon, roll=state[3], pitch=state[4])),
-    ][: int(room.height // PITCH)]
+    ][: int(room // PITCH)]
     height = len(dials) * PITCH
-    canvas.box(FRect(room.left, room.bottom - height, WIDTH, height), INK, 10, opacity=0.55)
+    canvas = like.blank((WIDTH, height), clear=True)
+    canvas.box(canvas.rect, INK, 10, opacity=0.55)
     for row, (name, draw) in enumerate(dials):
-        x, y = room.left + WIDTH / 2, room.bottom - (row + 1) * PITCH + RADIUS + 7
+        x, y = WIDTH / 2, height - (row + 1) * PITCH + RADIUS + 7
         draw(canvas, x, y)
         canvas.text(name, (x, y + RADIUS + 11), SMALL.sized(11.5), DIM, "centre")
+    return canvas
 
 
 def _draw_horizon(canvas: Canvas, x: float, y: float, roll: float, pitch: float) -> None:

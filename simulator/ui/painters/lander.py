@@ -5,11 +5,11 @@ import time
 from functools import partial
 
 import numpy as np
-from pygame import FRect, Surface
+from pygame import FRect
 
-from simulator.slices import Slice, experienced, slice_through
+from simulator.slices import experienced, slice_through
 from simulator.ui.canvas import Canvas, Point, between
-from simulator.ui.heat import Scale, SteadyRange, veiled
+from simulator.ui.heat import SteadyRange, veiled
 from simulator.ui.painters.continuous import BAD, DIM, GOOD, LIGHT, ContinuousPainter
 from simulator.ui.painters.scenery import gradient, stars
 from simulator.ui.theme import INK, LABEL, SMALL, WHITE, load_theme, mix, rgb
@@ -84,15 +84,8 @@ class LanderPainter(ContinuousPainter):
             rect.centerx - WIDTH / 2 * self._zoom,
             rect.bottom - max(rect.height - VIEW_HEIGHT * self._zoom, 0) / 3,
         )
-        if self.view == VALUE_VIEW:
-            self._draw_value(rect)
-        else:
-            canvas.paste(self.cached("sky", rect.size, partial(self._sky, rect)), rect.topleft)
+        self._draw_backdrop(rect, after)
         self._draw_troubles(rect, after)
-        ground = self.cached(
-            "ground", (tuple(rect), after.ground), partial(self._ground, rect, after)
-        )
-        canvas.paste(ground, rect.topleft)
         trail = np.array(after.trail[-MOST_TRAIL:-1]).reshape(-1, 2) * (1, -1) * self._zoom
         canvas.scatter([canvas.dot(1.2, LIGHT)] * len(trail), trail + self._origin)
 
@@ -112,15 +105,19 @@ class LanderPainter(ContinuousPainter):
         if shown.step and shown.step.ending == "crashed":
             self._draw_wreck(hull, shown.age - shown.seconds)
 
-    def _draw_value(self, rect: FRect) -> None:
-        context = self.context
+    def _draw_backdrop(self, rect: FRect, scene: LanderScene) -> None:
+        context, valued = self.context, self.view == VALUE_VIEW
         moment = time.monotonic() // SKY_SECONDS if context.snapshot.playing else context.run
-        key = tuple(rect), context.run.setup, moment
-        picture, self._cut, self.scale = self.cached("value", key, partial(self._value_sky, rect))
-        self.scale_label, self.scale_theme, self._sky_rect = "V", NIGHT, rect
-        context.canvas.paste(picture, rect.topleft)
 
-    def _value_sky(self, rect: FRect) -> tuple[Surface, Slice, Scale]:
+        def draw() -> None:
+            (self._draw_value_sky if valued else self._draw_sky)(rect)
+            self._draw_ground(rect, scene)
+
+        self.still("backdrop", (context.run.setup, valued and moment, scene.ground), rect, draw)
+        if valued:
+            self.scale, self.scale_label, self.scale_theme = self._sky_scale, "V", NIGHT
+
+    def _draw_value_sky(self, rect: FRect) -> None:
         """V if the lander were at each point of the sky, moving and leaning as it is now."""
         context, (across, up), run = self.context, self.world.axes[:2], self.context.run
         # The observation is linear in metres, so two points fix where the stage's corners lie.
@@ -135,10 +132,9 @@ class LanderPainter(ContinuousPainter):
         scale = context.kept(SteadyRange, "sky").around(above_ground, run.setup)
         colours = scale.colours(values, NIGHT, seen)
         experience = experienced(run.inside.states, cut, (0, 1)) if run.inside else None
-        canvas = context.canvas.blank(rect.size)
-        canvas.image(veiled(colours, experience, NIGHT), canvas.rect, smooth=True)
-        stars(canvas, canvas.rect, 40, DIM)
-        return canvas.surface, cut, scale
+        context.canvas.image(veiled(colours, experience, NIGHT), rect, smooth=True)
+        stars(context.canvas, rect, 40, DIM)
+        self._sky_rect, self._cut, self._sky_scale = rect, cut, scale
 
     def scene_readout(self, point: Point) -> str:
         if self.view != VALUE_VIEW or self.context.snapshot.pilot:
@@ -156,21 +152,20 @@ class LanderPainter(ContinuousPainter):
             text = f"{self.world.actions[scene.failed].name} engine failed"
             canvas.text(text, (x, y + 36), LABEL, BAD, "centre")
 
-    def _sky(self, rect: FRect) -> Surface:
-        canvas = self.context.canvas.blank(rect.size)
-        gradient(canvas, canvas.rect, ["#070a12", "#0d1424", "#1a2742", "#22335a"])
-        stars(canvas, canvas.rect, 110, rgb("#0d1424"))
-        earth, radius = FRect(rect.width * 0.1, rect.height * 0.12, 46, 46), 23
+    def _draw_sky(self, rect: FRect) -> None:
+        canvas = self.context.canvas
+        gradient(canvas, rect, ["#070a12", "#0d1424", "#1a2742", "#22335a"])
+        stars(canvas, rect, 110, rgb("#0d1424"))
+        earth, radius = FRect(rect.width * 0.1, rect.height * 0.12, 46, 46).move(rect.topleft), 23
         canvas.box(earth.inflate(12, 12), rgb("#6ea8ff"), 30, opacity=0.1)
         canvas.circle(earth.center, radius, rgb("#3b7fd4"))
         for x, y, width, height in ((9, 10, 17, 9), (15, 17, 9, 15), (29, 25, 11, 9)):
             canvas.box(FRect(earth.left + x, earth.top + y, width, height), rgb("#6fbf8f"), 5)
         for x, y, width in ((23, 7, 12), (6, 29, 12), (20, 37, 13)):
             canvas.box(FRect(earth.left + x, earth.top + y, width, 3), WHITE, 2, opacity=0.7)
-        return canvas.surface
 
-    def _ground(self, rect: FRect, scene: LanderScene) -> Surface:
-        canvas = self.context.canvas.blank((rect.right + 2, rect.bottom + 2), clear=True)
+    def _draw_ground(self, rect: FRect, scene: LanderScene) -> None:
+        canvas = self.context.canvas
         ground = [self._at(*point) for point in scene.ground]
         rim = [(rect.left, ground[0][1]), *ground, (rect.right, ground[-1][1])]
         canvas.polygon([*rim, rect.bottomright, rect.bottomleft], ROCK)
@@ -189,7 +184,6 @@ class LanderPainter(ContinuousPainter):
         if ground[0][0] > rect.left + 4:
             for x, y in (ground[0], ground[-1]):  # past these it has flown away
                 canvas.rule((x, rect.top), (x, y), mix(INK, BAD, 0.45), dash=5)
-        return canvas.surface.subsurface(canvas.pixels(rect))
 
     def _draw_flames(self, hull: Pose, action: int) -> None:
         flicker = 1 + 0.14 * math.sin(40 * self.context.shown.blend + 9 * hull[1])

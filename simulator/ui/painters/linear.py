@@ -70,17 +70,34 @@ class LinearPainter(Painter):
 
     def draw(self, rect: FRect) -> None:
         context, facts = self.context, Facts.of(self.context)
-        context.canvas.fill(rect, context.theme.panel)
         self._follow()
         self.scale = None
         if self.view == BOTH_Q:
+            context.canvas.fill(rect, context.theme.panel)
             self.scale, self.scale_label = draw_both_q(context, rect, facts, self._trail[-1]), "Q"
-        elif rect.width > 2 * FACTS_WIDTH:
-            self._draw_portrait(inset(rect, 0, 0, FACTS_WIDTH + 18, 0), facts)
-            draw_facts(context, inset(rect, rect.width - FACTS_WIDTH, 0, 4, 0), facts)
-        else:
-            self._draw_portrait(inset(rect, 0, 0, 0, 84), facts)
-            draw_gains(context, inset(rect, 4, rect.height - 80, 4, 0), facts)
+            return
+        wide = rect.width > 2 * FACTS_WIDTH
+        self._rect = inset(rect, 0, 0, FACTS_WIDTH + 18, 0) if wide else inset(rect, 0, 0, 0, 84)
+        zoom = 2 ** math.ceil(math.log2(max(float(np.abs(self._trail).max()) / REACH, 1)))
+        self._unit = min(self._rect.size) / (2 * REACH * zoom)
+
+        def draw_learned() -> None:
+            context.canvas.fill(rect, context.theme.panel)
+            self._draw_flow(facts, zoom)
+            if wide:
+                draw_facts(context, inset(rect, rect.width - FACTS_WIDTH, 0, 4, 0), facts)
+            else:
+                draw_gains(context, inset(rect, 4, rect.height - 80, 4, 0), facts)
+
+        key = context.run.estimate, facts.world, context.hiding, zoom
+        self.still("learned", key, rect, draw_learned)
+        with context.canvas.clipped(self._rect):
+            self._draw_state(facts)
+            self._draw_key(self._rect, facts)
+        context.canvas.round_off(self._rect, context.theme.panel)
+        spot = Spot("scene", self._rect, drag=lambda _: None, release=self._drop)
+        spot.readout = self._readout
+        context.ui.add(spot)
 
     def _follow(self) -> None:
         """Keep the states of the episode on the stage, as far as it has been watched."""
@@ -100,11 +117,9 @@ class LinearPainter(Painter):
         (left, top), unit = self._rect.center, self._unit
         return round((x - left) / unit, 2), round((top - y) / unit, 2)
 
-    def _draw_portrait(self, rect: FRect, facts: Facts) -> None:
-        context, canvas, theme = self.context, self.context.canvas, self.context.theme
-        furthest = float(np.abs(self._trail).max())
-        zoom = 2 ** math.ceil(math.log2(max(furthest / REACH, 1)))
-        self._rect, self._unit = rect, min(rect.size) / (2 * REACH * zoom)
+    def _draw_flow(self, facts: Facts, zoom: int) -> None:
+        """Where the learned gain and the best one take a ring of states."""
+        canvas, theme, rect = self.context.canvas, self.context.theme, self._rect
         limit = max(rect.size) / self._unit
         angles = np.arange(STARTS) * math.tau / STARTS
         starts = zoom * 1.3 * np.column_stack([np.cos(angles), np.sin(angles)])
@@ -118,11 +133,6 @@ class LinearPainter(Painter):
                     canvas.lines(self._points(path), mix(theme.background, theme.reward, 0.3), 3.5)
             for path in _paths(loop, starts, limit):
                 self._draw_path(self._points(path), mix(theme.background, theme.accent, 0.85))
-            self._draw_state(facts)
-            self._draw_key(rect, facts)
-        canvas.round_off(rect, theme.panel)
-        spot = Spot("scene", rect, drag=lambda _: None, release=self._drop, readout=self._readout)
-        context.ui.add(spot)
 
     def _draw_axes(self, rect: FRect, zoom: int) -> None:
         canvas, theme, (x, y) = self.context.canvas, self.context.theme, rect.center

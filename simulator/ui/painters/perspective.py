@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Sequence
+from functools import cache
 from typing import NamedTuple
 
 import numpy as np
@@ -39,8 +40,8 @@ class Camera(NamedTuple):
 
     def project(self, points: ArrayLike) -> Array:
         """The last axis goes from (x, y, z) to a place on the canvas."""
-        sin, cos = math.sin(self.turn), math.cos(self.turn)
-        seen = (np.asarray(points) - self.eye) @ [[sin, 0, cos], [-cos, 0, sin], [0, -1, 0]]
+        turned, eye = _view_from(self.turn, self.distance, self.height)
+        seen = np.asarray(points) @ turned - eye
         size = self.zoom * self.distance / np.maximum(seen[..., 2:], NEAREST)
         places: Array = seen[..., :2] * size + (self.centre[0], self.horizon)
         return places
@@ -48,6 +49,14 @@ class Camera(NamedTuple):
     def at(self, point: ArrayLike) -> Point:
         x, y = self.project(point).tolist()
         return x, y
+
+
+@cache
+def _view_from(turn: float, distance: float, height: float) -> tuple[Array, Array]:
+    """What turns a point into (right, down, ahead), and the eye so turned."""
+    sin, cos = math.sin(turn), math.cos(turn)
+    turned = np.array([[sin, 0, cos], [-cos, 0, sin], [0, -1, 0]])
+    return turned, Camera(turn, distance, height).eye @ turned
 
 
 def ring(radius: float, height: float = 0, count: int = 40) -> Array:

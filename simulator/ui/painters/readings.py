@@ -84,9 +84,9 @@ def error(run: RunView, world: FiniteWorld) -> Reading:
     learned, truth = learned_q(run, world), run.check.truth
     errors = truth.errors(learned.values)
     wrong = best_values(learned.arrows & ~truth.best & truth.judged)
+    worst = Distance.of(errors)
     # Never finer than a hundredth of the values, or rounding dust would look like a failure.
-    reach = max(float(np.abs(errors).max()), truth.size / 100)
-    worst = truth.distance(run.estimate)
+    reach = max(worst.size, truth.size / 100)
     return Reading(
         "Q − Q*", errors, truth.judged, learned.arrows, np.array([-reach, reach]), wrong,
         worst if worst.size > truth.size / 1000 else None, in_reward_units=False,

@@ -1,12 +1,13 @@
 """A control for any setting, made from its declaration."""
 
 from functools import partial
+from typing import Any
 
 from pygame import FRect
 
 from simulator.learners.schedules import FALLING, SCHEDULED
 from simulator.live import steering
-from simulator.settings import Effect, Setting
+from simulator.settings import Effect, Setting, Values
 from simulator.ui.context import Context
 from simulator.ui.screen import Spot
 from simulator.ui.theme import LABEL, NUMBER, SMALL
@@ -14,9 +15,20 @@ from simulator.ui.widgets import Choice
 from simulator.words import brief
 
 
+def _as_shown(settings: Values, name: str) -> Any:
+    """ε and α are rounded while they are on the move."""
+    falling = settings.get(f"{name}_schedule") in FALLING
+    return float(f"{settings[name]:.2g}") if falling else settings[name]
+
+
+def settings_as_shown(context: Context) -> tuple[Any, ...]:
+    settings = context.settings
+    return tuple(_as_shown(settings, name) for name in settings)
+
+
 def draw_setting(context: Context, setting: Setting, cursor: FRect) -> None:
     """Draw at the cursor, and move it down."""
-    canvas, value = context.canvas, context.settings[setting.name]
+    canvas, value = context.canvas, _as_shown(context.settings, setting.name)
     row = FRect(cursor.left, cursor.top, cursor.width, 26)
     tip = setting.help + " Changing it starts learning again." * (setting.effect is Effect.RESTART)
     canvas.text(f"{setting.label}  {setting.symbol}", row.midleft, LABEL)
@@ -34,7 +46,7 @@ def draw_setting(context: Context, setting: Setting, cursor: FRect) -> None:
             _draw_visits(context, setting, row, cursor)
             return
         if setting.name in SCHEDULED:
-            value = _draw_decay(context, setting, row)
+            _draw_decay(context, setting, row)
         _draw_value(context, setting, value, row)
         _draw_slider(context, setting, value, FRect(cursor.topleft, (cursor.width, 16)), tip)
         cursor.top += 19
@@ -69,8 +81,8 @@ def draw_choices(context: Context, setting: Setting, rect: FRect, tip: str) -> N
     context.ui.dropdown(setting.name, value, rect, choices, tip)
 
 
-def _draw_decay(context: Context, setting: Setting, row: FRect) -> float:
-    """The chip that lets ε or α fall. Returns the value, rounded if it is on the move."""
+def _draw_decay(context: Context, setting: Setting, row: FRect) -> None:
+    """The chip that lets ε or α fall."""
     name, settings = setting.name, context.settings
     falling = settings[f"{name}_schedule"] in FALLING
     end = setting.show(settings[f"{name}_end"])
@@ -82,7 +94,6 @@ def _draw_decay(context: Context, setting: Setting, row: FRect) -> float:
     flip = context.aimed(steering.set_decay, name, not falling)
     label = "decays" if falling else "held"
     context.ui.chip(f"{name} decay", label, (row.right - 70, row.centery), falling, flip, tip)
-    return float(brief(settings[name], 2) if falling else settings[name])
 
 
 def _draw_value(context: Context, setting: Setting, value: float, row: FRect) -> None:

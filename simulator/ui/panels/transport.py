@@ -50,8 +50,7 @@ def draw_transport(context: Context, rect: FRect) -> None:
 
 def _draw_speed(context: Context, rect: FRect) -> None:
     canvas, snapshot, world = context.canvas, context.snapshot, context.run.world
-    compiled = world.dynamics.compilable and context.run.setup.agent.family == "table"
-    setting = replace(SPEED, high=1e7 if compiled else 1e4)
+    setting = replace(SPEED, high=1e7 if context.run.setup.compilable else 1e4)
     speed, real_time = snapshot.speed, natural_rate(world)
     timed = world.real_time
     text = f"{compact(float(f'{speed:.2g}'))} step{'s' * (speed >= 1.05)}/s"

@@ -1,0 +1,71 @@
+"""A binned table's greedy episodes through the compiled loop: `Rollout`'s, a hundredfold faster."""
+
+from collections.abc import Callable, Sequence
+from typing import Any, NamedTuple
+
+import numpy as np
+from numpy.random import Generator
+
+from agents.bins import Bins, cell_of
+from agents.experience import Experience
+from agents.exploration import greedy
+from agents.rule import Array, Update
+from agents.schedule import Schedule
+from simulator.compiler import compile_for
+from simulator.estimate import TableEstimate
+from simulator.history import Progress, new_history
+from simulator.loop import AGENT_CHOOSES, NEVER, Loop, Mind, Plan, as_it_is, make_loop
+from simulator.rollout import finished
+from simulator.worlds.base import Dynamics, Episode, World
+
+_compiled: dict[Dynamics, Loop] = {}
+
+
+class _Player(NamedTuple):
+    q: Array
+    bins: Bins
+    states: Array  # its first `length[0]` rows are those acted from
+    length: Array
+
+
+def _choose(player: _Player, state: Sequence[float], _: float, rng: Generator) -> tuple[int, int]:
+    return greedy(player.q[cell_of(player.bins, state)], rng)
+
+
+def _note(rule: None, player: _Player, seen: Experience, _: float, __: float, rng: Any) -> Update:
+    for axis in range(len(seen.state)):
+        player.states[player.length[0], axis] = seen.state[axis]
+    player.length[0] += 1
+    return Update(0.0, 0.0, 0.0, 0.0, 0.0)
+
+
+def fast_episodes(
+    world: World, estimate: TableEstimate, gamma: float, rng: Generator
+) -> Callable[[], Episode]:
+    """Something that plays the next one. The first call for a kind of world compiles."""
+    assert estimate.bins is not None
+    dynamics, physics, limit, unused = (
+        world.dynamics,
+        world.physics,
+        world.step_limit,
+        Schedule(0.0, 0.0),
+    )
+    player = _Player(
+        estimate.values, estimate.bins, np.zeros((limit, world.state_size)), np.zeros(1, np.int64)
+    )
+    plan, history = (
+        Plan(unused, unused, float(gamma), limit, NEVER, 1, AGENT_CHOOSES),
+        new_history(),
+    )
+
+    def play() -> Episode:
+        player.length[0], start = 0, dynamics.restart(physics, rng)
+        arguments = physics, None, player, plan, history, Progress(), start, rng
+        if dynamics not in _compiled:
+            loop = make_loop(dynamics, Mind(as_it_is, _choose, _note))
+            _compiled[dynamics] = compile_for(loop, arguments)
+        progress, _, _, end, _ = _compiled[dynamics](*arguments)
+        states = player.states[: progress.length].tolist()
+        return finished(world, states, progress.total, progress.discounted, progress.score, end)
+
+    return play

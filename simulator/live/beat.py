@@ -1,0 +1,26 @@
+"""The beat that frames are shown on. It follows from the clock, so every process knows it.
+
+Around a beat, the window and the display's own process each need a core at once. With none to
+spare they would wait up to 4 ms for one, so long work keeps off the beat.
+"""
+
+import time
+
+FRAME_SECONDS = 1 / 60
+LEAD_SECONDS, SHOWING_SECONDS = 0.0002, 0.003  # before and after it
+
+
+def next_beat() -> float:
+    """By `time.perf_counter`."""
+    return (time.perf_counter() // FRAME_SECONDS + 1) * FRAME_SECONDS
+
+
+def seconds_to_beat() -> float:
+    return next_beat() - time.perf_counter()
+
+
+def keep_off_the_beat() -> None:
+    """Call it often."""
+    since = (time.perf_counter() + LEAD_SECONDS) % FRAME_SECONDS
+    if since < SHOWING_SECONDS:
+        time.sleep(SHOWING_SECONDS - since)
