@@ -84,7 +84,9 @@ def solve(world: FiniteWorld, gamma: float) -> Truth:
 
 def _reachable(model: Model) -> Array:
     """The states that some episode can act from."""
-    from scipy.sparse import csgraph, csr_array
+    from scipy.sparse import csr_array
+
+    from simulator.exact.problem import reached_from_last
 
     goes_on = (model.probability > 0) & ~model.terminated
     # Two extra nodes: one leads to the starts, the other to where episodes open.
@@ -97,6 +99,4 @@ def _reachable(model: Model) -> Array:
     ]
     edges = np.concatenate(sources), np.concatenate([arrivals, model.starts, model.openings])
     graph = csr_array((np.ones(len(edges[0])), edges), shape=(root + 1, root + 1))
-    reached = np.zeros(root + 1, bool)
-    reached[csgraph.breadth_first_order(graph, root, return_predecessors=False)] = True
-    return reached[: model.size]
+    return reached_from_last(graph)[: model.size]

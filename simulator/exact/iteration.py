@@ -8,7 +8,7 @@ from scipy.sparse import eye_array
 from scipy.sparse.linalg import splu
 
 from agents.rule import Array
-from simulator.exact.problem import LEAK, Problem
+from simulator.exact.problem import LEAK, STOP, Problem
 
 # A gain counts if it is this share of the state's own value, so tiny values are solved as well.
 TOLERANCE = 1e-13
@@ -68,8 +68,8 @@ def _improve(problem: Problem, policy: Array, values: Array) -> Array:
 def _first_policy(problem: Problem) -> Array:
     """Head for the best prize by the shortest way. Backups would find it only a cell at a time."""
     allowed = problem.allowed
-    if allowed.sum() == problem.size:
-        return np.asarray(allowed.argmax(axis=0))
+    if len(allowed) == 2:  # one action and STOP, as when a given policy is valued
+        return np.asarray(allowed[STOP], np.int64)
     # Prizes are measured against the usual reward for ever, which needs a γ clear of 1.
     gamma = min(max(problem.gamma, LEAK), 1 - 1e-9)
     going_on = problem.rewards[allowed & (problem.ending == 0)]

@@ -4,7 +4,7 @@ from typing import NamedTuple, Self
 
 import numpy as np
 from scipy.sparse import csr_array
-from scipy.sparse.csgraph import dijkstra
+from scipy.sparse.csgraph import breadth_first_order, dijkstra
 
 from agents.bellman import expectation
 from agents.rule import Array
@@ -15,6 +15,13 @@ from simulator.worlds.model import TO_START, Model
 LEAK = 2.0**-46
 # One more action, which ends at once. It is forbidden until a solver gives it a reward.
 STOP = -1
+
+
+def reached_from_last(graph: csr_array) -> Array:
+    """Which of the other nodes the graph's last one leads to."""
+    reached = np.zeros(graph.shape[0], bool)
+    reached[breadth_first_order(graph, len(reached) - 1, return_predecessors=False)] = True
+    return reached[:-1]
 
 
 class Problem(NamedTuple):
@@ -76,11 +83,15 @@ class Problem(NamedTuple):
 
         A move with chance p counts as 1 / p steps. Where no finite head start is in reach: ∞.
         """
+        graph = self._backward(head_start, allowed)
+        return np.asarray(dijkstra(graph, indices=[self.size])[0, :-1] - 1)
+
+    def _backward(self, head_start: Array, allowed: Array) -> csr_array:
+        """The moves reversed, and one more node, the last, which leads to every target."""
         rows = np.flatnonzero(allowed).astype(np.int32)
         back = self.moves[rows].tocsc()
         targets = np.flatnonzero(head_start < np.inf).astype(np.int32)
-        # Searched backward from one more node, which leads to every target.
-        graph = csr_array(
+        return csr_array(
             (
                 np.append(self.gamma / np.maximum(back.data, LEAK), head_start[targets] + 1),
                 np.append((rows % self.size)[back.indices], targets),
@@ -88,11 +99,10 @@ class Problem(NamedTuple):
             ),
             shape=(self.size + 1, self.size + 1),
         )
-        return np.asarray(dijkstra(graph, indices=[self.size])[0, :-1] - 1)
 
     def can_reach(self, targets: Array, allowed: Array) -> Array:
         """Which states have some chance of reaching a target by allowed actions."""
-        return self.steps_to(np.where(targets, 0, np.inf), allowed) < np.inf
+        return reached_from_last(self._backward(np.where(targets, 0, np.inf), allowed))
 
     def sustainable(self, allowed: Array) -> Array:
         """Those allowed actions after which there is always another to take, or an ending."""

@@ -4,10 +4,12 @@ Around a beat, the window and the display's own process each need a core at once
 spare they would wait up to 4 ms for one, so long work keeps off the beat.
 """
 
+import os
 import time
 
 FRAME_SECONDS = 1 / 60
 LEAD_SECONDS, SHOWING_SECONDS = 0.0002, 0.003  # before and after it
+FEW_CORES = (os.cpu_count() or 1) < 4  # for those two, the learner and a worker
 
 
 def next_beat() -> float:
@@ -15,12 +17,8 @@ def next_beat() -> float:
     return (time.perf_counter() // FRAME_SECONDS + 1) * FRAME_SECONDS
 
 
-def seconds_to_beat() -> float:
-    return next_beat() - time.perf_counter()
-
-
 def keep_off_the_beat() -> None:
     """Call it often."""
     since = (time.perf_counter() + LEAD_SECONDS) % FRAME_SECONDS
-    if since < SHOWING_SECONDS:
+    if FEW_CORES and since < SHOWING_SECONDS:
         time.sleep(SHOWING_SECONDS - since)

@@ -187,8 +187,8 @@ class Driver:
             self.journey = None
             self.player.start(Mode.PAUSED)
 
-    def work(self) -> float:
-        """Do what is due. Returns the seconds until more is."""
+    def work(self, until: float) -> float:
+        """Do what is due, as far as there is time. Returns the seconds until more is."""
         freeze_what_was_loaded()
         self.notices.expire()
         if self._compiling and self._compiling.done():
@@ -203,7 +203,7 @@ class Driver:
         if self.notices.card and self.notices.card.while_rewound and not self.lane.timeline.future:
             self.dismiss()
         seeking = self.player.mode is Mode.SEEKING
-        wait = self.player.play(self.lane)
+        wait = self.player.play(self.lane, until)
         self.lane.observe(resting=self.player.mode is Mode.PAUSED)
         if seeking and self.player.mode is Mode.PAUSED:
             self._report_seek()

@@ -8,7 +8,6 @@ from typing import Any
 import numpy as np
 
 from simulator.history import END_STEP
-from simulator.live.beat import seconds_to_beat
 from simulator.live.checker import Checker
 from simulator.live.jobs import Workers
 from simulator.live.judge import Judge
@@ -115,11 +114,11 @@ class Lane:
             rng = viewing_rng(run.setup.seed, run.steps, time.monotonic_ns())
             self.practice = Rollout(self._twin, run.settings["gamma"], self._twin.step_limit, rng)
 
-    def advance(self, most: float) -> int:
-        """Learn for a few milliseconds, and say how many steps that was."""
+    def advance(self, most: float, until: float) -> int:
+        """Learn for a few milliseconds, ending about `until` at the latest. Returns the steps."""
         lanes, before = self.racers, self.run.steps
-        before_beat = max(0.8 * seconds_to_beat() / sum(lane._step_cost for lane in lanes), 1)
-        steps = int(min(most, before_beat, *(lane._steps_allowed for lane in lanes)))
+        in_time = 0.8 * (until - time.perf_counter()) / sum(lane._step_cost for lane in lanes)
+        steps = int(min(most, max(in_time, 1), *(lane._steps_allowed for lane in lanes)))
         for lane in lanes if steps else ():
             lane.go(before + steps, lane.timeline.advance)
         return self.run.steps - before

@@ -58,7 +58,7 @@ class Player:
         too_fast = self.rate(lane) > fastest_watchable(lane.run.world)
         return self.mode is Mode.PLAYING and (too_fast or lane.run.learner.settled)
 
-    def play(self, lane: Lane) -> float:
+    def play(self, lane: Lane, until: float) -> float:
         """Do what is due, for a few milliseconds at most. Returns the seconds until more is."""
         now = time.monotonic()
         elapsed, self._clock = min(now - self._clock, IDLE_SECONDS * 2), now
@@ -78,7 +78,7 @@ class Player:
         self._owed = min(self._owed + rate * elapsed, max(rate / 10, 1.5))
         steps = 0
         if self._owed >= 1 and self.outrun(lane):
-            if not (steps := lane.advance(self._owed)):
+            if not (steps := lane.advance(self._owed, until)):
                 return 0.005
         elif self._owed >= 1 and self.mode is Mode.PILOTED:
             if not self._flying:  # each flight waits for a key

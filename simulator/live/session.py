@@ -9,7 +9,7 @@ import time
 from collections.abc import Callable, Iterator
 
 from simulator.errors import LearningStopped, QscopeError
-from simulator.live.beat import FRAME_SECONDS, LEAD_SECONDS, next_beat
+from simulator.live.beat import FEW_CORES, FRAME_SECONDS, LEAD_SECONDS, next_beat
 from simulator.live.driver import Driver
 from simulator.live.reloading import Reloader
 
@@ -53,12 +53,12 @@ class Session:
     @contextlib.contextmanager
     def making_way(self) -> Iterator[None]:
         """Around a frame, which then shows what its own commands did, and has the GIL to itself."""
-        frame, must_wait = _Frame(), self._needs_gil
+        frame = _Frame()
         # A learner that has stopped for this frame already is woken only when it is drawn.
-        undisturbed = must_wait and self._awaiting_frame and self.caught_up
+        undisturbed = self._needs_gil and self._awaiting_frame and self.caught_up
         if not undisturbed:
             self._commands.put(frame)
-            frame.may_begin.wait(PATIENCE_SECONDS * (must_wait or not self.caught_up))
+            frame.may_begin.wait(PATIENCE_SECONDS)
         try:
             yield
         finally:
@@ -83,8 +83,8 @@ class Session:
                 frame.may_begin.set()
                 frame.drawn.wait(SNAPSHOT_SECONDS * self._needs_gil)
                 last_frame = time.perf_counter()
-            beat = next_beat()
-            wait = self._work() if self._open else 0.0
+            beat = next_beat() if FEW_CORES else math.inf
+            wait = self._work(beat) if self._open else 0.0
             if beat - LEAD_SECONDS < time.perf_counter() < last_frame + 2 * FRAME_SECONDS:
                 self._awaiting_frame, wait = True, max(wait, FRAME_SECONDS)
         self._driver.close()
@@ -102,11 +102,11 @@ class Session:
                     return command
         return None
 
-    def _work(self) -> float:
+    def _work(self, until: float) -> float:
         """Returns the seconds until more is due."""
         wait = 0.0
         with self._reporting():
-            wait = min(self._reloader.look(self._driver), self._driver.work())
+            wait = min(self._reloader.look(self._driver), self._driver.work(until))
             overdue = time.monotonic() - self._published > SNAPSHOT_SECONDS
             if self._driver.status() != self._status and (overdue or self._unhurried(wait)):
                 self._publish()
