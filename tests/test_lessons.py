@@ -88,6 +88,13 @@ def test_a_lecturers_own_lesson_is_listed(open_window, own_home):
         (("gamma = 0.5", "gama = 0.5"), "page 1: no setting 'gama'"),
         (('"exact_q"', '"exactq"'), "did you mean 'exact_q'"),
         (('"4", "left"]', '"4"]'), "page 1: missing a required argument: 'action'"),
+        (
+            ('"exact_q", "4", "left"', '"lead", "men"'),
+            "page 1: no answer 'men'; did you mean 'mean'",
+        ),
+        (('"exact_q", "4", "left"', '"lead", "mean"'), "page 1: missing a required argument: 'of'"),
+        (('place = "4"', 'race = { agent = "sarza" }'), "page 1: .*did you mean 'sarsa'"),
+        (('place = "4"', 'race = { agent = "sarsa", alfa = 1 }'), "page 1: no setting 'alfa'"),
         (('place = "4"', "place = 4"), "place must be text in quotes"),
         (("title =", "title"), "line 1"),
     ],
@@ -98,6 +105,25 @@ def test_a_mistake_in_a_lesson_is_named(tmp_path, change, message):
     )
     with pytest.raises(QscopeError, match=message):
         check_lesson(read_lesson(path))
+
+
+def test_after_a_race_the_settings_are_those_of_the_forks_agent(open_window, tmp_path):
+    (path := tmp_path / "lesson.toml").write_text(
+        """
+        [[page]]
+        text = "A table against a network."
+        start = { world = "rover" }
+        race = { agent = "dqn" }
+        [[page]]
+        text = "Now without replay."
+        set = { replay = false }
+        """
+    )
+    window = open_window("rover")
+    window.post(pygame.DROPFILE, file=str(path))
+    window.until(lambda: window.run.setup.agent.name == "dqn")
+    window.click("next page")
+    window.until(lambda: window.run.settings["replay"] is False)
 
 
 @given(st.sampled_from(FILES[:7]), st.data())

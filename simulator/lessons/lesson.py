@@ -1,7 +1,6 @@
 """Reading a lesson's file."""
 
 import inspect
-import math
 import tomllib
 from dataclasses import dataclass, field, fields
 from pathlib import Path
@@ -80,12 +79,8 @@ def read_lesson(path: Path) -> Lesson:
 def _lesson(data: dict[str, Any]) -> Lesson:
     for key in data.keys() - {"title", "about", "page"}:
         raise unknown("key", key, ("title", "about", "page"))
-    listed = data.get("page")
-    if (
-        not listed
-        or not isinstance(listed, list)
-        or not all(isinstance(each, dict) for each in listed)
-    ):
+    listed = data.get("page", [])
+    if not listed or not _is_list_of(listed, dict):
         raise QscopeError("a lesson needs at least one [[page]]")
     pages = []
     for number, given in enumerate(listed, start=1):
@@ -116,22 +111,26 @@ def _page(given: dict[str, Any]) -> Page:
         for name, each in given.items()
     }
     page = Page(**tidy)
+    _check_page(page)
+    return page
+
+
+def _check_page(page: Page) -> None:
     if bool(page.ask) != bool(page.answer):
         raise QscopeError("ask and answer go together")
-    if page.answer and str(page.answer[0]) not in MEASURES:
-        raise unknown("answer", page.answer[0], MEASURES)
-    if len(page.until_best) not in (0, 2) or not 0 <= page.speed <= math.inf:
-        raise QscopeError("until_best takes a state and an action, and speed is above 0")
+    if len(page.until_best) not in (0, 2):
+        raise QscopeError("until_best takes a state and an action")
+    if not page.speed >= 0:  # so written that NaN fails too
+        raise QscopeError("speed must be above 0")
     for label, ends in page.choices.items():
-        if (
-            not isinstance(ends, list)
-            or len(ends) != 2
-            or not all(isinstance(end, int | float) for end in ends)
-        ):
+        if not _is_list_of(ends, int | float) or len(ends) != 2:
             raise QscopeError(
                 f"the choice '{label}' needs the range in which it is right, as [low, high]"
             )
-    return page
+
+
+def _is_list_of(value: Any, kind: Any) -> bool:
+    return isinstance(value, list) and all(isinstance(each, kind) for each in value)
 
 
 def check_lesson(lesson: Lesson) -> None:
@@ -140,9 +139,27 @@ def check_lesson(lesson: Lesson) -> None:
         try:
             if page.start:  # as the first page always has
                 setup = setup_of(page.start)
-            if "agent" not in page.race:
-                parse_all(setup.declared, page.set | page.race | page.until_set)
+            parse_all(setup.declared, page.set)
+            for name, value in page.race.items():  # in the order that they will be made
+                if name == "agent":
+                    setup = _under_agent(setup, str(value))
+                else:
+                    parse_all(setup.declared, {name: value})
+            parse_all(setup.declared, page.until_set)
             if page.answer:
-                inspect.signature(MEASURES[page.answer[0]]).bind(None, *page.answer[1:])
+                _check_answer(*page.answer)
         except (QscopeError, TypeError) as error:
             raise QscopeError(f"{lesson.title}, page {number}: {error}") from error
+
+
+def _under_agent(setup: Setup, agent: str) -> Setup:
+    of_world = {name: value for name, value in setup.chosen.items() if name in setup.world.settings}
+    return set_up(setup.source, agent, setup.seed, of_world)
+
+
+def _check_answer(name: Any, *arguments: Any) -> None:
+    if str(name) not in MEASURES:
+        raise unknown("answer", name, MEASURES)
+    inspect.signature(MEASURES[name]).bind(None, *arguments)
+    if name == "lead":  # its arguments are another answer
+        _check_answer(*arguments)

@@ -102,17 +102,14 @@ def mean(run: RunView, of: str) -> float:
 
 def greedy_value(run: RunView) -> float:
     """The greedy policy's discounted return, tested now."""
-    return judge(run.world, run.estimate, run.settings["gamma"], run.setup.seed, run.steps).means[
-        "discounted"
-    ]
+    verdict = judge(run.world, run.estimate, run.settings["gamma"], run.setup.seed, run.steps)
+    return verdict.means["discounted"]
 
 
 def lead(run: RunView, name: str, *arguments: Any) -> float:
     """In a race: the fork's figure minus the original's."""
     if run.rival is None:
         raise QscopeError("this question needs the race to be still on")
-    if name not in MEASURES:
-        raise unknown("answer", name, MEASURES)
     return float(MEASURES[name](run, *arguments) - MEASURES[name](run.rival, *arguments))
 
 

@@ -22,19 +22,23 @@ def stage(driver: Driver, page: Page) -> None:
         setup = setup_of(page.start)
         opening.take_up(driver, setup.agent.loading(), lambda: Run.of(setup))
     for name, value in page.set.items():
-        steering.change(driver, parse_all(driver.lane.run.setup.declared, {name: value}))
+        _change(driver, name, value)
     if page.race:
         travel.fork(driver)
         for name, value in page.race.items():
             if name == "agent":
                 opening.switch_agent(driver, str(value))
             else:
-                steering.change(driver, parse_all(driver.lane.run.setup.declared, {name: value}))
+                _change(driver, name, value)
     if page.place:
         driver.place(page.place)
     if page.speed:
         driver.set_speed(page.speed)
     driver.notices.clear()
+
+
+def _change(driver: Driver, name: str, value: Any) -> None:
+    steering.change(driver, parse_all(driver.lane.run.setup.declared, {name: value}))
 
 
 def is_set(page: Page, run: RunView) -> bool:
@@ -44,13 +48,11 @@ def is_set(page: Page, run: RunView) -> bool:
         return False
     if not page.until_best:
         return True
-    state, action = (
-        run.world.state_of(str(page.until_best[0])),
-        run.world.action_number(page.until_best[1]),
-    )
-    return bool(
-        run.check and run.check.truth.world is run.world and run.check.truth.best[state, action]
-    )
+    label, name = page.until_best
+    state, action = run.world.state_of(str(label)), run.world.action_number(name)
+    if not run.check or run.check.truth.world is not run.world:
+        return False  # the world as it is now has not been solved yet
+    return bool(run.check.truth.best[state, action])
 
 
 class Marked(NamedTuple):
