@@ -78,7 +78,7 @@ def test_a_shove_is_an_impulse_on_the_bob(theta, push):
 def test_a_wild_push_is_tamed_and_nonsense_refused():
     world, still = Pendulum(), (0.0, 0.0, 0.0, 0.0)
     assert world.shoved(still, (math.inf, 0)) == world.shoved(still, (3, 0))
-    for push in ((math.nan, 0), (1,), None, "up"):
+    for push in ((math.nan, 0), (10**400, 0), (1,), None, "up"):
         with pytest.raises(QscopeError, match="two numbers"):
             world.shoved(still, push)
 

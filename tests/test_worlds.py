@@ -20,6 +20,13 @@ from simulator.worlds.rover import Rover
 REGISTERED = [name for name in gymnasium.registry if name.startswith("qscope/")]
 
 
+@pytest.mark.parametrize("name", ["pendulum", "helicopter", "linear"])
+def test_a_state_too_large_for_a_float_is_refused(name):
+    world = WORLDS[name]()
+    with pytest.raises(QscopeError, match=f"a state is {world.state_size} numbers"):
+        world.state_of([10**400] * world.state_size)
+
+
 def test_every_world_is_registered():
     assert len(REGISTERED) == len(WORLDS)
     assert "qscope/Rover-v0" in REGISTERED

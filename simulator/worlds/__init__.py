@@ -27,7 +27,7 @@ def _build(source: Source) -> World:
     if source.kind == KIND:
         return gym_world(source.origin or Registered(id_in(source.name), source.options))
     preset = PRESETS.get(source.name)
-    build: Callable[..., World] = (preset and preset.build) or WORLDS[source.kind]
+    build: Callable[..., World] = preset.build if preset and preset.build else WORLDS[source.kind]
     return build() if source.layout is None else build(source.layout)
 
 

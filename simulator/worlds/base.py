@@ -1,5 +1,6 @@
 """What every world offers."""
 
+import math
 import operator
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Mapping, Sequence
@@ -7,11 +8,13 @@ from dataclasses import replace
 from typing import TYPE_CHECKING, Any, Literal, NamedTuple, Self
 
 import gymnasium
+import numpy as np
 from numpy.random import Generator
 from numpy.typing import NDArray
 
 from simulator.errors import QscopeError, unknown
 from simulator.settings import Effect, Setting, Values, parse_all
+from simulator.words import plural
 
 if TYPE_CHECKING:
     from simulator.worlds.gridmap import GridMap
@@ -24,8 +27,7 @@ def _horizon(gamma: float) -> str:
         return "only the next reward counts"
     if gamma == 1:
         return "every later reward counts in full"
-    steps = round(1 / (1 - gamma))
-    return f"looks about {steps:,} step{'s' * (steps > 1)} ahead"
+    return f"looks about {plural(round(1 / (1 - gamma)), 'step')} ahead"
 
 
 GAMMA = Setting(
@@ -166,8 +168,9 @@ class World(gymnasium.Env[Any, Any], ABC):
     def state_of(self, observation: Any) -> Any:
         """The state that an observation names, or a `QscopeError`."""
 
-    @abstractmethod
-    def label(self, state: Any) -> str: ...
+    def label(self, state: Any) -> str:
+        """A state as short text. A world whose state is not a few numbers has its own."""
+        return " ".join(f"{number:.3f}" for number in state)
 
     def prepare(self, values: Values) -> None:
         """Once, before a run: settle what follows from its first settings, such as `tuning`."""
@@ -274,6 +277,15 @@ class World(gymnasium.Env[Any, Any], ABC):
         outcome = self.dynamics.advance(self.physics, self._state, int(action), self.np_random)
         self._state = outcome.state
         return self.observe(self._state), float(outcome.reward), bool(outcome.terminated), False, {}
+
+
+def finite_numbers(given: Any, count: int) -> tuple[float, ...] | None:
+    """None unless it is just so many numbers, all finite."""
+    try:
+        numbers = np.asarray(given, float).reshape(count).tolist()
+    except (TypeError, ValueError, OverflowError):
+        return None
+    return tuple(numbers) if all(map(math.isfinite, numbers)) else None
 
 
 def with_defaults(settings: Sequence[Setting], defaults: Values) -> list[Setting]:

@@ -9,14 +9,15 @@ import numpy as np
 
 from simulator.errors import QscopeError
 from simulator.settings import Effect, Setting, Values
-from simulator.worlds.base import Array, World
+from simulator.words import plural
+from simulator.worlds.base import Array, World, finite_numbers
 
 HOLD = Setting(
     "hold", "Frames an action is held", 1,
     "One step repeats the chosen action for this many physics frames. Fewer, weightier decisions "
     "are much easier to learn.",
     low=1, high=16, effect=Effect.RESTART, fold="Episodes",
-    meaning=lambda frames: f"1 step = {frames} frame{'s' * (frames > 1)}",
+    meaning=lambda frames: f"1 step = {plural(frames, 'frame')}",
 )  # fmt: skip
 
 Push = tuple[float, float]  # right and up; 1 is a firm shove
@@ -27,7 +28,7 @@ def bounded(push: Push) -> Push:
     """A push that the physics can bear, however far the mouse was flung."""
     try:
         right, up = (min(max(float(part), -HARDEST_PUSH), HARDEST_PUSH) for part in push)
-    except (TypeError, ValueError):
+    except (TypeError, ValueError, OverflowError):
         right = up = math.nan
     if math.isnan(right + up):
         raise QscopeError(f"a push is two numbers (right, up), not {push!r}")
@@ -48,7 +49,7 @@ class Axis(NamedTuple):
     @property
     def ends(self) -> tuple[float, float]:
         """The least and the most, as a map's edges are labelled."""
-        return self.low + self.whole / 2, self.high - self.whole / 2
+        return (self.low + 0.5, self.high - 0.5) if self.whole else (self.low, self.high)
 
     @property
     def is_flag(self) -> bool:
@@ -101,16 +102,10 @@ class ContinuousWorld(World):
         return np.array(state, self.observation_space.dtype)
 
     def state_of(self, observation: Any) -> Any:
-        try:
-            numbers = np.asarray(observation, float).reshape(self.state_size)
-        except (TypeError, ValueError):
-            numbers = np.array([math.nan])
-        if not np.isfinite(numbers).all():
+        numbers = finite_numbers(observation, self.state_size)
+        if numbers is None:
             names = ", ".join(axis.symbol for axis in self.axes)
             raise QscopeError(
                 f"a state is {self.state_size} numbers ({names}), not {observation!r}"
             )
-        return tuple(numbers.tolist())
-
-    def label(self, state: Any) -> str:
-        return " ".join(f"{number:.3f}" for number in state)
+        return numbers

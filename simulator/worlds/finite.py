@@ -48,6 +48,9 @@ class FiniteWorld(World):
         return self.physics
 
     @abstractmethod
+    def label(self, state: int) -> str: ...
+
+    @abstractmethod
     def place_name(self, state: int) -> str:
         """A state as it is named in a sentence."""
 
@@ -64,8 +67,9 @@ class FiniteWorld(World):
         openings: Array | None = None,
     ) -> None:
         """Arrays are indexed [state, action, branch]; `branches` are the chances of each."""
-        count = 1 if branches[0] == 1 else len(branches)
-        next_state, ends, self._terms = next_state[:, :, :count], ends[:, :, :count], terms
+        count = 1 if branches[0] == 1 else len(branches)  # a sure move draws no random number
+        next_state, ends = next_state[:, :, :count], ends[:, :, :count]
+        self._terms = terms
         self.physics = Model(
             np.broadcast_to(np.array(branches[:count], float), next_state.shape).copy(),
             np.ascontiguousarray(next_state, np.int32),

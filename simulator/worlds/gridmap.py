@@ -120,7 +120,8 @@ class GridMap:
         if not (cells == Cell.START).any():
             was = np.argwhere(self.cells == Cell.START)[0]
             distance = np.abs(np.indices(cells.shape) - was[:, None, None]).sum(axis=0)
-            cells.flat[np.argmin(distance + 2 * LARGEST_SIDE * (cells != Cell.FLOOR))] = Cell.START
+            distance[cells != Cell.FLOOR] += 2 * LARGEST_SIDE  # farther than any floor
+            cells.flat[distance.argmin()] = Cell.START
         return self._with(cells, rewards, np.pad(self.wind, more[1])[:columns])
 
     def same_as(self, other: "GridMap") -> bool:

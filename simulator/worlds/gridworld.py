@@ -8,7 +8,7 @@ import numpy as np
 
 from simulator.settings import Effect, Setting, Values
 from simulator.words import share_of_moves
-from simulator.worlds.base import GAMMA, MAX_STEPS, Action, Outcome, Tuning
+from simulator.worlds.base import GAMMA, MAX_STEPS, Action, Array, Outcome, Tuning
 from simulator.worlds.finite import RANDOM_STARTS, REWARD_ON, STEP_REWARD, FiniteWorld
 from simulator.worlds.gridmap import Cell, GridMap
 from simulator.worlds.gridmoves import moves_on
@@ -16,6 +16,7 @@ from simulator.worlds.gridtuning import table_tuning
 from simulator.worlds.model import TO_START
 
 CLIFF_REWARD = -100.0
+STEP, CELL, EDGE = range(3)  # the terms of a reward
 # For each action: the intended direction, then the two sideways ones.
 DIRECTIONS = (np.arange(4)[:, None] + np.array([0, -1, 1])) % 4
 SLIP = Setting(
@@ -64,31 +65,16 @@ class Gridworld(FiniteWorld):
         self.tuning = {**self.tuning, "table": table_tuning(self.model, values)}
 
     def configure(self, values: Values) -> None:
-        cells, paid = self.layout.cells.ravel(), self.layout.rewards.ravel()
+        cells = self.layout.cells.ravel()
         self.weights = np.array([values["step_reward"], 1.0, values["edge_reward"]])
         self.states = np.flatnonzero(cells != Cell.WALL)
         self.terminal, self.cliff = cells == Cell.TERMINAL, cells == Cell.CLIFF
-        self.payouts, self.pays_on_leaving = paid, values["reward_on"] == "leaving"
+        self.payouts = self.layout.rewards.ravel()
+        self.pays_on_leaving = values["reward_on"] == "leaving"
+        self._jumps = {self.state_at(jump.source): jump for jump in self.layout.jumps}
         # Nobody stands on a wall or a cliff. One painted under the agent just ends its episode.
         still = (cells != Cell.FLOOR) & (cells != Cell.START)
-
-        there, at_edge = moves_on(self.layout)
-        terms = np.zeros((*there.shape, 3))
-        terms[:, :, 0], terms[:, :, 2] = 1, at_edge
-        self._jumps = {self.state_at(jump.source): jump for jump in self.layout.jumps}
-        for state, jump in self._jumps.items():
-            there[state], terms[state] = self.state_at(jump.target), (0, jump.reward, 0)
-        there[still] = np.flatnonzero(still)[:, None]
-        self._falls = self.cliff[there] & ~still[:, None]
-        terms[self._falls] = 0, CLIFF_REWARD, 0
-        ends = np.broadcast_to(still[:, None], there.shape)
-        if not self.pays_on_leaving:
-            terms[:, :, 1] += paid[there]
-            ends = ends | self.terminal[there]
-        terms[still] = 0
-        if self.pays_on_leaving:
-            terms[self.terminal, :, 1] = paid[self.terminal, None]
-        there[self._falls] = TO_START
+        there, terms, ends, self._falls = self._sure_moves(still)
 
         slip = values["slip"]
         ways = DIRECTIONS if slip else DIRECTIONS[:, :1]
@@ -100,6 +86,30 @@ class Gridworld(FiniteWorld):
             np.flatnonzero(cells == Cell.START),
             np.flatnonzero(~still) if values["random_starts"] else None,
         )
+
+    def _sure_moves(self, still: Array) -> tuple[Array, Array, Array, Array]:
+        """By [state, direction]: the next state, the reward's terms, if it ends and if it falls."""
+        there, at_edge = moves_on(self.layout)
+        terms = np.zeros((*there.shape, len(self.term_names)))
+        terms[:, :, STEP] = 1
+        terms[:, :, EDGE] = at_edge
+        for state, jump in self._jumps.items():
+            there[state] = self.state_at(jump.target)
+            terms[state] = 0, jump.reward, 0
+        there[still] = np.flatnonzero(still)[:, None]
+        falls = self.cliff[there] & ~still[:, None]
+        terms[falls] = 0, CLIFF_REWARD, 0
+
+        ends = np.broadcast_to(still[:, None], there.shape)
+        if self.pays_on_leaving:
+            terms[still] = 0
+            terms[self.terminal, :, CELL] = self.payouts[self.terminal, None]
+        else:
+            terms[:, :, CELL] += self.payouts[there]
+            terms[still] = 0
+            ends = ends | self.terminal[there]
+        there[falls] = TO_START
+        return there, terms, ends, falls
 
     def state_at(self, position: tuple[int, int]) -> int:
         return position[0] * self.layout.shape[1] + position[1]
@@ -138,6 +148,6 @@ class Gridworld(FiniteWorld):
             blowing = f"a wind of {abs(wind)} {'up' if wind > 0 else 'down'}ward"
             return f"In {blowing}, it {slipped}ended at {arrival}."
         if outcome.state == state:
-            at_edge = self._terms[state, action, outcome.detail, 2]
+            at_edge = self._terms[state, action, outcome.detail, EDGE]
             return f"It {slipped}was blocked{' by the edge' if at_edge else ''}."
         return f"It {slipped}arrived at {arrival}."

@@ -33,6 +33,13 @@ SOURCES = (
     "ahead and to the left", "the left", "behind and to the left", "behind",
 )  # fmt: skip
 
+
+def _crosswind(speed: float) -> str:
+    if speed == 0:
+        return "0 m/s"
+    return f"{brief(abs(speed))} m/s {'→' if speed > 0 else '←'}"
+
+
 SETTINGS = (
     Setting(
         "gusts", "Gusts", 6.0,
@@ -45,7 +52,7 @@ SETTINGS = (
         "wind", "Crosswind", 0.0,
         "A steady wind, in m/s, blowing to the right if positive. The agent has no sense of it.",
         low=-5, high=5, effect=Effect.PHYSICS,
-        meaning=lambda speed: f"{brief(abs(speed))} m/s {'→' * (speed > 0)}{'←' * (speed < 0)}",
+        meaning=_crosswind,
     ),
     Setting(
         "shaping", "Charge for drifting", True,
@@ -142,7 +149,9 @@ class Helicopter(ContinuousWorld):
     ) -> Sequence[float]:
         fate = fate_of(detail)
         drifting = reward - motion.lecture_reward(fate)
-        return STEP_SECONDS * (fate == motion.HOVERING), float(fate < motion.HOVERING), drifting
+        flown_well = STEP_SECONDS if fate == motion.HOVERING else 0.0
+        crashed = fate < motion.HOVERING
+        return flown_well, float(crashed), drifting
 
     def shoved(self, state: State, push: Push) -> State:
         right, up = bounded(push)

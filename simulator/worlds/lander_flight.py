@@ -16,6 +16,8 @@ from simulator.worlds.lander_settings import ENGINES, Conditions
 LANDED, OFF_PAD, CRASHED, FLEW_AWAY, FLYING = range(5)
 NOTHING, LEFT, MAIN, RIGHT = range(4)
 PAD = 0.2  # half its width, in the observation's x
+WIDTH, HEIGHT = 20.0, 40 / 3  # of the sky, in metres
+RESTING_HEIGHT = HEIGHT / 4 + 0.6  # where the observation's y is 0
 FRAMES_A_SECOND = 50
 SHOVE_SPEED = 3.0  # what a firm shove gives the hull, in m/s
 Point = tuple[float, float]
@@ -102,7 +104,8 @@ class Flight:
                 self._enforce(Conditions(*values))
 
     def _begin(self, seed: int, conditions: Conditions) -> None:
-        env, self._seed, self._events = self._env, seed, []
+        env = self._env
+        self._seed, self._events = seed, []
         self._enforce(conditions)
         # A calm reset draws no gusts, and wind that is switched on later needs some.
         env.wind_idx, env.torque_idx = divmod(seed % 10**8, 10**4)
@@ -112,7 +115,8 @@ class Flight:
 
     def _enforce(self, conditions: Conditions) -> None:
         self._events.append((CONDITIONS, *conditions))
-        env, self._in_force = self._env, conditions
+        self._in_force = conditions
+        env = self._env
         env.gravity = -conditions.gravity  # read only by a reset
         env.world.gravity = 0, env.gravity
         env.wind_power, env.turbulence_power = conditions.wind, conditions.turbulence
@@ -141,8 +145,8 @@ class Flight:
         gains = (now - then for now, then in zip(_shaping(shaped), _shaping(start), strict=True))
         self.terms = (
             *gains,
-            frames * (fired == MAIN),
-            frames * (fired in (LEFT, RIGHT)),
+            frames if fired == MAIN else 0,
+            frames if fired in (LEFT, RIGHT) else 0,
             detail in (LANDED, OFF_PAD),
             detail in (CRASHED, FLEW_AWAY),
         )
@@ -170,10 +174,6 @@ class Flight:
             return 0.0
         phase = 0.01 * int(self._env.wind_idx)
         return self.conditions.wind * math.tanh(math.sin(2 * phase) + math.sin(math.pi * phase))
-
-
-WIDTH, HEIGHT = 20.0, 40 / 3
-RESTING_HEIGHT = HEIGHT / 4 + 0.6  # where the observation's y is 0
 
 
 def metres(x: float, y: float) -> Point:

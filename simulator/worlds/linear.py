@@ -22,6 +22,7 @@ from simulator.worlds.base import (
     Outcome,
     Tuning,
     World,
+    finite_numbers,
 )
 from simulator.worlds.linear_system import (
     FAR,
@@ -64,14 +65,6 @@ ACTION_COST = Setting(
     low=0.01, high=100, scale="log", effect=Effect.ANSWER,
     meaning=lambda cost: f"r = −(s₁² + s₂² + {brief(cost)} a²)",
 )  # fmt: skip
-
-
-def _numbers(given: Any, count: int) -> tuple[float, ...] | None:
-    try:
-        numbers = np.asarray(given, float).reshape(count)
-    except (TypeError, ValueError):
-        return None
-    return tuple(numbers.tolist()) if np.isfinite(numbers).all() else None
 
 
 def _push(name: str, key: str = "") -> Action:
@@ -148,15 +141,12 @@ class Linear(World):
         return state
 
     def _pair(self, given: Any) -> tuple[float, ...]:
-        if (pair := _numbers(given, 2)) is None:
+        if (pair := finite_numbers(given, 2)) is None:
             raise QscopeError(f"a state is 2 numbers, not {given!r}")
         return pair
 
-    def label(self, state: Any) -> str:
-        return " ".join(f"{number:.3f}" for number in state)
-
     def action_number(self, action: Any) -> Any:
-        push = _numbers(parse_number(action) if isinstance(action, str) else action, 1)
+        push = finite_numbers(parse_number(action) if isinstance(action, str) else action, 1)
         if push is None or abs(push[0]) > LARGEST_NUMBER:
             raise QscopeError(f"an action is one number within a million of 0, not {action!r}")
         return push
@@ -165,7 +155,7 @@ class Linear(World):
         return np.array(number)
 
     def action_at(self, number: Any) -> Action:
-        return _push(repr(float(number[0]) + 0.0))
+        return _push(repr(float(number[0]) + 0.0))  # adding 0 turns −0 into 0
 
     def shoved(self, state: State, push: continuous.Push) -> State:
         right, up = continuous.bounded(push)
@@ -176,8 +166,9 @@ class Linear(World):
         return f"Seeing y = ({seen}), it"
 
     def narrate(self, state: State, action: Any, outcome: Outcome) -> str:
-        ran_away = f"The state ran away past |s| = {brief(FAR)}, so the episode is cut off."
-        return ran_away * (outcome.detail == CUT_OFF)
+        if outcome.detail == CUT_OFF:
+            return f"The state ran away past |s| = {brief(FAR)}, so the episode is cut off."
+        return ""
 
     def ending(self, detail: int) -> str:
         return "cut off"  # by the time limit, or by running away

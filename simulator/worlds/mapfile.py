@@ -59,24 +59,10 @@ def _text_of(path: Path) -> str:
 
 
 def parse_map(text: str) -> MapFile:
-    # Word processors put in their own spaces and dashes.
-    text = unicodedata.normalize("NFKC", text).translate(DASHES)
-    assigned: list[tuple[Line, str]] = []  # the value, and its name
-    rest = []
-    lines = text.splitlines()
-    if len(lines) > MOST_LINES:
-        raise QscopeError(TOO_LARGE)
-    for number, line in enumerate(lines, start=1):
-        if "=" in line and (match := ASSIGNMENT.match(line)):
-            name = re.sub("[ -]+", "_", match[1].strip().lower())
-            assigned.append((Line(number, match[2].strip(FILLER)), name))
-        elif match := WITHOUT_EQUALS.match(line.strip(FILLER)):
-            raise QscopeError(f"line {number}: write a setting as '{match[1]} = value'")
-        elif line:
-            rest.append(Line(number, line))
+    assigned, rest = _sort_lines(text)
     cells, rewards, titles = read_grid(rest)
-
-    layout, jumps = GridMap(cells, rewards), []
+    layout = GridMap(cells, rewards)
+    jumps = []
     settings: dict[str, Any] = {}
     for (number, value), name in assigned:
         with blaming(f"line {number}"):
@@ -85,12 +71,31 @@ def parse_map(text: str) -> MapFile:
             elif name in settings:
                 raise QscopeError(f"{name} is set twice; keep one")
             elif name == "wind":
-                layout = GridMap(cells, rewards, settings.setdefault(name, _wind(value)))
+                settings[name] = value  # only so that a second one is noticed
+                layout = GridMap(cells, rewards, _wind(value))
             elif name != "sep":  # Excel's note of its separator
                 settings[name] = DECLARED[name].parse(value) if name in DECLARED else value
     settings.pop("wind", None)
     title = settings.pop("title", titles[0].text.strip(FILLER + "#") if titles else "")
     return MapFile(GridMap(cells, rewards, layout.wind, tuple(jumps)), settings, title)
+
+
+def _sort_lines(text: str) -> tuple[list[tuple[Line, str]], list[Line]]:
+    """Each `name = value` line as its value and its name, and then the other lines."""
+    # Word processors put in their own spaces and dashes.
+    lines = unicodedata.normalize("NFKC", text).translate(DASHES).splitlines()
+    if len(lines) > MOST_LINES:
+        raise QscopeError(TOO_LARGE)
+    assigned, rest = [], []
+    for number, line in enumerate(lines, start=1):
+        if "=" in line and (match := ASSIGNMENT.match(line)):
+            name = re.sub("[ -]+", "_", match[1].strip().lower())
+            assigned.append((Line(number, match[2].strip(FILLER)), name))
+        elif match := WITHOUT_EQUALS.match(line.strip(FILLER)):
+            raise QscopeError(f"line {number}: write a setting as '{match[1]} = value'")
+        elif line:
+            rest.append(Line(number, line))
+    return assigned, rest
 
 
 def _wind(text: str) -> Array:
@@ -130,7 +135,9 @@ def map_text(layout: GridMap, values: Values) -> str:
     ]
     widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
     grid = [" ".join(map(str.rjust, row, widths)) for row in rows]
-    return "\n".join([*lines, *[""] * bool(lines), *grid, ""])
+    if lines:
+        lines.append("")
+    return "\n".join([*lines, *grid, ""])
 
 
 def _written(value: Any) -> str:

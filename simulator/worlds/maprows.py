@@ -79,7 +79,7 @@ def _read_rows(lines: Sequence[Line], separator: str) -> tuple[Array, Array]:
         with blaming(f"line {line.number}"):
             rows.append(_split(line.text, separator))
             check_size(len(lines), len(rows[-1]))
-        hint = " If the line is a title, begin it with 'title ='." * (line is lines[0])
+        hint = " If the line is a title, begin it with 'title ='." if line is lines[0] else ""
         if not separator and len(rows[-1]) > 1:
             _refuse_digits(line, rows[-1])
         meanings.append(_read_row(line, rows[-1], hint))

@@ -25,9 +25,10 @@ SEED = Setting(
 
 def random_maze(rows: int, columns: int, seed: int) -> GridMap:
     """Kruskal's maze: rooms at even positions, and a door wherever it joins two separate parts."""
-    height, width = (rows - 1) | 1, (columns - 1) | 1
-    row, column = np.indices((height, width)) % 2
-    cells = np.where(row | column, Cell.WALL, Cell.FLOOR)
+    height, width = (side if side % 2 else side - 1 for side in (rows, columns))
+    odd_row, odd_column = np.indices((height, width)) % 2
+    cells = np.where(odd_row | odd_column, Cell.WALL, Cell.FLOOR)
+    doors = np.flatnonzero(odd_row != odd_column)
     parent = list(range(cells.size))
 
     def part_of(room: int) -> int:
@@ -36,11 +37,12 @@ def random_maze(rows: int, columns: int, seed: int) -> GridMap:
             room = parent[room]
         return room
 
-    for door in np.random.default_rng(seed).permutation(np.flatnonzero(row ^ column)).tolist():
-        reach = width if row.flat[door] else 1
+    for door in np.random.default_rng(seed).permutation(doors).tolist():
+        reach = width if odd_row.flat[door] else 1
         one, other = part_of(door - reach), part_of(door + reach)
         if one != other:
-            parent[one], cells.flat[door] = other, Cell.FLOOR
+            parent[one] = other
+            cells.flat[door] = Cell.FLOOR
     # Rooms and doors make an odd size; an even one has its last corridor twice as wide.
     cells = np.pad(cells, ((0, rows - height), (0, columns - width)), "edge")
     cells[0, 0], cells[-1, -1] = Cell.START, Cell.TERMINAL

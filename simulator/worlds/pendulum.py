@@ -22,9 +22,7 @@ from simulator.worlds.pendulum_motion import (
     struck,
 )
 
-__all__ = ["CHARGE", "FALLEN", "TRACK", "Cart", "Pendulum"]
-
-FALLEN = 0.5
+FALLEN = 0.5  # radians from upright
 
 CHARGE = Setting(
     "ending_charge", "Charge for ending", True,
@@ -128,8 +126,7 @@ class Pendulum(ContinuousWorld):
     def reward_terms(
         self, state: State, action: int, reward: float, detail: int
     ) -> Sequence[float]:
-        ended = float(detail != GOING)
-        return reward - ended * self.physics.charge, ended
+        return (reward, 0.0) if detail == GOING else (reward - self.physics.charge, 1.0)
 
     def shoved(self, state: State, push: Push) -> State:
         right, up = bounded(push)

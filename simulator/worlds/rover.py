@@ -75,18 +75,20 @@ class Rover(FiniteWorld):
         length = values["length"]
         self.weights = np.array([values[f"{name}_reward"] for name in ("left", "right", "step")])
         self.states = np.arange(length)
-        self.terminal = (self.states == 0) | (self.states == length - 1)
-        paid = np.stack([self.states == 0, self.states == length - 1, ~self.terminal], axis=1) * 1.0
+        left_end, right_end = self.states == 0, self.states == length - 1
+        self.terminal = left_end | right_end
+        paid = np.stack([left_end, right_end, ~self.terminal], axis=1).astype(float)
         self.payouts = paid @ self.weights
         self.pays_on_leaving = values["reward_on"] == "leaving"
 
         here = np.broadcast_to(self.states[:, None, None], (length, 2, 2))
-        there = np.where(self.terminal[here], here, here + np.array([[-1, 1], [1, -1]]))
+        moves = np.array([[-1, 1], [1, -1]])  # for each action: as meant, and slipping
+        there = np.where(self.terminal[here], here, here + moves)
         if self.pays_on_leaving:
             terms, ends = paid[here], self.terminal[here]
         else:
             terms, ends = paid[there], self.terminal[there]
-            terms[..., 2] = 1
+            terms[..., 2] = 1  # the step onto an end is paid for too
             terms[self.terminal] = 0
         slip = values["slip"]
         self.build_model((1 - slip, slip), there, terms, ends, self.states[1:-1])

@@ -64,21 +64,37 @@ def _named(name: str | Path | Env, kinds: Collection[str], layout: GridMap | Non
             return Source(PREFIX + id_in(name), KIND, id_in(name), {})
         if name in gymnasium.registry and not exists(name):  # noqa: PTH110
             raise QscopeError(f"no world '{name}'; did you mean '{PREFIX}{name}'?")
-        key = name.lower().replace("_", "-")
-        key = ALIASES.get(key, key)
-        if key in PRESETS:
-            return _of_preset(key)
-        if key in kinds:
-            return Source(key, key, key.capitalize(), {})
-        if kind_of(key) in kinds:
-            raise _unknown_preset(name, kind_of(key))
+        if source := _built_in(name, kinds):
+            return source
         # Unlike Path's, this `exists` takes a name too long for a file in its stride.
         if layout is None and not exists(name) and not set(name) & set("./\\"):  # noqa: PTH110
-            if meant := [each for each in (*PRESETS, *ALIASES) if each.endswith(f":{key}")]:
-                raise QscopeError(f"no world '{name}'; did you mean '{meant[0]}'?")
-            raise unknown("world", name, kinds)
-    layout, settings = read_map(name)[:2] if layout is None else (layout, {})
-    return Source(str(name), Gridworld.kind, Path(name).name, MAP_DEFAULTS | settings, layout)
+            raise _unknown_world(name, kinds)
+    settings: Values = {}
+    if layout is None:
+        layout, settings, _ = read_map(name)
+    return Source(str(name), Gridworld.kind, Path(name).name, {**MAP_DEFAULTS, **settings}, layout)
+
+
+def _key(name: str) -> str:
+    key = name.lower().replace("_", "-")
+    return ALIASES.get(key, key)
+
+
+def _built_in(name: str, kinds: Collection[str]) -> Source | None:
+    key = _key(name)
+    if key in PRESETS:
+        return _of_preset(key)
+    if key in kinds:
+        return Source(key, key, key.capitalize(), {})
+    if kind_of(key) in kinds:
+        raise _unknown_preset(name, kind_of(key))
+    return None
+
+
+def _unknown_world(name: str, kinds: Collection[str]) -> QscopeError:
+    if meant := [each for each in (*PRESETS, *ALIASES) if each.endswith(f":{_key(name)}")]:
+        return QscopeError(f"no world '{name}'; did you mean '{meant[0]}'?")
+    return unknown("world", name, kinds)
 
 
 def _unknown_preset(name: str, kind: str) -> QscopeError:

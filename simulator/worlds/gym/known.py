@@ -12,7 +12,6 @@ class Known(NamedTuple):
     about: str = ""
     actions: tuple[Action, ...] = ()
     gamma: float = 0.99
-    agent: str = ""
     tuning: Mapping[str, Tuning] = {}  # by family of agent, on top of the usual
     limit: int = 0  # where Gymnasium sets none
     test_episodes: int = World.test_episodes

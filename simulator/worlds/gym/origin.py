@@ -54,7 +54,8 @@ class Origin:
     rebuildable = True
 
     def __init__(self, env: Env, title: str) -> None:
-        self.title, core = title, env.unwrapped
+        self.title = title
+        core = env.unwrapped
         try:
             self.observations = Observations(env.observation_space)
             self.actions = Actions(env.action_space)
@@ -78,7 +79,9 @@ class Origin:
 
     def lend(self) -> Env | None:
         """The user's own object, for the first run to step. Later ones get copies if they can."""
-        env, self.handed = self.handed, None if self.rebuildable else self.handed
+        env = self.handed
+        if self.rebuildable:
+            self.handed = None
         return env
 
     def specimen(self) -> Env:
@@ -163,7 +166,9 @@ class Handed(Origin):
             again = Registered(self.id, options).build()
         except (TypeError, ValueError):
             return None
-        again, own = wrappers.TimeLimit(again, self.limit) if self.limit else again, self.build()
+        if self.limit:
+            again = wrappers.TimeLimit(again, self.limit)
+        own = self.build()
         alike = self._probe(again) == self.sample and _plain_data(again) == _plain_data(own)
         return options if alike else None
 

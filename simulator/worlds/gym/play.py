@@ -25,7 +25,8 @@ class Play:
     def __init__(self, origin: Origin, env: Env | None = None, shared: bool = False) -> None:
         self.origin, self.env, self.hold = origin, env, 1
         self._shared = shared and env is not None  # with its owner, who may play it too
-        self._seed, self._left_at = 0, None
+        self._left_at: Any = None  # its `_dice` after our latest step
+        self._seed = 0
         self._frames: list[int] = []
         self._state: State = ()
         self._fault = "has not been reset"  # empty while an episode can go on

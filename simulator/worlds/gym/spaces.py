@@ -9,6 +9,7 @@ from gymnasium import Space, spaces
 
 from simulator.errors import QscopeError
 from simulator.words import brief
+from simulator.worlds.base import finite_numbers
 
 MOST_NUMBERS = 256  # in an observation
 MOST_ACTIONS = 256
@@ -18,7 +19,9 @@ LEVELS = {1: 5, 2: 3}  # of each number of a continuous action, by how many numb
 def _named(space: Space[Any]) -> str:
     if isinstance(space, spaces.Box):
         return f"a Box of shape {space.shape}"
-    return f"a {type(space).__name__}" + " of other spaces" * isinstance(space, spaces.Tuple)
+    if isinstance(space, spaces.Tuple):
+        return "a Tuple of other spaces"
+    return f"a {type(space).__name__}"
 
 
 class Observations:
@@ -42,16 +45,13 @@ class Observations:
 
     def numbers(self, observation: Any) -> tuple[float, ...] | None:
         """None if it is no such observation. A Box's bounds are often loose, so do not count."""
-        try:
-            numbers: list[float] = np.asarray(observation, float).reshape(self.size).tolist()
-        except (TypeError, ValueError, OverflowError):
-            return None
-        if not all(map(math.isfinite, numbers)):
+        numbers = finite_numbers(observation, self.size)
+        if numbers is None:
             return None
         for number, values in zip(numbers, self.ranges, strict=False):
             if not number.is_integer() or int(number) not in values:
                 return None
-        return tuple(numbers)
+        return numbers
 
     def own(self, numbers: Any) -> Any:
         if isinstance(self.space, spaces.Discrete):

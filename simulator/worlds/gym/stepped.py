@@ -8,7 +8,7 @@ import numpy as np
 
 from simulator.errors import QscopeError
 from simulator.settings import Setting, Values
-from simulator.worlds.base import Array, Dynamics, Outcome, Tuning
+from simulator.worlds.base import Ability, Array, Dynamics, Outcome, Tuning
 from simulator.worlds.continuous import HOLD, ContinuousWorld, Push
 from simulator.worlds.gym.axes import axes_of
 from simulator.worlds.gym.known import tuned
@@ -38,17 +38,18 @@ class SteppedGym(GymWorld, ContinuousWorld):
         self.real_time = not origin.observations.ranges
         cells = float(np.prod([axis.bins for axis in self.axes], dtype=float))
         tabular = not self.real_time and cells <= LARGEST_USUAL_TABLE
-        self.default_agent = self.known.agent or ("q-learning" if tabular else "dqn")
+        self.default_agent = "q-learning" if tabular else "dqn"
         self.tuning = tuned(_usual_tuning(cells * len(self.actions)), self.known)
         if not origin.replays:
             self._do_without_replay()
 
     def _do_without_replay(self) -> None:
+        lacking: list[Ability] = ["rewind", "save"]
         why = "does not repeat an episode from its seed"
         if not self.origin.rebuildable:
+            lacking.append("rehearse")
             why = "cannot be copied"
-            self.cannot = {"rehearse": f"{self.title} {why}"}
-        self.cannot = {**self.cannot, **dict.fromkeys(("rewind", "save"), f"{self.title} {why}")}
+        self.cannot = dict.fromkeys(lacking, f"{self.title} {why}")
         self.no_pictures = f"it {why}"
 
     def declare(self) -> Sequence[Setting]:
@@ -80,7 +81,7 @@ class SteppedGym(GymWorld, ContinuousWorld):
         return padded(numbers)
 
     def narrate(self, state: State, action: int, outcome: Outcome) -> str:
-        return "The episode ended." * outcome.terminated
+        return "The episode ended." if outcome.terminated else ""
 
     def scene(self, state: State) -> Journal:
         return self.physics.journal

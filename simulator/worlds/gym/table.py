@@ -32,7 +32,8 @@ def read_table(origin: Origin) -> Model | None:
 
 
 def _model(origin: Origin, table: Any, starts: Array) -> Model:
-    (states,), actions = origin.observations.ranges, range(len(origin.actions.names))
+    (states,) = origin.observations.ranges
+    actions = range(len(origin.actions.names))
     pairs = [list(table[state][origin.actions.own(each)]) for state in states for each in actions]
     width = max(map(len, pairs))
     # Spare branches repeat the last, so that a rounding error in sampling lands somewhere real.
@@ -52,6 +53,7 @@ def _starts(origin: Origin, env: Env) -> Array:
     chances = np.asarray(chances, float).reshape(len(states))
     possible = np.flatnonzero(chances)
     odds = chances[possible] / chances[possible].min()
+    # Whole numbers in just these odds if they fit in the slots, and otherwise the nearest.
     common = lcm(*(Fraction(each).limit_denominator(START_SLOTS).denominator for each in odds))
     copies = odds * min(common, START_SLOTS / odds.sum() if common > 1 else 1)
     return np.repeat(possible, np.maximum(copies.round(), 1).astype(int)).astype(np.int32)
