@@ -40,11 +40,12 @@ def check(file: Path, against: str, template: bool, as_json: bool) -> None:
         else:
             click.echo(f"Wrote {file}. Watch it learn: qscope --agent {shlex.quote(str(file))}")
         return
-    difference, count = first_difference(load_rule(read_rule(file)), against), len(cases())
+    difference = first_difference(load_rule(read_rule(file)), against)
+    count = len(cases())
     title = AGENTS[against].title
     if as_json:
         about = {"file": str(file), "against": against, "transitions": count}
-        found = difference and _fields(difference)
+        found = _fields(difference) if difference else None
         print_json(about | {"agrees": not difference, "difference": found})
     elif difference:
         click.echo(f"{file} differs from {title} at transition {difference.number} of {count}:")
@@ -89,7 +90,7 @@ def _show(difference: Difference, title: str) -> None:
     click.echo()
     terms = zip(Update._fields, difference.yours, difference.expected, strict=True)
     rows = [
-        [name, _number(yours), _number(expected), "← differs" * (name in difference.terms)]
+        [name, _number(yours), _number(expected), "← differs" if name in difference.terms else ""]
         for name, yours, expected in terms
     ]
     print_table(["", "yours", title, ""], rows, range(1, 3))

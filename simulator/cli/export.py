@@ -62,8 +62,12 @@ def _writer(kind: Kind) -> Writer:
     if kind.suffixes == TABLE:
         from simulator.export import episodes, q_table, steps
 
-        tables = {"episodes": episodes.write_episodes, "q": q_table.write_q}
-        return (tables | {"steps": steps.write_steps})[kind.name]
+        tables = {
+            "episodes": episodes.write_episodes,
+            "q": q_table.write_q,
+            "steps": steps.write_steps,
+        }
+        return tables[kind.name]
     if kind.suffixes == FIGURE:
         from simulator.export import curve_figure, heatmap
 
@@ -78,8 +82,10 @@ def _writer(kind: Kind) -> Writer:
 def _reporting(as_lines: bool) -> Iterator[Report]:
     from tqdm import tqdm
 
-    shape, done = "{percentage:3.0f}%|{bar}| {elapsed}<{remaining}", 0
-    with tqdm(total=100, bar_format=shape, leave=False, delay=1, disable=as_lines or None) as bar:
+    shape = "{percentage:3.0f}%|{bar}| {elapsed}<{remaining}"
+    hidden = True if as_lines else None  # None: shown only on a terminal
+    done = 0
+    with tqdm(total=100, bar_format=shape, leave=False, delay=1, disable=hidden) as bar:
 
         def report(share: float) -> None:
             nonlocal done

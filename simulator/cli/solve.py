@@ -29,8 +29,9 @@ def solve(name: str, settings: dict[str, str], as_json: bool) -> None:
     solved = truth.solve(world, setup.values["gamma"])
     every_q = solved.q
     q = every_q[world.states]
-    notes = _infinities(q, "null" if as_json else "")
-    notes = notes or ([solved.caveat] if solved.caveat else [])
+    notes = _infinities(q, as_json)
+    if solved.caveat and not notes:
+        notes = [solved.caveat]
     if as_json:
         print_json(q_fields(world, q) | {"v": json_numbers(q.max(axis=1))})
     else:
@@ -43,14 +44,15 @@ def solve(name: str, settings: dict[str, str], as_json: bool) -> None:
         click.echo(f"qscope: {note}" if as_json else note, err=as_json)
 
 
-def _infinities(q: Array, shown_as: str) -> list[str]:
+def _infinities(q: Array, as_json: bool) -> list[str]:
+    aside = " (null here)" if as_json else ""
     causes = (
         ("∞", np.isposinf(q), "a loop pays for ever"),
         ("−∞", np.isneginf(q), "there may be no end to the costs"),
     )
     return [
         f"With γ = 1 {cause}, so {plural(int(where.any(axis=1).sum()), 'state')} got values of "
-        f"{value}{shown_as and f' ({shown_as} here)'}. Set gamma below 1 for finite ones."
+        f"{value}{aside}. Set gamma below 1 for finite ones."
         for value, where, cause in causes
         if where.any()
     ]

@@ -7,9 +7,9 @@ from typing import Any
 
 import click
 
+from simulator.cli.interruption import interruption
 from simulator.cli.options import agent_option, count_option, json_option, set_option, split_pair
 from simulator.cli.output import print_json, print_table
-from simulator.cli.train import interruption
 from simulator.errors import QscopeError
 from simulator.sweep import Result, SweepPlan, plan_sweep, run_sweep, split_values, summarise
 from simulator.sweep.plan import MOST_COMBINATIONS, MOST_TRIALS, SEEDS, label
@@ -84,7 +84,10 @@ def sweep(
         click.echo(f"qscope: interrupted with {kept}; the same command goes on", err=True)
         raise click.Abort
     write_report(out, plan, results)
-    (_print_json if as_json else _print_ranking)(plan, results, out)
+    if as_json:
+        _print_json(plan, results, out)
+    else:
+        _print_ranking(plan, results, out)
     _warn(plan, results)
     if all(each.error for each in results):
         raise QscopeError(f"every trial failed; {out / REPORTS[0]} has their messages")

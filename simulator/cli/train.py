@@ -1,14 +1,12 @@
 """`qscope train`: learn without a window."""
 
-import signal
 import time
-from collections.abc import Iterator
-from contextlib import contextmanager
 from pathlib import Path
 from threading import Event
 
 import click
 
+from simulator.cli.interruption import interruption
 from simulator.cli.options import (
     agent_option,
     count_option,
@@ -68,7 +66,8 @@ def train(
     if steps is None and episodes is None and not until_solved:
         raise QscopeError("say how long to train: --steps N, --episodes N or --until-solved")
     if save:
-        check_writable(save := save if is_saved_run(save) else Path(f"{save}{SUFFIX}"))
+        save = save if is_saved_run(save) else Path(f"{save}{SUFFIX}")
+        check_writable(save)
     if is_saved_run(world):
         run = resumed(world, agent, seed, settings, trust)
     else:
@@ -82,9 +81,8 @@ def train(
             if save:
                 _save(run, save, world, as_json)
     if interrupted.is_set():
-        click.echo(
-            f"qscope: interrupted at step {run.steps:,}" + f"; saved {save}" * bool(save), err=True
-        )
+        saved = f"; saved {save}" if save else ""
+        click.echo(f"qscope: interrupted at step {run.steps:,}{saved}", err=True)
         raise click.Abort
     if run.learner.slow_because:
         click.echo(f"qscope: {run.learner.slow_because}", err=True)
@@ -102,18 +100,8 @@ def _save(run: Run, path: Path, resumed_from: str, as_json: bool) -> None:
     copy = keep_a_copy(path) if replaces_another else None
     run.save(path)
     if not as_json:
-        click.echo(f"Saved {path}." + f" The run that it replaced is kept as {copy}." * bool(copy))
-
-
-@contextmanager
-def interruption() -> Iterator[Event]:
-    """Ctrl-C sets a flag, so that the run stops between steps and stays whole."""
-    interrupted = Event()
-    before = signal.signal(signal.SIGINT, lambda *_: interrupted.set())
-    try:
-        yield interrupted
-    finally:
-        signal.signal(signal.SIGINT, before)
+        kept = f" The run that it replaced is kept as {copy}." if copy else ""
+        click.echo(f"Saved {path}.{kept}")
 
 
 def _learn(
@@ -138,10 +126,10 @@ def _learn(
             )
             took = time.perf_counter() - began
             seconds += took
-            stretch *= 2 if took < REPORT_SECONDS / 2 else 1
-            bar.update(
-                (run.steps - first_step if by_steps else run.episodes - first_episode) - bar.n
-            )
+            if took < REPORT_SECONDS / 2:
+                stretch *= 2
+            done = run.steps - first_step if by_steps else run.episodes - first_episode
+            bar.update(done - bar.n)
             if steps is None and run.learner.settled:
                 break
             if run.steps == next_test:

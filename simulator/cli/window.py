@@ -44,7 +44,8 @@ def window(
     if world.lower().endswith(".toml"):
         from simulator.lessons.lesson import check_lesson, read_lesson
 
-        check_lesson(read_lesson(lesson := Path(world)))
+        lesson = Path(world)
+        check_lesson(read_lesson(lesson))
         world = "rover"  # for a moment, until the lesson's first page is set up
     start = (
         resumed(world, agent, seed, settings, trust)

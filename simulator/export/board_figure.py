@@ -28,26 +28,39 @@ NUMBERED_CELL, ARROWED_CELL = 0.75, 0.17  # the least that have room for these
 def write_board(run: Run, world: FiniteWorld, path: Path) -> None:
     board = _Board(run, world)
     rows, columns = board.shape
-    level = columns > 2 * rows  # so the colour bar lies below
-    width = max(columns * board.inches + (0.9 if level else 2), 7)
+    bar_below = columns > 2 * rows
+    width = max(columns * board.inches + (0.9 if bar_below else 2), 7)
     details = details_of(run, int(14 * (width - 1)))
-    height = max(rows * board.inches, 1) + 1.9 + 0.75 * level + 0.18 * details.count("\n")
-    with report_figure(path, (width, height + 0.4 * board.windy)) as figure:
+    height = max(rows * board.inches, 1) + 1.9 + 0.18 * details.count("\n")
+    if bar_below:
+        height += 0.75
+    if board.windy:
+        height += 0.4
+    with report_figure(path, (width, height)) as figure:
         axes = figure.subplots()
         board.draw(axes)
         label = "Q(s, a)" if board.numbered else "V(s) = max Q(s, a)"
-        board.shades.add_bar(axes, label, board.values[board.known], level)
+        board.shades.add_bar(axes, label, board.values[board.known], bar_below)
         add_heading(axes, title_of(run), details)
         if board.windy:
             axes.set_xlabel("Column, and the wind in it")
         figure.legend(handles=board.keys(), loc="outside lower center", ncols=6, fontsize=9)
 
 
+def _wind_label(column: int, wind: int) -> str:
+    if not wind:
+        return str(column)
+    return f"{column}\n{'↑' if wind > 0 else '↓'}{abs(wind)}"
+
+
 class _Board:
     def __init__(self, run: Run, world: FiniteWorld) -> None:
-        self.world, layout, size = world, world.layout, world.model.size
-        self.shape = layout.shape if layout else (1, size)
-        self.cells = layout.cells.ravel() if layout else world.terminal * Cell.TERMINAL
+        self.world = world
+        layout, size = world.layout, world.model.size
+        if layout:
+            self.shape, self.cells = layout.shape, layout.cells.ravel()
+        else:
+            self.shape, self.cells = (1, size), np.where(world.terminal, Cell.TERMINAL, Cell.FLOOR)
         self.inches = min(ROOM[0] / self.shape[1], ROOM[1] / self.shape[0], LARGEST_CELL)
         self.numbered, self.arrowed = self.inches >= NUMBERED_CELL, self.inches >= ARROWED_CELL
         self.windy = bool(layout and layout.wind.any() and self.arrowed)
@@ -56,7 +69,8 @@ class _Board:
 
         estimate, states = run.learner.estimate(), np.arange(size)
         self.floor = np.isin(self.cells, (Cell.FLOOR, Cell.START))
-        tried, v = estimate.known(states) & self.floor[:, None], estimate.state_values(states)
+        v = estimate.state_values(states)
+        tried = estimate.known(states) & self.floor[:, None]
         seen = tried.max(axis=1)
         self.arrows = estimate.choices(states) & seen[:, None]
         self.values = estimate.q(states) if self.numbered else v[:, None]
@@ -134,7 +148,7 @@ class _Board:
             aside = along[::-1] * size * 0.9
             heads.append([base + along * size * 1.9, base + aside, base - aside])
             inks.append(INK if self.numbered else readable_on(self.colours[state, 0]))
-        edge = 0.7 * self.numbered
+        edge = 0.7 if self.numbered else 0
         axes.add_collection(PolyCollection(heads, fc=inks, ec="white", linewidths=edge, zorder=3))
 
     def _frame(self, axes: Axes, state: int, colour: Array) -> None:
@@ -168,8 +182,7 @@ class _Board:
 
     def _draw_features(self, axes: Axes, layout: GridMap) -> None:
         if self.windy:
-            winds = [f"\n{'↑↓'[wind < 0]}{abs(wind)}" * bool(wind) for wind in layout.wind.tolist()]
-            labels = [f"{column}{wind}" for column, wind in enumerate(winds)]
+            labels = [_wind_label(column, wind) for column, wind in enumerate(layout.wind.tolist())]
             axes.set_xticks(range(len(labels)), labels)
         for jump in layout.jumps:
             start, end = (np.array(at[::-1]) + 0.3 for at in (jump.source, jump.target))

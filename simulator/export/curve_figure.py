@@ -67,7 +67,8 @@ def _draw_measure(axes: Axes, run: Run, verdicts: Sequence[Verdict], log: bool) 
     named: set[str] = set()
 
     def line(steps: Any, values: Any, name: str, **style: Any) -> None:
-        style |= {"marker": "o", "markersize": 3} if len(steps) == 1 else {}
+        if len(steps) == 1:
+            style |= {"marker": "o", "markersize": 3}
         axes.plot(steps, values, label="" if name in named else name, **style)
         named.add(name)
 
@@ -109,7 +110,8 @@ def _draw_marks(axes: Axes, marks: Sequence[Mark], worded: bool) -> None:
         if mark.first_step < mark.step:
             axes.axvspan(mark.first_step, mark.step, color=DIM, alpha=0.1, linewidth=0)
         if worded and mark.step <= free:
-            free, side = mark.step - WORDS_APART * last, 1 if mark.step < 0.03 * last else -1
+            free = mark.step - WORDS_APART * last
+            side = 1 if mark.step < 0.03 * last else -1  # at the very left, the words go right
             axes.annotate(
                 mark.text, (mark.step, 0.02), (3 * side, 0), ("data", "axes fraction"),
                 "offset points", rotation=90, ha="left" if side > 0 else "right", va="bottom",

@@ -25,7 +25,9 @@ def write_episodes(run: Run, path: Path, report: Report) -> list[str]:
         noun, columns = "sweep", {"start_value": DISCOUNTED, "length": LENGTH}
     else:
         noun, columns = "episode", {"return": TOTAL, "discounted_return": DISCOUNTED}
-        columns |= ({"score": SCORE} if world.score_name else {}) | {"length": LENGTH}
+        if world.score_name:
+            columns["score"] = SCORE
+        columns["length"] = LENGTH
     picked, older = list(columns.values()), record.count - len(record.episodes)
 
     rows: list[list[object]] = []

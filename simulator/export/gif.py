@@ -20,7 +20,8 @@ def write_gif(path: Path, frames: Iterable[Frame]) -> None:
     with written_whole(path) as file:
         for pixels, seconds in frames:
             changed = np.ones(pixels.shape[:2], bool) if before is None else _unlike(pixels, before)
-            changed[0, 0] |= not changed.any()  # a frame cannot be empty
+            if not changed.any():
+                changed[0, 0] = True  # a frame cannot be empty
             patch, corner = _patch(pixels, changed)
             if before is None:
                 file.writelines(GifImagePlugin.getheader(patch.copy(), info={"loop": 0})[0])
@@ -50,7 +51,9 @@ def _patch(pixels: Array, changed: Array) -> tuple[Image.Image, tuple[int, int]]
 def _reduced(pixels: Array) -> tuple[bytes, Array]:
     """A palette for a list of pixels, and the entry of each."""
     codes = pixels @ np.array([1, 1 << 8, 1 << 16])
-    _, firsts, places, counts = np.unique(codes, True, True, True)
+    _, firsts, places, counts = np.unique(
+        codes, return_index=True, return_inverse=True, return_counts=True
+    )
     order = np.argsort(-counts)
     colours, ranks = pixels[firsts[order]], np.argsort(order)[places]
     if len(colours) <= CLEAR:

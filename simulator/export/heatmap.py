@@ -31,14 +31,15 @@ def write_heatmap(run: Run, path: Path, report: Report) -> list[str]:
 
 
 def _write_slices(run: Run, world: ContinuousWorld, path: Path) -> None:
-    cut, inside = usual_slice(run, world, run.learner.estimate()), run.learner.inside()
+    cut = usual_slice(run, world, run.learner.estimate())
+    inside = run.learner.inside()
     values, known = cut.q.max(axis=2), cut.known.max(axis=2)
     shades, best = Shades(values[known]), best_actions(cut.q.reshape(values.size, -1))
     tied = (best.sum(axis=1) > 1).reshape(values.shape)
     palette = np.resize(to_rgba_array(ACTION_COLOURS), (len(world.actions), 4))
     policy = palette[cut.q.argmax(axis=2)]
     policy[tied] = to_rgba_array(DIM)
-    opacity = known * 1.0
+    opacity = known.astype(float)
     if inside:
         opacity = 0.4 + 0.6 * experienced(inside.states, cut, world.slice_axes)
 
@@ -46,7 +47,8 @@ def _write_slices(run: Run, world: ContinuousWorld, path: Path) -> None:
         Patch(color=tuple(colour), label=action.name)
         for action, colour in zip(world.actions, palette, strict=True)
     ]
-    keys += [Patch(color=DIM, label="tied")] * bool((tied & known).any())
+    if (tied & known).any():
+        keys.append(Patch(color=DIM, label="tied"))
     if opacity.min() < 1:
         keys.append(hatch_key("little or no experience" if inside else "never visited"))
     extent = cut.across.low, cut.across.high, cut.up.low, cut.up.high

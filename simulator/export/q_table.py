@@ -2,11 +2,12 @@
 
 from collections.abc import Iterator
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
-from simulator.estimate import TableEstimate
+from agents.rule import Array
+from simulator.estimate import Estimate, TableEstimate
 from simulator.export.cut import bin_centres, held_still, usual_slice
 from simulator.export.kinds import Report
 from simulator.learners.quadratic import QuadraticEstimate
@@ -19,48 +20,70 @@ from simulator.worlds.finite import FiniteWorld
 ROWS_AT_ONCE = 512  # a network's input is as wide as a finite world is large
 
 
+class _Listed(NamedTuple):
+    """The states that get rows."""
+
+    states: Array
+    header: list[str]  # of the columns that name a state
+    names: list[list[Any]]  # those columns, for each state
+    notes: list[str]
+    exact: Array | None = None  # Q*, by state
+
+
 def write_q(run: Run, path: Path, report: Report) -> list[str]:
-    world, estimate, notes, exact = run.world, run.learner.estimate(), [], None
+    world, estimate = run.world, run.learner.estimate()
     if isinstance(estimate, QuadraticEstimate):
-        names = [*world.observed, "a"]
-        matrix = [[name, *row] for name, row in zip(names, estimate.h.tolist(), strict=True)]
-        write_csv(path, ["h", *names], matrix)
-        return [f"A quadratic has no table. This is its H: Q = zᵀHz with z = ({', '.join(names)})."]
-    places: list[Any]
-    if isinstance(world, FiniteWorld):
-        states, exact = world.states, optimal_q(world, run.settings["gamma"])
-        header, places = ["state"], [[world.label(state)] for state in states]
-    else:
-        assert isinstance(world, ContinuousWorld)
-        if isinstance(estimate, TableEstimate):
-            states = bin_centres(world, np.flatnonzero(estimate.counts.any(axis=1)))
-            notes.append(
-                f"Only the {len(states):,} visited bins of {len(estimate.counts):,} are listed, "
-                "each by its centre. The outermost also take whatever lies beyond them."
-            )
-        else:
-            cut = usual_slice(run, world, estimate)
-            states = cut.states.reshape(-1, world.state_size).round(12)
-            notes.append(
-                f"A network has no table, so this is a grid over {cut.across.symbol} and "
-                f"{cut.up.symbol}, at {held_still(world, cut)}."
-            )
-        header, places = [axis.symbol.replace(" ", "_") for axis in world.axes], states.tolist()
-    counted = estimate.visits(states[:1]) is not None if len(states) else True
+        return _write_quadratic(estimate, [*world.observed, "a"], path)
+    states, header, names, notes, exact = _listed(run, estimate)
+    counted = len(states) == 0 or estimate.visits(states[:1]) is not None
+    header += ["action", "q", "greedy"]
+    if counted:
+        header.append("backups" if run.setup.agent.plans else "visits")
+    if exact is not None:
+        header.append("q_star")
 
     def rows() -> Iterator[list[object]]:
         for first in range(0, len(states), ROWS_AT_ONCE):
             some = states[first : first + ROWS_AT_ONCE]
-            more = estimate.visits(some), None if exact is None else exact[some]
             columns = [estimate.q(some), estimate.choices(some)]
-            columns += [each for each in more if each is not None]
+            if (visits := estimate.visits(some)) is not None:
+                columns.append(visits)
+            if exact is not None:
+                columns.append(exact[some])
             for row in range(len(some)):
                 for index, action in enumerate(world.actions):
                     values = (each[row, index] for each in columns)
-                    yield [*places[first + row], action.name, *values]
+                    yield [*names[first + row], action.name, *values]
             report((first + len(some)) / len(states))
 
-    header += ["action", "q", "greedy"]
-    header += ["backups" if run.setup.agent.plans else "visits"] * counted
-    write_csv(path, header + ["q_star"] * (exact is not None), rows())
+    write_csv(path, header, rows())
     return notes
+
+
+def _write_quadratic(estimate: QuadraticEstimate, names: list[str], path: Path) -> list[str]:
+    matrix = [[name, *row] for name, row in zip(names, estimate.h.tolist(), strict=True)]
+    write_csv(path, ["h", *names], matrix)
+    return [f"A quadratic has no table. This is its H: Q = zᵀHz with z = ({', '.join(names)})."]
+
+
+def _listed(run: Run, estimate: Estimate) -> _Listed:
+    world = run.world
+    if isinstance(world, FiniteWorld):
+        labels = [[world.label(state)] for state in world.states]
+        return _Listed(world.states, ["state"], labels, [], optimal_q(world, run.settings["gamma"]))
+    assert isinstance(world, ContinuousWorld)
+    if isinstance(estimate, TableEstimate):
+        states = bin_centres(world, np.flatnonzero(estimate.counts.any(axis=1)))
+        note = (
+            f"Only the {len(states):,} visited bins of {len(estimate.counts):,} are listed, "
+            "each by its centre. The outermost also take whatever lies beyond them."
+        )
+    else:
+        cut = usual_slice(run, world, estimate)
+        states = cut.states.reshape(-1, world.state_size).round(12)
+        note = (
+            f"A network has no table, so this is a grid over {cut.across.symbol} and "
+            f"{cut.up.symbol}, at {held_still(world, cut)}."
+        )
+    header = [axis.symbol.replace(" ", "_") for axis in world.axes]
+    return _Listed(states, header, states.tolist(), [note])

@@ -22,7 +22,7 @@ class Shades(ScalarMappable):
         finite = extremes[np.isfinite(extremes)]
         low, high = (float(finite.min()), float(finite.max())) if finite.size else (0, 0)
         if low == high:
-            low, high = min(low, 0), max(high, 0) if low else 1
+            low, high = (min(low, 0), max(high, 0)) if low else (0, 1)
         if low < 0 < high:
             ends = 0.5 + 0.45 * np.array([low, high]) / max(-low, high)
             colours = colormaps["RdYlBu"](np.linspace(ends[0], ends[1], 256))
@@ -37,20 +37,21 @@ class Shades(ScalarMappable):
         colours[~known] = 0
         return colours
 
-    def add_bar(self, axes: Axes, label: str, shown: Array, level: bool = False) -> None:
+    def add_bar(self, axes: Axes, label: str, shown: Array, below: bool = False) -> None:
         """A pointed end says that some of the values `shown` lie beyond it."""
         slack = (self._high - self._low) / 100
         under, over = (shown < self._low - slack).any(), (shown > self._high + slack).any()
-        extend = ("neither", "min", "max", "both")[int(under) + 2 * int(over)]
+        extend = "both" if under and over else "min" if under else "max" if over else "neither"
         bar = axes.figure.colorbar(
-            self, ax=axes, label=label, extend=extend, aspect=40 if level else 24, pad=0.02,
-            location="bottom" if level else "right", shrink=0.6 if level else 0.85,
+            self, ax=axes, label=label, extend=extend, aspect=40 if below else 24, pad=0.02,
+            location="bottom" if below else "right", shrink=0.6 if below else 0.85,
         )  # fmt: skip
         bar.outline.set_visible(False)
 
 
 def readable_on(colour: Array) -> ColorType:
-    return INK if not colour[3] or colour[:3] @ (0.299, 0.587, 0.114) > 0.52 else "white"
+    clear, brightness = not colour[3], colour[:3] @ (0.299, 0.587, 0.114)
+    return INK if clear or brightness > 0.52 else "white"
 
 
 def hatch(axes: Axes) -> None:

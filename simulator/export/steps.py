@@ -50,18 +50,23 @@ def write_steps(run: Run, path: Path, report: Report) -> list[str]:
         if length and not (aligned and replayed == total and replay.run.episodes == run.episodes):
             notes.append(DRIFTED.format(f"return of {total:g}"))
 
-    world = run.world
-    state = (
-        [axis.symbol for axis in world.axes] if isinstance(world, ContinuousWorld) else ["state"]
-    )
-    state = list(world.observed) or state
+    write_csv(path, _header(run.world), rows())
+    return notes
+
+
+def _header(world: World) -> list[str]:
+    if world.observed:
+        state = list(world.observed)
+    elif isinstance(world, ContinuousWorld):
+        state = [axis.symbol for axis in world.axes]
+    else:
+        state = ["state"]
     header = [
         "step", "episode", *state, "action", "choice", "reward",
         *(f"reward_{name}" for name in world.term_names), *(f"next_{name}" for name in state),
         "terminated", "truncated", "old", "target", "td_error", "new",
     ]  # fmt: skip
-    write_csv(path, [name.replace(" ", "_") for name in header], rows())
-    return notes
+    return [name.replace(" ", "_") for name in header]
 
 
 def _cells(world: World, observation: Any) -> list[object]:

@@ -55,7 +55,8 @@ def cases() -> list[tuple[str, Call]]:
 
 
 def first_difference(rule: OwnRule, against: str) -> Difference | None:
-    reference, (abouts, calls) = REFERENCES[against], zip(*cases(), strict=True)
+    reference = REFERENCES[against]
+    abouts, calls = zip(*cases(), strict=True)
     answers = [rule(*call) for call in calls]
     for index, (call, yours) in enumerate(zip(calls, answers, strict=True)):
         expected = Update(*map(float, reference(*call)))

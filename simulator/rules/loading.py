@@ -106,7 +106,12 @@ class OwnRule:
         }
         fitting = [name for name in own if name[0] != "_" and _takes_five(own[name])]
         stem = Path(self.file).stem
-        found = ["rule"] if callable(names.get("rule")) else [stem] if stem in fitting else fitting
+        if callable(names.get("rule")):
+            found = ["rule"]
+        elif stem in fitting:
+            found = [stem]
+        else:
+            found = fitting
         if len(found) > 1:
             raise RuleFault(
                 f"{self.file.short}: {' and '.join(found)} could each be the rule; name one `rule`"

@@ -41,7 +41,7 @@ MISTAKES = (
     Mistake(
         "the terminal test the wrong way round",
         "The next value is 0 when step.terminated, and only then.",
-        "next", lambda c, ahead: ahead * c.step.terminated,
+        "next", lambda c, ahead: ahead if c.step.terminated else 0.0,
     ),
     Mistake(
         "never looking ahead", "The target is the reward plus gamma times the next value.",
@@ -145,7 +145,8 @@ def _new_value(reference: Rule, mistakes: Sequence[Mistake], c: Call) -> float:
         return wrong[name](c, *terms) if name in wrong else right
 
     c = line("call", c)
-    old, ahead = c.q[c.step.state, c.step.action], line("ahead", _ahead_of(reference)(c))
+    old = c.q[c.step.state, c.step.action]
+    ahead = line("ahead", _ahead_of(reference)(c))
     ahead = line("next", 0.0 if c.step.terminated else ahead, ahead)
     target = line("target", c.step.reward + c.gamma * ahead, ahead)
     return float(line("new", old + c.alpha * (target - old), old, target))

@@ -20,7 +20,8 @@ class Call(NamedTuple):
 
 def random_calls(count: int, shape: tuple[int, ...] = (8, 4)) -> list[Call]:
     """The same every time. Every fourth ends its episode."""
-    rng, (states, actions) = np.random.default_rng(0), shape
+    rng = np.random.default_rng(0)
+    states, actions = shape
     q = rng.normal(0, 5, shape)
     calls = []
     for index in range(count):

@@ -9,7 +9,7 @@ from typing import Any, NamedTuple
 from simulator.curves import Measure, breaks, measures
 from simulator.errors import QscopeError
 from simulator.marks import Mark
-from simulator.settings import Setting, Values
+from simulator.settings import Effect, Setting, Values
 from simulator.setup import Setup, set_up
 from simulator.words import MINUS
 from simulator.worlds import WORLDS
@@ -74,27 +74,21 @@ def plan_sweep(
     _check_names(vary, [*settings, *(["agent"] if agent else [])])
     _check_size(math.prod(map(len, vary.values())), seeds)
     source = find_source(world, WORLDS, None)
-    combinations, found, marks = [], set(), {}
+    combinations, found, effects = [], set(), {}
     for values in itertools.product(*vary.values()):
         setup = _set_up(source, agent, settings, Trial(tuple(zip(vary, values, strict=True)), 0))
         parsed = {**setup.chosen, "agent": setup.agent.name}
         combinations.append(tuple((name, parsed[name]) for name in vary))
         found.add(measures(setup.world, setup.agent.plans)[0])
         for name in vary:
-            if name != "agent" and len(vary[name]) > 1:
-                marks[name] = Mark(0, 0, name, setup.declared[name].effect)
+            # An agent's own settings, γ apart, leave the task as it is.
+            if len(vary[name]) > 1 and (name == "gamma" or name in setup.world.settings):
+                effects[name] = setup.declared[name].effect
     _check_repeats(vary, combinations)
     if len(found) > 1:
         names = " and ".join(sorted(f"'{each.name}'" for each in found))
         raise QscopeError(f"these would be measured differently, by {names}; sweep them apart")
     (measure,) = found
-    # An agent's own settings, γ apart, leave the task as it is.
-    shifting = [
-        name
-        for name, mark in marks.items()
-        if (name == "gamma" or name in setup.world.settings) and breaks([mark], measure)
-    ]
-    caveat = f"Varying {' and '.join(shifting)} changes the task: higher need not be better."
     return SweepPlan(
         source,
         None if "agent" in vary else setup.agent.name,
@@ -103,8 +97,18 @@ def plan_sweep(
         seeds,
         steps,
         measure,
-        caveat if shifting else "",
+        _caveat(effects, measure),
     )
+
+
+def _caveat(effects: Mapping[str, Effect], measure: Measure) -> str:
+    """A setting whose change would break a run's curve also makes two runs' curves unlike."""
+    shifting = [
+        name for name, effect in effects.items() if breaks([Mark(0, 0, name, effect)], measure)
+    ]
+    if not shifting:
+        return ""
+    return f"Varying {' and '.join(shifting)} changes the task: higher need not be better."
 
 
 def split_values(text: str) -> list[str]:

@@ -79,7 +79,7 @@ def draw_curves(path: Path, plan: SweepPlan, standings: Sequence[Standing]) -> N
             axes.text(0.5, 0.5, "No episode has ended", ha="center", transform=axes.transAxes)
         if limits := close_up(best):
             axes.set_ylim(limits)
-        axes.set_ylabel(plan.measure.name + " (the lowest are cut off)" * bool(limits))
+        axes.set_ylabel(plan.measure.name + (" (the lowest are cut off)" if limits else ""))
         figures.steps_along(axes, plan.steps)
         title = f"{plan.source.title}: varying {' and '.join(plan.varied)}"
         figures.add_heading(axes, textwrap.shorten(title, 70), _subtitle(plan, ranked))
@@ -87,7 +87,9 @@ def draw_curves(path: Path, plan: SweepPlan, standings: Sequence[Standing]) -> N
 
 def _subtitle(plan: SweepPlan, ranked: Sequence[Standing]) -> str:
     counts = [each.seeds for each in ranked] or [0]
-    seeds = f"{min(counts)} to " * (min(counts) < max(counts)) + plural(max(counts), "seed")
+    seeds = plural(max(counts), "seed")
+    if min(counts) < max(counts):
+        seeds = f"{min(counts)} to {seeds}"
     about = f"Mean of {seeds}, with 95% confidence bands." if max(counts) > 1 else f"{seeds}."
     fixed = ", ".join(filter(None, [plan.agent, label(tuple(plan.settings.items()))]))
     lines = [f"{about} Throughout: {fixed}." if fixed else about, plan.caveat]

@@ -72,7 +72,7 @@ def table(standings: Sequence[Standing]) -> list[tuple[str, ...]]:
         (
             str(each.rank or "–"),
             each.label,
-            f"{each.seeds}" + f" ({each.failed} failed)" * bool(each.failed),
+            f"{each.seeds} ({each.failed} failed)" if each.failed else str(each.seeds),
             *map(text, (each.mean, each.final, each.greedy)),
             "–" if each.solved is None else f"{each.solved}/{each.seeds}",
             "–" if each.seconds is None else f"{each.seconds:.2f}",

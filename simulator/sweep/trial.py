@@ -37,7 +37,9 @@ class Result:
         return fmean(self.curve[-math.ceil(LAST_SHARE * len(self.curve)) :]) if self.curve else None
 
 
-def run_trial(plan: SweepPlan, trial: Trial, unwanted: Callable[[], bool] = bool) -> Result:
+def run_trial(
+    plan: SweepPlan, trial: Trial, unwanted: Callable[[], bool] = lambda: False
+) -> Result:
     """A failure comes back as a result. So does giving up, once `unwanted` says so."""
     try:
         return _learn(plan, trial, unwanted)
