@@ -2,6 +2,7 @@
 
 import sys
 import time
+from statistics import median
 
 import gymnasium
 
@@ -26,24 +27,28 @@ def mean_return(run: Run, name: str, episodes: int) -> float:
     env = gymnasium.make(name, max_episode_steps=gymnasium.spec(name).max_episode_steps or 200)
     total = 0.0
     for seed in range(episodes):
-        act, (observation, _), over = run.policy(), env.reset(seed=seed), False
+        act = run.policy()
+        observation, _ = env.reset(seed=seed)
+        over = False
         while not over:
             observation, reward, terminated, truncated, _ = env.step(act(observation))
-            total, over = total + float(reward), terminated or truncated
+            total += float(reward)
+            over = terminated or truncated
     return total / episodes
 
 
 def main(names: list[str]) -> None:
     print("| id | agent | steps | CPU s | episodes | mean return, by seed | threshold |")
     for name in names:
-        (steps, episodes), returns, seconds = TRIALS[name], [], []
+        steps, episodes = TRIALS[name]
+        returns, seconds = [], []
         for seed in SEEDS:
             run, began = Run(f"gym:{name}", seed=seed), time.process_time()
             run.train(steps)
             seconds.append(time.process_time() - began)
             returns.append(f"{mean_return(run, name, episodes):.4g}")
         cells = (
-            name, run.agent.name, f"{steps:,}", f"{sorted(seconds)[1]:.2f}", f"{episodes:,}",
+            name, run.agent.name, f"{steps:,}", f"{median(seconds):.2f}", f"{episodes:,}",
             ", ".join(returns), gymnasium.spec(name).reward_threshold or "none",
         )  # fmt: skip
         print("|", " | ".join(map(str, cells)), "|", flush=True)

@@ -63,18 +63,10 @@ def files(options: Options) -> None:
             ("lander", "lander", 80_000),
         )
         repeats = 1 if options.quick else 3
-        for title, world, steps in cases[:: 2 if options.quick else 1]:
+        for title, world, steps in cases[::2] if options.quick else cases:
             yield [title, *measure(world, steps, Path(folder, "run.qscope"), repeats)]
 
-    head = (
-        "run",
-        "steps",
-        "file, MB",
-        "back",
-        "rewind",
-        "save",
-        "load",
-        *map(".".join, EXPORTS.items()),
-    )
+    exports = [f"{what}.{suffix}" for what, suffix in EXPORTS.items()]
+    head = "run", "steps", "file, MB", "back", "rewind", "save", "load", *exports
     with tempfile.TemporaryDirectory() as folder:
         table("Rewind, save, load and export: CPU milliseconds", head, rows(folder))

@@ -48,7 +48,8 @@ def stock_score(new_policy: Callable[[], Callable], hurried: bool = True, **weat
     returns = []
     with gymnasium.make("LunarLander-v3", **weather) as env:
         for seed in range(FIRST_TEST_SEED, FIRST_TEST_SEED + 100):
-            policy, (observation, _) = new_policy(), env.reset(seed=seed)
+            policy = new_policy()
+            observation, _ = env.reset(seed=seed)
             total, terminated, truncated = 0.0, False, False
             while not (terminated or truncated):
                 observation, reward, terminated, truncated, _ = env.step(policy(observation))
@@ -78,7 +79,8 @@ def counting_frames() -> Iterator[list[int]]:
 
 
 def qscope(seed: int, world: str = "lander", **weather: Any) -> Result:
-    run, seconds, frames, solved = Run(world, "dqn", seed), 0.0, 0, False
+    run = Run(world, "dqn", seed)
+    seconds, frames, solved = 0.0, 0, False
     while not solved and run.steps * run.world.hold < MOST_FRAMES:
         with counting_frames() as count:
             seconds += cpu_seconds(run.train, CHECK_FRAMES // run.world.hold)
@@ -119,17 +121,17 @@ def baselines(seed: int, tuned: bool = True) -> Result:
     model = DQN("MlpPolicy", envs, seed=seed, device="cpu", **(RECIPE if tuned else ZOO))
 
     def new_policy() -> Callable:
-        def actions() -> Iterator[int]:
-            while True:
-                with torch.no_grad():
-                    q = model.q_net.q_net(torch.from_numpy(seen[0] * scales))
-                yield from [int(q.argmax())] * hold
+        action, frames_left = 0, 0
 
         def policy(observation: Any) -> int:
-            seen[:] = [observation]
-            return next(chosen)
+            nonlocal action, frames_left
+            if not frames_left:
+                with torch.no_grad():
+                    q = model.q_net.q_net(torch.from_numpy(observation * scales))
+                action, frames_left = int(q.argmax()), hold
+            frames_left -= 1
+            return action
 
-        seen, chosen = [], actions()
         return policy
 
     def check(*_: Any) -> bool:
@@ -137,7 +139,8 @@ def baselines(seed: int, tuned: bool = True) -> Result:
         if model.num_timesteps * hold % CHECK_FRAMES == 0:
             paused, frames = time.process_time(), count[0]
             solved = stock_score(new_policy) >= PASS_MARK
-            began, count[0] = began + time.process_time() - paused, frames
+            began += time.process_time() - paused  # the test counts in neither time nor frames
+            count[0] = frames
         return not solved
 
     with counting_frames() as count:
@@ -164,9 +167,11 @@ def lander(options: Options) -> None:
     ours, theirs, peer = [], [], has_peer("stable_baselines3")
     for seed in _seeds(options):  # in turn, so that a busy spell slows both
         ours.append(qscope(seed))
-        theirs += [baselines(seed)] if peer else []
+        if peer:
+            theirs.append(baselines(seed))
     rows = [_row("Qscope, defaults", ours)]
-    rows += [_row("Stable-Baselines3 DQN, tuned recipe", theirs)] if peer else []
+    if peer:
+        rows.append(_row("Stable-Baselines3 DQN, tuned recipe", theirs))
     table("Lander: learning until solved", HEAD, rows)
     ratio = median(_times(theirs)) / median(_times(ours)) if peer else math.nan
     at_least("lander, speed over the tuned peer", ratio, "×", 2, 3)

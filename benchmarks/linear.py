@@ -22,7 +22,8 @@ def follow(run):
         while run.steps < STEPS:
             run.train(EVERY)
             errors.append(error_of(run.world, run.learner.estimate()))
-            last_miss = run.steps if errors[-1] > TOLERANCE else last_miss
+            if errors[-1] > TOLERANCE:
+                last_miss = run.steps
             if run.steps - last_miss >= STAY:
                 return "solved", last_miss + EVERY, errors
     except LearningStopped:

@@ -12,8 +12,8 @@ from typing import NamedTuple
 from simulator import LearningStopped, Run
 from simulator.evaluation import judge
 
-# CPU seconds that a seed may learn for, and steps between checks.
-LIMITS = {"tuned": (60, 2000), "fitted": (60, 2000), "online": (10, 2000)}
+MOST_SECONDS = {"tuned": 60, "fitted": 60, "online": 10}  # that a seed may learn for
+CHECK_STEPS = 2000
 
 
 class Result(NamedTuple):
@@ -26,12 +26,11 @@ class Result(NamedTuple):
 
 def learn(recipe: str, seed: int) -> Result:
     run = Run("lander", "dqn", seed, recipe=recipe)
-    most_seconds, stretch = LIMITS[recipe]
     seconds, score, best, outcome = 0.0, -math.inf, -math.inf, "unsolved"
-    while outcome == "unsolved" and seconds < most_seconds:
+    while outcome == "unsolved" and seconds < MOST_SECONDS[recipe]:
         start = time.process_time()
         try:
-            run.train(stretch)
+            run.train(CHECK_STEPS)
         except LearningStopped:
             outcome = "diverged"
         seconds += time.process_time() - start
@@ -45,12 +44,12 @@ def learn(recipe: str, seed: int) -> Result:
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("recipes", nargs="*", metavar="RECIPE", help=", ".join(LIMITS))
+    parser.add_argument("recipes", nargs="*", metavar="RECIPE", help=", ".join(MOST_SECONDS))
     parser.add_argument("--seeds", type=int, default=10)
     asked = parser.parse_args()
-    if asked.seeds < 1 or not set(asked.recipes) <= LIMITS.keys():
-        parser.error(f"give at least one seed, and recipes from {', '.join(LIMITS)}")
-    for recipe in asked.recipes or LIMITS:
+    if asked.seeds < 1 or not set(asked.recipes) <= MOST_SECONDS.keys():
+        parser.error(f"give at least one seed, and recipes from {', '.join(MOST_SECONDS)}")
+    for recipe in asked.recipes or MOST_SECONDS:
         times = []
         for seed in range(asked.seeds):
             result = learn(recipe, seed)

@@ -61,7 +61,7 @@ def toolbox(run: Run) -> str:
 def solve(options: Options) -> None:
     shifts = [0.001 * turn for turn in reversed(range(2 if options.quick else 9))]
 
-    def rows() -> Iterator[list[str]]:
+    def rows(runs: dict[int, Run]) -> Iterator[list[str]]:
         for side, run in runs.items():
             after_change(run, gamma=0.9)  # loads scipy
             gammas = [after_change(run, gamma=GAMMA - shift) for shift in shifts]
@@ -73,6 +73,6 @@ def solve(options: Options) -> None:
 
     with tempfile.TemporaryDirectory() as folder:
         runs = {side: Run(slippery_grid(folder, side)) for side in (100, 300)}
-    table("Exact Q*: CPU milliseconds", ("grid", "after γ moves", "after slip moves"), rows())
+    table("Exact Q*: CPU milliseconds", ("grid", "after γ moves", "after slip moves"), rows(runs))
     if not options.quick and has_peer("mdptoolbox"):
         print(f"\n{toolbox(runs[100])}")
