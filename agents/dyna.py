@@ -21,9 +21,7 @@ ENOUGH = 2**30  # counting stops before it could overflow
 class Memory(NamedTuple):
     """A pair is numbered state × actions + action."""
 
-    tried: (
-        Array  # its first `length[0]` entries list the pairs, so that drawing one takes no search
-    )
+    tried: Array  # its first `length[0]` entries list the pairs, so drawing one takes no search
     length: Array
     reward: Array  # [pair]
     next_state: Array  # [pair, outcome]

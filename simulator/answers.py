@@ -17,9 +17,7 @@ class Answer:
     q: Array
     v: Array
     choices: Array  # the actions that the policy favours
-    later_choices: tuple[
-        Array, ...
-    ] = ()  # with one step fewer left each; empty if there is no limit
+    later_choices: tuple[Array, ...] = ()  # under a limit: with one step fewer left each
     steps_left: int | None = None
 
 

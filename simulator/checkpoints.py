@@ -35,11 +35,8 @@ def _packed(array: Array, earlier: Packed | None) -> Packed:
     for index, start in enumerate(range(0, len(raw), BLOCK)):
         block = raw[start : start + BLOCK].tobytes()
         # The same as last time, or as the block before: long runs of zeros are common.
-        blocks.append(
-            next(
-                (each for each in (*known[index : index + 1], *blocks[-1:]) if each == block), block
-            )
-        )
+        alike = (each for each in (*known[index : index + 1], *blocks[-1:]) if each == block)
+        blocks.append(next(alike, block))
     return Packed(array.shape, array.dtype, tuple(blocks))
 
 
@@ -105,9 +102,8 @@ class Checkpoints:
         def worth(index: int) -> tuple[bool, float]:
             earlier, later = self.kept[index - 1].step, self.kept[index + 1].step
             step = self.kept[index].step
-            return later > now - DENSE_STEPS and step <= now, (later - earlier) / (
-                abs(now - step) + 1
-            )
+            is_recent = later > now - DENSE_STEPS and step <= now
+            return is_recent, (later - earlier) / (abs(now - step) + 1)
 
         while len(self.kept) > 2 and (len(self.kept) > MOST or self.size > budget):
             self._remove(self.kept[min(range(1, len(self.kept) - 1), key=worth)])
@@ -115,7 +111,8 @@ class Checkpoints:
     def _insert(self, checkpoint: Checkpoint) -> None:
         self.kept = sorted([*self.kept, checkpoint], key=lambda each: each.order)
         for block in checkpoint.blocks():
-            self.size += len(block) * (not self._uses[id(block)])
+            if not self._uses[id(block)]:
+                self.size += len(block)
             self._uses[id(block)] += 1
 
     def _remove(self, checkpoint: Checkpoint) -> None:

@@ -58,8 +58,8 @@ def target_of(world: World, measure: Measure, truth: Truth | None) -> tuple[floa
     if goal and not world.score_name and measure.column == TOTAL:
         return goal.score_line, f"threshold {brief(goal.score_line)}"
     if truth and measure.column == DISCOUNTED and np.isfinite(best := truth.best_return):
-        several = len(truth.world.model.openings) > 1
-        return best, f"best possible {brief(best)}" + " (mean of starts)" * several
+        note = " (mean of starts)" if len(truth.world.model.openings) > 1 else ""
+        return best, f"best possible {brief(best)}{note}"
     return None
 
 

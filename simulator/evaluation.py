@@ -46,7 +46,7 @@ def judge(
     gamma: float,
     seed: int,
     step: int,
-    between_steps: Callable[[], object] = str,
+    between_steps: Callable[[], object] = lambda: None,
 ) -> Verdict:
     """Put the greedy policy to the world's test."""
     if isinstance(world, FiniteWorld):

@@ -1,4 +1,4 @@
-"""A binned table's greedy episodes through the compiled loop: `Rollout`'s, a hundredfold faster."""
+"""A binned table's greedy episodes through the compiled loop: `Rollout`'s, but far faster."""
 
 from collections.abc import Callable, Sequence
 from typing import Any, NamedTuple
@@ -44,19 +44,12 @@ def fast_episodes(
 ) -> Callable[[], Episode]:
     """Something that plays the next one. The first call for a kind of world compiles."""
     assert estimate.bins is not None
-    dynamics, physics, limit, unused = (
-        world.dynamics,
-        world.physics,
-        world.step_limit,
-        Schedule(0.0, 0.0),
-    )
-    player = _Player(
-        estimate.values, estimate.bins, np.zeros((limit, world.state_size)), np.zeros(1, np.int64)
-    )
-    plan, history = (
-        Plan(unused, unused, float(gamma), limit, NEVER, 1, AGENT_CHOOSES),
-        new_history(),
-    )
+    dynamics, physics, limit = world.dynamics, world.physics, world.step_limit
+    room = np.zeros((limit, world.state_size))
+    player = _Player(estimate.values, estimate.bins, room, np.zeros(1, np.int64))
+    nothing = Schedule(0.0, 0.0)  # for ε and α
+    plan = Plan(nothing, nothing, float(gamma), limit, NEVER, 1, AGENT_CHOOSES)
+    history = new_history()
 
     def play() -> Episode:
         player.length[0], start = 0, dynamics.restart(physics, rng)

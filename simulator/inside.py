@@ -113,7 +113,7 @@ class Inside:
         story = f"Step {self.serials[index] + 1:,}, {when}: "
         story += f"it {self.world_actions[self.actions[index]].past}"
         if self.transitions.terminated[index]:
-            later = f" {plural(length - 1, 'step')} later" * (length > 1)
+            later = f" {plural(length - 1, 'step')} later" if length > 1 else ""
             story += f", and the episode ended{later}"
         return story + "."
 

@@ -52,7 +52,9 @@ class Rollout:
     def shove(self, push: tuple[float, float]) -> None:
         self.state = self.world.shoved(self.state, push)
 
-    def episode(self, estimate: Estimate, between_steps: Callable[[], object] = str) -> Episode:
+    def episode(
+        self, estimate: Estimate, between_steps: Callable[[], object] = lambda: None
+    ) -> Episode:
         """A whole greedy one."""
         moves = [self._move(estimate)]
         while not moves[-1].last:

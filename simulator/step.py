@@ -80,7 +80,7 @@ def describe(
     sentences = (
         f"{world.subject(move.state)} {world.action_at(move.action).past}, {REASONS[move.choice]}.",
         narration := world.narrate(move.state, move.action, outcome),
-        "Time ran out." * (truncated and not (narration and outcome.detail == CUT_OFF)),
+        "Time ran out." if truncated and not (narration and outcome.detail == CUT_OFF) else "",
     )
     terms = np.array(world.reward_terms(move.state, move.action, outcome.reward, outcome.detail))
     return Step(

@@ -51,10 +51,8 @@ class Timeline:
         began = time.thread_time()
         checkpoint = self.checkpoints.take(self.run)
         cost = time.thread_time() - began
-        self._worked, self._interval = (
-            0.0,
-            min(max(CHECKPOINT_SECONDS, WORK_PER_COST * cost), LONGEST_SECONDS),
-        )
+        self._worked = 0.0
+        self._interval = min(max(CHECKPOINT_SECONDS, WORK_PER_COST * cost), LONGEST_SECONDS)
         return checkpoint
 
     def copy(self) -> Self:

@@ -3,6 +3,7 @@
 import math
 
 MINUS = "−"
+SUPERSCRIPTS = str.maketrans("0123456789", "⁰¹²³⁴⁵⁶⁷⁸⁹")
 
 
 def fixed(value: float, decimals: int, signed: bool = False) -> str:
@@ -51,4 +52,4 @@ def share_of_moves(probability: float, one_does: str, many_do: str) -> str:
 
 
 def power_of(base: str, power: int) -> str:
-    return base + str(power).translate(str.maketrans("0123456789", "⁰¹²³⁴⁵⁶⁷⁸⁹")) * (power != 1)
+    return base if power == 1 else base + str(power).translate(SUPERSCRIPTS)

@@ -67,9 +67,9 @@ class Learner(ABC):
         """Slow work, safe on another thread, after which `advance` is faster and no different."""
         return None
 
-    @abstractmethod
     def remap(self, old_rows: Array, new_rows: Array, size: int) -> None:
         """The world now has `size` states. Keep what was known of `old_rows`, now `new_rows`."""
+        raise QscopeError("this agent cannot learn on a map")
 
     @property
     def slow_because(self) -> str:
@@ -97,7 +97,7 @@ class AgentKind:
     family: str  # which of a world's tunings it starts from
     settings: Sequence[Setting]
     build: Callable[[World, Values, Generator], Learner]
-    loading: Callable[[], str] = str  # a note for the screen, if building it now would be slow
+    loading: Callable[[], str] = lambda: ""  # a note for the screen, if building it would be slow
     objection: Callable[[World], str] = lambda world: ""  # why it cannot run there
     tuning: Tuning | None = None  # where it does not depend on the world
     on_policy: bool = False

@@ -121,8 +121,9 @@ class DeepLearner(Learner):
         else:
             drawn = "with" if replay.seen - 1 in agent.latest_batch else "without"
             remark = f"Stored, then trained on a batch of {recipe.batch:,}, {drawn} this step."
-        grows = recipe.n_step > 1 and replay.episode_open
-        return remark + f" Its target will grow to {recipe.n_step} rewards." * grows
+        if recipe.n_step > 1 and replay.episode_open:
+            remark += f" Its target will grow to {recipe.n_step} rewards."
+        return remark
 
     def _explain_newest(self) -> Explanation:
         """The newest step's target, were it drawn from the buffer now, before any training."""
@@ -182,10 +183,8 @@ class DeepLearner(Learner):
         agent, replay = self.agent, self.agent.replay
         require(all(isinstance(each, int) and 0 <= each < NEVER for each in tallies.values()))
         require(tallies["latest_batch"] <= 100_000)
-        agent.updates, agent.latest_batch = (
-            tallies["updates"],
-            np.zeros(tallies["latest_batch"], np.int64),
-        )
+        agent.updates = tallies["updates"]
+        agent.latest_batch = np.zeros(tallies["latest_batch"], np.int64)
         replay.origin, replay.stored = tallies["replay_origin"], tallies["replay_stored"]
         replay.episode_open = tallies["episode_open"]
 

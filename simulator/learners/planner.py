@@ -48,11 +48,8 @@ class Planner(Learner):
     def __init__(self, has_policy: bool, world: World, values: Values, rng: Generator) -> None:
         super().__init__(world, rng)
         shape = self.world.model.size, len(world.actions)
-        self.q, self.v, self.backups = (
-            np.zeros(shape),
-            np.zeros(shape[0]),
-            np.zeros(shape[0], np.int64),
-        )
+        self.q, self.v = np.zeros(shape), np.zeros(shape[0])
+        self.backups = np.zeros(shape[0], np.int64)
         self.allowed = np.ones(shape, bool) if has_policy else None
         self.cursor = 0  # how far the sweep under way has got
         self.movement = 0.0  # its largest relative change

@@ -121,7 +121,8 @@ class QuadraticLearner(Learner):
             remark = f"The max is at a′ = {brief(float(ahead[0]))}."
         else:
             remark = "Q has no peak in a, so a′ = 0."
-        remark += " α is damped near the origin." * was_damped
+        if was_damped:
+            remark += " α is damped near the origin."
         equation = table_equation(stop.update, step.reward, alpha, self._gamma, "max Q(s′,a′)")
         # It has only y to go by, which need not be the state.
         lines = tuple(
@@ -142,9 +143,6 @@ class QuadraticLearner(Learner):
     def check(self) -> None:
         require(np.abs(self.h).max() < LARGEST_ENTRY and np.isfinite(self.spread).all())
         require(np.linalg.eigvalsh(self.spread).min() > -1e-9)
-
-    def remap(self, old_rows: Array, new_rows: Array, size: int) -> None:
-        raise NotImplementedError("its worlds have no map")
 
 
 QUADRATIC_Q = AgentKind(

@@ -60,9 +60,11 @@ class Witness:
         table, own = self._table, (step.state, step.action)
         others = sum(table.q[pair] != was for pair, was in self._before.items() if pair != own)
         again = math.isfinite(update.new) and bool(table.q[own] != update.new)
-        changed = [plural(others, "other" if again else "other value")] * bool(others)
-        changed += ["this one"] * again
-        causes = ["traces"] * (table.traces.decay > 0) + ["planning"] * (table.planning_steps > 0)
-        if not changed:
+        if not (others or again):
             return ""
-        return f"{' and '.join(causes).capitalize()} changed {' and '.join(changed)}."
+        changed = plural(others, "other value")
+        if again:
+            changed = f"{plural(others, 'other')} and this one" if others else "this one"
+        causes = {"traces": table.traces.decay, "planning": table.planning_steps}
+        cause = " and ".join(name for name, amount in causes.items() if amount)
+        return f"{cause.capitalize()} changed {changed}."

@@ -7,6 +7,7 @@ Other commands are functions of a driver, in `opening`, `steering`, `editing`, `
 import time
 from collections.abc import Callable
 from concurrent.futures import Future
+from pathlib import Path
 from typing import Any, NamedTuple
 
 from simulator.live.jobs import Workers, freeze_what_was_loaded
@@ -178,6 +179,12 @@ class Driver:
     def set_speed(self, speed: float | None) -> None:
         self.player.speed = speed
 
+    def save(self, path: Path) -> None:
+        self.saver.save(self.lane, path)
+
+    def say(self, text: str, seconds: float) -> None:
+        self.notices.say(text, seconds)
+
     def dismiss(self) -> None:
         self.notices.card = None
 
@@ -218,10 +225,8 @@ class Driver:
 
     def status(self) -> object:
         """Differs from its last value whenever a new snapshot would."""
-        lane, notices = (
-            self.shelf and self.lane.status(),
-            (self.notices.card, self.notices.remark, self.journey),
-        )
+        lane = self.shelf and self.lane.status()
+        notices = self.notices.card, self.notices.remark, self.journey
         return lane, self.commands_done, self.player.mode, notices, self._compiling
 
     def snapshot(self) -> Snapshot:

@@ -31,18 +31,9 @@ class Export:
         """Returns what to tell the user."""
         with self._folder:
             self._save()
-            command = [
-                sys.executable,
-                "-P",
-                "-m",
-                "simulator",
-                "export",
-                "--progress",
-                "--json",
-                "--trust",  # whatever code the run names is running in this window already
-                "--what",
-                self._what,
-            ]
+            # Trusted, since whatever code the run names is running in this window already.
+            options = ["--progress", "--json", "--trust", "--what", self._what]
+            command = [sys.executable, "-P", "-m", "simulator", "export", *options]
             home = str(Path(simulator.__file__).parent.parent)
             search = os.pathsep.join(filter(None, [home, os.environ.get("PYTHONPATH")]))
             with subprocess.Popen(
@@ -81,7 +72,3 @@ def export(driver: Driver, what: str, path: Path) -> None:
     driver.notices.show(notice)
     future = driver.workers.exporter.submit(job.work)
     driver.saver.watch(future, notice)
-
-
-def save(driver: Driver, path: Path) -> None:
-    driver.saver.save(driver.lane, path)

@@ -139,7 +139,8 @@ class Lane:
         while self.run.steps < step:
             move(step - self.run.steps)
         took = time.perf_counter() - began
-        if steps * 2 >= self._slice:
+        # A short slice is mostly overhead, so it can show only that steps are cheaper than thought.
+        if steps and (2 * steps >= self._slice or took < steps * self._step_cost):
             self._step_cost = took / steps
         if took > 2 * SLICE_SECONDS:
             self._slice = max(1, steps // 2)

@@ -49,12 +49,14 @@ class Notices:
 
     def complain(self, message: str) -> None:
         # Not a capital at any price: the message may begin with a file's or a setting's name.
-        self.card = Notice(message.rstrip(".") + "." * (not message.endswith("?")), is_error=True)
+        sentence = message if message.endswith((".", "?")) else message + "."
+        self.card = Notice(sentence, is_error=True)
 
     def clear(self) -> None:
         self.card = self.remark = None
 
     def expire(self) -> None:
-        self.card, self.remark = (
-            None if each and each.expired else each for each in (self.card, self.remark)
-        )
+        if self.card and self.card.expired:
+            self.card = None
+        if self.remark and self.remark.expired:
+            self.remark = None

@@ -48,7 +48,7 @@ class Reloader:
             text = read_rule(running).text
         except QscopeError as error:
             # A missing file is no fault: a saved run has its rule inside it.
-            text, fault = "", str(error) * Path(running).is_file()
+            text, fault = "", str(error) if Path(running).is_file() else ""
         seen = text or fault
         steady, self._glimpsed = seen == self._glimpsed, seen
         if lane not in self._dealt_with:
@@ -84,7 +84,7 @@ def reload(driver: Driver, lane: Lane) -> None:
         lane.run.revise(file.text)
         lane.notice_changes()
         driver.speed_up()
-    paused = " The run is paused." * (driver.player.mode is Mode.PAUSED)
+    paused = " The run is paused." if driver.player.mode is Mode.PAUSED else ""
     driver.notices.say(f"Loaded {file.short} again; what was learned is kept.{paused}")
 
 

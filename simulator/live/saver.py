@@ -30,7 +30,9 @@ class Saver:
 
     def save(self, lane: Lane, path: Path) -> None:
         write = saving(lane, path)
-        note = ". It holds the fork alone: Keep the original to save that too." * bool(lane.rival)
+        note = (
+            ". It holds the fork alone: Keep the original to save that too." if lane.rival else ""
+        )
 
         def job() -> str:
             write()

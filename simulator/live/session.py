@@ -81,7 +81,8 @@ class Session:
                     self._publish()
             if frame:
                 frame.may_begin.set()
-                frame.drawn.wait(SNAPSHOT_SECONDS * self._needs_gil)
+                if self._needs_gil:
+                    frame.drawn.wait(SNAPSHOT_SECONDS)
                 last_frame = time.perf_counter()
             beat = next_beat() if FEW_CORES else math.inf
             wait = self._work(beat) if self._open else 0.0

@@ -29,10 +29,8 @@ class Sweep:
             for result in run_sweep(self.plan, self._folder(), cancel=self.cancel):
                 self.results.append(result)
                 if time.monotonic() > summarised + SUMMARY_SECONDS:
-                    self.standings, summarised = (
-                        summarise(self.plan, self.results),
-                        time.monotonic(),
-                    )
+                    self.standings = summarise(self.plan, self.results)
+                    summarised = time.monotonic()
         finally:
             self.standings = summarise(self.plan, self.results)
 

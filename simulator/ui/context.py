@@ -120,11 +120,8 @@ class Context:
         basis = run, self.shown.estimate, self.hiding, self.quiz.unguessed
         if basis != self._basis:
             self.ui.stale |= basis[2:] != self._basis[2:]
-            self._seen, self._basis, self.run = (
-                run,
-                basis,
-                replace(run, estimate=self.shown.estimate),
-            )
+            self._seen, self._basis = run, basis
+            self.run = replace(run, estimate=self.shown.estimate)
             self.run = self.quiz.masked(self.run) if self.hiding else self.run
 
     def _second_seat(self) -> "Context":

@@ -19,6 +19,7 @@ from simulator.ui.panels.sidebar import draw_sidebar
 from simulator.ui.panels.stage import draw_stage, draw_stage_frame, painter_of
 from simulator.ui.panels.top_bar import draw_top_bar
 from simulator.ui.panels.transport import draw_transport
+from simulator.ui.popups import draw_menu, draw_tip
 from simulator.ui.theme import BODY
 
 
@@ -33,14 +34,14 @@ def draw_page(context: Context, seconds: float) -> None:
         ui.point_at(context.lesson.points_at)
     if ui.dialog:
         ui.dialog()
-    ui.draw_menu()
+    draw_menu(ui)
     tip = ui.tip()
     if typing := ui.typing:
         with ui.floating(typing.rect.inflate(8, 8)):
             typing.draw(context.canvas, seconds)
         tip = typing.problem, (typing.rect.left - 14, typing.rect.bottom - 12)
     if tip[0]:
-        ui.draw_tip(*tip)
+        draw_tip(ui, *tip)
     ui.end((ui.menu, ui.dialog, tip[0] and tip, typing and object()))
 
 

@@ -34,6 +34,16 @@ class Shown:
         return min(self.age / self.seconds, 1)
 
     @property
+    def reached(self) -> Any:
+        """The state that the step led to, even if a new episode has since begun."""
+        return self.step.next_state if self.step else self.state
+
+    @property
+    def between_episodes(self) -> bool:
+        """Whether the run's own step ended an episode, so that `state` is the next one's start."""
+        return bool(self.step and self.step.ending and not self.demonstration)
+
+    @property
     def moving(self) -> bool:
         return self.age < self.seconds + SETTLE_SECONDS
 
@@ -71,7 +81,7 @@ class Playback:
             self.rollout = Rollout(run.world, run.settings["gamma"], run.settings["max_steps"], rng)
             self._subject, due = subject, now
         else:
-            due = self._began + seconds + LINGER_SECONDS * bool(self._latest[0].ending)
+            due = self._began + seconds + (LINGER_SECONDS if self._latest[0].ending else 0)
         if now >= due:
             self._latest = self.rollout.step(estimate, REMARK), estimate
             self._began = max(due, now - seconds / 2)

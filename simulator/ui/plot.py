@@ -65,7 +65,7 @@ class Plot:
             canvas.rule((area.left, y), (area.right, y), theme.line)
             canvas.text(text, (area.left - 8, y), TICK, theme.dim, "right")
         y = area.bottom + 14
-        last = f"{compact(self.steps.high)} steps" + " (log)" * self._log
+        last = f"{compact(self.steps.high)} steps" + (" (log)" if self._log else "")
         room = area.right - canvas.text(last, (area.right, y), TICK, theme.dim, "right") - 24
         powers = [10.0**power for power in range(math.ceil(math.log10(self.steps.high)))]
         taken = -math.inf
@@ -87,10 +87,8 @@ class Plot:
 
     def band(self, steps: Array, low: Array, high: Array, colour: Colour) -> None:
         layer = self.canvas.blank(self.area.size, clear=True)
-        xs, ys = (
-            self.x(np.concatenate([steps, steps[::-1]])),
-            self.y(np.concatenate([low, high[::-1]])),
-        )
+        xs = self.x(np.concatenate([steps, steps[::-1]]))
+        ys = self.y(np.concatenate([low, high[::-1]]))
         if len(steps) > 1:
             layer.polygon(np.stack([xs, ys], axis=1) - self.area.topleft, colour)
         self.canvas.stamp(layer.surface, self.area.center, opacity=0.2)
@@ -105,7 +103,7 @@ class Plot:
     def marks(self, marks: Sequence[Mark], worded: bool = True) -> None:
         """Newest first, so that the newest get the room for their words."""
         area, theme = self.area, self.canvas.theme
-        free_until = [math.inf, math.inf] * worded  # for each row of words
+        free_until = [math.inf, math.inf] if worded else []  # for each row of words
         for mark in [mark for mark in marks[:-31:-1] if self.steps.low <= mark.step]:
             x = float(self.x(mark.step))
             self.canvas.rule((x, area.top), (x, area.bottom), theme.dim, dash=2.5)

@@ -1,6 +1,5 @@
-"""Buttons, tabs, menus, switches and sliders."""
+"""Buttons, tabs, drop-downs, switches and sliders."""
 
-import math
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from functools import partial
@@ -8,13 +7,10 @@ from typing import NamedTuple
 
 from pygame import FRect
 
-from simulator.ui.canvas import Canvas, Point, inset, line_height
+from simulator.ui.canvas import Canvas, Point, inset
 from simulator.ui.screen import Screen, Spot, on_arrows
 from simulator.ui.theme import BODY, HEADING, LABEL, NUMBER, SMALL, SMALL_NUMBER, STRONG, Style, mix
 from simulator.ui.typing_box import TypingBox
-
-MENU_ROW, MOST_MENU_ROWS = 30, 16
-TIP_WIDTH = 320
 
 
 class Choice(NamedTuple):
@@ -279,49 +275,3 @@ class Widgets(Screen):
             ring = spot.rect.inflate(8, 8)
             with self.floating(ring):
                 self.canvas.outline(ring, self.canvas.theme.old, 2.5, 11)
-
-    def popup(self, rect: FRect) -> None:
-        self.canvas.box(rect, self.canvas.theme.faint, 9)
-        self.canvas.box(rect.inflate(-2, -2), self.canvas.theme.control)
-
-    def draw_menu(self) -> None:
-        if self.menu is None:
-            return
-        canvas, theme, (_, anchor, choices) = self.canvas, self.canvas.theme, self.menu
-        width = max(anchor.width, *(canvas.width(each.label, BODY) + 50 for each in choices))
-        columns = math.ceil(len(choices) / MOST_MENU_ROWS)
-        rows = math.ceil(len(choices) / columns)
-        rect = FRect(anchor.left, anchor.bottom + 4, width * columns, rows * MENU_ROW + 10)
-        rect.clamp_ip(canvas.rect.inflate(-8, -8))
-
-        def pick(choice: Choice) -> None:
-            self.close_menu()
-            choice.pick()
-
-        self.make_modal(self.close_menu)
-        with self.floating(rect):
-            self.popup(rect)
-            for index, choice in enumerate(choices):
-                corner = (
-                    rect.left + 5 + index // rows * width,
-                    rect.top + 5 + index % rows * MENU_ROW,
-                )
-                row = FRect(corner, (width - 10, MENU_ROW))
-                name = f"menu {choice.label}"
-                if self.is_hot(name) or self.focus == name:
-                    canvas.box(row, theme.raised, 6)
-                canvas.text("✓" * choice.current, (row.left + 8, row.centery), SMALL, theme.accent)
-                canvas.text(choice.label, (row.left + 27, row.centery), BODY)
-                self.add(Spot(name, row, choice.tip, partial(pick, choice)))
-
-    def draw_tip(self, text: str, at: Point) -> None:
-        canvas = self.canvas
-        lines = canvas.wrap(text, SMALL, TIP_WIDTH)
-        width = max(canvas.width(line, SMALL) for line in lines) + 22
-        rect = FRect(at[0] + 14, at[1] + 20, width, len(lines) * line_height(SMALL) + 14)
-        if rect.bottom > canvas.rect.bottom - 4:
-            rect.bottom = at[1] - 24
-        rect.clamp_ip(canvas.rect.inflate(-8, -8))
-        with self.floating(rect):
-            self.popup(rect)
-            canvas.paragraph(text, (rect.left + 11, rect.top + 7), TIP_WIDTH, SMALL)

@@ -41,7 +41,7 @@ class FileDialog(Dialog):
 
     def show(self) -> None:
         super().show()
-        self.context.ui.focus = "confirm" * self._saving
+        self.context.ui.focus = "confirm" if self._saving else ""
 
     def _go_to(self, folder: Path) -> None:
         try:
@@ -128,7 +128,7 @@ class FileDialog(Dialog):
                 row = FRect(cursor.left - 10, cursor.top + index * ROW, cursor.width + 16, ROW)
                 if ui.is_hot(f"file {name}"):
                     canvas.box(row, theme.control, 6)
-                text = canvas.shortened(name + "/" * (not is_file), BODY, row.width - 20)
+                text = canvas.shortened(name if is_file else f"{name}/", BODY, row.width - 20)
                 style, ink = (BODY, theme.text) if is_file else (LABEL, theme.accent)
                 canvas.text(text, (row.left + 10, row.centery), style, ink)
                 ui.control(Spot(f"file {name}", row, click=partial(self._press, name)), 6)

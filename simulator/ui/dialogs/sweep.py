@@ -144,12 +144,8 @@ class SweepDialog(Dialog):
         self._draw_progress(FRect(rect.left, top + 14, FORM, 36), running)
 
     def _draw_progress(self, button: FRect, running: bool) -> None:
-        ui, canvas, theme, sweep = (
-            self.context.ui,
-            self.context.canvas,
-            self.context.theme,
-            self._sweep,
-        )
+        ui, canvas, theme = self.context.ui, self.context.canvas, self.context.theme
+        sweep = self._sweep
         tip = "Finished trials are kept, so running it again does only what is missing."
         click = sweep.cancel.set if sweep and running else self._start
         ui.button(

@@ -2,6 +2,7 @@
 
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Hashable
+from functools import partial
 from typing import Any, TypeVar
 
 from pygame import FRect, Surface
@@ -27,6 +28,7 @@ class Painter(ABC):
         self.header_left = 0.0
         self.area = FRect()
         self._made: dict[str, tuple[Hashable, Any]] = {}
+        self._subjects: dict[str, Hashable] = {}
 
     @abstractmethod
     def views(self) -> dict[str, str]:
@@ -59,9 +61,8 @@ class Painter(ABC):
         """For drawing that covers `rect` and seldom changes: it is copied, with its spots."""
         canvas, ui = self.context.canvas, self.context.ui
         area = canvas.pixels(rect).clip(canvas.surface.get_clip())
-        picture = self.cached(
-            f"{name} picture", area.size, lambda: Surface(area.size, 0, canvas.surface)
-        )
+        like = partial(Surface, area.size, 0, canvas.surface)
+        picture = self.cached(f"{name} picture", area.size, like)
 
         def draw_and_copy() -> list[Spot]:
             first = len(ui.spots)
@@ -75,6 +76,11 @@ class Painter(ABC):
             canvas.surface.blit(picture, area)
             for spot in spots:
                 ui.add(spot)
+
+    def on_change(self, name: str, subject: Hashable, act: Callable[[], object]) -> None:
+        if self._subjects.get(name) != subject:
+            self._subjects[name] = subject
+            act()
 
     def cached(self, name: str, key: Hashable, make: Callable[[], Made]) -> Made:
         """Made again only when `key`, the scale or the theme changes."""

@@ -16,7 +16,7 @@ from simulator.ui.painters.base import STRIP, Painter
 from simulator.ui.painters.cockpit import draw_advice, draw_cockpit
 from simulator.ui.painters.replay_points import REPLAY, REPLAY_VIEW, ReplayPoints
 from simulator.ui.painters.state_strip import state_strip
-from simulator.ui.panels.slice_maps import SliceAxes
+from simulator.ui.panels.slice_axes import SliceAxes
 from simulator.ui.panels.slice_sheet import draw_sheet, draw_sheet_strip, sheet_caption
 from simulator.ui.screen import Spot, on_arrows
 from simulator.ui.theme import INK, NUMBER, SMALL, STRONG, rgb
@@ -114,10 +114,8 @@ class ContinuousPainter(Painter):
         self._draw_shove(rect)
 
     def _push(self, point: Point) -> Point:
-        right, up = (
-            (point[0] - self._pressed[0]) / FIRM_SHOVE,
-            (self._pressed[1] - point[1]) / FIRM_SHOVE,
-        )
+        right = (point[0] - self._pressed[0]) / FIRM_SHOVE
+        up = (self._pressed[1] - point[1]) / FIRM_SHOVE
         excess = max(math.hypot(right, up), 1)
         return right / excess, up / excess
 
@@ -145,9 +143,8 @@ class ContinuousPainter(Painter):
     def _draw_numbers(self, rect: FRect) -> None:
         canvas, shown, axes = self.context.canvas, self.context.shown, self.world.axes
         step, style = shown.step, NUMBER.sized(13)
-        state = step.next_state if step else shown.state
-        make = partial(state_strip, canvas, rect.width, axes, state, DIM, LIGHT)
-        strip = self.cached("state", (rect.width, axes, tuple(state)), make)
+        make = partial(state_strip, canvas, rect.width, axes, shown.reached, DIM, LIGHT)
+        strip = self.cached("state", (rect.width, axes, tuple(shown.reached)), make)
         canvas.paste(strip.surface, (rect.left, rect.bottom - strip.rect.height))
 
         lines = [f"{self.world.score_name} {fixed(step.score if step else 0, 1)}"]

@@ -62,12 +62,11 @@ class FinitePainter(Painter):
 
     def draw(self, rect: FRect) -> None:
         if self.view == REPLAY or (self.view == EXACT and not self.context.hiding):
-            (self.question.draw if self.view == EXACT else self._replay.draw_strip)(
-                self.strip(rect)
-            )
+            draw_strip = self.question.draw if self.view == EXACT else self._replay.draw_strip
+            draw_strip(self.strip(rect))
             rect = inset(rect, 0, STRIP, 0, 0)
         run, world = self.context.run, self.world
-        self.cached("path", (run.setup.world_name, world.model.size), self._forget_path)
+        self.on_change("path", (run.setup.world_name, world.model.size), self._forget_path)
         if self.view == EXACT:
             answer = self.question.answer(world)
             key: object = (
@@ -181,7 +180,7 @@ class FinitePainter(Painter):
             if run and run.check:
                 context.quiz.revealed |= {(state, action)}
                 said = feedback(guess, run.check.truth.q[state, action])
-                context.session.send(lambda driver: driver.notices.say(said, 8))
+                context.command(Driver.say, said, 8)()
 
         box = FRect(0, 0, 84, 28)
         box.center = self.pair_area(state, action).center
@@ -219,7 +218,7 @@ class FinitePainter(Painter):
         context, shown = self.context, self.context.shown
         if context.ui.held == "agent on stage":
             return context.ui.pointer, 0.85
-        if shown.step and shown.step.ending and not shown.demonstration:
+        if shown.between_episodes:
             # The episode is over: fade out, and in again where the next one starts.
             faded = (shown.age - shown.seconds) / RESTART_SECONDS - 0.5
             if faded > 0.5:
@@ -256,7 +255,8 @@ class FinitePainter(Painter):
         if state is None:
             return ""
         q, visits = run.estimate.q_at(state), run.estimate.visits([state])
-        lines = [world.place_name(state).capitalize() + " · terminal" * bool(world.terminal[state])]
+        place = world.place_name(state).capitalize()
+        lines = [f"{place} · terminal" if world.terminal[state] else place]
         decimals = decimals_for(run.check.truth.size if run.check else 1, 5)
         exact: Answer | Truth | None = run.check.truth if run.check else None
         symbol = "Q*"

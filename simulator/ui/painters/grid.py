@@ -80,7 +80,7 @@ class GridPainter(FinitePainter):
 
     def draw_states(self, rect: FRect, reading: Reading) -> None:
         canvas, layout, step = self.context.canvas, self.world.layout, self.context.shown.step
-        self.cached("lens", (self.context.run.setup.world_name, layout.shape), self.lens.fit)
+        self.on_change("lens", (self.context.run.setup.world_name, layout.shape), self.lens.fit)
         if self.view == EDIT:
             self.editor.send()
             self.editor.draw(self.strip(rect), layout)
@@ -197,10 +197,8 @@ class GridPainter(FinitePainter):
         canvas, size = self.context.canvas, self.camera.size
         for state, action, strength in self.traces():
             (x, y), (dx, dy) = self.centre(state), DIRECTIONS[action]
-            at, radius = (
-                (x + dx * size * 0.48, y + dy * size * 0.48),
-                max(size * 0.075, 3) * strength**0.5,
-            )
+            at = x + dx * size * 0.48, y + dy * size * 0.48
+            radius = max(size * 0.075, 3) * strength**0.5
             canvas.circle(at, radius + 1, INK)
             canvas.circle(at, radius, self.context.theme.old)
 
@@ -220,10 +218,8 @@ class GridPainter(FinitePainter):
         """The yellow wedge is the move intended; this arrow is the one that happened."""
         if not step.detail or self.world.terminal[step.state]:
             return
-        size, direction = (
-            self.camera.size,
-            DIRECTIONS[self.world.direction(step.action, step.detail)],
-        )
+        size = self.camera.size
+        direction = DIRECTIONS[self.world.direction(step.action, step.detail)]
         (x, y), (dx, dy) = self.centre(step.state), direction
         aside = x + abs(dy) * size * 0.22, y + abs(dx) * size * 0.16  # clear of the numbers
         start, end = (

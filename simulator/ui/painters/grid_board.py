@@ -106,9 +106,8 @@ class Board:
         values, known = (each.take(states, axis=0) for each in (reading.values, reading.known))
         if self.camera.size < TILES_FROM:  # one colour a cell: its best value, or its worst error
             most, least = best_values(values), -best_values(-values)
-            values = (most if reading.in_reward_units else np.where(most > -least, most, least))[
-                ..., None
-            ]
+            shown = most if reading.in_reward_units else np.where(most > -least, most, least)
+            values = shown[..., None]
             known = best_values(known)[..., None]
         colours = self.scale.colours(values, theme, known)
         ends = world.terminal[states]
@@ -159,10 +158,8 @@ class Board:
         )
 
     def _annotate(self, state: int, fills: list[Colour]) -> None:
-        kind, rect = (
-            self.world.layout.cells.flat[state],
-            self.camera.cell(*self.world.position(state)),
-        )
+        kind = self.world.layout.cells.flat[state]
+        rect = self.camera.cell(*self.world.position(state))
         if kind == Cell.TERMINAL:
             self._annotate_terminal(state, rect, fills[0])
         elif kind == Cell.CLIFF:
@@ -183,10 +180,8 @@ class Board:
             self.canvas.text(text, corner, STRONG.sized(size), readable_on(fills[len(fills) // 2]))
 
     def _annotate_cliff(self, rect: FRect) -> None:
-        size, jags = (
-            rect.width,
-            np.array([(0.15 + 0.7 * step / 6, 0.36 - 0.12 * (step % 2)) for step in range(7)]),
-        )
+        size = rect.width
+        jags = np.array([(0.15 + 0.7 * step / 6, 0.36 - 0.12 * (step % 2)) for step in range(7)])
         self.canvas.lines(jags * size + rect.topleft, CLIFF_EDGE, 1.5)
         if size >= VALUES_FROM:
             at = rect.centerx, rect.centery + size * 0.13
@@ -242,7 +237,7 @@ class Board:
         reading = self.reading
         if not reading.known[state, column]:
             self.canvas.text(
-                "?" * bool(reading.symbol),
+                "?" if reading.symbol else "",
                 at,
                 SMALL.sized(max(size, 10)),
                 self.canvas.theme.faint,

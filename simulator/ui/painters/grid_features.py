@@ -27,7 +27,8 @@ def _draw_wind(canvas: Canvas, layout: GridMap, camera: Camera) -> None:
         canvas.text("wind", (camera.origin[0] - 8, row.centery), SMALL, theme.dim, "right")
     for column in np.flatnonzero(layout.wind).tolist():
         strength, x = int(layout.wind[column]), camera.cell(0, column).centerx
-        text = "↑↓"[strength < 0] + f" {abs(strength)}" * (camera.size > 26)
+        arrow = "↓" if strength < 0 else "↑"
+        text = f"{arrow} {abs(strength)}" if camera.size > 26 else arrow
         canvas.text(text, (x, row.centery), LABEL, theme.accent, "centre")
 
 

@@ -30,7 +30,7 @@ class SteppedGymPainter(ContinuousPainter):
         style, y = NUMBER.sized(13), rect.bottom - FOOT / 2 + 2
         score = f"{world.score_name} {brief(step.score if step else 0, 4)}"
         canvas.text(score, (rect.right - 4, y), style, theme.reward, "right")
-        left, state = rect.left + 4, world.state_of(step.next_state if step else shown.state)
+        left, state = rect.left + 4, world.state_of(shown.reached)
         for axis, number in zip(world.axes, state, strict=True):
             if axis.bins == 1:
                 continue

@@ -55,7 +55,7 @@ class TabledGymPainter(FinitePainter):
         note = f"No pictures: {camera.problem}." if camera.problem else ""
         if len(world.boards) > 1:
             note += f" Board {page + 1} of {len(world.boards)} {world.known.board_note}"
-        room = inset(rect, 0, 0, 0, NOTE_ROOM * bool(note))
+        room = inset(rect, 0, 0, 0, NOTE_ROOM if note else 0)
         if not camera.problem:
             picture, room = self._split(room, camera.aspect)
             camera.draw(context, picture)
@@ -71,7 +71,7 @@ class TabledGymPainter(FinitePainter):
         shown = self.context.shown
         if not shown.step or not self.has_agent:
             return self.world.state_of(shown.step.state if shown.step else shown.state)
-        if shown.step.ending and not shown.demonstration and not shown.moving:
+        if shown.between_episodes and not shown.moving:
             return self.world.state_of(shown.state)
         return int(shown.scenes[shown.blend >= 0.5])
 
@@ -104,7 +104,9 @@ class TabledGymPainter(FinitePainter):
             cell = self._cell(state).move(-self._area.left, -self._area.top)
             if self.world.terminal[state]:
                 canvas.box(cell, theme.wall, 4)
-                canvas.text("end" * (cell.width > 30), cell.center, SMALL, theme.text, "centre")
+                canvas.text(
+                    "end" if cell.width > 30 else "", cell.center, SMALL, theme.text, "centre"
+                )
                 continue
             colours = self.scale.colours(reading.values[state], theme, reading.known[state])
             draw_cell(canvas, cell, self._keys, reading, state, list(map(tuple, colours.tolist())))

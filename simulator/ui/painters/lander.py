@@ -110,7 +110,10 @@ class LanderPainter(ContinuousPainter):
         moment = time.monotonic() // SKY_SECONDS if context.snapshot.playing else context.run
 
         def draw() -> None:
-            (self._draw_value_sky if valued else self._draw_sky)(rect)
+            if valued:
+                self._draw_value_sky(rect)
+            else:
+                self._draw_sky(rect)
             self._draw_ground(rect, scene)
 
         self.still("backdrop", (context.run.setup, valued and moment, scene.ground), rect, draw)

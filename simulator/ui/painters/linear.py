@@ -172,10 +172,9 @@ class LinearPainter(Painter):
 
     def _draw_key(self, rect: FRect, facts: Facts) -> None:
         canvas, theme, step = self.context.canvas, self.context.theme, self.context.shown.step
-        key = [
-            ("learned gain", theme.accent),
-            *[("Riccati gain", theme.reward)] * bool(facts.exact),
-        ]
+        key = [("learned gain", theme.accent)]
+        if facts.exact:
+            key.append(("Riccati gain", theme.reward))
         key += [("this episode", theme.text), ("push Ba", theme.error)]
         backing = FRect(rect.left + 4, rect.top + 4, 106, 17 * len(key) + 7)
         canvas.box(backing, theme.background, 6, opacity=0.85)

@@ -91,7 +91,8 @@ class PendulumPainter(ContinuousPainter):
             canvas.line(
                 self._tip(x, angle, 0.9 * length), self._tip(x, angle, 1.12 * length), colour, 2
             )
-            canvas.text("fallen" * falls, self._tip(x, angle, 1.2 * length), SMALL, BAD, "centre")
+            if falls:
+                canvas.text("fallen", self._tip(x, angle, 1.2 * length), SMALL, BAD, "centre")
         canvas.lines(
             [self._tip(x, angle, length) for angle in np.linspace(-limit, limit, 24)], RAIL
         )

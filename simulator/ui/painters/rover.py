@@ -200,10 +200,8 @@ class RoverPainter(FinitePainter):
         context, canvas, theme = self.context, self.context.canvas, self.context.theme
         assert self.scale is not None
         for column, value in enumerate(reading.values[state]):
-            cell, known = (
-                self._cell(state, column if reading.per_action else None),
-                reading.known[state, column],
-            )
+            cell = self._cell(state, column if reading.per_action else None)
+            known = reading.known[state, column]
             fill = self.scale.colour(value, theme) if known else theme.unknown
             canvas.box(cell, fill, 7)
             ink = readable_on(fill) if known else theme.faint
@@ -220,7 +218,7 @@ class RoverPainter(FinitePainter):
             size = min(19, (cell.width - 8) / len(text) / 0.6)
             if size < 11:
                 text, size = brief(value, 2) if known else "?", 11
-                text *= len(text) * 6.6 < cell.width
+                text = text if len(text) * 6.6 < cell.width else ""
             canvas.text(
                 text,
                 (cell.centerx, cell.centery + min(cell.height * 0.18, 9)),

@@ -10,7 +10,7 @@ from simulator.live.driver import Driver
 from simulator.ui.canvas import inset
 from simulator.ui.context import Context
 from simulator.ui.heat import SteadyRange
-from simulator.ui.panels.slice_maps import SliceAxes
+from simulator.ui.panels.slice_axes import SliceAxes
 from simulator.ui.screen import Spot
 from simulator.ui.theme import BODY, NUMBER, SMALL, STRONG, mix
 from simulator.words import decimals_for, fixed
@@ -28,9 +28,8 @@ def key_sign(action: Action) -> str:
 
 def draw_action_bars(context: Context, rect: FRect) -> None:
     canvas, theme, world = context.canvas, context.theme, context.run.world
-    state, step = world.state_of(context.shown.state), context.shown.step
+    state, waiting = world.state_of(context.shown.state), context.shown.between_episodes
     run, only_looking = context.run, context.run.setup.agent.plans
-    waiting = step and step.ending and not context.shown.demonstration
     where = "at the next start" if waiting else "now"
     if isinstance(world, FiniteWorld):
         where = f"{where + ',' if waiting else 'at'} {world.place_name(state)}"
@@ -87,7 +86,7 @@ def draw_action_bars(context: Context, rect: FRect) -> None:
             canvas.box(FRect(mark - 1, track.top - 3, 2, track.height + 6), theme.text, 1)
         text, style = (fixed(q[index], decimals), NUMBER) if known[index] else ("untried", SMALL)
         canvas.text(text, (row.right - 8, y), style.sized(12) if paired else style, ink, "right")
-        key = f" (key {key_sign(action)})" * bool(action.key)
+        key = f" (key {key_sign(action)})" if action.key else ""
         tip = f"Take this action yourself{key}. The agent learns from it."
         if not only_looking:
             context.ui.control(Spot(f"act {name}", row, tip, context.aimed(Driver.step, index)), 6)

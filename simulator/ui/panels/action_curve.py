@@ -23,8 +23,7 @@ def draw_action_curve(context: Context, rect: FRect) -> None:
     world, estimate = context.run.world, context.run.estimate
     assert world.action_range is not None
     state = world.state_of(shown.state)
-    waiting = shown.step and shown.step.ending and not shown.demonstration
-    context.ui.card(rect, f"Actions {'at the next start' if waiting else 'now'}")
+    context.ui.card(rect, f"Actions {'at the next start' if shown.between_episodes else 'now'}")
     best = float(world.own_action(estimate.best_action(state, viewing_rng(0))[0])[0])
     note = f"greedy a = {fixed(best, 2)}"
     canvas.text(note, (rect.right - 16, rect.top + 22), SMALL, align="right")

@@ -13,7 +13,7 @@ from simulator.inside import LOSS, STEP
 from simulator.ui.canvas import inset
 from simulator.ui.context import Context
 from simulator.ui.heat import LogScale, Scale, SteadyRange, colour_bar
-from simulator.ui.panels.learning_curve import draw_legend, plot_over_run, span_of_steps
+from simulator.ui.panels.charts import draw_legend, plot_over_run, span_of_steps
 from simulator.ui.panels.slice_maps import SliceMaps
 from simulator.ui.plot import NOTE
 from simulator.ui.theme import SMALL, SMALL_NUMBER, Colour, mix
@@ -149,12 +149,8 @@ def draw_reward_terms(context: Context, rect: FRect) -> None:
 
 def draw_bins(context: Context, rect: FRect) -> None:
     """Visits to the bins of two numbers of the state, summed over all the others."""
-    canvas, theme, estimate, maps = (
-        context.canvas,
-        context.theme,
-        context.run.estimate,
-        SliceMaps(context),
-    )
+    canvas, theme, estimate = context.canvas, context.theme, context.run.estimate
+    maps = SliceMaps(context)
     assert isinstance(estimate, TableEstimate) and estimate.bins is not None
     visits = estimate.counts.sum(axis=1).reshape(estimate.bins.counts)
     across, up = maps.options.axes

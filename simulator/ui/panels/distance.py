@@ -7,7 +7,7 @@ from simulator.live import steering
 from simulator.ui.canvas import inset
 from simulator.ui.context import Context
 from simulator.ui.heat import SteadyRange
-from simulator.ui.panels.learning_curve import plot_over_run, span_of_steps
+from simulator.ui.panels.charts import plot_over_run, span_of_steps
 from simulator.ui.screen import Spot
 from simulator.ui.theme import SMALL
 from simulator.words import brief

@@ -3,6 +3,7 @@
 from pygame import FRect
 
 from simulator.equation import Equation, Line, Term
+from simulator.live.driver import Driver
 from simulator.ui.canvas import Canvas, Point
 from simulator.ui.context import Context
 from simulator.ui.quiz import GUESS, feedback
@@ -80,7 +81,7 @@ def _draw_guess(context: Context, result: Term, box: FRect) -> None:
     def accept(text: str) -> None:
         said = feedback(GUESS.parse(text), result.value or 0)
         context.quiz.unguessed = None
-        context.session.send(lambda driver: driver.notices.say(said, 8))
+        context.command(Driver.say, said, 8)()
 
     tip = "Work it out, then click here or press G, and type it."
     context.ui.field("update guess", box, "", accept, tip, SMALL, "left", f"Guess {result.symbol}")

@@ -47,7 +47,7 @@ def _stem(context: Context) -> str:
 
 
 def ask_to_save(context: Context) -> None:
-    _ask(context, "Save the run", (SUFFIX,), exporting.save, _stem(context) + SUFFIX)
+    _ask(context, "Save the run", (SUFFIX,), Driver.save, _stem(context) + SUFFIX)
 
 
 def _ask_to_export(context: Context, what: str, title: str, suffix: str) -> None:
@@ -66,7 +66,7 @@ def _copy_command(context: Context) -> None:
         if run.edited
         else f"Copied: {command}"
     )
-    context.session.send(lambda driver: driver.notices.say(note, 10))
+    context.command(Driver.say, note, 10)()
 
 
 def export_choices(context: Context) -> list[Choice]:

@@ -1,13 +1,11 @@
 """Curves over the episodes of a run."""
 
-from dataclasses import dataclass
 from functools import partial
 
 import numpy as np
 from pygame import FRect
 
 from simulator.curves import (
-    LONG_RUN,
     Measure,
     Stretch,
     breaks,
@@ -17,57 +15,22 @@ from simulator.curves import (
     stretches,
     target_of,
 )
-from simulator.history import END_STEP
 from simulator.live import travel
 from simulator.ui.canvas import Point, inset
 from simulator.ui.context import Context
-from simulator.ui.heat import Scale, SteadyRange
+from simulator.ui.heat import SteadyRange
+from simulator.ui.panels.charts import (
+    SPANS,
+    CurveOptions,
+    draw_legend,
+    plot_over_run,
+    span_of_steps,
+)
 from simulator.ui.plot import NOTE, Plot
 from simulator.ui.screen import Spot, on_arrows
-from simulator.ui.theme import HEADING, NUMBER, Colour, mix
+from simulator.ui.theme import HEADING, NUMBER, mix
 from simulator.ui.widgets import Choice
 from simulator.words import brief
-
-NEWEST_EPISODES = 100
-SPANS = {
-    "auto": "The whole run; in a very long one, a log scale or the part around the last change.",
-    "all": "From the first step to now.",
-    "log": "The whole run, with the early steps stretched.",
-    "latest": f"The latest {NEWEST_EPISODES} episodes.",
-}
-
-
-@dataclass
-class CurveOptions:
-    measure: int = 0
-    span: str = "auto"
-
-
-def plot_over_run(context: Context, rect: FRect, values: Scale) -> Plot:
-    """Axes over the steps that the user has chosen to see."""
-    steps, log = span_of_steps(context)
-    plot = Plot(context.canvas, rect, steps, values, log)
-    plot.axes()
-    return plot
-
-
-def span_of_steps(context: Context) -> tuple[Scale, bool]:
-    """And whether they lie on a log scale."""
-    run, span = context.run, context.kept(CurveOptions).span
-    episodes, effort = run.record.episodes, run.setup.tuning.effort
-    if span == "latest" and len(episodes) > NEWEST_EPISODES:
-        return Scale(episodes[-NEWEST_EPISODES - 1, END_STEP], run.steps), False
-    if span == "auto" and run.marks and run.end == run.steps > LONG_RUN / 5 * effort:
-        changed = run.marks[-1].first_step
-        since = max(run.steps - changed, effort / 4, changed / 100)
-        if since < changed / 8:
-            return Scale(changed - since, run.steps), False
-    # An earlier run is followed some way ahead, so that there is something to race.
-    ahead = [min(ghost.record.last_step, 3 * (run.steps + effort)) for ghost in run.ghosts]
-    last = max(run.end, 20, *ahead)
-    # A linear axis would squeeze all the learning of a very long run into its first pixel.
-    log = span == "log" or (span == "auto" and not run.marks and last > LONG_RUN * effort)
-    return Scale(min(10 ** int(np.log10(effort) - 2), 10) if log else 0, last), log
 
 
 def draw_learning_curve(context: Context, rect: FRect) -> None:
@@ -101,13 +64,6 @@ def draw_learning_curve(context: Context, rect: FRect) -> None:
         name = run.ghosts[0].name if len(run.ghosts) == 1 else f"{len(run.ghosts)} others"
         legend.append((context.canvas.shortened(name, NOTE, rect.width - 290), theme.faint))
     draw_legend(context, (rect.left + 16, rect.bottom - 17), legend)
-
-
-def draw_legend(context: Context, at: Point, entries: list[tuple[str, Colour]]) -> None:
-    left, y = at
-    for label, colour in entries:
-        context.canvas.box(FRect(left, y - 1.5, 10, 3), colour, 1)
-        left += context.canvas.text(label, (left + 14, y), NOTE, context.theme.dim) + 23
 
 
 def draw_measure(context: Context, rect: FRect, measure: Measure) -> str:
@@ -153,9 +109,8 @@ def draw_measure(context: Context, rect: FRect, measure: Measure) -> str:
         plot.name_end(name, part.steps[-1], part.smooth[-1], mix(colour, theme.text, 0.3))
     if target:
         since = max((mark.step for mark in breaks(run.marks, measure)), default=0)
-        plot.level(
-            target[0], "fork: " * bool(run.rival and run.check) + target[1], theme.reward, since
-        )
+        whose = "fork: " if run.rival and run.check else ""
+        plot.level(target[0], whose + target[1], theme.reward, since)
     plot.marks(run.marks)
     if run.end > run.steps:
         plot.cursor(run.steps)

@@ -8,7 +8,7 @@ from pygame import FRect
 from simulator.evaluation import TOLERANCE, error_of
 from simulator.ui.context import Context
 from simulator.ui.heat import Scale
-from simulator.ui.panels.learning_curve import span_of_steps
+from simulator.ui.panels.charts import span_of_steps
 from simulator.ui.plot import NOTE, Plot
 from simulator.ui.screen import Spot
 from simulator.ui.theme import SMALL

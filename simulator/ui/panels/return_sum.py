@@ -45,4 +45,4 @@ def _sum(context: Context, rewards: tuple[float, ...], first_terms: int) -> Piec
         elif power == first_terms:
             pieces.append((" + …" if power else "…", theme.dim))
     total = sum(reward * gamma**power for power, reward in enumerate(rewards))
-    return [*pieces, (" = " * bool(pieces) + brief(total, 5), theme.text)]
+    return [*pieces, (f" = {brief(total, 5)}" if pieces else "0", theme.text)]

@@ -29,7 +29,7 @@ def rule_choices(context: Context) -> list[Choice]:
         FileDialog(context, "Start a new rule", (SUFFIX,), write, name, replaces=False).show()
 
     agent = context.run.setup.agent
-    running = [Choice(agent.title, lambda: None, agent.about, True)] * is_rule(agent.name)
+    running = [Choice(agent.title, lambda: None, agent.about, True)] if is_rule(agent.name) else []
     return [
         *running,
         Choice("Your own rule…", ask_which, "Run a Python file. You can also drop one here."),

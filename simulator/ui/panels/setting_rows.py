@@ -30,7 +30,9 @@ def draw_setting(context: Context, setting: Setting, cursor: FRect) -> None:
     """Draw at the cursor, and move it down."""
     canvas, value = context.canvas, _as_shown(context.settings, setting.name)
     row = FRect(cursor.left, cursor.top, cursor.width, 26)
-    tip = setting.help + " Changing it starts learning again." * (setting.effect is Effect.RESTART)
+    tip = setting.help
+    if setting.effect is Effect.RESTART:
+        tip += " Changing it starts learning again."
     canvas.text(f"{setting.label}  {setting.symbol}", row.midleft, LABEL)
     context.ui.add(Spot(f"{setting.name} label", row, tip))
     cursor.top += 26

@@ -1,6 +1,5 @@
 """Heatmaps of slices through a continuous world's Q function."""
 
-from dataclasses import dataclass, field
 from functools import partial
 
 import numpy as np
@@ -13,92 +12,16 @@ from simulator.slices import experienced, heart_of, slice_through
 from simulator.ui.canvas import Point, inset
 from simulator.ui.context import Context
 from simulator.ui.heat import SteadyRange, colour_bar, veiled
-from simulator.ui.plot import NOTE, TICK
+from simulator.ui.panels.slice_axes import SliceAxes, SliceOptions
+from simulator.ui.plot import NOTE
 from simulator.ui.screen import Spot, on_arrows
 from simulator.ui.theme import INK, SERIES, SMALL, WHITE, Colour, rgb
 from simulator.ui.widgets import Choice
-from simulator.words import brief, fixed
-from simulator.worlds.continuous import ContinuousWorld
+from simulator.words import fixed
 
 POLICY, VALUE = -2, -1  # what a map shows; otherwise the number of an action
 ACTION_COLOURS = (*SERIES, rgb("#9a6bff"))
 KEY_ROW = 15
-
-
-@dataclass
-class SliceOptions:
-    axes: tuple[int, int]
-    action: int = 0
-    pins: dict[int, float] = field(default_factory=dict)  # other numbers, held still
-    probe: tuple[float, float] | None = None
-    of_target: bool = False  # show w⁻ in place of w
-
-    def choose_axis(self, side: int, axis: int) -> None:
-        mine, other = self.axes[side], self.axes[1 - side]
-        other = mine if other == axis else other
-        self.axes, self.probe = (other, axis) if side else (axis, other), None
-
-
-class SliceAxes:
-    """The two numbers of the state that the user has chosen to look along."""
-
-    def __init__(self, context: Context) -> None:
-        world = context.run.world
-        assert isinstance(world, ContinuousWorld)
-        self.context, self.world = context, world
-        name = f"slice options of {context.run.setup.world_name}"
-        self.options = context.kept(partial(SliceOptions, world.slice_axes), name)
-        self.across, self.up = (world.axes[index] for index in self.options.axes)
-        step = context.shown.step
-        self.live = np.array(world.state_of(step.next_state if step else context.shown.state))
-        self.state = [self.options.pins.get(axis, float(now)) for axis, now in enumerate(self.live)]
-
-    @property
-    def probed_state(self) -> list[float] | None:
-        if self.options.probe is None:
-            return None
-        probed = dict(zip(self.options.axes, self.options.probe, strict=True))
-        return [probed.get(axis, number) for axis, number in enumerate(self.state)]
-
-    def points_of(self, states: Array, rect: FRect) -> Array:
-        (across, up), states = self.options.axes, np.atleast_2d(states)
-        xs = np.interp(
-            states[:, across], (self.across.low, self.across.high), (rect.left, rect.right)
-        )
-        ys = np.interp(states[:, up], (self.up.low, self.up.high), (rect.bottom, rect.top))
-        return np.stack([xs, ys], axis=1)
-
-    def probe_at(self, rect: FRect, point: Point) -> None:
-        self.options.probe = (
-            float(
-                np.interp(point[0], (rect.left, rect.right), (self.across.low, self.across.high))
-            ),
-            float(np.interp(point[1], (rect.top, rect.bottom), (self.up.high, self.up.low))),
-        )
-
-    def draw_axes(self, rect: FRect) -> None:
-        """Ranges and choosers, outside the left and lower edges of a map."""
-        canvas, dim = self.context.canvas, self.context.theme.dim
-        (left, right), (bottom, top) = self.across.ends, self.up.ends
-        canvas.text(brief(top, 2), (rect.left - 6, rect.top + 6), TICK, dim, "right")
-        canvas.text(brief(bottom, 2), (rect.left - 6, rect.bottom - 6), TICK, dim, "right")
-        canvas.text(brief(left, 2), (rect.left, rect.bottom + 13), TICK, dim)
-        canvas.text(brief(right, 2), (rect.right, rect.bottom + 13), TICK, dim, "right")
-        beside = rect.left - 21 - canvas.width(self.up.symbol, SMALL), rect.centery
-        for side, at in enumerate([(rect.centerx - 12, rect.bottom + 13), beside]):
-            chosen = (self.across, self.up)[side]
-            choices = [
-                Choice(
-                    f"{axis.symbol}: {axis.name}",
-                    partial(self.options.choose_axis, side, index),
-                    current=axis is chosen,
-                )
-                for index, axis in enumerate(self.world.axes)
-            ]
-            tip = f"{chosen.name.capitalize()}. Click to slice along another number of the state."
-            self.context.ui.link_menu(
-                f"axis {side} {rect.topleft}", chosen.symbol, at, SMALL, choices, tip
-            )
 
 
 def sliced_estimate(context: Context, options: SliceOptions) -> Estimate:
@@ -203,7 +126,8 @@ class SliceMaps(SliceAxes):
         """The policy's colours. Returns the height of any more rows: below, or above if −1."""
         canvas, actions = self.context.canvas, self.world.actions
         key = [(action.name, self.action_colour(index)) for index, action in enumerate(actions)]
-        key += [("tie", self.context.theme.text)] * self.cut.binned
+        if self.cut.binned:
+            key.append(("tie", self.context.theme.text))
         widths = [canvas.width(name, NOTE) + 13 for name, _ in key]
         for rows in range(1, len(key) + 1):
             columns = -(-len(key) // rows)

@@ -8,7 +8,8 @@ from pygame import FRect
 from simulator.settings import Setting
 from simulator.ui.context import Context
 from simulator.ui.heat import Scale
-from simulator.ui.panels.slice_maps import POLICY, VALUE, SliceAxes, SliceMaps
+from simulator.ui.panels.slice_axes import SliceAxes
+from simulator.ui.panels.slice_maps import POLICY, VALUE, SliceMaps
 from simulator.ui.theme import LABEL, SMALL
 from simulator.ui.widgets import Choice
 from simulator.words import brief

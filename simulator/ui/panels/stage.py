@@ -113,7 +113,8 @@ def _differences(run: RunView, other: RunView) -> str:
     for name in {**run.chosen, **other.chosen}:
         if name in ours and ours[name] != theirs.get(name):
             named.append(f"{declared[name].title} {declared[name].show(ours[name])}")
-    named += [f"seed {run.setup.seed}"] * (run.setup.seed != other.setup.seed)
+    if run.setup.seed != other.setup.seed:
+        named.append(f"seed {run.setup.seed}")
     return ", ".join(named)
 
 
@@ -133,10 +134,8 @@ def _draw_race(context: Context, rival: Context, area: FRect) -> None:
         width = canvas.text(title, (half.left + 2, half.top + 14), STRONG, colour) + 10
         about = canvas.shortened(_differences(racer.run, other.run), SMALL, half.width - width - 70)
         canvas.text(about, (half.left + 2 + width, half.top + 14), SMALL)
-        keep, tip = (
-            context.command(travel.end_race, is_fork),
-            "End the race, and go on with this one.",
-        )
+        keep = context.command(travel.end_race, is_fork)
+        tip = "End the race, and go on with this one."
         ui.button("Keep", FRect(half.right - 60, half.top, 60, 28), keep, tip, name=f"keep {title}")
         scene = inset(half, 0, RACE_TITLE - 30 * stacked, 0, 0)
         with canvas.clipped(scene), ui.deaf(not is_fork):

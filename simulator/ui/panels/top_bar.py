@@ -43,7 +43,7 @@ def draw_top_bar(context: Context, rect: FRect) -> None:
         any(each.current for each in worlds[TABS:]),
     )
     tabs = ui.tabs(
-        [*worlds[:TABS], *[more] * (len(worlds) > TABS)],
+        [*worlds[:TABS], more],
         (8 if tight else 108, rect.centery - 17),
         14,
     )
@@ -77,7 +77,7 @@ def _draw_presets(context: Context, run: RunView, rect: FRect) -> None:
         for each in presets
     ]
     about = next((each.about for each in presets if each.name == name), name)
-    title = "Edited: " * run.edited + run.setup.source.title
+    title = f"Edited: {run.source.title}" if run.edited else run.source.title
     context.ui.dropdown("preset", title, rect, choices, about)
 
 
