@@ -99,6 +99,7 @@ def test_until_solved_stops_there_or_says_that_it_gave_up(qscope, result):
         ("train rover --steps 1 --set seed=2", "seed is not a setting"),
         ("train rover --steps 1 --set self=2", "no setting 'self'"),
         ("list mars", "no world 'mars'"),
+        ("mine.toml --seed 3", "a lesson sets up its own run"),
         ("rover --speed 0", "--speed takes"),
     ],
 )

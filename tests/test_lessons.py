@@ -96,6 +96,8 @@ def test_a_lecturers_own_lesson_is_listed(open_window, own_home):
         (('place = "4"', 'race = { agent = "sarza" }'), "page 1: .*did you mean 'sarsa'"),
         (('place = "4"', 'race = { agent = "sarsa", alfa = 1 }'), "page 1: no setting 'alfa'"),
         (('place = "4"', "place = 4"), "place must be text in quotes"),
+        (('place = "4"', 'place = "9"'), "page 1: no state '9'"),
+        (('place = "4"', 'until_best = ["4", "lift"]'), "page 1: .*did you mean 'left'"),
         (("title =", "title"), "line 1"),
     ],
 )

@@ -69,7 +69,6 @@ def test_other_ways_of_writing_a_map_read_the_same(saved, text):
 
 def test_letters_need_no_separator_and_blank_rows_inside_are_floor():
     letters = parse_map("Small world\nsfg\n---\nh#l")
-    assert letters.title == "Small world"
     assert letters.layout.same_as(parse_map("S,,1\n,,\n0,#,-1").layout)
 
 

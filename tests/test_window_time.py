@@ -7,9 +7,9 @@ import pytest
 from click.testing import CliRunner
 from window import Window
 
-from simulator import Run
+from simulator import Run, folders
 from simulator.cli import qscope
-from simulator.live import keeping, opening
+from simulator.live import opening
 
 
 def learned(open_window, world="gridworld", agent=None, steps=3000, **settings):
@@ -156,7 +156,7 @@ def test_the_last_run_is_offered_at_the_next_launch(open_window):
 
 
 def test_a_home_that_cannot_be_written_is_reported_once(open_window, own_home):
-    keeping.autosave_folder().write_text("a file in the way")
+    folders.autosave_folder().write_text("a file in the way")
     window = open_window("rover")
     window.press("left")
     window.click("Gridworld")

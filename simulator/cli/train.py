@@ -19,9 +19,11 @@ from simulator.cli.options import (
 from simulator.cli.output import print_json, print_q, print_table, q_fields
 from simulator.errors import QscopeError
 from simulator.files import check_writable
+from simulator.folders import keep_a_copy
 from simulator.loop import NEVER
 from simulator.run import Run
 from simulator.storage import SUFFIX, is_saved_run
+from simulator.stride import Stride
 from simulator.worlds.finite import FiniteWorld
 
 # --until-solved gives up after this many times the steps that the world usually needs.
@@ -94,7 +96,6 @@ def train(
 
 
 def _save(run: Run, path: Path, resumed_from: str, as_json: bool) -> None:
-    from simulator.live.keeping import keep_a_copy
 
     replaces_another = path.exists() and path.resolve() != Path(resumed_from).resolve()
     copy = keep_a_copy(path) if replaces_another else None
@@ -114,20 +115,19 @@ def _learn(
     last_step = NEVER if steps is None else first_step + steps
     last_episode = NEVER if episodes is None else first_episode + episodes
     next_test = _next_test(run) if until_solved else NEVER
-    seconds, stretch = 0.0, 100
+    seconds, stride = 0.0, Stride(REPORT_SECONDS / 2)
     by_steps = episodes is None
     unit, total = (" steps", steps) if by_steps else (" episodes", episodes)
     with tqdm(total=total, unit=unit, unit_scale=True, leave=False, disable=None) as bar:
         while run.steps < last_step and run.episodes < last_episode and not interrupted.is_set():
-            began = time.perf_counter()
+            began, before = time.perf_counter(), run.steps
             run.train(
-                min(stretch, last_step - run.steps, next_test - run.steps),
+                min(stride.steps, last_step - run.steps, next_test - run.steps),
                 last_episode - run.episodes,
             )
             took = time.perf_counter() - began
             seconds += took
-            if took < REPORT_SECONDS / 2:
-                stretch *= 2
+            stride.note(run.steps - before, took)
             done = run.steps - first_step if by_steps else run.episodes - first_episode
             bar.update(done - bar.n)
             if steps is None and run.learner.settled:

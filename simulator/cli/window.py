@@ -44,6 +44,8 @@ def window(
     if world.lower().endswith(".toml"):
         from simulator.lessons.lesson import check_lesson, read_lesson
 
+        if agent or settings or seed is not None:
+            raise QscopeError("a lesson sets up its own run; leave out --agent, --set and --seed")
         lesson = Path(world)
         check_lesson(read_lesson(lesson))
         world = "rover"  # for a moment, until the lesson's first page is set up

@@ -21,8 +21,8 @@ from simulator.evaluation import Verdict
 from simulator.export.heading import details_of, title_of
 from simulator.export.kinds import Report
 from simulator.figures import COLOURS, DIM, INK, add_heading, report_figure, steps_along
-from simulator.live.keeping import read_notes
 from simulator.marks import Mark
+from simulator.notes import read_notes
 from simulator.run import Run
 from simulator.truth import solve
 from simulator.words import brief, compact

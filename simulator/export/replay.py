@@ -5,6 +5,7 @@ import time
 from simulator.compiler import WORTH_COMPILING
 from simulator.export.kinds import Report
 from simulator.run import Run
+from simulator.stride import Stride
 from simulator.timeline import Timeline
 
 STRETCH_SECONDS = 0.1  # between reports
@@ -21,16 +22,13 @@ class Replay:
         self.timeline = Timeline(run).copy()
         self.timeline.set_out_for(0)
         self.run, self._last, self._report = self.timeline.run, last, report
-        self._stretch = 16
+        self._stride = Stride(STRETCH_SECONDS)
         if last > WORTH_COMPILING and (speed_up := self.run.speed_up()):
             speed_up()
 
     def go_to(self, step: int) -> None:
         while self.run.steps < step:
             began, before = time.perf_counter(), self.run.steps
-            self.timeline.approach(step, self._stretch)
-            if time.perf_counter() - began > STRETCH_SECONDS:
-                self._stretch = max(self._stretch // 2, 1)
-            elif self.run.steps - before == self._stretch:
-                self._stretch *= 2
+            self.timeline.approach(step, self._stride.steps)
+            self._stride.note(self.run.steps - before, time.perf_counter() - began)
             self._report(self.run.steps / self._last)

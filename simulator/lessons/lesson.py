@@ -8,8 +8,8 @@ from typing import Any, get_origin
 
 from assets import FOLDER
 from simulator.errors import QscopeError, unknown
+from simulator.folders import data_folder
 from simulator.lessons.measures import MEASURES
-from simulator.live.keeping import data_folder
 from simulator.settings import parse_all
 from simulator.setup import Setup, set_up
 
@@ -146,9 +146,15 @@ def check_lesson(lesson: Lesson) -> None:
                 else:
                     parse_all(setup.declared, {name: value})
             parse_all(setup.declared, page.until_set)
+            if page.place:
+                setup.world.state_named(page.place)
+            if page.until_best:
+                state, action = page.until_best
+                setup.world.state_of(str(state))
+                setup.world.action_number(action)
             if page.answer:
                 _check_answer(*page.answer)
-        except (QscopeError, TypeError) as error:
+        except (ValueError, TypeError) as error:
             raise QscopeError(f"{lesson.title}, page {number}: {error}") from error
 
 

@@ -17,12 +17,12 @@ from simulator.moment import chosen_by_now
 from simulator.rollout import Rollout, viewing_rng
 from simulator.settings import Effect, Values
 from simulator.step import Step
+from simulator.stride import Stride
 from simulator.timeline import Timeline
 from simulator.worlds.gridmap import GridMap
 from simulator.worlds.source import Source
 
 SLICE_SECONDS = 0.002
-FIRST_SLICE = 8
 BRUSH_SECONDS = 0.12
 PRACTICE = "Your own flight: nothing is learned from it."
 
@@ -51,8 +51,8 @@ class Lane:
         self.practice: Rollout | None = None  # a person's flight that the agent is not shown
         self._practised: Step | None = None
         self._step_time, self._step_seconds = 0.0, 1.0
-        self._slice, self._brushed = FIRST_SLICE, -BRUSH_SECONDS
-        self._step_cost = SLICE_SECONDS / FIRST_SLICE
+        self._slice, self._brushed = Stride(SLICE_SECONDS), -BRUSH_SECONDS
+        self._step_cost = SLICE_SECONDS / self._slice.steps
         self._marks: object = None
         self._world_as_seen: object = None
         self.notice_changes()
@@ -80,7 +80,7 @@ class Lane:
             if self.practice:
                 self.practice.world.configure(settings)
         self.checker.start_afresh()
-        self._slice = min(self._slice, FIRST_SLICE)  # a step may now cost far more
+        self._slice.start_afresh()
 
     def branch(self) -> None:
         """Call before doing anything to the run but stepping it."""
@@ -130,8 +130,10 @@ class Lane:
     @property
     def _steps_allowed(self) -> int:
         if self._brushing:
-            return self._slice
-        return min(self._slice, self.checker.steps_allowed, max(self.judge.due - self.run.steps, 1))
+            return self._slice.steps
+        return min(
+            self._slice.steps, self.checker.steps_allowed, max(self.judge.due - self.run.steps, 1)
+        )
 
     def go(self, step: int, move: Callable[[int], None]) -> None:
         """Reach a step in one slice, and size the next slice by how long that took."""
@@ -140,12 +142,9 @@ class Lane:
             move(step - self.run.steps)
         took = time.perf_counter() - began
         # A short slice is mostly overhead, so it can show only that steps are cheaper than thought.
-        if steps and (2 * steps >= self._slice or took < steps * self._step_cost):
+        if steps and (2 * steps >= self._slice.steps or took < steps * self._step_cost):
             self._step_cost = took / steps
-        if took > 2 * SLICE_SECONDS:
-            self._slice = max(1, steps // 2)
-        elif took < SLICE_SECONDS and steps >= self._slice:
-            self._slice *= 2
+        self._slice.note(steps, took)
 
     def set_out_for(self, step: int) -> None:
         if not self.timeline.future:
@@ -156,7 +155,8 @@ class Lane:
     def approach(self, step: int) -> None:
         """A few milliseconds of replay."""
         self.go(
-            min(step, self.run.steps + self._slice), lambda most: self.timeline.approach(step, most)
+            min(step, self.run.steps + self._slice.steps),
+            lambda most: self.timeline.approach(step, most),
         )
 
     def observe(self, resting: bool) -> None:

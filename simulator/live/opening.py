@@ -4,9 +4,10 @@ from collections.abc import Callable
 from functools import partial
 from pathlib import Path
 
+from simulator.folders import autosaves
 from simulator.learners import find_agent
 from simulator.live.driver import Driver
-from simulator.live.keeping import autosaves, take_notes
+from simulator.live.keeping import take_notes
 from simulator.live.lane import Lane
 from simulator.live.notices import Notice, Offer
 from simulator.live.player import Mode

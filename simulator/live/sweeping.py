@@ -7,7 +7,7 @@ import time
 from pathlib import Path
 from threading import Event
 
-from simulator.live.keeping import data_folder
+from simulator.folders import data_folder
 from simulator.sweep import Result, Standing, SweepPlan, run_sweep, summarise
 
 MOST_KEPT = 20

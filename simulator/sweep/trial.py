@@ -11,6 +11,7 @@ from simulator.curves import Measure
 from simulator.errors import QscopeError
 from simulator.evaluation import judge
 from simulator.run import Run
+from simulator.stride import Stride
 from simulator.sweep.plan import Combination, SweepPlan, Trial
 
 LAST_SHARE = 0.1  # of the curve, that counts as its end
@@ -54,17 +55,17 @@ def _learn(plan: SweepPlan, trial: Trial, unwanted: Callable[[], bool]) -> Resul
     if plan.steps * plan.seeds > WORTH_COMPILING and (speed_up := run.speed_up()):
         speed_up()  # now, so that it does not count as this combination's time
     points: list[float | None] = []
-    seconds, stretch, summed = 0.0, 50, 0.0
+    seconds, summed, stride = 0.0, 0.0, Stride(LOOK_UP_SECONDS / 2)
     for step in plan.grid:
         episodes = run.episodes
         while run.steps < step:
             if unwanted():
                 raise QscopeError("cancelled")
-            steps, began = min(stretch, step - run.steps), time.perf_counter()
+            steps, began = min(stride.steps, step - run.steps), time.perf_counter()
             run.train(steps)
             took = time.perf_counter() - began
             seconds += took
-            stretch = max(stretch, 2 * steps) if took < LOOK_UP_SECONDS / 2 else steps // 2 + 1
+            stride.note(steps, took)
         point, summed = _point(run, measure, run.episodes - episodes, summed)
         points.append(point)
     verdict = judge(run.world, run.learner.estimate(), run.settings["gamma"], trial.seed, run.steps)

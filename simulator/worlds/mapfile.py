@@ -32,7 +32,6 @@ JUMP = re.compile(
 class MapFile(NamedTuple):
     layout: GridMap
     settings: dict[str, Any]  # those written; an agent's are still text, as no agent is known yet
-    title: str  # empty if it has none
 
 
 def read_map(path: str | Path) -> MapFile:
@@ -60,7 +59,7 @@ def _text_of(path: Path) -> str:
 
 def parse_map(text: str) -> MapFile:
     assigned, rest = _sort_lines(text)
-    cells, rewards, titles = read_grid(rest)
+    cells, rewards = read_grid(rest)
     layout = GridMap(cells, rewards)
     jumps = []
     settings: dict[str, Any] = {}
@@ -76,8 +75,8 @@ def parse_map(text: str) -> MapFile:
             elif name != "sep":  # Excel's note of its separator
                 settings[name] = DECLARED[name].parse(value) if name in DECLARED else value
     settings.pop("wind", None)
-    title = settings.pop("title", titles[0].text.strip(FILLER + "#") if titles else "")
-    return MapFile(GridMap(cells, rewards, layout.wind, tuple(jumps)), settings, title)
+    settings.pop("title", None)  # a map goes by its file's name
+    return MapFile(GridMap(cells, rewards, layout.wind, tuple(jumps)), settings)
 
 
 def _sort_lines(text: str) -> tuple[list[tuple[Line, str]], list[Line]]:

@@ -43,8 +43,8 @@ def blaming(place: str) -> Iterator[None]:
         raise QscopeError(f"{place}{joint}{error}") from None
 
 
-def read_grid(lines: Sequence[Line]) -> tuple[Array, Array, list[Line]]:
-    """Cells, rewards and the title lines above them."""
+def read_grid(lines: Sequence[Line]) -> tuple[Array, Array]:
+    """Cells and rewards. Title lines above them are passed over."""
     filled = [index for index, line in enumerate(lines) if not line.is_bare]
     if not filled:
         raise QscopeError("there is no grid in it; write a row of cells a line, such as S . . G")
@@ -57,12 +57,10 @@ def read_grid(lines: Sequence[Line]) -> tuple[Array, Array, list[Line]]:
     if _mostly_unknown(last_row):  # a note, by whose separator every row above would look wrong
         _read_row(last, last_row, " Notes go above the grid.")
 
-    titles = []
     for first in filled:
         with blaming(f"line {lines[first].number}"):
             if lines[first] is last or not _is_title(lines[first].text, separator, last_row):
                 break
-        titles.append(lines[first])
     # Inside the grid, a spreadsheet's row of blanks is a row of floor.
     lines = [
         line
@@ -70,7 +68,7 @@ def read_grid(lines: Sequence[Line]) -> tuple[Array, Array, list[Line]]:
         if not line.is_bare or (separator in ("\t", ";", ",") and separator in line.text)
     ]
     check_size(len(lines), len(last_row))
-    return *_read_rows(lines, separator), titles
+    return _read_rows(lines, separator)
 
 
 def _read_rows(lines: Sequence[Line], separator: str) -> tuple[Array, Array]:

@@ -71,7 +71,7 @@ def _named(name: str | Path | Env, kinds: Collection[str], layout: GridMap | Non
             raise _unknown_world(name, kinds)
     settings: Values = {}
     if layout is None:
-        layout, settings, _ = read_map(name)
+        layout, settings = read_map(name)
     return Source(str(name), Gridworld.kind, Path(name).name, {**MAP_DEFAULTS, **settings}, layout)
 
 
@@ -110,5 +110,5 @@ def _of_preset(name: str) -> Source:
     source = Source(name, kind_of(name), preset.title, preset.settings)
     if not preset.map_name:
         return source
-    layout, settings, _ = read_map(FOLDER / "maps" / preset.map_name)
+    layout, settings = read_map(FOLDER / "maps" / preset.map_name)
     return source._replace(defaults={**MAP_DEFAULTS, **settings, **preset.settings}, layout=layout)

@@ -8,7 +8,7 @@ from pathlib import Path
 from pygame import FRect
 
 from simulator.errors import QscopeError
-from simulator.live.keeping import autosave_folder, autosaves
+from simulator.folders import autosave_folder, autosaves
 from simulator.ui.canvas import inset
 from simulator.ui.context import Context
 from simulator.ui.dialogs.base import Dialog
