@@ -38,7 +38,9 @@ def imagine(memory: Memory, rng: Generator) -> Transition:
     state, action = pair // memory.actions, pair % memory.actions
     next_state = int(memory.next_state[pair, outcome])
     ended = next_state == ENDED
-    return Transition(state, action, memory.reward[pair], state if ended else next_state, 0, ended)
+    if ended:
+        next_state = state
+    return Transition(state, action, memory.reward[pair], next_state, 0, ended)
 
 
 def remember(memory: Memory, step: Transition) -> None:
