@@ -31,6 +31,7 @@ class Measure(NamedTuple):
     noisy: bool = True
 
 
+SCORE_ABOUT = "The world's own fixed measure: undiscounted, and blind to edited or added rewards."
 DISCOUNTED_RETURN = Measure("Discounted return", "R₁ + γR₂ + γ²R₃ + …", DISCOUNTED, "discounted")
 RETURN = Measure("Return, undiscounted", "The plain sum of its rewards.", TOTAL, "total")
 EPISODE_LENGTH = Measure("Steps an episode", "How long each episode lasted.", LENGTH, "length")
@@ -43,10 +44,7 @@ def measures(world: World, planning: bool) -> tuple[Measure, ...]:
         return (START_VALUE,)
     if not world.score_name:
         return DISCOUNTED_RETURN, RETURN, EPISODE_LENGTH
-    about = (
-        "The world's own fixed measure. It is not discounted, and editing rewards leaves it alone."
-    )
-    score = Measure(world.score_title, about, SCORE, "score")
+    score = Measure(world.score_title, SCORE_ABOUT, SCORE, "score")
     return score, RETURN, DISCOUNTED_RETURN, EPISODE_LENGTH
 
 

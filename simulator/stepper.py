@@ -82,6 +82,11 @@ class Stepper:
         return self._dials.at(self.steps)
 
     @property
+    def rewards(self) -> tuple[float, ...]:
+        """Of the episode under way, as far as they are kept."""
+        return tuple(self._history.rewards[: self.progress.length].tolist())
+
+    @property
     def record(self) -> Record:
         return Record.of(self._history, self.progress)
 

@@ -32,8 +32,8 @@ def stage(driver: Driver, page: Page) -> None:
                 _change(driver, name, value)
     if page.place:
         driver.place(page.place)
-    if page.speed:
-        driver.set_speed(page.speed)
+    if page.speed or page.start:
+        driver.set_speed(page.speed or None)
     driver.notices.clear()
 
 
@@ -70,4 +70,6 @@ def mark(page: Page, run: RunView, guess: Any) -> Marked:
         verdict = f"this run says “{true[0]}”" if true else "this run says none of these"
         return Marked(guess in true, f"You said “{guess}”; {verdict} ({brief(found)}).")
     right = math.isclose(guess, found, rel_tol=USUAL_TOLERANCE, abs_tol=page.within or 1e-9)
-    return Marked(right, f"You said {brief(guess, 4)}; it is {brief(found, 4)}.")
+    margin = brief(page.within) if page.within else f"{USUAL_TOLERANCE:.0%}"
+    note = "" if right else f" Within {margin} counts as right."
+    return Marked(right, f"You said {brief(guess, 4)}; it is {brief(found, 4)}.{note}")

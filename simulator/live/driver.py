@@ -154,11 +154,15 @@ class Driver:
             self.lane.step()  # so that there is an equation to read
 
     def toggle(self) -> None:
-        (self.play if self.player.mode is Mode.PAUSED else self.pause)()
+        self.notices.remark = None
+        if self.player.mode is Mode.PAUSED:
+            self.play()
+        else:
+            self.pause()
 
     def step(self, action: Any = None) -> None:
         self.player.start(Mode.PAUSED)
-        self.lane.practice = None
+        self.lane.practice = self.notices.remark = None
         self.finish_journey()
         if action is not None:
             self.branch()
@@ -211,7 +215,7 @@ class Driver:
             self.dismiss()
         seeking = self.player.mode is Mode.SEEKING
         wait = self.player.play(self.lane, until)
-        self.lane.observe(resting=self.player.mode is Mode.PAUSED)
+        self.lane.observe(resting=self.player.mode in (Mode.PAUSED, Mode.PILOTED))
         if seeking and self.player.mode is Mode.PAUSED:
             self._report_seek()
         return min(wait, 0.01) if self.lane.expecting or self.saver.busy else wait

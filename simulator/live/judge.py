@@ -84,7 +84,9 @@ class Judge:
         if self._waiting or self._running or self.due == NEVER:
             return False
         latest = self.so_far()[1]
-        untested = self._run.steps - (latest.step if latest else self._since)
+        if latest is None and self._since:  # it has learned, but in a world that has changed
+            return True
+        untested = self._run.steps - (latest.step if latest else 0)
         return untested > (0 if _is_quick(self._world) else self._gap / 10)
 
     def update(self, resting: bool) -> None:

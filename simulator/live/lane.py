@@ -237,6 +237,8 @@ class Lane:
             episode_span=self.episode_span(),
             state=practice.world.observe(practice.state) if practice else run.state,
             scene=practice.world.scene(practice.state) if practice else run.scene,
+            rewards=() if practice else run.rewards,
+            score=0.0 if practice else run.progress.score,
             step=self._practised if practice else self.timeline.last_step,
             step_time=self._step_time,
             step_seconds=self._step_seconds,

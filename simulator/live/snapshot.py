@@ -55,6 +55,8 @@ class RunView:
     episode_span: tuple[int, int]
     state: Any
     scene: Any
+    rewards: tuple[float, ...]  # of the episode under way
+    score: float
     step: Step | None  # the last one, if it was taken slowly enough to be explained
     step_time: float
     step_seconds: float

@@ -16,6 +16,7 @@ from simulator.live.jobs import Worker
 from simulator.live.session import Session
 from simulator.live.snapshot import RunView
 from simulator.settings import Values
+from simulator.step import Step
 from simulator.ui.canvas import Canvas
 from simulator.ui.playback import Playback, Shown
 from simulator.ui.preferences import Preferences
@@ -83,6 +84,11 @@ class Context:
     @property
     def settings(self) -> Values:
         return {**self.run.settings, **self._unconfirmed}
+
+    @property
+    def episode(self) -> Step | RunView:
+        """For the rewards and score on the stage. A run just opened has those, but no last step."""
+        return self.shown.step or self.run
 
     def refresh(self) -> None:
         """Take up the newest snapshot."""

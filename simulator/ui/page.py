@@ -54,7 +54,7 @@ def _draw_panels(context: Context, layout: Layout) -> None:
         every = every if snapshot.playing else 0
         context.ui.region(draw.__name__, rect, key, partial(draw, context, rect), every)
 
-    panel(draw_top_bar, layout.top_bar, run and (run.setup, id(run.verdict), run.edited), 0.2)
+    panel(draw_top_bar, layout.top_bar, run and (run.setup, id(run.verdict), run.world), 0.2)
     if run is None:
         panel(_draw_waiting, layout.stage, snapshot)
         return

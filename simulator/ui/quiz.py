@@ -12,6 +12,10 @@ from simulator.words import brief
 GUESS = Setting("a guess", "", 0.0, "", -1e12, 1e12)
 
 
+def begins_a_number(character: str) -> bool:
+    return character in "0123456789-+.,"
+
+
 def feedback(guess: float, truth: float) -> str:
     close = math.isclose(guess, truth, rel_tol=0.02, abs_tol=1e-3)
     verdict = "✓ Right" if close else "✗ Not quite"

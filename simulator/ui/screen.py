@@ -55,6 +55,7 @@ class Spot:
     on_stage: bool = False  # dragging it redraws only the stage
     keeps_keys: bool = False  # a click gives it the keyboard, as Tab would
     reveal: Callable[[], object] | None = None  # scrolls it into view
+    invites: Callable[[str], bool] | None = None  # typing such a character anywhere clicks it
 
 
 @dataclass
@@ -243,6 +244,11 @@ class Screen:
         if spot and spot.click and event.key in KEYS_THAT_CLICK:
             spot.click()
             return True
+        if event.unicode and not event.mod & (pygame.KMOD_CTRL | pygame.KMOD_META):
+            for each in self._spots:
+                if each.click and each.invites and each.invites(event.unicode):
+                    each.click()
+                    return True
         return False
 
     def move_focus(self, direction: int) -> None:

@@ -169,6 +169,7 @@ class Widgets(Screen):
         style: Style = NUMBER,
         align: str = "right",
         prompt: str = "",
+        invites: Callable[[str], bool] | None = None,
     ) -> None:
         """Text that a click lets the user type over."""
         canvas = self.canvas
@@ -176,7 +177,8 @@ class Widgets(Screen):
         at = rect.right - 9 if align == "right" else rect.left + 11, rect.centery
         canvas.text(canvas.shortened(text, style, rect.width - 14), at, style, align=align)
         canvas.text("" if text else prompt, at, style, canvas.theme.dim, align)
-        self.control(Spot(name, rect, tip, partial(self.type_into, rect, text, accept)))
+        begin = partial(self.type_into, rect, text, accept)
+        self.control(Spot(name, rect, tip, begin, invites=invites))
 
     def switch(
         self, name: str, right: Point, on: bool, flip: Callable[[], object], tip: str

@@ -9,9 +9,9 @@ import numpy as np
 
 from simulator.errors import QscopeError
 from simulator.settings import Setting, Values
-from simulator.worlds.base import GAMMA, MAX_STEPS, Action, Dynamics, Goal, Tuning
+from simulator.worlds.base import GAMMA, MAX_STEPS, Action, Dynamics, Goal, Outcome, Tuning
 from simulator.worlds.continuous import HOLD, Axis, ContinuousWorld, Push, bounded
-from simulator.worlds.lander_flight import Flight, LanderScene
+from simulator.worlds.lander_flight import FLEW_AWAY, Flight, LanderScene
 from simulator.worlds.lander_settings import PHYSICS, WEIGHTS, Conditions
 
 STOCK = Conditions(*(setting.default for setting in PHYSICS))
@@ -87,6 +87,11 @@ class Lander(ContinuousWorld):
 
     def reward_terms(self, state: Any, action: int, reward: float, detail: int) -> Sequence[float]:
         return self.physics.terms
+
+    def narrate(self, state: Any, action: int, outcome: Outcome) -> str:
+        if outcome.detail == FLEW_AWAY:
+            return "It flew away, which is charged as a crash."
+        return super().narrate(state, action, outcome)
 
     def scene(self, state: Any) -> LanderScene:
         return self.physics.scene()

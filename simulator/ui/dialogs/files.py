@@ -106,8 +106,10 @@ class FileDialog(Dialog):
         self._draw_entries(inset(rect, 0, 40, 0, 70))
 
         name = FRect(rect.left, rect.bottom - 34, rect.width - 104, 34)
-        tip = "Click to type a name or a whole path, then press Enter."
-        ui.field("file name", name, self._name, self._take, tip, BODY, "left")
+        tip = "Type a name or a whole path, then press Enter."
+        ui.field(
+            "file name", name, self._name, self._take, tip, BODY, "left", invites=str.isprintable
+        )
         action = "Replace" if self._to_replace else "Save" if self._saving else "Open"
         button = FRect(rect.right - 96, name.top, 96, 34)
         ui.button(action, button, lambda: self._press(self._name), primary=True, name="confirm")

@@ -41,10 +41,10 @@ class GymDialog(Dialog):
             canvas.text(known.about, (rect.left + 150, row.centery), SMALL, theme.dim)
             ui.control(Spot(name, row, click=partial(self._open, name)), 6)
         box = FRect(rect.left, rect.bottom - 34, rect.width, 34)
-        label = "Or click below, type any other id, such as FrozenLake8x8-v1, and press Enter"
+        label = "Or type any other id, such as FrozenLake8x8-v1, and press Enter"
         canvas.text(label, (rect.left, box.top - 17), SMALL, theme.dim)
         tip = "An id of the form module:Name imports that module first."
-        ui.field("gymnasium id", box, "", self._open, tip, BODY, "left")
+        ui.field("gymnasium id", box, "", self._open, tip, BODY, "left", invites=str.isprintable)
 
 
 def ask_for_environment(context: Context) -> None:

@@ -47,5 +47,5 @@ def draw_advice(context: Context, scene: FRect) -> None:
     action = world.actions[int(advised.argmax())]
     text = "No advice yet" if advised.all() else f"It advises  {key_sign(action)} {action.name}"
     badge = FRect(scene.left + 10, scene.top + 8, 172, 30)
-    canvas.box(badge, theme.panel, 15, opacity=0.85)
+    canvas.box(badge, theme.panel, 15, opacity=0.65)
     canvas.text(text, (badge.left + 14, badge.centery), STRONG, theme.reward)

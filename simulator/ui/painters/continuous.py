@@ -8,6 +8,7 @@ import numpy as np
 from pygame import FRect
 
 from agents.rule import Array
+from simulator.curves import SCORE_ABOUT
 from simulator.inside import Inside
 from simulator.live import piloting
 from simulator.ui.canvas import Point, inset
@@ -27,6 +28,7 @@ from simulator.worlds.continuous import ContinuousWorld
 LIGHT, DIM, GOOD, BAD = map(rgb, ("#e8ecf4", "#98a3b8", "#7ee0a3", "#ff8fa3"))
 HEATMAPS = "Heatmaps"
 HEATMAP_SECONDS = 0.1
+ROOMY = 440  # the least width of a scene that has room for the terms of the reward
 FIRM_SHOVE = 140  # the length of its drag
 
 
@@ -109,9 +111,9 @@ class ContinuousPainter(Painter):
         context.canvas.round_off(rect, context.theme.panel)
 
     def draw_over_scene(self, rect: FRect) -> None:
+        self._draw_shove(rect)
         self._draw_numbers(rect)
         self._draw_ending(rect)
-        self._draw_shove(rect)
 
     def _push(self, point: Point) -> Point:
         right = (point[0] - self._pressed[0]) / FIRM_SHOVE
@@ -141,20 +143,26 @@ class ContinuousPainter(Painter):
             context.canvas.arrow(self.body, (self.body[0] + right, self.body[1] - up), BAD, 4)
 
     def _draw_numbers(self, rect: FRect) -> None:
-        canvas, shown, axes = self.context.canvas, self.context.shown, self.world.axes
-        step, style = shown.step, NUMBER.sized(13)
-        make = partial(state_strip, canvas, rect.width, axes, shown.reached, DIM, LIGHT)
-        strip = self.cached("state", (rect.width, axes, tuple(shown.reached)), make)
-        canvas.paste(strip.surface, (rect.left, rect.bottom - strip.rect.height))
-
-        lines = [f"{self.world.score_name} {fixed(step.score if step else 0, 1)}"]
-        if step and (self.context.snapshot.pilot or not self.context.snapshot.playing):
-            terms = zip(self.world.term_names, step.terms, strict=False)
-            parts = [f"{name}: {brief(part, 2, True)}" for name, part in terms if abs(part) > 5e-5]
-            lines += ["this step's reward", *parts] if parts and len(step.terms) > 1 else []
-        for row, line in enumerate(lines):
-            at = rect.right - 22, rect.top + 20 + 18 * row + 6 * (row > 0)
-            canvas.text(line, at, SMALL if row else style, DIM if row == 1 else LIGHT, "right")
+        """A small scene does without those that would hide it."""
+        context, canvas, world = self.context, self.context.canvas, self.world
+        state, step = context.shown.reached, context.shown.step
+        make = partial(state_strip, canvas, rect.width, world.axes, state, DIM, LIGHT)
+        strip = self.cached("state", (rect.width, world.axes, tuple(state)), make)
+        if strip.rect.height < rect.height / 5:
+            canvas.paste(strip.surface, (rect.left, rect.bottom - strip.rect.height))
+        score, right = f"{world.score_name} {fixed(context.episode.score, 1)}", rect.right - 22
+        width = canvas.text(score, (right, rect.top + 20), NUMBER.sized(13), LIGHT, "right")
+        tip = f"{world.score_title}, in this episode. {SCORE_ABOUT}"
+        context.ui.add(Spot("score", FRect(right - width, rect.top + 10, width, 20), tip))
+        watched = context.snapshot.pilot or not context.snapshot.playing
+        if not (step and watched and len(step.terms) > 1 and rect.width > ROOMY):
+            return
+        terms = zip(world.term_names, step.terms, strict=True)
+        parts = [f"{name}: {brief(part, 2, True)}" for name, part in terms if abs(part) > 5e-5]
+        for row, line in enumerate(["this step's reward", *parts] if parts else []):
+            canvas.text(
+                line, (right, rect.top + 44 + 18 * row), SMALL, LIGHT if row else DIM, "right"
+            )
 
     def _draw_ending(self, rect: FRect) -> None:
         canvas, shown = self.context.canvas, self.context.shown

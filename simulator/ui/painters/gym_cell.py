@@ -80,6 +80,8 @@ def draw_cell(
         canvas.stamp(_lattice(cell.size, keys, canvas.scale, canvas.theme), cell.center)
     else:
         canvas.box(cell, colours[0], 4)
+    if not reading.known[state].any():  # or it would hardly show against the panel
+        canvas.outline(cell, canvas.theme.line, 1, 2)
     middles, lowest = _measures(cell.size, keys)
     crowded = cell.width < ROOMY or lowest < 12
     numbered = dict(enumerate(middles + cell.topleft))

@@ -3,7 +3,7 @@
 from pygame import FRect
 
 from simulator.ui.canvas import between, inset
-from simulator.ui.painters.continuous import ContinuousPainter
+from simulator.ui.painters.continuous import ROOMY, ContinuousPainter
 from simulator.ui.painters.gym_camera import camera_of
 from simulator.ui.theme import NUMBER, SMALL, STRONG
 from simulator.words import brief, fixed
@@ -22,19 +22,24 @@ class SteppedGymPainter(ContinuousPainter):
         frames = round(between(len(before.frames), len(after.frames), shown.blend))
         camera.follow(after._replace(frames=after.frames[:frames]))
         context.canvas.fill(rect, context.theme.panel)
-        self._picture = camera.draw(context, inset(rect, 0, 0, 0, FOOT))
+        self._picture = camera.draw(
+            context, inset(rect, 0, 22 if rect.width < ROOMY else 0, 0, FOOT)
+        )
 
     def draw_over_scene(self, rect: FRect) -> None:
         context, canvas, theme = self.context, self.context.canvas, self.context.theme
         shown, world, step = context.shown, self.world, context.shown.step
         style, y = NUMBER.sized(13), rect.bottom - FOOT / 2 + 2
-        score = f"{world.score_name} {brief(step.score if step else 0, 4)}"
-        canvas.text(score, (rect.right - 4, y), style, theme.reward, "right")
+        score = f"{world.score_name} {brief(context.episode.score, 4)}"
+        narrow = rect.width < ROOMY  # so the score goes above the picture
+        at = rect.right - 4, rect.top + 10 if narrow else y
+        width = canvas.text(score, at, style, theme.reward, "right")
+        right = rect.right if narrow else rect.right - width - 16
         left, state = rect.left + 4, world.state_of(shown.reached)
         for axis, number in zip(world.axes, state, strict=True):
             if axis.bins == 1:
                 continue
-            if left + canvas.width(axis.symbol, SMALL) + 52 > rect.right - 104:
+            if left + canvas.width(axis.symbol, SMALL) + 52 > right:
                 canvas.text("…", (left, y), SMALL, theme.dim)
                 break
             left += canvas.text(axis.symbol, (left, y), SMALL, theme.dim) + 5

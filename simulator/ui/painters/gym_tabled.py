@@ -60,8 +60,9 @@ class TabledGymPainter(FinitePainter):
             picture, room = self._split(room, camera.aspect)
             camera.draw(context, picture)
         self._area = area = FRect((0, 0), self._board.shape[::-1]).fit(room)
-        note = canvas.shortened(note.strip(), SMALL, room.width)
-        canvas.text(note, (area.centerx, area.bottom + 12), SMALL, context.theme.dim, "centre")
+        note = canvas.shortened(note.strip(), SMALL, rect.width)
+        left = min(area.centerx + (width := canvas.width(note, SMALL)) / 2, rect.right) - width
+        canvas.text(note, (max(left, rect.left), area.bottom + 12), SMALL, context.theme.dim)
         key = reading, page, tuple(area), self.scale
         canvas.paste(self.cached("board", key, partial(self._draw_board, reading)), area.topleft)
         self._draw_marks(reading)

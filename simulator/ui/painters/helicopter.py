@@ -64,12 +64,15 @@ class HelicopterPainter(ContinuousPainter):
             canvas.paste(picture.surface, (room.left, room.bottom - picture.rect.height))
 
     def _remember(self, step: Step | None) -> None:
-        """The steps seen of this flight. Rewinding, or a new flight, starts afresh."""
+        """The steps seen of this flight, as far as this one."""
         recent = self._recent
+        self.on_change("flight", self.context.run.setup, recent.clear)
         if recent and step and step.scenes == recent[-1].scenes:
             return
-        if recent and (not step or step.rewards[: len(recent[-1].rewards)] != recent[-1].rewards):
-            recent.clear()
+        earlier = step.rewards[:-1] if step else ()
+        goes_on = recent and step and step.scenes[0] == recent[-1].scenes[1]
+        while recent and not goes_on and earlier[: len(recent[-1].rewards)] != recent[-1].rewards:
+            recent.pop()
         if step:
             recent.append(step)
 

@@ -27,7 +27,7 @@ from simulator.worlds.lander_flight import (
 
 ROCK, RIM, GOLD, FLAG = map(rgb, ("#2a3040", "#a9b3c9", "#d9a441", "#ffd166"))
 FLAME, CORE = rgb("#f79c2d"), rgb("#fff3c4")
-VIEW_HEIGHT = HEIGHT + 0.8  # a flight starts on the sky's top edge
+VIEW_HEIGHT = HEIGHT + 1.1  # a flight starts on the sky's top edge
 HULL = 44  # the sprite's side, in thirtieths of a metre as in Gymnasium
 FOOT = 8 / 30  # from a leg's centre
 MOST_TRAIL = 120

@@ -102,12 +102,14 @@ class LinearPainter(Painter):
     def _follow(self) -> None:
         """Keep the states of the episode on the stage, as far as it has been watched."""
         run, shown, trail = self.context.run, self.context.shown, self._trail
+        self.on_change("trail", run.setup, trail.clear)
         before, after = shown.scenes
         if shown.step and not shown.step.ending and not shown.demonstration and after != run.scene:
             before = after = run.scene  # it was shoved since
         if trail[-2:] != [before, after]:
-            goes_on = trail[-1:] == [before] and before != after
-            self._trail = [*trail[-LONGEST_TRAIL:], after] if goes_on else [before, after]
+            # It goes on from `before`, which is not the trail's last state after going back.
+            earlier = trail[: trail.index(before)] if before in trail and before != after else []
+            self._trail = [*earlier[-LONGEST_TRAIL:], before, after]
 
     def _points(self, states: Array) -> Array:
         return np.asarray(self._rect.center + np.asarray(states) * (self._unit, -self._unit))
@@ -177,7 +179,10 @@ class LinearPainter(Painter):
             key.append(("Riccati gain", theme.reward))
         key += [("this episode", theme.text), ("push Ba", theme.error)]
         backing = FRect(rect.left + 4, rect.top + 4, 106, 17 * len(key) + 7)
-        canvas.box(backing, theme.background, 6, opacity=0.85)
+        if backing.height > rect.height / 3:  # it would hide too much
+            key = []
+        else:
+            canvas.box(backing, theme.background, 6, opacity=0.85)
         for row, (name, colour) in enumerate(key):
             y = rect.top + 16 + 17 * row
             canvas.box(FRect(rect.left + 10, y - 1.5, 12, 3), colour, 1)

@@ -94,6 +94,8 @@ def draw_facts(context: Context, rect: FRect, facts: Facts) -> None:
         canvas.text(size, (rect.right, y), SMALL_NUMBER, ink, "right")
 
     plane = inset(rect, 0, top + 88 - rect.top, 0, 20)
+    if plane.height < 60:
+        return
     unit = min(plane.size) / 2 / 1.3
     canvas.box(plane, theme.background)
     canvas.circle(plane.center, unit, theme.faint, 1)

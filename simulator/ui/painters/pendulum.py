@@ -42,9 +42,7 @@ class PendulumPainter(ContinuousPainter):
         pole, track = (0.5, 0.7) if world.fallen_angle else (0.37, 0.46)
         self._zoom = min(rect.height, rect.width * 0.85) * pole / max(cart.length, 0.8)
         # The camera drifts with the cart, just enough to bring the track's ends into view.
-        drift = max(
-            1 - (rect.width / 2 / self._zoom - 0.65 - (not world.fallen_angle) * 0.3) / TRACK, 0
-        )
+        drift = max(1 - (rect.width / 2 / self._zoom - 0.95) / TRACK, 0)
         self._origin = rect.centerx - x * drift * self._zoom, rect.top + rect.height * track
         room = self.cached("room", rect.size, partial(self._room, rect))
         self.context.canvas.paste(room, rect.topleft)

@@ -118,7 +118,7 @@ class RoverPainter(FinitePainter):
 
     def draw_states(self, rect: FRect, reading: Reading) -> None:
         canvas = self.context.canvas
-        self._cards = min(max(rect.height * 0.24, 80), CARDS_HEIGHT)
+        self._cards = min(max(rect.height * 0.24, 64), CARDS_HEIGHT)
         self._scene = scene = inset(rect, 0, 0, 0, SUM_HEIGHT + self._cards + 8)
         canvas.paste(self.cached("mars", scene.size, self._backdrop), scene.topleft)
         below = FRect(rect.left, scene.bottom, rect.width, rect.bottom - scene.bottom)

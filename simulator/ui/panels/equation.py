@@ -6,7 +6,7 @@ from simulator.equation import Equation, Line, Term
 from simulator.live.driver import Driver
 from simulator.ui.canvas import Canvas, Point
 from simulator.ui.context import Context
-from simulator.ui.quiz import GUESS, feedback
+from simulator.ui.quiz import GUESS, begins_a_number, feedback
 from simulator.ui.screen import Spot
 from simulator.ui.theme import BODY, NUMBER, SMALL, Colour, Theme
 from simulator.words import fixed
@@ -83,8 +83,18 @@ def _draw_guess(context: Context, result: Term, box: FRect) -> None:
         context.quiz.unguessed = None
         context.command(Driver.say, said, 8)()
 
-    tip = "Work it out, then click here or press G, and type it."
-    context.ui.field("update guess", box, "", accept, tip, SMALL, "left", f"Guess {result.symbol}")
+    tip = "Work it out, type it, and press Enter."
+    context.ui.field(
+        "update guess",
+        box,
+        "",
+        accept,
+        tip,
+        SMALL,
+        "left",
+        f"Guess {result.symbol}",
+        begins_a_number,
+    )
 
 
 def _draw_notes(context: Context, equation: Equation, at: Point, right: float) -> None:

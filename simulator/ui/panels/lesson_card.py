@@ -10,13 +10,14 @@ from pygame import FRect
 from simulator.errors import QscopeError
 from simulator.lessons import progress
 from simulator.lessons.lesson import Lesson, Page, check_lesson, read_lesson
+from simulator.live import opening
 from simulator.live.driver import Driver
 from simulator.ui.canvas import inset
 from simulator.ui.context import Context
 from simulator.ui.panels.insets import InsetOptions
 from simulator.ui.panels.sidebar import unfold
 from simulator.ui.panels.stage import painter_of
-from simulator.ui.quiz import GUESS
+from simulator.ui.quiz import GUESS, begins_a_number
 from simulator.ui.theme import BODY, HEADING, LABEL, STRONG, Colour, Style
 
 
@@ -33,6 +34,7 @@ def open_lesson(context: Context, path: Path) -> None:
 class LessonCard:
     def __init__(self, context: Context, lesson: Lesson) -> None:
         self._context, self.lesson = context, lesson
+        self._world = ""  # the name of the one that the page was set up in
         self._turn_to(0)
 
     @property
@@ -45,11 +47,15 @@ class LessonCard:
 
     @property
     def hides_answers(self) -> bool:
-        return bool(self.page.ask) and self.guess is None
+        return bool(self.page.ask) and self.guess is None and not self._strayed
 
     @property
     def points_at(self) -> str:
-        return "" if self.hides_answers or self._marking else self.page.point_at
+        return "" if self.hides_answers or self._marking or self._strayed else self.page.point_at
+
+    @property
+    def _strayed(self) -> bool:
+        return self._arranged and self._context.run.setup.world_name != self._world
 
     def _turn_to(self, number: int) -> None:
         if number == len(self.lesson.pages):
@@ -72,9 +78,12 @@ class LessonCard:
             return
         if not self._arranged:
             self._arranged = context.ui.stale = True
+            self._world = context.run.setup.world_name
             painter_of(context).view = page.view
             context.kept(InsetOptions).chosen = page.panel
             unfold(context, page.point_at.removesuffix(" value"))
+        elif self._strayed:
+            return
         elif not self._invited and (box := context.ui.find("guess")) and box.click:
             self._invited = True
             box.click()
@@ -106,6 +115,9 @@ class LessonCard:
         canvas.text(count, (rect.right - 42, rect.top + 23), HEADING, theme.dim, "right")
         ui.cross("close lesson", (rect.right - 22, rect.top + 23), self._close)
 
+        if self._strayed:
+            self._draw_way_back(inset(rect, 16, 48, 16, 12))
+            return
         done = not page.ask or bool(self._marking and self._marking.done())
         with ui.scrolling(
             f"lesson {self.number} {done} {self.hides_answers}", inset(rect, 0, 44, 0, 52)
@@ -127,6 +139,13 @@ class LessonCard:
         )
         ui.button(
             "Start over", FRect(rect.left + 14, button.top, 96, 32), partial(self._turn_to, 0)
+        )
+
+    def _draw_way_back(self, cursor: FRect) -> None:
+        self._write(cursor, "This lesson is set in another world, and waits for you there.")
+        go_back = self._context.command(opening.switch_world, self._world)
+        self._context.ui.button(
+            "Back to the lesson", FRect(cursor.topleft, (160, 32)), go_back, primary=True
         )
 
     def _write(
@@ -159,7 +178,7 @@ class LessonCard:
             ui.button(label, FRect(left, cursor.top, width, 30), guess, name=f"guess {label}")
             left += width + 6
         if not labels:
-            box, tip = FRect(cursor.topleft, (170, 30)), "Click, type a number, and press Enter."
+            box, tip = FRect(cursor.topleft, (170, 30)), "Type a number, and press Enter."
             ui.field(
                 "guess",
                 box,
@@ -169,6 +188,7 @@ class LessonCard:
                 BODY,
                 "left",
                 "Your prediction",
+                begins_a_number,
             )
         cursor.top += 36
 

@@ -14,7 +14,7 @@ Pieces = list[tuple[str, Colour]]
 
 def draw_return(context: Context, rect: FRect) -> None:
     canvas, step = context.canvas, context.shown.step
-    rewards = step.rewards if step else ()
+    rewards = context.episode.rewards
     title = "Return of this episode" + ("" if step and step.ending else " so far")
     if len(rewards) == REWARDS_KEPT:
         title = f"Return of its first {REWARDS_KEPT:,} steps"

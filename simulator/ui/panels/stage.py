@@ -147,5 +147,6 @@ def _draw_race(context: Context, rival: Context, area: FRect) -> None:
                 bar.move(-76, -32) if stacked else bar,
                 painter.scale,
                 painter.scale_label,
+                painter.scale_theme,
             )
         half.bottomright = area.bottomright

@@ -7,6 +7,7 @@ from pygame import FRect
 
 from simulator.live import opening
 from simulator.live.snapshot import RunView
+from simulator.settings import Effect
 from simulator.ui.context import Context
 from simulator.ui.dialogs.gym import ask_for_environment
 from simulator.ui.dialogs.help import HelpDialog
@@ -77,7 +78,9 @@ def _draw_presets(context: Context, run: RunView, rect: FRect) -> None:
         for each in presets
     ]
     about = next((each.about for each in presets if each.name == name), name)
-    title = f"Edited: {run.source.title}" if run.edited else run.source.title
+    physics = (name for name, each in run.world.settings.items() if each.effect is Effect.PHYSICS)
+    altered = any(run.settings[each] != run.setup.declared[each].default for each in physics)
+    title = f"Edited: {run.source.title}" if run.edited or altered else run.source.title
     context.ui.dropdown("preset", title, rect, choices, about)
 
 

@@ -86,12 +86,12 @@ def _draw_speed(context: Context, rect: FRect) -> None:
 def _draw_scrubber(context: Context, rect: FRect) -> None:
     canvas, theme, run = context.canvas, context.theme, context.run
     (first, last), y = run.episode_span, rect.top + 11
-    canvas.text(
-        "This sweep" if run.setup.agent.plans else "This episode", (rect.left, y), SMALL, theme.dim
-    )
+    title, room = "This sweep" if run.setup.agent.plans else "This episode", rect.width - 8
     if run.steps and not context.snapshot.outrun:
         place = f"{run.steps - first + 1:,} of {last - first + 1:,}"
-        canvas.text(place, (rect.right, y), NUMBER.sized(13), theme.dim, "right")
+        room -= canvas.text(place, (rect.right, y), NUMBER.sized(13), theme.dim, "right")
+    fitting = (each for each in (title, "Step") if canvas.width(each, SMALL) <= room)
+    canvas.text(next(fitting, ""), (rect.left, y), SMALL, theme.dim)
 
     def go_to(step: float) -> None:
         context.when_ready(context.aimed(Driver.travel, min(max(round(step), first), last)))
