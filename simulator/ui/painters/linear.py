@@ -179,7 +179,7 @@ class LinearPainter(Painter):
             key.append(("Riccati gain", theme.reward))
         key += [("this episode", theme.text), ("push Ba", theme.error)]
         backing = FRect(rect.left + 4, rect.top + 4, 106, 17 * len(key) + 7)
-        if backing.height > rect.height / 3:  # it would hide too much
+        if backing.height > rect.height / 3.5:  # it would hide too much
             key = []
         else:
             canvas.box(backing, theme.background, 6, opacity=0.85)

@@ -215,7 +215,7 @@ class RoverPainter(FinitePainter):
                 compact(value) if reading.counts else fixed(value, min(self.scale.decimals + 2, 4))
             )
             text = text if known else "?"
-            size = min(19, (cell.width - 8) / len(text) / 0.6)
+            size = min(19, cell.height * 0.45, (cell.width - 8) / len(text) / 0.6)
             if size < 11:
                 text, size = brief(value, 2) if known else "?", 11
                 text = text if len(text) * 6.6 < cell.width else ""

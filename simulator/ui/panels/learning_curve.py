@@ -60,7 +60,7 @@ def draw_learning_curve(context: Context, rect: FRect) -> None:
         agents = run.rival.setup.agent.title, run.setup.agent.title
         names = agents if len(set(agents)) > 1 else ("original", "fork")
         legend = [(names[0], theme.rival), (f"{names[1]}, both exploring", theme.accent)]
-    elif run.ghosts:
+    elif run.ghosts and rect.width > 320:
         name = run.ghosts[0].name if len(run.ghosts) == 1 else f"{len(run.ghosts)} others"
         legend.append((context.canvas.shortened(name, NOTE, rect.width - 290), theme.faint))
     draw_legend(context, (rect.left + 16, rect.bottom - 17), legend)
