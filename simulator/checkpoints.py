@@ -14,7 +14,7 @@ from simulator.run import Run
 
 BLOCK = 64 * 1024
 BUDGET = 24 * 2**20  # bytes; the first checkpoint and the last are kept even past it
-NETWORK_SHARES = 4  # of that, for a network, which takes much longer to replay
+NETWORK_SHARES = 3  # of that, for a network, which takes much longer to replay
 MOST = 120
 DENSE_STEPS = 1000  # those that cover the latest steps are the last to go
 

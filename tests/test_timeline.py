@@ -81,7 +81,7 @@ def test_checkpoints_share_blocks_and_stay_within_their_budget(monkeypatch):
         line.advance(200)
     kept = line.checkpoints.kept
     distinct = {id(block): len(block) for each in kept for block in each.blocks()}
-    assert sum(distinct.values()) == line.checkpoints.size <= 8 * 2**20
+    assert sum(distinct.values()) == line.checkpoints.size <= 6 * 2**20
     assert sum(len(block) for each in kept for block in each.blocks()) > 1.5 * line.checkpoints.size
     gaps = np.diff([each.step for each in kept])
     assert kept[0].step == 0

@@ -10,8 +10,9 @@ from concurrent.futures import Future
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from simulator.live.jobs import Workers, freeze_what_was_loaded
+from simulator.live.jobs import Workers
 from simulator.live.lane import Lane
+from simulator.live.memory import Trimmer, freeze_what_was_loaded
 from simulator.live.notices import Notice, Notices, Offer
 from simulator.live.player import LONGEST_SEEK, Mode, Player
 from simulator.live.saver import Saver
@@ -37,6 +38,7 @@ class Driver:
         self.player = Player(speed)
         self.notices = Notices()
         self.workers = Workers()
+        self._trimmer = Trimmer(self.workers.solver)
         self.saver = Saver(self.notices)
         self.pins: dict[str, tuple[Ghost, ...]] = {}  # by world
         self.put_aside: Lane | None = None
@@ -211,6 +213,8 @@ class Driver:
             self._journey_on(self.journey)
             return 0
         self.saver.update(self.lane)
+        if self.player.mode is not Mode.PAUSED:
+            self._trimmer.update()
         if self.notices.card and self.notices.card.while_rewound and not self.lane.timeline.future:
             self.dismiss()
         seeking = self.player.mode is Mode.SEEKING

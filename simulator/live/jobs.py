@@ -1,9 +1,7 @@
 """Slow work on frozen copies, kept off both the window's and the learner's thread."""
 
-import gc
 import os
 import queue
-import sys
 import threading
 from collections.abc import Callable
 from concurrent.futures import Future
@@ -12,8 +10,6 @@ from typing import Any, TypeVar
 from threadpoolctl import threadpool_limits
 
 IDLE_SECONDS = 20  # after which the process ends, so none outlives a window that was killed
-MANY_MODULES = 100
-_modules_frozen = 0
 Result = TypeVar("Result")
 
 
@@ -49,14 +45,6 @@ class Worker:
                     future.set_result(job())
                 except Exception as error:
                     future.set_exception(error)
-
-
-def freeze_what_was_loaded() -> None:
-    """Else a full collection would walk all of torch or numba, and hold up a frame for 50 ms."""
-    global _modules_frozen
-    if len(sys.modules) > _modules_frozen + MANY_MODULES:
-        _modules_frozen = len(sys.modules)
-        gc.freeze()
 
 
 def _step_back() -> None:
