@@ -46,19 +46,17 @@ def judge(
     gamma: float,
     seed: int,
     step: int,
-    between_steps: Callable[[], object] = lambda: None,
+    pause: Callable[[], object] = lambda: None,
 ) -> Verdict:
-    """Put the greedy policy to the world's test."""
+    """Put the greedy policy to the world's test. While it plays, it calls `pause` often."""
     if isinstance(world, FiniteWorld):
         return _judge_exactly(world, estimate, gamma, step)
     goal = world.goal
     rng = viewing_rng(seed, step)
     if isinstance(estimate, TableEstimate) and world.dynamics.compilable and step > WORTH_COMPILING:
-        play = fast_episodes(world, estimate, gamma, rng)
+        play = fast_episodes(world, estimate, gamma, rng, pause)
     else:
-        play = partial(
-            Rollout(world, gamma, world.step_limit, rng).episode, estimate, between_steps
-        )
+        play = partial(Rollout(world, gamma, world.step_limit, rng).episode, estimate, pause)
     count = FIRST_LOOK if goal else world.test_episodes
     episodes = [play() for _ in range(count)]
     if goal and np.mean([goal.grade(each) for each in episodes]) >= _hopeless(goal.pass_mark):

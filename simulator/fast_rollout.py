@@ -11,14 +11,12 @@ from agents.experience import Experience
 from agents.exploration import greedy
 from agents.rule import Array, Update
 from agents.schedule import Schedule
-from simulator.compiler import compile_for
 from simulator.estimate import TableEstimate
+from simulator.fast_loops import fast_loop
 from simulator.history import Progress, new_history
-from simulator.loop import AGENT_CHOOSES, NEVER, Loop, Mind, Plan, as_it_is, make_loop
+from simulator.loop import AGENT_CHOOSES, NEVER, Mind, Plan, as_it_is
 from simulator.rollout import finished
-from simulator.worlds.base import Dynamics, Episode, World
-
-_compiled: dict[Dynamics, Loop] = {}
+from simulator.worlds.base import Episode, World
 
 
 class _Player(NamedTuple):
@@ -40,7 +38,7 @@ def _note(rule: None, player: _Player, seen: Experience, _: float, __: float, rn
 
 
 def fast_episodes(
-    world: World, estimate: TableEstimate, gamma: float, rng: Generator
+    world: World, estimate: TableEstimate, gamma: float, rng: Generator, pause: Callable[[], object]
 ) -> Callable[[], Episode]:
     """Something that plays the next one. The first call for a kind of world compiles."""
     assert estimate.bins is not None
@@ -52,12 +50,11 @@ def fast_episodes(
     history = new_history()
 
     def play() -> Episode:
+        pause()
         player.length[0], start = 0, dynamics.restart(physics, rng)
         arguments = physics, None, player, plan, history, Progress(), start, rng
-        if dynamics not in _compiled:
-            loop = make_loop(dynamics, Mind(as_it_is, _choose, _note))
-            _compiled[dynamics] = compile_for(loop, arguments)
-        progress, _, _, end, _ = _compiled[dynamics](*arguments)
+        loop = fast_loop(dynamics, Mind(as_it_is, _choose, _note), arguments)
+        progress, _, _, end, _ = loop(*arguments)
         states = player.states[: progress.length].tolist()
         return finished(world, states, progress.total, progress.discounted, progress.score, end)
 

@@ -52,13 +52,11 @@ class Rollout:
     def shove(self, push: tuple[float, float]) -> None:
         self.state = self.world.shoved(self.state, push)
 
-    def episode(
-        self, estimate: Estimate, between_steps: Callable[[], object] = lambda: None
-    ) -> Episode:
+    def episode(self, estimate: Estimate, pause: Callable[[], object] = lambda: None) -> Episode:
         """A whole greedy one."""
         moves = [self._move(estimate)]
         while not moves[-1].last:
-            between_steps()
+            pause()
             moves.append(self._move(estimate))
         rewards, end = np.array(self._rewards), moves[-1].outcome
         discounted = float(rewards @ self._gamma ** np.arange(len(rewards)))

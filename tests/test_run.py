@@ -7,8 +7,7 @@ import numpy as np
 import pytest
 from numpy.testing import assert_array_equal
 
-from simulator import QscopeError, Run
-from simulator.learners import tabular
+from simulator import QscopeError, Run, fast_loops
 
 FALLING = {
     "epsilon": 1, "epsilon_schedule": "linear", "epsilon_end": 0.1, "epsilon_steps": 300,
@@ -69,21 +68,21 @@ def outcome(world, agent, go, seed=3):
 @pytest.mark.parametrize("agent", AGENT_SETTINGS)
 @pytest.mark.parametrize("world", WORLD_CHANGES)
 def test_one_seed_gives_the_same_bits_at_every_speed(world, agent, monkeypatch):
-    monkeypatch.setattr(tabular, "_compiled", {})  # so that the slices run as plain Python
+    monkeypatch.setattr(fast_loops, "compiled", {})  # so that the slices run as plain Python
     expected = outcome(world, agent, by_single_steps)
     for go in (by_uneven_slices, while_looking, at_full_speed):
         assert outcome(world, agent, go) == expected, go.__name__
-    assert bool(tabular._compiled) == (agent == "q-learning" and world != "lander")
+    assert bool(fast_loops.compiled) == (agent == "q-learning" and world != "lander")
     assert outcome(world, agent, at_full_speed, seed=4) != expected
 
 
 @pytest.mark.parametrize("world", ["gridworld", "pendulum"])
 def test_the_compiled_loop_does_not_drift_over_a_long_run(world, monkeypatch):
-    monkeypatch.setattr(tabular, "_compiled", {})
+    monkeypatch.setattr(fast_loops, "compiled", {})
     plain, compiled = Run(world, "q-learning"), Run(world, "q-learning")
     plain.advance(25_000)
     compiled.train(25_000)
-    assert tabular._compiled
+    assert fast_loops.compiled
     assert_array_equal(compiled.learner.table.q, plain.learner.table.q)
 
 

@@ -12,8 +12,7 @@ from agents.expected_sarsa import expected_sarsa
 from agents.rule import Transition, Update
 from agents.sarsa import sarsa
 from agents.traces import FAINTEST, MOST_TRACES
-from simulator import LearningStopped, QscopeError, Run
-from simulator.learners import tabular
+from simulator import LearningStopped, QscopeError, Run, fast_loops
 
 TABLES = ("q-learning", "sarsa", "expected-sarsa")
 EVERYTHING = {"trace_decay": 0.8, "planning_steps": 3, "alpha_schedule": "visits", "initial_q": 2}
@@ -242,9 +241,9 @@ def test_every_option_gives_the_same_bits_at_every_speed(agent, world, monkeypat
                 run.step() if go == "steps" else run.advance(size)
         return [each.tobytes() for each in (*arrays_of(run.learner.table), run.record.episodes)]
 
-    monkeypatch.setattr(tabular, "_compiled", {})
+    monkeypatch.setattr(fast_loops, "compiled", {})
     assert outcome("steps") == outcome("slices") == outcome("compiled")
-    (loop,) = tabular._compiled.values()
+    (loop,) = fast_loops.compiled.values()
     assert len(loop.signatures) == 1  # no option made it compile again
 
 

@@ -15,7 +15,7 @@ from agents.exploration import BY_USER, GREEDY
 from agents.rule import Array
 from agents.step_size import Counts
 from agents.traces import active_traces, cut_traces, new_traces
-from simulator.compiler import compile_for
+from simulator import fast_loops
 from simulator.errors import require
 from simulator.estimate import TableEstimate
 from simulator.history import History, Progress
@@ -23,16 +23,14 @@ from simulator.learners.base import AgentKind, Learner
 from simulator.learners.table_methods import Method
 from simulator.learners.table_settings import SETTINGS, by_visits
 from simulator.learners.table_witness import Witness
-from simulator.loop import Loop, Mind, Plan, Stop, as_it_is, make_loop
+from simulator.loop import Mind, Plan, Stop, as_it_is, make_loop
 from simulator.settings import Effect, Values
 from simulator.step import Explanation
-from simulator.worlds.base import Dynamics, World
+from simulator.worlds.base import World
 from simulator.worlds.continuous import ContinuousWorld
 from simulator.worlds.finite import FiniteWorld
 
 MOST_PAIRS = 10_000_000  # each takes 24 bytes, and a copy for every checkpoint
-
-_compiled: dict[tuple[Dynamics, Mind], Loop] = {}
 
 
 def bins_of(world: ContinuousWorld) -> Bins:
@@ -168,20 +166,19 @@ class TableLearner(Learner):
         return self.world.physics, self._bins, self.table, plan, history, progress, state, self.rng
 
     def advance(self, plan: Plan, history: History, progress: Progress, state: Any) -> Stop:
-        loop = _compiled.get((self.world.dynamics, self._mind), self._loop)
+        loop = fast_loops.compiled.get((self.world.dynamics, self._mind), self._loop)
         return loop(*self._arguments(plan, history, progress, state))
 
     def speed_up(
         self, plan: Plan, history: History, progress: Progress, state: Any
     ) -> Callable[[], None] | None:
         key = (self.world.dynamics, self._mind)
-        if key in _compiled or not self.world.dynamics.compilable:
+        if key in fast_loops.compiled or not self.world.dynamics.compilable:
             return None
         arguments = self._arguments(plan, history, progress, state)
 
         def compile_loop() -> None:
-            if key not in _compiled:
-                _compiled[key] = compile_for(make_loop(*key), arguments)
+            fast_loops.fast_loop(*key, arguments)
 
         return compile_loop
 

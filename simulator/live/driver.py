@@ -38,7 +38,7 @@ class Driver:
         self.player = Player(speed)
         self.notices = Notices()
         self.workers = Workers()
-        self._trimmer = Trimmer(self.workers.solver)
+        self._trimmer = Trimmer(self.workers.trimmer)
         self.saver = Saver(self.notices)
         self.pins: dict[str, tuple[Ghost, ...]] = {}  # by world
         self.put_aside: Lane | None = None

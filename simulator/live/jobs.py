@@ -56,7 +56,7 @@ def _step_back() -> None:
 class Workers:
     def __init__(self) -> None:
         self.compiler, self.solver = Worker("compiler"), Worker("solver")
-        self.exporter = Worker("exporter")
+        self.exporter, self.trimmer = Worker("exporter"), Worker("trimmer")
         self._process: Any = None
 
     def in_process(self, job: Callable[[], Result]) -> "Future[Result]":
@@ -69,7 +69,7 @@ class Workers:
         return future
 
     def close(self) -> None:
-        for worker in (self.compiler, self.solver, self.exporter):
+        for worker in (self.compiler, self.solver, self.exporter, self.trimmer):
             worker.close()
         if self._process:
             self._process.shutdown(kill_workers=True)

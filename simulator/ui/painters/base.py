@@ -70,9 +70,10 @@ class Painter(ABC):
             picture.blit(canvas.surface, (0, 0), area)
             return ui.spots[first:]
 
-        before = self._made.get(name)
-        spots = self.cached(name, (key, tuple(area)), draw_and_copy)
-        if self._made[name] is before:
+        key = key, tuple(area)
+        drawn_before = self._holds(name, key)
+        spots = self.cached(name, key, draw_and_copy)
+        if drawn_before:
             canvas.surface.blit(picture, area)
             for spot in spots:
                 ui.add(spot)
@@ -84,9 +85,13 @@ class Painter(ABC):
 
     def cached(self, name: str, key: Hashable, make: Callable[[], Made]) -> Made:
         """Made again only when `key`, the scale or the theme changes."""
-        canvas = self.context.canvas
-        key = key, canvas.scale, canvas.theme
-        if name not in self._made or self._made[name][0] != key:
-            self._made[name] = key, make()
+        if not self._holds(name, key):
+            self._made[name] = self._as_drawn(key), make()
         made: Made = self._made[name][1]
         return made
+
+    def _holds(self, name: str, key: Hashable) -> bool:
+        return name in self._made and self._made[name][0] == self._as_drawn(key)
+
+    def _as_drawn(self, key: Hashable) -> Hashable:
+        return key, self.context.canvas.scale, self.context.canvas.theme
