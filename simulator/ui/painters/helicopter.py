@@ -107,6 +107,7 @@ class HelicopterPainter(ContinuousPainter):
         if wind := self.context.settings["wind"]:
             text = f"wind {brief(abs(wind))} m/s {'→' if wind > 0 else '←'}"
             canvas.text(text, (rect.right - 22, rect.bottom - 86), SMALL, LIGHT, "right")
+        newest = None
         for step in list(self._recent)[-GUST_STEPS:]:
             if not (shown.step and (gust := motion.gust_of(step.detail))):
                 continue
@@ -116,6 +117,10 @@ class HelicopterPainter(ContinuousPainter):
                 heads = position + STREAKS + toward * (4 * age - 1.2)
                 for streak in camera.project(np.stack([heads - 0.9 * toward, heads], axis=1)):
                     canvas.lines(streak, colour)
-                tail, head = (camera.at(position - toward * reach) for reach in (3.3, 2.1))
-                canvas.arrow(tail, head, colour, 3)
-                canvas.text("gust", (tail[0], tail[1] - 16), LABEL, colour, "centre")
+                newest = toward, colour
+        if newest:  # several arrows would bury the helicopter
+            toward, colour = newest
+            tail, head = (camera.at(position - toward * reach) for reach in (3.3, 2.1))
+            canvas.arrow(tail, head, colour, 3)
+            away = 14 if tail[1] > head[1] + 8 else -16
+            canvas.text("gust", (tail[0], tail[1] + away), LABEL, colour, "centre")

@@ -185,8 +185,9 @@ class LanderPainter(ContinuousPainter):
             canvas.line((x, y), (x, top), LIGHT, 2)
             canvas.polygon([(x + 1, top), (x + 20, top + 7), (x + 1, top + 14)], FLAG)
         if ground[0][0] > rect.left + 4:
-            for x, y in (ground[0], ground[-1]):  # past these it has flown away
-                canvas.rule((x, rect.top), (x, y), mix(INK, BAD, 0.45), dash=5)
+            # Past these it has flown away. They stop short of the numbers in the corner.
+            for x, y in (ground[0], ground[-1]):
+                canvas.rule((x, rect.centery), (x, y), mix(INK, BAD, 0.45), dash=5)
 
     def _draw_flames(self, hull: Pose, action: int) -> None:
         flicker = 1 + 0.14 * math.sin(40 * self.context.shown.blend + 9 * hull[1])

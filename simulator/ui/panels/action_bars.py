@@ -57,8 +57,8 @@ def draw_action_bars(context: Context, rect: FRect) -> None:
     # In a terminal state all actions are one, however their estimates differ.
     alike = isinstance(world, FiniteWorld) and world.terminal[state]
     best = (run.estimate.choices([state])[0] | alike) & known.any()
-    area = inset(rect, 8, 38, 8, 10)
     rows = len(q) if len(q) <= MOST_ROWS else math.ceil(len(q) / 2)
+    area = inset(rect, 8, 34, 8, 6) if rows >= MOST_ROWS else inset(rect, 8, 38, 8, 10)
     paired, height = rows < len(q), min(area.height / rows, 36)
     width = area.width / (1 + paired)
     for index, action in enumerate(world.actions):
@@ -75,12 +75,13 @@ def draw_action_bars(context: Context, rect: FRect) -> None:
         canvas.text(label, (row.left + 27, y), style, ink)
         track = FRect(row.left + 96, row.centery - height / 4, row.width - 184, height / 2)
         if paired:  # no room beside the name, so under it
-            track = FRect(row.left + 27, row.bottom - 5, width - 35, 4)
+            track = FRect(row.left + 27, y + 8, width - 35, 3)
         canvas.box(track, theme.background, 4)
         zero, end = np.interp([0, q[index]], scale, (track.left, track.right)).tolist()
         fill = theme.accent if best[index] else mix(theme.background, theme.accent, 0.42)
         canvas.box(FRect(min(zero, end), track.top, abs(end - zero), track.height), fill, 4)
-        canvas.rule((zero, track.top - 2 * (not paired)), (zero, track.bottom + 2), theme.faint)
+        overhang = 1 if paired else 2
+        canvas.rule((zero, track.top - overhang), (zero, track.bottom + overhang), theme.faint)
         if len(exact) and np.isfinite(exact[index]):
             mark = float(np.interp(exact[index], scale, (track.left, track.right)))
             canvas.box(FRect(mark - 1, track.top - 3, 2, track.height + 6), theme.text, 1)
