@@ -4,10 +4,13 @@ import platform
 from pathlib import Path
 
 import pytest
+from processes import output_of
 
 from simulator.checkpoints import BLOCK
 from simulator.live.jobs import Worker
 from simulator.live.memory import Trimmer
+
+pytestmark = pytest.mark.skipif(platform.libc_ver()[0] != "glibc", reason="asks glibc and /proc")
 
 
 def resident_megabytes():
@@ -17,7 +20,6 @@ def resident_megabytes():
     return int(line.split()[1]) / 1000
 
 
-@pytest.mark.skipif(platform.libc_ver()[0] != "glibc", reason="only glibc keeps the gaps")
 def test_the_gaps_between_kept_blocks_are_handed_back():
     blocks = [bytes([1]) * BLOCK for _ in range(2000)]  # 131 MB
     del blocks[1::2]
@@ -26,3 +28,22 @@ def test_the_gaps_between_kept_blocks_are_handed_back():
     worker.submit(lambda: None).result()
     worker.close()
     assert resident_megabytes() < before - 50
+
+
+@pytest.mark.parametrize("world", ["lander", "gym:LunarLander-v3"])
+def test_box2d_episodes_leave_nothing_behind(world):
+    pytest.importorskip("Box2D")
+    script = f"""
+import gc
+from simulator.worlds import make_world
+from test_memory import resident_megabytes
+world = make_world({world!r})
+def after(episodes):
+    for seed in range(episodes):
+        world.reset(seed=seed)
+    gc.collect()
+    return resident_megabytes()
+print(-after(500) + after(3000))
+"""
+    # In a process of its own, where no earlier test has left room to leak into.
+    assert float(output_of("-c", script, PYTHONPATH="tests").split()[-1]) < 1.5  # not 5

@@ -10,6 +10,7 @@ from numpy.random import Generator
 
 from simulator.errors import QscopeError
 from simulator.worlds.base import Array, Outcome
+from simulator.worlds.box2d_leak import stop_box2d_leaking
 from simulator.worlds.lander_journal import CONDITIONS, SHOVE, STEP, Event, read_journal
 from simulator.worlds.lander_settings import ENGINES, Conditions
 
@@ -48,6 +49,7 @@ def stock_lander() -> Any:
             'the lander needs Box2D; install it with: pip install "gymnasium[box2d]" '
             "(it is built for Python 3.13 and older)"
         ) from error
+    stop_box2d_leaking()
     # Never given a render mode: that would make exhaust bodies which only rendering removes.
     return LunarLander()
 

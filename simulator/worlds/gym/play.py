@@ -7,6 +7,7 @@ from numpy.random import Generator
 
 from simulator.errors import QscopeError, WorldFailed, require
 from simulator.worlds.base import CUT_OFF, Outcome
+from simulator.worlds.box2d_leak import stop_box2d_leaking
 from simulator.worlds.gym.origin import Env, Origin, message_of
 
 State = tuple[float, ...]
@@ -56,6 +57,7 @@ class Play:
     def begin(self, seed: int) -> State:
         if self.env is None:
             self.env = self.origin.build()
+        stop_box2d_leaking()
         self._seed, self._frames = seed, []
         try:
             observation, _ = self.env.reset(seed=seed)
