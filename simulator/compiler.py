@@ -8,6 +8,8 @@ from collections.abc import Callable
 from pathlib import Path
 from typing import Any, cast
 
+from simulator.loop import Loop, Stop
+
 # Plain Python takes about this many steps in the time that loading the compiled loop does.
 WORTH_COMPILING = 20_000
 # Nothing in the loop allocates, so reference counting, which would cost more than the work, is off.
@@ -29,27 +31,39 @@ def _reach(function: Callable[..., Any], found: list[Any]) -> list[Any]:
     return found
 
 
-def compile_for(
-    function: Callable[..., Any], arguments: tuple[Any, ...], cache: bool = True
-) -> Callable[..., Any]:
-    """Machine code for `function` on arguments of these types. It runs without the GIL."""
+def _entry_to(loop: Loop) -> Loop:
+    """Without reference counting, numba leaks at every call that is given a random generator.
+
+    So it is on here, once around the whole loop. The arguments are named since numba is slow to
+    find the types of `*arguments`.
+    """
+
+    def entry(a: Any, b: Any, c: Any, d: Any, e: Any, f: Any, g: Any, h: Any) -> Stop:
+        return loop(a, b, c, d, e, f, g, h)
+
+    return entry
+
+
+def compile_for(loop: Loop, arguments: tuple[Any, ...], cache: bool = True) -> Loop:
+    """Machine code for `loop` on arguments of these types. It runs without the GIL."""
     import numba
     from numba.extending import register_jitable
 
-    used = _reach(function, [])
+    used = _reach(loop, [])
     with _lock:
         for helper in set(filter(inspect.isfunction, used)) - _registered:
             register_jitable(forceinline=True, **OPTIONS)(helper)
             _registered.add(helper)
-    # numba's cache watches only the loop's own file. Naming it after every source it draws on
+        entry = _entry_to(register_jitable(**OPTIONS)(loop))
+    # numba's cache watches only the entry's own file. Naming it after every source it draws on
     # means that an edited rule is never run stale.
     digest = hashlib.sha256()
-    for each in used:
+    for each in (loop, *used):
         digest.update(each.__qualname__.encode() + Path(inspect.getfile(each)).read_bytes())
-    function.__qualname__ = f"loop_{digest.hexdigest()[:16]}"
-    compiled = numba.njit(nogil=True, **OPTIONS)(function)
+    entry.__qualname__ = f"loop_{digest.hexdigest()[:16]}"
+    compiled = numba.njit(nogil=True)(entry)
     if cache:
         with contextlib.suppress(RuntimeError):  # nowhere to write: it compiles on every launch
             compiled.enable_caching()
     compiled.compile(tuple(numba.typeof(argument) for argument in arguments))
-    return cast(Callable[..., Any], compiled)
+    return cast(Loop, compiled)

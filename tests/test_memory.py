@@ -1,11 +1,14 @@
 """A long run's memory."""
 
+import gc
 import platform
+import tracemalloc
 from pathlib import Path
 
 import pytest
 from processes import output_of
 
+from simulator import Run
 from simulator.checkpoints import BLOCK
 from simulator.live.jobs import Worker
 from simulator.live.memory import Trimmer
@@ -47,3 +50,23 @@ print(-after(500) + after(3000))
 """
     # In a process of its own, where no earlier test has left room to leak into.
     assert float(output_of("-c", script, PYTHONPATH="tests").split()[-1]) < 1.5  # not 5
+
+
+@pytest.mark.parametrize("world", ["gridworld", "pendulum"])
+def test_slices_of_the_compiled_loop_leave_nothing_behind(world):
+    run = Run(world, "q-learning")
+    run.train(100_000)
+    assert run.speed_up() is None  # it is compiled already
+
+    def bytes_after(slices):
+        for _ in range(slices):
+            run.advance(1)
+        gc.collect()
+        return tracemalloc.get_traced_memory()[0]
+
+    tracemalloc.start()
+    try:
+        before = bytes_after(5000)  # by which Python's own caches are full
+        assert bytes_after(5000) - before < 80_000  # 48 bytes a slice would be 240,000
+    finally:
+        tracemalloc.stop()
