@@ -13,6 +13,7 @@ import time
 from collections.abc import Callable, Generator
 from contextlib import suppress
 from pathlib import Path
+from statistics import median
 from typing import Any
 
 import pygame
@@ -147,6 +148,34 @@ def hands(app: App, seconds: float) -> Script:
         yield from until(app, lambda was=was: context.run.settings["gamma"] != was)
         delays.append(1000 * (time.perf_counter() - clicked[-1]))
     return {"resting": resting, "delays": delays}
+
+
+def lecture(app: App, seconds: float) -> Script:
+    """Drag γ to and fro, half a second at a time, with half a second's learning between."""
+    yield from loaded(app)
+    rail, turns = app.context.ui.find("gamma").rect, []
+
+    def point(share: float) -> tuple[float, float]:
+        return rail.left + (
+            0.5 + 0.3 * (share, 1 - share)[len(turns) % 2]
+        ) * rail.width, rail.centery
+
+    while len(turns) < max(seconds, 2):
+        mouse(app, pygame.MOUSEMOTION, point(0))
+        mouse(app, pygame.MOUSEBUTTONDOWN, point(0))
+        drag = yield from spell(app, 0.5, lambda at: mouse(app, pygame.MOUSEMOTION, point(at), 1))
+        mouse(app, pygame.MOUSEBUTTONUP, point(1))
+        rest = yield from spell(app, 0.5)
+        turns.append((drag["frames"] + rest["frames"], rest["rate"]))
+    assert len(app.context.run.marks) >= len(turns), "the slider was not moved"
+    few = max(len(turns) // 6, 1)
+    return {
+        f"{when} {few}": {
+            "frames": [frame for frames, _ in some for frame in frames],
+            "rate": median(rate for _, rate in some),
+        }
+        for when, some in {"first": turns[:few], "last": turns[-few:]}.items()
+    }
 
 
 def soak(app: App, seconds: float) -> Script:

@@ -177,6 +177,14 @@ def _hands(display: str, cases: dict[str, Case], seconds: float) -> None:
     at_most("paused and untouched", max(each["resting"] for each in found.values()), "%", 5, 1)
 
 
+def _lecture(display: str, cases: dict[str, Case], drags: float) -> None:
+    found = {name: watch(display, "lecture", case, drags) for name, case in cases.items()}
+    spells = {(name, when): each for name in found for when, each in found[name].items()}
+    rows = ([*key, *frame_cells(each)] for key, each in spells.items())
+    table(f"{drags:g} drags of γ at full speed", ("world", "drags", *FRAME_HEAD), rows)
+    judge_frames({f"{name}, {when} drags": s["frames"] for (name, when), s in spells.items()})
+
+
 def _soak(display: str, cases: dict[str, Case], minutes: float) -> None:
     found = {name: watch(display, "soak", case, 60 * minutes) for name, case in cases.items()}
     rows = (
@@ -207,3 +215,5 @@ def window(options: Options) -> None:
             seconds = 0.3 if options.quick else 1.2
             _views(display, cases, seconds)
             _hands(display, few, seconds)
+            usual = {name: cases[name] for name in ("gridworld", "lander") if name in cases}
+            _lecture(display, usual or cases, 2 if options.quick else 120)

@@ -18,6 +18,7 @@ from simulator.worlds.base import World
 LONG_RUN = 100  # times the usual effort
 MOST_POINTS = 240
 FEWEST_IN_MEAN = 8
+MOST_BREAKS = 16
 SMOOTHING = 0.06  # the running mean looks back over this share of the plot
 
 
@@ -80,6 +81,23 @@ def breaks(marks: Sequence[Mark], measure: Measure) -> list[Mark]:
     return [mark for mark in marks if breaks_it(mark)]
 
 
+def spaced_breaks(
+    marks: Sequence[Mark], measure: Measure, steps: tuple[float, float], log: bool
+) -> list[Mark]:
+    """For a small plot. Where it would be crowded, the latest of neighbours stands for them."""
+    found = breaks(marks, measure)
+    if sum(steps[0] < mark.step for mark in found) <= MOST_BREAKS:
+        return found
+    at = np.clip([steps[1], steps[0], *(mark.step for mark in found)], *steps)
+    end, start, *places = (np.log1p(at) if log else at).tolist()
+    kept, limit = [], end
+    for mark, place in zip(found[::-1], places[::-1], strict=True):
+        if place <= limit:
+            kept.append(mark)
+            limit = place - (end - start) / MOST_BREAKS
+    return kept[::-1]
+
+
 def stretches(
     record: Record, marks: Sequence[Mark], measure: Measure, steps: tuple[float, float], log: bool
 ) -> list[Stretch]:
@@ -90,8 +108,9 @@ def stretches(
     edges = [(0, 0), *((mark.first_step, mark.step) for mark in breaks(marks, measure))]
     found = []
     for (_, after), (before, _) in pairwise([*edges, (steps[1], steps[1])]):
-        inside = (begins >= after) & (ends <= before) & (ends >= steps[0])
-        if inside.any():
+        first, last = ends.searchsorted(max(after, steps[0])), ends.searchsorted(before, "right")
+        inside = first + np.flatnonzero(begins[first:last] >= after)
+        if len(inside):
             found.append(_thinned(places[inside], ends[inside], sums[inside], counts[inside], span))
     return found if measure.noisy else [each._replace(smooth=each.values) for each in found]
 

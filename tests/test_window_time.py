@@ -193,3 +193,13 @@ def test_a_sweep_runs_in_its_panel(open_window):
     window.until(lambda: window.ui.find("Save results"))
     assert "6 of 6 trials" in window.text()
     assert "1 alpha = 0.5 3" in window.text()
+
+
+def test_a_knob_grasped_where_it_stands_makes_a_mark_of_its_own(open_window):
+    window = learned(open_window, steps=500)
+    window.drag(window.along("gamma", 0.3), window.along("gamma", 0.5))
+    first = window.run.steps
+    window.play_until(lambda: window.run.steps > first + 500)
+    window.drag(window.along("gamma", 0.5), window.along("gamma", 0.6), window.along("gamma", 0.7))
+    spans = [(mark.first_step, mark.step) for mark in window.run.marks]
+    assert spans == [(first, first), (window.run.steps, window.run.steps)]

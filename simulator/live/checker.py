@@ -8,6 +8,7 @@ import numpy as np
 
 from agents.rule import Array
 from simulator.live.jobs import Worker
+from simulator.live.thinning import worth_keeping
 from simulator.loop import NEVER
 from simulator.run import Run
 from simulator.stall import Stall, diagnose, has_stalled
@@ -16,6 +17,7 @@ from simulator.worlds.base import World
 from simulator.worlds.finite import FiniteWorld
 
 SAMPLE_GROWTH = 0.015
+NEWEST_SAMPLES = 600
 
 
 class Check(NamedTuple):
@@ -93,10 +95,10 @@ class Checker:
         effort, worst = run.setup.tuning.effort, self._truth.distance(run.learner.estimate(False))
         self._due = run.steps + int(max(1, effort / 300, SAMPLE_GROWTH * (run.steps - self._since)))
         before, after = self.distances[:, 0] < run.steps, self.distances[:, 0] > run.steps
-        self.distances = np.vstack(
-            [self.distances[before], (run.steps, worst.size), self.distances[after]]
-        )
-        steps, sizes = self._so_far()[self._so_far()[:, 0] >= self._since].T
+        rows = np.vstack([self.distances[before], (run.steps, worst.size), self.distances[after]])
+        self.distances = rows[worth_keeping(rows[:, 0], rows[:, 1], run.steps, NEWEST_SAMPLES)]
+        so_far = self._so_far()
+        steps, sizes = so_far[so_far[:, 0] >= self._since].T
         self._stall = None
         if not run.setup.agent.plans and has_stalled(steps, sizes, self._truth, effort):
             tries = self._tries()

@@ -3,12 +3,16 @@
 from collections.abc import Callable
 from concurrent.futures import Future
 from functools import partial
+from itertools import compress
 from typing import NamedTuple
+
+import numpy as np
 
 from simulator.estimate import Estimate
 from simulator.evaluation import Verdict, judge
 from simulator.live.beat import keep_off_the_beat
 from simulator.live.jobs import Workers
+from simulator.live.thinning import worth_keeping
 from simulator.loop import NEVER
 from simulator.run import Run
 from simulator.settings import Effect
@@ -16,6 +20,7 @@ from simulator.worlds.base import World
 from simulator.worlds.finite import FiniteWorld
 
 GROWTH = 0.08
+NEWEST_VERDICTS = 150
 
 
 class Trial(NamedTuple):
@@ -138,7 +143,10 @@ class Judge:
         return max(1, min(64, 2_000_000 // max(held, 1)))
 
     def _accept(self, trial: Trial, verdict: Verdict) -> None:
-        self.verdicts = dict(sorted({**self.verdicts, verdict.step: verdict}.items()))
+        verdicts = dict(sorted({**self.verdicts, verdict.step: verdict}.items()))
+        steps, grades = np.array(list(verdicts)), np.array([v.grade for v in verdicts.values()])
+        kept = worth_keeping(steps, -grades, self._run.steps, NEWEST_VERDICTS)
+        self.verdicts = dict(compress(verdicts.items(), kept))
         if trial.world is self._world and (
             self.champion is None or verdict.rank >= self.champion.verdict.rank
         ):

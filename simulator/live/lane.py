@@ -47,6 +47,7 @@ class Lane:
         self.later: Ghost | None = None  # its own curve, as far as it had got before going back
         self.rival: Lane | None = None  # the run that this one was forked from, and is racing
         self.strokes = Strokes()
+        self.dragging = False  # whether the latest drag of a slider has made its mark yet
         self.pilot = Pilot()
         self.practice: Rollout | None = None  # a person's flight that the agent is not shown
         self._practised: Step | None = None
@@ -177,7 +178,7 @@ class Lane:
         return any(lane.checker.solving or lane.judge.busy for lane in self.racers)
 
     def status(self) -> object:
-        news = self.checker.news, len(self.judge.verdicts), self.rival and self.rival.status()
+        news = self.checker.news, self.judge.verdicts, self.rival and self.rival.status()
         return self.run.steps, self.timeline.last_step, self._practised, news
 
     def change(self, settings: Values, continuing: bool = False) -> bool:

@@ -14,6 +14,8 @@ STILL_EXPLORING = 0.5
 def change(driver: Driver, settings: Values, continuing: bool = False) -> None:
     lane = driver.lane
     run = lane.run
+    # A knob that is grasped where it stands changes nothing, so the drag's mark begins later.
+    lane.dragging = continuing and lane.dragging
     setting = max((run.setup.declared[name] for name in settings), key=lambda each: each.effect)
     if setting.effect is Effect.RESTART:
         if any(run.settings[name] != value for name, value in settings.items()):
@@ -22,7 +24,8 @@ def change(driver: Driver, settings: Values, continuing: bool = False) -> None:
     if not run.changes_in(settings):
         return
     driver.branch()
-    lane.change(settings, continuing)
+    lane.change(settings, lane.dragging)
+    lane.dragging = True
     # The way back to a dropped future matters more than the offer.
     if (
         setting.effect >= Effect.ANSWER

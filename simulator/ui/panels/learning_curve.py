@@ -12,6 +12,7 @@ from simulator.curves import (
     close_up,
     greedy_stretches,
     measures,
+    spaced_breaks,
     stretches,
     target_of,
 )
@@ -70,14 +71,15 @@ def draw_measure(context: Context, rect: FRect, measure: Measure) -> str:
     """Each episode faintly, and their running mean boldly. Returns the latest mean."""
     run, theme = context.run, context.theme
     steps, log = span_of_steps(context)
-    own = stretches(run.record, run.marks, measure, steps, log)
-    greedy = greedy_stretches(run.verdicts, run.marks, measure, steps.low)
+    cuts = partial(spaced_breaks, measure=measure, steps=steps, log=log)
+    own = stretches(run.record, cuts(run.marks), measure, steps, log)
+    greedy = greedy_stretches(run.verdicts, cuts(run.marks), measure, steps.low)
     others = [(each.name, theme.faint, each.record, each.marks) for each in run.ghosts]
     others += [("original", theme.rival, run.rival.record, run.rival.marks)] if run.rival else []
     ghosts = [
         (name, colour, part)
         for name, colour, record, marks in others
-        for part in stretches(record, marks, measure, steps, log)
+        for part in stretches(record, cuts(marks), measure, steps, log)
     ]
     target = target_of(run.world, measure, run.check.truth if run.check else None)
     # The odd disaster is cut off, or it would flatten the rest.
