@@ -106,3 +106,22 @@ def test_a_table_gets_the_same_verdict_compiled_as_in_plain_python(monkeypatch, 
     plain = evaluation.judge(*arguments)
     assert compiled.means == pytest.approx(plain.means, rel=1e-12)
     assert compiled._replace(means={}) == plain._replace(means={})
+
+
+@pytest.mark.parametrize(("world", "slider"), [("gridworld", "gamma"), ("pendulum", "length")])
+def test_in_mid_drag_every_panel_is_as_if_drawn_afresh(open_window, monkeypatch, world, slider):
+    monkeypatch.setattr(heat, "SHRINK_AFTER_SECONDS", math.inf)
+    window = open_window(world, "q-learning", speed=20_000)
+    window.play_until(lambda: window.run.steps > 400)
+    window.post(pygame.MOUSEBUTTONDOWN, pos=window.move(window.along(slider, 0.3)), button=1)
+    window.settle()
+    pressed = window.run.settings[slider]
+    window.move(window.along(slider, 0.6), (1, 0, 0))
+    window.settle()
+    window.until(lambda: window.run.verdict and not window.context.shown.moving)
+    window.until(lambda: not window.session._driver.lane.expecting)
+    assert window.run.settings[slider] > pressed
+    in_turn = pygame.surfarray.array2d(window.ui.canvas.surface)
+    window.ui.stale = True
+    window.app.frame()
+    assert (pygame.surfarray.array2d(window.ui.canvas.surface) != in_turn).sum() < 40

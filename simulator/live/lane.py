@@ -55,6 +55,7 @@ class Lane:
         self._slice, self._brushed = Stride(SLICE_SECONDS), -BRUSH_SECONDS
         self._step_cost = SLICE_SECONDS / self._slice.steps
         self._marks: object = None
+        self._log_read: tuple[object, int] = None, 0  # which log, and how far
         self._world_as_seen: object = None
         self.notice_changes()
 
@@ -69,7 +70,11 @@ class Lane:
         self.source: Source = (
             setup.source._replace(layout=layout, edited=True) if edited else setup.source
         )
-        self.chosen = chosen_by_now(setup.chosen, run.log)
+        log, read = self._log_read
+        if log is not run.log:  # it has gone back
+            self.chosen, read = dict(setup.chosen), 0
+        self.chosen = chosen_by_now(self.chosen, run.log[read:])
+        self._log_read = run.log, len(run.log)
         telling = (
             name for name, each in run.world.settings.items() if each.effect >= Effect.ANSWER
         )

@@ -24,13 +24,13 @@ def change(driver: Driver, settings: Values, continuing: bool = False) -> None:
     if not run.changes_in(settings):
         return
     driver.branch()
-    lane.change(settings, lane.dragging)
-    lane.dragging = True
+    continuing, lane.dragging = lane.dragging, True
+    lane.change(settings, continuing)
     # The way back to a dropped future matters more than the offer.
     if (
         setting.effect >= Effect.ANSWER
         and run.steps
-        and not (run.setup.agent.plans or driver.offering_undo)
+        and not (continuing or run.setup.agent.plans or driver.offering_undo)
     ):
         _offer_to_relearn(driver, setting)
     if remark := _remark(driver, setting):

@@ -100,7 +100,7 @@ class Context:
         self.settled = self.session.caught_up
         before, self.snapshot = self.snapshot, self.session.snapshot
         commanded = before.commands_done != self.snapshot.commands_done
-        self.ui.stale |= commanded and not self.ui.dragging_on_stage
+        self.ui.stale |= commanded and not self.ui.steering
         self.ui.stale |= before.notice is not self.snapshot.notice
         if any(job.done() for job in self._jobs):
             self._jobs[:], self.ui.stale = [job for job in self._jobs if not job.done()], True

@@ -51,7 +51,7 @@ def _draw_panels(context: Context, layout: Layout) -> None:
     def panel(
         draw: Callable[[Context, FRect], None], rect: FRect, key: Hashable, every: float = 0
     ) -> None:
-        every = every if snapshot.playing else 0
+        every = every / (3 if context.ui.held else 1) if snapshot.playing else 0
         context.ui.region(draw.__name__, rect, key, partial(draw, context, rect), every)
 
     panel(draw_top_bar, layout.top_bar, run and (run.setup, id(run.verdict), run.world), 0.2)
@@ -60,7 +60,7 @@ def _draw_panels(context: Context, layout: Layout) -> None:
         return
     shown = context.shown
     step = shown.step
-    panel(draw_sidebar, layout.sidebar, settings_as_shown(context), 0.25)
+    panel(draw_sidebar, layout.sidebar, settings_as_shown(context), 0 if context.ui.held else 0.25)
     panel(draw_stage_frame, layout.stage, (run.setup, snapshot.notice))
     motion = shown.age if shown.moving or (context.rival and context.rival.shown.moving) else None
     panel(

@@ -52,7 +52,7 @@ class Spot:
     wheel: Callable[[float], object] | None = None
     key: Callable[[int], bool] | None = None
     readout: Callable[[Point], str] | None = None  # like a tip, but at once and for that point
-    on_stage: bool = False  # dragging it redraws only the stage
+    steers: bool = False  # dragging it acts on the run, so panels redraw as that changes, in turn
     keeps_keys: bool = False  # a click gives it the keyboard, as Tab would
     reveal: Callable[[], object] | None = None  # scrolls it into view
     invites: Callable[[str], bool] | None = None  # typing such a character anywhere clicks it
@@ -171,8 +171,8 @@ class Screen:
         return next((spot for spot in under if getattr(spot, having)), None)
 
     @property
-    def dragging_on_stage(self) -> bool:
-        return bool(self.held and (spot := self.find(self.held)) and spot.on_stage)
+    def steering(self) -> bool:
+        return bool(self.held and (spot := self.find(self.held)) and spot.steers)
 
     def is_hot(self, name: str) -> bool:
         return name == (self.held or self._hovered)
@@ -213,7 +213,7 @@ class Screen:
         if event.type == pygame.MOUSEMOTION:
             if held and held.drag:
                 held.drag(point)
-                self.stale |= not held.on_stage
+                self.stale |= not held.steers
             elif any(event.buttons[1:]) and (spot := self.spot_at(point, "pan")) and spot.pan:
                 spot.pan((point[0] - before[0], point[1] - before[1]))
                 self.stale = True

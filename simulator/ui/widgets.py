@@ -199,6 +199,7 @@ class Widgets(Screen):
         nudge: Callable[[int], object],
         tip: str = "",
         let_go: Callable[[], object] = lambda: None,
+        steers: bool = False,
     ) -> None:
         """`slide` is given a position from 0 to 1, and whether the drag was already under way."""
         canvas, theme = self.canvas, self.canvas.theme
@@ -215,9 +216,9 @@ class Widgets(Screen):
 
         key = on_arrows(lambda right, down: nudge(right - down))
         press, drag, area = partial(to, False), partial(to, True), rail.inflate(20, 18)
-        self.add(
-            Spot(name, area, tip, None, press, drag, lambda _: let_go(), key=key, keeps_keys=True)
-        )
+        spot = Spot(name, area, tip, None, press, drag, lambda _: let_go(), key=key)
+        spot.keeps_keys, spot.steers = True, steers
+        self.add(spot)
 
     def progress(self, rect: FRect, done: float) -> None:
         self.canvas.box(rect, self.canvas.theme.line, 2)

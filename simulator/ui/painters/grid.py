@@ -123,7 +123,7 @@ class GridPainter(FinitePainter):
 
         spot = Spot("board", rect, press=self._press, drag=self._drag, release=self._release)
         spot.pan, spot.wheel, spot.key = self.lens.pan, zoom, partial(self._key, rect)
-        spot.on_stage, spot.readout = True, None if editing else self.readout
+        spot.steers, spot.readout = True, None if editing else self.readout
         ui.add(spot)
         if ui.focus == "board":
             rows, columns = self.world.layout.shape

@@ -134,4 +134,4 @@ def _draw_slider(context: Context, setting: Setting, value: float, track: FRect,
     def nudge(direction: int) -> None:
         context.change({name: setting.nudged(context.settings[name], direction)})
 
-    context.ui.slider(name, track, setting.position(value), slide, nudge, tip, let_go)
+    context.ui.slider(name, track, setting.position(value), slide, nudge, tip, let_go, steers=True)
