@@ -72,10 +72,10 @@ def report_figure(path: Path, size: tuple[float, float] = (9, 5)) -> Iterator[Fi
 
 
 def add_heading(axes: Axes, title: str, subtitle: str) -> None:
-    axes.set_title(title, size=13, weight="semibold", pad=27 + 13 * subtitle.count("\n"))
+    axes.set_title(title, size=13, weight="semibold", pad=27 + 14 * subtitle.count("\n"))
     axes.annotate(
         subtitle, (0, 1), (0, 10), "axes fraction", "offset points",
-        color=DIM, size=9, va="bottom", linespacing=1.4,
+        color=DIM, size=9, va="bottom", linespacing=1.2,
     ).set_in_layout(False)  # fmt: skip
 
 

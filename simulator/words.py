@@ -28,11 +28,11 @@ def brief(value: float, digits: int = 3, signed: bool = False) -> str:
     return text.rstrip("0").rstrip(".") if "." in text and "e" not in text else text
 
 
-def compact(count: float) -> str:
+def compact(count: float, digits: int = 3) -> str:
     """950, 12.5k, 3M: for axes and rates."""
     for size, suffix in ((1e9, "B"), (1e6, "M"), (1e3, "k")):
         if abs(count) >= size * 0.9995:
-            return brief(count / size) + suffix
+            return brief(count / size, digits) + suffix
     return brief(count)
 
 

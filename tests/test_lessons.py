@@ -164,3 +164,21 @@ def test_hidden_answers_wait_for_a_guess(open_window):
     window.type("10")
     assert "Not quite: you said 10, and it is 12.5" in window.text()
     assert "6.25" not in window.text()
+
+
+def test_another_action_than_the_one_asked_about_is_taken_back(open_window):
+    window = open_window("rover")
+    window.click("Lessons", "menu 4. One Q-learning update")
+    for guess in ("20", "10", "7.5"):
+        window.click("guess")
+        window.type(guess)
+        steps = window.run.steps
+        window.press("left")
+        window.until(lambda: "that step was taken back" in window.text())
+        assert window.run.steps == window.run.end == steps
+        window.press("right")
+        window.until(lambda: "✓ Right." in window.text())
+        window.post(pygame.KEYDOWN, key=pygame.K_RETURN, mod=0, unicode="\r")
+        window.post(pygame.KEYUP, key=pygame.K_RETURN, mod=0, unicode="\r")
+        window.settle()
+    assert window.context.lesson is None

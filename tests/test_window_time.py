@@ -203,3 +203,16 @@ def test_a_knob_grasped_where_it_stands_makes_a_mark_of_its_own(open_window):
     window.drag(window.along("gamma", 0.5), window.along("gamma", 0.6), window.along("gamma", 0.7))
     spans = [(mark.first_step, mark.step) for mark in window.run.marks]
     assert spans == [(first, first), (window.run.steps, window.run.steps)]
+
+
+def test_the_distance_at_rest_is_of_this_step_and_a_drag_rewrites_no_history(open_window):
+    window = learned(open_window, steps=20_000, epsilon=0.5)
+    window.until(lambda: window.run.check.distances[-1, 0] == window.run.steps)
+    check = window.run.check
+    by_script = script("gridworld", window.run.steps, epsilon=0.5).learner.estimate().values
+    size = np.abs(by_script - check.truth.q)[check.truth.judged].max()
+    assert check.distances[-1, 1] == size
+    for share in (0.2, 0.5):
+        window.click(window.along("gamma", share))
+        window.until(lambda: window.run.check.truth.world is window.run.world)
+    assert window.run.check.distances[-2, 1] == size < window.run.check.distances[-1, 1]

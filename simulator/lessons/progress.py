@@ -55,6 +55,22 @@ def is_set(page: Page, run: RunView) -> bool:
     return bool(run.check.truth.best[state, action])
 
 
+def took_another_step(page: Page, run: RunView, from_step: int) -> bool:
+    """Whether the page asks about one action's update, and something else was done."""
+    if page.answer[0] != "update" or page.until_steps != 1 or not page.point_at.startswith("act "):
+        return False
+    taken = run.step and run.steps == from_step + 1 and run.world.actions[run.step.action].name
+    return run.steps > from_step and f"act {taken}" != page.point_at
+
+
+def take_back(driver: Driver, page: Page, step: int) -> None:
+    driver.travel(step)
+    driver.finish_journey()
+    driver.lane.branch()
+    asked = page.point_at.removeprefix("act ")
+    driver.notices.say(f"The question is about “{asked}”, so that step was taken back.", 8)
+
+
 class Marked(NamedTuple):
     right: bool
     text: str
@@ -68,7 +84,8 @@ def mark(page: Page, run: RunView, guess: Any) -> Marked:
     if page.choices:
         true = [label for label, (low, high) in page.choices.items() if low <= found <= high]
         verdict = f"this run says “{true[0]}”" if true else "this run says none of these"
-        return Marked(guess in true, f"You said “{guess}”; {verdict} ({brief(found)}).")
+        figure = f"a figure of {brief(found)}"
+        return Marked(guess in true, f"You said “{guess}”; {verdict}, with {figure}.")
     right = math.isclose(guess, found, rel_tol=USUAL_TOLERANCE, abs_tol=page.within or 1e-9)
     margin = brief(page.within) if page.within else f"{USUAL_TOLERANCE:.0%}"
     note = "" if right else f" Within {margin} counts as right."

@@ -43,9 +43,11 @@ class Checker:
         if self._solving:
             self._solving.cancel()
         elif self._run.steps and len(before) and not self._unsolved:
-            edge = self._run.steps - 0.01, before[-1, 1]  # so that the curve jumps at the change
+            # So that the curve jumps at the change, from where it stood before any at this step.
+            at = self._run.steps - 0.01
+            edge = at, before[before[:, 0] >= min(at, before[-1, 0])][0, 1]
             later = self.distances[len(before) :]
-            self.distances = np.vstack([before[before[:, 0] < edge[0]], edge, later])
+            self.distances = np.vstack([before[before[:, 0] < at], edge, later])
         self._unsolved, self._solving = twin, None
         if self._truth and self._truth.q.shape[0] != twin.model.size:
             self._truth = None
@@ -82,7 +84,7 @@ class Checker:
         waiting = self.solving and not len(self.distances)
         return 0 if waiting else NEVER if self.solving else max(self._due - self._run.steps, 1)
 
-    def update(self) -> None:
+    def update(self, resting: bool) -> None:
         run = self._run
         if world := self._unsolved:
             job, self._unsolved = partial(solve, world, run.settings["gamma"]), None
@@ -90,7 +92,9 @@ class Checker:
         if self._solving and self._solving.done():
             solved, self._solving = self._solving, None
             self._truth, self._due = solved.result(), run.steps
-        if self._solving or self._truth is None or run.steps < self._due:
+        # At rest the figure on the screen must be about this very step.
+        due = run.steps >= self._due or (resting and run.steps not in self.distances[:, 0])
+        if self._solving or self._truth is None or not due:
             return
         effort, worst = run.setup.tuning.effort, self._truth.distance(run.learner.estimate(False))
         self._due = run.steps + int(max(1, effort / 300, SAMPLE_GROWTH * (run.steps - self._since)))

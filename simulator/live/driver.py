@@ -107,6 +107,7 @@ class Driver:
         """Go to a step that has been reached before."""
         origin = self.journey.origin if self.journey else self.lane.run.steps
         self.player.start(Mode.PAUSED)
+        self.notices.remark = None
         step = min(max(step, 0), *(lane.timeline.end for lane in self.lane.racers))
         for lane in self.lane.racers:
             lane.set_out_for(step)

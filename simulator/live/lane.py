@@ -169,7 +169,7 @@ class Lane:
         for lane in self.racers:
             lane.notice_changes()
             if not lane._brushing:
-                lane.checker.update()
+                lane.checker.update(resting)
                 lane.judge.update(resting)
 
     @property

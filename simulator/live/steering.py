@@ -8,7 +8,7 @@ from simulator.live.player import Mode
 from simulator.settings import Effect, Setting, Values
 from simulator.words import share_of_moves
 
-STILL_EXPLORING = 0.5
+STILL_EXPLORING, ALL_EXPLORING = 0.5, 0.9
 
 
 def change(driver: Driver, settings: Values, continuing: bool = False) -> None:
@@ -39,6 +39,8 @@ def change(driver: Driver, settings: Values, continuing: bool = False) -> None:
 
 def _offer_to_relearn(driver: Driver, setting: Setting) -> None:
     epsilon = driver.lane.run.settings["epsilon"]
+    if epsilon >= ALL_EXPLORING:
+        return  # it is relearning already
     reason = "The agent learns them only by trying each action again"
     if epsilon < STILL_EXPLORING:
         reason += f", and {share_of_moves(epsilon, 'explores', 'explore')}"

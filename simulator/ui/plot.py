@@ -15,6 +15,7 @@ from simulator.words import brief, compact
 
 TICK = SMALL_NUMBER.sized(11.5)
 NOTE = SMALL.sized(11.5)
+MARKS_APART, CROWD = 4, 8
 
 
 def ticks(scale: Scale, most: int) -> list[float]:
@@ -65,15 +66,19 @@ class Plot:
             canvas.rule((area.left, y), (area.right, y), theme.line)
             canvas.text(text, (area.left - 8, y), TICK, theme.dim, "right")
         y = area.bottom + 14
-        last = f"{compact(self.steps.high)} steps" + (" (log)" if self._log else "")
-        room = area.right - canvas.text(last, (area.right, y), TICK, theme.dim, "right") - 24
+        # A close-up of a long run needs more digits to tell its ticks apart.
+        low, high = self.steps
+        digits = max(3, 2 + math.ceil(math.log10(high / max(high - low, 1))))
+        last = f"{compact(high, digits)} steps" + (" (log)" if self._log else "")
+        room = area.right - canvas.text(last, (area.right, y), TICK, theme.dim, "right") - 10
         powers = [10.0**power for power in range(math.ceil(math.log10(self.steps.high)))]
         taken = -math.inf
         for tick in powers if self._log else ticks(self.steps, 5):
-            x, text = float(self.x(tick)), compact(tick)
-            if self.steps.low <= tick and taken + 34 < x < room and tick == round(tick):
+            x, text = float(self.x(tick)), compact(tick, digits)
+            half = canvas.width(text, TICK) / 2
+            if low <= tick and taken < x - half and x + half < room and tick == round(tick):
                 canvas.text(text, (x, y), TICK, theme.dim, "centre")
-                taken = x
+                taken = x + half + 10
 
     def curve(self, steps: Array, values: Array, colour: Colour, width: float = 1) -> None:
         points = np.stack([self.x(steps), self.y(values)], axis=1)
@@ -101,17 +106,23 @@ class Plot:
         self._note(label, left, y + side, colour)
 
     def marks(self, marks: Sequence[Mark], worded: bool = True) -> None:
-        """Newest first, so that the newest get the room for their words."""
+        """Newest first, so that where they crowd the newest get the line and the words."""
         area, theme = self.area, self.canvas.theme
+        marks = [mark for mark in marks[::-1] if self.steps.low <= mark.step]
+        drawn: list[tuple[float, str]] = []
+        for x, mark in zip(self.x(np.array([m.step for m in marks])).tolist(), marks, strict=True):
+            if not drawn or x < drawn[-1][0] - MARKS_APART:
+                drawn.append((x, mark.text))
+        ink = theme.dim if len(drawn) < CROWD else theme.faint
+        for x, _ in drawn:
+            self.canvas.rule((x, area.top), (x, area.bottom), ink, dash=2.5)
         free_until = [math.inf, math.inf] if worded else []  # for each row of words
-        for mark in [mark for mark in marks[:-31:-1] if self.steps.low <= mark.step]:
-            x = float(self.x(mark.step))
-            self.canvas.rule((x, area.top), (x, area.bottom), theme.dim, dash=2.5)
-            width = self.canvas.width(mark.text, NOTE)
+        for x, text in drawn:
+            width = self.canvas.width(text, NOTE)
             left = x + 5 if x + width + 5 < area.right else max(x - width - 5, area.left)
             for row, until in enumerate(free_until):
                 if left + width < until:
-                    self._note(mark.text, left, area.bottom - 9 - 15 * row, theme.dim)
+                    self._note(text, left, area.bottom - 9 - 15 * row, theme.dim)
                     free_until[row] = left - 8
                     break
 

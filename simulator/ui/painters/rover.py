@@ -142,7 +142,8 @@ class RoverPainter(FinitePainter):
             ends = [(self.centre(self.path.states[end])[0], scene.bottom - 45) for end in (0, -1)]
             canvas.arrow(ends[0], ends[1], rgb("#7ee0a3"), 3)
         if self.has_agent:
-            self._draw_rover()
+            with canvas.clipped(scene):
+                self._draw_rover()
             draw_return(
                 self.context, FRect(rect.left, rect.bottom - SUM_HEIGHT, rect.width, SUM_HEIGHT)
             )
@@ -217,8 +218,9 @@ class RoverPainter(FinitePainter):
             text = text if known else "?"
             size = min(19, cell.height * 0.45, (cell.width - 8) / len(text) / 0.6)
             if size < 11:
-                text, size = brief(value, 2) if known else "?", 11
-                text = text if len(text) * 6.6 < cell.width else ""
+                shorter = brief(value, 2), brief(value, 1), fixed(value, 2), fixed(value, 1)
+                fitting = (each for each in shorter if len(each) * 6.6 < cell.width)
+                text, size = next(fitting, "") if known else "?", 11
             canvas.text(
                 text,
                 (cell.centerx, cell.centery + min(cell.height * 0.18, 9)),

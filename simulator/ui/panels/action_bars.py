@@ -32,7 +32,7 @@ def draw_action_bars(context: Context, rect: FRect) -> None:
     run, only_looking = context.run, context.run.setup.agent.plans
     where = "at the next start" if waiting else "now"
     if isinstance(world, FiniteWorld):
-        where = f"{where + ',' if waiting else 'at'} {world.place_name(state)}"
+        where = f"{'next, at' if waiting else 'at'} {world.place_name(state)}"
     probe = SliceAxes(context) if isinstance(world, ContinuousWorld) else None
     if probe and (probed := probe.probed_state):
         state, where, only_looking = tuple(probed), "at the probe ◆", True

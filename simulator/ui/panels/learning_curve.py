@@ -109,11 +109,11 @@ def draw_measure(context: Context, rect: FRect, measure: Measure) -> str:
         plot.curve(part.steps, part.smooth, theme.accent, 2)
     for name, (colour, part) in {name: (colour, part) for name, colour, part in ghosts}.items():
         plot.name_end(name, part.steps[-1], part.smooth[-1], mix(colour, theme.text, 0.3))
+    plot.marks(run.marks)
     if target:
         since = max((mark.step for mark in breaks(run.marks, measure)), default=0)
         whose = "fork: " if run.rival and run.check else ""
         plot.level(target[0], whose + target[1], theme.reward, since)
-    plot.marks(run.marks)
     if run.end > run.steps:
         plot.cursor(run.steps)
     if not run.episodes and not ghosts:
@@ -134,7 +134,7 @@ def draw_measure(context: Context, rect: FRect, measure: Measure) -> str:
 
 def _readout(context: Context, plot: Plot, named: dict[str, list[Stretch]], point: Point) -> str:
     lines = [f"Step {round(plot.step_at(point[0])):,}. Click to go back to it."]
-    lines += [mark.text for mark in context.run.marks if abs(plot.x(mark.step) - point[0]) < 4][-5:]
+    lines += [mark.text for mark in context.run.marks if abs(plot.x(mark.step) - point[0]) < 5][-5:]
     for name, parts in named.items():
         if parts:
             steps, _, smooth = (np.concatenate(each) for each in zip(*parts, strict=True))

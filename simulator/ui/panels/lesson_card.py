@@ -101,7 +101,9 @@ class LessonCard:
             return
         if not ready or self._from_step is None or run.steps < self._from_step:
             self._from_step = run.steps
-        if ready and (run.settled or run.steps >= self._from_step + page.until_steps):
+        if progress.took_another_step(page, run, self._from_step):
+            context.aimed(progress.take_back, page, self._from_step)()
+        elif ready and (run.settled or run.steps >= self._from_step + page.until_steps):
             context.command(Driver.pause)()
             self._marking = context.in_background(partial(progress.mark, page, run, self.guess))
 
@@ -134,9 +136,10 @@ class LessonCard:
         last = self.number == len(self.lesson.pages) - 1
         label = "Skip" if not done else "Finish" if last else "Next"
         button = FRect(rect.right - 100, rect.bottom - 44, 86, 32)
-        ui.button(
-            label, button, partial(self._turn_to, self.number + 1), primary=done, name="next page"
-        )
+        turn = partial(self._turn_to, self.number + 1)
+        ui.button(label, button, turn, "Or press Enter." * done, primary=done, name="next page")
+        if done and (spot := ui.find("next page")):
+            spot.invites = lambda typed: typed == "\r"
         ui.button(
             "Start over", FRect(rect.left + 14, button.top, 96, 32), partial(self._turn_to, 0)
         )

@@ -10,6 +10,7 @@ from simulator.ui.screen import Spot
 from simulator.ui.theme import BODY, mix
 
 STYLE = BODY.sized(13.5)
+CRAMPED = 330  # a stage lower than this cannot spare a third line
 
 
 def draw_notice(context: Context, area: FRect, notice: Notice) -> float:
@@ -17,17 +18,20 @@ def draw_notice(context: Context, area: FRect, notice: Notice) -> float:
     ui, canvas, theme = context.ui, context.canvas, context.theme
     widths = [ui.button_width(offer.label) for offer in notice.offers]
     room = area.width - 60 - sum(widths) - 8 * len(widths)
-    height = len(canvas.wrap(notice.text, STYLE, room)) * line_height(STYLE)
+    text = notice.text
+    if area.height < CRAMPED and len(canvas.wrap(text, STYLE, room)) > 2 and not notice.is_error:
+        text = text[: text.find(". ") + 1] or text  # the rest is in its tip
+    height = len(canvas.wrap(text, STYLE, room)) * line_height(STYLE)
     rect = FRect(area.topleft, (area.width, max(height + 12, 44)))
     edge = theme.error if notice.is_error else theme.accent
     canvas.box(rect, edge, 9)
     canvas.box(rect.inflate(-2, -2), mix(theme.panel, edge, 0.1))
-    canvas.paragraph(notice.text, (rect.left + 14, rect.centery - height / 2), room, STYLE)
+    canvas.paragraph(text, (rect.left + 14, rect.centery - height / 2), room, STYLE)
     if notice.progress:
         ui.progress(
             FRect(rect.left + room * 0.6, rect.centery - 2, room * 0.4, 5), notice.progress()
         )
-    ui.add(Spot("notice", rect))
+    ui.add(Spot("notice", rect, "" if text == notice.text else notice.text))
     left = rect.left + room + 22
     for index, (offer, width) in enumerate(zip(notice.offers, widths, strict=True)):
         button = FRect(left, rect.centery - 16, width, 32)
