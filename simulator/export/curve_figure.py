@@ -25,7 +25,7 @@ from simulator.marks import Mark
 from simulator.notes import read_notes
 from simulator.run import Run
 from simulator.truth import solve
-from simulator.words import brief, compact, plural
+from simulator.words import brief, compact
 from simulator.worlds.finite import FiniteWorld
 
 BLUE, ORANGE, GREEN = COLOURS[:3]
@@ -106,17 +106,18 @@ def _draw_marks(axes: Axes, marks: Sequence[Mark], worded: bool) -> None:
     last = axes.get_xlim()[1]
     crowds: list[list[Mark]] = []  # the latest of each speaks for it
     for mark in reversed(marks):
-        axes.axvline(mark.step, color=DIM, linewidth=0.8, linestyle=":")
+        axes.axvline(mark.step, color=DIM, linewidth=0.8, linestyle=":", zorder=1.8)
         if mark.first_step < mark.step:
             axes.axvspan(mark.first_step, mark.step, color=DIM, alpha=0.1, linewidth=0)
         if not crowds or mark.step <= crowds[-1][0].step - WORDS_APART * last:
             crowds.append([])
         crowds[-1].append(mark)
     for mark, *earlier in crowds if worded else ():
-        words = mark.text + (f", after {plural(len(earlier), 'other')}" if earlier else "")
+        words = mark.text + (f" and {len(earlier)} more" if earlier else "")
         side = 1 if mark.step < 0.03 * last else -1  # at the very left, the words go right
         axes.annotate(
             words, (mark.step, 0.02), (3 * side, 0), ("data", "axes fraction"),
             "offset points", rotation=90, ha="left" if side > 0 else "right", va="bottom",
+            zorder=1.9,  # over the marks, and under the curves
             size=8.5, color=DIM, bbox={"fc": "white", "ec": "none", "alpha": 0.8, "pad": 1},
         )  # fmt: skip

@@ -59,6 +59,11 @@ class Canvas:
     def rect(self) -> FRect:
         return FRect(0, 0, self.surface.width / self.scale, self.surface.height / self.scale)
 
+    @property
+    def visible(self) -> FRect:
+        """What is not clipped away."""
+        return FRect([each / self.scale for each in self.surface.get_clip()])
+
     def pixels(self, rect: FRect) -> pygame.Rect:
         left, top = round(rect.left * self.scale), round(rect.top * self.scale)
         right, bottom = round(rect.right * self.scale), round(rect.bottom * self.scale)

@@ -136,8 +136,7 @@ class Screen:
         if (reveal := self.reveal) is not None:
             whole = spot.rect
             spot.reveal = lambda: reveal(whole)
-        clip, scale = self.canvas.surface.get_clip(), self.canvas.scale
-        spot.rect = spot.rect.clip(FRect([each / scale for each in clip]))
+        spot.rect = spot.rect.clip(self.canvas.visible)
         self._spots.append(spot)
 
     @contextmanager

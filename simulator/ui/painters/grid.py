@@ -190,6 +190,8 @@ class GridPainter(FinitePainter):
         label = FRect(0, 0, canvas.width(word, style) + 12, 17)
         x, y = centre[0] + direction[0] * size * 0.3, centre[1] + direction[1] * size * 0.35
         label.center = x, y + (1 if direction[1] > 0 else -1) * (size * 0.06 + 10)
+        if canvas.visible.collidepoint(centre):  # at the board's edge it would be cut off
+            label.clamp_ip(canvas.visible)
         canvas.box(label, self.context.theme.error, 8)
         canvas.text(word, label.center, style, self.context.theme.on_accent, "centre")
 
