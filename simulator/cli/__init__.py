@@ -1,5 +1,6 @@
 """The command line."""
 
+import gc
 import sys
 from pathlib import Path
 
@@ -45,6 +46,7 @@ def qscope() -> None:
 
 
 def main(arguments: list[str] | None = None) -> None:
+    gc.freeze()  # or leaving would search all that was imported for garbage
     try:
         qscope.main(arguments, "qscope", standalone_mode=False)
     except click.NoSuchOption as error:
