@@ -156,9 +156,8 @@ def lecture(app: App, seconds: float) -> Script:
     rail, turns = app.context.ui.find("gamma").rect, []
 
     def point(share: float) -> tuple[float, float]:
-        return rail.left + (
-            0.5 + 0.3 * (share, 1 - share)[len(turns) % 2]
-        ) * rail.width, rail.centery
+        share = 1 - share if len(turns) % 2 else share
+        return rail.left + (0.5 + 0.3 * share) * rail.width, rail.centery
 
     while len(turns) < max(seconds, 2):
         mouse(app, pygame.MOUSEMOTION, point(0))

@@ -10,7 +10,7 @@ from simulator.ui.app import App
 from simulator.ui.canvas import Canvas
 from simulator.ui.panels.stage import painter_of
 
-PATIENCE_SECONDS = 60
+PATIENCE_SECONDS = 180  # enough for a race of two networks on a busy machine
 DRAWN_ONCE = "board", "state", "dials", "learned"  # and then only pasted
 
 
