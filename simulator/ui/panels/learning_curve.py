@@ -72,8 +72,9 @@ def draw_measure(context: Context, rect: FRect, measure: Measure) -> str:
     run, theme = context.run, context.theme
     steps, log = span_of_steps(context)
     cuts = partial(spaced_breaks, measure=measure, steps=steps, log=log)
-    own = stretches(run.record, cuts(run.marks), measure, steps, log)
-    greedy = greedy_stretches(run.verdicts, cuts(run.marks), measure, steps.low)
+    own_cuts = cuts(run.marks)
+    own = stretches(run.record, own_cuts, measure, steps, log)
+    greedy = greedy_stretches(run.verdicts, own_cuts, measure, steps.low)
     others = [(each.name, theme.faint, each.record, each.marks) for each in run.ghosts]
     others += [("original", theme.rival, run.rival.record, run.rival.marks)] if run.rival else []
     ghosts = [
