@@ -81,7 +81,7 @@ class Driver:
         copy = Lane(lane.timeline.copy(), self.workers)
         copy.ghosts, copy.later, copy.pace.seconds = lane.ghosts, lane.later, lane.pace.seconds
         copy.judge.verdicts, copy.judge.champion = lane.judge.verdicts, lane.judge.champion
-        copy.checker.distances = lane.checker.distances
+        copy.checker.distances, copy.lesson = lane.checker.distances, lane.lesson
         return copy
 
     def branch(self) -> None:

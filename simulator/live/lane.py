@@ -46,6 +46,7 @@ class Lane:
         self.ghosts: tuple[Ghost, ...] = ()
         self.later: Ghost | None = None  # its own curve, as far as it had got before going back
         self.rival: Lane | None = None  # the run that this one was forked from, and is racing
+        self.lesson: Values | None = None  # the page of a lesson that it is on, as plain data
         self.strokes = Strokes()
         self.dragging = False  # whether the latest drag of a slider has made its mark yet
         self.pilot = Pilot()
@@ -259,4 +260,5 @@ class Lane:
             champion=self.judge.champion,
             inside=run.learner.inside(),
             rival=self.rival.view() if self.rival else None,
+            lesson=self.lesson,
         )

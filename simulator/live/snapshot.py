@@ -71,6 +71,7 @@ class RunView:
     champion: Champion | None
     inside: Inside | None
     rival: "RunView | None"
+    lesson: Values | None  # the page of a lesson that the run is on
 
     @property
     def edited(self) -> bool:
