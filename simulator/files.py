@@ -1,7 +1,11 @@
-"""Writing a file so that a crash or a full disk never damages the one before it."""
+"""Writing a file so that nothing is lost: not to a crash, a full disk or a name already in use."""
 
+import io
+import itertools
 import os
 import secrets
+import sys
+import time
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
@@ -9,23 +13,55 @@ from typing import BinaryIO
 
 from simulator.errors import QscopeError
 
+DRAFT = ".qscope-{}.part"
+ABANDONED_SECONDS = 600  # no write takes this long, so an older draft has lost its writer
+
 
 @contextmanager
 def written_whole(path: Path) -> Iterator[BinaryIO]:
-    """The file appears under its name only once all of it is on the disk."""
-    target = Path(os.path.realpath(path))
-    draft = target.with_name(f".qscope-{secrets.token_hex(4)}.part")
+    """The folder is not touched until the block ends, so slow work can be killed at any time."""
+    content = io.BytesIO()
     try:
-        with draft.open("xb") as file:
-            yield file
-            file.flush()
-            os.fsync(file.fileno())
-        draft.replace(target)
+        yield content
+        _put(Path(os.path.realpath(path)), content.getvalue())
     except OSError as error:
         raise QscopeError(f"{path} could not be written: {error.strerror or error}") from error
-    finally:
-        with suppress(OSError):
-            draft.unlink()
+
+
+def write_keeping(path: Path, content: bytes) -> Path | None:
+    """Write under a name that the user chose. Returns where a different earlier file is kept."""
+    kept = keep_earlier(path, unless=content)
+    with written_whole(path) as file:
+        file.write(content)
+    return kept
+
+
+def keep_earlier(path: Path, unless: bytes | None = None) -> Path | None:
+    """Copy a file that is about to be replaced: `map.csv` to `map.earlier-1.csv`, then `-2`.
+
+    None if there is no such file, or if it holds just `unless`. If it cannot be kept, this raises
+    a `QscopeError`, and the caller must not replace it.
+    """
+    try:
+        if not path.is_file() or (content := path.read_bytes()) == unless:
+            return None
+        for number in itertools.count(1):
+            copy = path.with_name(f"{path.stem}.earlier-{number}{path.suffix}")
+            if not os.path.lexists(copy):
+                _put(copy, content)
+                break
+            if copy.is_file() and not copy.is_symlink() and copy.read_bytes() == content:
+                break
+    except OSError as error:
+        raise QscopeError(
+            f"{path} was left as it is, since no copy of it could be kept: {error.strerror}"
+        ) from error
+    return copy
+
+
+def kept_note(kept: Path | None) -> str:
+    """A sentence to follow "Saved …." or "Wrote ….", with its leading space."""
+    return f" The file that it replaced is kept as {kept}." if kept else ""
 
 
 def check_writable(path: Path) -> None:
@@ -35,3 +71,43 @@ def check_writable(path: Path) -> None:
         raise QscopeError(
             f"{path} cannot be written: name a file in a folder that you can write to"
         )
+
+
+def _put(target: Path, content: bytes) -> None:
+    """The file appears under its name only once all of it is on the disk."""
+    _clear_abandoned_drafts(target.parent)
+    draft = target.with_name(DRAFT.format(secrets.token_hex(4)))
+    try:
+        if not _drafted_unseen(draft, content):
+            with draft.open("xb") as file:
+                _fill(file, content)
+        draft.replace(target)
+    finally:
+        with suppress(OSError):
+            draft.unlink()
+
+
+def _drafted_unseen(draft: Path, content: bytes) -> bool:
+    """On most Linux disks a file can be filled before it has a name, so a kill leaves nothing."""
+    if sys.platform == "linux":
+        with suppress(OSError):
+            number = os.open(draft.parent, os.O_TMPFILE | os.O_WRONLY, 0o666)
+            with os.fdopen(number, "wb") as file:
+                _fill(file, content)
+                # Python follows the link in /proc only if it is given a `src_dir_fd`.
+                os.link(f"/proc/self/fd/{number}", draft, src_dir_fd=number)
+            return True
+    return False
+
+
+def _fill(file: BinaryIO, content: bytes) -> None:
+    file.write(content)
+    file.flush()
+    os.fsync(file.fileno())
+
+
+def _clear_abandoned_drafts(folder: Path) -> None:
+    with suppress(OSError):
+        for draft in folder.glob(DRAFT.format("[0-9a-f]" * 8)):
+            if time.time() - draft.stat().st_mtime > ABANDONED_SECONDS:
+                draft.unlink()
