@@ -50,17 +50,20 @@ def compile_for(loop: Loop, arguments: tuple[Any, ...], cache: bool = True) -> L
     from numba.extending import register_jitable
 
     used = _reach(loop, [])
-    with _lock:
-        for helper in set(filter(inspect.isfunction, used)) - _registered:
-            register_jitable(forceinline=True, **OPTIONS)(helper)
-            _registered.add(helper)
-        entry = _entry_to(register_jitable(**OPTIONS)(loop))
     # numba's cache watches only the entry's own file. Naming it after every source it draws on
     # means that an edited rule is never run stale.
     digest = hashlib.sha256()
     for each in (loop, *used):
         digest.update(each.__qualname__.encode() + Path(inspect.getfile(each)).read_bytes())
-    entry.__qualname__ = f"loop_{digest.hexdigest()[:16]}"
+    name = f"loop_{digest.hexdigest()[:16]}"
+    # Cached code is linked by name, so of two loops with one name the first would run for both.
+    loop.__qualname__ = f"inner_{name}"
+    with _lock:
+        for helper in set(filter(inspect.isfunction, used)) - _registered:
+            register_jitable(forceinline=True, **OPTIONS)(helper)
+            _registered.add(helper)
+        entry = _entry_to(register_jitable(**OPTIONS)(loop))
+    entry.__qualname__ = name
     compiled = numba.njit(nogil=True)(entry)
     if cache:
         with contextlib.suppress(RuntimeError):  # nowhere to write: it compiles on every launch
