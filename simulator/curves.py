@@ -5,10 +5,12 @@ from itertools import pairwise
 from typing import NamedTuple
 
 import numpy as np
+from numpy.lib.stride_tricks import sliding_window_view
 
 from agents.rule import Array
+from simulator.axis import STEPS, Axis, samples_of
 from simulator.evaluation import Verdict
-from simulator.history import BUCKET_ENDS, DISCOUNTED, END_STEP, LENGTH, SCORE, TOTAL, Record
+from simulator.history import DISCOUNTED, LENGTH, SCORE, TOTAL, Record
 from simulator.marks import Mark
 from simulator.settings import Effect
 from simulator.truth import Truth
@@ -19,7 +21,10 @@ LONG_RUN = 100  # times the usual effort
 MOST_POINTS = 240
 FEWEST_IN_MEAN = 8
 MOST_BREAKS = 16
-SMOOTHING = 0.06  # the running mean looks back over this share of the plot
+SMOOTHING = 0.06  # the running mean looks back over about this share of the plot
+NEIGHBOURS = 15  # points that say how closely episodes usually lie
+
+Span = tuple[float, float]
 
 
 class Measure(NamedTuple):
@@ -82,13 +87,14 @@ def breaks(marks: Sequence[Mark], measure: Measure) -> list[Mark]:
 
 
 def spaced_breaks(
-    marks: Sequence[Mark], measure: Measure, steps: tuple[float, float], log: bool
+    marks: Sequence[Mark], measure: Measure, span: Span, log: bool, axis: Axis = STEPS
 ) -> list[Mark]:
     """For a small plot. Where it would be crowded, the latest of neighbours stands for them."""
     found = breaks(marks, measure)
-    if sum(steps[0] < mark.step for mark in found) <= MOST_BREAKS:
+    at = axis.place(np.array([mark.step for mark in found]))
+    if (span[0] < at).sum() <= MOST_BREAKS:
         return found
-    at = np.clip([steps[1], steps[0], *(mark.step for mark in found)], *steps)
+    at = np.clip([span[1], span[0], *at], *span)
     end, start, *places = (np.log1p(at) if log else at).tolist()
     kept, limit = [], end
     for mark, place in zip(found[::-1], places[::-1], strict=True):
@@ -99,19 +105,27 @@ def spaced_breaks(
 
 
 def stretches(
-    record: Record, marks: Sequence[Mark], measure: Measure, steps: tuple[float, float], log: bool
+    record: Record,
+    marks: Sequence[Mark],
+    measure: Measure,
+    span: Span,
+    log: bool,
+    axis: Axis = STEPS,
 ) -> list[Stretch]:
-    """The curve over a span of steps. An episode that straddles a change is left out."""
-    begins, ends, sums, counts = _samples(record, measure.column)
+    """The curve over a span of the axis. An episode that straddles a change is left out."""
+    begins, ends, numbers, counts, sums = samples_of(record, measure.column)
+    along = numbers if axis.by_episode else ends
+    earliest, latest = along.searchsorted(span[0]), along.searchsorted(span[1], "right")
     stretch = np.log1p if log else np.asarray
-    places, span = stretch(ends), float(np.ptp(stretch(steps)))
+    places, length = stretch(along), float(np.ptp(stretch(span)))
     edges = [(0, 0), *((mark.first_step, mark.step) for mark in breaks(marks, measure))]
     found = []
-    for (_, after), (before, _) in pairwise([*edges, (steps[1], steps[1])]):
-        first, last = ends.searchsorted(max(after, steps[0])), ends.searchsorted(before, "right")
-        inside = first + np.flatnonzero(begins[first:last] >= after)
-        if len(inside):
-            found.append(_thinned(places[inside], ends[inside], sums[inside], counts[inside], span))
+    for (_, after), (before, _) in pairwise([*edges, (np.inf, np.inf)]):
+        first = max(ends.searchsorted(after), earliest)
+        last = min(ends.searchsorted(before, "right"), latest)
+        kept = first + np.flatnonzero(begins[first:last] >= after)
+        if len(kept):
+            found.append(_thinned(places[kept], ends[kept], sums[kept], counts[kept], length))
     return found if measure.noisy else [each._replace(smooth=each.values) for each in found]
 
 
@@ -127,24 +141,21 @@ def greedy_stretches(
     return [Stretch(steps, values, values) for steps, values in parts if len(steps)]
 
 
-def _samples(record: Record, column: int) -> tuple[Array, Array, Array, Array]:
-    """First step, last step, sum and count: of buckets as far as needed, then of episodes."""
-    episodes = record.episodes
-    buckets = np.zeros(0, int)
-    if record.count > len(episodes):
-        needed = np.searchsorted(BUCKET_ENDS, episodes[0, END_STEP])
-        buckets = np.flatnonzero(record.buckets[: needed + 1, 0])
-        if needed < len(record.buckets) - 1:
-            episodes = episodes[episodes[:, END_STEP] > BUCKET_ENDS[needed]]
-        else:
-            buckets = buckets[:-1]  # still filling, so the episodes stand in for it
-    ends = episodes[:, END_STEP]
-    return (
-        np.concatenate([BUCKET_ENDS[np.maximum(buckets - 1, 0)], ends - episodes[:, LENGTH]]),
-        np.concatenate([BUCKET_ENDS[buckets], ends]),
-        np.concatenate([record.buckets[buckets, column], episodes[:, column]]),
-        np.concatenate([record.buckets[buckets, 0], np.ones(len(ends))]),
-    )
+def split_at(parts: Sequence[Stretch], floor: float, axis: Axis) -> tuple[list[Stretch], Array]:
+    """Greedy tests as lines through those above a plot's floor, and the steps of all the others.
+
+    A policy that walks in circles has a ruinous or infinite return, which no line should lead to.
+    Where that keeps happening the tests stand singly, since lines would join only scraps.
+    """
+    lines, below = [], [np.zeros(0)]
+    for part in parts:
+        newest = np.diff(axis.place(part.steps), append=np.inf) > 0  # of those at one place
+        steps, values = part.steps[newest], part.values[newest]
+        below.append(steps[values < floor])
+        shown = np.flatnonzero(values >= floor)
+        pieces = shown[:, None] if (np.diff(shown) > 1).any() else shown[None]
+        lines += [Stretch(steps[at], values[at], values[at]) for at in pieces if len(at)]
+    return lines, np.concatenate(below)
 
 
 def _thinned(places: Array, ends: Array, sums: Array, counts: Array, span: float) -> Stretch:
@@ -156,14 +167,45 @@ def _thinned(places: Array, ends: Array, sums: Array, counts: Array, span: float
     sums, counts = np.add.reduceat(sums, firsts), np.add.reduceat(counts, firsts)
     summed, counted = (np.concatenate([[0], each.cumsum()]) for each in (sums, counts))
     # The window is short at first, so that early learning is not smeared.
-    by_place = np.searchsorted(
-        places, places - np.minimum(SMOOTHING * span, (places - places[0]) / 3)
-    )
-    by_count = np.searchsorted(counted, counted[1:] - FEWEST_IN_MEAN, side="right") - 1
-    back = np.maximum(np.minimum(by_place, by_count), 0)
+    window = np.minimum(SMOOTHING * span, (places - places[0]) / 3)
+    # It holds as many episodes as would usually fit. Were it a span of steps, one long episode
+    # would crowd the others out of it, and so count for more than they do.
+    wanted = np.maximum(window * _usual_density(places, counts), FEWEST_IN_MEAN)
+    back = np.maximum(np.searchsorted(counted, counted[1:] - wanted, side="right") - 1, 0)
     return Stretch(
         steps, sums / counts, (summed[1:] - summed[back]) / (counted[1:] - counted[back])
     )
+
+
+def _usual_density(places: Array, counts: Array) -> Array:
+    """Episodes for each unit of the axis, as the median up to each place."""
+    density = np.concatenate([np.zeros(NEIGHBOURS), counts[1:] / np.diff(places)])
+    return np.sort(sliding_window_view(density, NEIGHBOURS))[:, NEIGHBOURS // 2]
+
+
+def heights_to_show(
+    faint: Sequence[Stretch],
+    bold: Sequence[Stretch],
+    greedy: Sequence[Stretch],
+    levels: Sequence[float],
+    log: bool,
+) -> Array:
+    """What the vertical axis must reach. The odd disaster is left out, or it would flatten the
+    rest; a level, and where each curve now stands, never are."""
+    heights = [np.percentile(part.values, [5, 100]) for part in faint]
+    heights += [np.percentile(part.smooth, [2, 100]) for part in bold]
+    fixed = np.array([*levels, *(part.smooth[-1] for part in bold)])
+    every = np.concatenate([*heights, fixed, [0]])
+    tests = np.concatenate([[], *(part.values for part in greedy)])
+    every = np.append(every, tests[np.isfinite(tests)].max(initial=0))
+    if bold and not log:
+        since = max(part.steps[-1] for part in bold) / 5
+        later = np.concatenate([part.smooth[part.steps > since] for part in bold])
+        if near_view := close_up(every.min(), np.percentile(later, 10), every.max()):
+            every = np.array([near_view[0], every.max(), *fixed])
+    latest = np.array([part.values[-1] for part in greedy])
+    near = latest >= every.min() - (np.ptp(every) or np.inf)
+    return np.append(every, latest[near & np.isfinite(latest)])
 
 
 def close_up(lowest: float, floor: float, top: float) -> tuple[float, float] | None:

@@ -79,8 +79,8 @@ def add_heading(axes: Axes, title: str, subtitle: str) -> None:
     ).set_in_layout(False)  # fmt: skip
 
 
-def steps_along(axes: Axes, last_step: float) -> None:
-    axes.set(xlabel="Steps", xlim=(0, last_step))
+def steps_along(axes: Axes, last_step: float, label: str = "Steps") -> None:
+    axes.set(xlabel=label, xlim=(0, last_step))
     axes.xaxis.set_major_locator(MaxNLocator(8, steps=[1, 2, 5, 10], integer=True))
     axes.xaxis.set_major_formatter(FuncFormatter(lambda step, _: compact(step)))
 

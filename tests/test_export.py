@@ -18,8 +18,9 @@ from simulator.evaluation import judge
 from simulator.export.gif import write_gif
 from simulator.export.kinds import KINDS
 from simulator.export.shades import Shades
-from simulator.export.steps import write_steps
+from simulator.export.steps import steps_table
 from simulator.history import NEWEST
+from simulator.timeline import Timeline
 
 
 def trained(world, steps, agent=None, **settings):
@@ -134,11 +135,12 @@ def test_steps_of_an_unfinished_episode(export):
     assert column(rows_of(path), "step") == [1, 2, 3, 4, 5] and "No episode has" in notes[0]
 
 
-def test_a_replay_that_goes_astray_says_so(tmp_path):
+def test_a_replay_that_goes_astray_says_so():
     run = Run("gridworld", step_reward=-0.1)
     run.learner.rng.random(9)  # which no log records
     run.train(episodes=4)
-    assert "did not arrive" in write_steps(run, tmp_path / "out.csv", lambda share: None)[0]
+    table = steps_table(Timeline(run), lambda share: None)
+    assert list(table.rows) and "did not arrive" in table.notes[0]
 
 
 def test_curves_name_the_run_and_show_its_notes(export):

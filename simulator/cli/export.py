@@ -3,12 +3,15 @@
 import os
 from collections.abc import Iterator
 from contextlib import contextmanager
+from functools import partial
 from pathlib import Path
 
 import click
 
+from simulator.axis import AXES
 from simulator.cli.options import json_option, trust_option
 from simulator.cli.output import print_json
+from simulator.errors import QscopeError
 from simulator.export.kinds import (
     FIGURE,
     TABLE,
@@ -18,19 +21,31 @@ from simulator.export.kinds import (
     check_applies,
     kind_for,
 )
-from simulator.files import check_writable
+from simulator.export.subject import Subject
+from simulator.files import check_writable, keep_earlier, kept_note
 from simulator.run import Run
+from simulator.timeline import Timeline
 
 
 @click.command()
 @click.argument("file", metavar="RUN.qscope", type=click.Path(path_type=Path))
 @click.argument("out", metavar="OUT.(csv|png|svg|gif)", type=click.Path(path_type=Path))
 @click.option("--what", metavar="KIND", help="Default: the first listed for the suffix.")
+@click.option("--axis", type=click.Choice(AXES), help="Of the learning curve. Default: steps.")
 @click.option("--progress", is_flag=True, hidden=True)  # for the window, which reads the lines
+# The window exports the step that is on its screen, and has asked before replacing a file.
+@click.option("--from-window", is_flag=True, hidden=True)
 @trust_option
 @json_option
 def export(
-    file: Path, out: Path, what: str | None, progress: bool, trust: bool, as_json: bool
+    file: Path,
+    out: Path,
+    what: str | None,
+    axis: str | None,
+    progress: bool,
+    from_window: bool,
+    trust: bool,
+    as_json: bool,
 ) -> None:
     """Write a saved run as a table, a figure or a film.
 
@@ -42,32 +57,37 @@ def export(
                 heatmap   values and policy
     .gif        episode   one greedy episode
                 learning  the course of learning, from step 0
+
+    A race is exported with both racers. If OUT exists, a copy of it is kept beside it.
     """
     kind = kind_for(out, what)
+    if axis and kind.name != "curves":
+        raise QscopeError(f"--axis is for the learning curve (--what curves), not '{kind.name}'")
     check_writable(out)
-    run = Run.load(file, trust)
-    check_applies(kind, run)
+    subject = Subject({"": Timeline(Run.load(file, trust))}, (), axis == "episodes")
+    check_applies(kind, subject)
+    kept = None if from_window else keep_earlier(out)
     with _reporting(progress) as report:
-        notes = _writer(kind)(run, out, report)
+        notes = _writer(kind)(subject, out, report)
         report(1)
     if as_json:
-        size = out.stat().st_size
-        print_json({"file": str(out), "what": kind.name, "bytes": size, "notes": notes})
+        facts = {"file": str(out), "what": kind.name, "bytes": out.stat().st_size, "notes": notes}
+        print_json(facts | {"earlier": kept and str(kept)})
     else:
-        click.echo("\n".join([f"Wrote {click.format_filename(out)}.", *notes]))
+        click.echo("\n".join([f"Wrote {click.format_filename(out)}.{kept_note(kept)}", *notes]))
 
 
 def _writer(kind: Kind) -> Writer:
     """matplotlib and pygame are slow to load, so each is imported only for its own files."""
     if kind.suffixes == TABLE:
-        from simulator.export import episodes, q_table, steps
+        from simulator.export import episodes, q_table, steps, table
 
         tables = {
-            "episodes": episodes.write_episodes,
-            "q": q_table.write_q,
-            "steps": steps.write_steps,
+            "episodes": episodes.episodes_table,
+            "q": q_table.q_table,
+            "steps": steps.steps_table,
         }
-        return tables[kind.name]
+        return partial(table.write_tables, tables[kind.name])
     if kind.suffixes == FIGURE:
         from simulator.export import curve_figure, heatmap
 

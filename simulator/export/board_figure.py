@@ -1,19 +1,19 @@
 """A finite world's values, laid over its map. A line of states is a map with one row."""
 
-from pathlib import Path
-
 import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.collections import PolyCollection
 from matplotlib.colors import to_rgba
+from matplotlib.figure import SubFigure
 from matplotlib.patches import Patch, Rectangle
 from matplotlib.patheffects import withStroke
 from matplotlib.ticker import MaxNLocator
 
 from agents.rule import Array
 from simulator.export.heading import details_of, title_of
+from simulator.export.panels import Panel
 from simulator.export.shades import Shades, hatch, hatch_key, readable_on
-from simulator.figures import COLOURS, INK, add_heading, report_figure
+from simulator.figures import COLOURS, INK, add_heading
 from simulator.run import Run
 from simulator.words import brief, decimals_for, fixed
 from simulator.worlds.finite import FiniteWorld
@@ -25,7 +25,7 @@ ROOM, LARGEST_CELL = (11, 7.5), 1.6  # inches
 NUMBERED_CELL, ARROWED_CELL = 0.75, 0.17  # the least that have room for these
 
 
-def write_board(run: Run, world: FiniteWorld, path: Path) -> None:
+def board_panel(run: Run, world: FiniteWorld, racer: str) -> Panel:
     board = _Board(run, world)
     rows, columns = board.shape
     bar_below = columns > 2 * rows
@@ -36,15 +36,18 @@ def write_board(run: Run, world: FiniteWorld, path: Path) -> None:
         height += 0.75
     if board.windy:
         height += 0.4
-    with report_figure(path, (width, height)) as figure:
+
+    def draw(figure: SubFigure) -> None:
         axes = figure.subplots()
         board.draw(axes)
         label = "Q(s, a)" if board.numbered else "V(s) = max Q(s, a)"
         board.shades.add_bar(axes, label, board.values[board.known], bar_below)
-        add_heading(axes, title_of(run), details)
+        add_heading(axes, title_of(run, racer), details)
         if board.windy:
             axes.set_xlabel("Column, and the wind in it")
         figure.legend(handles=board.keys(), loc="outside lower center", ncols=6, fontsize=9)
+
+    return Panel((width, height), draw)
 
 
 def _wind_label(column: int, wind: int) -> str:

@@ -1,123 +1,250 @@
 """The learning curve, and under it the distance from Q*, as a figure."""
 
+import textwrap
 from collections.abc import Sequence
+from itertools import cycle
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.ticker import FuncFormatter
 
+from agents.rule import Array
+from simulator.axis import Axis, PlacedMark, axis_of, marks_of_all
 from simulator.curves import (
+    DISCOUNTED_RETURN,
     LONG_RUN,
+    START_VALUE,
+    Measure,
+    Span,
     Stretch,
     breaks,
     greedy_stretches,
+    heights_to_show,
     measures,
+    split_at,
     stretches,
     target_of,
 )
-from simulator.evaluation import Verdict
-from simulator.export.heading import details_of, title_of
+from simulator.export.heading import details_of, racer_names, title_of, world_of
 from simulator.export.kinds import Report
+from simulator.export.subject import Pin, Subject
 from simulator.figures import COLOURS, DIM, INK, add_heading, report_figure, steps_along
-from simulator.marks import Mark
 from simulator.notes import read_notes
 from simulator.run import Run
 from simulator.truth import solve
-from simulator.words import brief, compact
+from simulator.words import compact
 from simulator.worlds.finite import FiniteWorld
 
 BLUE, ORANGE, GREEN = COLOURS[:3]
+RACER_COLOURS = {"": BLUE, "original": ORANGE, "fork": BLUE}
+PIN_COLOURS = (COLOURS[3], "#8a93a5", COLOURS[4], COLOURS[5], "#7a5c4b", "#9a6bff")
+DISTANCE = "distance from Q*"
+ARROWHEAD: dict[str, Any] = {"marker": "v", "linestyle": "", "markersize": 4, "markeredgewidth": 0}
 WORDS_APART = 0.025  # of the axis, or the words of two marks would overlap
+MARGIN = 0.06  # of the height, above and below the curves
+LEGEND_LETTERS, LEGEND_ROW = 135, 0.2  # across the figure; inches
 
 
-def write_curves(run: Run, path: Path, report: Report) -> list[str]:
-    verdicts, distances = read_notes(run.notes)
-    log = not run.marks and run.steps > LONG_RUN * run.setup.tuning.effort
-    heights = [2.3, 1] if len(distances) else [1]
-    with report_figure(path, (9, 6.6 if len(distances) else 5.2)) as figure:
+class _Racer(NamedTuple):
+    name: str  # "" for a single run
+    run: Run
+    axis: Axis
+    own: list[Stretch]
+    greedy: list[Stretch]
+    distances: Array
+
+    def label(self, what: str) -> str:
+        return f"{self.name}: {what}" if self.name else what
+
+
+class _Pinned(NamedTuple):
+    name: str
+    axis: Axis
+    parts: list[Stretch]
+
+
+def write_curves(subject: Subject, path: Path, report: Report) -> list[str]:
+    runs = subject.runs
+    run = [*runs.values()][-1]  # the one that the window's controls act on
+    planners = [each.setup.agent.plans for each in runs.values()]
+    plans, mixed = all(planners), any(planners) != all(planners)
+    measure = DISCOUNTED_RETURN if mixed else measures(run.world, plans)[0]
+    axis_by_name = {
+        name: axis_of(each.record, subject.by_episode, plans) for name, each in runs.items()
+    }
+    pins = [(pin, axis_of(pin.record, subject.by_episode)) for pin in subject.pins]
+    ends = [axis_by_name[name].place(each.steps) for name, each in runs.items()]
+    ends += [axis.place(pin.record.last_step) for pin, axis in pins]
+    span = 0, max(float(np.max(ends)), 1)
+    marks = marks_of_all({name: (each.marks, axis_by_name[name]) for name, each in runs.items()})
+    longest = max([run.steps, *(pin.record.last_step for pin in subject.pins)])
+    log = not marks and span[1] > 1 and longest > LONG_RUN * run.setup.tuning.effort
+    racers = [
+        _racer(name, each, axis_by_name[name], measure, span, log) for name, each in runs.items()
+    ]
+    pinned = [
+        _Pinned(pin.name, axis, stretches(pin.record, pin.marks, measure, span, log, axis))
+        for pin, axis in pins
+        if not any(_is_of(pin, each) for each in runs.values())
+    ]
+
+    measured = [racer for racer in racers if len(racer.distances)]
+    heights = [2.3, 1] if measured else [1]
+    with report_figure(path, (9, 6.6 if measured else 5.2)) as figure:
         plots = figure.subplots(len(heights), sharex=True, squeeze=False, height_ratios=heights)
         top, bottom = plots[0, 0], plots[-1, 0]
-        _draw_measure(top, run, verdicts, log)
-        if len(distances):
-            bottom.plot(*distances.T, color=ORANGE, label="distance from Q*")
+        _draw_measure(top, racers, pinned, measure, span, log)
+        for racer in measured:
+            steps, sizes = racer.distances.T
+            colour, label = (RACER_COLOURS[racer.name], None) if racer.name else (ORANGE, DISTANCE)
+            bottom.plot(racer.axis.place(steps), sizes, color=colour, label=label)
+        if measured:
             bottom.set(ylabel="Largest |Q − Q*|", ylim=(0, None))
-        steps_along(bottom, max(run.steps, 1))
+        unit = racers[-1].axis.unit.capitalize()
+        steps_along(bottom, span[1], unit)
         if log:
-            bottom.set(xlim=(1, run.steps), xscale="log", xlabel="Steps (log scale)")
-            bottom.xaxis.set_major_formatter(FuncFormatter(lambda step, _: compact(step)))
+            bottom.set(xlim=(1, span[1]), xscale="log", xlabel=f"{unit} (log scale)")
+            bottom.xaxis.set_major_formatter(FuncFormatter(lambda place, _: compact(place)))
         for axes in plots[:, 0]:
-            _draw_marks(axes, run.marks, worded=axes is top)
-        add_heading(top, title_of(run), details_of(run))
+            _draw_marks(axes, marks, worded=axes is top)
+        add_heading(top, *_heading(runs))
         figure.align_ylabels()
-        if any(axes.get_legend_handles_labels()[0] for axes in plots[:, 0]):
-            figure.legend(loc="outside lower center", ncols=5, fontsize=9, columnspacing=1.5)
+        lines = {str(line.get_label()): line for axes in plots[:, 0] for line in axes.lines}
+        if keys := {name: line for name, line in lines.items() if not name.startswith("_")}:
+            columns = max(LEGEND_LETTERS // (max(map(len, keys)) + 8), 1)
+            figure.set_figheight(figure.get_figheight() + LEGEND_ROW * (len(keys) // columns))
+            figure.legend(
+                keys.values(), keys, loc="outside lower center", ncols=columns, fontsize=9,
+                columnspacing=1.5,
+            )  # fmt: skip
         report(0.5)
+    if mixed:
+        return ["One racer plans, so its curve is its value of the start after each sweep."]
     return []
 
 
-def _draw_measure(axes: Axes, run: Run, verdicts: Sequence[Verdict], log: bool) -> None:
-    world, plans, last = run.world, run.setup.agent.plans, max(run.steps, 1)
-    measure = measures(world, plans)[0]
-    axes.set_ylabel(measure.name)
-    own = stretches(run.record, run.marks, measure, (0, last), log)
+def _racer(name: str, run: Run, axis: Axis, measure: Measure, span: Span, log: bool) -> _Racer:
+    verdicts, distances = read_notes(run.notes)
+    verdicts = [each for each in verdicts if each.step <= run.steps]
+    own_measure = START_VALUE if run.setup.agent.plans else measure
+    own = stretches(run.record, run.marks, own_measure, span, log, axis)
     greedy = greedy_stretches(verdicts, run.marks, measure)
+    return _Racer(name, run, axis, own, greedy, distances[distances[:, 0] <= run.steps])
 
-    named: set[str] = set()
 
-    def line(steps: Any, values: Any, name: str, **style: Any) -> None:
-        if len(steps) == 1:
-            style |= {"marker": "o", "markersize": 3}
-        axes.plot(steps, values, label="" if name in named else name, **style)
-        named.add(name)
+def _is_of(pin: Pin, run: Run) -> bool:
+    """Whether it was pinned just now, and so would lie hidden under the run's own curve."""
+    return np.array_equal(pin.record.buckets, run.record.buckets)
 
-    merged = sum(len(part.steps) for part in own) < run.episodes - len(run.marks)
-    for part in own:
-        if measure.noisy:
-            name = "episodes, in groups" if merged else "each episode"
-            line(part.steps, part.values, name, color=BLUE, alpha=0.25, linewidth=1)
-        name = "after each sweep" if plans else "running mean, exploring"
-        line(part.steps, part.smooth, name, color=BLUE, zorder=3)
-    for part in greedy:
-        line(part.steps, part.values, "greedy policy", color=INK, linewidth=1.1)
-    truth = solve(world, run.settings["gamma"]) if isinstance(world, FiniteWorld) else None
-    if target := target_of(world, measure, truth):
-        since = max((mark.step for mark in breaks(run.marks, measure)), default=0)
-        level, name = target
-        line([since, last], [level, level], name, color=GREEN, linewidth=1.3, linestyle="--")
-    if not own:
+
+def _heading(runs: dict[str, Run]) -> tuple[str, str]:
+    if "" in runs:
+        return title_of(runs[""]), details_of(runs[""])
+    agents = " against ".join(dict.fromkeys(run.setup.agent.title for run in runs.values()))
+    details = (details_of(run, lead=f"{name.capitalize()}: ") for name, run in runs.items())
+    return f"A race on {world_of(runs['fork'])}: {agents}", "\n".join(details)
+
+
+def _draw_measure(
+    axes: Axes,
+    racers: Sequence[_Racer],
+    pinned: Sequence[_Pinned],
+    measure: Measure,
+    span: Span,
+    log: bool,
+) -> None:
+    targets = {racer.name: target for racer in racers if (target := _target(racer, measure))}
+    own = [part for racer in racers for part in racer.own]
+    bold = [*own, *(part for pin in pinned for part in pin.parts)]
+    greedy = [part for racer in racers for part in racer.greedy]
+    levels = [target.value for target in targets.values()]
+    heights = heights_to_show(own, bold, greedy, levels, log)
+    room = MARGIN * np.ptp(heights) or 1
+    axes.set(ylabel=measure.name, ylim=(heights.min() - room, heights.max() + room))
+
+    names = racer_names({racer.name: racer.run for racer in racers})
+    below = [_draw_racer(axes, racer, names[racer.name], measure) for racer in racers]
+    if any(below):
+        axes.plot([], [], label="greedy test below the chart", color=DIM, **ARROWHEAD)
+    for pin, colour in zip(pinned, cycle(PIN_COLOURS), strict=False):
+        label = f"pinned: {textwrap.shorten(pin.name, 110, placeholder='…')}"
+        if sum(other.name == pin.name for other in pinned) > 1 and pin.parts:
+            label += f", to step {pin.parts[-1].steps[-1]:,.0f}"
+        for steps, _, smooth in pin.parts:
+            _line(axes, pin.axis.place(steps), smooth, label=label, color=colour, linewidth=1.4)
+    shared = len(targets) == len(racers) and len(set(targets.values())) == 1
+    for name, (value, words, since) in targets.items():
+        label, colour = (words, GREEN) if shared else (f"{name}: {words}", RACER_COLOURS[name])
+        axes.plot([since, span[1]], [value] * 2, "--", label=label, color=colour, linewidth=1.3)
+    if not bold:
         words = "No episode has ended yet"
         axes.text(0.5, 0.3, words, transform=axes.transAxes, ha="center", color=DIM)
-    elif measure.noisy:
-        _cut_off_disasters(axes, own)
 
 
-def _cut_off_disasters(axes: Axes, own: Sequence[Stretch]) -> None:
-    """A few ruinous early episodes would flatten the rest."""
-    usual = min(np.percentile(part.values, 15) for part in own)
-    worst, best = axes.dataLim.intervaly
-    if (room := 2 * (best - usual)) > 0 and best - worst > 3 * room:
-        axes.set_ylim(best - room, best + room / 20)
-        axes.set_ylabel(f"{axes.get_ylabel()}\n(cut off below; it falls to {brief(worst)})")
+class _Target(NamedTuple):
+    value: float
+    words: str
+    since: float
 
 
-def _draw_marks(axes: Axes, marks: Sequence[Mark], worded: bool) -> None:
+def _target(racer: _Racer, measure: Measure) -> _Target | None:
+    run, world = racer.run, racer.run.world
+    truth = solve(world, run.settings["gamma"]) if isinstance(world, FiniteWorld) else None
+    since = max((mark.step for mark in breaks(run.marks, measure)), default=0)
+    target = target_of(world, measure, truth)
+    return _Target(*target, float(racer.axis.place(since))) if target else None
+
+
+def _draw_racer(axes: Axes, racer: _Racer, about: str, measure: Measure) -> bool:
+    """Returns whether any of its greedy tests lie below the chart."""
+    run, place, colour = racer.run, racer.axis.place, RACER_COLOURS[racer.name]
+    merged = sum(len(part.steps) for part in racer.own) < run.episodes - len(run.marks)
+    faint = "episodes, in groups" if merged else "each episode"
+    bold = "after each sweep" if run.setup.agent.plans else "running mean, exploring"
+    if racer.name:
+        bold = racer.label(about if run.setup.agent.plans else f"{about}, exploring")
+    for steps, values, smooth in racer.own:
+        if measure.noisy and not racer.name:
+            _line(axes, place(steps), values, label=faint, color=colour, alpha=0.22, linewidth=1)
+        _line(axes, place(steps), smooth, label=bold, color=colour, zorder=3)
+
+    ink, floor = colour if racer.name else INK, axes.get_ylim()[0]
+    lines, below = split_at(racer.greedy, floor, racer.axis)
+    label = racer.label("greedy policy, at each test")
+    for steps, values, _ in lines:
+        axes.plot(place(steps), values, "o-", label=label, color=ink, ms=3, lw=0.7, zorder=2.5)
+    if len(below):
+        # The racers get a row each, so that neither hides the other.
+        height = np.full(len(below), 0.04 if racer.name == "original" else 0.015)
+        axes.plot(
+            place(below), height, color=colour if racer.name else DIM, clip_on=False,
+            transform=axes.get_xaxis_transform(), in_layout=False, **ARROWHEAD,
+        )  # fmt: skip
+    return bool(len(below))
+
+
+def _line(axes: Axes, places: Array, values: Array, **style: Any) -> None:
+    axes.plot(places, values, marker="o" if len(places) == 1 else "", markersize=3, **style)
+
+
+def _draw_marks(axes: Axes, marks: Sequence[PlacedMark], worded: bool) -> None:
     last = axes.get_xlim()[1]
-    crowds: list[list[Mark]] = []  # the latest of each speaks for it
+    crowds: list[list[PlacedMark]] = []  # the latest of each speaks for it
     for mark in reversed(marks):
-        axes.axvline(mark.step, color=DIM, linewidth=0.8, linestyle=":", zorder=1.8)
-        if mark.first_step < mark.step:
-            axes.axvspan(mark.first_step, mark.step, color=DIM, alpha=0.1, linewidth=0)
-        if not crowds or mark.step <= crowds[-1][0].step - WORDS_APART * last:
+        axes.axvline(mark.place, color=DIM, linewidth=0.8, linestyle=":", zorder=1.8)
+        if mark.first_place < mark.place:
+            axes.axvspan(mark.first_place, mark.place, color=DIM, alpha=0.1, linewidth=0)
+        if not crowds or mark.place <= crowds[-1][0].place - WORDS_APART * last:
             crowds.append([])
         crowds[-1].append(mark)
     for mark, *earlier in crowds if worded else ():
         words = mark.text + (f" and {len(earlier)} more" if earlier else "")
-        side = 1 if mark.step < 0.03 * last else -1  # at the very left, the words go right
+        side = 1 if mark.place < 0.03 * last else -1  # at the very left, the words go right
         axes.annotate(
-            words, (mark.step, 0.02), (3 * side, 0), ("data", "axes fraction"),
+            words, (mark.place, 0.06), (3 * side, 0), ("data", "axes fraction"),
             "offset points", rotation=90, ha="left" if side > 0 else "right", va="bottom",
-            zorder=1.9,  # over the marks, and under the curves
+            zorder=2.2,  # over the faint curve, and under the bold ones
             size=8.5, color=DIM, bbox={"fc": "white", "ec": "none", "alpha": 0.8, "pad": 1},
         )  # fmt: skip

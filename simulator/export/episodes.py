@@ -1,10 +1,9 @@
 """A run's finished episodes, as CSV."""
 
-from pathlib import Path
-
 import numpy as np
 
 from simulator.export.kinds import Report
+from simulator.export.table import Table
 from simulator.history import (
     BUCKET_ENDS,
     DISCOUNTED,
@@ -15,11 +14,11 @@ from simulator.history import (
     TOTAL,
     Record,
 )
-from simulator.run import Run
-from simulator.tables import write_csv
+from simulator.timeline import Timeline
 
 
-def write_episodes(run: Run, path: Path, report: Report) -> list[str]:
+def episodes_table(timeline: Timeline, report: Report) -> Table:
+    run = timeline.run
     record, world, plans = run.record, run.world, run.setup.agent.plans
     if plans:
         noun, columns = "sweep", {"start_value": DISCOUNTED, "length": LENGTH}
@@ -40,15 +39,15 @@ def write_episodes(run: Run, path: Path, report: Report) -> list[str]:
         row[LENGTH] = int(row[LENGTH])
         ending = None if plans else world.ending(int(row[ENDING]))
         rows.append([number, int(row[END_STEP]), *(row[column] for column in picked), ending, 1])
-    write_csv(path, [noun, "end_step", *columns, "ending", f"{noun}s_in_row"], rows)
 
+    notes = [] if rows else [f"No {noun} has finished yet, so there are no rows."]
     if older:
-        return [
+        notes = [
             f"Only the newest {len(record.episodes):,} of {record.count:,} {noun}s are kept one "
             f"by one. The first {len(rows) - len(record.episodes):,} rows are means over the "
             f"older ones: each is of {noun}s_in_row {noun}s, all ended by its end_step."
         ]
-    return [] if rows else [f"No {noun} has finished yet, so there is only a header."]
+    return Table([noun, "end_step", *columns, "ending", f"{noun}s_in_row"], rows, notes)
 
 
 def _older_buckets(record: Record) -> list[tuple[int, list[float]]]:

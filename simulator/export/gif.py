@@ -1,6 +1,7 @@
 """Writing a GIF a frame at a time, so that its length costs no memory."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator, Sequence
+from itertools import zip_longest
 from pathlib import Path
 
 import numpy as np
@@ -11,6 +12,7 @@ from simulator.files import written_whole
 
 CLEAR = 255  # the palette entry that lets the frame before show through
 EXACT = 128  # the commonest colours stay as they are, or whatever moves would leave streaks
+WIDE = 1.8
 Frame = tuple[Array, float]  # [row, column, red-green-blue], and the seconds that it stays
 
 
@@ -32,6 +34,16 @@ def write_gif(path: Path, frames: Iterable[Frame]) -> None:
             file.writelines(chunks)
             before = pixels
         file.write(b";")
+
+
+def together(films: Sequence[Iterable[Frame]]) -> Iterator[Frame]:
+    """Films side by side, or stacked if they are wide. One that ends first keeps its last frame."""
+    latest: dict[int, Array] = {}
+    for frames in zip_longest(*films):
+        latest |= {index: frame[0] for index, frame in enumerate(frames) if frame}
+        height, width, _ = latest[0].shape
+        pixels = np.concatenate(list(latest.values()), axis=0 if width > WIDE * height else 1)
+        yield pixels, min(frame[1] for frame in frames if frame)
 
 
 def _unlike(pixels: Array, before: Array) -> Array:

@@ -1,20 +1,38 @@
 """The words that say which run a picture is of."""
 
 import textwrap
+from collections.abc import Mapping
 from pathlib import PurePath
 
+from simulator.moment import chosen_by_now
+from simulator.race import Side, differences
 from simulator.run import Run
 from simulator.words import plural
 
 
-def title_of(run: Run) -> str:
-    setup = run.setup
-    kind, title = run.world.kind, run.world.title or PurePath(setup.world_name).name
-    world = kind if title.lower() == kind else f"{kind} ({textwrap.shorten(title, 40)})"
-    return f"{setup.agent.title} on {world}"
+def world_of(run: Run) -> str:
+    kind, title = run.world.kind, run.world.title or PurePath(run.setup.world_name).name
+    return kind if title.lower() == kind else f"{kind} ({textwrap.shorten(title, 40)})"
 
 
-def details_of(run: Run, room: int = 120) -> str:
+def title_of(run: Run, racer: str = "") -> str:
+    title = f"{run.setup.agent.title} on {world_of(run)}"
+    return f"{racer.capitalize()}: {title}" if racer else title
+
+
+def racer_names(runs: Mapping[str, Run]) -> dict[str, str]:
+    """Each one's agent, and what sets it apart from the other."""
+    sides = {
+        name: Side(run.setup, run.settings, chosen_by_now(run.setup.chosen, run.log))
+        for name, run in runs.items()
+    }
+    others = reversed(sides.values())
+    return {
+        name: differences(sides[name], other) for name, other in zip(sides, others, strict=True)
+    }
+
+
+def details_of(run: Run, room: int = 120, lead: str = "") -> str:
     """The settings always in view, and any that are not the defaults, as they stand now."""
     setup, now = run.setup, run.settings
     shown = ["gamma", "epsilon", "alpha", setup.agent.variant, *setup.chosen]
@@ -27,4 +45,4 @@ def details_of(run: Run, room: int = 120) -> str:
         plural(run.episodes, "sweep" if setup.agent.plans else "episode"),
     ]
     unbroken = ", ".join(fact.replace(" ", "\N{NO-BREAK SPACE}") for fact in facts)
-    return textwrap.fill(unbroken, room).replace("\N{NO-BREAK SPACE}", " ")
+    return textwrap.fill(lead + unbroken, room).replace("\N{NO-BREAK SPACE}", " ")

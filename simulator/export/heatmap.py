@@ -4,15 +4,18 @@ from pathlib import Path
 
 import numpy as np
 from matplotlib.colors import to_rgba_array
+from matplotlib.figure import SubFigure
 from matplotlib.patches import Patch
 
 from agents.exploration import best_actions
-from simulator.export.board_figure import write_board
+from simulator.export.board_figure import board_panel
 from simulator.export.cut import held_still, usual_slice
 from simulator.export.heading import details_of, title_of
 from simulator.export.kinds import Report
+from simulator.export.panels import Panel, write_panels
 from simulator.export.shades import Shades, hatch, hatch_key
-from simulator.figures import COLOURS, DIM, add_heading, report_figure
+from simulator.export.subject import Subject
+from simulator.figures import COLOURS, DIM, add_heading
 from simulator.run import Run
 from simulator.slices import experienced
 from simulator.worlds.continuous import ContinuousWorld
@@ -21,16 +24,19 @@ from simulator.worlds.finite import FiniteWorld
 ACTION_COLOURS = [COLOURS[index] for index in (0, 7, 1, 2, 3, 5, 4, 6)] + ["#9a6bff"]
 
 
-def write_heatmap(run: Run, path: Path, report: Report) -> list[str]:
-    if isinstance(run.world, FiniteWorld):
-        write_board(run, run.world, path)
-    else:
-        assert isinstance(run.world, ContinuousWorld)
-        _write_slices(run, run.world, path)
+def write_heatmap(subject: Subject, path: Path, report: Report) -> list[str]:
+    write_panels([_panel(run, racer) for racer, run in subject.runs.items()], path)
     return []
 
 
-def _write_slices(run: Run, world: ContinuousWorld, path: Path) -> None:
+def _panel(run: Run, racer: str) -> Panel:
+    if isinstance(run.world, FiniteWorld):
+        return board_panel(run, run.world, racer)
+    assert isinstance(run.world, ContinuousWorld)
+    return _slices_panel(run, run.world, racer)
+
+
+def _slices_panel(run: Run, world: ContinuousWorld, racer: str) -> Panel:
     cut = usual_slice(run, world, run.learner.estimate())
     inside = run.learner.inside()
     values, known = cut.q.max(axis=2), cut.known.max(axis=2)
@@ -52,7 +58,8 @@ def _write_slices(run: Run, world: ContinuousWorld, path: Path) -> None:
     if opacity.min() < 1:
         keys.append(hatch_key("little or no experience" if inside else "never visited"))
     extent = cut.across.low, cut.across.high, cut.up.low, cut.up.high
-    with report_figure(path, (10.5, 5.4)) as figure:
+
+    def draw(figure: SubFigure) -> None:
         left, right = figure.subplots(1, 2)
         for axes, colours in ((left, shades.of(values, known)), (right, policy)):
             colours[:, :, 3] = opacity
@@ -66,4 +73,6 @@ def _write_slices(run: Run, world: ContinuousWorld, path: Path) -> None:
             alignment="left", fontsize=9,
         )  # fmt: skip
         figure.supxlabel(f"Value and policy where {held_still(world, cut)}", size=9, color=DIM)
-        add_heading(left, title_of(run), details_of(run, 140))
+        add_heading(left, title_of(run, racer), details_of(run, 140))
+
+    return Panel((10.5, 5.4), draw)

@@ -1,17 +1,18 @@
 """What a run can be exported as. Light to import, so that menus can be built from it."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
+from functools import partial
 from pathlib import Path
 from typing import NamedTuple
 
 from simulator.errors import QscopeError, unknown
+from simulator.export.subject import Subject
 from simulator.learners.base import AgentKind
-from simulator.run import Run
 from simulator.worlds.base import World
 from simulator.worlds.continuous import ContinuousWorld
 
 Report = Callable[[float], None]  # told the share done, from 0 to 1
-Writer = Callable[[Run, Path, Report], list[str]]  # returns what the user should know of the file
+Writer = Callable[[Subject, Path, Report], list[str]]  # returns what the user should know
 
 TABLE, FIGURE, FILM = (".csv",), (".png", ".svg"), (".gif",)
 
@@ -61,15 +62,29 @@ def kind_for(path: Path, name: str | None) -> Kind:
     raise QscopeError(f"{path} must end in {' or '.join(suffixes)}{reason}")
 
 
-def check_applies(kind: Kind, run: Run) -> None:
-    world, agent = run.world, run.setup.agent
-    if not kind.applies(world, agent):
-        others = [
-            each.name
-            for each in KINDS
-            if each.suffixes == kind.suffixes and each.applies(world, agent)
-        ]
+def check_applies(kind: Kind, subject: Subject) -> None:
+    """It is enough that it applies to one racer."""
+    runs = list(subject.runs.values())
+    offered = [
+        each.name
+        for each in KINDS
+        if each.suffixes == kind.suffixes
+        and any(each.applies(run.world, run.setup.agent) for run in runs)
+    ]
+    if kind.name not in offered:
+        setup = runs[-1].setup
         raise QscopeError(
-            f"there is no '{kind.name}' export of {agent.name} on {run.setup.world_name}; "
-            f"try --what {' or '.join(others)}"
+            f"there is no '{kind.name}' export of {setup.agent.name} on {setup.world_name}; "
+            f"try --what {' or '.join(offered)}"
         )
+
+
+def shared_among(parts: Iterable[str], report: Report) -> dict[str, Report]:
+    """A report for each equal part of the work."""
+    done = dict.fromkeys(parts, 0.0)
+
+    def report_on(part: str, share: float) -> None:
+        done[part] = share
+        report(sum(done.values()) / len(done))
+
+    return {part: partial(report_on, part) for part in done}

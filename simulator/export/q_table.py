@@ -1,7 +1,6 @@
 """What the agent believes, as CSV: a row for each state and action."""
 
 from collections.abc import Iterator
-from pathlib import Path
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -10,9 +9,10 @@ from agents.rule import Array
 from simulator.estimate import Estimate, TableEstimate
 from simulator.export.cut import bin_centres, held_still, usual_slice
 from simulator.export.kinds import Report
+from simulator.export.table import Table
 from simulator.learners.quadratic import QuadraticEstimate
 from simulator.run import Run
-from simulator.tables import write_csv
+from simulator.timeline import Timeline
 from simulator.truth import optimal_q
 from simulator.worlds.continuous import ContinuousWorld
 from simulator.worlds.finite import FiniteWorld
@@ -30,10 +30,11 @@ class _Listed(NamedTuple):
     exact: Array | None = None  # Q*, by state
 
 
-def write_q(run: Run, path: Path, report: Report) -> list[str]:
+def q_table(timeline: Timeline, report: Report) -> Table:
+    run = timeline.run
     world, estimate = run.world, run.learner.estimate()
     if isinstance(estimate, QuadraticEstimate):
-        return _write_quadratic(estimate, [*world.observed, "a"], path)
+        return _quadratic(estimate, [*world.observed, "a"])
     states, header, names, notes, exact = _listed(run, estimate)
     counted = len(states) == 0 or estimate.visits(states[:1]) is not None
     header += ["action", "q", "greedy"]
@@ -56,14 +57,13 @@ def write_q(run: Run, path: Path, report: Report) -> list[str]:
                     yield [*names[first + row], action.name, *values]
             report((first + len(some)) / len(states))
 
-    write_csv(path, header, rows())
-    return notes
+    return Table(header, rows(), notes)
 
 
-def _write_quadratic(estimate: QuadraticEstimate, names: list[str], path: Path) -> list[str]:
+def _quadratic(estimate: QuadraticEstimate, names: list[str]) -> Table:
     matrix = [[name, *row] for name, row in zip(names, estimate.h.tolist(), strict=True)]
-    write_csv(path, ["h", *names], matrix)
-    return [f"A quadratic has no table. This is its H: Q = zᵀHz with z = ({', '.join(names)})."]
+    note = f"A quadratic has no table. This is its H: Q = zᵀHz with z = ({', '.join(names)})."
+    return Table(["h", *names], matrix, [note])
 
 
 def _listed(run: Run, estimate: Estimate) -> _Listed:

@@ -2,7 +2,6 @@
 
 from collections.abc import Iterator
 from copy import copy
-from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -10,14 +9,17 @@ import numpy as np
 from simulator.errors import LearningStopped
 from simulator.export.kinds import Report
 from simulator.export.replay import DRIFTED, Replay
+from simulator.export.table import Table
 from simulator.history import END_STEP, TOTAL
-from simulator.run import Run
-from simulator.tables import write_csv
+from simulator.timeline import Timeline
 from simulator.worlds.base import World
 from simulator.worlds.continuous import ContinuousWorld
 
 
-def write_steps(run: Run, path: Path, report: Report) -> list[str]:
+def steps_table(timeline: Timeline, report: Report) -> Table:
+    run = timeline.run
+    if run.setup.agent.plans:  # in a race against one that acts
+        return Table([], [], ["A planner takes no steps in the world, so it has no rows."])
     if run.episodes:
         episode = run.record.episodes[-1]
         last, length, total = int(episode[END_STEP]), run.last_length, episode[TOTAL]
@@ -50,8 +52,7 @@ def write_steps(run: Run, path: Path, report: Report) -> list[str]:
         if length and not (aligned and replayed == total and replay.run.episodes == run.episodes):
             notes.append(DRIFTED.format(f"return of {total:g}"))
 
-    write_csv(path, _header(run.world), rows())
-    return notes
+    return Table(_header(run.world), rows(), notes)
 
 
 def _header(world: World) -> list[str]:

@@ -18,8 +18,9 @@ from simulator.live.notices import Notice, Offer
 
 
 class Export:
-    def __init__(self, driver: Driver, what: str, path: Path) -> None:
-        self._what, self._path = what, path
+    def __init__(self, driver: Driver, what: str, path: Path, axis: str | None) -> None:
+        self._path = path
+        self._options = ["--what", what, *(["--axis", axis] if axis else [])]
         self._folder = tempfile.TemporaryDirectory(prefix="qscope-")
         self._saved = Path(self._folder.name) / "run.qscope"
         self._save = saving(driver.lane, self._saved)
@@ -32,7 +33,7 @@ class Export:
         with self._folder:
             self._save()
             # Trusted, since whatever code the run names is running in this window already.
-            options = ["--progress", "--json", "--trust", "--what", self._what]
+            options = ["--progress", "--json", "--trust", "--from-window", *self._options]
             command = [sys.executable, "-P", "-m", "simulator", "export", *options]
             home = str(Path(simulator.__file__).parent.parent)
             search = os.pathsep.join(filter(None, [home, os.environ.get("PYTHONPATH")]))
@@ -65,8 +66,8 @@ class Export:
             self._process.kill()
 
 
-def export(driver: Driver, what: str, path: Path) -> None:
-    job = Export(driver, what, path)
+def export(driver: Driver, what: str, path: Path, axis: str | None = None) -> None:
+    job = Export(driver, what, path, axis)
     cancel = Offer("Cancel", job.cancel, "Stop exporting.")
     notice = Notice(f"Exporting {path.name}…", (cancel,), progress=lambda: job.done)
     driver.notices.show(notice)

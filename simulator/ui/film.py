@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Iterator
-from contextlib import closing
+from contextlib import ExitStack, closing, contextmanager
 from dataclasses import replace
 from pathlib import Path
 
@@ -11,10 +11,11 @@ import pygame
 from pygame import FRect
 
 from agents.rule import Array
-from simulator.export.gif import Frame, write_gif
-from simulator.export.heading import title_of
-from simulator.export.kinds import Report
+from simulator.export.gif import Frame, together, write_gif
+from simulator.export.heading import racer_names, title_of
+from simulator.export.kinds import Report, shared_among
 from simulator.export.replay import DRIFTED, Replay
+from simulator.export.subject import Subject, gathered
 from simulator.live.jobs import Workers
 from simulator.live.lane import Lane
 from simulator.live.pace import natural_rate
@@ -43,41 +44,66 @@ STILLS, STILL_SECONDS = 40, 0.3
 CLIPS, CLIP_SECONDS, CLIP_SPEED = 6, 3, 2  # hurried, so that a short clip reaches an ending
 
 
-def film_episode(run: Run, path: Path, report: Report) -> list[str]:
-    with closing(_Studio(Timeline(run))) as studio:
-        write_gif(
-            path, studio.episode(f"After {plural(run.steps, 'step')}", EPISODE_SECONDS, report)
-        )
-    return ["The episode goes on for longer than the film."] * studio.cut_short
+def film_episode(subject: Subject, path: Path, report: Report) -> list[str]:
+    runs = subject.runs
+    reports = shared_among(runs, report)
+    with _studios(subject, subject.timelines) as studios:
+        films = [
+            studio.episode(
+                f"After {plural(runs[name].steps, 'step')}", EPISODE_SECONDS, reports[name]
+            )
+            for name, studio in studios.items()
+        ]
+        write_gif(path, together(films))
+    note = ["The episode goes on for longer than the film."]
+    return gathered({name: note * studio.cut_short for name, studio in studios.items()})
 
 
-def film_learning(run: Run, path: Path, report: Report) -> list[str]:
-    clips = isinstance(run.world, ContinuousWorld)
-    stops = _stops(run, CLIPS if clips else STILLS)
-    done = {"replay": 0.0, "drawing": 0.0}
+def film_learning(subject: Subject, path: Path, report: Report) -> list[str]:
+    runs = subject.runs
+    longest = max(runs.values(), key=lambda run: run.steps)
+    clips = isinstance(longest.world, ContinuousWorld)
+    stops = _stops(longest, CLIPS if clips else STILLS)
+    halves = shared_among(("replay", "drawing"), report)
+    reports = shared_among(runs, halves["replay"])
+    replays = {name: Replay(run, run.steps, reports[name]) for name, run in runs.items()}
 
-    def report_on(part: str, share: float) -> None:
-        done[part] = share
-        report(sum(done.values()) / len(done))
-
-    replay = Replay(run, run.steps, lambda share: report_on("replay", share))
+    def scene(name: str, stop: int) -> Iterator[Frame]:
+        studio, end, last = studios[name], runs[name].steps, stop == stops[-1]
+        replays[name].go_to(min(stop, end))
+        caption = f"Step {min(stop, end):,} of {end:,}"
+        if clips:
+            caption += f", at {CLIP_SPEED}× speed"
+            seconds = CLIP_SECONDS + LAST_SECONDS * last
+            yield from studio.episode(caption, seconds, rest=0.6 + last, speed=CLIP_SPEED)
+        else:
+            yield studio.still(caption, LAST_SECONDS if last else STILL_SECONDS)
 
     def frames() -> Iterator[Frame]:
-        for index, step in enumerate(stops):
-            replay.go_to(step)
-            caption, last = f"Step {step:,} of {run.steps:,}", step == stops[-1]
-            if clips:
-                caption += f", at {CLIP_SPEED}× speed"
-                longest = CLIP_SECONDS + LAST_SECONDS * last
-                yield from studio.episode(caption, longest, rest=0.6 + last, speed=CLIP_SPEED)
-            else:
-                yield studio.still(caption, LAST_SECONDS if last else STILL_SECONDS)
-            report_on("drawing", (index + 1) / len(stops))
+        for index, stop in enumerate(stops):
+            yield from together([scene(name, stop) for name in runs])
+            halves["drawing"]((index + 1) / len(stops))
 
-    with closing(_Studio(replay.timeline)) as studio:
+    with _studios(subject, {name: each.timeline for name, each in replays.items()}) as studios:
         write_gif(path, frames())
-    arrived = np.array_equal(replay.run.record.episodes, run.record.episodes)
-    return [] if arrived else [DRIFTED.format("returns")]
+    arrived = {
+        name: np.array_equal(replays[name].run.record.episodes, run.record.episodes)
+        for name, run in runs.items()
+    }
+    return gathered({name: [] if arrived[name] else [DRIFTED.format("returns")] for name in runs})
+
+
+@contextmanager
+def _studios(subject: Subject, timelines: dict[str, Timeline]) -> Iterator[dict[str, "_Studio"]]:
+    """One for each racer, all of one size."""
+    runs, studios = subject.runs, {}
+    about, size = racer_names(runs), max(map(_size_for, runs.values()))
+    with ExitStack() as stack:
+        for name, run in runs.items():
+            alone = f"{title_of(run)}, seed {run.setup.seed}"
+            title = f"{name.capitalize()}: {about[name]}" if name else alone
+            studios[name] = stack.enter_context(closing(_Studio(timelines[name], title, size)))
+        yield studios
 
 
 def _stops(run: Run, count: int) -> list[int]:
@@ -91,12 +117,12 @@ def _stops(run: Run, count: int) -> list[int]:
 class _Studio:
     """A stage with no window, where time passes only from frame to frame."""
 
-    def __init__(self, timeline: Timeline) -> None:
+    def __init__(self, timeline: Timeline, title: str, size: tuple[int, int]) -> None:
         pygame.font.init()
         self.cut_short = False
         self._workers = Workers()
-        self._lane, self._run = Lane(timeline, self._workers), timeline.run
-        canvas = Canvas(pygame.Surface(_size_for(self._run), 0, 32), SCALE, load_theme("dark"))
+        self._lane, self._title = Lane(timeline, self._workers), title
+        canvas = Canvas(pygame.Surface(size, 0, 32), SCALE, load_theme("dark"))
         # The session stays idle: the context is handed each frame's run and step directly.
         self._context = context = Context(Session(None), Widgets(canvas))
         context.snapshot = replace(context.snapshot, playing=True)
@@ -166,8 +192,8 @@ class _Studio:
         right = header.right
         if painter.scale:
             right = colour_bar(canvas, header, painter.scale, painter.scale_label) - MARGIN
-        title = f"{title_of(self._run)}, seed {self._run.setup.seed}"
-        canvas.text(canvas.shortened(title, STRONG, right - area.left), header.midleft, STRONG)
+        title = canvas.shortened(self._title, STRONG, right - area.left)
+        canvas.text(title, header.midleft, STRONG)
         canvas.text(caption, (area.left, foot), STRONG.sized(16), theme.accent)
         canvas.text(facts, (area.right, foot), BODY, theme.dim, "right")
         surface = canvas.surface

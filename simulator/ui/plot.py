@@ -1,5 +1,6 @@
 """Axes, and lines on them."""
 
+import copy
 import math
 from collections.abc import Sequence
 
@@ -7,6 +8,7 @@ import numpy as np
 from pygame import FRect
 
 from agents.rule import Array
+from simulator.axis import STEPS, Axis, PlacedMark, placed
 from simulator.marks import Mark
 from simulator.ui.canvas import Canvas, inset
 from simulator.ui.heat import Scale, round_step
@@ -16,6 +18,7 @@ from simulator.words import brief, compact
 TICK = SMALL_NUMBER.sized(11.5)
 NOTE = SMALL.sized(11.5)
 MARKS_APART, CROWD = 4, 8
+FAR = 30  # heights of a plot, beyond which a line leaves it as good as straight down
 
 
 def ticks(scale: Scale, most: int) -> list[float]:
@@ -25,19 +28,20 @@ def ticks(scale: Scale, most: int) -> list[float]:
 
 
 class Plot:
-    """Values against steps."""
+    """Values against steps, which its axis may lay out by episode."""
 
     def __init__(
         self,
         canvas: Canvas,
         rect: FRect,
-        steps: Scale,
+        span: Scale,  # in the units of the axis
         values: Scale,
-        log_steps: bool = False,
+        log: bool = False,
         labels: dict[float, str] | None = None,  # in place of the usual ticks of value
+        axis: Axis = STEPS,
     ) -> None:
-        self.canvas, self.steps, self.values = canvas, steps, values
-        self._log = log_steps
+        self.canvas, self.span, self.values, self.axis = canvas, span, values, axis
+        self._log = log
         self._value_ticks = labels or {
             tick: compact(tick) if abs(tick) >= 10_000 else brief(tick, 5)
             for tick in ticks(values, max(2, min(6, int(rect.height / 26))))
@@ -45,18 +49,30 @@ class Plot:
         margin = max([20, *(canvas.width(text, TICK) for text in self._value_ticks.values())])
         self.area = inset(rect, margin + 8, 6, 0, 22)
 
+    def along(self, axis: Axis) -> "Plot":
+        """The same plot for another run, whose episodes ended at other steps."""
+        other = copy.copy(self)
+        other.axis = axis
+        return other
+
     def x(self, steps: Array | float) -> Array:
-        ends = np.array(self.steps, float)
+        return self._across(self.axis.place(steps))
+
+    def _across(self, places: Array | float) -> Array:
+        ends = np.array(self.span, float)
         if self._log:
-            steps, ends = np.log(np.maximum(steps, 1)), np.log(np.maximum(ends, 1))
-        return np.asarray(np.interp(steps, ends, (self.area.left, self.area.right)))
+            places, ends = np.log(np.maximum(places, 1)), np.log(np.maximum(ends, 1))
+        return np.asarray(np.interp(places, ends, (self.area.left, self.area.right)))
 
-    def y(self, values: Array | float) -> Array:
-        return np.asarray(np.interp(values, self.values, (self.area.bottom, self.area.top)))
+    def y(self, values: Array | float, beyond: float = 0) -> Array:
+        """Values out of range stop at the edge, or this many heights beyond it."""
+        (low, high), shares = self.values, np.array([-beyond, 1 + beyond])
+        ys = self.area.bottom - shares * self.area.height
+        return np.asarray(np.interp(values, low + shares * (high - low), ys))
 
-    def step_at(self, x: float) -> float:
+    def place_at(self, x: float) -> float:
         share = min(max((x - self.area.left) / self.area.width, 0), 1)
-        low, high = self.steps
+        low, high = self.span
         return float(low * (high / low) ** share if self._log else low + share * (high - low))
 
     def axes(self) -> None:
@@ -67,28 +83,35 @@ class Plot:
             canvas.text(text, (area.left - 8, y), TICK, theme.dim, "right")
         y = area.bottom + 14
         # A close-up of a long run needs more digits to tell its ticks apart.
-        low, high = self.steps
+        low, high = self.span
         digits = max(3, 2 + math.ceil(math.log10(high / max(high - low, 1))))
-        last = f"{compact(high, digits)} steps" + (" (log)" if self._log else "")
+        last = f"{compact(high, digits)} {self.axis.unit}" + (" (log)" if self._log else "")
         room = area.right - canvas.text(last, (area.right, y), TICK, theme.dim, "right") - 10
-        powers = [10.0**power for power in range(math.ceil(math.log10(self.steps.high)))]
+        powers = [10.0**power for power in range(math.ceil(math.log10(high)))]
         taken = -math.inf
-        for tick in powers if self._log else ticks(self.steps, 5):
-            x, text = float(self.x(tick)), compact(tick, digits)
+        for tick in powers if self._log else ticks(self.span, 5):
+            x, text = float(self._across(tick)), compact(tick, digits)
             half = canvas.width(text, TICK) / 2
             if low <= tick and taken < x - half and x + half < room and tick == round(tick):
                 canvas.text(text, (x, y), TICK, theme.dim, "centre")
                 taken = x + half + 10
 
     def curve(self, steps: Array, values: Array, colour: Colour, width: float = 1) -> None:
-        points = np.stack([self.x(steps), self.y(values)], axis=1)
+        """Where it is out of range it leaves the plot, and does not run along the edge."""
+        points = np.stack([self.x(steps), self.y(values, FAR)], axis=1)
         if len(points) > self.area.width:  # more than can be told apart
             firsts = np.flatnonzero(np.diff(points[:, 0] // 1.5, prepend=-1))
             points = np.add.reduceat(points, firsts) / np.diff(firsts, append=len(points))[:, None]
-        if len(points) == 1:
+        if len(points) > 1:
+            with self.canvas.clipped(self.area.inflate(4, 4)):
+                self.canvas.lines(points, colour, width)
+        elif len(points) and self.area.top - 1 <= points[0, 1] <= self.area.bottom + 1:
             self.canvas.circle(tuple(points[0]), 1 + width, colour)
-        else:
-            self.canvas.lines(points, colour, width)
+
+    def below(self, steps: Array, colour: Colour) -> None:
+        """Arrowheads on the floor, for values that lie under it."""
+        for x in np.unique(self.x(steps).round()).tolist():
+            self.canvas.pointer((x, self.area.bottom - 2), (0, 1), 3, colour)
 
     def band(self, steps: Array, low: Array, high: Array, colour: Colour) -> None:
         layer = self.canvas.blank(self.area.size, clear=True)
@@ -99,6 +122,8 @@ class Plot:
         self.canvas.stamp(layer.surface, self.area.center, opacity=0.2)
 
     def level(self, value: float, label: str, colour: Colour, since: int = 0) -> None:
+        if not self.values.low <= value <= self.values.high:
+            return
         left, y = float(self.x(since)), float(self.y(value))
         self.canvas.rule((left, y), (self.area.right, y), colour, dash=4)
         left = min(left + 3, self.area.right - self.canvas.width(label, NOTE))
@@ -106,11 +131,15 @@ class Plot:
         self._note(label, left, y + side, colour)
 
     def marks(self, marks: Sequence[Mark], worded: bool = True) -> None:
+        self.placed_marks(placed(marks, self.axis), worded)
+
+    def placed_marks(self, marks: Sequence[PlacedMark], worded: bool = True) -> None:
         """Newest first, so that where they crowd the newest get the line and the words."""
         area, theme = self.area, self.canvas.theme
-        marks = [mark for mark in marks[::-1] if self.steps.low <= mark.step]
+        marks = [mark for mark in marks[::-1] if self.span.low <= mark.place]
+        xs = self._across(np.array([mark.place for mark in marks])).tolist()
         drawn: list[tuple[float, str]] = []
-        for x, mark in zip(self.x(np.array([m.step for m in marks])).tolist(), marks, strict=True):
+        for x, mark in zip(xs, marks, strict=True):
             if not drawn or x < drawn[-1][0] - MARKS_APART:
                 drawn.append((x, mark.text))
         ink = theme.dim if len(drawn) < CROWD else theme.faint

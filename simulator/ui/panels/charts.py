@@ -1,14 +1,15 @@
 """What every chart over a run shares: the span of steps, the axes and the legend."""
 
 from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy as np
 from pygame import FRect
 
-from simulator.curves import (
-    LONG_RUN,
-)
+from simulator.axis import Axis, axis_of
+from simulator.curves import LONG_RUN
 from simulator.history import END_STEP
+from simulator.live.snapshot import RunView
 from simulator.ui.canvas import Point
 from simulator.ui.context import Context
 from simulator.ui.heat import Scale
@@ -16,6 +17,7 @@ from simulator.ui.plot import NOTE, Plot
 from simulator.ui.theme import Colour
 
 NEWEST_EPISODES = 100
+FEWEST_EPISODES = 5  # on an axis
 SPANS = {
     "auto": "The whole run; in a very long one, a log scale or the part around the last change.",
     "all": "From the first step to now.",
@@ -28,18 +30,55 @@ SPANS = {
 class CurveOptions:
     measure: int = 0
     span: str = "auto"
+    axis: str = "steps"
 
 
-def plot_over_run(context: Context, rect: FRect, values: Scale) -> Plot:
-    """Axes over the steps that the user has chosen to see."""
-    steps, log = span_of_steps(context)
-    plot = Plot(context.canvas, rect, steps, values, log)
-    plot.axes()
-    return plot
+class Extent(NamedTuple):
+    """The horizontal axis that the user has chosen."""
+
+    span: Scale
+    log: bool
+    axis: Axis
+
+    def plot(
+        self, context: Context, rect: FRect, values: Scale, labels: dict[float, str] | None = None
+    ) -> Plot:
+        plot = Plot(context.canvas, rect, self.span, values, self.log, labels, self.axis)
+        plot.axes()
+        return plot
+
+
+def plot_over_run(
+    context: Context, rect: FRect, values: Scale, labels: dict[float, str] | None = None
+) -> Plot:
+    """Axes over the part of the run that the user has chosen to see."""
+    return extent_of(context).plot(context, rect, values, labels)
+
+
+def extent_of(context: Context) -> Extent:
+    run, (steps, log) = context.run, _chosen_steps(context)
+    if context.kept(CurveOptions).axis == "steps":
+        return Extent(steps, log, axis_of(run.record, False))
+    axes = [_episode_axis(each) for each in (run, run.rival) if each]
+    ahead = [axis_of(ghost.record, True).place(steps.high) for ghost in run.ghosts]
+    low = 1 if log else min(int(axis.place(steps.low)) for axis in axes)
+    high = np.max([*(axis.place(steps.high) for axis in axes), *ahead, low + FEWEST_EPISODES])
+    return Extent(Scale(low, int(np.ceil(high))), log, axes[0])
+
+
+def _episode_axis(run: RunView) -> Axis:
+    """A run that has gone back has its future as its last faint curve."""
+    record = run.ghosts[-1].record if run.end > run.steps and run.ghosts else run.record
+    return axis_of(record, True, run.setup.agent.plans)
 
 
 def span_of_steps(context: Context) -> tuple[Scale, bool]:
-    """And whether they lie on a log scale."""
+    """The steps in view, and whether they lie on a log scale."""
+    (steps, log), extent = _chosen_steps(context), extent_of(context)
+    return Scale(extent.axis.step(extent.span.low), steps.high), log
+
+
+def _chosen_steps(context: Context) -> tuple[Scale, bool]:
     run, span = context.run, context.kept(CurveOptions).span
     episodes, effort = run.record.episodes, run.setup.tuning.effort
     if span == "latest" and len(episodes) > NEWEST_EPISODES:

@@ -14,6 +14,7 @@ from simulator.live.driver import Driver
 from simulator.storage import SUFFIX
 from simulator.ui.context import Context
 from simulator.ui.dialogs.files import FileDialog
+from simulator.ui.panels.charts import CurveOptions
 from simulator.ui.panels.lesson_card import open_lesson
 from simulator.ui.widgets import Choice
 
@@ -51,8 +52,10 @@ def ask_to_save(context: Context) -> None:
 
 
 def _ask_to_export(context: Context, what: str, title: str, suffix: str) -> None:
+    axis = context.kept(CurveOptions).axis if what == "curves" else None
+
     def export(driver: Driver, path: Path) -> None:
-        exporting.export(driver, what, path)
+        exporting.export(driver, what, path, axis)
 
     _ask(context, f"Export: {title}", (suffix,), export, f"{_stem(context)}-{what}{suffix}")
 
@@ -77,7 +80,7 @@ def export_choices(context: Context) -> list[Choice]:
             partial(_ask_to_export, context, kind.name, kind.title, suffix),
         )
         for kind in KINDS
-        if kind.applies(run.world, run.setup.agent)
+        if any(kind.applies(each.world, each.setup.agent) for each in (run, run.rival) if each)
         for suffix in kind.suffixes
     ]
     tip = "The command line that sets up this world, agent, seed and settings."

@@ -1,37 +1,45 @@
 """Curves over the episodes of a run."""
 
 from functools import partial
+from typing import NamedTuple
 
 import numpy as np
 from pygame import FRect
 
+from simulator.axis import Axis, axis_of, marks_of_all
 from simulator.curves import (
     Measure,
     Stretch,
     breaks,
-    close_up,
     greedy_stretches,
+    heights_to_show,
     measures,
     spaced_breaks,
+    split_at,
     stretches,
     target_of,
 )
+from simulator.history import Record
 from simulator.live import travel
+from simulator.marks import Mark
 from simulator.ui.canvas import Point, inset
 from simulator.ui.context import Context
 from simulator.ui.heat import SteadyRange
-from simulator.ui.panels.charts import (
-    SPANS,
-    CurveOptions,
-    draw_legend,
-    plot_over_run,
-    span_of_steps,
-)
+from simulator.ui.panels.charts import SPANS, CurveOptions, Extent, draw_legend, extent_of
 from simulator.ui.plot import NOTE, Plot
 from simulator.ui.screen import Spot, on_arrows
-from simulator.ui.theme import HEADING, NUMBER, mix
+from simulator.ui.theme import HEADING, NUMBER, Colour, mix
 from simulator.ui.widgets import Choice
-from simulator.words import brief
+from simulator.words import brief, plural
+
+ARROW_KEY_MOVE, NEAR = 12, 20  # layout units
+
+
+class Curve(NamedTuple):
+    name: str
+    colour: Colour
+    axis: Axis
+    parts: list[Stretch]
 
 
 def draw_learning_curve(context: Context, rect: FRect) -> None:
@@ -45,12 +53,7 @@ def draw_learning_curve(context: Context, rect: FRect) -> None:
     ]
     at = rect.left + 16, rect.top + 22
     ui.link_menu("measure", measure.name.upper(), at, HEADING, choices, measure.about)
-    spans = [
-        Choice(span, partial(setattr, options, "span", span), tip, span == options.span)
-        for span, tip in SPANS.items()
-    ]
-    at = rect.right - 30 - context.canvas.width(options.span, NOTE), rect.bottom - 17
-    ui.link_menu("span", options.span, at, NOTE, spans, "Which steps the curves cover.")
+    _draw_axis_menu(context, (rect.right - 30, rect.bottom - 17))
 
     latest = draw_measure(context, inset(rect, 14, 40, 16, 30), measure)
     context.canvas.text(latest, (rect.right - 16, rect.top + 22), NUMBER, theme.accent, "right")
@@ -67,77 +70,133 @@ def draw_learning_curve(context: Context, rect: FRect) -> None:
     draw_legend(context, (rect.left + 16, rect.bottom - 17), legend)
 
 
+def _draw_axis_menu(context: Context, right: Point) -> None:
+    options, plans = context.kept(CurveOptions), context.run.setup.agent.plans
+    units = {
+        "steps": ("by step", "Compare runs after equally many steps."),
+        "episodes": ("by sweep", "Count passes over all the states.") if plans
+        else ("by episode", "Give every episode the same width, however long it lasted."),
+    }  # fmt: skip
+    choices = [
+        Choice(label, partial(setattr, options, "axis", axis), tip, axis == options.axis)
+        for axis, (label, tip) in units.items()
+    ]
+    choices += [
+        Choice(span, partial(setattr, options, "span", span), tip, span == options.span)
+        for span, tip in SPANS.items()
+    ]
+    at = right[0] - context.canvas.width(options.span, NOTE), right[1]
+    tip = "Plot by step or by episode, and choose which part of the run to see."
+    context.ui.link_menu("span", options.span, at, NOTE, choices, tip)
+
+
 def draw_measure(context: Context, rect: FRect, measure: Measure) -> str:
     """Each episode faintly, and their running mean boldly. Returns the latest mean."""
-    run, theme = context.run, context.theme
-    steps, log = span_of_steps(context)
-    cuts = partial(spaced_breaks, measure=measure, steps=steps, log=log)
-    own_cuts = cuts(run.marks)
-    own = stretches(run.record, own_cuts, measure, steps, log)
-    greedy = greedy_stretches(run.verdicts, own_cuts, measure, steps.low)
-    others = [(each.name, theme.faint, each.record, each.marks) for each in run.ghosts]
-    others += [("original", theme.rival, run.rival.record, run.rival.marks)] if run.rival else []
-    ghosts = [
-        (name, colour, part)
-        for name, colour, record, marks in others
-        for part in stretches(record, cuts(marks), measure, steps, log)
-    ]
+    run, theme, options = context.run, context.theme, context.kept(CurveOptions)
+    span, log, axis = extent = extent_of(context)
+    cuts = spaced_breaks(run.marks, measure, span, log, axis)
+    own = stretches(run.record, cuts, measure, span, log, axis)
+    greedy = greedy_stretches(() if run.rival else run.verdicts, cuts, measure, axis.step(span.low))
+    curve_of = partial(_other_curve, extent, measure)
+    others = [curve_of(each.name, theme.faint, each.record, each.marks) for each in run.ghosts]
+    marks = {"fork": (run.marks, axis)}
+    if run.rival:
+        others.append(curve_of("original", theme.rival, run.rival.record, run.rival.marks))
+        marks["original"] = run.rival.marks, others[-1].axis
     target = target_of(run.world, measure, run.check.truth if run.check else None)
-    # The odd disaster is cut off, or it would flatten the rest.
-    heights = [np.percentile(part.values, [5, 100]) for part in own]
-    heights += [
-        np.percentile(part.smooth, [2, 100]) for part in (*own, *(each[2] for each in ghosts))
-    ]
-    heights += [part.values[-1:] for part in greedy]
-    heights.append(np.array([0, target[0] + abs(target[0]) * 0.05 if target else 0]))
-    parts = [*own, *(each[2] for each in ghosts)]
-    later = np.concatenate([[], *(each.smooth[each.steps > steps.high / 5] for each in parts)])
-    every = np.concatenate(heights)
-    if len(later) and not log:
-        every = np.array(close_up(every.min(), later.min(), every.max()) or every)
-    subject = run.setup, measure, context.kept(CurveOptions).span
-    values = context.kept(SteadyRange, measure.name).around(every, subject)
+    levels = [target[0], target[0] + abs(target[0]) * 0.05] if target else []
+    bold = [*own, *(part for other in others for part in other.parts)]
+    values = context.kept(SteadyRange, measure.name).around(
+        heights_to_show(own, bold, greedy, levels, log),
+        (run.setup, measure, options.span, axis.unit),
+    )
 
-    plot = plot_over_run(context, rect, values)
+    plot = extent.plot(context, rect, values)
     for part in own:
         plot.curve(part.steps, part.values, mix(theme.panel, theme.accent, 0.3))
-    for _, colour, part in ghosts:
-        plot.curve(part.steps, part.smooth, colour, 1.8)
-    for part in () if run.rival else greedy:
-        plot.curve(part.steps, part.values, theme.text, 1)
+    for other in others:
+        for part in other.parts:
+            plot.along(other.axis).curve(part.steps, part.smooth, other.colour, 1.8)
+    lines, below = split_at(greedy, values.low, axis)
+    for part in lines:
+        plot.curve(part.steps, part.values, theme.text, 1 if len(part.steps) > 1 else 0.6)
+    for part in greedy:
         plot.curve(part.steps[-1:], part.values[-1:], theme.text, 2)
+    plot.below(below, theme.dim)
     for part in own:
         plot.curve(part.steps, part.smooth, theme.accent, 2)
-    for name, (colour, part) in {name: (colour, part) for name, colour, part in ghosts}.items():
-        plot.name_end(name, part.steps[-1], part.smooth[-1], mix(colour, theme.text, 0.3))
-    plot.marks(run.marks)
+    for name, colour, its_axis, parts in others:
+        for steps, _, smooth in parts[-1:]:
+            plot.along(its_axis).name_end(name, steps[-1], smooth[-1], mix(colour, theme.text, 0.3))
+    plot.placed_marks(marks_of_all(marks))
     if target:
         since = max((mark.step for mark in breaks(run.marks, measure)), default=0)
         whose = "fork: " if run.rival and run.check else ""
         plot.level(target[0], whose + target[1], theme.reward, since)
     if run.end > run.steps:
         plot.cursor(run.steps)
-    if not run.episodes and not ghosts:
+    if not run.episodes and not bold:
         plot.message("No episode has ended yet")
-    named = {"running mean": own, "greedy": greedy}
-    for name, _, part in ghosts:
-        named.setdefault(name, []).append(part)
 
-    def visit(point: Point) -> None:
-        context.when_ready(context.aimed(travel.visit, round(plot.step_at(point[0]))))
-
-    spot = Spot(f"curve of {measure.name}", plot.area, press=visit, drag=visit)
-    spot.readout = partial(_readout, context, plot, named)
-    spot.key = on_arrows(lambda right, _: visit((float(plot.x(run.steps)) + 12 * right, 0)))
-    context.ui.control(spot, 2)
+    named = [
+        Curve("fork" if run.rival else "running mean", theme.accent, axis, own),
+        Curve("greedy", theme.text, axis, greedy),
+    ]
+    _answer_pointer(context, plot, f"curve of {measure.name}", [*named, *others])
     return brief(own[-1].smooth[-1]) if own else ""
 
 
-def _readout(context: Context, plot: Plot, named: dict[str, list[Stretch]], point: Point) -> str:
-    lines = [f"Step {round(plot.step_at(point[0])):,}. Click to go back to it."]
-    lines += [mark.text for mark in context.run.marks if abs(plot.x(mark.step) - point[0]) < 5][-5:]
-    for name, parts in named.items():
-        if parts:
-            steps, _, smooth = (np.concatenate(each) for each in zip(*parts, strict=True))
-            lines.append(f"{name}: {brief(smooth[np.abs(plot.x(steps) - point[0]).argmin()])}")
-    return "\n".join(lines)
+def _other_curve(
+    extent: Extent,
+    measure: Measure,
+    name: str,
+    colour: Colour,
+    record: Record,
+    marks: tuple[Mark, ...],
+) -> Curve:
+    span, log, axis = extent.span, extent.log, axis_of(record, extent.axis.by_episode)
+    cuts = spaced_breaks(marks, measure, span, log, axis)
+    return Curve(name, colour, axis, stretches(record, cuts, measure, span, log, axis))
+
+
+def _answer_pointer(context: Context, plot: Plot, name: str, curves: list[Curve]) -> None:
+    run, axis = context.run, plot.axis
+
+    def step_at(place: float) -> int:
+        """The end of the curve is the furthest step, though its episode may not be over."""
+        return run.end if round(place) >= axis.place(run.end) else axis.step(place)
+
+    def visit(place: float) -> None:
+        context.when_ready(context.aimed(travel.visit, step_at(place)))
+
+    def point_to(point: Point) -> None:
+        visit(plot.place_at(point[0]))
+
+    def move(right: int, _: int) -> None:
+        now = float(axis.place(run.steps))
+        place = plot.place_at(float(plot.x(run.steps)) + ARROW_KEY_MOVE * right)
+        visit(now + right * max(abs(place - now), 1))
+
+    def readout(point: Point) -> str:
+        step = step_at(plot.place_at(point[0]))
+        finished = plural(int(axis.place(step)), axis.unit.removesuffix("s"))
+        when = f"After {finished}, at step {step:,}" if axis.by_episode else f"Step {step:,}"
+        near = [mark.text for mark in run.marks if abs(plot.x(mark.step) - point[0]) < 5]
+        values = (_value_at(plot.along(each.axis), each, point[0]) for each in curves)
+        return "\n".join([f"{when}. Click to go back to it.", *near[-5:], *filter(None, values)])
+
+    spot = Spot(name, plot.area, press=point_to, drag=point_to)
+    spot.readout, spot.key = readout, on_arrows(move)
+    context.ui.control(spot, 2)
+
+
+def _value_at(plot: Plot, curve: Curve, x: float) -> str:
+    """Nothing beyond the curve's ends."""
+    if not curve.parts:
+        return ""
+    steps, _, smooth = (np.concatenate(each) for each in zip(*curve.parts, strict=True))
+    xs = plot.x(steps)
+    if not xs[0] - NEAR <= x <= xs[-1] + NEAR:
+        return ""
+    value = smooth[::-1][np.abs(xs[::-1] - x).argmin()]  # the newest of those at one place
+    return f"{curve.name}: {brief(value)}" + ", below the chart" * bool(value < plot.values.low)

@@ -8,8 +8,8 @@ from pygame import FRect
 from simulator.evaluation import TOLERANCE, error_of
 from simulator.ui.context import Context
 from simulator.ui.heat import Scale
-from simulator.ui.panels.charts import span_of_steps
-from simulator.ui.plot import NOTE, Plot
+from simulator.ui.panels.charts import plot_over_run, span_of_steps
+from simulator.ui.plot import NOTE
 from simulator.ui.screen import Spot
 from simulator.ui.theme import SMALL
 from simulator.words import brief
@@ -28,10 +28,9 @@ def draw_policy_error(context: Context, rect: FRect) -> str:
         text = "Answers are hidden." if context.hiding else "There is no best policy to aim for."
         context.canvas.text(text, rect.center, SMALL, theme.dim, "centre")
         return ""
-    span, log = span_of_steps(context)
+    span, _ = span_of_steps(context)
     labels = {float(power): percent(10.0**power) for power in range(-4, 2)}
-    plot = Plot(context.canvas, rect, span, DECADES, log, labels)
-    plot.axes()
+    plot = plot_over_run(context, rect, DECADES, labels)
     plot.marks(run.marks, worded=False)
     # Labelled on the right, since the curve crosses it on the left.
     mark, area = float(plot.y(math.log10(TOLERANCE))), plot.area
@@ -41,7 +40,7 @@ def draw_policy_error(context: Context, rect: FRect) -> str:
     rows += [] if context.playback.watching_best else [(run.steps, now)]
     if rows:
         steps, errors = np.transpose(rows)
-        plot.curve(steps, np.log10(np.clip(errors, 1e-9, 1e9)), theme.error, 2)
+        plot.curve(steps, np.log10(np.clip(errors, 10.0**DECADES.low, 1e9)), theme.error, 2)
     tip = "The distance from the exact answer, as a share of that answer. The scale is logarithmic."
     context.ui.add(Spot("policy error", plot.area, tip))
     return percent(now)

@@ -6,6 +6,7 @@ from pygame import FRect
 
 from simulator.live import travel
 from simulator.live.snapshot import RunView
+from simulator.race import Side, differences
 from simulator.ui.canvas import inset
 from simulator.ui.context import Context
 from simulator.ui.heat import colour_bar
@@ -107,15 +108,7 @@ def draw_stage(context: Context, rect: FRect) -> None:
 
 
 def _differences(run: RunView, other: RunView) -> str:
-    """What sets one racer apart from the other."""
-    declared, ours, theirs = run.setup.declared, run.settings, other.settings
-    named = [run.setup.agent.title]
-    for name in {**run.chosen, **other.chosen}:
-        if name in ours and ours[name] != theirs.get(name):
-            named.append(f"{declared[name].title} {declared[name].show(ours[name])}")
-    if run.setup.seed != other.setup.seed:
-        named.append(f"seed {run.setup.seed}")
-    return ", ".join(named)
+    return differences(*(Side(each.setup, each.settings, each.chosen) for each in (run, other)))
 
 
 def _draw_race(context: Context, rival: Context, area: FRect) -> None:

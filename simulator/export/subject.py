@@ -1,0 +1,38 @@
+"""What is exported: one run, or both sides of a race."""
+
+from collections.abc import Sequence
+from typing import NamedTuple, Protocol
+
+from simulator.history import Record
+from simulator.marks import Mark
+from simulator.run import Run
+from simulator.timeline import Timeline
+
+
+class Pin(Protocol):
+    @property
+    def name(self) -> str: ...
+    @property
+    def record(self) -> Record: ...
+    @property
+    def marks(self) -> tuple[Mark, ...]: ...
+
+
+class Subject(NamedTuple):
+    timelines: dict[str, Timeline]  # by the racer's name, which for a single run is ""
+    pins: Sequence[Pin] = ()
+    by_episode: bool = False  # for the learning curve
+
+    @property
+    def runs(self) -> dict[str, Run]:
+        return {name: timeline.run for name, timeline in self.timelines.items()}
+
+
+def gathered(notes: dict[str, list[str]]) -> list[str]:
+    """The notes on each racer as one list. One that is not true of both says whose it is."""
+    named = (
+        note if all(note in each for each in notes.values()) else f"{name.capitalize()}: {note}"
+        for name, own in notes.items()
+        for note in own
+    )
+    return list(dict.fromkeys(named))

@@ -1,0 +1,45 @@
+"""The tables of one run or of both racers, as one CSV file."""
+
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from pathlib import Path
+from typing import NamedTuple
+
+from simulator.export.heading import racer_names
+from simulator.export.kinds import Report, shared_among
+from simulator.export.subject import Subject, gathered
+from simulator.tables import write_csv
+from simulator.timeline import Timeline
+
+
+class Table(NamedTuple):
+    header: list[str]
+    rows: Iterable[Sequence[object]]
+    notes: list[str]  # complete only once the rows have been read
+
+
+def write_tables(
+    table_of: Callable[[Timeline, Report], Table], subject: Subject, path: Path, report: Report
+) -> list[str]:
+    """In a race, each row begins with whose it is. A column that a racer lacks is empty."""
+    reports = shared_among(subject.timelines, report)
+    tables = {name: table_of(each, reports[name]) for name, each in subject.timelines.items()}
+    if "" in tables:
+        write_csv(path, tables[""].header, tables[""].rows)
+        return tables[""].notes
+    columns = list(dict.fromkeys(key for each in tables.values() for key in _keys(each.header)))
+    about = racer_names(subject.runs)
+
+    def rows() -> Iterator[list[object]]:
+        for name, table in tables.items():
+            keys = _keys(table.header)
+            for row in table.rows:
+                cells = dict(zip(keys, row, strict=True))
+                yield [name, about[name], *map(cells.get, columns)]
+
+    write_csv(path, ["racer", "agent", *(name for name, _ in columns)], rows())
+    return gathered({name: table.notes for name, table in tables.items()})
+
+
+def _keys(header: list[str]) -> list[tuple[str, int]]:
+    """A world may give part of its state the name of another column."""
+    return [(name, header[:index].count(name)) for index, name in enumerate(header)]
