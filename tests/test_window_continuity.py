@@ -69,7 +69,7 @@ def test_a_lesson_waits_while_another_world_is_on_the_stage(open_window):
     assert window.context.snapshot.rising
     window.press("escape")
     window.click("Gridworld")
-    assert "set in another world" in window.text() and not window.ui.find("guess")
+    assert "not the one that this page describes" in window.text() and not window.ui.find("guess")
     window.click("Back to the lesson", "guess")
     window.type("11")
     window.press(*["left"] * 4)

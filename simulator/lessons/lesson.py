@@ -2,7 +2,9 @@
 
 import inspect
 import tomllib
-from dataclasses import dataclass, field, fields
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
+from dataclasses import dataclass, field, fields, replace
 from pathlib import Path
 from typing import Any, get_origin
 
@@ -10,8 +12,16 @@ from assets import FOLDER
 from simulator.errors import QscopeError, unknown
 from simulator.folders import data_folder
 from simulator.lessons.measures import MEASURES
+from simulator.rules.file import RuleFile, is_rule, read_rule
 from simulator.settings import parse_all
 from simulator.setup import Setup, set_up
+from simulator.trust import code_named
+from simulator.worlds import WORLDS
+from simulator.worlds.gridworld import Gridworld
+from simulator.worlds.gym.origin import KIND, PREFIX
+from simulator.worlds.mapfile import map_text, parse_map
+from simulator.worlds.presets import PRESETS
+from simulator.worlds.source import Source, find_source
 
 SUFFIX = ".toml"
 LARGEST_FILE = 200_000
@@ -40,21 +50,45 @@ class Page:
     until_steps: int = 0
     explain: str = ""
 
+    @property
+    def action(self) -> str:
+        """The one that the student is to take at each of `until_steps`, if any."""
+        return self.point_at.removeprefix("act ") if self.point_at.startswith("act ") else ""
+
+    @property
+    def setting(self) -> str:
+        """The one that is pointed at, if the control is a setting's."""
+        return self.point_at.removesuffix(" value")
+
+    @property
+    def agents(self) -> tuple[str, str]:
+        return str(self.start.get("agent", "")), str(self.race.get("agent", ""))
+
+    @property
+    def asks_for_action(self) -> bool:
+        return self.answer[:1] == ["best_actions"]
+
 
 @dataclass(frozen=True)
 class Lesson:
     title: str
     about: str
     pages: tuple[Page, ...]
+    text: str  # of its file
+    files: Mapping[str, str] = field(default_factory=dict)  # its maps and rules, by name
 
+    def agent_named(self, name: str) -> str:
+        return RuleFile(name, self.files[name]) if is_rule(name) and name in self.files else name
 
-def setup_of(start: dict[str, Any]) -> Setup:
-    settings = {
-        name: value for name, value in start.items() if name not in ("world", "agent", "seed")
-    }
-    if not isinstance(start.get("world"), str) or not isinstance(start.get("agent", ""), str):
-        raise QscopeError('start needs a world, as in start = { world = "rover" }')
-    return set_up(start["world"], start.get("agent"), start.get("seed", 0), settings)
+    def setup_of(self, start: dict[str, Any]) -> Setup:
+        settings = dict(start)
+        world, agent = settings.pop("world", None), settings.pop("agent", "")
+        if not isinstance(world, str) or not isinstance(agent, str):
+            raise QscopeError('start needs a world, as in start = { world = "rover" }')
+        if world in self.files:
+            layout, defaults = parse_map(self.files[world])
+            world = Source(world, Gridworld.kind, Path(world).name, defaults, layout)
+        return set_up(world, self.agent_named(agent), settings.pop("seed", 0), settings)
 
 
 def lesson_files() -> list[Path]:
@@ -65,18 +99,27 @@ def lesson_files() -> list[Path]:
 
 def read_lesson(path: Path) -> Lesson:
     try:
-        if path.stat().st_size > LARGEST_FILE:
-            raise QscopeError(f"it is over {LARGEST_FILE // 1000} kB, far more than a lesson needs")
-        return _lesson(tomllib.loads(path.read_text("utf-8-sig")))
+        _check_size(path.stat().st_size)
+        return parse_lesson(path.read_text("utf-8-sig"))
     except OSError as error:
         raise QscopeError(f"{path} cannot be read: {error.strerror}") from error
     except UnicodeError as error:
         raise QscopeError(f"{path.name} is not UTF-8 text; save it again as UTF-8") from error
-    except (QscopeError, tomllib.TOMLDecodeError, RecursionError) as error:
+    except QscopeError as error:
         raise QscopeError(f"{path.name}: {error}") from error
 
 
-def _lesson(data: dict[str, Any]) -> Lesson:
+def _check_size(size: int) -> None:
+    if size > LARGEST_FILE:
+        raise QscopeError(f"it is over {LARGEST_FILE // 1000} kB, far more than a lesson needs")
+
+
+def parse_lesson(text: str) -> Lesson:
+    _check_size(len(text))
+    try:
+        data = tomllib.loads(text)
+    except (ValueError, RecursionError) as error:
+        raise QscopeError(str(error)) from error
     for key in data.keys() - {"title", "about", "page"}:
         raise unknown("key", key, ("title", "about", "page"))
     listed = data.get("page", [])
@@ -91,7 +134,7 @@ def _lesson(data: dict[str, Any]) -> Lesson:
         except QscopeError as error:
             raise QscopeError(f"page {number}: {error}") from error
     return Lesson(
-        str(data.get("title", "Untitled lesson")), str(data.get("about", "")), tuple(pages)
+        str(data.get("title", "Untitled lesson")), str(data.get("about", "")), tuple(pages), text
     )
 
 
@@ -120,6 +163,8 @@ def _check_page(page: Page) -> None:
         raise QscopeError("ask and answer go together")
     if len(page.until_best) not in (0, 2):
         raise QscopeError("until_best takes a state and an action")
+    if page.until_steps < 0:
+        raise QscopeError("until_steps must be 0 or more")
     if not page.speed >= 0:  # so written that NaN fails too
         raise QscopeError("speed must be above 0")
     for label, ends in page.choices.items():
@@ -133,29 +178,72 @@ def _is_list_of(value: Any, kind: Any) -> bool:
     return isinstance(value, list) and all(isinstance(each, kind) for each in value)
 
 
-def check_lesson(lesson: Lesson) -> None:
-    """Whether its worlds and settings exist. Slower than reading, as it builds each world."""
+def code_in(lesson: Lesson) -> list[str]:
+    """Each piece of Python code that it names, in words."""
+    return list(dict.fromkeys(each for page in lesson.pages for each in _code_on(page)))
+
+
+def _code_on(page: Page) -> list[str]:
+    name = str(page.start.get("world", ""))
+    world = {"name": name, "kind": KIND if name.lower().startswith(PREFIX) else ""}
+    return [each for agent in page.agents for each in code_named({"agent": agent, "world": world})]
+
+
+def with_its_files(lesson: Lesson) -> Lesson:
+    """With the text of each map and rule that it names, so that it can go on anywhere."""
+    files = {}
     for number, page in enumerate(lesson.pages, start=1):
-        try:
+        with _blaming(lesson, number):
+            files |= {agent: read_rule(agent).text for agent in page.agents if is_rule(agent)}
+            if isinstance(name := page.start.get("world"), str):
+                source = find_source(name, WORLDS, None)
+                if source.layout and source.name not in PRESETS:
+                    files[name] = map_text(source.layout, source.defaults)
+    return replace(lesson, files=files)
+
+
+@contextmanager
+def _blaming(lesson: Lesson, number: int) -> Iterator[None]:
+    try:
+        yield
+    except (ValueError, TypeError) as error:
+        raise QscopeError(f"{lesson.title}, page {number}: {error}") from error
+
+
+def check_lesson(lesson: Lesson, trust: bool = False) -> None:
+    """Whether its worlds and settings exist. Slower than reading, as it builds each world.
+
+    Checking a lesson that names Python code would run that code, so it waits for `trust`.
+    """
+    if code_in(lesson) and not trust:
+        return
+    for number, page in enumerate(lesson.pages, start=1):
+        with _blaming(lesson, number):
             if page.start:  # as the first page always has
-                setup = setup_of(page.start)
+                setup = lesson.setup_of(page.start)
             parse_all(setup.declared, page.set)
             for name, value in page.race.items():  # in the order that they will be made
                 if name == "agent":
-                    setup = _under_agent(setup, str(value))
+                    setup = _under_agent(setup, lesson.agent_named(str(value)))
                 else:
                     parse_all(setup.declared, {name: value})
             parse_all(setup.declared, page.until_set)
             if page.place:
                 setup.world.state_named(page.place)
+            if page.action:
+                setup.world.action_number(page.action)
             if page.until_best:
                 state, action = page.until_best
                 setup.world.state_of(str(state))
                 setup.world.action_number(action)
+                goes_on = number < len(lesson.pages) and not lesson.pages[number].start
+                if goes_on and not page.until_set and page.setting not in setup.world.settings:
+                    raise QscopeError(
+                        "the next page goes on from until_best, so point_at must name the "
+                        "setting to change if this page is skipped"
+                    )
             if page.answer:
                 _check_answer(*page.answer)
-        except (ValueError, TypeError) as error:
-            raise QscopeError(f"{lesson.title}, page {number}: {error}") from error
 
 
 def _under_agent(setup: Setup, agent: str) -> Setup:

@@ -44,6 +44,10 @@ def best_actions(run: RunView, state: str) -> list[str]:
     return [action.name for action, is_best in zip(run.world.actions, best, strict=True) if is_best]
 
 
+def would_be_best(run: RunView, state: str, action: str, **changed: Any) -> bool:
+    return bool(_truth(run, **changed).best[_state(run, state), run.world.action_number(action)])
+
+
 def turning_point(run: RunView, setting: str, state: str) -> float:
     """Where along a slider the best action in a state changes."""
     if setting not in run.world.settings:

@@ -1,79 +1,134 @@
-"""Setting the stage for a page, and judging what the student did."""
+"""Following what the student does on a page, and marking it.
+
+A page's steps count from the step at which it was set up, and it is marked at exactly their end.
+So one seed gives one figure, whatever the speed.
+"""
 
 import math
-from typing import Any, NamedTuple
+from dataclasses import replace
+from functools import partial
+from typing import Any
 
-from simulator.lessons.lesson import Page, setup_of
+from simulator.errors import QscopeError
+from simulator.lessons import departures, staging
+from simulator.lessons.bookmark import Bookmark, Marked, carries, put
+from simulator.lessons.lesson import Page
 from simulator.lessons.measures import MEASURES
-from simulator.live import opening, steering, travel
 from simulator.live.driver import Driver
-from simulator.live.player import Mode
+from simulator.live.player import Mode, Stop
 from simulator.live.snapshot import RunView
-from simulator.run import Run
 from simulator.settings import parse_all
 from simulator.words import brief
 
 USUAL_TOLERANCE = 0.02  # of the answer
 
 
-def stage(driver: Driver, page: Page) -> None:
-    driver.player.start(Mode.PAUSED)
-    if page.start:
-        setup = setup_of(page.start)
-        opening.take_up(driver, setup.agent.loading(), lambda: Run.of(setup))
-    for name, value in page.set.items():
-        _change(driver, name, value)
-    if page.race:
-        travel.fork(driver)
-        for name, value in page.race.items():
-            if name == "agent":
-                opening.switch_agent(driver, str(value))
-            else:
-                _change(driver, name, value)
-    if page.place:
+def note(driver: Driver, bookmark: Bookmark, **news: Any) -> None:
+    """Add the guess or its mark, if the run is still on that page."""
+    now, then = driver.lane.lesson, bookmark.to_json()
+    if now and all(now.get(name) == then[name] for name in ("lesson", "number", "outsets")):
+        put(driver, bookmark := replace(Bookmark.from_json(now), lost=False, **news))
+        follow(driver, bookmark)
+
+
+def follow(driver: Driver, bookmark: Bookmark) -> None:
+    """Call after anything has been done to the run. It keeps the run within the page's steps."""
+    lane, page = driver.lane, bookmark.page
+    if driver.journey or not carries(lane, bookmark):
+        return
+    driver.player.stop = None
+    if bookmark.done or not bookmark.ready:
+        return
+    lost = departures.is_lost(lane, bookmark)
+    if lost and not lane.run.steps and _was_asked_to_restart(driver, page):
+        bookmark, lost = replace(bookmark, outsets=departures.outsets_of(lane)), False
+    if lost:
+        put(driver, replace(bookmark, lost=True))
+        return
+    bookmark = replace(bookmark, lost=False, trying=_is_trying(driver, bookmark))
+    _take_back_what_does_not_count(driver, bookmark)
+    bookmark = replace(bookmark, changed=" and ".join(departures.unasked(lane, bookmark)))
+    put(driver, bookmark)
+    stop = bookmark.last_step if bookmark.trying and not page.action else lane.run.steps
+    driver.player.stop = Stop(lane, stop, partial(_refuse, driver, bookmark))
+
+
+def _was_asked_to_restart(driver: Driver, page: Page) -> bool:
+    return staging.restarts(driver, page) and is_set(page, driver.lane.view())
+
+
+def _is_trying(driver: Driver, bookmark: Bookmark) -> bool:
+    lane, first = driver.lane, bookmark.first_step
+    if bookmark.trying and lane.run.steps > first:
+        return True
+    events = departures.events_on_page(lane, bookmark)
+    too_late = any(event.kind == "change" and event.step > first for event in events)
+    return bookmark.guess is not None and not too_late and is_set(bookmark.page, lane.view())
+
+
+def _take_back_what_does_not_count(driver: Driver, bookmark: Bookmark) -> None:
+    lane, page = driver.lane, bookmark.page
+    counted = bookmark.first_step
+    if bookmark.trying:
+        counted = min(departures.steps_as_asked(lane, bookmark), bookmark.last_step)
+    if lane.run.steps > counted and "rewind" not in lane.run.world.cannot:
+        driver.travel(counted)
+        if not driver.journey:
+            driver.branch()
+        if not bookmark.trying or counted < bookmark.last_step:
+            driver.notices.say(f"{_what_comes_first(bookmark)}, so that step was taken back.", 8)
+    at_first = lane.run.steps == bookmark.first_step
+    if at_first and page.place and page.until_steps and departures.is_misplaced(lane, bookmark):
         driver.place(page.place)
-    if page.speed or page.start:
-        driver.set_speed(page.speed or None)
-    driver.notices.clear()
+        driver.notices.say(f"The question is about {page.place}, so the agent was put back.", 8)
 
 
-def _change(driver: Driver, name: str, value: Any) -> None:
-    steering.change(driver, parse_all(driver.lane.run.setup.declared, {name: value}))
+def _what_comes_first(bookmark: Bookmark) -> str:
+    if bookmark.guess is None:
+        return "The lesson needs your prediction first"
+    if not bookmark.trying:
+        return "The lesson needs you to make its change first"
+    return f"The lesson needs you to choose “{bookmark.page.action}” yourself"
+
+
+def _refuse(driver: Driver, bookmark: Bookmark) -> None:
+    follow(driver, bookmark)  # the change may have been made a moment ago
+    stop, steps = driver.player.stop, driver.lane.run.steps
+    if stop and stop.step <= steps and not (bookmark.trying and steps >= bookmark.last_step):
+        driver.notices.say(f"{_what_comes_first(bookmark)}.")
+
+
+def return_to(driver: Driver, bookmark: Bookmark) -> None:
+    """Put the run that carries it back on the stage, if it is still there."""
+    for lane in driver.shelf[:-1]:
+        if carries(lane, bookmark):
+            driver.player.start(Mode.PAUSED)
+            driver.take(lane)
 
 
 def is_set(page: Page, run: RunView) -> bool:
     """Whether the student has made the change that the page asks for."""
+    if not page.until_set.keys() <= run.settings.keys():
+        return False
     wanted = parse_all(run.setup.declared, page.until_set)
     if any(run.settings[name] != value for name, value in wanted.items()):
         return False
     if not page.until_best:
         return True
     label, name = page.until_best
-    state, action = run.world.state_of(str(label)), run.world.action_number(name)
+    try:
+        state, action = run.world.state_of(str(label)), run.world.action_number(name)
+    except QscopeError:
+        return False  # the state has been edited off the map
     if not run.check or run.check.truth.world is not run.world:
         return False  # the world as it is now has not been solved yet
     return bool(run.check.truth.best[state, action])
 
 
-def took_another_step(page: Page, run: RunView, from_step: int) -> bool:
-    """Whether the page asks about one action's update, and something else was done."""
-    if page.answer[0] != "update" or page.until_steps != 1 or not page.point_at.startswith("act "):
-        return False
-    taken = run.step and run.steps == from_step + 1 and run.world.actions[run.step.action].name
-    return run.steps > from_step and f"act {taken}" != page.point_at
-
-
-def take_back(driver: Driver, page: Page, step: int) -> None:
-    driver.travel(step)
-    driver.finish_journey()
-    driver.lane.branch()
-    asked = page.point_at.removeprefix("act ")
-    driver.notices.say(f"The question is about “{asked}”, so that step was taken back.", 8)
-
-
-class Marked(NamedTuple):
-    right: bool
-    text: str
+def is_due(bookmark: Bookmark, run: RunView) -> bool:
+    """Whether this is the run to mark. A planner that has converged takes no more steps."""
+    waiting = bookmark.ready and bookmark.trying and not (bookmark.done or bookmark.lost)
+    return waiting and (run.settled or run.steps >= bookmark.last_step)
 
 
 def mark(page: Page, run: RunView, guess: Any) -> Marked:
@@ -88,5 +143,5 @@ def mark(page: Page, run: RunView, guess: Any) -> Marked:
         return Marked(guess in true, f"You said “{guess}”; {verdict}, with {figure}.")
     right = math.isclose(guess, found, rel_tol=USUAL_TOLERANCE, abs_tol=page.within or 1e-9)
     margin = brief(page.within) if page.within else f"{USUAL_TOLERANCE:.0%}"
-    note = "" if right else f" Within {margin} counts as right."
-    return Marked(right, f"You said {brief(guess, 4)}; it is {brief(found, 4)}.{note}")
+    aside = "" if right else f" Within {margin} counts as right."
+    return Marked(right, f"You said {brief(guess, 4)}; it is {brief(found, 4)}.{aside}")

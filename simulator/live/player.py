@@ -1,8 +1,11 @@
 """Playing a lane against the clock: paused, step by step, or in slices."""
 
+import math
 import time
+from collections.abc import Callable
 from dataclasses import replace
 from enum import Enum, auto
+from typing import NamedTuple
 
 from simulator.live.lane import Lane
 from simulator.live.pace import Meter, fastest_watchable, natural_rate
@@ -23,10 +26,19 @@ class Mode(Enum):
     PILOTED = auto()  # in real time, by the keys that a person holds
 
 
+class Stop(NamedTuple):
+    """A step of one run that playing does not pass, at any speed."""
+
+    lane: Lane
+    step: int
+    refused: Callable[[], object]  # called when it is asked to play on from there
+
+
 class Player:
     def __init__(self, speed: float | None) -> None:
         self.mode = Mode.PAUSED
         self.speed = speed  # None lets the pace rise by itself
+        self.stop: Stop | None = None
         self.meter = Meter()
         self.sought = 0
         self._held: int | None = None
@@ -60,6 +72,22 @@ class Player:
 
     def play(self, lane: Lane, until: float) -> float:
         """Do what is due, for a few milliseconds at most. Returns the seconds until more is."""
+        if self.stop and self._is_stopped(lane):
+            self.stop.refused()
+        wait = 0.0 if self._is_stopped(lane) else self._play(lane, until)
+        if self._is_stopped(lane):
+            self.mode = Mode.PAUSED
+            return IDLE_SECONDS
+        return wait
+
+    def _steps_left(self, lane: Lane) -> float:
+        return self.stop.step - lane.run.steps if self.stop and self.stop.lane is lane else math.inf
+
+    def _is_stopped(self, lane: Lane) -> bool:
+        practising = self.mode is Mode.PILOTED and lane.practice is not None
+        return self.mode is not Mode.PAUSED and not practising and self._steps_left(lane) <= 0
+
+    def _play(self, lane: Lane, until: float) -> float:
         now = time.monotonic()
         elapsed, self._clock = min(now - self._clock, IDLE_SECONDS * 2), now
         if self.mode is not Mode.PILOTED:
@@ -76,9 +104,10 @@ class Player:
         rate = min(self.rate(lane), 1e12)
         # A debt is forgiven after a tenth of a second: better slow than in bursts.
         self._owed = min(self._owed + rate * elapsed, max(rate / 10, 1.5))
-        steps = 0
-        if self._owed >= 1 and self.outrun(lane):
-            if not (steps := lane.advance(self._owed, until)):
+        # The last step before a stop is taken singly, so that there is an equation to read.
+        steps, unexplained = 0, min(self._owed, self._steps_left(lane) - 1)
+        if unexplained >= 1 and self.outrun(lane):
+            if not (steps := lane.advance(unexplained, until)):
                 return 0.005
         elif self._owed >= 1 and self.mode is Mode.PILOTED:
             if not self._flying:  # each flight waits for a key

@@ -110,7 +110,7 @@ class Context:
                 self.rival = None
                 return
             self.rival = self.rival or self._second_seat()
-            self.rival.snapshot = self.snapshot
+            self.rival.snapshot, self.rival.lesson = self.snapshot, self.lesson
             self.rival._look_at(run.rival)
 
     def _look_at(self, run: RunView) -> None:

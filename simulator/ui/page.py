@@ -13,6 +13,7 @@ from simulator.ui.panels.action_curve import draw_action_curve
 from simulator.ui.panels.equation import draw_equation
 from simulator.ui.panels.insets import draw_insets
 from simulator.ui.panels.learning_curve import draw_learning_curve
+from simulator.ui.panels.lesson_card import take_up_lesson
 from simulator.ui.panels.notice import draw_notice
 from simulator.ui.panels.setting_rows import settings_as_shown
 from simulator.ui.panels.sidebar import draw_sidebar
@@ -24,6 +25,7 @@ from simulator.ui.theme import BODY
 
 
 def draw_page(context: Context, seconds: float) -> None:
+    take_up_lesson(context)
     ui, layout = context.ui, lay_out(context.canvas.rect)
     notice = context.snapshot.notice
     ui.stale |= bool(notice and notice.progress) and ui.every(0.1)

@@ -1,0 +1,140 @@
+"""A student's place in a lesson. The run carries it as plain data, so it is saved with the run."""
+
+from dataclasses import dataclass, replace
+from typing import Any, NamedTuple, Self
+
+from simulator.errors import QscopeError
+from simulator.lessons.lesson import Lesson, Page, parse_lesson
+from simulator.live.driver import Driver
+from simulator.live.lane import Lane
+from simulator.settings import Values
+
+
+class Marked(NamedTuple):
+    right: bool | None  # None if it could not be checked
+    text: str
+
+
+class Outset(NamedTuple):
+    """A run as it was when a page had set it up."""
+
+    step: int
+    events: int  # the length of its log
+    digest: str  # of its set-up and that log
+    settings: Values
+
+
+@dataclass(frozen=True)
+class Bookmark:
+    lesson: Lesson
+    number: int  # of the page that is open, from 0
+    staged: int = -1  # the page that the run is set up for; an earlier one while it catches up
+    outsets: tuple[Outset, ...] = ()  # of that page, for each racer
+    guess: float | str | None = None
+    trying: bool = False  # the guess is in and the settings are made, so the steps count
+    lost: bool = False  # the run does not go on from the outset
+    changed: str = ""  # what the student did that the page did not ask for, in words
+    marked: Marked | None = None
+
+    @property
+    def page(self) -> Page:
+        return self.lesson.pages[self.number]
+
+    @property
+    def ready(self) -> bool:
+        return self.staged == self.number
+
+    @property
+    def done(self) -> bool:
+        return self.ready and (self.marked is not None or not self.page.ask)
+
+    @property
+    def first_step(self) -> int:
+        return self.outsets[0].step
+
+    @property
+    def last_step(self) -> int:
+        """The one at which the staged page is marked."""
+        return self.first_step + self.lesson.pages[self.staged].until_steps
+
+    def to_json(self) -> dict[str, Any]:
+        return vars(self) | {
+            "lesson": {"text": self.lesson.text, "files": dict(self.lesson.files)},
+            "outsets": [each._asdict() for each in self.outsets],
+            "marked": self.marked and self.marked._asdict(),
+        }
+
+    @classmethod
+    def from_json(cls, data: Any) -> Self:
+        """Files are passed around, so all of it is checked. None of the lesson's code is run."""
+        files = _part(_part(data, "lesson", dict), "files", dict)
+        lesson = replace(
+            parse_lesson(_part(data["lesson"], "text", str)),
+            files={name: _part(files, name, str) for name in files},
+        )
+        marked = _part(data, "marked", dict, None)
+        bookmark = cls(
+            lesson,
+            _part(data, "number", int),
+            _part(data, "staged", int),
+            tuple(map(_outset, _part(data, "outsets", list))),
+            _part(data, "guess", float, int, str, None),
+            _part(data, "trying", bool),
+            _part(data, "lost", bool),
+            _part(data, "changed", str),
+            None if marked is None else _marked(marked),
+        )
+        if not 0 <= bookmark.staged <= bookmark.number < len(lesson.pages):
+            raise QscopeError("it is at a page that it does not have")
+        if len(bookmark.outsets) not in (1, 2):
+            raise QscopeError("it does not say where its page began")
+        guess, page = bookmark.guess, bookmark.page
+        if guess is not None and not _could_answer(guess, page):
+            raise QscopeError("its prediction does not fit its question")
+        return bookmark
+
+
+def _part(data: Any, name: str, *kinds: type | None) -> Any:
+    if isinstance(data, dict) and name in data:
+        value = data[name]
+        if (None if value is None else type(value)) in kinds:
+            return value
+    raise QscopeError(f"its '{name}' is missing or of the wrong kind")
+
+
+def _outset(data: Any) -> Outset:
+    outset = Outset(*map(_part, [data] * 4, Outset._fields, (int, int, str, dict)))
+    if not (0 <= outset.step < 2**63 and outset.events >= 0):
+        raise QscopeError("its page began at a step that no run has")
+    return outset
+
+
+def _marked(data: Any) -> Marked:
+    return Marked(_part(data, "right", bool, None), _part(data, "text", str))
+
+
+def _could_answer(guess: float | str, page: Page) -> bool:
+    if page.choices or page.asks_for_action:
+        return isinstance(guess, str)
+    return not isinstance(guess, str) and abs(guess) < 1e300
+
+
+def carries(lane: Lane, bookmark: Bookmark) -> bool:
+    return lane.lesson == bookmark.to_json()
+
+
+def put(driver: Driver, bookmark: Bookmark) -> None:
+    """Have the run on the stage carry it, and no other."""
+    if not carries(driver.lane, bookmark):
+        remove(driver, bookmark.lesson)
+        data = bookmark.to_json()
+        for lane in driver.lane.racers:
+            lane.lesson = data
+
+
+def remove(driver: Driver, lesson: Lesson) -> None:
+    driver.player.stop = None
+    for lane in (racer for each in driver.shelf for racer in each.racers):
+        match lane.lesson:
+            case {"lesson": {"text": lesson.text}}:
+                lane.lesson = None

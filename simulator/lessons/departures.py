@@ -1,0 +1,103 @@
+"""Whether a run is still the one that a page set up, and what was done to it unasked."""
+
+import hashlib
+import json
+
+from simulator.learners.schedules import held
+from simulator.lessons.bookmark import Bookmark, Outset
+from simulator.lessons.lesson import Page
+from simulator.live.lane import Lane
+from simulator.moment import Event
+from simulator.run import Run
+
+DOINGS = {
+    "act": "chose actions yourself",
+    "edit": "edited the map",
+    "explore_again": "made it explore again",
+    "place": "moved the agent",
+    "revise": "changed the rule",
+    "shove": "shoved it",
+}
+
+
+def outsets_of(lane: Lane) -> tuple[Outset, ...]:
+    runs = (each.run for each in lane.racers)
+    return tuple(
+        Outset(run.steps, len(run.log), _digest(run, len(run.log)), run.settings) for run in runs
+    )
+
+
+def _digest(run: Run, events: int) -> str:
+    setup = run.setup
+    start = setup.world_name, setup.source.edited, setup.agent.name, setup.seed, setup.chosen
+    story = json.dumps([start, run.log[:events]], sort_keys=True)
+    return hashlib.sha256(story.encode()).hexdigest()
+
+
+def is_lost(lane: Lane, bookmark: Bookmark) -> bool:
+    """As after a reset, the end of the page's race, or going back to before the page."""
+    return len(lane.racers) < len(bookmark.outsets) or any(
+        racer.run.steps < outset.step or _digest(racer.run, outset.events) != outset.digest
+        for racer, outset in zip(lane.racers, bookmark.outsets, strict=False)
+    )
+
+
+def events_on_page(lane: Lane, bookmark: Bookmark) -> list[Event]:
+    return lane.run.log[bookmark.outsets[0].events :]
+
+
+def steps_as_asked(lane: Lane, bookmark: Bookmark) -> int:
+    """The step up to which every action was the one that the page names, if it names one."""
+    action, step = bookmark.lesson.pages[bookmark.staged].action, bookmark.first_step
+    if not action:
+        return lane.run.steps
+    name = lane.run.world.action_at(lane.run.world.action_number(action)).name
+    for event in events_on_page(lane, bookmark):
+        step += event == (step, "act", [name])
+    return step
+
+
+def is_misplaced(lane: Lane, bookmark: Bookmark) -> bool:
+    """Whether the agent was moved, before the page's first step, from where the page put it."""
+    before = lane.run.log[: bookmark.outsets[0].events]
+    places = [
+        event
+        for event in (*before[-1:], *events_on_page(lane, bookmark))
+        if event.kind == "place" and event.step == bookmark.first_step
+    ]
+    return bool(places) and places[-1:] != before[-1:]
+
+
+def unasked(lane: Lane, bookmark: Bookmark) -> list[str]:
+    """In words that follow “You”."""
+    page, outset = bookmark.lesson.pages[bookmark.staged], bookmark.outsets[0]
+    doings = ["forked the run"] * (len(lane.racers) > len(bookmark.outsets))
+    events, declared = events_on_page(lane, bookmark), lane.run.setup.declared
+    at_first, later = {}, {}
+    for event in events:
+        if event.kind == "change":
+            asked = event.arguments[0]
+            (at_first if event.step == outset.step else later).update(held(asked) | asked)
+        elif event.kind in DOINGS and not _is_invited(event, page, outset):
+            doings.append(DOINGS[event.kind])
+    if is_misplaced(lane, bookmark):
+        doings.append(DOINGS["place"])
+    invited = {*page.until_set, *held(page.until_set), *[page.setting] * bool(page.until_best)}
+    names = [
+        name
+        for name, value in at_first.items()
+        if name not in invited and value != outset.settings.get(name)
+    ]
+    names = list(dict.fromkeys([*names, *later]))
+    titles = [declared[name].title for name in names if name.removesuffix("_schedule") == name]
+    if titles := titles or [declared[name].title for name in names]:
+        doings.insert(0, f"changed {', '.join(titles)}")
+    return list(dict.fromkeys(doings))
+
+
+def _is_invited(event: Event, page: Page, outset: Outset) -> bool:
+    if event.kind == "place":
+        return event.step == outset.step  # only the last of these counts
+    if event.kind == "edit":
+        return bool(page.until_best) and event.step == outset.step and not page.setting
+    return event.kind == "act" and bool(page.action)

@@ -1,0 +1,172 @@
+"""Bringing about the run that a page describes.
+
+That run is the latest `start`, with all that the pages since have asked for, and nothing else.
+What the student left undone is done for them. If they did anything more, it begins again.
+"""
+
+import time
+from dataclasses import replace
+from typing import Any
+
+import numpy as np
+
+from simulator.errors import QscopeError
+from simulator.lessons import departures
+from simulator.lessons.bookmark import Bookmark, carries, put, remove
+from simulator.lessons.lesson import Lesson, Page
+from simulator.lessons.measures import would_be_best
+from simulator.live import opening, steering, travel
+from simulator.live.driver import Driver
+from simulator.live.player import Mode
+from simulator.run import Run
+from simulator.settings import Effect, parse_all
+
+SLICE_SECONDS = 0.03  # of catching up, after which other commands have their turn
+SLIDER_STOPS = 41
+
+
+class Staging:
+    """Turning to a page. `go_on` is given to the learner's thread until it is `over`."""
+
+    def __init__(self, before: Bookmark, number: int) -> None:
+        self.number, self.over, self.failure = number, False, ""
+        self.share = 0.0  # of the steps that the page needs
+        self._lesson, self._at = before.lesson, before
+        self._begun, self._remark = False, ""
+        self._left_as: object = None
+        self._start = max(n for n in range(number + 1) if before.lesson.pages[n].start)
+
+    def go_on(self, driver: Driver) -> None:
+        try:
+            self._go_on(driver)
+        except Exception as error:
+            self.over, self.failure = True, str(error)
+            raise
+
+    def _go_on(self, driver: Driver) -> None:
+        driver.finish_journey()
+        driver.player.start(Mode.PAUSED)
+        if self._begun and not carries(driver.lane, self._at):
+            self.over = True  # another run has taken the stage; this waits for its return
+            return
+        if self._left_as != _as_it_is(driver) and not self._can_go_on(driver):
+            self._begin_again(driver)
+        self._begun, until = True, time.perf_counter() + SLICE_SECONDS
+        self._move(driver, Bookmark(self._lesson, self.number, self._at.staged, self._at.outsets))
+        while not self._at.ready and self._finish_page(driver, until):
+            self._stage(driver, self._at.staged + 1)
+        driver.notices.clear()
+        needed = sum(page.until_steps for page in self._lesson.pages[self._start : self.number])
+        self.share = driver.lane.run.steps / max(needed, 1)
+        self._left_as, self.over = _as_it_is(driver), self._at.ready
+        if self.over and self._remark:
+            driver.notices.say(self._remark, 8)
+
+    def _can_go_on(self, driver: Driver) -> bool:
+        lane, at = driver.lane, self._at
+        return (
+            self._start <= at.staged < self.number
+            and carries(lane, at)
+            and not departures.is_lost(lane, at)
+            and not departures.unasked(lane, at)
+            and departures.steps_as_asked(lane, at) == lane.run.steps
+            and (lane.run.steps <= at.last_step)
+            and (lane.run.steps == at.first_step or not _settings_left(driver, self._page))
+        )
+
+    @property
+    def _page(self) -> Page:
+        return self._lesson.pages[self._at.staged]
+
+    def _begin_again(self, driver: Driver) -> None:
+        if self._start < self.number:
+            self._remark = "The run was set up again, as this page describes it."
+        remove(driver, self._lesson)
+        self._stage(driver, self._start)
+
+    def _move(self, driver: Driver, bookmark: Bookmark) -> None:
+        self._at = bookmark
+        put(driver, bookmark)
+
+    def _stage(self, driver: Driver, number: int) -> None:
+        page = self._lesson.pages[number]
+        if page.start:
+            setup = self._lesson.setup_of(page.start)
+            opening.take_up(driver, setup.agent.loading(), lambda: Run.of(setup))
+        for name, value in page.set.items():
+            _change(driver, name, value)
+        if page.race:
+            travel.fork(driver)
+            for name, value in page.race.items():
+                if name == "agent":
+                    opening.switch_agent(driver, self._lesson.agent_named(str(value)))
+                else:
+                    _change(driver, name, value)
+        if page.place:
+            driver.place(page.place)
+        set_speed(driver, self._lesson, number)
+        outsets = departures.outsets_of(driver.lane)
+        self._move(driver, Bookmark(self._lesson, self.number, number, outsets))
+
+    def _finish_page(self, driver: Driver, until: float) -> bool:
+        """Do what the staged page asks of a student, as far as there is time."""
+        page = self._page
+        driver.branch()
+        if driver.lane.run.steps == self._at.first_step:
+            self._make_settings(driver, page)
+        lane = driver.lane
+        while (left := self._at.last_step - lane.run.steps) > 0 and not lane.run.learner.settled:
+            self._remark = self._remark or "The steps that you skipped were taken for you."
+            lane.observe(resting=False)
+            if page.action or left == 1:
+                lane.step(page.action or None, 1e-3)
+            elif not lane.advance(left - 1, until):
+                return False
+            if left > 1 and time.perf_counter() > until:
+                return False
+        return True
+
+    def _make_settings(self, driver: Driver, page: Page) -> None:
+        for name, value in _settings_left(driver, page).items():
+            _change(driver, name, value)
+        if page.until_best and not would_be_best(driver.lane.view(), *page.until_best):
+            _change(driver, page.setting, _value_that_makes_best(driver, page))
+        if restarts(driver, page):
+            self._move(driver, replace(self._at, outsets=departures.outsets_of(driver.lane)))
+
+
+def _as_it_is(driver: Driver) -> object:
+    return [(lane, lane.run.steps, len(lane.run.log)) for lane in driver.lane.racers]
+
+
+def _change(driver: Driver, name: str, value: Any) -> None:
+    steering.change(driver, parse_all(driver.lane.run.setup.declared, {name: value}))
+
+
+def _settings_left(driver: Driver, page: Page) -> dict[str, Any]:
+    run = driver.lane.run
+    wanted = parse_all(run.setup.declared, page.until_set)
+    return {name: value for name, value in wanted.items() if run.settings[name] != value}
+
+
+def _value_that_makes_best(driver: Driver, page: Page) -> Any:
+    """The nearest along the slider that the page points at."""
+    run = driver.lane.view()
+    if setting := run.world.settings.get(page.setting):
+        now = setting.position(run.settings[setting.name])
+        for position in sorted(np.linspace(0, 1, SLIDER_STOPS), key=lambda each: abs(each - now)):
+            if would_be_best(run, *page.until_best, **{setting.name: setting.at(position)}):
+                return setting.at(position)
+    state, action = page.until_best
+    raise QscopeError(f"an earlier page needs {action} to be best in {state}, and it cannot be")
+
+
+def restarts(driver: Driver, page: Page) -> bool:
+    """Whether a setting that the page asks for begins a new run."""
+    declared = driver.lane.run.setup.declared
+    return any(declared[name].effect is Effect.RESTART for name in page.until_set.keys() & declared)
+
+
+def set_speed(driver: Driver, lesson: Lesson, number: int) -> None:
+    page = next(each for each in lesson.pages[number::-1] if each.speed or each.start)
+    driver.set_speed(page.speed or None)
