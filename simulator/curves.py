@@ -198,8 +198,9 @@ def heights_to_show(
     every = np.concatenate([*heights, fixed, [0]])
     tests = np.concatenate([[], *(part.values for part in greedy)])
     every = np.append(every, tests[np.isfinite(tests)].max(initial=0))
-    if bold and not log:
-        since = max(part.steps[-1] for part in bold) / 5
+    if bold:
+        # A log scale is there to show early learning, so it loses only the very worst.
+        since = 0 if log else max(part.steps[-1] for part in bold) / 5
         later = np.concatenate([part.smooth[part.steps > since] for part in bold])
         if near_view := close_up(every.min(), np.percentile(later, 10), every.max()):
             every = np.array([near_view[0], every.max(), *fixed])

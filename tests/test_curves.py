@@ -152,3 +152,17 @@ def test_a_change_breaks_the_curve_at_the_same_episodes_on_both_axes():
     by_episode = stretches(run.record, run.marks, DISCOUNTED_RETURN, (0, run.episodes), False, axis)
     assert [part.steps[-1] for part in by_step] == [part.steps[-1] for part in by_episode]
     assert by_episode[0].steps[-1] <= 400 < by_episode[1].steps[0]
+
+
+@pytest.mark.parametrize(
+    ("world", "agent", "unit"),
+    [("pendulum", "q-learning", "episode"), ("gridworld", "value-iteration", "sweep")],
+)
+def test_every_span_by_episode_from_before_the_first_has_ended(open_window, world, agent, unit):
+    window = open_window(world, agent, speed=2000)
+    window.click("span", f"menu by {unit}")
+    assert f"5 {unit}s" in window.text()
+    window.play_until(lambda: window.run.episodes > 8)
+    for span in ("log", "latest", "all"):
+        window.click("span", f"menu {span}")
+        assert f"{window.run.episodes} {unit}s" in window.text()

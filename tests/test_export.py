@@ -10,6 +10,7 @@ from xml.etree import ElementTree
 
 import numpy as np
 import pytest
+from matplotlib.figure import Figure
 from PIL import Image, ImageSequence
 
 from simulator import Run
@@ -20,6 +21,7 @@ from simulator.export.kinds import KINDS
 from simulator.export.shades import Shades
 from simulator.export.steps import steps_table
 from simulator.history import NEWEST
+from simulator.notes import notes_of
 from simulator.timeline import Timeline
 
 
@@ -31,10 +33,10 @@ def trained(world, steps, agent=None, **settings):
 
 @pytest.fixture
 def export(tmp_path, capsys):
-    def export_one(run, name, what=None):
+    def export_one(run, name, what=None, *options):
         run.save(tmp_path / "run.qscope")
         arguments = ["export", str(tmp_path / "run.qscope"), str(tmp_path / name), "--json"]
-        main(arguments + ["--what", what] * bool(what))
+        main([*arguments, *options] + ["--what", what] * bool(what))
         return tmp_path / name, json.loads(capsys.readouterr().out)["notes"]
 
     return export_one
@@ -227,3 +229,71 @@ def test_mistakes_get_one_line_and_no_file(export, tmp_path, capsys, name, what,
     out, error = capsys.readouterr()
     assert (stopped.value.code, out, error.count("\n")) == (2, "", 1) and expected in error
     assert [path.name for path in tmp_path.iterdir()] == ["run.qscope"]
+
+
+def test_the_file_that_an_export_replaces_is_kept(tmp_path, capsys):
+    trained("rover", 50).save(tmp_path / "run.qscope")
+    (tmp_path / "map.csv").write_text("S,.,1")
+    command = ["export", str(tmp_path / "run.qscope"), str(tmp_path / "map.csv")]
+    main([*command, "--json"])
+    kept = Path(json.loads(capsys.readouterr().out)["earlier"])
+    assert kept.read_text() == "S,.,1" and rows_of(tmp_path / "map.csv")
+    main([*command, "--what", "q"])
+    assert f"kept as {tmp_path / 'map.earlier-2.csv'}" in capsys.readouterr().out
+
+
+@pytest.fixture
+def figures(monkeypatch):
+    """Each figure that is written."""
+    written, save = [], Figure.savefig
+    monkeypatch.setattr(
+        Figure, "savefig", lambda figure, *a, **k: (written.append(figure), save(figure, *a, **k))
+    )
+    return written
+
+
+def lines_of(figure, label):
+    return [line for line in figure.axes[0].lines if line.get_label().startswith(label)]
+
+
+def with_tests(run, steps, gap):
+    verdicts = []
+    for _ in range(steps // gap):
+        run.advance(gap)
+        verdicts.append(judge(run.world, run.learner.estimate(), 1, 0, run.steps))
+    run.notes = notes_of(verdicts, np.zeros((0, 2)))
+    return verdicts
+
+
+def test_the_cliffs_curve_by_episode(export, figures):
+    run = Run("gridworld:cliff", "sarsa", epsilon=0.1, alpha=0.5)
+    verdicts = with_tests(run, 6000, 250)
+    run.set(alpha=0.1)
+    marked = run.episodes
+    run.train(episodes=20)
+    export(run, "out.png", "curves", "--axis", "episodes")
+    (axes,) = figures[0].axes
+    assert (axes.get_xlabel(), axes.get_xlim()) == ("Episodes", (0, run.episodes))
+    assert axes.get_ylabel() == "Discounted return" and -300 < axes.get_ylim()[0] < -50
+    assert lines_of(figures[0], "running mean")[0].get_xdata()[-1] == run.episodes
+    assert marked <= next(text.xy[0] for text in axes.texts if "→" in text.get_text()) < marked + 1
+    tests = np.concatenate([line.get_xydata() for line in lines_of(figures[0], "greedy policy")])
+    shown = [each for each in verdicts if each.means["discounted"] > axes.get_ylim()[0]]
+    assert tests[:, 1].tolist() == [each.means["discounted"] for each in shown]
+    finished = run.record.episodes[:, 0].searchsorted([each.step for each in shown], "right")
+    assert np.array_equal(tests[:, 0] // 1, finished)
+
+
+def test_the_best_possible_lies_inside_the_figure(export, figures):
+    run = trained("gridworld", 10_000)
+    run.set(step_reward=-2)
+    export(run, "out.png")
+    (line,) = lines_of(figures[0], "best possible −8.59")
+    low, high = figures[0].axes[0].get_ylim()
+    assert low < line.get_ydata()[0] == pytest.approx(-8.59, abs=0.005) and high > 0
+
+
+def test_only_the_curve_has_an_axis_to_choose(export, capsys):
+    with pytest.raises(SystemExit):
+        export(Run("rover"), "out.csv", None, "--axis", "episodes")
+    assert "--axis is for the learning curve" in capsys.readouterr().err

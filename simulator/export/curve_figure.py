@@ -219,8 +219,8 @@ def _draw_racer(axes: Axes, racer: _Racer, about: str, measure: Measure) -> bool
         # The racers get a row each, so that neither hides the other.
         height = np.full(len(below), 0.04 if racer.name == "original" else 0.015)
         axes.plot(
-            place(below), height, color=colour if racer.name else DIM, clip_on=False,
-            transform=axes.get_xaxis_transform(), in_layout=False, **ARROWHEAD,
+            place(below), height, color=colour if racer.name else DIM,
+            transform=axes.get_xaxis_transform(), **ARROWHEAD,
         )  # fmt: skip
     return bool(len(below))
 

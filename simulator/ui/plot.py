@@ -127,8 +127,7 @@ class Plot:
         left, y = float(self.x(since)), float(self.y(value))
         self.canvas.rule((left, y), (self.area.right, y), colour, dash=4)
         left = min(left + 3, self.area.right - self.canvas.width(label, NOTE))
-        side = -9 if y - self.area.top > 10 else 10
-        self._note(label, left, y + side, colour)
+        self._note(label, left, y - 9, colour)  # above it, since the curves lie below
 
     def marks(self, marks: Sequence[Mark], worded: bool = True) -> None:
         self.placed_marks(placed(marks, self.axis), worded)
