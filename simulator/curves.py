@@ -197,16 +197,15 @@ def heights_to_show(
     fixed = np.array([*levels, *(part.smooth[-1] for part in bold)])
     every = np.concatenate([*heights, fixed, [0]])
     tests = np.concatenate([[], *(part.values for part in greedy)])
-    every = np.append(every, tests[np.isfinite(tests)].max(initial=0))
+    tests = tests[np.isfinite(tests)]
+    every = np.append(every, tests.max(initial=0))
     if bold:
         # A log scale is there to show early learning, so it loses only the very worst.
         since = 0 if log else max(part.steps[-1] for part in bold) / 5
         later = np.concatenate([part.smooth[part.steps > since] for part in bold])
         if near_view := close_up(every.min(), np.percentile(later, 10), every.max()):
             every = np.array([near_view[0], every.max(), *fixed])
-    latest = np.array([part.values[-1] for part in greedy])
-    near = latest >= every.min() - (np.ptp(every) or np.inf)
-    return np.append(every, latest[near & np.isfinite(latest)])
+    return np.append(every, tests[tests >= every.min() - (np.ptp(every) or np.inf) / 2])
 
 
 def close_up(lowest: float, floor: float, top: float) -> tuple[float, float] | None:

@@ -16,7 +16,7 @@ from PIL import Image, ImageSequence
 from simulator import Run
 from simulator.cli import main
 from simulator.evaluation import judge
-from simulator.export.gif import write_gif
+from simulator.export.gif import together, write_gif
 from simulator.export.kinds import KINDS
 from simulator.export.shades import Shades
 from simulator.export.steps import steps_table
@@ -187,6 +187,15 @@ def test_gif_frames_come_back_as_written(tmp_path):
     write_gif(tmp_path / "out.gif", [(first, 0.04), (second, 0.5), (second, 2)])
     pictures, durations = zip(*frames_of(tmp_path / "out.gif"), strict=True)
     assert np.array_equal(pictures, [first, second, second]) and durations == (40, 500, 2000)
+
+
+def test_the_shorter_of_two_films_keeps_its_last_frame():
+    def film(*frames):
+        return [(np.full((1, 1, 3), shade), seconds) for shade, seconds in frames]
+
+    both = together([film((1, 0.04), (2, 2)), film((3, 0.04), (4, 0.04), (5, 2))])
+    found = [(pixels[0, :, 0].tolist(), seconds) for pixels, seconds in both]
+    assert found == [([1, 3], 0.04), ([2, 4], 0.04), ([2, 5], 2)]
 
 
 def test_an_episode_is_filmed_in_real_time(export):
