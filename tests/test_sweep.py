@@ -34,6 +34,10 @@ def plan_of(world="rover", agent=None, settings=None, seeds=2, steps=300, **vary
     return plan_sweep(world, agent, settings or {}, vary or {"alpha": [0.1, 0.5]}, seeds, steps)
 
 
+def scored(combination, seed, curve, *more):
+    return Result(combination, seed, tuple(curve), *more, mean=np.mean(curve), final=curve[-1])
+
+
 def rows_of(path):
     with path.open(encoding="utf-8-sig", newline="") as file:
         return list(csv.DictReader(file))
@@ -43,20 +47,18 @@ def test_a_trial_equals_a_run_stepped_by_hand():
     plan = plan_of("gridworld", settings={"gamma": 0.9}, steps=2000, alpha=["0,3"])
     result = run_trial(plan, plan.trials[1])
     run = Run("gridworld", seed=1, gamma=0.9, alpha=0.3)
-    expected, rewards = [], []
+    expected, rewards, returns = [], [], []
     for _ in range(100):
-        returns = []
         for _ in range(20):
             step = run.step()
             rewards.append(step.reward)
             if step.terminated or step.truncated:
                 returns.append(sum(0.9**k * reward for k, reward in enumerate(rewards)))
                 rewards = []
-        expected.append(np.mean(returns) if returns else expected[-1] if expected else None)
-    first = next(each for each in expected if each is not None)
-    expected = [first if each is None else each for each in expected]
+        expected.append(np.mean(returns[len(returns) * 9 // 10 :]) if returns else None)
+    expected = [returns[0] if each is None else each for each in expected]
     assert_allclose(result.curve, expected, atol=1e-9)
-    assert_allclose([result.mean, result.final], [np.mean(expected), np.mean(expected[90:])])
+    assert_allclose([result.mean, result.final], [np.mean(returns), expected[-1]])
     assert (result.solved, result.episodes, result.error) == (run.solved(), run.episodes, "")
 
 
@@ -70,27 +72,27 @@ def test_bands_and_ranks_against_scipy():
     plan = plan_of(seeds=5, steps=4, alpha=[0.1, 0.2, 0.3, 0.4])
     curves = np.random.default_rng(0).normal(size=(5, 4))
     low, high, single, _ = plan.combinations
-    results = [Result(low, seed, tuple(curves[seed]), 1.0, seed < 2) for seed in range(5)]
-    results += [Result(high, seed, tuple(curves[seed] + 9), -math.inf) for seed in range(4)]
-    results += [Result(high, 4, error="no"), Result(single, 0, (-9.0,) * 4)]
-    first, second, third, last = standings = summarise(plan, reversed(results))
-    assert [(each.index, each.rank) for each in standings] == [(1, 1), (0, 2), (2, 3), (3, None)]
+    results = [scored(low, seed, curves[seed], 1.0, seed < 2) for seed in range(5)]
+    results += [scored(high, seed, curves[seed] + 9, -math.inf) for seed in range(4)]
+    results += [Result(high, 4, error="no"), scored(single, 0, (-9.0,) * 4)]
+    whole, lone, partial, last = standings = summarise(plan, reversed(results))
+    assert [(each.index, each.rank) for each in standings] == [(0, 1), (2, 2), (1, 3), (3, None)]
     band = stats.t.interval(0.95, 4, curves.mean(axis=0), stats.sem(curves))
-    assert_allclose([second.low, second.high], band)
-    mean, margin = second.mean
+    assert_allclose([whole.low, whole.high], band)
+    mean, margin = whole.mean
     expected = stats.ttest_1samp(curves.mean(axis=1), 0).confidence_interval()
     assert_allclose([mean - margin, mean + margin], expected)
-    assert (first.seeds, first.failed, first.solved, second.solved) == (4, 1, None, 2)
-    assert third.mean == (-9, None)
-    assert np.isnan([third.low, last.curve]).all()
-    assert {"alpha = 0.2", "4 (1 failed)", "−∞"} <= set(table(standings)[0])
+    assert (partial.seeds, partial.failed, partial.solved, whole.solved) == (4, 1, None, 2)
+    assert lone.mean == (-9, None)
+    assert np.isnan([lone.low, last.curve]).all()
+    assert {"alpha = 0.2", "4 of 5", "−∞"} <= set(table(standings)[2])
 
 
 def test_the_axis_is_cut_only_for_an_early_plunge():
     def limits(first):
         curve = (first, *[-30.0, -20.0] * 8)
         plan = plan_of(steps=len(curve))
-        return close_up(summarise(plan, [Result(*plan.trials[0], curve)]))
+        return close_up(summarise(plan, [scored(*plan.trials[0], curve)]))
 
     low, high = limits(-4000.0)
     assert -50 < low < -30 < -20 < high

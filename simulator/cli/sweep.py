@@ -14,8 +14,8 @@ from simulator.errors import QscopeError
 from simulator.sweep import Result, SweepPlan, plan_sweep, run_sweep, split_values, summarise
 from simulator.sweep.plan import MOST_COMBINATIONS, MOST_TRIALS, SEEDS, label
 from simulator.sweep.report import ranking_fields, write_report
-from simulator.sweep.store import REPORTS
-from simulator.sweep.summary import HEADER, table
+from simulator.sweep.store import REPORTS, Store
+from simulator.sweep.summary import HEADER, left_out, table
 from simulator.words import plural
 
 MOST_FAILURES_SHOWN = 5
@@ -45,12 +45,12 @@ def _varied(context: Any, option: click.Parameter, given: tuple[str, ...]) -> di
 )
 @count_option("--seeds", f"Run each on N seeds. Default: {SEEDS.default}.", 1, SEEDS.default)
 @count_option("--steps", "Learn for N steps in each trial.", 1)
+@count_option("--episodes", "Or for N episodes.", 1)
 @click.option(
     "--out",
-    required=True,
     metavar="DIR",
     type=click.Path(path_type=Path),
-    help="The folder for the results. Give it again to resume.",
+    help="A folder for the tables and the picture. Give it again to resume.",
 )
 @click.option("--jobs", type=click.IntRange(1, 1024), metavar="N", help="Default: one a core.")
 @click.option("--scheduler", metavar="ADDRESS", help="Run on this Dask cluster instead.")
@@ -62,7 +62,8 @@ def sweep(
     vary: dict[str, list[str]],
     seeds: int,
     steps: int | None,
-    out: Path,
+    episodes: int | None,
+    out: Path | None,
     jobs: int | None,
     scheduler: str | None,
     as_json: bool,
@@ -70,9 +71,9 @@ def sweep(
     """Compare settings on WORLD over many seeds, and rank them."""
     from tqdm import tqdm
 
-    if steps is None:
-        raise QscopeError("say how long each trial learns: --steps N")
-    plan = plan_sweep(world, agent, settings, vary, seeds, steps)
+    if (steps is None) == (episodes is None):
+        raise QscopeError("say how long each trial learns: either --steps N or --episodes N")
+    plan = plan_sweep(world, agent, settings, vary, seeds, steps, episodes)
     total = len(plan.trials)
     with interruption() as interrupted:
         arriving = run_sweep(plan, out, cancel=interrupted, jobs=jobs, scheduler=scheduler)
@@ -80,28 +81,36 @@ def sweep(
             tqdm(arriving, total=total, unit=" trials", leave=False, disable=None, miniters=1)
         )
     if len(results) < total:
-        kept = f"{len(results):,} of {plural(total, 'trial')} kept"
-        click.echo(f"qscope: interrupted with {kept}; the same command goes on", err=True)
+        done = f"{len(results):,} of {plural(total, 'trial')}"
+        then = "kept; the same command goes on" if out else "done; --out DIR would keep them"
+        click.echo(f"qscope: interrupted with {done} {then}", err=True)
         raise click.Abort
-    write_report(out, plan, results)
+    if out:
+        with Store(out, plan).replacing_reports() as copies:
+            write_report(out, plan, results)
+        if copies:
+            names = ", ".join(each.name for each in copies)
+            click.echo(f"qscope: what {out} held before is kept there as {names}", err=True)
     if as_json:
         _print_json(plan, results, out)
     else:
         _print_ranking(plan, results, out)
     _warn(plan, results)
     if all(each.error for each in results):
-        raise QscopeError(f"every trial failed; {out / REPORTS[0]} has their messages")
+        where = f"; {out / REPORTS[0]} has their messages" if out else ""
+        raise QscopeError(f"every trial failed{where}")
 
 
-def _print_ranking(plan: SweepPlan, results: list[Result], out: Path) -> None:
-    click.echo(f"{plan.measure.name} over {plural(plan.steps, 'step')}: mean ± 95% confidence\n")
-    print_table(HEADER, table(summarise(plan, results)), range(2, len(HEADER)))
-    if plan.caveat:
-        click.echo(f"\n{plan.caveat}")
-    click.echo(f"\nIn {out}: {', '.join(REPORTS)}")
+def _print_ranking(plan: SweepPlan, results: list[Result], out: Path | None) -> None:
+    standings, length = summarise(plan, results), plural(plan.length, plan.unit)
+    click.echo(f"{plan.measure.name} over {length}: mean ± 95% confidence\n")
+    print_table(HEADER, table(standings), range(2, len(HEADER)))
+    files = f"In {out}: {', '.join(REPORTS)}" if out else ""
+    for note in filter(None, [left_out(standings), plan.caveat, files]):
+        click.echo(f"\n{note}")
 
 
-def _print_json(plan: SweepPlan, results: list[Result], out: Path) -> None:
+def _print_json(plan: SweepPlan, results: list[Result], out: Path | None) -> None:
     ranking = [
         {"label": each.label, "settings": dict(each.combination)}
         | {
@@ -112,7 +121,8 @@ def _print_json(plan: SweepPlan, results: list[Result], out: Path) -> None:
     ]
     counts = {"trials": len(results), "failed": sum(bool(each.error) for each in results)}
     about = {"measure": plan.measure.name, "caveat": plan.caveat, "steps": plan.steps}
-    print_json(about | counts | {"out": str(out), "ranking": ranking})
+    about |= {"episodes": plan.episodes}
+    print_json(about | counts | {"out": out and str(out), "ranking": ranking})
 
 
 def _warn(plan: SweepPlan, results: list[Result]) -> None:
@@ -125,7 +135,7 @@ def _warn(plan: SweepPlan, results: list[Result]) -> None:
         )
     if empty := sum(not each.curve and not each.error for each in results):
         click.echo(
-            f"qscope: {plural(empty, 'trial')} ended no episode in {plural(plan.steps, 'step')}, "
+            f"qscope: {plural(empty, 'trial')} ended no episode in {plural(plan.length, 'step')}, "
             "and so gave no curve; raise --steps",
             err=True,
         )

@@ -37,7 +37,8 @@ class Sweep:
     def _folder(self) -> Path | None:
         """None where nothing can be written: the sweep still runs, but cannot be resumed."""
         plan = self.plan
-        identity = plan.source.to_json(), plan.agent, plan.settings, plan.varied, plan.steps
+        length = plan.steps or {"episodes": plan.episodes}
+        identity = plan.source.to_json(), plan.agent, plan.settings, plan.varied, length
         digest = hashlib.sha256(json.dumps(identity, sort_keys=True).encode()).hexdigest()
         folder = data_folder() / "sweeps" / digest[:16]
         try:

@@ -18,6 +18,7 @@ from simulator.worlds.source import Source, WorldName, find_source
 MOST_COMBINATIONS, MOST_TRIALS = 200, 10_000
 SEEDS = Setting("seeds", "Seeds", 10, "How often each combination is run.", 1, MOST_TRIALS)
 STEPS = Setting("steps", "Steps", 10_000, "How long each trial learns.", 1, 10**15)
+EPISODES = Setting("episodes", "Episodes", 500, "How long each trial learns.", 1, 10**15)
 CURVE_POINTS = 100
 
 # One value of each varied name, as (name, value) pairs.
@@ -38,7 +39,8 @@ class SweepPlan:
     settings: Values
     combinations: tuple[Combination, ...]
     seeds: int
-    steps: int
+    steps: int | None  # one of these two is given
+    episodes: int | None
     measure: Measure
     caveat: str  # why the combinations' scores may not be comparable
 
@@ -52,10 +54,19 @@ class SweepPlan:
         return [Trial(each, seed) for seed in range(self.seeds) for each in self.combinations]
 
     @property
+    def unit(self) -> str:
+        """What `length` and `grid` count."""
+        return "episode" if self.episodes else "step"
+
+    @property
+    def length(self) -> int:
+        return self.episodes or self.steps or 0
+
+    @property
     def grid(self) -> list[int]:
-        """The step at which each point of a curve is taken."""
-        points = min(CURVE_POINTS, self.steps)
-        return [self.steps * point // points for point in range(1, points + 1)]
+        """The step or episode at which each point of a curve is taken."""
+        points = min(CURVE_POINTS, self.length)
+        return [self.length * point // points for point in range(1, points + 1)]
 
     def setup(self, trial: Trial) -> Setup:
         return _set_up(self.source, self.agent, self.settings, trial)
@@ -67,10 +78,15 @@ def plan_sweep(
     settings: Values,
     vary: Mapping[str, Sequence[Any]],
     seeds: int,
-    steps: int,
+    steps: int | None = None,
+    episodes: int | None = None,
 ) -> SweepPlan:
     """`vary` gives the values of settings, or of `agent`. Any value may be text as typed."""
-    seeds, steps = SEEDS.parse(seeds), STEPS.parse(steps)
+    if (steps is None) == (episodes is None):
+        raise QscopeError("say how long each trial learns: either steps or episodes")
+    seeds = SEEDS.parse(seeds)
+    steps = None if steps is None else STEPS.parse(steps)
+    episodes = None if episodes is None else EPISODES.parse(episodes)
     _check_names(vary, [*settings, *(["agent"] if agent else [])])
     _check_size(math.prod(map(len, vary.values())), seeds)
     source = find_source(world, WORLDS, None)
@@ -89,6 +105,8 @@ def plan_sweep(
         names = " and ".join(sorted(f"'{each.name}'" for each in found))
         raise QscopeError(f"these would be measured differently, by {names}; sweep them apart")
     (measure,) = found
+    if episodes and setup.agent.plans:
+        raise QscopeError("a planner plays no episodes; give its length in steps")
     return SweepPlan(
         source,
         None if "agent" in vary else setup.agent.name,
@@ -96,6 +114,7 @@ def plan_sweep(
         tuple(combinations),
         seeds,
         steps,
+        episodes,
         measure,
         _caveat(effects, measure),
     )

@@ -9,12 +9,22 @@ import numpy as np
 
 from simulator.sweep.plan import SweepPlan, label
 from simulator.sweep.store import REPORTS
-from simulator.sweep.summary import Standing, close_up, summarise
+from simulator.sweep.summary import Standing, close_up, left_out, summarise
 from simulator.sweep.trial import Result
 from simulator.tables import write_csv
 from simulator.words import plural
 
-TRIAL_FIELDS = ("seed", "mean", "final", "greedy", "solved", "episodes", "seconds", "error")
+TRIAL_FIELDS = (
+    "seed",
+    "mean",
+    "final",
+    "greedy",
+    "solved",
+    "episodes",
+    "seconds",
+    "error",
+    "steps",
+)
 
 
 def write_report(folder: Path, plan: SweepPlan, results: Sequence[Result]) -> None:
@@ -32,9 +42,9 @@ def write_report(folder: Path, plan: SweepPlan, results: Sequence[Result]) -> No
     )
     write_csv(
         curves,
-        [*plan.varied, "step", "mean", "low", "high"],
+        [*plan.varied, plan.unit, "mean", "low", "high", "seeds"],
         (
-            [*dict(each.combination).values(), *point]
+            [*dict(each.combination).values(), *point, each.seeds]
             for each in standings
             for point in zip(plan.grid, each.curve, each.low, each.high, strict=True)
         ),
@@ -48,7 +58,7 @@ def ranking_fields(standing: Standing) -> dict[str, Any]:
     fields: dict[str, Any] = {name: getattr(standing, name) for name in ("rank", "seeds", "failed")}
     for name in ("mean", "final", "greedy"):
         fields[name], fields[f"{name}_margin"] = getattr(standing, name)
-    return fields | {"solved": standing.solved, "seconds": standing.seconds}
+    return fields | {name: getattr(standing, name) for name in ("solved", "seconds", "unfinished")}
 
 
 def draw_curves(path: Path, plan: SweepPlan, standings: Sequence[Standing]) -> None:
@@ -64,6 +74,8 @@ def draw_curves(path: Path, plan: SweepPlan, standings: Sequence[Standing]) -> N
             colour, name = colours[each.index], f"{each.rank}.  {each.label}"
             if len(name) > 40:
                 name = name.replace(", ", ",\n     ")
+            if each.seeds < each.tried:
+                name += f"\n     ({each.seeds} of {each.tried} seeds)"
             axes.fill_between(plan.grid, each.low, each.high, color=colour, alpha=tint, lw=0)
             axes.plot(plan.grid, each.curve, color=colour, label=name)
         if rest:
@@ -72,25 +84,29 @@ def draw_curves(path: Path, plan: SweepPlan, standings: Sequence[Standing]) -> N
             lines[0].set_label(plural(len(rest), "other"))
         if ranked:
             axes.legend(
-                title="Ranked by the mean over the run", loc="upper left", alignment="left",
+                title="Ranked over the whole run", loc="upper left", alignment="left",
                 bbox_to_anchor=(1.02, 1), borderaxespad=0, fontsize=9, labelspacing=0.7,
             ).get_title().set(color=figures.DIM, size=9)  # fmt: skip
         else:
-            axes.text(0.5, 0.5, "No episode has ended", ha="center", transform=axes.transAxes)
+            axes.text(0.5, 0.5, "No trial gave a curve", ha="center", transform=axes.transAxes)
         if limits := close_up(best):
             axes.set_ylim(limits)
         axes.set_ylabel(plan.measure.name + (" (the lowest are cut off)" if limits else ""))
-        figures.steps_along(axes, plan.steps)
+        figures.steps_along(axes, plan.length)
+        axes.set_xlabel(f"{plan.unit.capitalize()}s")
         title = f"{plan.source.title}: varying {' and '.join(plan.varied)}"
-        figures.add_heading(axes, textwrap.shorten(title, 70), _subtitle(plan, ranked))
+        figures.add_heading(axes, textwrap.shorten(title, 70), _subtitle(plan, standings))
 
 
-def _subtitle(plan: SweepPlan, ranked: Sequence[Standing]) -> str:
-    counts = [each.seeds for each in ranked] or [0]
+def _subtitle(plan: SweepPlan, standings: Sequence[Standing]) -> str:
+    counts = [each.seeds for each in standings if each.rank] or [0]
     seeds = plural(max(counts), "seed")
     if min(counts) < max(counts):
         seeds = f"{min(counts)} to {seeds}"
     about = f"Mean of {seeds}, with 95% confidence bands." if max(counts) > 1 else f"{seeds}."
     fixed = ", ".join(filter(None, [plan.agent, label(tuple(plan.settings.items()))]))
-    lines = [f"{about} Throughout: {fixed}." if fixed else about, plan.caveat]
+    lines = [f"{about} Throughout: {fixed}." if fixed else about]
+    if plan.steps and plan.measure.noisy:
+        lines.append("Each point is the mean of the last tenth of the episodes that had ended.")
+    lines += [left_out(standings), plan.caveat]
     return "\n".join(textwrap.fill(line, 125) for line in lines if line)

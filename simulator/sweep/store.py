@@ -1,16 +1,22 @@
 """A sweep's folder: what the sweep is, and one small file for each finished trial."""
 
-import hashlib
 import json
 import math
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
 from dataclasses import asdict
 from pathlib import Path
 from typing import Any
 
 from simulator.errors import QscopeError
-from simulator.files import written_whole
-from simulator.rules.file import text_of
-from simulator.sweep.plan import SweepPlan, Trial
+from simulator.files import keep_earlier, written_whole
+from simulator.sweep.fingerprint import (
+    code_fingerprint,
+    digest_of,
+    rule_fingerprint,
+    setup_fingerprint,
+)
+from simulator.sweep.plan import Combination, SweepPlan, Trial
 from simulator.sweep.trial import Result
 
 FORMAT = 1
@@ -23,7 +29,8 @@ class Store:
     def __init__(self, folder: Path, plan: SweepPlan) -> None:
         """Claims the folder, unless it holds something else."""
         self._folder, self._points = folder, len(plan.grid)
-        self._agent = plan.agent
+        self._plan, self._code = plan, code_fingerprint(plan.setup(Trial(plan.combinations[0], 0)))
+        self._setups: dict[Combination, str] = {}
         manifest, identity = folder / MANIFEST, _identity(plan)
         try:
             if manifest.exists():
@@ -38,16 +45,19 @@ class Store:
             raise QscopeError(f"{folder} cannot be used as a folder: {error.strerror}") from error
 
     def load(self, trial: Trial) -> Result | None:
-        """None if it is still to do: never run, failed, or its file damaged."""
+        """None if it is still to do: never run by this code, failed, or its file damaged."""
         saved = _read(self._path(trial))
         try:
             result = Result(
                 *trial,
                 tuple(map(float, saved["curve"])),
-                None if saved["greedy"] is None else float(saved["greedy"]),
+                _number(saved["greedy"]),
                 None if saved["solved"] is None else bool(saved["solved"]),
                 int(saved["episodes"]),
                 float(saved["seconds"]),
+                mean=_number(saved["mean"]),
+                final=_number(saved["final"]),
+                steps=int(saved["steps"]),
             )
             return result if not saved["error"] and len(result.curve) in (0, self._points) else None
         except (KeyError, TypeError, ValueError, OverflowError):
@@ -59,15 +69,41 @@ class Store:
             content["greedy"] = str(result.greedy)  # JSON has no infinity
         _write(self._path(Trial(result.combination, result.seed)), content)
 
+    @contextmanager
+    def replacing_reports(self) -> Iterator[list[Path]]:
+        """Gives the copies kept of files that these trials could not write again.
+
+        Those are the user's own or edited files, and results from other code.
+        """
+        manifest = _read(self._folder / MANIFEST)
+        written, paths = manifest.get("reports"), [self._folder / name for name in REPORTS]
+        ours = written if isinstance(written, list) else []
+        copies = [keep_earlier(path) for path in paths if self._signed(path) not in ours]
+        yield [each for each in copies if each]
+        _write(self._folder / MANIFEST, manifest | {"reports": list(map(self._signed, paths))})
+
+    def _signed(self, report: Path) -> str:
+        agents = {dict(each).get("agent", self._plan.agent) for each in self._plan.combinations}
+        rules = sorted(filter(None, map(rule_fingerprint, agents)))
+        with suppress(OSError):
+            return digest_of(self._code, *rules, report.read_bytes())
+        return ""
+
     def _path(self, trial: Trial) -> Path:
-        # The trials of a rule that has since been edited are not this rule's.
-        rule = text_of(dict(trial.combination).get("agent", self._agent))
-        digest = hashlib.sha256((json.dumps(sorted(trial.combination)) + rule).encode()).hexdigest()
-        return self._folder / TRIALS / f"{digest[:16]}-seed{trial.seed}.json"
+        """A trial by other code has another name, so it is neither reused nor replaced."""
+        if trial.combination not in self._setups:
+            self._setups[trial.combination] = setup_fingerprint(self._plan.setup(trial))
+        values = json.dumps(sorted(trial.combination))
+        digest = digest_of(values, self._code, self._setups[trial.combination])
+        return self._folder / TRIALS / f"{digest}-seed{trial.seed}.json"
+
+
+def _number(saved: Any) -> float | None:
+    return None if saved is None else float(saved)
 
 
 def _identity(plan: SweepPlan) -> dict[str, Any]:
-    """All that a trial depends on besides its values and seed, which may be added to."""
+    """What makes it the same sweep. Values and seeds may be added."""
     world = plan.source.to_json()
     del world["name"]  # a map is the same by whichever path it is reached
     identity = {
@@ -77,6 +113,7 @@ def _identity(plan: SweepPlan) -> dict[str, Any]:
         "agent": plan.agent,
         "settings": dict(plan.settings),
         "steps": plan.steps,
+        "episodes": plan.episodes,
     }
     return dict(json.loads(json.dumps(identity)))
 
@@ -88,6 +125,8 @@ def _check_same(folder: Path, saved: dict[str, Any], identity: dict[str, Any]) -
         )
     for name, value in identity.items():
         if saved.get(name) != value:
+            if name in ("steps", "episodes"):
+                name = "episodes" if saved.get("episodes") else "steps"
             was = "another world or map" if name == "world" else f"{name}: {saved.get(name)}"
             raise QscopeError(f"{folder} holds a different sweep ({was}); choose another folder")
 

@@ -11,7 +11,7 @@ from agents.rule import Array
 from simulator.curves import close_up as close_range
 from simulator.sweep.plan import Combination, SweepPlan, label
 from simulator.sweep.trial import Result
-from simulator.words import decimals_for, fixed
+from simulator.words import decimals_for, fixed, plural
 
 CONFIDENCE = 0.95
 HEADER = ("rank", "combination", "seeds", "whole run", "at the end", "greedy", "solved", "seconds")
@@ -31,9 +31,10 @@ class Standing:
     index: int  # its place in the plan, which keeps its colour while ranks change
     combination: Combination
     label: str
-    rank: int | None  # by `mean`; ties share a rank
-    seeds: int
+    rank: int | None  # by the share of seeds left out, then by `mean`; ties share a rank
+    seeds: int  # in the curve, `mean` and `final`
     failed: int
+    unfinished: int  # seeds that ended no episode, and so count only in `greedy` and `solved`
     curve: Array  # on the plan's grid; NaN while there is none
     low: Array  # NaN with fewer than two seeds
     high: Array
@@ -42,6 +43,10 @@ class Standing:
     greedy: Interval
     solved: int | None  # how many seeds; None if the world has no test
     seconds: float | None  # of a trial
+
+    @property
+    def tried(self) -> int:
+        return self.seeds + self.unfinished + self.failed
 
 
 def summarise(plan: SweepPlan, results: Iterable[Result]) -> list[Standing]:
@@ -53,10 +58,15 @@ def summarise(plan: SweepPlan, results: Iterable[Result]) -> list[Standing]:
         _standing(index, combination, group, len(plan.grid))
         for index, (combination, group) in enumerate(groups.items())
     ]
-    means = [each.mean.mean for each in standings if each.mean.mean is not None]
-    for index, each in enumerate(standings):
-        if each.mean.mean is not None:
-            standings[index] = replace(each, rank=1 + sum(mean > each.mean.mean for mean in means))
+    # The seeds that give no score are seldom the good ones, so the mean of the rest flatters.
+    merits = {
+        each.index: (each.seeds / each.tried, each.mean.mean)
+        for each in standings
+        if each.mean.mean is not None
+    }
+    for index, merit in merits.items():
+        rank = 1 + sum(other > merit for other in merits.values())
+        standings[index] = replace(standings[index], rank=rank)
     return sorted(standings, key=lambda each: each.rank or math.inf)
 
 
@@ -72,13 +82,28 @@ def table(standings: Sequence[Standing]) -> list[tuple[str, ...]]:
         (
             str(each.rank or "–"),
             each.label,
-            f"{each.seeds} ({each.failed} failed)" if each.failed else str(each.seeds),
+            f"{each.seeds} of {each.tried}" if each.seeds < each.tried else str(each.seeds),
             *map(text, (each.mean, each.final, each.greedy)),
-            "–" if each.solved is None else f"{each.solved}/{each.seeds}",
+            "–" if each.solved is None else f"{each.solved}/{each.tried}",
             "–" if each.seconds is None else f"{each.seconds:.2f}",
         )
         for each in standings
     ]
+
+
+def left_out(standings: Sequence[Standing]) -> str:
+    """Why some means are of fewer seeds than were tried. Empty if none is."""
+    counts = {
+        "ended no episode": sum(each.unfinished for each in standings),
+        "failed": sum(each.failed for each in standings),
+    }
+    causes = [f"{plural(count, 'trial')} {cause}" for cause, count in counts.items() if count]
+    if not causes:
+        return ""
+    return (
+        f"Left out of the means: {' and '.join(causes)}. "
+        "A combination that lost more of its seeds ranks lower."
+    )
 
 
 def close_up(standings: Sequence[Standing]) -> tuple[float, float] | None:
@@ -91,20 +116,22 @@ def close_up(standings: Sequence[Standing]) -> tuple[float, float] | None:
 
 def _standing(index: int, combination: Combination, group: list[Result], points: int) -> Standing:
     good = [each for each in group if not each.error]
-    curve, margin = _spread(np.reshape([each.curve for each in good if each.curve], (-1, points)))
+    scored = [each for each in good if each.curve]
+    curve, margin = _spread(np.reshape([each.curve for each in scored], (-1, points)))
     tested = [each.solved for each in good if each.solved is not None]
     return Standing(
         index=index,
         combination=combination,
         label=label(combination),
         rank=None,
-        seeds=len(good),
+        seeds=len(scored),
         failed=len(group) - len(good),
+        unfinished=len(good) - len(scored),
         curve=curve,
         low=curve - margin,
         high=curve + margin,
-        mean=_interval([each.mean for each in good]),
-        final=_interval([each.final for each in good]),
+        mean=_interval([each.mean for each in scored]),
+        final=_interval([each.final for each in scored]),
         greedy=_interval([each.greedy for each in good]),
         solved=sum(tested) if tested else None,
         seconds=_interval([each.seconds for each in good]).mean,

@@ -1,21 +1,21 @@
 """One trial: a run of one combination from one seed. It is the same here and on a cluster."""
 
-import math
 import time
 from collections.abc import Callable
 from dataclasses import dataclass, field
-from statistics import fmean
 
 from simulator.compiler import WORTH_COMPILING
-from simulator.curves import Measure
 from simulator.errors import QscopeError
 from simulator.evaluation import judge
+from simulator.history import NEWEST
 from simulator.run import Run
 from simulator.stride import Stride
 from simulator.sweep.plan import Combination, SweepPlan, Trial
+from simulator.sweep.scores import Scorer
 
-LAST_SHARE = 0.1  # of the curve, that counts as its end
 LOOK_UP_SECONDS = 0.1
+# A sweep by episodes gives up on an episode this long, unless its world needs longer to learn.
+ENDLESS_STEPS = 100_000
 
 
 @dataclass(frozen=True)
@@ -28,14 +28,9 @@ class Result:
     episodes: int = 0
     seconds: float = field(default=0.0, compare=False)
     error: str = ""
-
-    @property
-    def mean(self) -> float | None:
-        return fmean(self.curve) if self.curve else None
-
-    @property
-    def final(self) -> float | None:
-        return fmean(self.curve[-math.ceil(LAST_SHARE * len(self.curve)) :]) if self.curve else None
+    mean: float | None = None  # of all its episodes
+    final: float | None = None  # of the last tenth of them
+    steps: int = 0
 
 
 def run_trial(
@@ -52,46 +47,44 @@ def run_trial(
 
 def _learn(plan: SweepPlan, trial: Trial, unwanted: Callable[[], bool]) -> Result:
     run, measure = Run.of(plan.setup(trial)), plan.measure
-    if plan.steps * plan.seeds > WORTH_COMPILING and (speed_up := run.speed_up()):
+    is_long = plan.steps is None or plan.steps * plan.seeds > WORTH_COMPILING
+    if is_long and (speed_up := run.speed_up()):
         speed_up()  # now, so that it does not count as this combination's time
-    points: list[float | None] = []
-    seconds, summed, stride = 0.0, 0.0, Stride(LOOK_UP_SECONDS / 2)
-    for step in plan.grid:
-        episodes = run.episodes
-        while run.steps < step:
+    scorer = Scorer(plan.episodes is not None, run.agent.plans)
+    seconds, stride = 0.0, Stride(LOOK_UP_SECONDS / 2)
+    for point in plan.grid:
+        while (left := point - (run.episodes if plan.episodes else run.steps)) > 0:
             if unwanted():
                 raise QscopeError("cancelled")
-            steps, began = min(stride.steps, step - run.steps), time.perf_counter()
-            run.train(steps)
+            # No more episodes at a time than the run's record holds one by one.
+            episodes = min(left, NEWEST)
+            steps = min(stride.steps, _patience(run) if plan.episodes else left)
+            before, began = run.progress, time.perf_counter()
+            run.train(steps, episodes)
             took = time.perf_counter() - began
             seconds += took
-            stride.note(steps, took)
-        point, summed = _point(run, measure, run.episodes - episodes, summed)
-        points.append(point)
+            stride.note(run.steps - before.steps, took)
+            if ended := run.episodes - before.episodes:
+                scorer.add(run.record.episodes[-ended:, measure.column])
+        scorer.take_point()
     verdict = judge(run.world, run.learner.estimate(), run.settings["gamma"], trial.seed, run.steps)
-    greedy = verdict.means[measure.field or "discounted"]
-    solved = None if verdict.solved is None else bool(verdict.solved)
-    return Result(*trial, _filled(points), float(greedy), solved, run.episodes, seconds)
+    return Result(
+        *trial,
+        **scorer.scores()._asdict(),
+        greedy=float(verdict.means[measure.field or "discounted"]),
+        solved=None if verdict.solved is None else bool(verdict.solved),
+        episodes=run.episodes,
+        steps=run.steps,
+        seconds=seconds,
+    )
 
 
-def _point(run: Run, measure: Measure, ended: int, before: float) -> tuple[float | None, float]:
-    """The mean of the `ended` newest episodes, and the sum over all episodes so far."""
-    if not ended:
-        return None, before
-    record = run.record
-    # Only the buckets hold every episode of a fast run.
-    summed = float(record.buckets[:, measure.column].sum())
-    if not measure.noisy:
-        return float(record.episodes[-1, measure.column]), summed
-    return (summed - before) / ended, summed
-
-
-def _filled(points: list[float | None]) -> tuple[float, ...]:
-    """Where no episode ended the last value holds; the first also stands for the time it took."""
-    known = [each for each in points if each is not None]
-    if not known:
-        return ()
-    curve = [known[0]]
-    for each in points:
-        curve.append(curve[-1] if each is None else each)
-    return tuple(curve[1:])
+def _patience(run: Run) -> int:
+    """How many more steps the episode under way is given to end."""
+    longest = max(ENDLESS_STEPS, run.setup.tuning.effort)
+    if run.progress.length >= longest:
+        raise QscopeError(
+            f"episode {run.episodes + 1:,} had not ended after {longest:,} steps; "
+            "lower max_steps, or sweep by steps"
+        )
+    return longest - run.progress.length

@@ -13,8 +13,8 @@ from simulator.learners import AGENTS
 from simulator.live.sweeping import Sweep
 from simulator.settings import Setting
 from simulator.sweep import Standing, plan_sweep, split_values
-from simulator.sweep.plan import SEEDS, STEPS
-from simulator.sweep.summary import HEADER, close_up, table
+from simulator.sweep.plan import EPISODES, SEEDS, STEPS
+from simulator.sweep.summary import HEADER, close_up, left_out, table
 from simulator.ui.canvas import inset
 from simulator.ui.context import Context
 from simulator.ui.dialogs.base import Dialog
@@ -40,7 +40,8 @@ class SweepDialog(Dialog):
         setup = context.run.setup
         first = "alpha" if "alpha" in setup.declared else "gamma"
         self._varied = [[first, self._suggestion(first)], [NOTHING, ""]]
-        self._counts = {SEEDS: 10, STEPS: 2 * setup.tuning.effort}
+        self._counts = {SEEDS: 10, STEPS: 2 * setup.tuning.effort, EPISODES: EPISODES.default}
+        self._length = STEPS
         self._sweep: Sweep | None = None
         self._job: Future[Any] | None = None
         self._problem = ""
@@ -68,8 +69,9 @@ class SweepDialog(Dialog):
         vary = {name: split_values(text) for name, text in self._varied if name != NOTHING}
         fixed = {name: value for name, value in run.chosen.items() if name not in vary}
         agent = None if "agent" in vary else run.agent.name
+        length = {self._length.name: self._counts[self._length]}
         try:
-            plan = plan_sweep(run.source, agent, fixed, vary, *self._counts.values())
+            plan = plan_sweep(run.source, agent, fixed, vary, self._counts[SEEDS], **length)
         except QscopeError as error:
             self._problem = str(error)
             return
@@ -106,6 +108,8 @@ class SweepDialog(Dialog):
         if sweep is None or not any(each.rank for each in sweep.standings):
             about = "Every combination learns on the same seeds, in this world as it is set now."
             text = "Starting the workers…" if running else about
+            if sweep and sweep.results:
+                text = "No trial has given a curve."
             self.context.canvas.text(text, results.center, BODY, self.context.theme.dim, "centre")
             return
         standings = sweep.standings
@@ -134,12 +138,20 @@ class SweepDialog(Dialog):
                     f"values {index}", box, row[1], partial(row.__setitem__, 1), tip, BODY, "left"
                 )
                 top += 44
-        for setting, count in self._counts.items():
-            canvas.text(setting.label, (rect.left, top + 24), BODY)
-            box = FRect(rect.right - 130, top + 8, 130, 32)
-            ui.field(
-                setting.name, box, setting.show(count), partial(self._count, setting), setting.help
+        canvas.text(SEEDS.label, (rect.left, top + 24), BODY)
+        lengths = [
+            Choice(
+                each.label,
+                partial(setattr, self, "_length", each),
+                f"Give every trial the same number of {each.name}.",
+                current=each is self._length,
             )
+            for each in (STEPS, EPISODES)
+        ]
+        ui.tabs(lengths, (rect.left, top + 50), 12)
+        for setting in (SEEDS, self._length):
+            box, text = FRect(rect.right - 96, top + 8, 96, 32), setting.show(self._counts[setting])
+            ui.field(setting.name, box, text, partial(self._count, setting), setting.help)
             top += 42
         self._draw_progress(FRect(rect.left, top + 14, FORM, 36), running)
 
@@ -175,7 +187,8 @@ class SweepDialog(Dialog):
             failed = next(
                 (f"A trial failed: {each.error}" for each in sweep.results if each.error), ""
             )
-            note = note or str(outcome or failed or sweep.plan.caveat)
+            remarks = filter(None, [left_out(sweep.standings), failed or sweep.plan.caveat])
+            note = note or str(outcome or " ".join(remarks))
         canvas.paragraph(
             note, (button.left, top), FORM, SMALL, theme.error if self._problem else theme.text
         )
@@ -193,7 +206,7 @@ class SweepDialog(Dialog):
         ends = np.array([[each.curve, each.low, each.high] for each in shown])
         values = round_range(*(close_up(standings) or (np.nanmin(ends), np.nanmax(ends))))
         plot = Plot(
-            self.context.canvas, inset(rect, 0, 24, 0, 0), Scale(0, sweep.plan.steps), values
+            self.context.canvas, inset(rect, 0, 24, 0, 0), Scale(0, sweep.plan.length), values
         )
         plot.axes()
         steps = np.array(sweep.plan.grid)
