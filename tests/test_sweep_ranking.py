@@ -130,3 +130,4 @@ def test_the_window_sweeps_by_episodes(open_window):
     window.click("run sweep")
     window.until(lambda: window.ui.find("Save results"))
     assert "1 alpha = 0.5 2" in window.text()
+    assert "70 episodes" in window.text()

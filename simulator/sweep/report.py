@@ -92,8 +92,7 @@ def draw_curves(path: Path, plan: SweepPlan, standings: Sequence[Standing]) -> N
         if limits := close_up(best):
             axes.set_ylim(limits)
         axes.set_ylabel(plan.measure.name + (" (the lowest are cut off)" if limits else ""))
-        figures.steps_along(axes, plan.length)
-        axes.set_xlabel(f"{plan.unit.capitalize()}s")
+        figures.steps_along(axes, plan.length, f"{plan.unit.capitalize()}s")
         title = f"{plan.source.title}: varying {' and '.join(plan.varied)}"
         figures.add_heading(axes, textwrap.shorten(title, 70), _subtitle(plan, standings))
 

@@ -73,7 +73,7 @@ def summarise(plan: SweepPlan, results: Iterable[Result]) -> list[Standing]:
 def table(standings: Sequence[Standing]) -> list[tuple[str, ...]]:
     """Rows of text under `HEADER`."""
     sizes = [abs(part.mean or 0) for each in standings for part in (each.mean, each.final)]
-    decimals = decimals_for(max(sizes), 4)
+    decimals = decimals_for(max(sizes), 4 if max(sizes) >= 0.1 else 2)
 
     def text(interval: Interval) -> str:
         return " ± ".join(fixed(each, decimals) for each in interval if each is not None) or "–"

@@ -8,6 +8,7 @@ from typing import Any
 import numpy as np
 from pygame import FRect
 
+from simulator.axis import Axis
 from simulator.errors import QscopeError
 from simulator.learners import AGENTS
 from simulator.live.sweeping import Sweep
@@ -26,8 +27,7 @@ from simulator.ui.widgets import Choice
 
 NOTHING = "nothing else"
 FORM = 240
-COLUMNS = (0.0, 0.07, 0.39, 0.55, 0.7, 0.85, 0.925, 1.0)  # left edges, then right edges
-ROW = 24
+ROW, GAP = 24, 20
 
 
 class SweepDialog(Dialog):
@@ -205,9 +205,8 @@ class SweepDialog(Dialog):
         self.context.ui.heading(title, (rect.left, rect.top + 8))
         ends = np.array([[each.curve, each.low, each.high] for each in shown])
         values = round_range(*(close_up(standings) or (np.nanmin(ends), np.nanmax(ends))))
-        plot = Plot(
-            self.context.canvas, inset(rect, 0, 24, 0, 0), Scale(0, sweep.plan.length), values
-        )
+        span, axis = Scale(0, sweep.plan.length), Axis(f"{sweep.plan.unit}s")
+        plot = Plot(self.context.canvas, inset(rect, 0, 24, 0, 0), span, values, axis=axis)
         plot.axes()
         steps = np.array(sweep.plan.grid)
         for each in shown:
@@ -223,17 +222,26 @@ class SweepDialog(Dialog):
     def _draw_ranking(self, rect: FRect, standings: list[Standing]) -> None:
         canvas, theme = self.context.canvas, self.context.theme
 
+        rows = table(standings)
+        # The numbers take the room that they need, from the right, and the names get the rest.
+        widths = [
+            canvas.width(max(column, key=len), SMALL) + GAP
+            for column in list(zip(HEADER, *rows, strict=True))[2:]
+        ]
+        rights = [rect.right - 14 - sum(widths[index + 1 :]) for index in range(len(widths))]
+        left = rect.left + 62
+
         def draw_row(cells: tuple[str, ...], y: float, ink: Colour) -> None:
-            for index, (cell, share) in enumerate(zip(cells, COLUMNS, strict=True)):
-                x, left = rect.left + 18 + share * (rect.width - 32), index < 2
-                text = canvas.shortened(cell, SMALL, 0.27 * rect.width)
-                canvas.text(text, (x, y), SMALL, ink, "left" if left else "right")
+            rank, name, *numbers = cells
+            canvas.text(rank, (rect.left + 18, y), SMALL, ink)
+            name = canvas.shortened(name, SMALL, rights[0] - widths[0] - left)
+            canvas.text(name, (left, y), SMALL, ink)
+            for cell, right in zip(numbers, rights, strict=True):
+                canvas.text(cell, (right, y), SMALL, ink, "right")
 
         draw_row(HEADER, rect.top + ROW / 2, theme.dim)
         with self.context.ui.scrolling("ranking", inset(rect, 0, ROW, 0, 0)) as cursor:
-            for place, (standing, cells) in enumerate(
-                zip(standings, table(standings), strict=True)
-            ):
+            for place, (standing, cells) in enumerate(zip(standings, rows, strict=True)):
                 if place < len(SERIES):
                     canvas.box(FRect(rect.left, cursor.top + 7, 10, 10), _colour(standing), 2)
                 draw_row(cells, cursor.top + ROW / 2, theme.text)
