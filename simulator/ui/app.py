@@ -126,6 +126,8 @@ class App:
         )
         if key in (*KEYS_THAT_CLICK, pygame.K_TAB):
             done = ui.typing.commit()
+            if done and key != pygame.K_TAB and ui.typing.submit:
+                ui.typing.submit()
         elif clicked_away:
             ui.typing.commit()
             done = True

@@ -41,10 +41,20 @@ def themed_manager(canvas: Canvas) -> pygame_gui.UIManager:
 
 
 class TypingBox:
-    """`accept` raises a `QscopeError` to refuse the text, which then stays to be mended."""
+    """`accept` raises a `QscopeError` to refuse the text, which then stays to be mended.
 
-    def __init__(self, canvas: Canvas, rect: FRect, text: str, accept: Callable[[str], object]):
-        self.rect, self.problem = rect, ""
+    It is called however the box is left, but for Esc. `submit` follows it only after Enter.
+    """
+
+    def __init__(
+        self,
+        canvas: Canvas,
+        rect: FRect,
+        text: str,
+        accept: Callable[[str], object],
+        submit: Callable[[], object] | None = None,
+    ) -> None:
+        self.rect, self.problem, self.submit = rect, "", submit
         self._accept = accept
         self._manager = themed_manager(canvas)
         self._entry = pygame_gui.elements.UITextEntryLine(canvas.pixels(rect), self._manager)

@@ -170,6 +170,7 @@ class Widgets(Screen):
         align: str = "right",
         prompt: str = "",
         invites: Callable[[str], bool] | None = None,
+        submit: Callable[[], object] | None = None,
     ) -> None:
         """Text that a click lets the user type over."""
         canvas = self.canvas
@@ -177,7 +178,7 @@ class Widgets(Screen):
         at = rect.right - 9 if align == "right" else rect.left + 11, rect.centery
         canvas.text(canvas.shortened(text, style, rect.width - 14), at, style, align=align)
         canvas.text("" if text else prompt, at, style, canvas.theme.dim, align)
-        begin = partial(self.type_into, rect, text, accept)
+        begin = partial(self.type_into, rect, text, accept, submit)
         self.control(Spot(name, rect, tip, begin, invites=invites))
 
     def switch(
@@ -228,8 +229,14 @@ class Widgets(Screen):
             2,
         )
 
-    def type_into(self, rect: FRect, text: str, accept: Callable[[str], object]) -> None:
-        self.typing = TypingBox(self.canvas, rect, text, accept)
+    def type_into(
+        self,
+        rect: FRect,
+        text: str,
+        accept: Callable[[str], object],
+        submit: Callable[[], object] | None = None,
+    ) -> None:
+        self.typing = TypingBox(self.canvas, rect, text, accept, submit)
 
     @contextmanager
     def scrolling(self, name: str, rect: FRect) -> Iterator[FRect]:

@@ -19,7 +19,11 @@ ROW = 28
 
 
 class FileDialog(Dialog):
-    """Given a `name` it saves, and asks before replacing a file."""
+    """Given a `name` it saves, and asks before replacing a file.
+
+    Only the Replace button answers. It has a place of its own, so no click or key that raised the
+    question can answer it by being repeated.
+    """
 
     size = 620, 500
 
@@ -34,6 +38,7 @@ class FileDialog(Dialog):
     ) -> None:
         super().__init__(context, title)
         self._suffixes, self._chosen, self._name, self._saving = suffixes, chosen, name, bool(name)
+        self._suggested = name
         self._to_replace: Path | None = None
         self._replaces = replaces
         self._has_autosaves = not name and bool(autosaves())
@@ -68,25 +73,40 @@ class FileDialog(Dialog):
         except (OSError, ValueError, RuntimeError) as error:
             raise QscopeError(f"that is not a usable name: {error}") from error
         if is_folder:
+            if name == self._name:  # typed, and now used up
+                self._name = self._suggested
             self._go_to(path)
             return
         if self._saving and self._suffixes and path.suffix.lower() not in self._suffixes:
             self._take(name.strip() + self._suffixes[0])
             return
-        self._name = name
+        self._rename(name)
         if exists and not self._replaces:
             raise QscopeError(f"{path.name} exists; type another name.")
-        if self._saving and exists and path != self._to_replace:
-            self._to_replace, self._problem = path, f"{path.name} exists. Replace it?"
-            return
+        if self._saving and exists:
+            self._to_replace = path
+        else:
+            self._choose(path)
+
+    def _rename(self, name: str) -> None:
+        self._name, self._to_replace, self._problem = name, None, ""
+
+    def _choose(self, path: Path) -> None:
         self.close()
         self._chosen(path)
+
+    def _replace(self) -> None:
+        if self._to_replace:  # this very click may have ended the typing of another name
+            self._choose(self._to_replace)
+
+    def _submit(self) -> None:
+        self._press(self._name)
 
     def _press(self, name: str) -> None:
         try:
             self._take(name)
         except QscopeError as error:
-            self._problem = str(error)
+            self._to_replace, self._problem = None, str(error)
 
     def draw_body(self, rect: FRect) -> None:
         ui, canvas, theme = self.context.ui, self.context.canvas, self.context.theme
@@ -103,21 +123,32 @@ class FileDialog(Dialog):
         while len(shown) > 4 and canvas.width(shown, SMALL) > rect.width - 246:
             shown = "…" + shown[4:]
         canvas.text(shown, (rect.left + 138, rect.top + 15), SMALL, theme.dim)
-        self._draw_entries(inset(rect, 0, 40, 0, 70))
+        self._draw_entries(inset(rect, 0, 40, 0, 80))
 
         name = FRect(rect.left, rect.bottom - 34, rect.width - 104, 34)
         tip = "Type a name or a whole path, then press Enter."
         ui.field(
-            "file name", name, self._name, self._take, tip, BODY, "left", invites=str.isprintable
-        )
-        action = "Replace" if self._to_replace else "Save" if self._saving else "Open"
+            "file name", name, self._name, self._rename, tip, BODY, "left",
+            invites=str.isprintable, submit=self._submit,
+        )  # fmt: skip
+        action = "Save" if self._saving else "Open"
         button = FRect(rect.right - 96, name.top, 96, 34)
-        ui.button(action, button, lambda: self._press(self._name), primary=True, name="confirm")
-        note = self._problem or f"Showing {', '.join(('folders', *self._suffixes))}"
-        note = canvas.shortened(note, SMALL, rect.width)
-        canvas.text(
-            note, (rect.left, name.top - 17), SMALL, theme.error if self._problem else theme.dim
-        )
+        ui.button(action, button, self._submit, primary=not self._to_replace, name="confirm")
+        self._draw_note(FRect(rect.left, name.top - 38, rect.width, 30))
+
+    def _draw_note(self, row: FRect) -> None:
+        ui, canvas, theme = self.context.ui, self.context.canvas, self.context.theme
+        if self._to_replace:
+            question = " exists. Replace it?"
+            room = row.width - 108 - canvas.width(question, BODY)
+            name = canvas.shortened(self._to_replace.name, BODY, room)
+            canvas.text(name + question, row.midleft, BODY, theme.error)
+            tip = "Write over that file. To keep it, type another name."
+            ui.button("Replace", inset(row, row.width - 96, 0, 0, 0), self._replace, tip)
+        else:
+            note = self._problem or f"Showing {', '.join(('folders', *self._suffixes))}"
+            ink = theme.error if self._problem else theme.dim
+            canvas.text(canvas.shortened(note, SMALL, row.width), row.midleft, SMALL, ink)
 
     def _draw_entries(self, rect: FRect) -> None:
         ui, canvas, theme = self.context.ui, self.context.canvas, self.context.theme
