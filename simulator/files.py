@@ -45,8 +45,7 @@ def keep_earlier(path: Path, unless: bytes | None = None) -> Path | None:
     try:
         if not path.is_file() or (content := path.read_bytes()) == unless:
             return None
-        for number in itertools.count(1):
-            copy = path.with_name(f"{path.stem}.earlier-{number}{path.suffix}")
+        for copy in _numbered(path, "earlier"):
             if not os.path.lexists(copy):
                 _put(copy, content)
                 break
@@ -57,6 +56,11 @@ def keep_earlier(path: Path, unless: bytes | None = None) -> Path | None:
             f"{path} was left as it is, since no copy of it could be kept: {error.strerror}"
         ) from error
     return copy
+
+
+def unused_name(path: Path, word: str) -> Path:
+    """Beside `path`, such as `run.stopped-1.qscope`."""
+    return next(each for each in _numbered(path, word) if not os.path.lexists(each))
 
 
 def kept_note(kept: Path | None) -> str:
@@ -71,6 +75,11 @@ def check_writable(path: Path) -> None:
         raise QscopeError(
             f"{path} cannot be written: name a file in a folder that you can write to"
         )
+
+
+def _numbered(path: Path, word: str) -> Iterator[Path]:
+    for number in itertools.count(1):
+        yield path.with_name(f"{path.stem}.{word}-{number}{path.suffix}")
 
 
 def _put(target: Path, content: bytes) -> None:

@@ -4,9 +4,7 @@ import json
 import os
 import subprocess
 import sys
-import time
 import zipfile
-from pathlib import Path
 
 import numpy as np
 import pytest
@@ -207,14 +205,14 @@ def test_a_kill_during_a_save_leaves_the_earlier_file(sound, tmp_path):
     (path := tmp_path / "run.qscope").write_bytes(sound.read_bytes())
     stuck = (
         "import sys, time; from simulator import Run, storage\n"
-        "storage.npy.write_array = lambda *_, **__: time.sleep(60)\n"
+        "storage.npy.write_array = lambda *_, **__: (print(flush=True), time.sleep(60))\n"
         "Run('rover').save(sys.argv[1])"
     )
-    with subprocess.Popen([sys.executable, "-c", stuck, path], cwd=ROOT) as saver:
-        while len(list(Path(tmp_path).iterdir())) < 2 and saver.poll() is None:
-            time.sleep(0.02)
+    command = [sys.executable, "-c", stuck, path]
+    with subprocess.Popen(command, cwd=ROOT, stdout=subprocess.PIPE) as saver:
+        assert saver.stdout.readline()
         saver.kill()
-    assert len(list(tmp_path.iterdir())) == 2
+    assert list(tmp_path.iterdir()) == [path]
     assert path.read_bytes() == sound.read_bytes()
 
 
@@ -235,6 +233,5 @@ def test_train_saves_resumes_and_keeps_a_run_that_it_replaces(tmp_path, own_home
         100,
         0,
     )
-    assert not list(own_home.rglob("*.qscope"))
     command("train gridworld --steps 10 --save a.qscope")
-    assert [Run.load(path).steps for path in own_home.rglob("*.qscope")] == [6000]
+    assert sorted(Run.load(path).steps for path in own_home.rglob("*.qscope")) == [3000, 6000]

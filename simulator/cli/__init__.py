@@ -56,7 +56,8 @@ def main(arguments: list[str] | None = None) -> None:
         sys.exit(2)
     except (QscopeError, click.ClickException) as error:
         message = error.format_message() if isinstance(error, click.ClickException) else error
-        click.echo(f"qscope: {message}", err=True)
+        notes = getattr(error, "__notes__", [])
+        click.echo("\n".join([f"qscope: {message}", *notes]), err=True)
         sys.exit(2)
     except click.Abort:
         sys.exit(130)

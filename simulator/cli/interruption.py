@@ -1,17 +1,34 @@
-"""Ctrl-C during long work."""
+"""Ctrl-C, `kill` or a closed terminal during long work."""
 
 import signal
 from collections.abc import Iterator
 from contextlib import contextmanager
 from threading import Event
 
+from simulator.signals import STOP_SIGNALS
+
+
+class Interrupted(Event):
+    exit_code = 0  # as shells give it: 128 and the signal's number
+
+    def by(self, number: int, frame: object) -> None:
+        if not self.exit_code:  # a second signal can arrive inside `set`, which holds a lock
+            self.exit_code = 128 + number
+            self.set()
+
 
 @contextmanager
-def interruption() -> Iterator[Event]:
-    """Ctrl-C sets a flag, so that the work stops between steps and stays whole."""
-    interrupted = Event()
-    before = signal.signal(signal.SIGINT, lambda *_: interrupted.set())
+def interruption() -> Iterator[Interrupted]:
+    """A request to stop sets a flag, so that the work stops between steps and stays whole."""
+    interrupted = Interrupted()
+    before = {
+        each: signal.signal(each, interrupted.by)
+        for each in STOP_SIGNALS
+        # Under `nohup`, the work is meant to outlive its terminal.
+        if each.name != "SIGHUP" or signal.getsignal(each) != signal.SIG_IGN
+    }
     try:
         yield interrupted
     finally:
-        signal.signal(signal.SIGINT, before)
+        for each, handler in before.items():
+            signal.signal(each, handler)

@@ -1,6 +1,8 @@
 """`qscope train`: learn without a window."""
 
+import sys
 import time
+from contextlib import suppress
 from pathlib import Path
 from threading import Event
 
@@ -18,7 +20,7 @@ from simulator.cli.options import (
 )
 from simulator.cli.output import print_json, print_q, print_table, q_fields
 from simulator.errors import QscopeError
-from simulator.files import check_writable
+from simulator.files import check_writable, keep_earlier, kept_note, unused_name
 from simulator.folders import keep_a_copy
 from simulator.loop import NEVER
 from simulator.run import Run
@@ -48,7 +50,7 @@ REPORT_SECONDS = 0.2
     "--save",
     metavar="RUN.qscope",
     type=click.Path(path_type=Path),
-    help="Save the run at the end, or on Ctrl-C.",
+    help="Save the run at the end, or when it is stopped. An earlier file is kept.",
 )
 @trust_option
 @json_option
@@ -79,13 +81,18 @@ def train(
     with interruption() as interrupted:
         try:
             seconds, solved = _learn(run, steps, episodes, until_solved, interrupted)
-        finally:
+        except Exception as error:
             if save:
-                _save(run, save, world, as_json)
+                error.add_note(_save_stopped(run, save))
+            raise
+        kept = _save(run, save) if save else None
     if interrupted.is_set():
-        saved = f"; saved {save}" if save else ""
-        click.echo(f"qscope: interrupted at step {run.steps:,}{saved}", err=True)
-        raise click.Abort
+        saved = f"; saved {save}.{kept_note(kept)}" if save else ""
+        with suppress(OSError):  # the terminal may be gone
+            click.echo(f"qscope: interrupted at step {run.steps:,}{saved}", err=True)
+        sys.exit(interrupted.exit_code)
+    if save and (kept or not as_json):
+        click.echo(f"Saved {save}.{kept_note(kept)}", err=as_json)
     if run.learner.slow_because:
         click.echo(f"qscope: {run.learner.slow_because}", err=True)
     if until_solved and not solved:
@@ -95,14 +102,22 @@ def train(
         click.echo(f"Not saved: add --save {world} to keep what it has learned.")
 
 
-def _save(run: Run, path: Path, resumed_from: str, as_json: bool) -> None:
-
-    replaces_another = path.exists() and path.resolve() != Path(resumed_from).resolve()
-    copy = keep_a_copy(path) if replaces_another else None
+def _save(run: Run, path: Path) -> Path | None:
+    """Returns where the run that it replaced is kept."""
+    kept = (keep_a_copy(path) or keep_earlier(path)) if path.exists() else None
     run.save(path)
-    if not as_json:
-        kept = f" The run that it replaced is kept as {copy}." if copy else ""
-        click.echo(f"Saved {path}.{kept}")
+    return kept
+
+
+def _save_stopped(run: Run, path: Path) -> str:
+    """A run that went wrong never takes the place of another. Returns what to tell the user."""
+    beside = unused_name(path, "stopped") if path.exists() else path
+    try:
+        run.save(beside)
+    except QscopeError as error:
+        return f"It was not saved: {error}"
+    untouched = "" if beside == path else f"; {path} is as it was"
+    return f"The stopped run is saved as {beside}{untouched}."
 
 
 def _learn(
