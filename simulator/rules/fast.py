@@ -13,8 +13,10 @@ import numba
 import numpy as np
 
 from agents.rule import Array, Rule, Transition, Update
+from simulator.rules import fast_limits  # noqa: F401
 from simulator.rules.guard import FAILED, failed_when_compiled
-from simulator.rules.loading import MODULE, OwnRule
+from simulator.rules.loading import MODULE, NeverEnds, OwnRule
+from simulator.rules.loops import unstoppable_if_compiled
 from simulator.rules.probes import random_calls
 
 TRIALS = 1000
@@ -38,8 +40,13 @@ _report = ctypes.CFUNCTYPE(
 
 def compile_rule(rule: OwnRule, shape: tuple[int, ...]) -> Rule:
     """A guarded rule for a compiled loop to call, on tables of this shape."""
+    if why := unstoppable_if_compiled(rule.tree):
+        raise StaysPlain(why)
     calls = random_calls(TRIALS, shape)
-    plain = rule.try_on(calls)
+    try:
+        plain = rule.try_on(calls)
+    except NeverEnds:
+        raise StaysPlain("it does not end on some made-up steps") from None
     if None in plain:
         raise StaysPlain("it fails on some made-up steps")
     try:
@@ -49,7 +56,7 @@ def compile_rule(rule: OwnRule, shape: tuple[int, ...]) -> Rule:
         lines = re.findall(rf'{re.escape(rule.file.short)}", line (\d+)', str(error))
         raise StaysPlain(f"numba cannot compile {f'line {lines[0]}' if lines else 'it'}") from error
     # Single steps are always plain Python, and a replay must give the same numbers at any speed.
-    if [fast(*call) for call in calls] != plain:
+    if any(fast(*call) != answer for call, answer in zip(calls, plain, strict=True)):
         raise StaysPlain("compiled, it rounds differently (try x * x for x**2, and math for np)")
 
     def widened(q: Array, step: Transition, alpha: float, gamma: float, epsilon: float) -> Update:

@@ -1,13 +1,15 @@
 """From a rule's text to a function, whose every fault comes back as a file, a line and a cause."""
 
 import ast
+import importlib
 import inspect
 import math
 import reprlib
 import sys
 import traceback
 from collections.abc import Callable
-from functools import cached_property, lru_cache
+from contextlib import suppress
+from functools import lru_cache
 from pathlib import Path
 from typing import Any
 
@@ -16,26 +18,38 @@ import numpy as np
 from agents.rule import Array, Rule, Transition, Update
 from simulator.errors import LearningStopped
 from simulator.rules.file import RuleFile
+from simulator.rules.loops import NAMES, EndlessLoop, limit_loops
 from simulator.rules.probes import Call, close, random_calls
+from simulator.rules.watchdog import Endless, watched
 
 MODULE = "qscope_rule"
 NUMBERS = float, int, np.floating, np.integer
 SIGNATURE = "(q, step, alpha, gamma, epsilon)"
 RETURNS = f"Update({', '.join(Update._fields)})"
+ENDLESS_LOOP = "this loop does not end, so it was stopped"
+ENDLESS_CALL = "this line had not finished after some seconds, so it was stopped"
 
 
 class RuleFault(LearningStopped):
     """Something is wrong with the user's rule."""
 
 
+class NeverEnds(RuleFault):
+    """It had to be stopped."""
+
+
 class OwnRule:
     def __init__(self, file: RuleFile) -> None:
         self.file, self._quiet = file, False
-        names: dict[str, Any] = {"__name__": MODULE, "__file__": str(file), "print": self._print}
+        names: dict[str, Any] = {"__name__": MODULE, "__file__": str(file), **NAMES}
+        names |= {"print": self._print, "input": _no_input}
+        if "numba" in file.text:  # it may compile functions of its own
+            importlib.import_module("simulator.rules.fast_limits")
         try:
-            self._tree = ast.parse(file.text, str(file))
-            exec(compile(self._tree, str(file), "exec"), names)
-        except (Exception, SystemExit) as error:
+            self.tree = ast.parse(file.text, str(file))
+            limit_loops(self.tree)
+            watched(exec, compile(self.tree, str(file), "exec"), names)
+        except (Exception, SystemExit, Endless) as error:
             raise self._raised(error) from error
         self.function = self._find(names)
         self._calls = random_calls(16)
@@ -45,6 +59,7 @@ class OwnRule:
                 "it gave two answers to the same step. A rule may use only its arguments, with no "
                 "memory or random numbers of its own, or its run could not be replayed"
             )
+        self.reads_next_action = self._reads_next_action()
 
     def __call__(
         self, q: Array, step: Transition, alpha: float, gamma: float, epsilon: float
@@ -54,8 +69,8 @@ class OwnRule:
         q.flags.writeable = False
         try:
             with np.errstate(all="ignore", divide="raise"):
-                result = self.function(q, step, alpha, gamma, epsilon)
-        except (Exception, SystemExit) as error:
+                result = watched(self.function, q, step, alpha, gamma, epsilon)
+        except (Exception, SystemExit, Endless) as error:
             raise self._raised(error) from error
         if not isinstance(result, tuple) or len(result) != len(Update._fields):
             raise self._returned(f"{_shown(result)}, not {RETURNS}")
@@ -67,21 +82,27 @@ class OwnRule:
         return Update(*map(float, result))
 
     def try_on(self, calls: list[Call]) -> list[Update | None]:
-        """None where it fails. These steps are made up, so what it prints of them is dropped."""
+        """None where it fails. These steps are made up, so what it prints of them is dropped.
+
+        `NeverEnds` is raised, since waiting for every one of them would take minutes.
+        """
         answers: list[Update | None] = []
         self._quiet = True
-        for call in calls:
-            try:
-                answers.append(self(*call))
-            except RuleFault:
-                answers.append(None)
-        self._quiet = False
+        try:
+            for call in calls:
+                try:
+                    answers.append(self(*call))
+                except NeverEnds:
+                    raise
+                except RuleFault:
+                    answers.append(None)
+        finally:
+            self._quiet = False
         return answers
 
-    @cached_property
-    def reads_next_action(self) -> bool:
+    def _reads_next_action(self) -> bool:
         """By name, or unnamed, as when `step` is unpacked."""
-        if any(getattr(node, "attr", "") == "next_action" for node in ast.walk(self._tree)):
+        if any(getattr(node, "attr", "") == "next_action" for node in ast.walk(self.tree)):
             return True
         others = [call._replace(step=call.step._replace(next_action=0)) for call in self._calls]
         return self.try_on(others) != self._answers
@@ -96,7 +117,8 @@ class OwnRule:
     def _print(self, *values: object, **options: Any) -> None:
         # Standard output may be promised to one JSON object.
         if not self._quiet:
-            print(*values, **{"file": sys.stderr, **options})
+            with suppress(OSError):  # a closed terminal is no fault of the rule
+                print(*values, **{"file": sys.stderr, **options})
 
     def _find(self, names: dict[str, Any]) -> Callable[..., Any]:
         own = {
@@ -121,9 +143,11 @@ class OwnRule:
         function: Callable[..., Any] = names[found[0]]
         return function
 
-    def _fault(self, cause: str, line: int | None = None) -> RuleFault:
+    def _fault(
+        self, cause: str, line: int | None = None, kind: type[RuleFault] = RuleFault
+    ) -> RuleFault:
         line = line or self._first_line
-        return RuleFault(f"{self.file.short}{f', line {line}' if line else ''}: {cause}")
+        return kind(f"{self.file.short}{f', line {line}' if line else ''}: {cause}")
 
     @property
     def _first_line(self) -> int | None:
@@ -133,6 +157,9 @@ class OwnRule:
     def _raised(self, error: BaseException) -> RuleFault:
         frames = traceback.walk_tb(error.__traceback__)
         lines = [line for frame, line in frames if frame.f_code.co_filename == self.file]
+        if isinstance(error, Endless):
+            cause = ENDLESS_LOOP if isinstance(error, EndlessLoop) else ENDLESS_CALL
+            return self._fault(cause, lines[-1] if lines else None, NeverEnds)
         cause = str(error)
         if isinstance(error, SyntaxError) and not lines:
             lines, cause = [error.lineno or 0], error.msg
@@ -145,12 +172,16 @@ class OwnRule:
         """Blames the function's `return` if it has just the one, or else its first line."""
         lines = [
             node.lineno
-            for function in self._tree.body
+            for function in self.tree.body
             if function.lineno == self._first_line
             for node in ast.walk(function)
             if isinstance(node, ast.Return)
         ]
         return self._fault(f"it returned {what}", lines[0] if len(lines) == 1 else None)
+
+
+def _no_input(prompt: object = "") -> str:
+    raise RuntimeError("a rule cannot wait for input")
 
 
 def _takes_five(function: Callable[..., Any]) -> bool:
