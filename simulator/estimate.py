@@ -19,6 +19,16 @@ NO_TRACES = active_traces(new_traces())
 
 
 class Estimate(ABC):
+    @property
+    def next_symbol(self) -> str:
+        """How its agent writes the value of s′, when the next move is greedy."""
+        return "max Q(s′,a′)"
+
+    @property
+    def next_remark(self) -> str:
+        """Why that is the best of the values there, if the symbol does not say."""
+        return ""
+
     @abstractmethod
     def q(self, states: Any) -> Array:
         """A row of Q values, in the world's own reward units, for each state."""
@@ -61,6 +71,15 @@ class TableEstimate(Estimate):
     counts: Array
     bins: Bins | None = None
     traces: tuple[Array, Array, Array] = NO_TRACES  # rows, actions and strengths, oldest first
+    greedy_reading: tuple[str, str] = ("max Q(s′,a′)", "")  # its symbol and remark
+
+    @property
+    def next_symbol(self) -> str:
+        return self.greedy_reading[0]
+
+    @property
+    def next_remark(self) -> str:
+        return self.greedy_reading[1]
 
     def cells(self, states: Any) -> Any:
         return states if self.bins is None else [cell_of(self.bins, state) for state in states]
@@ -82,6 +101,14 @@ class PlanEstimate(TableEstimate):
     v: Array
     allowed: Array | None  # policy iteration's present policy
 
+    @property
+    def next_symbol(self) -> str:
+        return "V(s′)"
+
+    def appraise(self, state: Any, action: Any, after: Any) -> tuple[float, float, tuple[int, ...]]:
+        following = np.flatnonzero(self.choices([after])[0])
+        return self.q_at(state)[action], self.v[after], tuple(following.tolist())
+
     def state_values(self, states: Any) -> Array:
         return np.asarray(self.v[states])
 
@@ -101,6 +128,10 @@ class NetworkEstimate(Estimate):
     features: Callable[[Array], Array]
     reward_scale: float
     counts: Array | None = None  # kept on finite worlds
+
+    @property
+    def next_symbol(self) -> str:
+        return "max Q(s′,a′; w)"
 
     def visits(self, states: Any) -> Array | None:
         return None if self.counts is None else self.counts[states]

@@ -14,14 +14,12 @@ from simulator.compiler import WORTH_COMPILING
 from simulator.estimate import Estimate, TableEstimate
 from simulator.fast_rollout import fast_episodes
 from simulator.rollout import Rollout, viewing_rng
-from simulator.truth import optimal_q
+from simulator.truth import TOLERANCE as TOLERANCE
 from simulator.worlds.base import World
 from simulator.worlds.continuous import ContinuousWorld
 from simulator.worlds.finite import FiniteWorld
 
-# A finite world is solved when the greedy policy is within this share of the best.
-TOLERANCE = 0.01
-# Elsewhere a policy whose first episodes fall this far short is failed without the rest.
+# A policy whose first episodes fall this far short is failed without the rest.
 FIRST_LOOK, HOPELESS = 20, 0.6
 
 
@@ -34,6 +32,8 @@ class Verdict(NamedTuple):
     grade: float
     predicted: float  # its own max Q at the start, which the discounted return should match
     tally: Counter[str]
+    lost: bool = False  # on a finite world: its value would pass, but it does not arrive
+    basis: str = ""  # the test and the world that it was about, where a window has noted them
 
     @property
     def rank(self) -> tuple[bool, float, float]:
@@ -85,17 +85,14 @@ def _hopeless(pass_mark: float) -> float:
 
 
 def _judge_exactly(world: FiniteWorld, estimate: Estimate, gamma: float, step: int) -> Verdict:
-    from simulator import exact  # scipy is slow to load
+    from simulator.standard import standard_of  # scipy is slow to load
 
-    model, states = world.model, np.arange(world.model.size)
-    best = model.start_value(optimal_q(world, gamma).max(axis=1))
-    policy = action_probabilities(estimate.choices(states), epsilon=0)
-    values = exact.policy_values(model, policy, gamma)
-    reached = model.start_value(values)
-    solved = math.isfinite(best) and reached >= best - (TOLERANCE * abs(best) or 1e-12)
+    model = world.model
+    policy = action_probabilities(estimate.choices(np.arange(model.size)), epsilon=0)
+    values, solved, lost = standard_of(model, gamma).test(policy)
     means = {"discounted": model._replace(starts=model.openings).start_value(values)}
     predicted = float(estimate.state_values(model.openings).mean())
-    return Verdict(step, means, solved, reached, predicted, Counter())
+    return Verdict(step, means, solved, model.start_value(values), predicted, Counter(), lost)
 
 
 class Policy:

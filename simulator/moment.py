@@ -4,7 +4,7 @@ from typing import Any, Literal, NamedTuple
 
 from simulator.dials import Dials
 from simulator.history import Progress
-from simulator.learners.schedules import SCHEDULED
+from simulator.learners.schedules import FALLING, held
 from simulator.marks import Mark
 from simulator.settings import Values
 from simulator.worlds.gridmap import GridMap
@@ -36,11 +36,10 @@ def chosen_by_now(at_start: Values, log: list[Event]) -> dict[str, Any]:
     """What the user has set, at the start or since, to carry into a new run."""
     chosen = dict(at_start)
     for event in log:
-        asked = event.arguments[0] if event.kind == "change" else {}
-        for name in SCHEDULED if asked or event.kind == "explore_again" else ():
-            # A value and its schedule are one choice: the latest word on either stands.
-            pair = {name, f"{name}_schedule"}
-            if pair & asked.keys() or (not asked and name == "epsilon"):
-                chosen = {each: value for each, value in chosen.items() if each not in pair}
-        chosen |= asked
+        if event.kind == "explore_again":
+            chosen |= {"epsilon": 1.0, "epsilon_schedule": FALLING[0]}
+        elif event.kind == "change":
+            asked = event.arguments[0]
+            # A value given alone is held. A schedule given alone starts from the value there is.
+            chosen = {name: chosen[name] for name in chosen if name not in held(asked)} | asked
     return chosen

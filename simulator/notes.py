@@ -35,4 +35,6 @@ def _verdict(data: Values) -> Verdict:
         float(data["grade"]),
         float(data["predicted"]),
         tally,
+        bool(data.get("lost")),
+        str(data.get("basis", "")),
     )

@@ -10,8 +10,9 @@ from agents.exploration import BY_USER
 from agents.rule import Update
 from simulator.equation import Equation, Term, error_line, target_line
 from simulator.estimate import Estimate
+from simulator.history import REWARDS_KEPT
 from simulator.step import Explanation, Move, Step, describe
-from simulator.worlds.base import CUT_OFF, Episode, Outcome, World
+from simulator.worlds.base import CUT_OFF, LONGEST_TEST, Episode, Outcome, World
 
 
 def viewing_rng(*key: int) -> Generator:
@@ -35,8 +36,8 @@ class Rollout:
 
     def _restart(self) -> None:
         self.state: Any = self.world.dynamics.restart(self.world.physics, self._rng)
-        self._rewards: list[float] = []
-        self._score = 0.0
+        self._rewards: list[float] = []  # the first of them, as a run keeps
+        self._length, self._total, self._discounted, self._score = 0, 0.0, 0.0, 0.0
 
     def _move(self, estimate: Estimate, action: int | None = None, scene: Any = None) -> Move:
         state, choice = self.state, BY_USER
@@ -44,9 +45,14 @@ class Rollout:
             action, choice = estimate.best_action(state, self._rng)
         outcome = self.world.dynamics.advance(self.world.physics, state, action, self._rng)
         self.state = outcome.state
-        self._rewards.append(float(outcome.reward))
+        reward = float(outcome.reward)
+        if self._length < REWARDS_KEPT:
+            self._rewards.append(reward)
+        self._total += reward
+        self._discounted += self._gamma**self._length * reward
+        self._length += 1
         self._score += outcome.score
-        last = outcome.terminated or outcome.detail == CUT_OFF or len(self._rewards) >= self._limit
+        last = outcome.terminated or outcome.detail == CUT_OFF or self._length >= self._limit
         return Move(state, scene, action, choice, outcome, bool(last))
 
     def shove(self, push: tuple[float, float]) -> None:
@@ -54,15 +60,18 @@ class Rollout:
 
     def episode(self, estimate: Estimate, pause: Callable[[], object] = lambda: None) -> Episode:
         """A whole greedy one."""
-        moves = [self._move(estimate)]
-        while not moves[-1].last:
+        move = self._move(estimate)
+        states = [move.state]
+        while not move.last:
             pause()
-            moves.append(self._move(estimate))
-        rewards, end = np.array(self._rewards), moves[-1].outcome
-        discounted = float(rewards @ self._gamma ** np.arange(len(rewards)))
-        states, score = [move.state for move in moves], self._score
+            move = self._move(estimate)
+            if len(states) < LONGEST_TEST:
+                states.append(move.state)
+        sums = self._total, self._discounted, self._score
+        episode = finished(self.world, states, *sums, move.outcome)
+        episode = episode._replace(unkept=self._length - len(states))
         self._restart()
-        return finished(self.world, states, float(rewards.sum()), discounted, score, end)
+        return episode
 
     def step(self, estimate: Estimate, remark: str, action: int | None = None) -> Step:
         """One step, greedy unless an action is given, with the error that it would teach."""
@@ -71,7 +80,9 @@ class Rollout:
         old, best, best_next = estimate.appraise(move.state, move.action, outcome.state)
         next_value = 0.0 if outcome.terminated else best
         target = outcome.reward + gamma * next_value
-        next_term = None if outcome.terminated else Term("max Q(s′,a′)", next_value, "next")
+        if not outcome.terminated:
+            remark = f"{remark} {estimate.next_remark}".strip()
+        next_term = None if outcome.terminated else Term(estimate.next_symbol, next_value, "next")
         lines = target_line(target, [outcome.reward], gamma, next_term), error_line(target, old)
         explanation = Explanation(
             Update(old, next_value, target, target - old, old),

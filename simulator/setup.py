@@ -55,6 +55,13 @@ class Setup:
         setup.world.configure(setup.values)
         return setup
 
+    def following(self, earlier: "Setup") -> "Setup":
+        """To start an earlier run again. Defaults follow from the settings that a run begins with,
+        so they would shift with those changed since; here they stay, unless the map was resized.
+        """
+        resized = self.layout and earlier.layout and self.layout.shape != earlier.layout.shape
+        return self if resized else self.with_defaults(earlier.defaults)
+
     def again(self) -> "Setup":
         """The same start, in a world of its own."""
         setup = set_up(self.source, self.agent.name, self.seed, self.chosen)

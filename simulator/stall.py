@@ -4,24 +4,27 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from agents.exploration import action_probabilities
 from agents.rule import Array
 from simulator.learners.schedules import FALLING
 from simulator.rules.file import is_rule
 from simulator.run import Run
+from simulator.settings import Values
 from simulator.truth import Distance, Truth
 
 CLOSE_ENOUGH = 0.02  # of the largest |Q*|
 PROGRESS = 0.75  # over half the run, a distance that is not stalled falls below this share
 RARE = 0.1  # of an even share of the tries
 FORGETTING = 5  # after this many times 1/α tries, the starting value no longer matters
+FEW, MANY = 20, 1000  # tries: too few under any α, and too many to call rare
 
 
 class Stall(NamedTuple):
     worst: Distance
     cause: str
-    remedy: str
-    help: str
-    settings: dict[str, Any]
+    remedy: str = ""  # if there is one
+    help: str = ""
+    settings: Values = {}
 
 
 def has_stalled(steps: Array, sizes: Array, truth: Truth, effort: int) -> bool:
@@ -42,29 +45,67 @@ def diagnose(run: Run, truth: Truth, worst: Distance, tries: Array) -> Stall | N
     pair = f"{world.place_name(worst.state)} {world.actions[worst.action].name}"
     is_table, count = agent.family == "table", tries[worst.state, worst.action]
     is_random = bool((world.model.probability.max(axis=2) < 1).any())
-    if agent.on_policy and settings["epsilon"] > 0.01:
-        return Stall(
-            worst, f"{agent.title} values its own exploring, so it differs from Q* at {pair}.",
-            "Lower ε", "Hold ε at 0.01, so that its policy is nearly greedy.", {"epsilon": 0.01},
-        )  # fmt: skip
-    rare = count < RARE * np.mean(tries[truth.judged])
-    rare |= is_table and (not is_random or count * settings["alpha"] < FORGETTING)
-    can_start_anywhere = "random_starts" in settings
-    everywhere: dict[str, Any] = {"random_starts": True} if can_start_anywhere else {}
-    everywhere |= {} if agent.on_policy else {"epsilon": 1.0}
-    if rare and any(settings[name] != value for name, value in everywhere.items()):
-        return Stall(
-            worst, f"Stalled: {pair} is rarely tried.", "Explore all",
-            "Start episodes anywhere" + ("." if agent.on_policy else ", and hold ε at 1."),
-            everywhere,
-        )  # fmt: skip
+    by_visits = settings["alpha_schedule"] == "visits"
+    unlearned = is_table and not by_visits and count * settings["alpha"] < FORGETTING
+    seldom = count < RARE * np.mean(tries[truth.judged])
+    if unlearned and count >= MANY and not seldom and settings["alpha_schedule"] == "constant":
+        cause = f"Stalled: α is too small to move {pair}."
+        return Stall(worst, cause, "Raise α", "Hold α at 0.1.", {"alpha": 0.1})
+    untried = count < FEW or (unlearned and count < MANY)
+    if agent.on_policy and not untried and _is_the_cost_of_exploring(run, truth, worst):
+        cause = f"{agent.title} values its own exploring, so it differs from Q* at {pair}."
+        if settings["epsilon"] <= 0.01:
+            return Stall(worst, cause)
+        tip = "Hold ε at 0.01, so that its policy is nearly greedy."
+        return Stall(worst, cause, "Lower ε", tip, {"epsilon": 0.01})
+    if untried or seldom or unlearned:
+        visits = run.learner.estimate(frozen=False).visits([worst.state])
+        never = visits is not None and not visits[0, worst.action]
+        cause = f"Stalled: {pair} {'has never been' if never else 'is rarely'} tried."
+        stall = _explore_all(run, worst, cause)
+        if stall.remedy or untried:
+            return stall
+    elif is_table and not is_random and not agent.on_policy:
+        # Here a pair that is often tried is as right as the values that it reads.
+        return _explore_all(run, worst, f"Stalled: what follows {pair} is rarely tried.")
     if settings["alpha_schedule"] in FALLING and settings["alpha"] > settings["alpha_end"]:
         return None  # α is still on its way down
     cause = f"Stalled: with a constant α, {pair} keeps chasing chance."
-    if is_table and is_random and settings["alpha_schedule"] != "visits":
+    if is_table and is_random and not by_visits:
         tip = "Give each pair its own α, which shrinks every time the pair is tried."
         return Stall(worst, cause, "Shrink α", tip, {"alpha_schedule": "visits"})
     if not is_table and settings["alpha"] > 1e-5:
+        cause = cause if is_random else f"Stalled: with a constant α, {pair} never settles."
         falling = {"alpha_schedule": "linear", "alpha_end": 0.0, "alpha_steps": 50_000}
         return Stall(worst, cause, "Shrink α", "Let α fall to 0 over 50,000 steps.", falling)
     return None
+
+
+def _is_the_cost_of_exploring(run: Run, truth: Truth, worst: Distance) -> bool:
+    """Whether the exact value of its ε-greedy policy accounts for most of the error."""
+    from simulator import exact  # scipy is slow to load
+
+    model, settings, pair = truth.world.model, run.settings, (worst.state, worst.action)
+    q = run.learner.estimate(frozen=False).q(np.arange(model.size))
+    if not settings["epsilon"] or q[pair] > truth.q[pair]:
+        return False
+    policy = action_probabilities(q, settings["epsilon"])
+    values = exact.policy_values(model, policy, settings["gamma"])
+    exploring = exact.backup(model, values, settings["gamma"])[pair]
+    return bool(truth.q[pair] - exploring > worst.size / 2)
+
+
+def _explore_all(run: Run, worst: Distance, cause: str) -> Stall:
+    """With whichever ways of trying everything are still open."""
+    settings, starts = run.settings, run.setup.declared.get("random_starts")
+    wanted: dict[str, Any] = {}
+    ways = []
+    if starts and starts.applies(settings) and not settings["random_starts"]:
+        wanted["random_starts"] = True
+        ways.append("start episodes anywhere")
+    if not run.agent.on_policy and settings["epsilon"] < 1:
+        wanted["epsilon"] = 1.0
+        ways.append("hold ε at 1")
+    if not wanted:
+        return Stall(worst, cause)
+    return Stall(worst, cause, "Explore all", f"{', and '.join(ways).capitalize()}.", wanted)

@@ -13,6 +13,9 @@ from simulator.estimate import Estimate
 from simulator.worlds.finite import FiniteWorld
 from simulator.worlds.model import TO_START, Model
 
+# A policy whose test is exact may fall short of the best by this share.
+TOLERANCE = 0.01
+
 _last_solved: tuple[Model, float, Array] | None = None
 
 
@@ -75,14 +78,14 @@ def optimal_q(world: FiniteWorld, gamma: float) -> Array:
 
 def solve(world: FiniteWorld, gamma: float) -> Truth:
     model, q = world.model, optimal_q(world, gamma)
-    reachable = _reachable(model)
+    reachable = reachable_states(model)
     can_end = bool((model.terminated & (model.probability > 0))[reachable].any())
     judged = reachable[:, None] & np.isfinite(q)
     best_return = model._replace(starts=model.openings).start_value(q.max(axis=1))
     return Truth(world, q, best_actions(q, TIE_TOLERANCE), judged, best_return, can_end)
 
 
-def _reachable(model: Model) -> Array:
+def reachable_states(model: Model) -> Array:
     """The states that some episode can act from."""
     from scipy.sparse import csr_array
 

@@ -18,7 +18,15 @@ def examples(page, language):
     return found
 
 
-@pytest.mark.parametrize("page", ["README.md", "docs/guide.md"])
+# The examples of extending.md are parts of files, and have tests of their own.
+WITH_PYTHON = [
+    page.relative_to(ROOT).as_posix()
+    for page in PAGES
+    if "```python" in page.read_text("utf-8") and page.name != "extending.md"
+]
+
+
+@pytest.mark.parametrize("page", WITH_PYTHON)
 def test_the_python_examples_run(page, tmp_path, monkeypatch, capsys):
     monkeypatch.chdir(tmp_path)
     for example in examples(page, "python"):

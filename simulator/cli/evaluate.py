@@ -11,34 +11,49 @@ from simulator.cli.output import print_json, print_table
 from simulator.rollout import Rollout, viewing_rng
 from simulator.run import Run
 from simulator.words import brief
+from simulator.worlds.base import LONGEST_TEST, TIMED_OUT
+from simulator.worlds.finite import FiniteWorld
 
 
 @click.command()
 @click.argument("file", metavar="RUN.qscope", type=click.Path(path_type=Path))
 @count_option("--episodes", "How many to play. Default: 100.", least=1, default=100)
+@count_option(
+    "--longest",
+    f"Stop an episode that is still going after N steps. Default: {LONGEST_TEST:,}, or twice the "
+    "number of states.",
+    least=1,
+)
 @seed_option
 @trust_option
 @json_option
-def evaluate(file: Path, episodes: int, seed: int | None, trust: bool, as_json: bool) -> None:
+def evaluate(
+    file: Path, episodes: int, longest: int | None, seed: int | None, trust: bool, as_json: bool
+) -> None:
     """Play fresh greedy episodes of a saved run. Nothing is learned or written."""
     from tqdm import trange
 
     run = Run.load(file, trust)
     settings, estimate = run.settings, run.learner.estimate()
-    rollout = Rollout(run.world, settings["gamma"], settings["max_steps"], viewing_rng(seed or 0))
-    rows, endings = [], Counter[str]()
-    for _ in trange(episodes, unit=" episodes", leave=False, disable=None):
+    states = len(run.world.states) if isinstance(run.world, FiniteWorld) else 0
+    limit = min(settings["max_steps"], longest or max(LONGEST_TEST, 2 * states))
+    rollout = Rollout(run.world, settings["gamma"], limit, viewing_rng(seed or 0))
+    sums, spread, endings = np.zeros(3), 0.0, Counter[str]()
+    for played in trange(episodes, unit=" episodes", leave=False, disable=None):
         episode = rollout.episode(estimate)
-        rows.append((episode.total, episode.discounted, episode.score))
-        endings[episode.ending] += 1
-    totals, discounted, scores = np.transpose(rows)
+        if played:  # Welford's update, so that no episode need be kept
+            spread += (episode.total - sums[0] / played) ** 2 * played / (played + 1)
+        sums += episode.total, episode.discounted, episode.score
+        stopped = episode.ending == TIMED_OUT and episode.length == limit < settings["max_steps"]
+        endings[f"stopped after {limit:,} steps" if stopped else episode.ending] += 1
+    total, discounted, score = sums / episodes
     figures = {
-        "mean_return": totals.mean(),
-        "std_return": totals.std(),
-        "mean_discounted": discounted.mean(),
+        "mean_return": total,
+        "std_return": (spread / episodes) ** 0.5,
+        "mean_discounted": discounted,
     }
     if run.world.score_name:
-        figures["mean_score"] = scores.mean()
+        figures["mean_score"] = score
     if as_json:
         print_json({"episodes": episodes, **figures, "endings": endings})
         return

@@ -31,6 +31,8 @@ class Method(NamedTuple):
     read: Callable[[Ahead], Reading]
     needs_next_action: bool = False
     off_policy: bool = False
+    # The symbol and remark of a demonstration, whose next move is greedy under any rule.
+    greedy_reading: tuple[str, str] = ("Q(s′,a′)", "Here a′ is greedy.")
 
 
 def _best(ahead: Ahead) -> Reading:
@@ -48,6 +50,10 @@ def _expected(ahead: Ahead) -> Reading:
     return used, f"E = {brief(1 - epsilon)}·best {best} + {brief(epsilon)}·mean {mean}."
 
 
-Q_LEARNING = Method(q_learning, "max Q(s′,a′)", _best, off_policy=True)
+Q_LEARNING = Method(
+    q_learning, "max Q(s′,a′)", _best, off_policy=True, greedy_reading=("max Q(s′,a′)", "")
+)
 SARSA = Method(sarsa, "Q(s′,a′)", _taken, needs_next_action=True)
-EXPECTED_SARSA = Method(expected_sarsa, "E Q(s′,a′)", _expected)
+EXPECTED_SARSA = Method(
+    expected_sarsa, "E Q(s′,a′)", _expected, greedy_reading=("E Q(s′,a′)", "Here ε is 0.")
+)

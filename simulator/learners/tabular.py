@@ -196,7 +196,8 @@ class TableLearner(Learner):
     def estimate(self, frozen: bool = True) -> TableEstimate:
         q, counts = self.table.q, self.table.counts
         q, visits = (np.array(each, copy=frozen) for each in (q, counts.visits))
-        return TableEstimate(q, visits, self._bins, active_traces(self.table.traces))
+        traces = active_traces(self.table.traces)
+        return TableEstimate(q, visits, self._bins, traces, self._method.greedy_reading)
 
 
 def too_many_cells(world: World) -> str:

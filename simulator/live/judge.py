@@ -1,5 +1,6 @@
 """Tests the greedy policy at fixed step counts, away from the learner, and keeps the best."""
 
+import hashlib
 from collections.abc import Callable
 from concurrent.futures import Future
 from functools import partial
@@ -15,12 +16,17 @@ from simulator.live.jobs import Workers
 from simulator.live.thinning import worth_keeping
 from simulator.loop import NEVER
 from simulator.run import Run
-from simulator.settings import Effect
+from simulator.settings import Effect, Values
 from simulator.worlds.base import World
 from simulator.worlds.finite import FiniteWorld
 
 GROWTH = 0.08
 NEWEST_VERDICTS = 150
+# A network can lose what it knew at any age, so its verdict lasts this many efforts at most.
+NETWORK_EFFORTS = 4
+EARLIER_CHAMPIONS = 3
+# Part of every verdict's basis. Raise it when a test changes, and saved verdicts stop counting.
+TEST_VERSION = 2
 
 
 class Trial(NamedTuple):
@@ -28,6 +34,7 @@ class Trial(NamedTuple):
     world: World
     gamma: float
     estimate: Estimate
+    basis: str
 
 
 class Champion(NamedTuple):
@@ -40,17 +47,32 @@ def _is_quick(world: World) -> bool:
     return isinstance(world, FiniteWorld) or bool(world.exact_test)
 
 
+def _basis(world: World, settings: Values) -> str:
+    """Differs whenever the test, the map or a setting that bears on the answer does."""
+    telling = [name for name, each in world.settings.items() if each.effect >= Effect.ANSWER]
+    digest = hashlib.sha256(repr([TEST_VERSION, *(settings[name] for name in telling)]).encode())
+    if layout := world.layout:
+        jumps = [(*jump.source, *jump.target, jump.reward) for jump in layout.jumps]
+        for part in (layout.shape, layout.cells, layout.rewards, layout.wind, jumps):
+            digest.update(np.asarray(part, float).tobytes())
+    return digest.hexdigest()[:16]
+
+
 class Judge:
     def __init__(self, run: Run, workers: Workers) -> None:
         self._run, self._workers = run, workers
         self.verdicts: dict[int, Verdict] = {}  # by step; replaced, never changed
         self.champion: Champion | None = None
+        self._earlier: list[Champion] = []  # of the world as it was before the latest changes
         self._waiting: list[Trial] = []
         self._running: tuple[Trial, Future[Verdict]] | None = None
 
     def world_changed(self, twin: World) -> None:
         """Earlier verdicts stay on the curve, but say nothing of this world."""
-        self._world, self.champion, self._waiting = twin, None, []
+        self._world, self._basis, self._waiting = twin, _basis(twin, self._run.settings), []
+        known = [*self._earlier, self.champion] if self.champion else self._earlier
+        self.champion = next((each for each in known if each.verdict.basis == self._basis), None)
+        self._earlier = [each for each in known if each is not self.champion][-EARLIER_CHAMPIONS:]
         self.due = self._run.steps + (0 if _is_quick(twin) else self._gap)
 
     def forget_from(self, step: int) -> None:
@@ -63,6 +85,7 @@ class Judge:
             self._running = None
         if self.champion and self.champion.verdict.step >= step:
             self.champion = None
+        self._earlier = [each for each in self._earlier if each.verdict.step < step]
 
     @property
     def _gap(self) -> int:
@@ -70,44 +93,58 @@ class Judge:
 
     @property
     def _since(self) -> int:
-        """The step from which the world has been as it is."""
-        return next(
-            (each.step for each in reversed(self._run.marks) if each.effect >= Effect.ANSWER), 0
-        )
+        """The step of the latest change of any kind."""
+        return self._run.marks[-1].step if self._run.marks else 0
+
+    def _interval(self, step: int) -> int:
+        """From a test at this step to the next. After a change they are close again."""
+        return max(self._gap, int(GROWTH * (step - self._since)))
 
     @property
     def busy(self) -> bool:
         return self._running is not None
 
     def so_far(self) -> tuple[tuple[Verdict, ...], Verdict | None]:
-        """The verdicts up to the run's step, and the latest if it is about the world as it is."""
+        """The verdicts up to the run's step, and the latest if it still speaks for the run."""
         verdicts = tuple(each for at, each in self.verdicts.items() if at <= self._run.steps)
-        return verdicts, verdicts[-1] if verdicts and verdicts[-1].step >= self._since else None
+        return verdicts, verdicts[-1] if verdicts and self._is_current(verdicts[-1]) else None
 
-    def _is_behind(self) -> bool:
-        """Whether a paused run deserves a test of its own, so that the badge is about this step."""
-        if self._waiting or self._running or self.due == NEVER:
+    def _is_current(self, test: Verdict | Trial) -> bool:
+        """It is about this world, nothing was changed since, and the next is not long overdue."""
+        setup, lasts = self._run.setup, 2 * self._interval(test.step)
+        if setup.agent.family == "network":
+            lasts = min(lasts, NETWORK_EFFORTS * setup.tuning.effort)
+        recent = self._since <= test.step <= self._run.steps <= test.step + lasts
+        return recent and test.basis == self._basis
+
+    def _is_behind(self, resting: bool) -> bool:
+        """Whether to test now, out of turn, so that the badge is about this step."""
+        if self.due == NEVER or self._running or (self._waiting and not resting):
             return False
-        latest = self.so_far()[1]
-        if latest is None and self._since:  # it has learned, but in a world that has changed
+        steps, (verdicts, current) = self._run.steps, self.so_far()
+        tested = [
+            each.step for each in (current, *self._waiting) if each and self._is_current(each)
+        ]
+        if not tested and (verdicts or self._since):
             return True
-        untested = self._run.steps - (latest.step if latest else 0)
-        return untested > (0 if _is_quick(self._world) else self._gap / 10)
+        untested = steps - max(tested, default=0)
+        return resting and untested > (0 if _is_quick(self._world) else self._gap / 10)
 
     def update(self, resting: bool) -> None:
         run = self._run
         if self._running and self._running[1].done():
             (trial, future), self._running = self._running, None
-            self._accept(trial, future.result())
+            self._accept(trial, future.result()._replace(basis=trial.basis))
         if "rehearse" in run.world.cannot:
             self.due = NEVER
+        elif self.due > run.steps + self._interval(run.steps):  # it was changed, or has gone back
+            self.due = run.steps + self._interval(run.steps)
         due = run.steps >= self.due
         if due:
-            self.due = run.steps + max(self._gap, int(GROWTH * (run.steps - self._since)))
-        if due or (resting and self._is_behind()):
-            self._waiting.append(
-                Trial(run.steps, self._world, run.settings["gamma"], run.learner.estimate())
-            )
+            self.due = run.steps + self._interval(run.steps)
+        if due or self._is_behind(resting):
+            gamma, estimate = run.settings["gamma"], run.learner.estimate()
+            self._waiting.append(Trial(run.steps, self._world, gamma, estimate, self._basis))
             if len(self._waiting) > self._most_waiting:
                 self._waiting = self._waiting[::-2][::-1]
         if self._waiting and not self._running:
@@ -147,7 +184,8 @@ class Judge:
         steps, grades = np.array(list(verdicts)), np.array([v.grade for v in verdicts.values()])
         kept = worth_keeping(steps, -grades, self._run.steps, NEWEST_VERDICTS)
         self.verdicts = dict(compress(verdicts.items(), kept))
-        if trial.world is self._world and (
-            self.champion is None or verdict.rank >= self.champion.verdict.rank
-        ):
+        # One whose policy is no longer at hand may still have done better.
+        others = [*verdicts.values(), *([self.champion.verdict] if self.champion else [])]
+        ranks = (each.rank for each in others if each.basis == self._basis)
+        if trial.basis == self._basis and verdict.rank >= max(ranks):
             self.champion = Champion(verdict, trial.estimate)

@@ -14,7 +14,7 @@ from simulator.live.checker import Check
 from simulator.live.judge import Champion
 from simulator.live.notices import Notice
 from simulator.marks import Mark
-from simulator.settings import Values
+from simulator.settings import Effect, Values
 from simulator.setup import Setup
 from simulator.step import Step
 from simulator.worlds.base import World
@@ -67,7 +67,7 @@ class RunView:
     check: Check | None
     settled: bool
     verdicts: tuple[Verdict, ...]
-    verdict: Verdict | None  # the latest on the world as it is now
+    verdict: Verdict | None  # the latest, unless it is stale or from before a change
     champion: Champion | None
     inside: Inside | None
     rival: "RunView | None"
@@ -76,6 +76,15 @@ class RunView:
     @property
     def edited(self) -> bool:
         return self.source.edited
+
+    @property
+    def last_verdict(self) -> Verdict | None:
+        """The latest on the world as it is now. If it is not `verdict`, show it with its step."""
+        if self.verdict or not self.verdicts:
+            return self.verdict
+        last = self.verdicts[-1]
+        since = (each.step for each in reversed(self.marks) if each.effect >= Effect.ANSWER)
+        return last if last.basis and last.step > next(since, -1) else None
 
 
 @dataclass(frozen=True, eq=False)

@@ -1,10 +1,13 @@
 """Commands that change settings, and say why their effect may not show at once."""
 
-from simulator.learners.schedules import FALLING
+import numpy as np
+
+from simulator.learners.schedules import FALLING, SCHEDULED
 from simulator.live.driver import Driver
 from simulator.live.notices import Notice, Offer
 from simulator.live.opening import reset
 from simulator.live.player import Mode
+from simulator.run import Run
 from simulator.settings import Effect, Setting, Values
 from simulator.words import share_of_moves
 
@@ -25,7 +28,9 @@ def change(driver: Driver, settings: Values, continuing: bool = False) -> None:
         return
     driver.branch()
     continuing, lane.dragging = lane.dragging, True
-    lane.change(settings, continuing)
+    lane.change(_with_values_held(run, settings), continuing)
+    if not run.steps and settings.keys() & run.world.settings.keys():
+        _redraw_start(run)
     # The way back to a dropped future matters more than the offer.
     if (
         setting.effect >= Effect.ANSWER
@@ -35,6 +40,23 @@ def change(driver: Driver, settings: Values, continuing: bool = False) -> None:
         _offer_to_relearn(driver, setting)
     if remark := _remark(driver, setting):
         driver.notices.say(remark)
+
+
+def _with_values_held(run: Run, settings: Values) -> Values:
+    """A schedule that stops leaves its value where it stands, so that is chosen too."""
+    stopped = (
+        name for name in SCHEDULED if settings.get(f"{name}_schedule", FALLING[0]) not in FALLING
+    )
+    return {**settings, **{name: run.settings[name] for name in stopped if name not in settings}}
+
+
+def _redraw_start(run: Run) -> None:
+    """Before its first step, a changed run is the run that would have begun with that change."""
+    if any(event.kind in ("place", "shove") for event in run.log):
+        return  # the user has chosen where it starts
+    rng = np.random.default_rng(run.setup.seed)
+    run.setup.agent.build(run.world.twin(), run.settings, rng)  # a network draws its weights first
+    run.recover(rng.bit_generator.state)
 
 
 def _offer_to_relearn(driver: Driver, setting: Setting) -> None:
@@ -82,7 +104,7 @@ def relearn(driver: Driver) -> None:
 def remedy(driver: Driver, settings: Values) -> None:
     """Take the advice on a stalled error."""
     driver.branch()
-    driver.lane.change(settings)
+    driver.lane.change(_with_values_held(driver.lane.run, settings))
     _carry_on(driver)
 
 

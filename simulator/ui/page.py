@@ -20,6 +20,7 @@ from simulator.ui.panels.sidebar import draw_sidebar
 from simulator.ui.panels.stage import draw_stage, draw_stage_frame, painter_of
 from simulator.ui.panels.top_bar import draw_top_bar
 from simulator.ui.panels.transport import draw_transport
+from simulator.ui.panels.verdict import verdicts_shown
 from simulator.ui.popups import draw_menu, draw_tip
 from simulator.ui.theme import BODY
 
@@ -56,7 +57,7 @@ def _draw_panels(context: Context, layout: Layout) -> None:
         every = every / (3 if context.ui.held else 1) if snapshot.playing else 0
         context.ui.region(draw.__name__, rect, key, partial(draw, context, rect), every)
 
-    panel(draw_top_bar, layout.top_bar, run and (run.setup, id(run.verdict), run.world), 0.2)
+    panel(draw_top_bar, layout.top_bar, run and (run.setup, verdicts_shown(run), run.world), 0.2)
     if run is None:
         panel(_draw_waiting, layout.stage, snapshot)
         return

@@ -71,15 +71,16 @@ class Action(NamedTuple):
 class Episode(NamedTuple):
     """A finished episode, for a world to judge."""
 
-    states: list[Any]  # those that it acted from
+    states: list[Any]  # those that it acted from, up to `LONGEST_TEST` of them
     total: float
     discounted: float
     score: float
     ending: str
+    unkept: int = 0  # how many more it acted from
 
     @property
     def length(self) -> int:
-        return len(self.states)
+        return len(self.states) + self.unkept
 
 
 class Goal(NamedTuple):
@@ -101,6 +102,7 @@ class Tuning(NamedTuple):
 
 
 TIMED_OUT = "timed out"
+LONGEST_TEST = 10_000  # steps of one greedy episode, so that a policy that never ends is judged too
 CUT_OFF = -1  # the detail of a step after which the world itself says that time is up
 
 Ability = Literal["rewind", "save", "rehearse"]
@@ -179,7 +181,7 @@ class World(gymnasium.Env[Any, Any], ABC):
     def step_limit(self) -> int:
         """How many steps an episode of its test may last."""
         limit: int = self.settings["max_steps"].default
-        return limit
+        return min(limit, LONGEST_TEST)
 
     def implied(self, values: Values) -> Values:
         """Defaults that follow from other settings."""

@@ -10,7 +10,7 @@ import numpy as np
 from simulator.errors import QscopeError
 from simulator.settings import Effect, Setting, Values
 from simulator.words import plural
-from simulator.worlds.base import Array, World, finite_numbers
+from simulator.worlds.base import LONGEST_TEST, Array, World, finite_numbers
 
 HOLD = Setting(
     "hold", "Frames an action is held", 1,
@@ -79,7 +79,7 @@ class ContinuousWorld(World):
 
     @property
     def step_limit(self) -> int:
-        return math.ceil(self.frame_limit / self.hold)
+        return min(math.ceil(self.frame_limit / self.hold), LONGEST_TEST)
 
     @property
     def idle_action(self) -> int:

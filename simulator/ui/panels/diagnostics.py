@@ -17,7 +17,7 @@ from simulator.ui.panels.charts import draw_legend, plot_over_run, span_of_steps
 from simulator.ui.panels.slice_maps import SliceMaps
 from simulator.ui.plot import NOTE
 from simulator.ui.theme import SMALL, SMALL_NUMBER, Colour, mix
-from simulator.words import brief, decimals_for, fixed
+from simulator.words import brief, compact, decimals_for, fixed
 from simulator.worlds.base import TIMED_OUT
 
 RECENT_EPISODES = 100
@@ -120,7 +120,9 @@ def draw_outcomes(context: Context, rect: FRect) -> None:
     recent = Counter(
         run.world.ending(int(each)) for each in run.record.episodes[-RECENT_EPISODES:, ENDING]
     )
-    tested = run.verdict.tally if run.verdict else Counter()
+    verdict = run.last_verdict
+    tested = verdict.tally if verdict else Counter()
+    when = f" at step {compact(verdict.step)}" if verdict and verdict is not run.verdict else ""
     columns = [
         (
             f"% of {tally.total()} {what}",
@@ -129,7 +131,7 @@ def draw_outcomes(context: Context, rect: FRect) -> None:
         )
         for what, colour, tally in (
             ("exploring", theme.accent, recent),
-            ("greedy", theme.text, tested),
+            (f"greedy{when}", theme.text, tested),
         )
     ]
     _draw_rows(context, rect, names, columns, Scale(0, 100), 0)

@@ -28,13 +28,14 @@ def draw_distance(context: Context, rect: FRect) -> str:
         canvas.text("Every true value is infinite.", rect.center, SMALL, theme.dim, "centre")
         return "∞"
     if stall := check.stall:
-        width = context.ui.button_width(stall.remedy) - 4
+        width = context.ui.button_width(stall.remedy) - 4 if stall.remedy else 0
         button = FRect(rect.right - width, rect.bottom - 32, width, 30)
         canvas.paragraph(
             stall.cause, (rect.left + 2, rect.bottom - 34), rect.width - width - 10, SMALL.sized(12)
         )
-        remedy = context.aimed(steering.remedy, stall.settings)
-        context.ui.button(stall.remedy, button, remedy, stall.help, primary=True, name="remedy")
+        if stall.remedy:
+            remedy = context.aimed(steering.remedy, stall.settings)
+            context.ui.button(stall.remedy, button, remedy, stall.help, primary=True, name="remedy")
         rect = inset(rect, 0, 0, 0, 38)
 
     steps, sizes = check.distances[check.distances[:, 0] >= span_of_steps(context)[0].low - 10].T

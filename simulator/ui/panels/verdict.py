@@ -7,34 +7,64 @@ from simulator.live.snapshot import RunView
 from simulator.ui.canvas import Point
 from simulator.ui.context import Context
 from simulator.ui.screen import Spot
-from simulator.ui.theme import LABEL, mix
-from simulator.words import brief
+from simulator.ui.theme import LABEL, SMALL, mix
+from simulator.words import brief, compact
+from simulator.worlds.finite import FiniteWorld
 
-FINITE_TEST = "the greedy policy's exact value from the start is within 1% of the best"
+FINITE_TEST = (
+    "the greedy policy's exact value from the start is within 1% of what is at stake, and it "
+    "reaches an end wherever the best policy does"
+)
+WIDTH, HEIGHT = 88, 26
 
 
 def _figure(run: RunView, verdict: Verdict) -> str:
     if run.world.exact_test:
         return f"{brief(-100 * verdict.grade, 2)}% off at step {verdict.step:,}"
     if "score" not in verdict.means:
-        return f"value {brief(verdict.grade)} at step {verdict.step:,}"
+        lost = ", but it wanders or never arrives" if verdict.lost else ""
+        return f"value {brief(verdict.grade)} at step {verdict.step:,}{lost}"
     endings = ", ".join(f"{count} {ending}" for ending, count in verdict.tally.most_common())
     name = run.world.score_name or "return"
     return f"mean {name} {brief(verdict.means['score'])} at step {verdict.step:,} ({endings})"
 
 
+def verdicts_shown(run: RunView) -> tuple[object, ...]:
+    """Differs whenever the badges do."""
+    racers = (run, run.rival) if run.rival else (run,)
+    return tuple((id(each.verdict), id(each.last_verdict), bool(each.verdicts)) for each in racers)
+
+
 def draw_verdict(context: Context, at: Point) -> None:
-    canvas, theme, run = context.canvas, context.theme, context.run
-    left, verdict = at[0], run.verdict
-    if verdict and verdict.solved is not None:
-        text, ink = ("✓ Solved", theme.reward) if verdict.solved else ("Not solved", theme.dim)
-        if verdict.step < run.steps / 2 - run.setup.tuning.effort / 4:
-            text, ink = "Testing…", theme.dim
-        badge = FRect(left, at[1] - 13, 88, 26)
-        canvas.box(badge, mix(theme.panel, ink, 0.16), 13)
-        canvas.text(text, badge.center, LABEL.sized(13), ink, "centre")
-        goal = run.world.goal if "score" in verdict.means else None  # else it was judged exactly
-        test = goal.text if goal else run.world.exact_test or FINITE_TEST
-        context.ui.add(
-            Spot("solved", badge, f"Solved means {test}.\nLatest test: {_figure(run, verdict)}.")
-        )
+    run, badge = context.run, FRect(at[0], at[1] - HEIGHT / 2, WIDTH, HEIGHT)
+    if run.rival is None:
+        _draw_badge(context, run, badge, "")
+        return
+    _draw_badge(context, run.rival, badge, "Original")
+    _draw_badge(context, run, badge.move(WIDTH + 6, 0), "Fork")
+
+
+def _draw_badge(context: Context, run: RunView, badge: FRect, side: str) -> None:
+    """Only a current verdict is green. An older one is grey, and says when it was made."""
+    canvas, theme, verdict = context.canvas, context.theme, run.last_verdict
+    if not run.verdicts or run.verdicts[-1].solved is None:
+        return
+    ink, footnote = theme.dim, side
+    if verdict is None:
+        text, latest = "Testing…", "No test has finished on the world as it is now."
+    elif verdict is run.verdict:
+        text, ink = ("✓ Solved", theme.reward) if verdict.solved else ("Not solved", ink)
+        latest = f"Latest test: {_figure(run, verdict)}."
+    else:
+        outcome = "passed" if verdict.solved else "failed"
+        text, footnote = "Testing…", side or f"{outcome} at {compact(verdict.step)}"
+        latest = f"Training has moved on since the last test {outcome}: {_figure(run, verdict)}."
+    badge = badge.inflate(0, 10 if footnote else 0)
+    canvas.box(badge, mix(theme.panel, ink, 0.16), 13)
+    canvas.text(
+        text, (badge.centerx, badge.centery - 7 * bool(footnote)), LABEL.sized(13), ink, "centre"
+    )
+    canvas.text(footnote, (badge.centerx, badge.centery + 9), SMALL.sized(10), theme.dim, "centre")
+    goal = None if isinstance(run.world, FiniteWorld) else run.world.goal
+    test = goal.text if goal else run.world.exact_test or FINITE_TEST
+    context.ui.add(Spot(f"solved {side}".strip(), badge, f"Solved means {test}.\n{latest}"))

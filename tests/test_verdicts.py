@@ -1,0 +1,206 @@
+"""What the window says about a policy is about the run as it is now."""
+
+import math
+from concurrent.futures import Future
+from types import SimpleNamespace
+
+import numpy as np
+import pygame
+import pytest
+
+from simulator import Run
+from simulator.learners import AGENTS
+from simulator.live.judge import Judge
+from simulator.notes import notes_of, read_notes
+from simulator.rollout import Rollout, viewing_rng
+from simulator.stall import diagnose
+from simulator.truth import Distance, solve
+
+
+class Bench:
+    """A judge whose tests finish only when they are let."""
+
+    def __init__(self, run):
+        self.run, self.jobs = run, []
+        self.judge = Judge(run, SimpleNamespace(solver=self))
+        self.judge.world_changed(run.world.twin())
+
+    def submit(self, job):
+        self.jobs.append((future := Future(), job))
+        return future
+
+    def finish(self):
+        self.judge.update(True)
+        while self.jobs:
+            future, job = self.jobs.pop()
+            future.set_result(job())
+            self.judge.update(True)
+        return self.current
+
+    def change(self, **settings):
+        self.run.set(**settings)
+        self.judge.world_changed(self.run.world.twin())
+
+    @property
+    def current(self):
+        return self.judge.so_far()[1]
+
+
+@pytest.fixture
+def bench():
+    bench = Bench(Run("gridworld:cliff"))
+    bench.run.train(20_000)
+    assert bench.finish().solved and bench.judge.champion
+    return bench
+
+
+@pytest.mark.parametrize("change", [{"gamma": 0.5}, {"step_reward": 2}, {"slip": 0.5}])
+def test_a_change_of_the_world_ends_a_verdict_at_that_very_step(bench, change):
+    before = {name: bench.run.settings[name] for name in change}
+    champion = bench.judge.champion
+    bench.change(**change)
+    assert bench.current is None and bench.judge.champion is None
+    assert bench.finish().grade != -13
+    bench.change(**before)
+    assert bench.judge.champion is champion
+
+
+def test_a_test_that_was_under_way_at_a_change_does_not_count(bench):
+    bench.run.train(10)
+    bench.judge.update(True)
+    bench.change(step_reward=2)
+    future, job = bench.jobs.pop()
+    future.set_result(job())
+    bench.judge.update(False)
+    assert bench.current is None and bench.judge.champion is None
+    assert bench.finish().solved is False
+
+
+def test_a_verdict_ends_with_any_later_change_and_when_training_runs_far_ahead(bench):
+    bench.run.train(100)
+    assert bench.current
+    bench.run.set(alpha=1)
+    assert bench.current is None
+    assert bench.finish().step == 20_100
+    bench.run.train(bench.run.setup.tuning.effort // 5)
+    assert bench.current is None
+
+
+def test_saved_verdicts_count_only_if_they_name_this_test_and_world(bench):
+    notes = notes_of([bench.current], np.zeros((0, 2)))
+    opened = Bench(bench.run)
+    opened.judge.verdicts = {20_000: read_notes(notes)[0][0]}
+    assert opened.current == bench.current
+    del notes["verdicts"][0]["basis"]
+    opened.judge.verdicts = {20_000: read_notes(notes)[0][0]}
+    assert opened.current is None
+
+
+def test_a_policy_is_not_called_the_best_while_a_better_is_on_record(bench):
+    untrained = Bench(Run("gridworld:cliff"))
+    untrained.run.train(10)
+    untrained.judge.verdicts = {5: bench.current._replace(step=5)}
+    assert not untrained.finish().solved and untrained.judge.champion is None
+
+
+def test_an_old_files_solved_is_tested_again(open_window, tmp_path):
+    run = Run("gridworld:windy", gamma=0.7)
+    old = {"step": 0, "means": {"discounted": -3.3}, "grade": -3.3, "predicted": 0, "tally": {}}
+    run.notes = {"verdicts": [old | {"solved": True}], "distances": []}
+    run.save(tmp_path / "old.qscope")
+    window = open_window("rover")
+    window.post(pygame.DROPFILE, file=str(tmp_path / "old.qscope"))
+
+    def tested():
+        text = window.text()
+        assert "✓ Solved" not in text
+        return window.run.world.kind == "gridworld" and "Not solved" in text
+
+    window.until(tested)
+
+
+def test_the_badge_goes_grey_while_training_outruns_the_tests(open_window, monkeypatch):
+    window = open_window("gridworld:cliff", speed=math.inf)
+    window.play_until(lambda: window.run.verdict and window.run.verdict.solved)
+    window.until(lambda: window.run.verdict and window.run.verdict.step == window.run.steps)
+    tested = window.run.steps
+    monkeypatch.setattr(Judge, "_submitter", lambda *_: lambda job: Future())
+    window.play_until(lambda: window.run.steps > 1.3 * tested + 2000)
+    assert "Testing… passed at" in window.text() and "Solved" not in window.text()
+    assert f"at step {tested:,}" in window.ui.find("solved").tip
+    window.enter("step_reward", 1)
+    assert "Testing…" in window.text() and "passed" not in window.text()
+
+
+def test_each_side_of_a_race_has_its_own_verdict(open_window):
+    window = open_window("gridworld:cliff", speed=math.inf)
+    window.play_until(lambda: window.run.verdict and window.run.verdict.solved)
+    window.press("f")
+    window.enter("step_reward", 1)
+    window.until(lambda: "✓ Solved Original Not solved Fork" in window.text())
+
+
+def diagnosis(run, state, action):
+    truth, estimate = solve(run.world, run.settings["gamma"]), run.learner.estimate()
+    error = abs(truth.errors(estimate.values)[state, action])
+    return diagnose(run, truth, Distance(error, state, action), estimate.counts)
+
+
+@pytest.mark.parametrize("agent", ["sarsa", "expected-sarsa"])
+@pytest.mark.parametrize("world", ["gridworld:cliff", "gridworld:windy", "gridworld:maze"])
+def test_exploring_is_blamed_only_where_the_pair_is_well_tried(world, agent):
+    run = Run(world, agent, epsilon=0.1)
+    run.train(15_000)
+    estimate, truth = run.learner.estimate(), solve(run.world, run.settings["gamma"])
+    causes = {}
+    for pair in map(tuple, np.argwhere(np.abs(truth.errors(estimate.values)) > 0.02 * truth.size)):
+        stall, count = diagnosis(run, *pair), estimate.counts[pair]
+        if count < 10:
+            assert ("rarely tried" if count else "never been tried") in stall.cause
+            assert stall.settings == {"random_starts": True}
+        elif stall and stall.remedy == "Lower ε":
+            assert estimate.values[pair] < truth.q[pair]
+        causes[pair] = stall and stall.remedy
+    assert {"Lower ε", "Explore all"} <= set(causes.values())
+
+
+def test_a_pair_that_is_tried_all_the_time_is_not_called_rare():
+    run = Run("gridworld:cliff", alpha=0.0001, epsilon=1)
+    run.train(20_000)
+    assert diagnosis(run, 36, 0).remedy == "Raise α"
+
+
+def test_with_no_remedy_left_the_cause_is_still_named():
+    run = Run("gridworld:cliff", "sarsa", random_starts=True)
+    assert diagnosis(run, 0, 0)[1:3] == ("Stalled: (0,0) up has never been tried.", "")
+
+
+SYMBOLS = {
+    "q-learning": "max Q(s′,a′)",
+    "sarsa": "Q(s′,a′)",
+    "expected-sarsa": "E Q(s′,a′)",
+    "dqn": "max Q(s′,a′; w)",
+    "value-iteration": "V(s′)",
+    "policy-iteration": "V(s′)",
+    "quadratic-q": "max Q(s′,a′)",
+}
+
+
+@pytest.mark.parametrize("agent", AGENTS)
+def test_a_demonstration_writes_the_target_as_its_agent_does(agent):
+    run = Run("linear" if AGENTS[agent].continuous else "gridworld:cliff", agent, gamma=0.9)
+    run.train(300)
+    estimate = run.learner.estimate()
+    step = Rollout(run.world, 0.9, 10, viewing_rng(0)).step(estimate, "")
+    term = step.equation.lines[0][-1]
+    assert term.symbol == SYMBOLS[agent]
+    assert step.target == pytest.approx(step.reward + 0.9 * term.value)
+    if agent != "quadratic-q":
+        assert term.value == pytest.approx(estimate.state_values([step.next_state])[0])
+
+
+def test_sarsas_demonstration_in_the_window_has_no_max(open_window):
+    window = open_window("gridworld:cliff", "sarsa", speed=math.inf)
+    window.press("space")
+    window.until(lambda: "Here a′ is greedy." in window.text())
+    assert "max Q(s′" not in window.text()
