@@ -19,7 +19,7 @@ WALKS = [
     [("Far off", ["space"]), ("Within 5%", [("epsilon", 0.3), "space"])],
     [("Still far off", ["space"]), ("Within 5%", [["alpha_schedule", "menu visits"], "space"])],
     [("SARSA", ["space"]), ("Q-learning's", [])],
-    [("Under 5%", ["space"]), ("With replay", ["space"]), ("Not yet", ["space"])],
+    [("Under 5%", ["space"]), ("With replay", ["space"]), ("Still far off", ["space"])],
     [
         ("Much longer", ["space"]),
         ("Below 0: it crashes", [("main_engine_reward", -10), "space"]),

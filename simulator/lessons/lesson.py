@@ -19,7 +19,7 @@ from simulator.trust import code_named
 from simulator.worlds import WORLDS
 from simulator.worlds.gridworld import Gridworld
 from simulator.worlds.gym.origin import KIND, PREFIX
-from simulator.worlds.mapfile import map_text, parse_map
+from simulator.worlds.mapfile import MAP_DEFAULTS, parse_map
 from simulator.worlds.presets import PRESETS
 from simulator.worlds.source import Source, find_source
 
@@ -86,7 +86,8 @@ class Lesson:
         if not isinstance(world, str) or not isinstance(agent, str):
             raise QscopeError('start needs a world, as in start = { world = "rover" }')
         if world in self.files:
-            layout, defaults = parse_map(self.files[world])
+            layout, written = parse_map(self.files[world])
+            defaults = {**MAP_DEFAULTS, **written}
             world = Source(world, Gridworld.kind, Path(world).name, defaults, layout)
         return set_up(world, self.agent_named(agent), settings.pop("seed", 0), settings)
 
@@ -198,7 +199,7 @@ def with_its_files(lesson: Lesson) -> Lesson:
             if isinstance(name := page.start.get("world"), str):
                 source = find_source(name, WORLDS, None)
                 if source.layout and source.name not in PRESETS:
-                    files[name] = map_text(source.layout, source.defaults)
+                    files[name] = Path(name).expanduser().read_text("utf-8-sig")
     return replace(lesson, files=files)
 
 

@@ -12,6 +12,7 @@ from simulator.estimate import TableEstimate
 from simulator.evaluation import judge
 from simulator.history import DISCOUNTED, LENGTH, SCORE, TOTAL
 from simulator.live.snapshot import RunView
+from simulator.words import brief
 from simulator.worlds.finite import FiniteWorld
 
 RECENT_EPISODES = 100
@@ -122,3 +123,32 @@ _ALL: tuple[Callable[..., Any], ...] = (
     greedy_value, lead,
 )  # fmt: skip
 MEASURES = {measure.__name__: measure for measure in _ALL}
+
+
+def in_words(run: RunView, name: str, *arguments: Any) -> str:
+    """A sentence that gives an answer's figure, and says what it is a figure of."""
+    if name == "lead" and run.rival:
+        titles = run.rival.agent.title, run.agent.title
+        first, second = titles if titles[0] != titles[1] else ("the original", "the fork")
+        theirs, ours = (_figure(each, *arguments) for each in (run.rival, run))
+        return f"{_subject(run, *arguments)} is {theirs} for {first} and {ours} for {second}."
+    whole = " of the largest |Q*|" * (name == "distance")
+    return f"{_subject(run, name, *arguments)} is {_figure(run, name, *arguments)}{whole}."
+
+
+def _figure(run: RunView, name: str, *arguments: Any) -> str:
+    return brief(MEASURES[name](run, *arguments)) + "%" * (name in ("distance", "visited"))
+
+
+def _subject(run: RunView, name: str, *arguments: Any) -> str:
+    if name == "mean":
+        few = min(each.episodes for each in (run, run.rival or run)) < RECENT_EPISODES
+        latest = f"up to {RECENT_EPISODES} of the latest" if few else f"the last {RECENT_EPISODES}"
+        averaged = "discounted return" if arguments[0] == "discounted" else arguments[0]
+        return f"The mean {averaged} of {latest} episodes"
+    subjects = {
+        "distance": "The worst error",
+        "visited": "The share of rows visited",
+        "greedy_value": "The greedy policy's discounted return",
+    }
+    return subjects.get(name, "The answer")

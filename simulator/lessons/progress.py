@@ -13,7 +13,7 @@ from simulator.errors import QscopeError
 from simulator.lessons import departures, staging
 from simulator.lessons.bookmark import Bookmark, Marked, carries, put
 from simulator.lessons.lesson import Page
-from simulator.lessons.measures import MEASURES
+from simulator.lessons.measures import MEASURES, in_words
 from simulator.live.driver import Driver
 from simulator.live.player import Mode, Stop
 from simulator.live.snapshot import RunView
@@ -138,9 +138,9 @@ def mark(page: Page, run: RunView, guess: Any) -> Marked:
         return Marked(guess in found, f"You said {guess}; the best is {' or '.join(found)}.")
     if page.choices:
         true = [label for label, (low, high) in page.choices.items() if low <= found <= high]
-        verdict = f"this run says “{true[0]}”" if true else "this run says none of these"
-        figure = f"a figure of {brief(found)}"
-        return Marked(guess in true, f"You said “{guess}”; {verdict}, with {figure}.")
+        right, verdict = guess in true, f"“{true[0]}”" if true else "none of these"
+        said = f"You said “{guess}”" + ("" if right else f"; this run says {verdict}")
+        return Marked(right, f"{said}. {in_words(run, *page.answer)}")
     right = math.isclose(guess, found, rel_tol=USUAL_TOLERANCE, abs_tol=page.within or 1e-9)
     margin = brief(page.within) if page.within else f"{USUAL_TOLERANCE:.0%}"
     aside = "" if right else f" Within {margin} counts as right."

@@ -1,0 +1,366 @@
+"""Each page finds the run that it describes, is marked at an exact step, and is saved with it."""
+
+import copy
+import json
+import math
+
+import numpy as np
+import pygame
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+from test_lessons import FILES, WALKS
+
+from simulator import QscopeError, Run
+from simulator.lessons.bookmark import Bookmark, Marked, Outset
+from simulator.lessons.lesson import check_lesson, read_lesson
+from simulator.words import brief
+
+RULE = """
+from pathlib import Path
+Path({witness!r}).touch()
+"""
+
+
+def drop(window, path):
+    window.post(pygame.DROPFILE, file=str(path))
+    window.settle()
+
+
+def on_page(window, number):
+    def arrived():
+        card = window.context.lesson
+        return card and card.on_page and card.number == number - 1
+
+    window.until(arrived)
+    window.settle()
+    return window.context.lesson
+
+
+def begin(open_window, path, page=1):
+    """Skips to that page."""
+    window = open_window("rover", size=(1280, 720))
+    drop(window, path)
+    on_page(window, 1)
+    for _ in range(page - 1):
+        window.click("next page")
+    on_page(window, page)
+    return window
+
+
+def predict(window, guess):
+    if isinstance(guess, str):
+        window.click(f"guess {guess}")
+    else:
+        window.click("guess")
+        window.type(str(guess))
+
+
+def do(window, *doings):
+    for doing in doings:
+        if isinstance(doing, str):
+            window.press(doing)
+        else:
+            (window.enter if isinstance(doing, tuple) else window.click)(*doing)
+
+
+def marked(window):
+    window.until(lambda: window.context.lesson.bookmark.marked)
+    return window.context.lesson.bookmark.marked
+
+
+def set_speed(window, speed):
+    window.session.send(lambda driver: driver.set_speed(speed))
+
+
+def q_of(window):
+    return window.context.snapshot.run.estimate.values
+
+
+def written(tmp_path, text):
+    (path := tmp_path / "mine.toml").write_text(text, "utf-8")
+    return path
+
+
+LATER_PAGES = [(n, page) for n, walk in enumerate(WALKS, 1) for page in range(2, len(walk) + 1)]
+
+
+@pytest.mark.parametrize(("lesson", "page"), LATER_PAGES)
+def test_a_page_bears_out_the_theory_when_all_before_it_were_skipped(open_window, lesson, page):
+    window = begin(open_window, FILES[lesson - 1], page)
+    guess, doings = WALKS[lesson - 1][page - 1]
+    if window.context.lesson.page.start and lesson >= 8:  # its slow walk is in test_lessons
+        assert window.run.steps == 0 and window.ui.find(f"guess {guess}")
+        assert window.run.agent.name == "dqn"
+        return
+    predict(window, guess)
+    set_speed(window, math.inf)
+    do(window, *doings)
+    assert marked(window).right
+
+
+@pytest.mark.parametrize(
+    "doings",
+    [
+        ["right", "right", "n", "n"],
+        [("alpha", 0.25), "right"],
+        [("gamma", 0.9), ("right_reward", 7), "right"],
+        ["right", "b"],
+        ["right", "r"],
+        ["f", "right"],
+        ["right", ["Gridworld"]],
+        ["right", ["agent", "menu SARSA"]],
+    ],
+    ids=str,
+)
+def test_whatever_was_done_the_next_page_has_its_values(open_window, doings):
+    window = begin(open_window, FILES[3])
+    predict(window, 20)
+    do(window, *doings)
+    window.click("next page")
+    on_page(window, 2)
+    expected = np.zeros((6, 2))
+    expected[5, 1] = 0.5 * 40
+    assert np.array_equal(q_of(window), expected)
+    assert (window.run.state, window.run.rival, window.run.agent.name) == (4, None, "q-learning")
+    assert (window.run.settings["alpha"], window.run.settings["gamma"]) == (0.5, 0.5)
+
+
+def test_a_student_who_did_as_asked_keeps_their_run(open_window):
+    window = begin(open_window, FILES[3])
+    setup = window.run.setup
+    predict(window, 20)
+    do(window, ("alpha", 0.25), ("alpha", 0.5), "right")
+    marked(window)
+    window.click("next page")
+    on_page(window, 2)
+    assert window.run.setup is setup
+
+
+def test_a_change_that_was_not_asked_for_is_named_and_can_be_undone(open_window):
+    window = begin(open_window, FILES[3], 2)
+    window.enter("gamma", 0.9)
+    window.until(lambda: "You changed γ." in window.text())
+    window.click("Redo this page")
+    on_page(window, 2)
+    assert window.run.settings["gamma"] == 0.5 and "You changed" not in window.text()
+
+
+@pytest.mark.parametrize("key", ["r", "b"])
+def test_a_page_is_not_shown_beside_a_run_that_has_lost_its_values(open_window, key):
+    window = begin(open_window, FILES[3], 3)
+    window.press("escape", key)
+    window.until(lambda: "not the one that this page describes" in window.text())
+    assert "no longer 0" not in window.text()
+    window.click("Back to the lesson")
+    on_page(window, 3)
+    assert q_of(window)[4, 1] == 5
+
+
+def test_nothing_is_learned_before_the_prediction_and_the_change(open_window):
+    window = begin(open_window, FILES[4], 2)
+    for first in ("your prediction first", "make its change first"):
+        window.press("space")
+        window.until(lambda first=first: f"{first}." in window.text())
+        window.press("n")
+        window.until(lambda first=first: f"{first}, so that step was taken back" in window.text())
+        assert window.run.steps == window.run.end == 3000
+        if window.ui.find("guess Far off"):
+            predict(window, "Far off")
+    do(window, ("epsilon", 0.3), "n", "space")
+    marked(window)
+    run = Run("rover", gamma=0.9, epsilon=0)
+    run.train(steps=3000)
+    run.set(epsilon=0.3)
+    run.train(steps=3000)
+    assert np.array_equal(q_of(window), run.learner.estimate().values)
+
+
+def test_an_agent_that_was_dragged_away_is_put_back(open_window):
+    window = begin(open_window, FILES[3])
+    predict(window, 20)
+    window.drag("agent on stage", window.painter.centre(2))
+    window.until(lambda: "put back" in window.text())
+    window.press("right")
+    assert marked(window).right and "You moved" not in window.text()
+
+
+@pytest.mark.parametrize("speed", [47_000, math.inf])
+def test_one_seed_gives_one_figure_at_any_speed(open_window, speed):
+    means = []
+    for agent in ("q-learning", "sarsa"):
+        run = Run("gridworld:cliff", agent, epsilon=0.1, alpha=0.1)
+        run.train(steps=60_000)
+        means.append(brief(run.record.episodes[-100:, 1].mean()))
+    window = begin(open_window, FILES[6])
+    predict(window, "SARSA")
+    set_speed(window, speed)
+    window.press("n", "space")
+    assert f"is {means[0]} for Q-learning and {means[1]} for SARSA" in marked(window).text
+    assert window.run.steps == window.run.rival.steps == 60_000
+    assert window.run.step and not window.context.snapshot.playing
+    window.play_until(lambda: window.run.steps > 60_000)
+    window.click("next page")
+    on_page(window, 2)
+    assert window.run.steps == window.run.rival.steps == 60_000
+
+
+OWN = """
+[[page]]
+text = "Turn it round."
+start = { world = "rover", gamma = 0.5 }
+ask = "Which way?"
+answer = ["best_actions", "5"]
+point_at = "gamma"
+until_best = ["5", "left"]
+[[page]]
+text = "Make it longer, and let it learn."
+until_set = { length = 8 }
+until_steps = 700
+[[page]]
+text = "See what it learned."
+"""
+
+
+def test_the_skipped_pages_of_a_lecturers_lesson_are_done_too(open_window, tmp_path):
+    window = begin(open_window, written(tmp_path, OWN), 3)
+    gamma = window.run.settings["gamma"]
+    assert 0.4 ** (1 / 3) < gamma < 0.8
+    run = Run("rover", gamma=gamma, length=8)
+    run.train(steps=700)
+    assert np.array_equal(q_of(window), run.learner.estimate().values)
+
+
+def test_a_lesson_that_could_not_be_skipped_through_is_refused(tmp_path):
+    lesson = read_lesson(written(tmp_path, OWN.replace('point_at = "gamma"', "")))
+    with pytest.raises(QscopeError, match=r"page 1: .*point_at must name the setting"):
+        check_lesson(lesson)
+
+
+def test_a_closed_lesson_stays_closed(open_window):
+    window = begin(open_window, FILES[1], 3)
+    window.click("close lesson", "Rover", "Gridworld")
+    assert window.context.lesson is None and window.run.lesson is None
+
+
+def save(window, path):
+    window.session.send(lambda driver: driver.save(path))
+    window.until(path.exists)
+
+
+@pytest.mark.parametrize("stepped", [False, True])
+def test_a_saved_run_opens_at_its_page_without_the_lessons_file(open_window, tmp_path, stepped):
+    path = written(tmp_path, FILES[3].read_text("utf-8"))
+    window = begin(open_window, path, 2)
+    predict(window, 11)
+    if stepped:
+        window.press("right")
+        marked(window)
+    save(window, tmp_path / "run.qscope")
+    window.click("close lesson", "Gridworld")
+    path.unlink()
+    drop(window, tmp_path / "run.qscope")
+    on_page(window, 2)
+    assert window.run.steps == 1 + stepped
+    if not stepped:
+        window.press("right")
+    window.until(lambda: "You said 11; it is 10." in window.text())
+    setup = window.run.setup
+    window.click("next page")
+    on_page(window, 3)
+    assert window.run.setup is setup and q_of(window)[4, 1] == 5
+
+
+def test_a_saved_race_opens_at_its_page_and_stops_at_its_step(open_window, tmp_path):
+    window = begin(open_window, FILES[6])
+    predict(window, "SARSA")
+    window.press("n", "n")
+    save(window, tmp_path / "run.qscope")
+    window.click("close lesson", "Rover")
+    drop(window, tmp_path / "run.qscope")
+    on_page(window, 1)
+    set_speed(window, math.inf)
+    window.press("space")
+    assert marked(window).right and window.run.steps == window.run.rival.steps == 60_000
+
+
+def test_a_saved_lesson_holds_the_map_that_it_names(open_window, tmp_path):
+    (map_file := tmp_path / "map.txt").write_text("alpha = 0.25\nS . . 1\n", "utf-8")
+    start = f"start = {{ world = {json.dumps(str(map_file))} }}"
+    window = begin(open_window, written(tmp_path, f'[[page]]\ntext = "A"\n{start}\n' * 2))
+    save(window, tmp_path / "run.qscope")
+    window.click("close lesson", "Rover")
+    map_file.unlink()
+    drop(window, tmp_path / "run.qscope")
+    on_page(window, 1)
+    window.click("next page")
+    on_page(window, 2)
+    assert window.run.world.layout.shape == (1, 4) and window.run.settings["alpha"] == 0.25
+
+
+def bookmark_of(path):
+    outset = Outset(0, 0, "", {"gamma": 0.5})
+    return Bookmark(read_lesson(path), 0, 0, (outset,), marked=Marked(True, "Yes.")).to_json()
+
+
+def hand_over(window, data):
+    """As opening a file does."""
+    window.session.send(lambda driver: setattr(driver.lane, "lesson", data))
+    window.settle()
+
+
+@pytest.mark.parametrize("saved", [False, True])
+@pytest.mark.parametrize("naming", ["start", "race", "module"])
+def test_a_lesson_runs_no_code_until_it_is_trusted(
+    open_window, tmp_path, monkeypatch, naming, saved
+):
+    witness, rule = tmp_path / "ran", tmp_path / f"own_{naming}_{saved}.py"
+    rule.write_text(RULE.format(witness=str(witness)), "utf-8")
+    monkeypatch.syspath_prepend(tmp_path)
+    named = {
+        "start": f'start = {{ world = "rover", agent = {json.dumps(str(rule))} }}',
+        "race": f"race = {{ agent = {json.dumps(str(rule))} }}",
+        "module": f'start = {{ world = "GYM:{rule.stem}:FrozenLake-v1" }}',
+    }[naming]
+    first = '[[page]]\ntext = "A"\nstart = { world = "rover" }\n'
+    path = written(tmp_path, f'{first}[[page]]\ntext = "B"\n{named}')
+    check_lesson(read_lesson(path))
+    window = open_window("rover")
+    hand_over(window, bookmark_of(path)) if saved else drop(window, path)
+    assert "would run Python code" in window.text()
+    assert not witness.exists() and not window.ui.find("next page")
+    window.click("Trust and go on")
+    assert witness.exists()
+
+
+def test_a_damaged_lesson_is_named_and_its_run_goes_on(open_window):
+    window = open_window("rover")
+    hand_over(window, bookmark_of(FILES[3]) | {"number": 7})
+    window.until(lambda: "its lesson cannot be opened: it is at a page" in window.text())
+    window.press("n")
+    assert window.context.lesson is None and window.run.steps == 1
+
+
+JUNK = st.recursive(
+    st.none() | st.booleans() | st.integers() | st.floats() | st.text(max_size=5),
+    lambda inner: st.lists(inner, max_size=2) | st.dictionaries(st.text(max_size=4), inner),
+    max_leaves=4,
+)
+
+
+@given(st.data(), JUNK)
+def test_a_damaged_bookmark_is_read_or_refused(data, junk):
+    holder = saved = copy.deepcopy(bookmark_of(FILES[3]))
+    while True:
+        key = data.draw(st.sampled_from(list(holder) if isinstance(holder, dict) else [0]))
+        if not (holder[key] and isinstance(holder[key], dict | list) and data.draw(st.booleans())):
+            break
+        holder = holder[key]
+    holder[key] = junk
+    try:
+        bookmark = Bookmark.from_json(saved)
+    except QscopeError as error:
+        assert len(str(error)) > 20
+    else:
+        assert bookmark.page.text and bookmark.last_step >= 0
+        assert bookmark.guess is None or math.isfinite(bookmark.guess)
