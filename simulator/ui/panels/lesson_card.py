@@ -96,7 +96,7 @@ class LessonCard(LessonGuide):
         elif page.ask:
             self._draw_trying(cursor)
         if bookmark.changed:
-            text = f"You {bookmark.changed}. The page is about the run without that."
+            text = f"You {bookmark.changed}. The mark allows for that; the page's words do not."
             self._write(cursor, text, colour=theme.old)
             self._offer(cursor, "Redo this page", self.redo_page, primary=False)
         if bookmark.marked and bookmark.marked.right is not None:
