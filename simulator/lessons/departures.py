@@ -73,7 +73,8 @@ def unasked(lane: Lane, bookmark: Bookmark) -> list[str]:
     page, outset = bookmark.lesson.pages[bookmark.staged], bookmark.outsets[0]
     doings = ["forked the run"] * (len(lane.racers) > len(bookmark.outsets))
     events, declared = events_on_page(lane, bookmark), lane.run.setup.declared
-    at_first, later = {}, {}
+    at_first: dict[str, object] = {}
+    later: dict[str, object] = {}
     for event in events:
         if event.kind == "change":
             asked = event.arguments[0]

@@ -192,7 +192,7 @@ def _code_on(page: Page) -> list[str]:
 
 def with_its_files(lesson: Lesson) -> Lesson:
     """With the text of each map and rule that it names, so that it can go on anywhere."""
-    files = {}
+    files: dict[str, str] = {}
     for number, page in enumerate(lesson.pages, start=1):
         with _blaming(lesson, number):
             files |= {agent: read_rule(agent).text for agent in page.agents if is_rule(agent)}

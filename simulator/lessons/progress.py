@@ -23,7 +23,7 @@ from simulator.words import brief
 USUAL_TOLERANCE = 0.02  # of the answer
 
 
-def note(driver: Driver, bookmark: Bookmark, **news: Any) -> None:
+def note(driver: Driver, /, bookmark: Bookmark, **news: Any) -> None:
     """Add the guess or its mark, if the run is still on that page."""
     now, then = driver.lane.lesson, bookmark.to_json()
     if now and all(now.get(name) == then[name] for name in ("lesson", "number", "outsets")):
