@@ -16,6 +16,10 @@ class WorldFailed(LearningStopped):
     """A world that is somebody else's code raised an error, or gave a number that is none."""
 
 
+# What using data from a damaged file can raise. `QscopeError` is a `ValueError`.
+DAMAGE = LookupError, TypeError, ValueError, AttributeError, ArithmeticError, RuntimeError
+
+
 def unknown(kind: str, name: object, known: Iterable[str]) -> QscopeError:
     names = list(known)
     close = difflib.get_close_matches(str(name).lower(), names, n=1)

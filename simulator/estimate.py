@@ -33,6 +33,10 @@ class Estimate(ABC):
     def q(self, states: Any) -> Array:
         """A row of Q values, in the world's own reward units, for each state."""
 
+    def arrays(self) -> dict[str, Array]:
+        """What its policy rests on. Filling those of a frozen one makes it another policy."""
+        return {}
+
     def visits(self, states: Any) -> Array | None:
         """How often each action was tried in each state, where that is counted."""
         return None
@@ -81,6 +85,9 @@ class TableEstimate(Estimate):
     def next_remark(self) -> str:
         return self.greedy_reading[1]
 
+    def arrays(self) -> dict[str, Array]:
+        return {"q": self.values, "visits": self.counts}
+
     def cells(self, states: Any) -> Any:
         return states if self.bins is None else [cell_of(self.bins, state) for state in states]
 
@@ -109,6 +116,9 @@ class PlanEstimate(TableEstimate):
         following = np.flatnonzero(self.choices([after])[0])
         return self.q_at(state)[action], self.v[after], tuple(following.tolist())
 
+    def arrays(self) -> dict[str, Array]:
+        return {}
+
     def state_values(self, states: Any) -> Array:
         return np.asarray(self.v[states])
 
@@ -132,6 +142,12 @@ class NetworkEstimate(Estimate):
     @property
     def next_symbol(self) -> str:
         return "max Q(s′,a′; w)"
+
+    def arrays(self) -> dict[str, Array]:
+        named = {} if self.counts is None else {"visits": self.counts}
+        for number, (weights, biases) in enumerate(self.layers):
+            named |= {f"weights_{number}": weights, f"biases_{number}": biases}
+        return named
 
     def visits(self, states: Any) -> Array | None:
         return None if self.counts is None else self.counts[states]

@@ -1,6 +1,7 @@
 """One agent learning in one world, and all that a user may do to it. Every interface uses it."""
 
 import os
+import time
 from collections.abc import Callable
 from pathlib import Path
 from typing import Any, Self
@@ -9,12 +10,16 @@ import numpy as np
 
 from agents.rule import Array
 from simulator import storage
+from simulator.checkpoints import CHECKPOINT_SECONDS, Checkpoint, worth_storing
+from simulator.compiler import WORTH_COMPILING
 from simulator.errors import QscopeError
 from simulator.evaluation import Policy, judge
 from simulator.learners.schedules import FALLING, held
+from simulator.loop import NEVER
 from simulator.marks import Mark, with_change, with_edit
 from simulator.moment import Event
 from simulator.rollout import viewing_rng
+from simulator.saved import SavedExperiment, SavedRun
 from simulator.settings import Effect, Values, parse_all
 from simulator.setup import Setup, set_up
 from simulator.step import Step
@@ -23,6 +28,9 @@ from simulator.worlds.gridmap import GridMap
 from simulator.worlds.mappatch import patch_between, patched
 from simulator.worlds.source import WorldName
 
+# The compiled loop cannot be interrupted, so `train` returns to Python this often.
+LONGEST_STRETCH = 2_000_000
+
 
 class Run(Stepper):
     """One seed and the same changes at the same steps give the same numbers at any speed."""
@@ -30,13 +38,63 @@ class Run(Stepper):
     def __init__(
         self, /, world: WorldName, agent: str | None = None, seed: int = 0, **settings: Any
     ) -> None:
-        super().__init__(set_up(world, agent, seed, settings))
+        self._begin(set_up(world, agent, seed, settings))
 
     @classmethod
     def of(cls, setup: Setup) -> Self:
         run = cls.__new__(cls)
-        Stepper.__init__(run, setup)
+        run._begin(setup)
         return run
+
+    def _begin(self, setup: Setup) -> None:
+        super().__init__(setup)
+        self.past: list[Checkpoint] = []  # from its file and from `train`, to save with it
+        self.saved: SavedExperiment | None = None  # the file that it was loaded from
+        self.saved_rival: Run | None = None  # the other side of a race in that file
+        self._steps_asked, self._worked = 0, 0.0
+
+    @property
+    def notes(self) -> Values:
+        """What a window had seen of it when it was saved."""
+        return self.saved.run.notes if self.saved else {}
+
+    @property
+    def saved_position(self) -> int:
+        """The step that was on the screen when it was saved, unless it has gone on since."""
+        if self.saved and self.saved.run.checkpoints[-1].order == (self.steps, len(self.log)):
+            return self.saved.run.position
+        return self.steps
+
+    def train(self, steps: int | None = None, episodes: int | None = None) -> None:
+        """Learn for this many more steps or episodes, whichever comes first."""
+        if steps is None and episodes is None:
+            raise QscopeError("say how long to train: steps=N or episodes=N")
+        last_step = self.steps + _count("steps", steps)
+        last_episode = self.episodes + _count("episodes", episodes)
+        while self.steps < last_step and self.episodes < last_episode:
+            if self.learner.settled and steps is None:
+                return  # a planner that has converged makes no more sweeps
+            stretch = min(last_step - self.steps, LONGEST_STRETCH if steps else WORTH_COMPILING)
+            self._steps_asked += stretch
+            if self._steps_asked > WORTH_COMPILING and (speed_up := self.speed_up()):
+                speed_up()
+            self._advance_with_checkpoints(self.steps + stretch, last_episode)
+
+    def _advance_with_checkpoints(self, last_step: int, last_episode: int) -> None:
+        """They let a window go back through the saved run where it does not replay."""
+        parts = 1 if self.setup.compilable else 8  # each call of the compiled loop has a cost
+        while self.steps < last_step and self.episodes < last_episode:
+            began, share = time.perf_counter(), max(self.steps, self.setup.tuning.effort) // parts
+            self.advance(min(last_step - self.steps, max(share, 1)), last_episode)
+            self._worked += time.perf_counter() - began
+            due = self.steps >= (self.past[-1].step if self.past else 0) + share // 2
+            if due and self._worked > CHECKPOINT_SECONDS and "save" not in self.world.cannot:
+                self.past, self._worked = self._past_and_present(), 0.0
+
+    def _past_and_present(self) -> list[Checkpoint]:
+        now = Checkpoint.of(self, self.past[-1] if self.past else None)
+        loaded_at = [self.saved.run.checkpoints[-1].step] if self.saved else []
+        return worth_storing([*self.past, now], {self.saved_position, *loaded_at})
 
     def q_values(self, state: Any) -> Array:
         return self.learner.estimate(frozen=False).q_at(self.world.state_of(state))
@@ -146,19 +204,33 @@ class Run(Stepper):
         return None
 
     def save(self, path: str | os.PathLike[str]) -> None:
-        """Write the whole run. An earlier file of that name is replaced only by a complete one."""
-        saved = storage.Saved(self.setup, self.log, self.moment(), self.notes)
-        storage.write(Path(path), saved, self.arrays())
+        """Write the whole run, with whatever else was in the file that it was loaded from.
+
+        An earlier file of that name is replaced only by a complete one.
+        """
+        self.world.insist("save")
+        own = SavedRun(self.setup, self.log, self._past_and_present(), self.saved_position)
+        saved = self.saved or SavedExperiment(own)
+        own = saved.run._replace(log=own.log, checkpoints=own.checkpoints, position=own.position)
+        storage.write(Path(path), saved._replace(run=own))
 
     @classmethod
     def load(cls, path: str | os.PathLike[str], trust: bool = False) -> Self:
-        """A file that names Python code raises `Untrusted`, unless `trust` lets that code run."""
-        with storage.opened(Path(path), trust) as (saved, fill):
-            run = cls.of(saved.setup)
-            run.restore(saved.moment, saved.log, fill)
-            run.notes = saved.notes
-            run.learner.check()
-            run._state = run.world.state_named(run.world.reveal(run._state))
+        """The run at its furthest step; of a race, the fork.
+
+        A file that names Python code raises `Untrusted`, unless `trust` lets that code run.
+        """
+        saved = storage.read(Path(path), trust)
+        with storage.blaming_file(Path(path)):
+            run = cls._restored(saved)
+            run.saved_rival = cls._restored(SavedExperiment(saved.rival)) if saved.rival else None
+        return run
+
+    @classmethod
+    def _restored(cls, saved: SavedExperiment) -> Self:
+        run = cls.of(saved.run.setup)
+        saved.run.checkpoints[-1].restore_checked(run, saved.run.log)
+        run.past, run.saved = saved.run.checkpoints, saved
         return run
 
     def _apply(self, changed: Values) -> None:
@@ -167,3 +239,11 @@ class Run(Stepper):
             self.world.configure(self._dials.values)
         effect = max(self.setup.declared[name].effect for name in changed)
         self.learner.configure(self._dials.values, effect)
+
+
+def _count(name: str, given: Any) -> int:
+    if given is None:
+        return NEVER
+    if not isinstance(given, int | float | np.number) or given < 0 or not float(given).is_integer():
+        raise QscopeError(f"{name} must be a whole number, 0 or more, not {given!r}")
+    return min(int(given), NEVER)

@@ -8,7 +8,6 @@ from typing import Any
 import numpy as np
 
 from agents.rule import Array
-from simulator.compiler import WORTH_COMPILING
 from simulator.dials import Dials
 from simulator.errors import LearningStopped, QscopeError, WorldFailed
 from simulator.history import (
@@ -24,12 +23,8 @@ from simulator.learners.base import AgentKind
 from simulator.loop import AGENT_CHOOSES, NEVER, Plan, Stop
 from simulator.marks import Mark
 from simulator.moment import Event, Kind, Moment
-from simulator.settings import Values
 from simulator.setup import Setup
 from simulator.step import Move, Step, describe
-
-# The compiled loop cannot be interrupted, so `train` comes back for air this often.
-LONGEST_STRETCH = 2_000_000
 
 
 class Stepper:
@@ -39,12 +34,10 @@ class Stepper:
         self.setup, self.world = setup, setup.world
         self.marks: tuple[Mark, ...] = ()
         self.log: list[Event] = []
-        self.notes: Values = {}  # what a window has seen of it; saved with it, and never read here
         self._dials = Dials.starting_at(setup.values)
         self._rng = np.random.default_rng(setup.seed)
         self._history, self.progress = new_history(), Progress()
         self.learner = setup.agent.build(self.world, self._dials.values, self._rng)
-        self._steps_asked = 0
         self._state: Any = None
         self._begin_episode()
 
@@ -112,23 +105,8 @@ class Stepper:
         self._go_on_from(stop)
         return step
 
-    def train(self, steps: int | None = None, episodes: int | None = None) -> None:
-        """Learn for this many more steps or episodes, whichever comes first."""
-        if steps is None and episodes is None:
-            raise QscopeError("say how long to train: steps=N or episodes=N")
-        last_step = self.steps + _count("steps", steps)
-        last_episode = self.episodes + _count("episodes", episodes)
-        while self.steps < last_step and self.episodes < last_episode:
-            if self.learner.settled and steps is None:
-                return  # a planner that has converged makes no more sweeps
-            stretch = min(last_step - self.steps, LONGEST_STRETCH if steps else WORTH_COMPILING)
-            self._steps_asked += stretch
-            if self._steps_asked > WORTH_COMPILING and (speed_up := self.speed_up()):
-                speed_up()
-            self.advance(stretch, last_episode)
-
     def advance(self, steps: int, last_episode: int = NEVER) -> None:
-        """Like `train`, but it never stops to compile."""
+        """Learn for this many steps, or to the end of that episode. It never stops to compile."""
         plan = self._dials.plan._replace(last_step=self.steps + steps, last_episode=last_episode)
         if not self.world.fallible:
             self._advance(plan)
@@ -185,6 +163,11 @@ class Stepper:
         for name, array in self.arrays().items():
             fill(name, array)
 
+    def check(self) -> None:
+        """Refuse a restored state that it could not have reached."""
+        self.learner.check()
+        self._state = self.world.state_named(self.world.reveal(self._state))
+
     def _note(self, kind: Kind, *arguments: Any) -> None:
         self.log.append(Event(self.steps, kind, list(arguments)))
 
@@ -199,11 +182,3 @@ class Stepper:
         if not math.isfinite(stop.update.new):
             why = self.learner.blown_up
             raise LearningStopped(f"learning stopped at step {self.steps:,}: {why}")
-
-
-def _count(name: str, given: Any) -> int:
-    if given is None:
-        return NEVER
-    if not isinstance(given, int | float | np.number) or given < 0 or not float(given).is_integer():
-        raise QscopeError(f"{name} must be a whole number, 0 or more, not {given!r}")
-    return min(int(given), NEVER)

@@ -26,9 +26,10 @@ class Untrusted(QscopeError):
 def code_named(description: Values) -> list[str]:
     """Each piece of code that opening a saved description would import or run, in words."""
     code = []
-    if is_rule(description["agent"]):
-        code.append(f"the rule {description['agent']!r}")
-    world = description["world"]
-    if world["kind"] == KIND and (module := imported_by(world["name"])):
-        code.append(f"the module {module!r}")
-    return code
+    for run in filter(None, (description, description["rival"])):
+        if is_rule(run["agent"]):
+            code.append(f"the rule {run['agent']!r}")
+        world = run["world"]
+        if world["kind"] == KIND and (module := imported_by(world["name"])):
+            code.append(f"the module {module!r}")
+    return list(dict.fromkeys(code))

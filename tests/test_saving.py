@@ -15,6 +15,7 @@ from processes import ROOT, output_of
 
 from simulator import QscopeError, Run, storage
 from simulator.cli import qscope
+from simulator.migrations import FORMAT
 from simulator.worlds.gridmap import Cell
 
 TABLES = {"trace_decay": 0.5, "planning_steps": 2}
@@ -99,7 +100,7 @@ def test_files_of_every_format_still_open_whole(path):
 
 
 def test_there_is_a_file_of_the_present_format():
-    assert list((ROOT / "tests" / "saved").glob(f"format-{storage.FORMAT}-*.qscope"))
+    assert list((ROOT / "tests" / "saved").glob(f"format-{FORMAT}-*.qscope"))
 
 
 @pytest.fixture(scope="module")

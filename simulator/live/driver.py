@@ -7,30 +7,29 @@ Other commands are functions of a driver, in `opening`, `steering`, `editing`, `
 import time
 from collections.abc import Callable
 from concurrent.futures import Future
+from dataclasses import replace
+from functools import partial
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import Any
 
+from simulator import storage
+from simulator.ghost import Ghost
+from simulator.live.autosaver import Autosaver, is_much_work
 from simulator.live.jobs import Workers
+from simulator.live.keeping import saved_experiment
 from simulator.live.lane import Lane
 from simulator.live.memory import Trimmer, freeze_what_was_loaded
 from simulator.live.notices import Notice, Notices, Offer
 from simulator.live.player import LONGEST_SEEK, Mode, Player
 from simulator.live.saver import Saver
-from simulator.live.snapshot import Ghost, Snapshot
+from simulator.live.seek import Seek
+from simulator.live.snapshot import Snapshot
+from simulator.timeline import ROUNDS_DIFFERENTLY
 from simulator.words import plural
 
 MOST_SHELVED = 12
 SHELVED_BYTES = 4 * 2**20  # of checkpoints, for each run that is not on the stage
 PROMPT_SECONDS = 0.1  # a replay that takes longer shows its progress
-WORTH_KEEPING = 200  # steps of a dropped future that earn an offer to undo
-
-
-class Journey(NamedTuple):
-    origin: int
-    setting_out: int  # the step that replay began from
-    goal: int
-    then: Notice | None
-    mode: Mode
 
 
 class Driver:
@@ -40,9 +39,10 @@ class Driver:
         self.workers = Workers()
         self._trimmer = Trimmer(self.workers.trimmer)
         self.saver = Saver(self.notices)
+        self.autosaver = Autosaver(self.saver, self.pins_of)
         self.pins: dict[str, tuple[Ghost, ...]] = {}  # by world
         self.put_aside: Lane | None = None
-        self.journey: Journey | None = None
+        self.journey: Seek | None = None
         self.publish = publish  # for commands that take a while
         self.commands_done = 0
         self.busy = ""
@@ -58,24 +58,43 @@ class Driver:
         card = self.notices.card
         return card is not None and any(offer.label == "Undo" for offer in card.offers)
 
-    def take(self, lane: Lane) -> None:
-        """Put a run on the stage."""
+    @property
+    def _off_stage(self) -> list[Lane]:
+        return [*self.shelf[:-1], *filter(None, [self.put_aside])]
+
+    def pins_of(self, lane: Lane) -> tuple[Ghost, ...]:
+        return self.pins.get(lane.run.setup.world_name, ())
+
+    def take(self, lane: Lane, replacing: Lane | None = None) -> Lane | None:
+        """Put a run on the stage, in place of `replacing` or else of the one of its name.
+
+        Returns the run that this has put aside, if any.
+        """
         if self.shelf:
             self.finish_journey()
-            self.saver.autosave(self.lane)
-            self.lane.timeline.checkpoints.thin(self.lane.run.steps, SHELVED_BYTES)
-        others = [each for each in self.shelf if each.name != lane.name]
-        self.shelf = [*others[-MOST_SHELVED:], lane]
+            self.autosaver.save(self.lane)
+            for each in self.lane.racers:
+                each.timeline.checkpoints.thin(each.run.steps, SHELVED_BYTES)
+        namesake = next((each for each in self.shelf if each.name == lane.name), None)
+        others = [each for each in self.shelf if each not in (namesake, replacing)]
+        self.shelf, replaced = [*others[-MOST_SHELVED:], lane], replacing or namesake
+        aside = replaced if replaced and replaced is not lane and replaced.holds_work else None
+        self.put_aside = aside or (None if self.put_aside is lane else self.put_aside)
+        self.autosaver.make_latest(lane)
+        for each in lane.racers:
+            each.before_branch = self._keep_future
         self.notices.clear()
         if caveat := lane.run.world.shortcomings or lane.run.setup.tuning.caveat:
             self.notices.show(Notice(caveat))
         playing = self.player.mode not in (Mode.PAUSED, Mode.PILOTED)
         self.player.start(Mode.PLAYING if playing else Mode.PAUSED)
         self.speed_up()
+        return aside
 
     def speed_up(self) -> None:
-        if speed_up := self.lane.run.speed_up():
-            self._compiling = self.workers.compiler.submit(speed_up)
+        for lane in self.lane.racers:
+            if speed_up := lane.run.speed_up():
+                self._compiling = self.workers.compiler.submit(speed_up)
 
     def copy_of(self, lane: Lane) -> Lane:
         copy = Lane(lane.timeline.copy(), self.workers)
@@ -87,46 +106,60 @@ class Driver:
     def branch(self) -> None:
         """Call before changing the run. If it had gone back, what came later is put aside."""
         self.finish_journey()
-        lane = self.lane
-        if lane.timeline.end - lane.run.steps >= WORTH_KEEPING:
-            whole = self.put_aside = self.copy_of(lane)
+        self.lane.branch()
 
-            def bring_back(driver: Driver) -> None:
-                driver.take(whole)
-                driver.travel(whole.timeline.end)
+    def _keep_future(self, lane: Lane) -> None:
+        """Of the run on the stage or its rival, which is about to drop it."""
+        stage, timeline, run = self.lane, lane.timeline, lane.run
+        if not is_much_work(timeline.end - run.steps, timeline.log[len(run.log) :]):
+            self.autosaver.save_dropped_steps(stage)
+            return
+        whole = self.put_aside = self.copy_of(stage)
+        whole.rival = stage.rival and self.copy_of(stage.rival)
+        self.autosaver.hand_over(stage, whole)
+        self.autosaver.save(whole)
 
-            lane.ghosts = (lane.later._replace(name="first time"),) if lane.later else lane.ghosts
-            undo = Offer("Undo", bring_back, "Go back to the run as it first went.")
-            text = (
-                f"A new future from step {lane.run.steps:,}. The first one's curve stays, faintly."
-            )
-            self.notices.show(Notice(text, (undo,), seconds=15))
-        lane.branch()
+        def bring_back(driver: Driver) -> None:
+            driver.take(whole)
+            driver.travel(whole.timeline.end)
+
+        lane.ghosts = (lane.later._replace(name="first time"),) if lane.later else lane.ghosts
+        undo = Offer("Undo", bring_back, "Go back to the run as it first went.")
+        text = f"A new future from step {run.steps:,}. The first one's curve stays, faintly."
+        self.notices.show(Notice(text, (undo,), seconds=15))
 
     def travel(self, step: int, then: Notice | None = None, mode: Mode = Mode.PAUSED) -> None:
         """Go to a step that has been reached before."""
+        step = min(max(step, 0), *(lane.timeline.end for lane in self.lane.racers))
+        self.notices.remark = None
+        self._seek(step, then, mode)
+
+    def _seek(self, step: int, then: Notice | None, mode: Mode) -> None:
+        self.lane.run.world.insist("rewind")
         origin = self.journey.origin if self.journey else self.lane.run.steps
         self.player.start(Mode.PAUSED)
-        self.notices.remark = None
-        step = min(max(step, 0), *(lane.timeline.end for lane in self.lane.racers))
-        for lane in self.lane.racers:
-            lane.set_out_for(step)
-        self.journey = Journey(origin, self.lane.run.steps, step, then, mode)
+        self.journey = Seek(self.lane, origin, step, then, mode)
         deadline = time.monotonic() + PROMPT_SECONDS
         while self.journey and time.monotonic() < deadline:
             self._journey_on(self.journey)
-        if self.journey:
+        if self.journey and not self.offering_undo:
             cancel = Offer("Cancel", lambda driver: driver.travel(origin), "Stay where you were.")
             self.notices.show(
                 Notice(f"Replaying to step {step:,}…", (cancel,), progress=self._progress)
             )
 
-    def _journey_on(self, journey: Journey) -> None:
-        if behind := [lane for lane in self.lane.racers if lane.run.steps < journey.goal]:
-            behind[0].approach(journey.goal)
+    def _journey_on(self, journey: Seek) -> None:
+        if not journey.work():
             return
         self.journey, self.notices.card = None, journey.then or self._lasting_notice()
-        self.player.start(journey.mode)
+        exact = journey.goal == journey.asked
+        if not exact:
+            text = (
+                f"This is step {journey.goal:,}, the nearest that was saved. The steps between "
+                f"cannot be worked out again, since {ROUNDS_DIFFERENTLY}."
+            )
+            self.notices.show(replace(journey.then or Notice(""), text=text, while_rewound=True))
+        self.player.start(journey.mode if exact or journey.mode is Mode.PLAYING else Mode.PAUSED)
         for lane in self.lane.racers:
             lane.animate(1e-3)
             lane.notice_changes()
@@ -139,8 +172,7 @@ class Driver:
     def finish_journey(self) -> None:
         """Stop replaying, where it has got to."""
         if self.journey:
-            reached = max(lane.run.steps for lane in self.lane.racers)
-            self.journey = self.journey._replace(goal=reached, then=None, mode=Mode.PAUSED)
+            self.journey.cut_short()
         while self.journey:
             self._journey_on(self.journey)
 
@@ -152,13 +184,18 @@ class Driver:
 
     def pause(self) -> None:
         outrun = self.player.outrun(self.lane)
-        self.player.start(Mode.PAUSED)
-        if outrun and not self.lane.run.learner.settled:
+        self.pause_at_once()
+        if outrun and self.lane.can_go_on and not self.lane.run.learner.settled:
             self.lane.step()  # so that there is an equation to read
+
+    def pause_at_once(self) -> None:
+        self.player.start(Mode.PAUSED)
+        if self.journey:
+            self.journey.mode = Mode.PAUSED
 
     def toggle(self) -> None:
         self.notices.remark = None
-        if self.player.mode is Mode.PAUSED:
+        if (self.journey.mode if self.journey else self.player.mode) is Mode.PAUSED:
             self.play()
         else:
             self.pause()
@@ -169,7 +206,13 @@ class Driver:
         self.finish_journey()
         if action is not None:
             self.branch()
-        self.lane.step(action)
+            for lane in self.lane.racers:
+                if not lane.timeline.reaches(lane.run.steps + 1):
+                    lane.branch()
+        if action is None and not self.lane.can_go_on:
+            self._seek(self.lane.run.steps + 1, None, Mode.PAUSED)
+        else:
+            self.lane.step(action)
 
     def episode(self) -> None:
         """Play to the end of this episode; asked again, jump there."""
@@ -187,7 +230,17 @@ class Driver:
         self.player.speed = speed
 
     def save(self, path: Path) -> None:
-        self.saver.save(self.lane, path)
+        write = self.saving(path)
+
+        def job() -> str:
+            write()
+            return f"Saved {path}"
+
+        self.saver.submit(job)
+
+    def saving(self, path: Path) -> Callable[[], None]:
+        """The slow part of saving what is on the stage, for a worker."""
+        return partial(storage.write, path, saved_experiment(self.lane, self.pins_of(self.lane)))
 
     def say(self, text: str, seconds: float) -> None:
         self.notices.say(text, seconds)
@@ -210,10 +263,15 @@ class Driver:
             compiled.result()
         if not self.shelf:
             return 1
+        self.saver.update()
         if self.journey:
             self._journey_on(self.journey)
             return 0
-        self.saver.update(self.lane)
+        self.autosaver.update(self.lane, self._off_stage)
+        learning = self.player.mode is not Mode.PAUSED and not self.lane.practice
+        if learning and not self.lane.can_go_on:
+            self._seek(self.lane.run.steps + 1, None, self.player.mode)
+            return 0
         if self.player.mode is not Mode.PAUSED:
             self._trimmer.update()
         if self.notices.card and self.notices.card.while_rewound and not self.lane.timeline.future:
@@ -242,8 +300,8 @@ class Driver:
         lane, player, remark = self.lane if self.shelf else None, self.player, self.notices.remark
         outrun = lane is not None and player.outrun(lane)
         return Snapshot(
-            lane.view(self.pins.get(lane.name[0], ())) if lane else None,
-            player.mode is not Mode.PAUSED,
+            lane.view(self.pins_of(lane)) if lane else None,
+            (self.journey.mode if self.journey else player.mode) is not Mode.PAUSED,
             outrun,
             player.rate(lane) if lane else 1,
             player.speed is None,
@@ -257,15 +315,12 @@ class Driver:
         )
 
     def _progress(self) -> float:
-        if journey := self.journey:
-            done = sum(lane.run.steps - journey.setting_out for lane in self.lane.racers) / len(
-                self.lane.racers
-            )
-            return max(done, 0) / max(journey.goal - journey.setting_out, 1)
-        return 1
+        return self.journey.progress if self.journey else 1
 
     def close(self) -> None:
         if self.shelf:
-            self.saver.autosave(self.lane)
+            self.finish_journey()
+            self.autosaver.save_all(self.lane, self._off_stage)
+            self.autosaver.make_latest(self.lane)
         self.saver.close()
         self.workers.close()

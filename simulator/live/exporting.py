@@ -13,7 +13,6 @@ from pathlib import Path
 import simulator
 from simulator.errors import QscopeError
 from simulator.live.driver import Driver
-from simulator.live.keeping import saving
 from simulator.live.notices import Notice, Offer
 
 
@@ -23,7 +22,7 @@ class Export:
         self._options = ["--what", what, *(["--axis", axis] if axis else [])]
         self._folder = tempfile.TemporaryDirectory(prefix="qscope-")
         self._saved = Path(self._folder.name) / "run.qscope"
-        self._save = saving(driver.lane, self._saved)
+        self._save = driver.saving(self._saved)
         self._process: subprocess.Popen[str] | None = None
         self._cancelled = False
         self.done = 0.0

@@ -1,57 +1,71 @@
-"""Saving from the window: copied at once on the learner's thread, and written on another."""
+"""From what is on the stage to a saved experiment, and back."""
 
-import re
-from collections.abc import Callable
-from pathlib import Path
+import numpy as np
 
-from simulator import storage
-from simulator.errors import QscopeError
-from simulator.folders import autosave_folder, autosaves, time_stamp
+from simulator.checkpoints import pack
+from simulator.experiment import Experiment
+from simulator.ghost import Ghost
+from simulator.live.jobs import Workers
+from simulator.live.judge import Champion
 from simulator.live.lane import Lane
 from simulator.notes import notes_of, read_notes
-
-AUTOSAVE_SECONDS = 15
-MOST_AUTOSAVES = 30
-
-
-def saving(lane: Lane, path: Path) -> Callable[[], None]:
-    """The slow part, for a worker."""
-    checkpoint, steps = lane.timeline.checkpoint(), lane.run.steps
-    distances = lane.checker.distances
-    notes = notes_of(lane.judge.so_far()[0], distances[distances[:, 0] <= steps])
-    saved = storage.Saved(lane.run.setup, list(lane.run.log), checkpoint.moment, notes)
-
-    def write() -> None:
-        arrays = {name: packed.unpacked() for name, packed in checkpoint.arrays.items()}
-        storage.write(path, saved, arrays)
-
-    return write
+from simulator.saved import SavedExperiment, SavedRun
+from simulator.settings import Effect
+from simulator.timeline import Timeline
 
 
-def take_notes(lane: Lane) -> None:
-    """Bring back the curves that a window had drawn. A run is whole without them."""
-    verdicts, lane.checker.distances = read_notes(lane.run.notes)
-    lane.judge.verdicts = {verdict.step: verdict for verdict in verdicts}
+def saved_experiment(lane: Lane, pins: tuple[Ghost, ...]) -> SavedExperiment:
+    """It shares the checkpoints' blocks, so it is quick to make. Writing it is the slow part."""
+    lane.run.world.insist("save")
+    run = _saved_run(lane, set())
+    # Racers can go back together only to steps that both have stored.
+    rival = lane.rival and _saved_run(lane.rival, {each.step for each in run.checkpoints})
+    return SavedExperiment(run, rival, pins, lane.lesson)
 
 
-def autosave_path(lane: Lane) -> Path:
-    """Each run has its own file, so a new launch never overwrites the last one's."""
-    setup = lane.run.setup
-    names = Path(setup.world_name).name, setup.agent.title
-    what = "+".join(re.sub(r"[^\w.-]+", "-", name[:40]) for name in names)
-    return autosave_folder() / f"{time_stamp()} {what}{storage.SUFFIX}"
+def _saved_run(lane: Lane, preferred: set[int]) -> SavedRun:
+    timeline, best = lane.timeline, lane.judge.champion
+    notes = dict(notes_of(lane.judge.verdicts.values(), lane.checker.distances))
+    arrays = {name: pack(each) for name, each in best.estimate.arrays().items()} if best else {}
+    if best:
+        notes["best_policy"] = notes_of([best.verdict], np.zeros((0, 2)))
+    checkpoints = timeline.to_store(preferred)
+    return SavedRun(
+        lane.run.setup, list(timeline.log), checkpoints, lane.run.steps, notes, arrays, lane.ghosts
+    )
 
 
-def autosaving(lane: Lane, path: Path) -> Callable[[], None]:
-    write = saving(lane, path)
+def lane_of(experiment: Experiment, workers: Workers) -> Lane:
+    """Given runs at their furthest steps, it puts each where it stood when it was saved."""
+    *rival, lane = (_lane(timeline, workers) for timeline in experiment.timelines.values())
+    lane.rival, lane.lesson = next(iter(rival), None), experiment.lesson
+    return lane
 
-    def autosave() -> None:
-        try:
-            path.parent.mkdir(parents=True, exist_ok=True)
-            write()
-            for old in autosaves()[:-MOST_AUTOSAVES]:
-                old.unlink(missing_ok=True)
-        except OSError as error:
-            raise QscopeError(f"{path.parent} cannot be written: {error.strerror}") from error
 
-    return autosave
+def _lane(timeline: Timeline, workers: Workers) -> Lane:
+    lane, run = Lane(timeline, workers), timeline.run
+    if run.steps:
+        lane.pace.hurry()
+    if run.saved:
+        verdicts, lane.checker.distances = read_notes(run.notes)
+        lane.judge.verdicts = {verdict.step: verdict for verdict in verdicts}
+        lane.judge.champion, lane.ghosts = _best_policy(lane, run.saved.run), run.saved.run.ghosts
+    if run.saved_position < run.steps:
+        lane.set_out_for(run.saved_position)
+        lane.notice_changes()
+    return lane
+
+
+def _best_policy(lane: Lane, saved: SavedRun) -> Champion | None:
+    """None if the file has none, or if the world has changed since its test."""
+    run, estimate = lane.run, lane.run.learner.estimate()
+    verdicts, arrays = read_notes(saved.notes.get("best_policy", {}))[0], estimate.arrays()
+    if not (verdicts and arrays) or arrays.keys() != saved.best_policy.keys():
+        return None
+    if any(mark.step > verdicts[0].step for mark in run.marks if mark.effect >= Effect.ANSWER):
+        return None
+    for name, array in arrays.items():
+        if not saved.best_policy[name].fits(array):
+            return None
+        array[...] = saved.best_policy[name].unpacked()
+    return Champion(verdicts[0], estimate)

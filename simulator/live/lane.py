@@ -7,12 +7,13 @@ from typing import Any
 
 import numpy as np
 
+from simulator.ghost import Ghost
 from simulator.history import END_STEP
 from simulator.live.checker import Checker
 from simulator.live.jobs import Workers
 from simulator.live.judge import Judge
 from simulator.live.pace import RisingPace, natural_rate
-from simulator.live.snapshot import Ghost, Pilot, RunView
+from simulator.live.snapshot import Pilot, RunView
 from simulator.moment import chosen_by_now
 from simulator.rollout import Rollout, viewing_rng
 from simulator.settings import Effect, Values
@@ -47,6 +48,7 @@ class Lane:
         self.later: Ghost | None = None  # its own curve, as far as it had got before going back
         self.rival: Lane | None = None  # the run that this one was forked from, and is racing
         self.lesson: Values | None = None  # the page of a lesson that it is on, as plain data
+        self.before_branch: Callable[[Lane], None] = lambda lane: None  # its future is about to go
         self.strokes = Strokes()
         self.dragging = False  # whether the latest drag of a slider has made its mark yet
         self.pilot = Pilot()
@@ -92,6 +94,7 @@ class Lane:
     def branch(self) -> None:
         """Call before doing anything to the run but stepping it."""
         if self.timeline.future:
+            self.before_branch(self)
             self.timeline.branch()
             self.judge.forget_from(self.run.steps + 1)
             self.checker.forget_from(self.run.steps + 1)
@@ -102,10 +105,10 @@ class Lane:
         if self.practice:
             self._practised = self.practice.step(self.run.learner.estimate(False), PRACTICE, action)
             return self._practised
-        if self.rival:
-            self.rival.step(seconds=seconds)
         if action is not None:
             self.branch()
+        if self.rival:
+            self.rival.step(seconds=seconds)
         if isinstance(action, int):  # a place among the actions, not a name or an amount
             action = self.run.world.actions[action].name
         return self.timeline.step(action)
@@ -128,7 +131,23 @@ class Lane:
         steps = int(min(most, max(in_time, 1), *(lane._steps_allowed for lane in lanes)))
         for lane in lanes if steps else ():
             lane.go(before + steps, lane.timeline.advance)
+        # Where a saved race does not replay, it can go back only to steps that both have kept.
+        if self.rival and steps and any(lane.timeline.just_checkpointed for lane in lanes):
+            for lane in lanes:
+                if not lane.timeline.just_checkpointed:
+                    lane.timeline.checkpoint()
         return self.run.steps - before
+
+    @property
+    def holds_work(self) -> bool:
+        """Whether anything would be lost with it."""
+        timeline = self.timeline
+        return bool(timeline.end or timeline.log or self.rival or self.lesson or self.source.edited)
+
+    @property
+    def can_go_on(self) -> bool:
+        """False where the next step is one from a file that is not known to replay here."""
+        return all(lane.timeline.steps_to_stored for lane in self.racers)
 
     @property
     def racers(self) -> tuple["Lane", ...]:
@@ -136,11 +155,10 @@ class Lane:
 
     @property
     def _steps_allowed(self) -> int:
+        most = min(self._slice.steps, self.timeline.steps_to_stored)
         if self._brushing:
-            return self._slice.steps
-        return min(
-            self._slice.steps, self.checker.steps_allowed, max(self.judge.due - self.run.steps, 1)
-        )
+            return most
+        return min(most, self.checker.steps_allowed, max(self.judge.due - self.run.steps, 1))
 
     def go(self, step: int, move: Callable[[int], None]) -> None:
         """Reach a step in one slice, and size the next slice by how long that took."""
@@ -165,6 +183,14 @@ class Lane:
             min(step, self.run.steps + self._slice.steps),
             lambda most: self.timeline.approach(step, most),
         )
+
+    def check_replay(self, step: int) -> float:
+        """A few milliseconds of finding out whether a step replays. Returns the share done."""
+        began, steps = time.perf_counter(), self._slice.steps
+        done = self.timeline.check(step, steps)
+        if done < 1:
+            self._slice.note(steps, time.perf_counter() - began)
+        return done
 
     def observe(self, resting: bool) -> None:
         for lane in self.racers:

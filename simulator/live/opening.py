@@ -4,20 +4,19 @@ from collections.abc import Callable
 from functools import partial
 from pathlib import Path
 
-from simulator.folders import autosaves
+from simulator.autosaves import latest_run
+from simulator.experiment import Experiment
 from simulator.learners import find_agent
 from simulator.live.driver import Driver
-from simulator.live.keeping import take_notes
+from simulator.live.keeping import lane_of
 from simulator.live.lane import Lane
 from simulator.live.notices import Notice, Offer
-from simulator.live.player import Mode
-from simulator.live.travel import race
+from simulator.live.travel import keep_pins, level_racers, offer_undo
 from simulator.rules.file import is_rule
 from simulator.run import Run
 from simulator.settings import Effect, Values
 from simulator.setup import set_up
 from simulator.storage import is_saved_run
-from simulator.timeline import Timeline
 from simulator.trust import Untrusted
 from simulator.worlds.source import WorldName
 
@@ -41,30 +40,26 @@ def take_up(driver: Driver, note: str, make: Callable[[], Run], racing: bool = F
     try:
         if note:
             driver.publish()
-        lane = Lane(Timeline(make()), driver.workers)
+        experiment = Experiment.around(make())
+        lane = lane_of(experiment, driver.workers)
     finally:
         driver.busy = ""
-    take_notes(lane)
-    if lane.run.steps:
-        lane.pace.hurry()
-    if racing and (rival := driver.lane.rival):
-        replaced, driver.lane.rival = driver.lane, None
-        race(driver, lane, rival)
-        driver.shelf = [each for each in driver.shelf if each is not replaced]
-        return
-    old = next((each for each in driver.shelf if each.name == lane.name), None)
-    driver.take(lane)
-    if old and (old.timeline.end or old.run.log):
-        driver.put_aside = old
-        undo = Offer("Undo", bring_back, "Go back to that run. Later, it is under Compare.")
-        driver.notices.show(Notice("The run before this one is put aside.", (undo,), seconds=8))
+    race = driver.lane if racing and driver.lane.rival else None
+    if race and race.rival:
+        driver.finish_journey()
+        lane.rival = driver.copy_of(race.rival)
+    aside = driver.take(lane, replacing=race)
+    keep_pins(driver, experiment.pins)
+    if aside:
+        what = "race" if aside.rival else "run"
+        offer_undo(driver, aside, f"The {what} before this one is put aside.")
+    level_racers(driver)
 
 
 def bring_back(driver: Driver) -> None:
-    """Swap in the run that a reset or an opened file last replaced."""
-    if old := driver.put_aside:
-        driver.put_aside = next((each for each in driver.shelf if each.name == old.name), None)
-        driver.take(old)
+    """Swap in the run that was last put aside."""
+    if driver.put_aside:
+        driver.take(driver.put_aside)
 
 
 def _seed(driver: Driver) -> int:
@@ -148,15 +143,16 @@ def reset(driver: Driver, seed: int | None = None, changed: Values | None = None
         {name: old.chosen[name] for name in kept} | {**changed},
         racing=True,
     )
+    driver.lane.lesson = old.lesson
     driver.lane.strokes.done = [] if rebuilds else list(old.strokes.done)
     if not driver.lane.rival:
         driver.lane.ghosts = (old.ghost("last run"),) if old.run.episodes else old.ghosts
 
 
 def offer_autosave(driver: Driver) -> None:
-    if kept := autosaves():
-        what = kept[-1].stem.split(" ")[-1].replace("+", " with ")
-        resume = Offer("Resume", partial(open_file, path=kept[-1]), f"Open {kept[-1]}")
+    if latest := latest_run():
+        path, what = latest
+        resume = Offer("Resume", partial(open_file, path=path), f"Open {path}")
         text = f"Your last run ({what}) was saved automatically."
         driver.notices.show(Notice(text, (resume,), seconds=20))
 
@@ -171,7 +167,8 @@ def open_file(driver: Driver, path: Path, trust: bool = False) -> None:
             text = f"{path.name} would run Python code: {untrusted.code}. Do you trust its maker?"
             driver.notices.show(Notice(text, (offer,)))
             return
-        driver.player.start(Mode.PAUSED)
+        driver.pause_at_once()
+        driver.autosaver.opened(driver.lane, path)
         return
     if is_rule(path):
         switch_agent(driver, str(path))

@@ -1,12 +1,11 @@
 """What the learner's thread shows the window. Nothing in it changes afterwards."""
 
 from dataclasses import dataclass
-from typing import Any, NamedTuple
-
-import numpy as np
+from typing import Any
 
 from simulator.estimate import Estimate
 from simulator.evaluation import Verdict
+from simulator.ghost import Ghost
 from simulator.history import Record
 from simulator.inside import Inside
 from simulator.learners.base import AgentKind
@@ -28,17 +27,6 @@ class Pilot:
     slowed: int = 1  # this many times slower than real time
     teaching: bool = False  # whether their steps are the run's own
     scores: tuple[float, ...] = ()
-
-
-class Ghost(NamedTuple):
-    """An earlier run's curve, to draw faintly."""
-
-    name: str
-    record: Record
-    marks: tuple[Mark, ...]
-
-    def same_as(self, other: "Ghost") -> bool:
-        return np.array_equal(self.record.buckets, other.record.buckets)
 
 
 @dataclass(frozen=True, eq=False)

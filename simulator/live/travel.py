@@ -1,5 +1,6 @@
 """Commands that move through a run's past, and that fork it."""
 
+from simulator.ghost import Ghost
 from simulator.live.driver import Driver
 from simulator.live.lane import Lane
 from simulator.live.notices import Notice, Offer
@@ -53,9 +54,11 @@ def fork(driver: Driver) -> None:
         return
     original.practice = None
     copy = driver.copy_of(original)
-    copy.rival = original
     copy.branch()
+    copy.rival = original
+    driver.autosaver.hand_over(original, copy)
     driver.shelf[-1] = copy
+    driver.take(copy)
     driver.player.start(Mode.PAUSED)
     driver.notices.clear()
     driver.notices.say(
@@ -64,33 +67,35 @@ def fork(driver: Driver) -> None:
 
 
 def end_race(driver: Driver, keep_fork: bool) -> None:
-    forked, original = driver.lane, driver.lane.rival
-    if original is None:
+    race = driver.lane
+    if race.rival is None:
         return
-    forked.rival = None
-    kept, dropped = (forked, original) if keep_fork else (original, forked)
-    kept.ghosts = (dropped.ghost("original" if keep_fork else "fork"),)
-    driver.shelf.remove(forked)
-    driver.take(kept)
+    driver.finish_journey()
+    winner, loser = (race, race.rival) if keep_fork else (race.rival, race)
+    kept = driver.copy_of(winner)
+    kept.ghosts, kept.lesson = (loser.ghost("original" if keep_fork else "fork"),), race.lesson
+    kept.strokes = winner.strokes
+    driver.take(kept, replacing=race)
+    offer_undo(driver, race, "The race is over. The other curve stays, faintly.")
 
-    def race_again(driver: Driver) -> None:
-        driver.shelf = [lane for lane in driver.shelf if lane is not kept]
-        race(driver, forked, original)
 
-    undo = Offer("Undo", race_again, "Bring the other run back.")
-    driver.notices.show(
-        Notice("The race is over. The other curve stays, faintly.", (undo,), seconds=10)
+def offer_undo(driver: Driver, aside: Lane, text: str) -> None:
+    undo = Offer(
+        "Undo", lambda driver: driver.take(aside), "Bring it back. Later, it is under Compare."
     )
+    driver.notices.show(Notice(text, (undo,), seconds=10))
 
 
-def race(driver: Driver, lane: Lane, rival: Lane) -> None:
-    """Put two runs side by side, at the earlier one's step."""
-    lane.rival, lane.ghosts, mode = rival, (), driver.player.mode
-    driver.take(lane)
-    driver.travel(
-        min(lane.run.steps, rival.run.steps),
-        mode=Mode.PAUSED if mode is Mode.PAUSED else Mode.PLAYING,
-    )
+def level_racers(driver: Driver) -> None:
+    """Put both at the earlier one's step."""
+    steps = {lane.run.steps for lane in driver.lane.racers}
+    if len(steps) > 1:
+        driver.travel(min(steps), mode=driver.player.mode)
+
+
+def keep_pins(driver: Driver, pins: tuple[Ghost, ...]) -> None:
+    others = (each for each in driver.pins_of(driver.lane) if not any(map(each.same_as, pins)))
+    driver.pins[driver.lane.run.setup.world_name] = (*others, *pins)[-MOST_PINS:]
 
 
 def pin(driver: Driver) -> None:
@@ -101,9 +106,7 @@ def pin(driver: Driver) -> None:
         for name, value in lane.chosen.items()
     )
     name = ", ".join([setup.agent.title, *values, f"seed {setup.seed}"])
-    driver.pins[setup.world_name] = (*driver.pins.get(setup.world_name, ()), lane.ghost(name))[
-        -MOST_PINS:
-    ]
+    keep_pins(driver, (lane.ghost(name),))
     driver.notices.say(f"Pinned the curve of {name}.")
 
 

@@ -1,6 +1,7 @@
 """Opening the window, or saying why it cannot open."""
 
 import os
+import signal
 import sys
 from pathlib import Path
 
@@ -11,6 +12,7 @@ from simulator.live.notices import Notice
 from simulator.live.session import Session
 from simulator.run import Run
 from simulator.setup import Setup
+from simulator.signals import STOP_SIGNALS
 
 # A thread that wants the GIL waits this long for it. Python's 5 ms would be most of a frame.
 SWITCH_SECONDS = 0.0005
@@ -50,6 +52,8 @@ def launch(
     elif not app.preferences.welcomed:
         app.preferences.welcomed = True
         session.send(_welcome)
+    for each in STOP_SIGNALS:  # so that the window autosaves, as when it is closed
+        signal.signal(each, lambda *_: setattr(app, "running", False))
     try:
         app.run()
     finally:

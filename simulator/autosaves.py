@@ -1,0 +1,62 @@
+"""The folder of autosaves: what its files are called, which one to resume, and which may go."""
+
+import re
+import secrets
+from collections.abc import Collection
+from contextlib import suppress
+from enum import StrEnum
+from pathlib import Path
+
+from simulator.folders import autosave_folder, autosaves, time_stamp
+from simulator.storage import SUFFIX
+
+MOST_OF_EACH_MINOR = 30
+MOST_BYTES = 2**30
+_NAME = re.compile(r"\S+ \S+ (?P<what>\S+\+\S+)(?: \((?P<minor>[a-z ]+)\))?")
+
+
+class Minor(StrEnum):
+    """Kinds of autosave that hold little work. They are many, so they push out only their like."""
+
+    WATCHED = "only watched"
+    SHORT = "short"
+    DROPPED = "a few dropped steps"
+
+
+def new_stamp() -> str:
+    """Unlike any other, also in another window."""
+    return f"{time_stamp()}-{secrets.token_hex(2)}"
+
+
+def autosave_path(stamp: str, world: str, agent: str, minor: Minor | None) -> Path:
+    what = "+".join(re.sub(r"[^\w.-]+", "-", name[:40]) for name in (Path(world).name, agent))
+    return autosave_folder() / f"{stamp} {what}{f' ({minor})' if minor else ''}{SUFFIX}"
+
+
+def _minor(path: Path) -> str | None:
+    name = _NAME.fullmatch(path.stem)
+    return name["minor"] if name else None
+
+
+def latest_run() -> tuple[Path, str] | None:
+    """The one to offer at launch, and its world and agent in words."""
+    for path in reversed(autosaves()):
+        if (name := _NAME.fullmatch(path.stem)) and name["minor"] in (None, Minor.SHORT):
+            return path, name["what"].replace("+", " with ")
+    return None
+
+
+def tidy(in_use: Collection[Path]) -> None:
+    """Delete old minor autosaves, and the oldest of all once the folder is very large."""
+    newest_first, total = autosaves()[::-1], 0
+    seen = dict.fromkeys(map(str, Minor), 0)
+    for path in newest_first:
+        with suppress(OSError):  # another window may be tidying too
+            size, minor = path.stat().st_size, _minor(path)
+            if minor in seen:
+                seen[minor] += 1
+            surplus = total > MOST_BYTES or seen.get(minor or "", 0) > MOST_OF_EACH_MINOR
+            if surplus and path not in in_use:
+                path.unlink()
+            else:
+                total += size
