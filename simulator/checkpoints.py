@@ -79,13 +79,10 @@ class Checkpoint:
         run.check()
 
     def is_state_of(self, run: Stepper) -> bool:
-        """To the last bit."""
+        """Whether it has learned, earned and drawn the same, to the last bit."""
         ours, theirs = self.moment, Checkpoint.of(run, self)
-        return (
-            (ours.progress, ours.rng) == (theirs.moment.progress, theirs.moment.rng)
-            and np.array_equal(ours.state, theirs.moment.state)
-            and all(self.arrays[name] == packed for name, packed in theirs.arrays.items())
-        )
+        same = all(self.arrays[name] == packed for name, packed in theirs.arrays.items())
+        return same and (ours.progress, ours.rng) == (theirs.moment.progress, theirs.moment.rng)
 
     def could_follow(self, run: Stepper) -> bool:
         """False if the run's latest episode is on record here, and went differently."""

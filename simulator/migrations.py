@@ -5,14 +5,15 @@ from simulator.settings import Values
 
 def _from_format_1(data: Values) -> Values:
     """It held one run, at its furthest step."""
-    nothing_more = {
+    return {
+        **data,
+        "position": data["progress"]["steps"],
         "checkpoints": [],
         "faint_curves": [],
-        "rival": None,
         "pins": [],
+        "rival": None,
         "lesson": None,
     }
-    return {**data, **nothing_more, "position": data["progress"]["steps"]}
 
 
 MIGRATIONS = (_from_format_1,)

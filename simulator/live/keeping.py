@@ -19,7 +19,8 @@ def saved_experiment(lane: Lane, pins: tuple[Ghost, ...]) -> SavedExperiment:
     lane.run.world.insist("save")
     run = _saved_run(lane, set())
     # Racers can go back together only to steps that both have stored.
-    rival = lane.rival and _saved_run(lane.rival, {each.step for each in run.checkpoints})
+    steps = {each.step for each in run.checkpoints}
+    rival = _saved_run(lane.rival, steps) if lane.rival else None
     return SavedExperiment(run, rival, pins, lane.lesson)
 
 
