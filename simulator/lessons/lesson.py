@@ -187,7 +187,8 @@ def code_in(lesson: Lesson) -> list[str]:
 def _code_on(page: Page) -> list[str]:
     name = str(page.start.get("world", ""))
     world = {"name": name, "kind": KIND if name.lower().startswith(PREFIX) else ""}
-    return [each for agent in page.agents for each in code_named({"agent": agent, "world": world})]
+    original, fork = ({"agent": agent, "world": world} for agent in page.agents)
+    return code_named(original | {"rival": fork})
 
 
 def with_its_files(lesson: Lesson) -> Lesson:

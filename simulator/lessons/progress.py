@@ -73,7 +73,7 @@ def _take_back_what_does_not_count(driver: Driver, bookmark: Bookmark) -> None:
         counted = min(departures.steps_as_asked(lane, bookmark), bookmark.last_step)
     if lane.run.steps > counted and "rewind" not in lane.run.world.cannot:
         driver.travel(counted)
-        if not driver.journey:
+        if not driver.journey and lane.run.steps == counted:
             driver.branch()
         if not bookmark.trying or counted < bookmark.last_step:
             driver.notices.say(f"{_what_comes_first(bookmark)}, so that step was taken back.", 8)
