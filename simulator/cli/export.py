@@ -12,6 +12,7 @@ from simulator.axis import AXES
 from simulator.cli.options import json_option, trust_option
 from simulator.cli.output import print_json
 from simulator.errors import QscopeError
+from simulator.experiment import read_experiment
 from simulator.export.kinds import (
     FIGURE,
     TABLE,
@@ -23,8 +24,6 @@ from simulator.export.kinds import (
 )
 from simulator.export.subject import Subject
 from simulator.files import check_writable, keep_earlier, kept_note
-from simulator.run import Run
-from simulator.timeline import Timeline
 
 
 @click.command()
@@ -64,7 +63,10 @@ def export(
     if axis and kind.name != "curves":
         raise QscopeError(f"--axis is for the learning curve (--what curves), not '{kind.name}'")
     check_writable(out)
-    subject = Subject({"": Timeline(Run.load(file, trust))}, (), axis == "episodes")
+    experiment = read_experiment(file, trust)
+    if not from_window:
+        experiment = experiment.at_furthest()
+    subject = Subject(experiment.timelines, experiment.pins, axis == "episodes")
     check_applies(kind, subject)
     kept = None if from_window else keep_earlier(out)
     with _reporting(progress) as report:

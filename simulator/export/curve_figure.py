@@ -27,10 +27,12 @@ from simulator.curves import (
     stretches,
     target_of,
 )
+from simulator.experiment import FORK, ORIGINAL
 from simulator.export.heading import details_of, racer_names, title_of, world_of
 from simulator.export.kinds import Report
-from simulator.export.subject import Pin, Subject
+from simulator.export.subject import Subject
 from simulator.figures import COLOURS, DIM, INK, add_heading, report_figure, steps_along
+from simulator.ghost import Ghost
 from simulator.notes import read_notes
 from simulator.run import Run
 from simulator.truth import solve
@@ -38,7 +40,7 @@ from simulator.words import compact
 from simulator.worlds.finite import FiniteWorld
 
 BLUE, ORANGE, GREEN = COLOURS[:3]
-RACER_COLOURS = {"": BLUE, "original": ORANGE, "fork": BLUE}
+RACER_COLOURS = {"": BLUE, ORIGINAL: ORANGE, FORK: BLUE}
 PIN_COLOURS = (COLOURS[3], "#8a93a5", COLOURS[4], COLOURS[5], "#7a5c4b", "#9a6bff")
 DISTANCE = "distance from Q*"
 ARROWHEAD: dict[str, Any] = {"marker": "v", "linestyle": "", "markersize": 4, "markeredgewidth": 0}
@@ -84,10 +86,12 @@ def write_curves(subject: Subject, path: Path, report: Report) -> list[str]:
     racers = [
         _racer(name, each, axis_by_name[name], measure, span, log) for name, each in runs.items()
     ]
+    # A curve that was pinned just now would lie hidden under the run's own.
+    present = [Ghost(name, each.record, each.marks) for name, each in runs.items()]
     pinned = [
         _Pinned(pin.name, axis, stretches(pin.record, pin.marks, measure, span, log, axis))
         for pin, axis in pins
-        if not any(_is_of(pin, each) for each in runs.values())
+        if not any(map(pin.same_as, present))
     ]
 
     measured = [racer for racer in racers if len(racer.distances)]
@@ -134,17 +138,12 @@ def _racer(name: str, run: Run, axis: Axis, measure: Measure, span: Span, log: b
     return _Racer(name, run, axis, own, greedy, distances[distances[:, 0] <= run.steps])
 
 
-def _is_of(pin: Pin, run: Run) -> bool:
-    """Whether it was pinned just now, and so would lie hidden under the run's own curve."""
-    return np.array_equal(pin.record.buckets, run.record.buckets)
-
-
 def _heading(runs: dict[str, Run]) -> tuple[str, str]:
     if "" in runs:
         return title_of(runs[""]), details_of(runs[""])
     agents = " against ".join(dict.fromkeys(run.setup.agent.title for run in runs.values()))
     details = (details_of(run, lead=f"{name.capitalize()}: ") for name, run in runs.items())
-    return f"A race on {world_of(runs['fork'])}: {agents}", "\n".join(details)
+    return f"A race on {world_of(runs[FORK])}: {agents}", "\n".join(details)
 
 
 def _draw_measure(
@@ -217,7 +216,7 @@ def _draw_racer(axes: Axes, racer: _Racer, about: str, measure: Measure) -> bool
         axes.plot(place(steps), values, "o-", label=label, color=ink, ms=3, lw=0.7, zorder=2.5)
     if len(below):
         # The racers get a row each, so that neither hides the other.
-        height = np.full(len(below), 0.04 if racer.name == "original" else 0.015)
+        height = np.full(len(below), 0.04 if racer.name == ORIGINAL else 0.015)
         axes.plot(
             place(below), height, color=colour if racer.name else DIM,
             transform=axes.get_xaxis_transform(), **ARROWHEAD,

@@ -1,26 +1,15 @@
 """What is exported: one run, or both sides of a race."""
 
-from collections.abc import Sequence
-from typing import NamedTuple, Protocol
+from typing import NamedTuple
 
-from simulator.history import Record
-from simulator.marks import Mark
+from simulator.ghost import Ghost
 from simulator.run import Run
 from simulator.timeline import Timeline
 
 
-class Pin(Protocol):
-    @property
-    def name(self) -> str: ...
-    @property
-    def record(self) -> Record: ...
-    @property
-    def marks(self) -> tuple[Mark, ...]: ...
-
-
 class Subject(NamedTuple):
     timelines: dict[str, Timeline]  # by the racer's name, which for a single run is ""
-    pins: Sequence[Pin] = ()
+    pins: tuple[Ghost, ...] = ()
     by_episode: bool = False  # for the learning curve
 
     @property
