@@ -19,10 +19,9 @@ from simulator.evaluation import judge
 from simulator.export.gif import together, write_gif
 from simulator.export.kinds import KINDS
 from simulator.export.shades import Shades
-from simulator.export.steps import steps_table
 from simulator.history import NEWEST
 from simulator.notes import notes_of
-from simulator.timeline import Timeline
+from simulator.ui import film
 
 
 def trained(world, steps, agent=None, **settings):
@@ -59,8 +58,8 @@ def words_of(path):
 
 
 def frames_of(path):
-    with Image.open(path) as film:
-        frames = ImageSequence.Iterator(film)
+    with Image.open(path) as image:
+        frames = ImageSequence.Iterator(image)
         return [(np.asarray(each.convert("RGB")), each.info["duration"]) for each in frames]
 
 
@@ -137,20 +136,31 @@ def test_steps_of_an_unfinished_episode(export):
     assert column(rows_of(path), "step") == [1, 2, 3, 4, 5] and "No episode has" in notes[0]
 
 
-def test_a_replay_that_goes_astray_says_so():
+def test_a_run_that_does_not_replay_is_filmed_by_its_stored_states(export, capsys, monkeypatch):
     run = Run("gridworld", step_reward=-0.1)
     run.learner.rng.random(9)  # which no log records
     run.train(episodes=4)
-    table = steps_table(Timeline(run), lambda share: None)
-    assert list(table.rows) and "did not arrive" in table.notes[0]
+    shown, still = {}, film._Studio.still
+
+    def record(studio, caption, seconds):
+        shown[caption] = studio._lane.run.learner.table.q.copy()
+        return still(studio, caption, seconds)
+
+    monkeypatch.setattr(film._Studio, "still", record)
+    export(run, "out.gif", "learning")
+    assert np.array_equal(shown[f"Step {run.steps} of {run.steps}"], run.learner.table.q)
+    assert list(shown) == [f"Step {step} of {run.steps}" for step in (0, run.steps)]
+    with pytest.raises(SystemExit):
+        export(run, "out.csv", "steps")
+    assert "cannot be taken again here" in capsys.readouterr().err
 
 
-def test_curves_name_the_run_and_show_its_notes(export):
+def test_curves_name_the_run_and_show_its_notes(export, monkeypatch):
     run = trained("gridworld", 500)
     run.set(gamma=0.5)
     run.advance(500)
     verdict = judge(run.world, run.learner.estimate(), 0.5, 0, run.steps)
-    run.notes = {"verdicts": [verdict._asdict()], "distances": [[0, 1], [1000, 0.2]]}
+    monkeypatch.setattr(Run, "notes", notes_of([verdict], np.array([[0, 1], [1000, 0.2]])))
     words = "\n".join(words_of(export(run, "out.svg")[0]))
     for expected in (
         "Q-learning on gridworld", "γ = 0.5", "seed 3", "γ 0.9 → 0.5", "greedy policy",
@@ -190,10 +200,10 @@ def test_gif_frames_come_back_as_written(tmp_path):
 
 
 def test_the_shorter_of_two_films_keeps_its_last_frame():
-    def film(*frames):
+    def film_of(*frames):
         return [(np.full((1, 1, 3), shade), seconds) for shade, seconds in frames]
 
-    both = together([film((1, 0.04), (2, 2)), film((3, 0.04), (4, 0.04), (5, 2))])
+    both = together([film_of((1, 0.04), (2, 2)), film_of((3, 0.04), (4, 0.04), (5, 2))])
     found = [(pixels[0, :, 0].tolist(), seconds) for pixels, seconds in both]
     assert found == [([1, 3], 0.04), ([2, 4], 0.04), ([2, 5], 2)]
 
@@ -270,13 +280,13 @@ def with_tests(run, steps, gap):
     for _ in range(steps // gap):
         run.advance(gap)
         verdicts.append(judge(run.world, run.learner.estimate(), 1, 0, run.steps))
-    run.notes = notes_of(verdicts, np.zeros((0, 2)))
     return verdicts
 
 
-def test_the_cliffs_curve_by_episode(export, figures):
+def test_the_cliffs_curve_by_episode(export, figures, monkeypatch):
     run = Run("gridworld:cliff", "sarsa", epsilon=0.1, alpha=0.5)
     verdicts = with_tests(run, 6000, 250)
+    monkeypatch.setattr(Run, "notes", notes_of(verdicts, np.zeros((0, 2))))
     run.set(alpha=0.1)
     marked = run.episodes
     run.train(episodes=20)

@@ -8,9 +8,8 @@ import numpy as np
 
 from simulator.errors import LearningStopped
 from simulator.export.kinds import Report
-from simulator.export.replay import DRIFTED, Replay
+from simulator.export.replay import Replay
 from simulator.export.table import Table
-from simulator.history import END_STEP, TOTAL
 from simulator.timeline import Timeline
 from simulator.worlds.base import World
 from simulator.worlds.continuous import ContinuousWorld
@@ -21,17 +20,16 @@ def steps_table(timeline: Timeline, report: Report) -> Table:
     if run.setup.agent.plans:  # in a race against one that acts
         return Table([], [], ["A planner takes no steps in the world, so it has no rows."])
     if run.episodes:
-        episode = run.record.episodes[-1]
-        last, length, total = int(episode[END_STEP]), run.last_length, episode[TOTAL]
+        last, length = run.record.last_step, run.last_length
         notes = []
     else:
-        last, length, total = run.steps, run.progress.length, run.progress.total
+        last, length = run.steps, run.progress.length
         notes = [f"No episode has finished, so these are the {length:,} steps of the one begun."]
     replay = Replay(run, last, report)
+    replay.timeline.set_out_for(last - length)
     replay.go_to(last - length)
 
     def rows() -> Iterator[list[object]]:
-        replayed, aligned = 0.0, replay.run.progress.length == 0
         for number in range(last - length + 1, last + 1):
             # A copy, since an edit that follows the step may renumber the states.
             world, episode = copy(replay.run.world), replay.run.episodes + 1
@@ -40,7 +38,6 @@ def steps_table(timeline: Timeline, report: Report) -> Table:
             except LearningStopped as error:
                 notes.append(f"The rows end where {error}")
                 return
-            replayed += step.reward
             report(number / last)
             index = step.action_index
             action = step.action[0] if index is None else world.actions[index].name
@@ -49,8 +46,6 @@ def steps_table(timeline: Timeline, report: Report) -> Table:
                 step.choice, step.reward, *step.terms, *_cells(world, step.next_state),
                 step.terminated, step.truncated, step.old, step.target, step.td_error, step.new,
             ]  # fmt: skip
-        if length and not (aligned and replayed == total and replay.run.episodes == run.episodes):
-            notes.append(DRIFTED.format(f"return of {total:g}"))
 
     return Table(_header(run.world), rows(), notes)
 

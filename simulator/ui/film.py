@@ -14,7 +14,7 @@ from agents.rule import Array
 from simulator.export.gif import Frame, together, write_gif
 from simulator.export.heading import racer_names, title_of
 from simulator.export.kinds import Report, shared_among
-from simulator.export.replay import DRIFTED, Replay
+from simulator.export.replay import Replay
 from simulator.export.subject import Subject, gathered
 from simulator.live.jobs import Workers
 from simulator.live.lane import Lane
@@ -70,8 +70,8 @@ def film_learning(subject: Subject, path: Path, report: Report) -> list[str]:
 
     def scene(name: str, stop: int) -> Iterator[Frame]:
         studio, end, last = studios[name], runs[name].steps, stop == stops[-1]
-        replays[name].go_to(min(stop, end))
-        caption = f"Step {min(stop, end):,} of {end:,}"
+        step = _go_near(replays[name], min(stop, end))
+        caption = f"Step {step:,} of {end:,}"
         if clips:
             caption += f", at {CLIP_SPEED}× speed"
             seconds = CLIP_SECONDS + LAST_SECONDS * last
@@ -86,11 +86,18 @@ def film_learning(subject: Subject, path: Path, report: Report) -> list[str]:
 
     with _studios(subject, {name: each.timeline for name, each in replays.items()}) as studios:
         write_gif(path, frames())
-    arrived = {
-        name: np.array_equal(replays[name].run.record.episodes, run.record.episodes)
-        for name, run in runs.items()
-    }
-    return gathered({name: [] if arrived[name] else [DRIFTED.format("returns")] for name in runs})
+    return []
+
+
+def _go_near(replay: Replay, step: int) -> int:
+    """To that step, or to the next stored one where the run does not replay. Returns which."""
+    timeline = replay.timeline
+    if step > timeline.run.steps:
+        if not timeline.reaches(step) and (around := timeline.stored_around(step)):
+            step = around[1].step
+        timeline.set_out_for(step)
+        replay.go_to(step)
+    return timeline.run.steps
 
 
 @contextmanager
