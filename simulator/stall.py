@@ -44,7 +44,7 @@ def diagnose(run: Run, truth: Truth, worst: Distance, tries: Array) -> Stall | N
         return None  # every cause below takes for granted that the rule is right
     pair = f"{world.place_name(worst.state)} {world.actions[worst.action].name}"
     is_table, count = agent.family == "table", tries[worst.state, worst.action]
-    is_random = bool((world.model.probability.max(axis=2) < 1).any())
+    is_random = _is_random(truth)
     by_visits = settings["alpha_schedule"] == "visits"
     unlearned = is_table and not by_visits and count * settings["alpha"] < FORGETTING
     seldom = count < RARE * np.mean(tries[truth.judged])
@@ -52,20 +52,21 @@ def diagnose(run: Run, truth: Truth, worst: Distance, tries: Array) -> Stall | N
         cause = f"Stalled: α is too small to move {pair}."
         return Stall(worst, cause, "Raise α", "Hold α at 0.1.", {"alpha": 0.1})
     untried = count < FEW or (unlearned and count < MANY)
-    if agent.on_policy and not untried and _is_the_cost_of_exploring(run, truth, worst):
+    if agent.on_policy and not untried and _is_the_cost_of_exploring(run, truth, worst, tries):
         cause = f"{agent.title} values its own exploring, so it differs from Q* at {pair}."
         if settings["epsilon"] <= 0.01:
             return Stall(worst, cause)
         tip = "Hold ε at 0.01, so that its policy is nearly greedy."
         return Stall(worst, cause, "Lower ε", tip, {"epsilon": 0.01})
-    if untried or seldom or unlearned:
+    # A network favours what it sees most. A table needs only enough tries of each pair.
+    if untried or (seldom and (unlearned or count < MANY or not is_table)):
         visits = run.learner.estimate(frozen=False).visits([worst.state])
         never = visits is not None and not visits[0, worst.action]
         cause = f"Stalled: {pair} {'has never been' if never else 'is rarely'} tried."
         stall = _explore_all(run, worst, cause)
         if stall.remedy or untried:
             return stall
-    elif is_table and not is_random and not agent.on_policy:
+    elif is_table and not (is_random or unlearned or agent.on_policy):
         # Here a pair that is often tried is as right as the values that it reads.
         return _explore_all(run, worst, f"Stalled: what follows {pair} is rarely tried.")
     if settings["alpha_schedule"] in FALLING and settings["alpha"] > settings["alpha_end"]:
@@ -81,18 +82,26 @@ def diagnose(run: Run, truth: Truth, worst: Distance, tries: Array) -> Stall | N
     return None
 
 
-def _is_the_cost_of_exploring(run: Run, truth: Truth, worst: Distance) -> bool:
-    """Whether the exact value of its ε-greedy policy accounts for most of the error."""
+def _is_the_cost_of_exploring(run: Run, truth: Truth, worst: Distance, tries: Array) -> bool:
+    """Whether random moves account for the error, on average or by the luck of the latest ones."""
     from simulator import exact  # scipy is slow to load
 
-    model, settings, pair = truth.world.model, run.settings, (worst.state, worst.action)
+    model, pair = truth.world.model, (worst.state, worst.action)
+    epsilon, gamma = run.settings["epsilon"], run.settings["gamma"]
     q = run.learner.estimate(frozen=False).q(np.arange(model.size))
-    if not settings["epsilon"] or q[pair] > truth.q[pair]:
+    if not epsilon or q[pair] > truth.q[pair]:
         return False
-    policy = action_probabilities(q, settings["epsilon"])
-    values = exact.policy_values(model, policy, settings["gamma"])
-    exploring = exact.backup(model, values, settings["gamma"])[pair]
-    return bool(truth.q[pair] - exploring > worst.size / 2)
+    values = exact.policy_values(model, action_probabilities(truth.best, epsilon), gamma)
+    if truth.q[pair] - exact.backup(model, values, gamma)[pair] > worst.size / 2:
+        return True
+    # Where moves are sure, only a random a′ keeps a well-tried value from its mean target.
+    targets = exact.backup(model, (action_probabilities(q, epsilon) * q).sum(axis=1), gamma)
+    luck = np.abs(q - targets)[tries >= FEW].max(initial=0)
+    return bool(tries[pair] >= MANY and not _is_random(truth) and luck > worst.size / 4)
+
+
+def _is_random(truth: Truth) -> bool:
+    return bool((truth.world.model.probability.max(axis=2) < 1).any())
 
 
 def _explore_all(run: Run, worst: Distance, cause: str) -> Stall:

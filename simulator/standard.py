@@ -21,6 +21,7 @@ from simulator.worlds.model import Model
 LEAST_STAKE = 0.2
 # Above this γ, the usual reward for ever is so large that taking it away would cost digits.
 FAR_SIGHTED = 0.9999
+SPARE_STEPS = 50  # that a policy may wander for, besides one for each state
 TOO_SMALL = 1e-250  # for the solver to tell from 0
 
 _latest: tuple["Standard", ...] = ()
@@ -68,9 +69,9 @@ class Standard:
         return max(abs(best), LEAST_STAKE * total if math.isfinite(total) else 0)
 
     def _arrives(self, policy: Array) -> bool:
-        """From each start: in twice the steps of the quickest best policy, and one for each state.
+        """From each start: in twice the steps of the quickest best policy, and some to spare.
 
-        Arriving is valued at 1, under a discount so mild that a step for each state costs the
+        Arriving is valued at 1, under a discount so mild that the spare steps cost the
         tolerance. Twice the steps is then the square of the value.
         """
         nothing_to_gain = not (self._extra.reward[self._possible] > 0).any()
@@ -82,7 +83,7 @@ class Standard:
 
     @property
     def _patience(self) -> float:
-        return float((1 - TOLERANCE) ** (1 / self._reachable.sum()))
+        return float((1 - TOLERANCE) ** (1 / (self._reachable.sum() + SPARE_STEPS)))
 
     @cached_property
     def _best_arrival(self) -> Array:

@@ -40,6 +40,7 @@ class Truth:
     judged: Array  # the pairs that an agent can come to try, and that have a finite value
     best_return: float  # expected, from where training starts
     can_end: bool
+    partly_infinite: bool  # whether some pair that an agent can try is left out of `judged`
 
     @cached_property
     def size(self) -> float:
@@ -82,7 +83,8 @@ def solve(world: FiniteWorld, gamma: float) -> Truth:
     can_end = bool((model.terminated & (model.probability > 0))[reachable].any())
     judged = reachable[:, None] & np.isfinite(q)
     best_return = model._replace(starts=model.openings).start_value(q.max(axis=1))
-    return Truth(world, q, best_actions(q, TIE_TOLERANCE), judged, best_return, can_end)
+    best, infinite = best_actions(q, TIE_TOLERANCE), not judged[reachable].all()
+    return Truth(world, q, best, judged, best_return, can_end, infinite)
 
 
 def reachable_states(model: Model) -> Array:

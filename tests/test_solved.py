@@ -100,6 +100,13 @@ def test_a_detour_counts_though_the_return_hardly_shows_it(gamma):
     assert not verdict.solved and not verdict.lost
 
 
+@pytest.mark.parametrize(("name", "solved"), [("rover", True), ("gridworld:four-rooms", False)])
+def test_where_time_costs_nothing_a_short_ramble_passes_and_a_long_one_does_not(name, solved):
+    run = Run(name, "value-iteration", gamma=1)
+    run.train(episodes=100)
+    assert run.solved() is solved
+
+
 def test_a_cliff_walk_that_times_out_is_not_solved():
     run, arrived = Run("gridworld:cliff", gamma=0.5), []
     for _ in range(30):

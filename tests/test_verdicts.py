@@ -138,6 +138,15 @@ def test_each_side_of_a_race_has_its_own_verdict(open_window):
     window.press("f")
     window.enter("step_reward", 1)
     window.until(lambda: "✓ Solved Original Not solved Fork" in window.text())
+    # A loop now pays for ever, and no table is a finite distance from that.
+    window.until(lambda: "where finite" in window.text())
+
+
+def test_the_badges_of_a_race_fit_in_the_smallest_window(open_window):
+    window = open_window("gridworld:cliff", size=(960, 540))
+    window.press("f")
+    window.until(lambda: window.ui.find("solved Fork"))
+    assert window.ui.find("solved Fork").rect.right < window.ui.find("Lessons").rect.left
 
 
 def diagnosis(run, state, action):
@@ -162,6 +171,25 @@ def test_exploring_is_blamed_only_where_the_pair_is_well_tried(world, agent):
             assert estimate.values[pair] < truth.q[pair]
         causes[pair] = stall and stall.remedy
     assert {"Lower ε", "Explore all"} <= set(causes.values())
+
+
+def test_sarsas_stall_on_the_cliff_is_put_down_to_its_exploring_once_all_is_well_tried():
+    run = Run("gridworld:cliff", "sarsa", epsilon=0.1, random_starts=True)
+    truth, remedies = solve(run.world, 1), []
+    run.train(10_000_000)
+    for _ in range(20):
+        run.train(10_000)
+        stall = diagnosis(run, *truth.distance(run.learner.estimate())[1:])
+        remedies.append(stall and stall.remedy)
+    assert remedies.count("Lower ε") >= 18
+
+
+def test_exploring_is_not_blamed_for_a_reward_that_was_never_found(tmp_path):
+    (path := tmp_path / "far.txt").write_text("S....G")
+    run = Run(path, "sarsa", epsilon=0.1, max_steps=3)
+    run.train(20_000)
+    assert run.learner.estimate().counts[0, 1] > 1000
+    assert diagnosis(run, 0, 1) is None
 
 
 def test_a_pair_that_is_tried_all_the_time_is_not_called_rare():

@@ -46,8 +46,9 @@ def draw_distance(context: Context, rect: FRect) -> str:
         plot.curve(steps, sizes, theme.error, 2)
     size, scale = check.distances[-1, 1], check.truth.size
     share = f", {brief(100 * size / scale, 2)}% of the largest |Q*|" if scale else ""
-    tip = (
-        f"The largest |Q − Q*| over every pair that the agent can reach: now {brief(size)}{share}."
-    )
+    pairs = "every pair that the agent can reach"
+    pairs += " and whose Q* is finite" if check.truth.partly_infinite else ""
+    tip = f"The largest |Q − Q*| over {pairs}: now {brief(size)}{share}."
     context.ui.add(Spot("distance", plot.area, f"{tip} {check.truth.caveat}".strip()))
-    return brief(size) if size > scale * 1e-6 else "0"
+    figure = brief(size) if size > scale * 1e-6 else "0"
+    return f"{figure} where finite" if check.truth.partly_infinite else figure

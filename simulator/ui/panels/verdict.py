@@ -60,6 +60,7 @@ def _draw_badge(context: Context, run: RunView, badge: FRect, side: str) -> None
         text, footnote = "Testing…", side or f"{outcome} at {compact(verdict.step)}"
         latest = f"Training has moved on since the last test {outcome}: {_figure(run, verdict)}."
     badge = badge.inflate(0, 10 if footnote else 0)
+    badge.width = max(WIDTH, canvas.width(footnote, SMALL.sized(10)) + 24)
     canvas.box(badge, mix(theme.panel, ink, 0.16), 13)
     canvas.text(
         text, (badge.centerx, badge.centery - 7 * bool(footnote)), LABEL.sized(13), ink, "centre"
