@@ -2,6 +2,7 @@
 
 import re
 import secrets
+from collections import Counter
 from collections.abc import Collection
 from contextlib import suppress
 from enum import StrEnum
@@ -12,7 +13,6 @@ from simulator.storage import SUFFIX
 
 MOST_OF_EACH_MINOR = 30
 MOST_BYTES = 2**30
-_NAME = re.compile(r"\S+ \S+ (?P<what>\S+\+\S+)(?: \((?P<minor>[a-z ]+)\))?")
 
 
 class Minor(StrEnum):
@@ -21,6 +21,9 @@ class Minor(StrEnum):
     WATCHED = "only watched"
     SHORT = "short"
     DROPPED = "a few dropped steps"
+
+
+_NAME = re.compile(rf"\S+ \S+ (?P<what>\S+\+\S+)(?: \((?P<minor>{'|'.join(Minor)})\))?")
 
 
 def new_stamp() -> str:
@@ -33,11 +36,6 @@ def autosave_path(stamp: str, world: str, agent: str, minor: Minor | None) -> Pa
     return autosave_folder() / f"{stamp} {what}{f' ({minor})' if minor else ''}{SUFFIX}"
 
 
-def _minor(path: Path) -> str | None:
-    name = _NAME.fullmatch(path.stem)
-    return name["minor"] if name else None
-
-
 def latest_run() -> tuple[Path, str] | None:
     """The one to offer at launch, and its world and agent in words."""
     for path in reversed(autosaves()):
@@ -48,15 +46,15 @@ def latest_run() -> tuple[Path, str] | None:
 
 def tidy(in_use: Collection[Path]) -> None:
     """Delete old minor autosaves, and the oldest of all once the folder is very large."""
-    newest_first, total = autosaves()[::-1], 0
-    seen = dict.fromkeys(map(str, Minor), 0)
-    for path in newest_first:
+    counts, sizes = Counter[str | None](), Counter[bool]()
+    for path in reversed(autosaves()):
         with suppress(OSError):  # another window may be tidying too
-            size, minor = path.stat().st_size, _minor(path)
-            if minor in seen:
-                seen[minor] += 1
-            surplus = total > MOST_BYTES or seen.get(minor or "", 0) > MOST_OF_EACH_MINOR
+            name = _NAME.fullmatch(path.stem)
+            # Copies of replaced files have room of their own, since a script can make many.
+            minor, is_copy = name["minor"] if name else None, name is None
+            counts[minor] += 1
+            surplus = sizes[is_copy] > MOST_BYTES or (minor and counts[minor] > MOST_OF_EACH_MINOR)
             if surplus and path not in in_use:
                 path.unlink()
             else:
-                total += size
+                sizes[is_copy] += path.stat().st_size

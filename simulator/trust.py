@@ -26,7 +26,7 @@ class Untrusted(QscopeError):
 def code_named(description: Values) -> list[str]:
     """Each piece of code that opening a saved description would import or run, in words."""
     code = []
-    for run in filter(None, (description, description["rival"])):
+    for run in filter(None, (description, description.get("rival"))):
         if is_rule(run["agent"]):
             code.append(f"the rule {run['agent']!r}")
         world = run["world"]

@@ -16,6 +16,7 @@ from processes import ROOT, output_of
 from simulator import QscopeError, Run, storage
 from simulator.cli import qscope
 from simulator.migrations import FORMAT
+from simulator.timeline import Timeline
 from simulator.worlds.gridmap import Cell
 
 TABLES = {"trace_decay": 0.5, "planning_steps": 2}
@@ -34,6 +35,12 @@ CASES = [
     ("lander:windy", "dqn", {"recipe": "online"}),
     ("gridworld:random-maze", "q-learning", {"maze_rows": 9}),
 ]  # fmt: skip
+
+
+def go_to(line, step):
+    line.set_out_for(step)
+    while line.run.steps < step:
+        line.approach(step, 97)
 
 
 def meddle(run):
@@ -150,6 +157,8 @@ def test_each_kind_of_wrong_file_is_named(sound, tmp_path):
     newer = json.dumps(description(sound) | {"qscope_format": 99})
     assert "newer Qscope" in refusal(rewritten(sound, {"run.json": newer}))
     assert "over 32 MB" in refusal(rewritten(sound, {"run.json": " " * 2**25 + "{}"}))
+    no_action = json.dumps(description(sound) | {"log": [[3, "act", []]]})
+    assert "damaged" in refusal(rewritten(sound, {"run.json": no_action}))
     assert "damaged" in refusal(rewritten(sound, {"q.npy": npy(np.zeros((10**6, 4)))}))
     assert "damaged" in refusal(rewritten(sound, {"q.npy": npy(np.array([print]))}))
     assert "damaged" in refusal(rewritten(sound, {"pending.npy": npy(np.array([10**9, 0]))}))
@@ -161,6 +170,10 @@ def opens_or_is_refused(path):
     except QscopeError as error:
         assert str(path) in str(error)
     else:
+        line = Timeline(run)
+        for step in (run.steps - 1, 260, 0, run.steps):
+            if line.reaches(step):
+                go_to(line, step)
         assert run.step().story
 
 

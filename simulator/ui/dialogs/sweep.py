@@ -98,7 +98,9 @@ class SweepDialog(Dialog):
             self._job = self.context.in_background(partial(write, folder), alone=True)
             self.show()
 
-        FileDialog(self.context, "Save the sweep in a new folder", (), chosen, "sweep").show()
+        FileDialog(
+            self.context, "Save the sweep in a new folder", (), chosen, "sweep", replaces=False
+        ).show()
 
     def draw_body(self, rect: FRect) -> None:
         running = self._job is not None and not self._job.done()
