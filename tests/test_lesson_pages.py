@@ -10,10 +10,12 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 from test_lessons import FILES, WALKS
+from window import Window
 
 from simulator import QscopeError, Run
 from simulator.lessons.bookmark import Bookmark, Marked, Outset
 from simulator.lessons.lesson import check_lesson, read_lesson
+from simulator.live import opening
 from simulator.words import brief
 
 RULE = """
@@ -241,6 +243,78 @@ def test_a_closed_lesson_stays_closed(open_window):
     window = begin(open_window, FILES[1], 3)
     window.click("close lesson", "Rover", "Gridworld")
     assert window.context.lesson is None and window.run.lesson is None
+
+
+def save(window, path):
+    window.session.send(lambda driver: driver.save(path))
+    window.until(path.exists)
+
+
+@pytest.mark.parametrize("stepped", [False, True])
+def test_a_saved_run_opens_at_its_page_without_the_lessons_file(open_window, tmp_path, stepped):
+    path = written(tmp_path, FILES[3].read_text("utf-8"))
+    window = begin(open_window, path, 2)
+    predict(window, 11)
+    if stepped:
+        window.press("right")
+        marked(window)
+    save(window, tmp_path / "run.qscope")
+    window.click("close lesson", "Gridworld")
+    path.unlink()
+    drop(window, tmp_path / "run.qscope")
+    on_page(window, 2)
+    assert window.run.steps == 1 + stepped
+    if not stepped:
+        window.press("right")
+    window.until(lambda: "You said 11; it is 10." in window.text())
+    setup = window.run.setup
+    window.click("next page")
+    on_page(window, 3)
+    assert window.run.setup is setup and q_of(window)[4, 1] == 5
+
+
+def test_a_saved_race_opens_at_its_page_and_stops_at_its_step(open_window, tmp_path):
+    window = begin(open_window, FILES[6])
+    predict(window, "SARSA")
+    window.press("n", "n")
+    save(window, tmp_path / "run.qscope")
+    window.click("close lesson", "Rover")
+    drop(window, tmp_path / "run.qscope")
+    on_page(window, 1)
+    set_speed(window, math.inf)
+    window.press("space")
+    assert marked(window).right and window.run.steps == window.run.rival.steps == 60_000
+
+
+def test_a_saved_lesson_holds_the_map_that_it_names(open_window, tmp_path):
+    (map_file := tmp_path / "map.txt").write_text("alpha = 0.25\nS . . 1\n", "utf-8")
+    start = f"start = {{ world = {json.dumps(str(map_file))} }}"
+    window = begin(open_window, written(tmp_path, f'[[page]]\ntext = "A"\n{start}\n' * 2))
+    save(window, tmp_path / "run.qscope")
+    window.click("close lesson", "Rover")
+    map_file.unlink()
+    drop(window, tmp_path / "run.qscope")
+    on_page(window, 1)
+    window.click("next page")
+    on_page(window, 2)
+    assert window.run.world.layout.shape == (1, 4) and window.run.settings["alpha"] == 0.25
+
+
+def test_resume_brings_back_the_page_and_its_mark():
+    window = begin(Window, FILES[3], 2)
+    predict(window, 11)
+    window.press("right")
+    marked(window)
+    window.app.close()
+    window = Window("gridworld")
+    try:
+        window.session.send(opening.offer_autosave)
+        window.settle()
+        window.click("Resume")
+        on_page(window, 2)
+        assert "You said 11; it is 10." in window.text()
+    finally:
+        window.app.close()
 
 
 def bookmark_of(path):
