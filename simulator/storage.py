@@ -4,7 +4,7 @@ import json
 import zipfile
 import zlib
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 
 import numpy as np
@@ -18,9 +18,11 @@ from simulator.migrations import FORMAT, migrated
 from simulator.saved import SavedExperiment
 from simulator.settings import Values
 from simulator.trust import Untrusted, code_named
+from simulator.words import plural
 
 SUFFIX = ".qscope"
 DESCRIPTION = "run.json"
+LONGEST_SUMMARY = 32
 LARGEST_FILE = 512 * 2**20
 LARGEST_CONTENT = 2048 * 2**20
 LARGEST_DESCRIPTION = 32 * 2**20  # room for about a million things done by hand
@@ -42,10 +44,20 @@ def write(path: Path, saved: SavedExperiment) -> None:
         written_whole(path) as file,
         zipfile.ZipFile(file, "w", zipfile.ZIP_DEFLATED, compresslevel=1) as archive,
     ):
+        steps = plural(saved.run.checkpoints[-1].step, "step")
+        archive.comment = f"race, {steps}".encode() if saved.rival else steps.encode()
         archive.writestr(DESCRIPTION, text)
         for name, packed in arrays.items():
             with archive.open(f"{name}.npy", "w") as entry:
                 npy.write_array(entry, packed.unpacked(), (1, 0), allow_pickle=False)
+
+
+def summary(path: Path) -> str:
+    """A few words on what a saved run holds, found without opening it. Empty if there are none."""
+    with suppress(OSError, zipfile.BadZipFile, *DAMAGE), zipfile.ZipFile(path) as archive:
+        text = archive.comment[:LONGEST_SUMMARY].decode("ascii")
+        return text if text.isprintable() else ""
+    return ""
 
 
 def read(path: Path, trust: bool = False) -> SavedExperiment:

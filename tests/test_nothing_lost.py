@@ -129,6 +129,10 @@ def test_a_race_is_saved_whole_with_its_pinned_curves_and_best_policy(tmp_path):
     window.app.close()
 
     window = resumed()
+    window.press("o", mod=pygame.KMOD_CTRL)
+    window.click("Autosaves")
+    window.until(lambda: f"race, {before.steps:,} steps" in window.text())
+    window.press("escape")
     for opened in ("by Resume", "as a file"):
         after = window.run
         assert np.array_equal(after.estimate.values, before.estimate.values), opened

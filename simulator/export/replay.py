@@ -1,4 +1,4 @@
-"""Living a saved run again, from its seed and its log."""
+"""Living a saved run again, from its checkpoints and its log."""
 
 import time
 
@@ -9,10 +9,6 @@ from simulator.stride import Stride
 from simulator.timeline import Timeline
 
 STRETCH_SECONDS = 0.1  # between reports
-DRIFTED = (
-    "The replay did not arrive at the recorded {}, so it shows a similar run and not the saved "
-    "one. A network's arithmetic differs a little between machines and library versions."
-)
 
 
 class Replay:
@@ -26,9 +22,28 @@ class Replay:
         if last > WORTH_COMPILING and (speed_up := self.run.speed_up()):
             speed_up()
 
+    def go_near(self, step: int) -> int:
+        """To a later step, or to the next stored one where it does not replay. Returns which."""
+        self._check(step)
+        if not self.timeline.reaches(step) and (around := self.timeline.stored_around(step)):
+            step = around[1].step
+        self.go_to(step)
+        return self.run.steps
+
     def go_to(self, step: int) -> None:
+        if step <= self.run.steps:
+            return
+        self._check(step)
+        self.timeline.set_out_for(step)
         while self.run.steps < step:
             began, before = time.perf_counter(), self.run.steps
             self.timeline.approach(step, self._stride.steps)
             self._stride.note(self.run.steps - before, time.perf_counter() - began)
             self._report(self.run.steps / self._last)
+
+    def _check(self, step: int) -> None:
+        """In pieces, so that it can be interrupted."""
+        while step > self.run.steps and self.timeline.needs_check(step):
+            began = time.perf_counter()
+            if self.timeline.check(step, self._stride.steps) < 1:
+                self._stride.note(self._stride.steps, time.perf_counter() - began)

@@ -46,6 +46,9 @@ class QuadraticEstimate(Estimate):
     h: Array  # over (y, a)
     world: World  # a twin, for what the agent would see of a state
 
+    def arrays(self) -> dict[str, Array]:
+        return {"h": self.h}
+
     @property
     def gain(self) -> Array:
         """The K of a = −K y."""

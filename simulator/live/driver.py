@@ -99,7 +99,7 @@ class Driver:
     def copy_of(self, lane: Lane) -> Lane:
         copy = Lane(lane.timeline.copy(), self.workers)
         copy.ghosts, copy.later, copy.pace.seconds = lane.ghosts, lane.later, lane.pace.seconds
-        copy.judge.verdicts, copy.judge.champion = lane.judge.verdicts, lane.judge.champion
+        copy.judge.recall(lane.judge.verdicts, lane.judge.champion)
         copy.checker.distances, copy.lesson = lane.checker.distances, lane.lesson
         return copy
 

@@ -75,6 +75,11 @@ class Judge:
         self._earlier = [each for each in known if each is not self.champion][-EARLIER_CHAMPIONS:]
         self.due = self._run.steps + (0 if _is_quick(twin) else self._gap)
 
+    def recall(self, verdicts: dict[int, Verdict], champion: Champion | None) -> None:
+        """Take on those of a file, or of the run that this is a copy of."""
+        self.verdicts = verdicts
+        self.champion = champion if champion and champion.verdict.basis == self._basis else None
+
     def forget_from(self, step: int) -> None:
         """What came at or after this step is no longer this run's."""
         self.verdicts = {at: verdict for at, verdict in self.verdicts.items() if at < step}

@@ -10,7 +10,6 @@ from simulator.live.judge import Champion
 from simulator.live.lane import Lane
 from simulator.notes import notes_of, read_notes
 from simulator.saved import SavedExperiment, SavedRun
-from simulator.settings import Effect
 from simulator.timeline import Timeline
 
 
@@ -49,8 +48,9 @@ def _lane(timeline: Timeline, workers: Workers) -> Lane:
         lane.pace.hurry()
     if run.saved:
         verdicts, lane.checker.distances = read_notes(run.notes)
-        lane.judge.verdicts = {verdict.step: verdict for verdict in verdicts}
-        lane.judge.champion, lane.ghosts = _best_policy(lane, run.saved.run), run.saved.run.ghosts
+        by_step = {verdict.step: verdict for verdict in verdicts}
+        lane.judge.recall(by_step, _best_policy(lane, run.saved.run))
+        lane.ghosts = run.saved.run.ghosts
     if run.saved_position < run.steps:
         lane.set_out_for(run.saved_position)
         lane.notice_changes()
@@ -58,12 +58,10 @@ def _lane(timeline: Timeline, workers: Workers) -> Lane:
 
 
 def _best_policy(lane: Lane, saved: SavedRun) -> Champion | None:
-    """None if the file has none, or if the world has changed since its test."""
-    run, estimate = lane.run, lane.run.learner.estimate()
+    """None if the file has none that fits the agent as it is now."""
+    estimate = lane.run.learner.estimate()
     verdicts, arrays = read_notes(saved.notes.get("best_policy", {}))[0], estimate.arrays()
     if not (verdicts and arrays) or arrays.keys() != saved.best_policy.keys():
-        return None
-    if any(mark.step > verdicts[0].step for mark in run.marks if mark.effect >= Effect.ANSWER):
         return None
     for name, array in arrays.items():
         if not saved.best_policy[name].fits(array):

@@ -70,7 +70,7 @@ def film_learning(subject: Subject, path: Path, report: Report) -> list[str]:
 
     def scene(name: str, stop: int) -> Iterator[Frame]:
         studio, end, last = studios[name], runs[name].steps, stop == stops[-1]
-        step = _go_near(replays[name], min(stop, end))
+        step = replays[name].go_near(min(stop, end))
         caption = f"Step {step:,} of {end:,}"
         if clips:
             caption += f", at {CLIP_SPEED}× speed"
@@ -87,17 +87,6 @@ def film_learning(subject: Subject, path: Path, report: Report) -> list[str]:
     with _studios(subject, {name: each.timeline for name, each in replays.items()}) as studios:
         write_gif(path, frames())
     return []
-
-
-def _go_near(replay: Replay, step: int) -> int:
-    """To that step, or to the next stored one where the run does not replay. Returns which."""
-    timeline = replay.timeline
-    if step > timeline.run.steps:
-        if not timeline.reaches(step) and (around := timeline.stored_around(step)):
-            step = around[1].step
-        timeline.set_out_for(step)
-        replay.go_to(step)
-    return timeline.run.steps
 
 
 @contextmanager

@@ -9,6 +9,7 @@ from pygame import FRect
 
 from simulator.errors import QscopeError
 from simulator.folders import autosave_folder, autosaves
+from simulator.storage import is_saved_run, summary
 from simulator.ui.canvas import inset
 from simulator.ui.context import Context
 from simulator.ui.dialogs.base import Dialog
@@ -16,6 +17,7 @@ from simulator.ui.screen import Spot
 from simulator.ui.theme import BODY, LABEL, SMALL
 
 ROW = 28
+MOST_SUMMARIES = 300
 
 
 class FileDialog(Dialog):
@@ -25,7 +27,7 @@ class FileDialog(Dialog):
     question can answer it by being repeated.
     """
 
-    size = 620, 500
+    size = 720, 500
 
     def __init__(
         self,
@@ -64,6 +66,10 @@ class FileDialog(Dialog):
                 self._entries.reverse()  # named by time, so this is newest first
             self._problem = ""
         self.context.folder, self._to_replace = folder.resolve(), None
+        runs = [name for is_file, name in self._entries if is_file and is_saved_run(name)]
+        self._summaries = self.context.in_background(
+            lambda: {name: summary(folder / name) for name in runs[:MOST_SUMMARIES]}
+        )
 
     def _take(self, name: str) -> None:
         """A name or a whole path, clicked or typed."""
@@ -153,6 +159,7 @@ class FileDialog(Dialog):
     def _draw_entries(self, rect: FRect) -> None:
         ui, canvas, theme = self.context.ui, self.context.canvas, self.context.theme
         canvas.box(rect, theme.background)
+        summaries = self._summaries.result() if self._summaries.done() else {}
         with ui.scrolling(f"files of {self.context.folder}", rect.inflate(0, -8)) as cursor:
             # Only the rows in view, and one more at each end for the keyboard to reach.
             first = max(int((rect.top - cursor.top) / ROW) - 1, 0)
@@ -161,7 +168,9 @@ class FileDialog(Dialog):
                 row = FRect(cursor.left - 10, cursor.top + index * ROW, cursor.width + 16, ROW)
                 if ui.is_hot(f"file {name}"):
                     canvas.box(row, theme.control, 6)
-                text = canvas.shortened(name if is_file else f"{name}/", BODY, row.width - 20)
+                about, at = summaries.get(name, ""), (row.right - 10, row.centery)
+                room = row.width - 32 - canvas.text(about, at, SMALL, theme.dim, "right")
+                text = canvas.shortened(name if is_file else f"{name}/", BODY, room)
                 style, ink = (BODY, theme.text) if is_file else (LABEL, theme.accent)
                 canvas.text(text, (row.left + 10, row.centery), style, ink)
                 ui.control(Spot(f"file {name}", row, click=partial(self._press, name)), 6)
