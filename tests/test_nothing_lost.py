@@ -187,6 +187,12 @@ def test_resume_brings_back_a_lessons_page():
     window.app.close()
 
 
+def test_a_lesson_saved_in_format_2_opens_at_its_page(open_window):
+    window = open_window("gridworld")
+    drop(window, ROOT / "tests" / "saved" / "format-2-lesson.qscope")
+    window.until(lambda: "2 of" in window.text() and window.context.lesson.on_page)
+
+
 def test_many_short_runs_push_out_only_each_other(monkeypatch):
     monkeypatch.setattr(autosaves, "MOST_OF_EACH_MINOR", 3)
     window = trained()

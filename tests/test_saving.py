@@ -15,6 +15,7 @@ from processes import ROOT, output_of
 
 from simulator import QscopeError, Run, storage
 from simulator.cli import qscope
+from simulator.experiment import read_experiment
 from simulator.migrations import FORMAT
 from simulator.timeline import Timeline
 from simulator.worlds.gridmap import Cell
@@ -103,6 +104,12 @@ def test_files_of_every_format_still_open_whole(path):
     assert (run.steps, run.episodes, len(run.log)) == tuple(expected["counts"])
     assert expected["settings"].items() <= run.settings.items()
     assert run.q_values(run.state) == pytest.approx(expected["q"], rel=1e-4)
+    if whole := expected.get("experiment"):
+        experiment = read_experiment(path)
+        assert {name: each.steps for name, each in experiment.runs.items()} == whole["positions"]
+        assert [each.step for each in run.past] == whole["checkpoints"]
+        assert [each.name for each in experiment.pins] == whole["pins"]
+        assert bool(experiment.lesson) == whole["lesson"]
     run.train(50)
 
 

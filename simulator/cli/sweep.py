@@ -7,10 +7,10 @@ from typing import Any
 
 import click
 
-from simulator.cli.interruption import interruption
 from simulator.cli.options import agent_option, count_option, json_option, set_option, split_pair
 from simulator.cli.output import print_json, print_table
 from simulator.errors import QscopeError
+from simulator.signals import interruption
 from simulator.sweep import Result, SweepPlan, plan_sweep, run_sweep, split_values, summarise
 from simulator.sweep.plan import MOST_COMBINATIONS, MOST_TRIALS, SEEDS, label
 from simulator.sweep.report import ranking_fields, write_report

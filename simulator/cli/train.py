@@ -8,7 +8,6 @@ from threading import Event
 
 import click
 
-from simulator.cli.interruption import interruption
 from simulator.cli.options import (
     agent_option,
     count_option,
@@ -24,6 +23,7 @@ from simulator.files import check_writable, keep_earlier, kept_note, unused_name
 from simulator.folders import keep_a_copy
 from simulator.loop import NEVER
 from simulator.run import Run
+from simulator.signals import interruption
 from simulator.storage import SUFFIX, is_saved_run
 from simulator.stride import Stride
 from simulator.worlds.finite import FiniteWorld

@@ -58,4 +58,4 @@ def window(
     os.environ.setdefault("PYGAME_HIDE_SUPPORT_PROMPT", "1")
     from simulator.ui.launch import launch
 
-    launch(start, steps_a_second, paused, lesson)
+    launch(start, steps_a_second, paused, lesson, trust)

@@ -26,7 +26,6 @@ def steps_table(timeline: Timeline, report: Report) -> Table:
         last, length = run.steps, run.progress.length
         notes = [f"No episode has finished, so these are the {length:,} steps of the one begun."]
     replay = Replay(run, last, report)
-    replay.timeline.set_out_for(last - length)
     replay.go_to(last - length)
 
     def rows() -> Iterator[list[object]]:

@@ -2,6 +2,7 @@
 
 import math
 import time
+from collections.abc import Callable
 from dataclasses import replace
 from pathlib import Path
 
@@ -58,8 +59,8 @@ class App:
         self.context.ui.resize(self._canvas())
         self.context.in_background(replace(chosen).save)
 
-    def run(self) -> None:
-        while self.running:
+    def run(self, interrupted: Callable[[], bool] = lambda: False) -> None:
+        while self.running and not interrupted():
             self._due = next_beat()
             self.frame()
             # Not pygame.event.wait, which polls a thousand times a second.

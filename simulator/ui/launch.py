@@ -1,7 +1,6 @@
 """Opening the window, or saying why it cannot open."""
 
 import os
-import signal
 import sys
 from pathlib import Path
 
@@ -12,7 +11,7 @@ from simulator.live.notices import Notice
 from simulator.live.session import Session
 from simulator.run import Run
 from simulator.setup import Setup
-from simulator.signals import STOP_SIGNALS
+from simulator.signals import interruption
 
 # A thread that wants the GIL waits this long for it. Python's 5 ms would be most of a frame.
 SWITCH_SECONDS = 0.0005
@@ -24,7 +23,7 @@ REPAIR = "pip uninstall -y pygame pygame-ce && pip install pygame-ce"
 
 
 def launch(
-    start: Setup | Run, speed: float | None, paused: bool, lesson: Path | None = None
+    start: Setup | Run, speed: float | None, paused: bool, lesson: Path | None, trust: bool
 ) -> None:
     os.environ.setdefault("SDL_WINDOWS_DPI_SCALING", "1")  # else Windows stretches and blurs it
     os.environ.setdefault("SDL_VIDEO_X11_WMCLASS", "Qscope")
@@ -32,7 +31,7 @@ def launch(
     from threadpoolctl import threadpool_limits
 
     from simulator.ui.app import App
-    from simulator.ui.panels.file_actions import open_path
+    from simulator.ui.panels.lesson_card import open_lesson
 
     session = Session(speed)
     if isinstance(start, Run):
@@ -43,21 +42,27 @@ def launch(
         )
         session.send(opening.offer_autosave)
     if not (paused or lesson):
-        session.send(lambda driver: driver.play())
+        session.send(_play)
     sys.setswitchinterval(SWITCH_SECONDS)
     threadpool_limits(1)  # the heatmaps' small products would only keep more cores spinning
     app = App(session)
     if lesson:
-        open_path(app.context, lesson)
+        open_lesson(app.context, lesson, trust)
     elif not app.preferences.welcomed:
         app.preferences.welcomed = True
         session.send(_welcome)
-    for each in STOP_SIGNALS:  # so that the window autosaves, as when it is closed
-        signal.signal(each, lambda *_: setattr(app, "running", False))
-    try:
-        app.run()
-    finally:
-        app.close()
+    with interruption() as interrupted:  # so that it autosaves, as when it is closed
+        try:
+            app.run(interrupted.is_set)
+        finally:
+            app.close()
+
+
+def _play(driver: Driver) -> None:
+    """Unless it was saved at a moment that someone had prepared."""
+    lane = driver.lane
+    if not (lane.lesson or lane.rival or lane.timeline.future):
+        driver.play()
 
 
 def _welcome(driver: Driver) -> None:

@@ -201,6 +201,8 @@ class Board:
             text = (
                 f"{self.reading.symbol} {value}"
                 if self.reading.known[state].any()
+                else "Q* ?"
+                if "*" in self.reading.symbol
                 else "not yet seen"
             )
             canvas.text(

@@ -18,9 +18,9 @@ from simulator.ui.quiz import GUESS, begins_a_number
 from simulator.ui.theme import BODY, HEADING, LABEL, STRONG, Colour, Style
 
 
-def open_lesson(context: Context, path: Path) -> None:
+def open_lesson(context: Context, path: Path, trust: bool = False) -> None:
     try:
-        _show(context, Bookmark(with_its_files(read_lesson(path)), 0), None)
+        _show(context, Bookmark(with_its_files(read_lesson(path)), 0), None, trust)
     except QscopeError as error:
         context.command(Driver.fail, str(error), False)()
 
@@ -45,9 +45,11 @@ def take_up_lesson(context: Context) -> None:
     context.refresh()  # so that no answer shows, even for a frame
 
 
-def _show(context: Context, bookmark: Bookmark, carried: Values | None) -> None:
+def _show(
+    context: Context, bookmark: Bookmark, carried: Values | None, trust: bool = False
+) -> None:
     card = LessonCard(context, bookmark, carried)
-    if not card.untrusted:
+    if trust or not card.untrusted:
         card.begin()
     context.lesson, context.ui.stale = card, True
 
