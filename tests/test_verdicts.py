@@ -1,6 +1,7 @@
 """What the window says about a policy is about the run as it is now."""
 
 import math
+from collections import Counter
 from concurrent.futures import Future
 from types import SimpleNamespace
 
@@ -9,6 +10,7 @@ import pygame
 import pytest
 
 from simulator import Run
+from simulator.evaluation import Verdict
 from simulator.learners import AGENTS
 from simulator.live.judge import Judge
 from simulator.notes import notes_of, read_notes
@@ -130,6 +132,26 @@ def test_the_badge_goes_grey_while_training_outruns_the_tests(open_window, monke
     assert f"at step {tested:,}" in window.ui.find("solved").tip
     window.enter("step_reward", 1)
     assert "Testing…" in window.text() and "passed" not in window.text()
+
+
+def test_the_landers_badge_does_not_stay_green_under_an_edited_reward(open_window, monkeypatch):
+    def passed(job):
+        means = dict.fromkeys(("total", "discounted", "score", "length"), 250.0)
+        future = Future()
+        future.set_result(Verdict(job.args[4], means, True, 250.0, 0.0, Counter(landed=100)))
+        return future
+
+    monkeypatch.setattr(Judge, "_submitter", lambda *_: passed)
+    window = open_window("lander", speed=math.inf)
+    window.play_until(lambda: window.run.verdict)
+    window.click("Rewards")
+    window.enter("main_engine_reward", -10)
+    # It has not learned the new reward yet, so it still passes. The next test is slow to come.
+    window.until(lambda: window.run.verdict and "✓ Solved" in window.text())
+    monkeypatch.setattr(Judge, "_submitter", lambda *_: lambda job: Future())
+    later = window.run.steps + window.run.setup.tuning.effort // 5
+    window.play_until(lambda: window.run.steps > later)
+    assert "Solved" not in window.text() and window.run.verdict is None
 
 
 def test_each_side_of_a_race_has_its_own_verdict(open_window):
