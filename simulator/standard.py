@@ -38,6 +38,7 @@ class Standard:
         paid = self._usual if gamma < FAR_SIGHTED else 0.0
         self._idle = paid / (1 - gamma) if paid else 0.0
         extra = model.reward - np.where(model.terminated, self._idle, paid)
+        extra[np.abs(extra) < 1e-12 * np.abs(model.reward)] = 0  # only rounding is left
         self._extra = model._replace(reward=extra)
         q = exact.optimal_q(self._extra, gamma)
         self._best = model.start_value(q.max(axis=1))

@@ -59,6 +59,17 @@ def arrival(model, actions):
     return chance[model.starts]
 
 
+def quickest(model, allowed):
+    """For each state, the allowed action that leads soonest to an end."""
+    worth = np.zeros(model.size)
+    for _ in range(200):
+        later = np.append(worth, worth[model.starts].mean())[model.next_state]
+        q = (model.probability * np.where(model.terminated, 1, 0.99 * later)).sum(axis=2)
+        q = np.where(allowed, q, -1)
+        worth = q.max(axis=1)
+    return q.argmax(axis=1)
+
+
 def value(model, actions, gamma):
     moves, _, rewards = chain(model, actions)
     return np.linalg.solve(np.eye(model.size) - gamma * moves, rewards)[model.starts].mean()
@@ -135,6 +146,12 @@ def test_a_good_policy_is_solved_where_gains_and_costs_cancel(tmp_path):
     assert not verdict_on(world, 1, np.full(5, 0)).solved
 
 
+def test_where_ending_is_worth_just_what_going_on_is_both_are_solved(tmp_path):
+    (path := tmp_path / "map.txt").write_text("S . 10")
+    world = set_up(path, None, 0, {"gamma": 0.95, "step_reward": 0.5}).world
+    assert all(verdict_on(world, 0.95, np.full(3, action)).solved for action in range(4))
+
+
 @given(
     layouts(st.sampled_from([-10.0, -1.0, 0.0, 1.0, 10.0])),
     st.sampled_from([0.2, 0.5, 0.7, 0.9, 0.95]),
@@ -153,8 +170,8 @@ def test_on_any_map_the_best_passes_and_the_lost_or_poor_fail(layout, gamma, sli
     ties = gaps < 1e-12
     bests = [(ties * rng.uniform(1, 2, q.shape)).argmax(axis=1) for _ in range(12)]
     arrivals = np.array([arrival(model, each) for each in bests])
-    # Of equally good policies some may dawdle, but not the one that arrives most surely.
-    assert any(verdict_on(world, gamma, each).solved for each in bests)
+    # Of equally good policies some may dawdle, but not the quickest.
+    assert verdict_on(world, gamma, quickest(model, ties)).solved
     best, size = value(model, bests[0], gamma), np.abs(model.reward).max() / (1 - gamma)
     for share in (0.1, 0.3, 1):
         other = np.where(rng.random(len(q)) < share, rng.integers(4, size=len(q)), bests[0])
