@@ -1,25 +1,53 @@
 """The command that sets up what is on the screen."""
 
+import hashlib
 import shlex
+from contextlib import suppress
 
+from simulator.files import written_whole
+from simulator.folders import data_folder
 from simulator.learners.schedules import held
 from simulator.settings import Values
 from simulator.setup import Setup, set_up
+from simulator.worlds.gridmap import GridMap
+from simulator.worlds.mapfile import map_text
+from simulator.worlds.source import Source
 
 
-def command_for(setup: Setup, chosen: Values) -> str:
-    """`chosen` holds what has been set since the start as well."""
+def command_for(setup: Setup, chosen: Values, source: Source | None = None) -> str:
+    """`chosen` holds what has been set since the start as well, and `source` the map as it is."""
+    map_file = _kept_map(source.layout) if source and source.layout and source.edited else ""
     # Some defaults follow from the world's settings, so those that would shift are spelled out.
     wanted = setup.defaults | held(chosen) | dict(chosen)
     given = dict(chosen)
     while shifted := {
         name: wanted[name]
-        for name, value in set_up(setup.source, setup.agent.name, 0, given).values.items()
+        for name, value in set_up(
+            map_file or setup.source, setup.agent.name, 0, given
+        ).values.items()
         if value != wanted[name]
     }:
         given |= shifted
-    words = ["qscope", setup.world_name, "--agent", setup.agent.name, "--seed", str(setup.seed)]
+    words = [
+        "qscope",
+        map_file or setup.world_name,
+        "--agent",
+        setup.agent.name,
+        "--seed",
+        str(setup.seed),
+    ]
     for name, value in given.items():
         text = setup.declared[name].show(value) if isinstance(value, bool) else value
         words += ["--set", f"{name}={text}"]
     return shlex.join(words)
+
+
+def _kept_map(layout: GridMap) -> str:
+    """A command can name an edited map only as a file, so it gets one in the data folder."""
+    text = map_text(layout, {}).encode()
+    path = data_folder() / "maps" / f"edited-{hashlib.sha256(text).hexdigest()[:8]}.txt"
+    with suppress(OSError):  # the write reports it
+        path.parent.mkdir(parents=True, exist_ok=True)
+    with written_whole(path) as file:
+        file.write(text)
+    return str(path)

@@ -118,6 +118,16 @@ def test_the_command_gives_the_run_on_screen(driver, monkeypatch, session):
     assert_same_run(started_by(command_for(shown.setup, driver.lane.chosen), monkeypatch), shown)
 
 
+@with_fixtures
+@given(sessions())
+@example((CLIFF, [("epsilon", 0.5), ("decay", "epsilon", True)]))
+@example((CLIFF, [("slip", 0.3)]))
+def test_reset_gives_the_run_on_screen(driver, session):
+    shown = played(driver, session)
+    opening.reset(driver)
+    assert_same_run(driver.lane.run, shown)
+
+
 def test_a_typed_epsilon_that_decays_and_random_starts_are_copied_and_reset(
     open_window, monkeypatch
 ):

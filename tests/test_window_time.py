@@ -9,7 +9,7 @@ from window import Window
 
 from simulator import Run, folders
 from simulator.cli import qscope
-from simulator.live import opening
+from simulator.live import editing, opening
 
 
 def learned(open_window, world="gridworld", agent=None, steps=3000, **settings):
@@ -216,3 +216,16 @@ def test_the_distance_at_rest_is_of_this_step_and_a_drag_rewrites_no_history(ope
         window.click(window.along("gamma", share))
         window.until(lambda: window.run.check.truth.world is window.run.world)
     assert window.run.check.distances[-2, 1] == size < window.run.check.distances[-1, 1]
+
+
+@pytest.mark.parametrize("world", ["gridworld:cliff", "gridworld:random-maze"])
+def test_the_copied_command_holds_an_edited_map(open_window, monkeypatch, world):
+    window = open_window(world)
+    window.context.command(editing.edit, lambda layout: layout.resized(30, 30), object())()
+    window.settle()
+    window.click("File", "menu Copy as command")
+    copied, started = pygame.scrap.get_text(), []
+    monkeypatch.setattr("simulator.ui.launch.launch", lambda setup, *_: started.append(setup))
+    assert CliRunner().invoke(qscope, copied.removeprefix("qscope ")).exit_code == 0
+    assert started[0].layout.same_as(window.run.world.layout)
+    assert started[0].values.items() <= window.run.settings.items()

@@ -15,7 +15,7 @@ from simulator.live.travel import keep_pins, level_racers, offer_undo
 from simulator.rules.file import is_rule
 from simulator.run import Run
 from simulator.settings import Effect, Values
-from simulator.setup import set_up
+from simulator.setup import Setup, set_up
 from simulator.storage import is_saved_run
 from simulator.trust import Untrusted
 from simulator.worlds.source import WorldName
@@ -28,9 +28,11 @@ def begin(
     seed: int,
     chosen: Values,
     racing: bool = False,
+    earlier: Setup | None = None,
 ) -> None:
     """If the run cannot be set up, the present one goes on."""
     setup = set_up(world, agent, seed, chosen)
+    setup = setup.following(earlier) if earlier else setup
     take_up(driver, setup.agent.loading(), lambda: Run.of(setup), racing)
 
 
@@ -142,6 +144,7 @@ def reset(driver: Driver, seed: int | None = None, changed: Values | None = None
         seed,
         {name: old.chosen[name] for name in kept} | {**changed},
         racing=True,
+        earlier=None if rebuilds or "recipe" in changed else setup,
     )
     driver.lane.lesson = old.lesson
     driver.lane.strokes.done = [] if rebuilds else list(old.strokes.done)

@@ -7,6 +7,7 @@ from pathlib import Path
 import pygame
 
 from simulator.command_line import command_for
+from simulator.errors import QscopeError
 from simulator.export.kinds import KINDS
 from simulator.lessons import lesson
 from simulator.live import exporting, opening
@@ -62,14 +63,13 @@ def _ask_to_export(context: Context, what: str, title: str, suffix: str) -> None
 
 def _copy_command(context: Context) -> None:
     run = context.run
-    command = command_for(run.setup, run.chosen)
+    try:
+        command = command_for(run.setup, run.chosen, run.source)
+    except QscopeError as error:
+        context.command(Driver.fail, f"Nothing was copied: {error}", False)()
+        return
     pygame.scrap.put_text(command)
-    note = (
-        "Copied, but without your edits: save the map and name its file."
-        if run.edited
-        else f"Copied: {command}"
-    )
-    context.command(Driver.say, note, 10)()
+    context.command(Driver.say, f"Copied: {command}", 10)()
 
 
 def export_choices(context: Context) -> list[Choice]:
