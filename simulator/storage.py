@@ -44,7 +44,9 @@ def write(path: Path, saved: SavedExperiment) -> None:
         written_whole(path) as file,
         zipfile.ZipFile(file, "w", zipfile.ZIP_DEFLATED, compresslevel=1) as archive,
     ):
-        steps = plural(saved.run.checkpoints[-1].step, "step")
+        steps = plural(
+            max(run.checkpoints[-1].step for run in (saved.run, saved.rival) if run), "step"
+        )
         archive.comment = f"race, {steps}".encode() if saved.rival else steps.encode()
         archive.writestr(DESCRIPTION, text)
         for name, packed in arrays.items():

@@ -42,6 +42,7 @@ class Timeline:
         self.run = run
         self.future: Future | None = None
         self.last_step: Step | None = None  # if it was explained, and nothing has moved since
+        self.branches = 0  # how many futures it has dropped
         self.checkpoints = Checkpoints()  # those taken here, which thin out with age
         now = Checkpoint.of(run, run.past[-1] if run.past else None)
         # Those that the run came with, from step 0 to the step at which it came.
@@ -93,7 +94,7 @@ class Timeline:
         """Call before doing anything to the run but stepping it."""
         if self.future:
             now = self.run.steps, len(self.run.log)
-            self.future, self._check = None, None
+            self.future, self._check, self.branches = None, None, self.branches + 1
             self.checkpoints.drop_after(*now)
             self._stored = [each for each in self._stored if each.order <= now]
 

@@ -25,7 +25,7 @@ from window import Window
 
 from simulator import Run, autosaves, folders
 from simulator.experiment import read_experiment
-from simulator.live import editing, opening
+from simulator.live import driver, editing, opening, travel
 from simulator.worlds.gridmap import Cell
 
 
@@ -81,6 +81,54 @@ def test_a_dropped_future_gets_an_autosave_of_its_own():
     assert saved_steps() == [then + 1, end]
     whole = max(map(Run.load, folders.autosaves()), key=lambda run: run.steps)
     assert np.array_equal(whole.learner.table.q, script("gridworld:cliff", end).learner.table.q)
+
+
+def test_a_new_future_as_long_as_the_old_one_is_saved():
+    window = trained()
+    window.press("up")
+    window.click("Rover", "Gridworld")  # which autosaves it
+    window.press("b", "left")
+    window.app.close()
+    window = resumed()
+    window.press("b", "n")
+    assert window.run.world.actions[window.run.step.action].name == "left"
+    window.app.close()
+
+
+@pytest.mark.parametrize("patience", [0, 600])
+def test_a_key_pressed_during_a_replay_acts_at_its_goal_or_not_at_all(monkeypatch, patience):
+    monkeypatch.setattr(driver, "PROMPT_SECONDS", 0)
+    monkeypatch.setattr(driver, "PATIENT_SECONDS", patience)
+    window = trained()
+    end = window.run.steps
+    window.session.send(lambda driver: (travel.back(driver), driver.step("up")))
+    window.settle()
+    arrived(window)
+    assert (window.run.steps, window.run.end) == (end - (not patience), end)
+    assert ("as you asked" in window.run.step.story) == bool(patience)
+    window.app.close()
+
+
+def test_a_fork_made_after_going_back_still_shows_the_future():
+    window = trained()
+    end = window.run.steps
+    go_back(window)
+    window.press("f")
+    assert [each.record.last_step > 0.9 * end for each in window.run.ghosts] == [True]
+    window.app.close()
+    assert saved_steps()[-1] == end
+
+
+def test_a_pin_too_many_pushes_out_none(monkeypatch):
+    monkeypatch.setattr(travel, "MOST_PINS", 1)
+    window = trained("rover", 300)
+    window.click("Compare", "menu Pin this curve")
+    pinned = window.run.episodes
+    window.play_until(lambda: window.run.episodes > pinned)
+    window.click("Compare", "menu Pin this curve")
+    assert [each.record.count for each in window.run.ghosts] == [pinned]
+    assert "At most 1" in window.text()
+    window.app.close()
 
 
 def test_a_dropped_map_edit_can_be_undone_and_is_on_the_disk():
@@ -160,6 +208,13 @@ def test_training_on_from_a_saved_race_keeps_its_other_side(tmp_path):
         "fork": steps + 100,
     }
     assert len(experiment.pins) == 1
+    window = Window("gridworld")
+    drop(window, path)
+    window.context.command(travel.return_to_now)()
+    window.settle()
+    arrived(window)
+    assert window.run.steps == window.run.rival.steps == steps + 100
+    window.app.close()
 
 
 @pytest.mark.parametrize("ending", ["Reset", "keep Original", "keep Fork"])

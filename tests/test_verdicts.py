@@ -1,5 +1,6 @@
 """What the window says about a policy is about the run as it is now."""
 
+import json
 import math
 from collections import Counter
 from concurrent.futures import Future
@@ -8,6 +9,7 @@ from types import SimpleNamespace
 import numpy as np
 import pygame
 import pytest
+from test_saving import description, rewritten
 
 from simulator import Run
 from simulator.evaluation import Verdict
@@ -108,10 +110,11 @@ def test_a_policy_is_not_called_the_best_while_a_better_is_on_record(bench):
 def test_an_old_files_solved_is_tested_again(open_window, tmp_path):
     run = Run("gridworld:windy", gamma=0.7)
     old = {"step": 0, "means": {"discounted": -3.3}, "grade": -3.3, "predicted": 0, "tally": {}}
-    run.notes = {"verdicts": [old | {"solved": True}], "distances": []}
-    run.save(tmp_path / "old.qscope")
+    notes = {"verdicts": [old | {"solved": True}], "distances": []}
+    run.save(path := tmp_path / "old.qscope")
+    path = rewritten(path, {"run.json": json.dumps(description(path) | {"notes": notes})})
     window = open_window("rover")
-    window.post(pygame.DROPFILE, file=str(tmp_path / "old.qscope"))
+    window.post(pygame.DROPFILE, file=str(path))
 
     def tested():
         text = window.text()

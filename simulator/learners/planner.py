@@ -91,16 +91,15 @@ class Planner(Learner):
         self.cursor = 0
 
     def advance(self, plan: Plan, history: History, progress: Progress, state: Any) -> Stop:
-        if self.settled:
-            self._remember(
-                "Nothing is left to change", int(self.world.model.starts[0]), self.v, self.allowed
-            )
         while True:
+            if self.settled:
+                start = int(self.world.model.starts[0])
+                self._remember("Nothing is left to change", start, self.v, self.allowed)
             steps = plan.last_step if self.settled else progress.steps + 1  # settled, none matters
             progress = progress._replace(steps=steps, length=progress.length + (not self.settled))
             if not self.settled and self._take_step():
-                start = self.world.model.start_value(self.v)
-                swept = progress._replace(total=start, discounted=start, score=start)
+                value = self.world.model.start_value(self.v)
+                swept = progress._replace(total=value, discounted=value, score=value)
                 progress = begin_episode(count_episode(history, swept, -1))
             if progress.steps >= plan.last_step or progress.episodes >= plan.last_episode:
                 last = self._last

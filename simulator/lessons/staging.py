@@ -44,7 +44,7 @@ class Staging:
             raise
 
     def _go_on(self, driver: Driver) -> None:
-        driver.finish_journey()
+        driver.stop_journey()
         driver.player.start(Mode.PAUSED)
         if self._begun and not carries(driver.lane, self._at):
             self.over = True  # another run has taken the stage; this waits for its return

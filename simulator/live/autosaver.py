@@ -54,9 +54,10 @@ class Autosaver:
         self._works = True
 
     def update(self, on_stage: Lane, others: Iterable[Lane]) -> None:
-        now, steps = time.monotonic(), (on_stage.run.steps, len(on_stage.run.log), on_stage.lesson)
-        if steps != self._seen:
-            self._seen, self._changed = steps, now
+        now, run = time.monotonic(), on_stage.run
+        seen = run.steps, len(run.log), on_stage.timeline.branches, on_stage.lesson
+        if seen != self._seen:
+            self._seen, self._changed = seen, now
         rested = self._saved < self._changed + RESTING_SECONDS < now
         if (rested or now > self._saved + BUSY_SECONDS) and not self._saver.busy:
             self._saved = now
@@ -109,7 +110,7 @@ class Autosaver:
         curves = (*self._pins(lane), *(each for racer in lane.racers for each in racer.ghosts))
         return (
             [(each.run.steps, each.timeline.end, len(each.timeline.log)) for each in lane.racers],
-            [list(each.judge.verdicts) for each in lane.racers],
+            [(each.timeline.branches, list(each.judge.verdicts)) for each in lane.racers],
             [(each.name, each.record.count, each.record.last_step) for each in curves],
             lane.lesson,
         )

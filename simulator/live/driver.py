@@ -30,6 +30,11 @@ from simulator.words import plural
 MOST_SHELVED = 12
 SHELVED_BYTES = 4 * 2**20  # of checkpoints, for each run that is not on the stage
 PROMPT_SECONDS = 0.1  # a replay that takes longer shows its progress
+PATIENT_SECONDS = 3  # from its start, during which a command waits for it to arrive
+
+
+class StillReplaying(Exception):
+    """The command was not carried out, since the run is on its way to another step."""
 
 
 class Driver:
@@ -71,9 +76,9 @@ class Driver:
         Returns the run that this has put aside, if any.
         """
         if self.shelf:
-            self.finish_journey()
+            self.stop_journey()
             self.autosaver.save(self.lane)
-            for each in self.lane.racers:
+            for each in () if lane is self.lane else self.lane.racers:
                 each.timeline.checkpoints.thin(each.run.steps, SHELVED_BYTES)
         namesake = next((each for each in self.shelf if each.name == lane.name), None)
         others = [each for each in self.shelf if each not in (namesake, replacing)]
@@ -129,8 +134,8 @@ class Driver:
         self.notices.show(Notice(text, (undo,), seconds=15))
 
     def travel(self, step: int, then: Notice | None = None, mode: Mode = Mode.PAUSED) -> None:
-        """Go to a step that has been reached before."""
-        step = min(max(step, 0), *(lane.timeline.end for lane in self.lane.racers))
+        """Go to a step that has been reached before. A rival that never got so far learns on."""
+        step = min(max(step, 0), self.lane.timeline.end)
         self.notices.remark = None
         self._seek(step, then, mode)
 
@@ -142,7 +147,9 @@ class Driver:
         deadline = time.monotonic() + PROMPT_SECONDS
         while self.journey and time.monotonic() < deadline:
             self._journey_on(self.journey)
-        if self.journey and not self.offering_undo:
+        if self.journey and self.offering_undo:
+            self.notices.say(f"Replaying to step {step:,}…", 2)
+        elif self.journey:
             cancel = Offer("Cancel", lambda driver: driver.travel(origin), "Stay where you were.")
             self.notices.show(
                 Notice(f"Replaying to step {step:,}…", (cancel,), progress=self._progress)
@@ -170,14 +177,26 @@ class Driver:
         return None if card and (card.while_rewound or card.progress == self._progress) else card
 
     def finish_journey(self) -> None:
-        """Stop replaying, where it has got to."""
-        if self.journey:
+        """Arrive, so that a command acts at the step that was asked for. A long way refuses it."""
+        if not self._arrives_soon():
+            raise StillReplaying
+
+    def stop_journey(self) -> None:
+        """For leaving the run: arrive if that is quick, and else stop on the way."""
+        if not self._arrives_soon() and self.journey:
             self.journey.cut_short()
         while self.journey:
             self._journey_on(self.journey)
 
+    def _arrives_soon(self) -> bool:
+        while self.journey and time.monotonic() < self.journey.began + PATIENT_SECONDS:
+            self._journey_on(self.journey)
+        return not self.journey
+
     def play(self) -> None:
-        self.finish_journey()
+        if self.journey:
+            self.journey.mode = Mode.PLAYING
+            return
         self.player.start(Mode.PLAYING)
         if self.notices.card and self.notices.card.is_error:
             self.dismiss()
@@ -201,9 +220,9 @@ class Driver:
             self.pause()
 
     def step(self, action: Any = None) -> None:
+        self.finish_journey()
         self.player.start(Mode.PAUSED)
         self.lane.practice = self.notices.remark = None
-        self.finish_journey()
         if action is not None:
             self.branch()
             for lane in self.lane.racers:
@@ -216,9 +235,11 @@ class Driver:
 
     def episode(self) -> None:
         """Play to the end of this episode; asked again, jump there."""
+        self.finish_journey()
         self.player.start(Mode.FINISHING if self.player.mode is Mode.EPISODE else Mode.EPISODE)
 
     def seek_change(self) -> None:
+        self.finish_journey()
         self.player.start(Mode.SEEKING)
 
     def place(self, state: Any) -> None:
@@ -319,7 +340,7 @@ class Driver:
 
     def close(self) -> None:
         if self.shelf:
-            self.finish_journey()
+            self.stop_journey()
             self.autosaver.save_all(self.lane, self._off_stage)
             self.autosaver.make_latest(self.lane)
         self.saver.close()

@@ -256,7 +256,7 @@ class Lane:
         self.notice_changes()
         run, practice, (verdicts, verdict) = self.run, self.practice, self.judge.so_far()
         unpinned = (each for each in self.ghosts if not any(map(each.same_as, pinned)))
-        later = (self.later,) if self.later and self.timeline.future else ()
+        later = tuple(each.later for each in self.racers if each.later and each.timeline.future)
         return RunView(
             setup=run.setup,
             agent=run.agent,

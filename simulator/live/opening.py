@@ -48,7 +48,7 @@ def take_up(driver: Driver, note: str, make: Callable[[], Run], racing: bool = F
         driver.busy = ""
     race = driver.lane if racing and driver.lane.rival else None
     if race and race.rival:
-        driver.finish_journey()
+        driver.stop_journey()
         lane.rival = driver.copy_of(race.rival)
     aside = driver.take(lane, replacing=race)
     keep_pins(driver, experiment.pins)

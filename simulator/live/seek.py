@@ -1,5 +1,7 @@
 """Taking a run, or both sides of a race, to a step, a few milliseconds at a time."""
 
+import time
+
 from simulator.live.lane import Lane
 from simulator.live.notices import Notice
 from simulator.live.player import Mode
@@ -11,7 +13,7 @@ class Seek:
     def __init__(self, lane: Lane, origin: int, step: int, then: Notice | None, mode: Mode) -> None:
         self._racers = lane.racers
         self.origin, self.asked, self.goal, self.then, self.mode = origin, step, step, then, mode
-        self.progress = 0.0
+        self.began, self.progress = time.monotonic(), 0.0
         self._forward: bool | None = None  # which way the nearest stored step is looked for
         self._set_out_from: int | None = None
 

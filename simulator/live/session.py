@@ -10,7 +10,7 @@ from collections.abc import Callable, Iterator
 
 from simulator.errors import LearningStopped, QscopeError
 from simulator.live.beat import FEW_CORES, FRAME_SECONDS, LEAD_SECONDS, next_beat
-from simulator.live.driver import Driver
+from simulator.live.driver import Driver, StillReplaying
 from simulator.live.reloading import Reloader
 
 Command = Callable[[Driver], object]
@@ -125,6 +125,8 @@ class Session:
         """Whatever goes wrong here reaches the screen, and the thread lives on."""
         try:
             yield
+        except StillReplaying:
+            self._driver.say("Not yet: it is still replaying. Wait, or press Cancel.", 3)
         except QscopeError as error:
             self._driver.fail(
                 str(error), pause=isinstance(error, LearningStopped) or bool(self._driver.journey)

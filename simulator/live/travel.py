@@ -56,7 +56,7 @@ def fork(driver: Driver) -> None:
     copy = driver.copy_of(original)
     copy.branch()
     copy.rival = original
-    driver.autosaver.hand_over(original, copy)
+    driver.autosaver.save(original)
     driver.shelf[-1] = copy
     driver.take(copy)
     driver.player.start(Mode.PAUSED)
@@ -70,7 +70,7 @@ def end_race(driver: Driver, keep_fork: bool) -> None:
     race = driver.lane
     if race.rival is None:
         return
-    driver.finish_journey()
+    driver.stop_journey()
     winner, loser = (race, race.rival) if keep_fork else (race.rival, race)
     kept = driver.copy_of(winner)
     kept.ghosts, kept.lesson = (loser.ghost("original" if keep_fork else "fork"),), race.lesson
@@ -95,12 +95,15 @@ def level_racers(driver: Driver) -> None:
 
 def keep_pins(driver: Driver, pins: tuple[Ghost, ...]) -> None:
     others = (each for each in driver.pins_of(driver.lane) if not any(map(each.same_as, pins)))
-    driver.pins[driver.lane.run.setup.world_name] = (*others, *pins)[-MOST_PINS:]
+    driver.pins[driver.lane.run.setup.world_name] = (*others, *pins)
 
 
 def pin(driver: Driver) -> None:
     """Keep this curve behind every later run in this world."""
     lane, setup = driver.lane, driver.lane.run.setup
+    if len(driver.pins_of(lane)) >= MOST_PINS:
+        driver.notices.say(f"At most {MOST_PINS} curves can be pinned. Clear faint curves first.")
+        return
     values = (
         f"{setup.declared[name].title} {setup.declared[name].show(value)}"
         for name, value in lane.chosen.items()

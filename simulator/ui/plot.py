@@ -41,6 +41,7 @@ class Plot:
         axis: Axis = STEPS,
     ) -> None:
         self.canvas, self.span, self.values, self.axis = canvas, span, values, axis
+        self._noted: list[FRect] = []
         self._log = log
         self._value_ticks = labels or {
             tick: compact(tick) if abs(tick) >= 10_000 else brief(tick, 5)
@@ -157,7 +158,10 @@ class Plot:
     def name_end(self, name: str, step: float, value: float, colour: Colour) -> None:
         name = self.canvas.shortened(name, NOTE, self.area.width / 2)
         left = max(float(self.x(step)) - self.canvas.width(name, NOTE), self.area.left)
-        self._note(name, left, min(float(self.y(value)) + 12, self.area.bottom - 8), colour)
+        middle = min(float(self.y(value)) + 12, self.area.bottom - 8)
+        place = FRect(left, middle - 7, self.canvas.width(name, NOTE), 14)
+        if place.collidelist(self._noted) < 0:  # two names on top of each other read as neither
+            self._note(name, left, middle, colour)
 
     def cursor(self, step: int) -> None:
         x, colour = float(self.x(step)), self.canvas.theme.old
@@ -166,6 +170,7 @@ class Plot:
 
     def _note(self, text: str, left: float, middle: float, colour: Colour) -> None:
         backing = FRect(left - 2, middle - 7, self.canvas.width(text, NOTE) + 4, 14)
+        self._noted.append(backing)
         self.canvas.box(backing, self.canvas.theme.panel, 3, opacity=0.8)
         self.canvas.text(text, (left, middle), NOTE, colour)
 
