@@ -91,6 +91,7 @@ def test_a_new_future_as_long_as_the_old_one_is_saved():
     window.app.close()
     window = resumed()
     window.press("b", "n")
+    arrived(window)
     assert window.run.world.actions[window.run.step.action].name == "left"
     window.app.close()
 

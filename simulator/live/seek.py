@@ -37,13 +37,18 @@ class Seek:
 
     def _prepare(self) -> None:
         goal, racers = self.goal, self._racers
-        if unchecked := [lane for lane in racers if lane.timeline.needs_check(goal)]:
+        # The very next step is taken, not jumped to, if it replays: then it can be explained.
+        next_to = [lane for lane in racers if lane.run.steps == goal - 1]
+        unchecked = [lane for lane in racers if lane.timeline.needs_check(goal)]
+        unchecked += [lane for lane in next_to if lane.timeline.replays(goal) is None]
+        if unchecked:
             self.progress = unchecked[0].check_replay(goal)
         elif blocked := [lane for lane in racers if not lane.timeline.reaches(goal)]:
             self._go_round(blocked[0])
         else:
             for lane in racers:
-                if lane.timeline.future or lane.run.steps > goal:
+                steps_there = lane in next_to and lane.timeline.replays(goal)
+                if (lane.timeline.future or lane.run.steps > goal) and not steps_there:
                     lane.set_out_for(goal)
             self._set_out_from = min(lane.run.steps for lane in racers)
 
