@@ -1,6 +1,7 @@
 """The `.qscope` file: a zip of `run.json` and one `.npy` for each array. Nothing is pickled."""
 
 import json
+import os
 import zipfile
 import zlib
 from collections.abc import Iterator
@@ -64,11 +65,11 @@ def summary(path: Path) -> str:
 
 def read(path: Path, trust: bool = False) -> SavedExperiment:
     try:
-        size = path.stat().st_size
         file = path.open("rb")
     except OSError as error:
         raise QscopeError(f"{path} cannot be read: {error.strerror}") from error
     with file, blaming_file(path):
+        size = os.fstat(file.fileno()).st_size
         if size > LARGEST_FILE:
             raise QscopeError(f"it is over {LARGEST_FILE >> 20} MB, more than any run needs")
         if file.read(2) != b"PK":
