@@ -1,8 +1,10 @@
 import os
 
-import platformdirs
 import pytest
 from hypothesis import HealthCheck, settings
+from processes import home_in
+
+from simulator.folders import data_folder
 
 os.environ["SDL_VIDEODRIVER"] = "dummy"
 os.environ["SDL_NO_SIGNAL_HANDLERS"] = "1"  # or SDL would swallow a request to stop
@@ -22,13 +24,26 @@ settings.register_profile(
 settings.load_profile("quick")
 
 
+def move_home(folder, patch):
+    """By the environment, so that the processes which a test starts follow."""
+    for name, value in home_in(folder).items():
+        patch.setenv(name, value)
+    assert data_folder().parent == folder, "this platformdirs is too old to move the data folder"
+    data_folder().mkdir()
+    return data_folder()
+
+
+@pytest.fixture(scope="session", autouse=True)
+def shared_home(tmp_path_factory):
+    """For fixtures that outlast one test."""
+    with pytest.MonkeyPatch.context() as patch:
+        yield move_home(tmp_path_factory.mktemp("home"), patch)
+
+
 @pytest.fixture(autouse=True)
 def own_home(tmp_path_factory, monkeypatch):
     """Autosaves and preferences go nowhere near the real ones."""
-    home = tmp_path_factory.mktemp("home")
-    monkeypatch.setattr(platformdirs, "user_data_path", lambda *_, **__: home)
-    monkeypatch.setattr(platformdirs, "user_config_path", lambda *_, **__: home)
-    return home
+    return move_home(tmp_path_factory.mktemp("home"), monkeypatch)
 
 
 @pytest.fixture

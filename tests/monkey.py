@@ -12,6 +12,8 @@ import tempfile
 import time
 from pathlib import Path
 
+from processes import home_in
+
 KEYS = [
     "space",
     "space",
@@ -123,11 +125,7 @@ class Monkey:
 
 def main(events, seed=0):
     with tempfile.TemporaryDirectory() as folder:
-        os.environ |= {
-            "SDL_VIDEODRIVER": "dummy",
-            "XDG_DATA_HOME": folder,
-            "XDG_CONFIG_HOME": folder,
-        }
+        os.environ |= home_in(folder) | {"SDL_VIDEODRIVER": "dummy"}
         sys.path.insert(0, str(Path(__file__).resolve().parent.parent))
         from window import Window
 

@@ -9,6 +9,12 @@ from pathlib import Path
 ROOT = Path(__file__).parent.parent
 
 
+def home_in(folder):
+    """The variables that move the user's data and preferences, on Linux, macOS and Windows."""
+    names = "XDG_DATA_HOME", "XDG_CONFIG_HOME", "WIN_PD_OVERRIDE_LOCAL_APPDATA"
+    return dict.fromkeys(names, str(folder))
+
+
 def python(*arguments, cwd=ROOT, **environment):
     return subprocess.run(
         [sys.executable, *arguments], cwd=cwd, env=os.environ | environment,

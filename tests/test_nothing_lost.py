@@ -304,9 +304,9 @@ def test_a_glance_does_not_take_the_place_of_the_run_to_resume():
     assert saved_steps()[0] == 2
 
 
-@pytest.mark.skipif(sys.platform != "linux", reason="the data folder is moved by XDG_DATA_HOME")
+@pytest.mark.skipif(os.name == "nt", reason="Windows has no kill(2) to send a signal with")
 @pytest.mark.parametrize("name", ["SIGHUP", "SIGTERM", "SIGINT"])
-def test_a_signal_closes_the_window_as_its_button_does(name, tmp_path):
+def test_a_signal_closes_the_window_as_its_button_does(name, own_home):
     watch = (
         "import sys; from simulator.cli import main; from simulator.ui.app import App\n"
         "frame = App.frame\n"
@@ -315,14 +315,13 @@ def test_a_signal_closes_the_window_as_its_button_does(name, tmp_path):
         "    if app.context.snapshot.run and app.context.run.steps > 500: print(flush=True)\n"
         "App.frame = telling; main(['rover', '--speed', '2000'])"
     )
-    home = {"XDG_DATA_HOME": str(tmp_path), "XDG_CONFIG_HOME": str(tmp_path)}
     with subprocess.Popen(
-        [sys.executable, "-c", watch], cwd=ROOT, env=os.environ | home, stdout=subprocess.PIPE
+        [sys.executable, "-c", watch], cwd=ROOT, stdout=subprocess.PIPE
     ) as window:
         next(line for line in window.stdout if not line.strip())
         window.send_signal(getattr(signal, name))
         window.communicate(timeout=60)
-    assert [Run.load(path).steps > 500 for path in tmp_path.rglob("*.qscope")] == [True]
+    assert [Run.load(path).steps > 500 for path in own_home.rglob("*.qscope")] == [True]
 
 
 def state_of(world, agent, steps, q):

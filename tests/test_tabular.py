@@ -1,5 +1,6 @@
 """Q-learning with a table."""
 
+import os
 import shutil
 from collections import Counter
 
@@ -157,4 +158,6 @@ def test_it_compiles_where_no_cache_can_be_written(checkout):
     blocked = checkout / "simulator" / "__pycache__"
     blocked.touch()
     places = dict.fromkeys(("NUMBA_CACHE_DIR", "XDG_CACHE_HOME", "HOME"), str(blocked / "inside"))
+    if os.name == "nt":  # where no variable moves the user's own cache
+        places["NUMBA_CACHE_LOCATOR_CLASSES"] = "UserProvidedCacheLocator,InTreeCacheLocator"
     assert output_of("-c", FAST_ROVER, cwd=checkout, **places) == "100"
