@@ -1,15 +1,19 @@
 """The command that sets up what is on the screen."""
 
 import hashlib
-import shlex
 from contextlib import suppress
+from pathlib import Path
 
 from simulator.files import written_whole
 from simulator.folders import data_folder
 from simulator.learners.schedules import held
+from simulator.rules.file import is_rule
 from simulator.settings import Values
 from simulator.setup import Setup, set_up
+from simulator.shell import qscope_command
+from simulator.worlds import WORLDS
 from simulator.worlds.gridmap import GridMap
+from simulator.worlds.gym.origin import KIND
 from simulator.worlds.mapfile import map_text
 from simulator.worlds.source import Source
 
@@ -28,18 +32,20 @@ def command_for(setup: Setup, chosen: Values, source: Source | None = None) -> s
         if value != wanted[name]
     }:
         given |= shifted
+    # Files get their whole paths, since the terminal that it is pasted in may be anywhere.
+    world, agent = map_file or setup.world_name, setup.agent.name
+    is_file = world.partition(":")[0].lower() not in (*WORLDS, KIND) and Path(world).is_file()
     words = [
-        "qscope",
-        map_file or setup.world_name,
+        Path(world).absolute() if is_file else world,
         "--agent",
-        setup.agent.name,
+        Path(agent).absolute() if is_rule(agent) else agent,
         "--seed",
-        str(setup.seed),
+        setup.seed,
     ]
     for name, value in given.items():
         text = setup.declared[name].show(value) if isinstance(value, bool) else value
         words += ["--set", f"{name}={text}"]
-    return shlex.join(words)
+    return qscope_command(*words, anywhere=True)
 
 
 def _kept_map(layout: GridMap) -> str:

@@ -6,24 +6,61 @@ import os
 import secrets
 import sys
 import time
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
+from contextvars import ContextVar
 from pathlib import Path
-from typing import BinaryIO
+from typing import BinaryIO, TypeVar
 
 from simulator.errors import QscopeError
 
+Outcome = TypeVar("Outcome")
+
 DRAFT = ".qscope-{}.part"
 ABANDONED_SECONDS = 600  # no write takes this long, so an older draft has lost its writer
+LOCK_WAITS = 0.02, 0.08, 0.2, 0.4, 0.8  # seconds; a virus scanner holds a new file for a moment
+
+_diverted: ContextVar[dict[Path, Path] | None] = ContextVar("diverted", default=None)
+
+
+class _InUse(PermissionError):
+    """Windows cannot replace a file that is open in another program, or marked read-only."""
+
+
+@contextmanager
+def diverting_if_in_use() -> Iterator[dict[Path, Path]]:
+    """In this block, what cannot replace a file is written beside it, as `q.new-1.csv`.
+
+    Gives the name used instead of each such file. The caller must tell the user: `diverted_note`.
+    """
+    diverted: dict[Path, Path] = {}
+    token = _diverted.set(diverted)
+    try:
+        yield diverted
+    finally:
+        _diverted.reset(token)
+
+
+def diverted_note(diverted: dict[Path, Path]) -> str:
+    return " ".join(
+        f"{path.name} is open in another program or read-only, so the new one is {instead}."
+        for path, instead in diverted.items()
+    )
 
 
 @contextmanager
 def written_whole(path: Path) -> Iterator[BinaryIO]:
     """The folder is not touched until the block ends, so slow work can be killed at any time."""
-    content = io.BytesIO()
+    content, diverted = io.BytesIO(), _diverted.get()
     try:
         yield content
-        _put(Path(os.path.realpath(path)), content.getvalue())
+        try:
+            _put(Path(os.path.realpath((diverted or {}).get(path, path))), content.getvalue())
+        except _InUse:
+            if diverted is None:
+                raise
+            diverted[path] = unused_name(path, "new")
+            _put(diverted[path], content.getvalue())
     except OSError as error:
         raise QscopeError(f"{path} could not be written: {error.strerror or error}") from error
 
@@ -43,7 +80,16 @@ def keep_earlier(path: Path, unless: bytes | None = None) -> Path | None:
     a `QscopeError`, and the caller must not replace it.
     """
     try:
-        if not path.is_file() or (content := path.read_bytes()) == unless:
+        if not path.is_file():
+            return None
+        try:
+            content = _patiently(path.read_bytes)
+        except PermissionError:
+            if (diverted := _diverted.get()) is None:
+                raise
+            diverted[path] = unused_name(path, "new")  # so it is not replaced, and needs no copy
+            return None
+        if content == unless:
             return None
         for copy in _numbered(path, "earlier"):
             if not os.path.lexists(copy):
@@ -71,10 +117,21 @@ def kept_note(kept: Path | None) -> str:
 def check_writable(path: Path) -> None:
     """So that long work is not done for a file that can never be written."""
     folder = Path(os.path.realpath(path)).parent
-    if os.path.isdir(path) or not os.path.isdir(folder) or not os.access(folder, os.W_OK):  # noqa: PTH112
+    if os.path.isdir(path) or not can_write_in(folder):  # noqa: PTH112
         raise QscopeError(
             f"{path} cannot be written: name a file in a folder that you can write to"
         )
+
+
+def can_write_in(folder: Path) -> bool:
+    """Found by trying, since on Windows `os.access` says yes to every folder."""
+    draft = _new_draft(folder)
+    try:
+        draft.open("xb").close()
+    except OSError:
+        return False
+    _discard(draft)
+    return True
 
 
 def _numbered(path: Path, word: str) -> Iterator[Path]:
@@ -85,15 +142,38 @@ def _numbered(path: Path, word: str) -> Iterator[Path]:
 def _put(target: Path, content: bytes) -> None:
     """The file appears under its name only once all of it is on the disk."""
     _clear_abandoned_drafts(target.parent)
-    draft = target.with_name(DRAFT.format(secrets.token_hex(4)))
+    draft = _new_draft(target.parent)
     try:
         if not _drafted_unseen(draft, content):
             with draft.open("xb") as file:
                 _fill(file, content)
-        draft.replace(target)
+        try:
+            _patiently(lambda: draft.replace(target))
+        except PermissionError as error:
+            if not target.is_file():
+                raise
+            raise _InUse(error.errno, "it is open in another program or read-only") from error
     finally:
-        with suppress(OSError):
-            draft.unlink()
+        _discard(draft)
+
+
+def _new_draft(folder: Path) -> Path:
+    return folder / DRAFT.format(secrets.token_hex(4))
+
+
+def _discard(draft: Path) -> None:
+    """Windows does not hide a name that starts with a dot, so a draft left behind would show."""
+    with suppress(OSError):
+        if draft.exists():
+            _patiently(draft.unlink)
+
+
+def _patiently(action: Callable[[], Outcome]) -> Outcome:
+    for seconds in LOCK_WAITS:
+        with suppress(PermissionError):
+            return action()
+        time.sleep(seconds)
+    return action()
 
 
 def _drafted_unseen(draft: Path, content: bytes) -> bool:

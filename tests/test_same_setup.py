@@ -1,5 +1,6 @@
 """Copy as command and Reset both give the run that is on the screen."""
 
+import os
 import shlex
 
 import numpy as np
@@ -14,6 +15,7 @@ from simulator.cli import qscope
 from simulator.command_line import command_for
 from simulator.live import opening, steering
 from simulator.live.driver import Driver
+from simulator.shell import qscope_command
 
 SHARED = {
     "epsilon": [0.0, 0.5, 1.0],
@@ -60,10 +62,16 @@ def do(driver, deed):
     driver.lane.notice_changes()
 
 
+def arguments_of(command):
+    """Without its quotes. How real shells read them is tested in test_shells.py."""
+    given = command.removeprefix(qscope_command(anywhere=True))
+    return shlex.split(given.replace("\\", "\\\\") if os.name == "nt" else given)
+
+
 def started_by(command, monkeypatch):
     started = []
     monkeypatch.setattr("simulator.ui.launch.launch", lambda setup, *_: started.append(setup))
-    done = CliRunner().invoke(qscope, shlex.split(command)[1:], catch_exceptions=False)
+    done = CliRunner().invoke(qscope, arguments_of(command), catch_exceptions=False)
     assert done.exit_code == 0
     return Run.of(started[0])
 

@@ -1,6 +1,7 @@
 """The command line."""
 
 import gc
+import os
 import sys
 from pathlib import Path
 
@@ -15,6 +16,7 @@ from simulator.cli.sweep import sweep
 from simulator.cli.train import train
 from simulator.cli.window import window
 from simulator.errors import QscopeError, unknown
+from simulator.shell import qscope_command
 from simulator.worlds import WORLDS
 
 
@@ -33,22 +35,26 @@ class _WindowByDefault(click.Group):
     commands=[window, list_command, solve, train, evaluate, export, sweep, check],
     context_settings={"help_option_names": ["-h", "--help"]},
     subcommand_metavar="[WORLD] | COMMAND [ARGS]...",
-)
-def qscope() -> None:
-    """Watch reinforcement learning happen.
+    help=f"""Watch reinforcement learning happen.
 
     \b
     With no command, the window opens:
-      qscope
-      qscope lander --speed max
-      qscope rover --set gamma=0.9 --paused
-    """
+      {qscope_command()}
+      {qscope_command("lander", "--speed", "max")}
+      {qscope_command("rover", "--set", "gamma=0.9", "--paused")}
+    """,
+)
+def qscope() -> None:
+    pass
 
 
 def main(arguments: list[str] | None = None) -> None:
     gc.freeze()  # or leaving would search all that was imported for garbage
+    if arguments is None and os.name == "nt":
+        # Its shells leave `~` to us. click would also expand `q[1].csv`, into another file's name.
+        arguments = [os.path.expanduser(each) for each in sys.argv[1:]]  # noqa: PTH111
     try:
-        qscope.main(arguments, "qscope", standalone_mode=False)
+        qscope.main(arguments, qscope_command(), "_QSCOPE_COMPLETE", standalone_mode=False)
     except click.NoSuchOption as error:
         name = error.option_name.lstrip("-")
         mend = "" if error.possibilities else f" A setting is given as --set {name}=VALUE."

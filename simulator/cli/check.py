@@ -1,6 +1,5 @@
 """`qscope check`: a rule of your own beside a built-in one."""
 
-import shlex
 import sys
 from pathlib import Path
 from typing import Any
@@ -15,6 +14,7 @@ from simulator.rules.check import Difference, cases, first_difference
 from simulator.rules.file import read_rule, write_template
 from simulator.rules.loading import load_rule
 from simulator.rules.mistakes import REFERENCES
+from simulator.shell import qscope_command
 from simulator.words import MINUS
 
 
@@ -38,7 +38,7 @@ def check(file: Path, against: str, template: bool, as_json: bool) -> None:
         if as_json:
             print_json({"file": str(file)})
         else:
-            click.echo(f"Wrote {file}. Watch it learn: qscope --agent {shlex.quote(str(file))}")
+            click.echo(f"Wrote {file}. Watch it learn: {qscope_command('--agent', file)}")
         return
     difference = first_difference(load_rule(read_rule(file)), against)
     count = len(cases())

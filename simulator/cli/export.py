@@ -23,7 +23,13 @@ from simulator.export.kinds import (
     kind_for,
 )
 from simulator.export.subject import Subject
-from simulator.files import check_writable, keep_earlier, kept_note
+from simulator.files import (
+    check_writable,
+    diverted_note,
+    diverting_if_in_use,
+    keep_earlier,
+    kept_note,
+)
 
 
 @click.command()
@@ -68,10 +74,12 @@ def export(
         experiment = experiment.at_furthest()
     subject = Subject(experiment.timelines, experiment.pins, axis == "episodes")
     check_applies(kind, subject)
-    kept = None if from_window else keep_earlier(out)
-    with _reporting(progress) as report:
+    with diverting_if_in_use() as diverted, _reporting(progress) as report:
+        kept = None if from_window else keep_earlier(out)
         notes = _writer(kind)(subject, out, report)
         report(1)
+    if diverted:
+        out, kept, notes = diverted[out], None, [diverted_note(diverted), *notes]
     if as_json:
         facts = {"file": str(out), "what": kind.name, "bytes": out.stat().st_size, "notes": notes}
         print_json(facts | {"earlier": kept and str(kept)})

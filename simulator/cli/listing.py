@@ -6,6 +6,7 @@ from simulator.cli.options import agent_option, json_option
 from simulator.cli.output import print_json, print_table
 from simulator.learners import AGENTS
 from simulator.setup import set_up
+from simulator.shell import qscope_command
 from simulator.worlds import WORLDS
 from simulator.worlds.gym.known import KNOWN
 from simulator.worlds.gym.origin import PREFIX
@@ -27,7 +28,8 @@ def list_command(world: str | None, agent: str | None, as_json: bool) -> None:
         print_table(header, [[str(cell) for cell in row.values()] for row in rows])
         click.echo()
     if not world:
-        click.echo("`qscope list WORLD [--agent NAME]` shows the settings and their defaults.")
+        example = qscope_command("list", "rover", "--agent", "sarsa")
+        click.echo(f"To see the settings of a world and an agent, name them: {example}")
         click.echo(f"Any other Gymnasium id works too, as {PREFIX}ID.")
 
 

@@ -53,7 +53,7 @@ set_option = click.option(
     multiple=True,
     metavar="NAME=VALUE",
     callback=name_value_pairs,
-    help="A setting, such as gamma=0.9. `qscope list WORLD` shows them all.",
+    help="A setting, such as gamma=0.9. The list command shows them all.",
 )
 seed_option = click.option(
     "--seed", type=click.IntRange(0, LARGEST_SEED), metavar="N", help="Default: 0."

@@ -9,6 +9,7 @@ from simulator.cli.options import json_option, set_option
 from simulator.cli.output import json_numbers, print_json, print_q, q_fields
 from simulator.errors import QscopeError
 from simulator.setup import set_up
+from simulator.shell import qscope_command
 from simulator.words import brief, plural
 from simulator.worlds.finite import FiniteWorld
 
@@ -24,7 +25,8 @@ def solve(name: str, settings: dict[str, str], as_json: bool) -> None:
     if not isinstance(world, FiniteWorld):
         raise QscopeError(
             f"{name} has continuous states or no known model, so there is no table to solve; "
-            f"solve rover, gridworld or a map file, or try `qscope train {name} --until-solved`"
+            "solve rover, gridworld or a map file, or try: "
+            + qscope_command("train", name, "--until-solved")
         )
     solved = truth.solve(world, setup.values["gamma"])
     every_q = solved.q

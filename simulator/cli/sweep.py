@@ -10,6 +10,7 @@ import click
 from simulator.cli.options import agent_option, count_option, json_option, set_option, split_pair
 from simulator.cli.output import print_json, print_table
 from simulator.errors import QscopeError
+from simulator.files import diverted_note, diverting_if_in_use
 from simulator.signals import interruption
 from simulator.sweep import Result, SweepPlan, plan_sweep, run_sweep, split_values, summarise
 from simulator.sweep.plan import MOST_COMBINATIONS, MOST_TRIALS, SEEDS, label
@@ -85,28 +86,32 @@ def sweep(
         then = "kept; the same command goes on" if out else "done; --out DIR would keep them"
         click.echo(f"qscope: interrupted with {done} {then}", err=True)
         raise click.Abort
+    reports = ""
     if out:
-        with Store(out, plan).replacing_reports() as copies:
+        with diverting_if_in_use() as diverted, Store(out, plan).replacing_reports() as copies:
             write_report(out, plan, results)
+        written = (diverted.get(out / name, out / name).name for name in REPORTS)
+        reports = f"In {out}: {', '.join(written)}"
+        if diverted:
+            click.echo(f"qscope: {diverted_note(diverted)}", err=True)
         if copies:
             names = ", ".join(each.name for each in copies)
             click.echo(f"qscope: what {out} held before is kept there as {names}", err=True)
     if as_json:
         _print_json(plan, results, out)
     else:
-        _print_ranking(plan, results, out)
+        _print_ranking(plan, results, reports)
     _warn(plan, results)
     if all(each.error for each in results):
         where = f"; {out / REPORTS[0]} has their messages" if out else ""
         raise QscopeError(f"every trial failed{where}")
 
 
-def _print_ranking(plan: SweepPlan, results: list[Result], out: Path | None) -> None:
+def _print_ranking(plan: SweepPlan, results: list[Result], reports: str) -> None:
     standings, length = summarise(plan, results), plural(plan.length, plan.unit)
     click.echo(f"{plan.measure.name} over {length}: mean ± 95% confidence\n")
     print_table(HEADER, table(standings), range(2, len(HEADER)))
-    files = f"In {out}: {', '.join(REPORTS)}" if out else ""
-    for note in filter(None, [left_out(standings), plan.caveat, files]):
+    for note in filter(None, [left_out(standings), plan.caveat, reports]):
         click.echo(f"\n{note}")
 
 

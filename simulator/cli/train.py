@@ -19,10 +19,18 @@ from simulator.cli.options import (
 )
 from simulator.cli.output import print_json, print_q, print_table, q_fields
 from simulator.errors import QscopeError
-from simulator.files import check_writable, keep_earlier, kept_note, unused_name
+from simulator.files import (
+    check_writable,
+    diverted_note,
+    diverting_if_in_use,
+    keep_earlier,
+    kept_note,
+    unused_name,
+)
 from simulator.folders import keep_a_copy
 from simulator.loop import NEVER
 from simulator.run import Run
+from simulator.shell import joined
 from simulator.signals import interruption
 from simulator.storage import SUFFIX, is_saved_run
 from simulator.stride import Stride
@@ -85,7 +93,12 @@ def train(
             if save:
                 error.add_note(_save_stopped(run, save))
             raise
-        kept = _save(run, save) if save else None
+        with diverting_if_in_use() as diverted:
+            kept = _save(run, save) if save else None
+    if save and diverted:
+        save, kept = diverted[save], None
+        with suppress(OSError):  # the terminal may be gone
+            click.echo(f"qscope: {diverted_note(diverted)}", err=True)
     if interrupted.is_set():
         saved = f"; saved {save}.{kept_note(kept)}" if save else ""
         with suppress(OSError):  # the terminal may be gone
@@ -99,7 +112,7 @@ def train(
         click.echo(f"qscope: not solved within the cap, at step {run.steps:,}", err=True)
     _report(run, seconds, solved, as_json)
     if is_saved_run(world) and not save and not as_json:
-        click.echo(f"Not saved: add --save {world} to keep what it has learned.")
+        click.echo(f"Not saved: add {joined(['--save', world])} to keep what it has learned.")
 
 
 def _save(run: Run, path: Path) -> Path | None:

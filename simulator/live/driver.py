@@ -13,6 +13,7 @@ from pathlib import Path
 from typing import Any
 
 from simulator import storage
+from simulator.files import diverted_note, diverting_if_in_use
 from simulator.ghost import Ghost
 from simulator.live.autosaver import Autosaver, is_much_work
 from simulator.live.jobs import Workers
@@ -254,8 +255,9 @@ class Driver:
         write = self.saving(path)
 
         def job() -> str:
-            write()
-            return f"Saved {path}"
+            with diverting_if_in_use() as diverted:
+                write()
+            return diverted_note(diverted) or f"Saved {path}"
 
         self.saver.submit(job)
 

@@ -4,7 +4,7 @@ from collections.abc import Callable
 from pathlib import Path
 
 from simulator.errors import QscopeError
-from simulator.files import written_whole
+from simulator.files import diverted_note, diverting_if_in_use, written_whole
 from simulator.live.driver import Driver
 from simulator.live.lane import Strokes
 from simulator.worlds.gridmap import GridMap
@@ -56,6 +56,9 @@ def _swap(driver: Driver, source: list[GridMap], sink: list[GridMap], verb: str)
 
 def save_map(driver: Driver, path: Path) -> None:
     text = map_text(_layout(driver), driver.lane.run.settings)
-    with written_whole(path) as file:
+    with diverting_if_in_use() as diverted, written_whole(path) as file:
         file.write(text.encode())
-    driver.notices.say(f"Saved {path}")
+    if diverted:
+        driver.notices.report(diverted_note(diverted))
+    else:
+        driver.notices.say(f"Saved {path}")

@@ -20,7 +20,7 @@ class Export:
     def __init__(self, driver: Driver, what: str, path: Path, axis: str | None) -> None:
         self._path = path
         self._options = ["--what", what, *(["--axis", axis] if axis else [])]
-        self._folder = tempfile.TemporaryDirectory(prefix="qscope-")
+        self._folder = tempfile.TemporaryDirectory(prefix="qscope-", ignore_cleanup_errors=True)
         self._saved = Path(self._folder.name) / "run.qscope"
         self._save = driver.saving(self._saved)
         self._process: subprocess.Popen[str] | None = None
@@ -46,7 +46,8 @@ class Export:
             return "The export was cancelled."
         if self._process.returncode:
             raise QscopeError(f"Nothing was exported: {said[-1] if said else 'it stopped'}")
-        return " ".join([f"Exported {self._path.name}.", *json.loads(said[-1])["notes"]])
+        facts = json.loads(said[-1])
+        return " ".join([f"Exported {Path(facts['file']).name}.", *facts["notes"]])
 
     def _listen(self, process: "subprocess.Popen[str]") -> list[str]:
         said = []

@@ -7,6 +7,7 @@ import time
 from pathlib import Path
 from threading import Event
 
+from simulator.files import can_write_in
 from simulator.folders import data_folder
 from simulator.sweep import Result, Standing, SweepPlan, run_sweep, summarise
 
@@ -50,4 +51,4 @@ class Sweep:
             return None
         for old in others[:-MOST_KEPT]:
             shutil.rmtree(old, ignore_errors=True)
-        return folder
+        return folder if can_write_in(folder) else None

@@ -8,6 +8,7 @@ from typing import Self
 
 from assets import FOLDER
 from simulator.errors import QscopeError
+from simulator.shell import qscope_command
 
 SUFFIX = ".py"
 LARGEST = 200_000  # bytes
@@ -44,7 +45,8 @@ def text_of(agent: object) -> str:
 def read_rule(path: str | os.PathLike[str]) -> RuleFile:
     name = os.fspath(path)
     if not os.path.isfile(name):  # noqa: PTH113
-        raise QscopeError(f"no file {name}; `qscope check --template {name}` starts one")
+        start = qscope_command("check", "--template", name)
+        raise QscopeError(f"no file {name}; to start one, run: {start}")
     try:
         with Path(name).open("rb") as file:
             raw = file.read(LARGEST + 1)

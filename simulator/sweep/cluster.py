@@ -1,5 +1,6 @@
 """Trials on a Dask cluster. Dask itself gives a lost worker's trials to the others."""
 
+import sys
 import time
 from collections.abc import Callable, Generator, Sequence
 from concurrent.futures import CancelledError, Future, ThreadPoolExecutor, wait
@@ -7,6 +8,7 @@ from threading import Event
 from typing import Any
 
 from simulator.errors import QscopeError
+from simulator.shell import install_commands, joined
 from simulator.sweep.local import DIED, POLL_SECONDS
 from simulator.sweep.plan import Trial
 from simulator.sweep.trial import Result
@@ -82,7 +84,8 @@ def _connect(address: str) -> Any:
         from distributed import Client
     except ImportError as error:
         raise QscopeError(
-            "a cluster needs Dask, which is not installed; run: pip install 'dask[distributed]'"
+            "a cluster needs Dask, which is not installed; run:"
+            + install_commands("dask[distributed]")
         ) from error
     if not address.rpartition(":")[2].isdecimal():
         raise QscopeError(f"a scheduler's address looks like tcp://HOST:8786, not '{address}'")
@@ -98,7 +101,8 @@ def _connect(address: str) -> Any:
         client.wait_for_workers(1, timeout=ANSWER_SECONDS)
     except TimeoutError as error:
         client.close()
+        worker = joined([sys.executable, "-m", "dask", "worker", address])
         raise QscopeError(
-            f"the scheduler at {address} has no workers; start one with `dask worker {address}`"
+            f"the scheduler at {address} has no workers; start one with: {worker}"
         ) from error
     return client

@@ -1,7 +1,9 @@
 """Trials on this computer's cores, in joblib's worker processes."""
 
+import ctypes
 import os
 import signal
+import sys
 import threading
 import time
 from collections import deque
@@ -78,28 +80,38 @@ class _Worker:
 @contextmanager
 def _ctrl_c_held() -> Iterator[None]:
     """A new process inherits this, and so prints no traceback if Ctrl-C comes as it starts."""
-    if not hasattr(signal, "pthread_sigmask"):
-        yield
-        return
-    from multiprocessing import resource_tracker
+    if sys.platform == "win32":
+        ctypes.windll.kernel32.SetConsoleCtrlHandler(None, True)
+        try:
+            yield
+        finally:
+            ctypes.windll.kernel32.SetConsoleCtrlHandler(None, False)
+    else:
+        from multiprocessing import resource_tracker
 
-    resource_tracker.ensure_running()  # starting it later would undo the mask
-    before = signal.pthread_sigmask(signal.SIG_BLOCK, {signal.SIGINT})
-    try:
-        yield
-    finally:
-        signal.pthread_sigmask(signal.SIG_SETMASK, before)
+        resource_tracker.ensure_running()  # starting it later would undo the mask
+        before = signal.pthread_sigmask(signal.SIG_BLOCK, {signal.SIGINT})
+        try:
+            yield
+        finally:
+            signal.pthread_sigmask(signal.SIG_SETMASK, before)
 
 
 def _serve(parent: int) -> None:
     """Leave Ctrl-C to the parent, give way to its window, and do not outlive it if it is killed."""
+    signal.signal(signal.SIGINT, signal.SIG_IGN)
+    if sys.platform != "win32":
+        os.nice(5)
+    threading.Thread(target=_end_with, args=(parent,), daemon=True).start()
 
-    def follow_parent() -> None:
+
+def _end_with(parent: int) -> None:
+    if sys.platform == "win32":  # there an orphan keeps its parent's number
+        import _winapi
+
+        handle = _winapi.OpenProcess(_winapi.SYNCHRONIZE, False, parent)
+        _winapi.WaitForSingleObject(handle, _winapi.INFINITE)
+    else:
         while os.getppid() == parent:
             time.sleep(0.2)
-        os._exit(1)
-
-    signal.signal(signal.SIGINT, signal.SIG_IGN)
-    if os.name == "posix":  # on Windows an orphan keeps its parent's number
-        os.nice(5)
-        threading.Thread(target=follow_parent, daemon=True).start()
+    os._exit(1)

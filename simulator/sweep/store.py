@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import Any
 
 from simulator.errors import QscopeError
-from simulator.files import keep_earlier, written_whole
+from simulator.files import can_write_in, keep_earlier, written_whole
 from simulator.sweep.fingerprint import (
     code_fingerprint,
     digest_of,
@@ -43,6 +43,8 @@ class Store:
             (folder / TRIALS).mkdir(exist_ok=True)
         except OSError as error:
             raise QscopeError(f"{folder} cannot be used as a folder: {error.strerror}") from error
+        if not (can_write_in(folder) and can_write_in(folder / TRIALS)):
+            raise QscopeError(f"{folder} cannot be written to; choose another folder")
 
     def load(self, trial: Trial) -> Result | None:
         """None if it is still to do: never run by this code, failed, or its file damaged."""
@@ -77,7 +79,7 @@ class Store:
         """
         manifest = _read(self._folder / MANIFEST)
         written, paths = manifest.get("reports"), [self._folder / name for name in REPORTS]
-        ours = written if isinstance(written, list) else []
+        ours = list(filter(None, written)) if isinstance(written, list) else []
         copies = [keep_earlier(path) for path in paths if self._signed(path) not in ours]
         yield [each for each in copies if each]
         _write(self._folder / MANIFEST, manifest | {"reports": list(map(self._signed, paths))})

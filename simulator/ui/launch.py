@@ -11,6 +11,7 @@ from simulator.live.notices import Notice
 from simulator.live.session import Session
 from simulator.run import Run
 from simulator.setup import Setup
+from simulator.shell import install_commands
 from simulator.signals import interruption
 
 # A thread that wants the GIL waits this long for it. Python's 5 ms would be most of a frame.
@@ -19,7 +20,6 @@ WELCOME = (
     "New here? Watch it learn, and drag ε, γ or α. Space pauses, and N takes one explained step. "
     "Lessons guide you through the ideas; ? lists the keys."
 )
-REPAIR = "pip uninstall -y pygame pygame-ce && pip install pygame-ce"
 
 
 def launch(
@@ -78,7 +78,8 @@ def _check_display() -> None:
     except ImportError:
         is_community_edition = False
     if not is_community_edition:
-        raise QscopeError(f"pygame-ce is missing or was overwritten by pygame; run: {REPAIR}")
+        repair = install_commands("pygame-ce", removing=("pygame", "pygame-ce"))
+        raise QscopeError(f"pygame-ce is missing or was overwritten by pygame; run:{repair}")
     try:
         pygame.display.init()
         # With no display SDL falls back to drawing where nobody can see.
@@ -86,4 +87,4 @@ def _check_display() -> None:
     except pygame.error:
         visible = False
     if not visible and not (pygame.display.get_init() and os.environ.get("SDL_VIDEODRIVER")):
-        raise QscopeError("there is no display for the window; `qscope train` needs none")
+        raise QscopeError("there is no display for the window; the train command needs none")

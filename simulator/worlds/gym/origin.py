@@ -5,6 +5,7 @@ Nothing here closes an environment: Gymnasium's `close()` may call `pygame.quit(
 
 import copy
 import json
+import re
 import warnings
 from collections.abc import Iterator
 from contextlib import suppress
@@ -18,6 +19,7 @@ from gymnasium import wrappers
 
 from simulator.errors import QscopeError
 from simulator.settings import Values
+from simulator.shell import install_commands
 from simulator.worlds.gym.probe import Seen, probe
 from simulator.worlds.gym.spaces import Actions, Observations
 
@@ -29,6 +31,14 @@ USUAL = wrappers.TimeLimit, wrappers.OrderEnforcing, wrappers.PassiveEnvChecker
 
 def message_of(error: Exception) -> str:
     return " ".join(f"{type(error).__name__}: {error}".split()).removesuffix(":")
+
+
+def _with_our_hint(error: Exception) -> str:
+    """Gymnasium's own `pip install` may be no command here, or one for another Python."""
+    message = " ".join(str(error).split())
+    if packages := re.findall(r"""pip install ["']?(\w[\w-]*(?:\[[\w,-]+\])?)""", message):
+        return f"it needs a package that is not installed; run:{install_commands(*packages)}"
+    return message
 
 
 def id_in(name: str) -> str:
@@ -120,7 +130,7 @@ class Registered(Origin):
                 warnings.simplefilter("ignore")
                 env = gymnasium.make(name, **_without_drawing(options), disable_env_checker=True)
         except gymnasium.error.Error as error:
-            raise QscopeError(f"{PREFIX}{name}: {' '.join(str(error).split())}") from error
+            raise QscopeError(f"{PREFIX}{name}: {_with_our_hint(error)}") from error
         except Exception as error:
             raise QscopeError(f"{PREFIX}{name} cannot be made: {message_of(error)}") from error
         assert env.spec is not None
