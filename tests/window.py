@@ -12,6 +12,23 @@ from simulator.ui.panels.stage import painter_of
 
 PATIENCE_SECONDS = 180  # enough for a race of two networks on a busy machine
 DRAWN_ONCE = "board", "state", "dials", "learned"  # and then only pasted
+REAL_WINDOW = pygame.Window
+
+
+def imitate_screen(monkeypatch, density=1, alpha=False):
+    """Later windows have this many pixels a point and, as on a Mac, an alpha channel."""
+
+    class Imitation(REAL_WINDOW):
+        shown = None
+
+        def get_surface(self):
+            super().get_surface()
+            size = tuple(round(side * density) for side in self.size)
+            if self.shown is None or self.shown.size != size:
+                self.shown = pygame.Surface(size, pygame.SRCALPHA if alpha else 0, 32)
+            return self.shown
+
+    monkeypatch.setattr(pygame, "Window", Imitation)
 
 
 class Window:
@@ -66,7 +83,7 @@ class Window:
     def post(self, kind, **fields):
         pygame.event.post(pygame.Event(kind, **fields))
 
-    def _pixel(self, target):
+    def _point(self, target):
         if isinstance(target, str):
             spot = self.ui.find(target)
             assert spot, f"no {target!r} among {[each.name for each in self.ui.spots]}"
@@ -74,10 +91,11 @@ class Window:
                 spot.reveal()
                 self.text()
             target = self.ui.find(target).rect.center
-        return tuple(round(each * self.ui.canvas.scale) for each in target)
+        points = self.app.window.size[0] / self.ui.canvas.rect.width
+        return tuple(round(each * points) for each in target)
 
     def move(self, target, buttons=(0, 0, 0)):
-        position = self._pixel(target)
+        position = self._point(target)
         self.post(pygame.MOUSEMOTION, pos=position, rel=(0, 0), buttons=buttons)
         self.app.frame()
         return position
@@ -96,7 +114,7 @@ class Window:
             self.drag(target)
 
     def along(self, slider, share):
-        self._pixel(slider)
+        self._point(slider)
         rail = self.ui.find(slider).rect.inflate(-20, 0)
         return rail.left + share * rail.width, rail.centery
 

@@ -10,10 +10,12 @@ import pygame
 
 from simulator.live.beat import FRAME_SECONDS, next_beat
 from simulator.live.session import Session
+from simulator.ui import desktop
 from simulator.ui.canvas import Canvas
 from simulator.ui.context import Context
+from simulator.ui.icon import icon
 from simulator.ui.keys import REPEATING, handle_key, handle_pilot_key
-from simulator.ui.layout import USUAL_SIZE, scale_for
+from simulator.ui.layout import scale_for
 from simulator.ui.lettering import forget_fonts
 from simulator.ui.page import draw_page
 from simulator.ui.panels.file_actions import open_path
@@ -22,7 +24,6 @@ from simulator.ui.screen import KEYS_THAT_CLICK
 from simulator.ui.widgets import Widgets
 
 IDLE_FRAMES = 6  # an untouched window looks for the learner's news only this often
-SMALLEST_SIZE = 960, 540
 
 
 class App:
@@ -32,9 +33,7 @@ class App:
         pygame.font.init()
         pygame.key.set_repeat(350, 70)
         self.preferences = Preferences.load()
-        size = size or _size_that_fits(self.preferences.size)
-        self.window = pygame.Window("Qscope", size, resizable=True, allow_high_dpi=True)
-        self.window.minimum_size = SMALLEST_SIZE
+        self.window = self._open_window(size)
         self.context = Context(session, Widgets(self._canvas()))
         self.context.preferences = self.preferences
         self._applied = replace(self.preferences, full_screen=False)
@@ -42,10 +41,36 @@ class App:
         self._keys_down: set[int] = set()
         self._last_frame, self._due = time.monotonic(), time.perf_counter()
 
+    def _open_window(self, size: tuple[int, int] | None) -> pygame.Window:
+        desktop.claim_taskbar_button()
+        place = desktop.placed(desktop.usable_area(), self.preferences.size)
+        size = size or place.size
+        window = pygame.Window("Qscope", size, place.topleft, resizable=True, allow_high_dpi=True)
+        window.minimum_size = tuple(map(min, desktop.SMALLEST_SIZE, size))
+        window.set_icon(icon())
+        if self.preferences.maximised:
+            window.maximize()
+        return window
+
+    @property
+    def _density(self) -> float:
+        """Pixels a point. The mouse and the window's size are in points."""
+        return self._screen.width / self.window.size[0]
+
     def _canvas(self) -> Canvas:
-        surface, chosen = self.window.get_surface(), self.preferences
+        surface = self._screen = self.window.get_surface()
+        if surface.get_masks()[3]:
+            # A Mac's screen has an alpha channel, which would spoil every picture made like it.
+            surface = pygame.Surface(surface.size, 0, 32, (*surface.get_masks()[:3], 0))
+        chosen = self.preferences
         zoom = math.inf if chosen.projector else chosen.zoom
-        return Canvas(surface, scale_for(surface.size, zoom), chosen.theme)
+        return Canvas(surface, scale_for(surface.size, zoom, self._density), chosen.theme)
+
+    def _remember_size(self) -> None:
+        """Only an ordinary window's, so that there is a size to come back to."""
+        chosen = self.preferences
+        if not (chosen.maximised or chosen.full_screen or self._applied.full_screen):
+            chosen.size = self._applied.size = list(self.window.size)
 
     def _apply_preferences(self) -> None:
         chosen, was = self.preferences, self._applied
@@ -77,6 +102,7 @@ class App:
         context, ui = self.context, self.context.ui
         for event in pygame.event.get():
             self.handle(event)
+        self._remember_size()
         with context.session.making_way():
             now = time.monotonic()
             self._apply_preferences()
@@ -85,6 +111,8 @@ class App:
                 context.lesson.update()
             draw_page(context, now - self._last_frame)
             self._last_frame = now
+            if ui.changed and ui.canvas.surface is not self._screen:
+                self._screen.blit(ui.canvas.surface)
         # Shown on the beat, however long it took to draw, so that motion is even.
         time.sleep(max(self._due - time.perf_counter(), 0))
         if ui.changed:
@@ -96,6 +124,9 @@ class App:
             self.running = False
         elif event.type in (pygame.WINDOWSIZECHANGED, pygame.WINDOWDISPLAYCHANGED):
             ui.resize(self._canvas())
+        elif event.type in (pygame.WINDOWMAXIMIZED, pygame.WINDOWRESTORED):
+            if not self.preferences.full_screen:
+                self.preferences.maximised = event.type == pygame.WINDOWMAXIMIZED
         elif event.type == pygame.DROPFILE:
             open_path(self.context, Path(event.file))
         elif event.type == pygame.WINDOWEXPOSED:
@@ -133,25 +164,16 @@ class App:
             ui.typing.commit()
             done = True
         else:
-            ui.typing.handle(event)
+            ui.typing.handle(event, self._density)
             done = key == pygame.K_ESCAPE
         if done:
             ui.typing, ui.stale = None, True
         return not clicked_away and event.type != pygame.MOUSEMOTION
 
     def close(self) -> None:
-        if not self.preferences.full_screen:
-            self.preferences.size = list(self.window.size)
+        self._remember_size()
         self.window.destroy()  # first, so that nobody waits on a file being written
         self.context.close()
         self.preferences.save()
         forget_fonts()
         pygame.quit()
-
-
-def _size_that_fits(remembered: list[int]) -> tuple[int, int]:
-    wanted, desktop = remembered or USUAL_SIZE, pygame.display.get_desktop_sizes()[0]
-    width, height = (
-        max(min(*sides[:2]), sides[2]) for sides in zip(wanted, desktop, SMALLEST_SIZE, strict=True)
-    )
-    return width, height

@@ -4,7 +4,6 @@ import copy
 from collections.abc import Callable
 from concurrent.futures import Future
 from dataclasses import replace
-from pathlib import Path
 from typing import Any, Concatenate, NamedTuple, ParamSpec, Protocol, TypeVar
 
 from pygame import FRect
@@ -18,6 +17,7 @@ from simulator.live.snapshot import RunView
 from simulator.settings import Values
 from simulator.step import Step
 from simulator.ui.canvas import Canvas
+from simulator.ui.places import starting_folder
 from simulator.ui.playback import Playback, Shown
 from simulator.ui.preferences import Preferences
 from simulator.ui.quiz import Quiz
@@ -55,7 +55,7 @@ class Context:
     def __init__(self, session: Session, ui: Widgets) -> None:
         self.session, self.ui = session, ui
         self.snapshot = session.snapshot
-        self.folder = Path.cwd()  # where file dialogs open
+        self.folder = starting_folder()  # where file dialogs open
         self.preferences, self.quiz = Preferences(), Quiz()
         self.lesson: Lesson | None = None
         self.settled = False  # whether the snapshot reflects every command given

@@ -37,7 +37,7 @@ def handle_key(context: Context, event: pygame.Event) -> None:
         if not ui.focus:
             context.command(Driver.dismiss)()
         ui.focus = ""
-    elif event.key == pygame.K_F11:
+    elif _is_full_screen_key(event):
         context.preferences.full_screen ^= True
     elif event.unicode == "?" or event.key in (pygame.K_F1, pygame.K_SLASH):
         HelpDialog(context).show()
@@ -55,6 +55,12 @@ def handle_key(context: Context, event: pygame.Event) -> None:
     elif (action := _action_of(context, event.key)) is not None:
         context.playback.watching_best = False
         context.aimed(Driver.step, action)()
+
+
+def _is_full_screen_key(event: pygame.Event) -> bool:
+    """F11 or Cmd+F. A Mac answers Ctrl+Cmd+F itself, and doing so too would undo it."""
+    command = event.mod & pygame.KMOD_META and not event.mod & pygame.KMOD_CTRL
+    return bool(event.key == pygame.K_F11 or (event.key == pygame.K_f and command))
 
 
 def _action_of(context: Context, key: int) -> int | None:

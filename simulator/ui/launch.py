@@ -15,7 +15,8 @@ from simulator.shell import install_commands
 from simulator.signals import interruption
 
 # A thread that wants the GIL waits this long for it. Python's 5 ms would be most of a frame.
-SWITCH_SECONDS = 0.0005
+# Windows waits in whole milliseconds, so less would be no wait at all, and a core spinning.
+SWITCH_SECONDS = 0.001 if sys.platform == "win32" else 0.0005
 WELCOME = (
     "New here? Watch it learn, and drag ε, γ or α. Space pauses, and N takes one explained step. "
     "Lessons guide you through the ideas; ? lists the keys."

@@ -4,18 +4,19 @@ from typing import NamedTuple
 
 from pygame import FRect
 
-# In layout units. A window smaller than the snug size scales everything down; large type may
-# squeeze the layout as far as the tightest.
+# In layout units. A window smaller than the snug size scales everything down; large type, or
+# type that would be too small to read, may squeeze the layout as far as the tightest.
 USUAL_SIZE, SNUG_SIZE, TIGHTEST_SIZE = (1440, 900), (1380, 780), (1180, 664)
+LEGIBLE = 0.92  # points a layout unit
 
 
-def scale_for(size: tuple[int, int], zoom: float) -> float:
-    """Pixels a layout unit."""
+def scale_for(size: tuple[int, int], zoom: float, density: float) -> float:
+    """Pixels a layout unit, in a window of `size` pixels that has `density` of them a point."""
     usual, snug, tightest = (
         min(size[0] / width, size[1] / height)
         for width, height in (USUAL_SIZE, SNUG_SIZE, TIGHTEST_SIZE)
     )
-    return min(max(usual, min(snug, 1)) * zoom, tightest)
+    return min(min(max(usual, min(snug, density), LEGIBLE * density), tightest) * zoom, tightest)
 
 
 def is_tight(window: FRect) -> bool:

@@ -25,6 +25,7 @@ class Preferences:
     zoom: float = 1.0
     full_screen: bool = False
     size: list[int] = field(default_factory=list)
+    maximised: bool = False
     welcomed: bool = False
 
     @classmethod

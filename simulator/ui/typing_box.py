@@ -15,7 +15,19 @@ from simulator.ui.theme import BODY
 LONGEST_TEXT = 500
 
 
-def themed_manager(canvas: Canvas) -> pygame_gui.UIManager:
+class _Manager(pygame_gui.UIManager):
+    """It is told where the mouse is. Left to ask, it would take points for pixels."""
+
+    pointer = -1, -1
+
+    def get_mouse_position(self) -> tuple[int, int]:
+        return self.pointer
+
+    def calculate_scaled_mouse_position(self, position: tuple[int, int]) -> tuple[int, int]:
+        return self.pointer
+
+
+def themed_manager(canvas: Canvas) -> _Manager:
     """pygame_gui in the canvas's colours and at its scale."""
     theme = canvas.theme
     roles = {
@@ -37,7 +49,7 @@ def themed_manager(canvas: Canvas) -> pygame_gui.UIManager:
     flat = {"shadow_width": "0", "border_width": "0"}
     elements = ("button", "label", "text_entry_line", "selection_list", "window")
     style = {element: {"font": font, "misc": flat} for element in elements}
-    return pygame_gui.UIManager(canvas.surface.size, {"defaults": {"colours": colours}, **style})
+    return _Manager(canvas.surface.size, {"defaults": {"colours": colours}, **style})
 
 
 class TypingBox:
@@ -65,7 +77,9 @@ class TypingBox:
         self._entry.select_range = [0, len(text)]
         self._first_text = text
 
-    def handle(self, event: pygame.Event) -> None:
+    def handle(self, event: pygame.Event, density: float) -> None:
+        if event.type in (pygame.MOUSEMOTION, pygame.MOUSEBUTTONDOWN, pygame.MOUSEBUTTONUP):
+            self._manager.pointer = round(event.pos[0] * density), round(event.pos[1] * density)
         self._manager.process_events(event)
 
     def commit(self) -> bool:

@@ -13,8 +13,10 @@ from simulator.storage import is_saved_run, summary
 from simulator.ui.canvas import inset
 from simulator.ui.context import Context
 from simulator.ui.dialogs.base import Dialog
+from simulator.ui.places import check_name, is_hidden, places
 from simulator.ui.screen import Spot
 from simulator.ui.theme import BODY, LABEL, SMALL
+from simulator.ui.widgets import Choice
 
 ROW = 28
 MOST_SUMMARIES = 300
@@ -44,6 +46,7 @@ class FileDialog(Dialog):
         self._to_replace: Path | None = None
         self._replaces = replaces
         self._has_autosaves = not name and bool(autosaves())
+        self._places = places()
         self._go_to(context.folder)
 
     def show(self) -> None:
@@ -53,7 +56,7 @@ class FileDialog(Dialog):
     def _go_to(self, folder: Path) -> None:
         try:
             with os.scandir(folder) as found:
-                entries = [(not each.is_dir(), each.name) for each in found if each.name[0] != "."]
+                entries = [(not each.is_dir(), each.name) for each in found if not is_hidden(each)]
         except OSError as error:
             self._problem = f"{folder} cannot be read: {error.strerror}"
             self._entries: list[tuple[bool, str]] = []
@@ -73,8 +76,10 @@ class FileDialog(Dialog):
 
     def _take(self, name: str) -> None:
         """A name or a whole path, clicked or typed."""
+        bare = name.strip().removeprefix('"').removesuffix('"')  # as Windows copies a path
+        check_name(bare)
         try:
-            path = self.context.folder / Path(name.strip()).expanduser()
+            path = self.context.folder / Path(bare).expanduser()
             is_folder, exists = path.is_dir(), path.exists()
         except (OSError, ValueError, RuntimeError) as error:
             raise QscopeError(f"that is not a usable name: {error}") from error
@@ -84,7 +89,7 @@ class FileDialog(Dialog):
             self._go_to(path)
             return
         if self._saving and self._suffixes and path.suffix.lower() not in self._suffixes:
-            self._take(name.strip() + self._suffixes[0])
+            self._take(bare + self._suffixes[0])
             return
         self._rename(name)
         if exists and not self._replaces:
@@ -119,6 +124,10 @@ class FileDialog(Dialog):
         folder = self.context.folder
         ui.button("Up", FRect(rect.topleft, (52, 30)), partial(self._go_to, folder.parent))
         ui.button("Home", FRect(rect.left + 58, rect.top, 68, 30), partial(self._press, "~"))
+        if self._places:
+            choices = [Choice(name, partial(self._go_to, to)) for name, to in self._places.items()]
+            ui.dropdown("places", "Go to", FRect(rect.left + 132, rect.top, 84, 30), choices, "")
+        left = rect.left + (228 if self._places else 138)
         if self._has_autosaves:
             ui.button(
                 "Autosaves",
@@ -126,9 +135,9 @@ class FileDialog(Dialog):
                 partial(self._go_to, autosave_folder()),
             )
         shown = str(folder)
-        while len(shown) > 4 and canvas.width(shown, SMALL) > rect.width - 246:
+        while len(shown) > 4 and canvas.width(shown, SMALL) > rect.right - 108 - left:
             shown = "…" + shown[4:]
-        canvas.text(shown, (rect.left + 138, rect.top + 15), SMALL, theme.dim)
+        canvas.text(shown, (left, rect.top + 15), SMALL, theme.dim)
         self._draw_entries(inset(rect, 0, 40, 0, 80))
 
         name = FRect(rect.left, rect.bottom - 34, rect.width - 104, 34)
@@ -170,7 +179,7 @@ class FileDialog(Dialog):
                     canvas.box(row, theme.control, 6)
                 about, at = summaries.get(name, ""), (row.right - 10, row.centery)
                 room = row.width - 32 - canvas.text(about, at, SMALL, theme.dim, "right")
-                text = canvas.shortened(name if is_file else f"{name}/", BODY, room)
+                text = canvas.shortened(name if is_file else name + os.sep, BODY, room)
                 style, ink = (BODY, theme.text) if is_file else (LABEL, theme.accent)
                 canvas.text(text, (row.left + 10, row.centery), style, ink)
                 ui.control(Spot(f"file {name}", row, click=partial(self._press, name)), 6)

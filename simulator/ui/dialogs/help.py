@@ -7,6 +7,7 @@ from pygame import FRect
 from simulator.ui.canvas import inset
 from simulator.ui.context import Context
 from simulator.ui.dialogs.base import Dialog
+from simulator.ui.key_names import local_keys
 from simulator.ui.theme import BODY, LABEL
 from simulator.ui.widgets import Choice
 
@@ -70,6 +71,7 @@ class HelpDialog(Dialog):
         ui.tabs(pages, rect.topleft)
         with ui.scrolling(f"help {self._page}", inset(rect, -16, 48, -16, 0)) as cursor:
             for term, meaning in PAGES[self._page]:
-                canvas.paragraph(term, cursor.topleft, COLUMN, LABEL, self.context.theme.accent)
+                ink = self.context.theme.accent
+                canvas.paragraph(local_keys(term), cursor.topleft, COLUMN, LABEL, ink)
                 at = cursor.left + COLUMN, cursor.top
                 cursor.top += canvas.paragraph(meaning, at, cursor.width - COLUMN, BODY) + 12

@@ -12,6 +12,7 @@ from simulator.live import editing
 from simulator.settings import Setting
 from simulator.ui.context import Context
 from simulator.ui.dialogs.files import FileDialog
+from simulator.ui.key_names import local_keys
 from simulator.ui.theme import SMALL
 from simulator.ui.widgets import Choice
 from simulator.worlds.finite import STEP_REWARD
@@ -104,7 +105,7 @@ class Editor:
             (
                 "Undo",
                 context.command(editing.undo),
-                "Take back a stroke (Ctrl+Z). Ctrl+Y redoes it.",
+                local_keys("Take back a stroke (Ctrl+Z). Ctrl+Y redoes it."),
             ),
         ):
             width = ui.button_width(label) - 6

@@ -8,6 +8,7 @@ from simulator.lessons.lesson import lesson_files, read_lesson
 from simulator.live import opening, travel
 from simulator.ui.context import Context
 from simulator.ui.dialogs.sweep import SweepDialog
+from simulator.ui.key_names import local_keys
 from simulator.ui.panels.file_actions import ask_to_open, ask_to_save, export_choices
 from simulator.ui.panels.lesson_card import open_lesson
 from simulator.ui.widgets import Choice
@@ -57,9 +58,15 @@ def comparisons(context: Context) -> list[Choice]:
 
 def files(context: Context) -> list[Choice]:
     return [
-        Choice("Open… (Ctrl+O)", partial(ask_to_open, context), "A saved run, a map or a lesson."),
         Choice(
-            "Save the run… (Ctrl+S)", partial(ask_to_save, context), "All of it, to go on later."
+            local_keys("Open… (Ctrl+O)"),
+            partial(ask_to_open, context),
+            "A saved run, a map or a lesson.",
+        ),
+        Choice(
+            local_keys("Save the run… (Ctrl+S)"),
+            partial(ask_to_save, context),
+            "All of it, to go on later.",
         ),
         *export_choices(context),
     ]
@@ -75,7 +82,15 @@ def appearance(context: Context) -> list[Choice]:
             "The largest type that fits, and more contrast.",
             chosen.projector,
         ),
-        Choice("Full screen (F11)", _flip(chosen, "full_screen"), current=chosen.full_screen),
-        Choice("Larger (Ctrl +)", partial(chosen.zoom_by, 1), f"Now {chosen.zoom:.0%}."),
-        Choice("Smaller (Ctrl −)", partial(chosen.zoom_by, -1), f"Now {chosen.zoom:.0%}."),
+        Choice(
+            local_keys("Full screen (F11)"),
+            _flip(chosen, "full_screen"),
+            current=chosen.full_screen,
+        ),
+        Choice(
+            local_keys("Larger (Ctrl +)"), partial(chosen.zoom_by, 1), f"Now {chosen.zoom:.0%}."
+        ),
+        Choice(
+            local_keys("Smaller (Ctrl −)"), partial(chosen.zoom_by, -1), f"Now {chosen.zoom:.0%}."
+        ),
     ]
