@@ -8,6 +8,7 @@ from collections.abc import Callable
 from pathlib import Path
 from typing import Any, cast
 
+from simulator import optional
 from simulator.loop import Loop, Stop
 
 # Plain Python takes about this many steps in the time that loading the compiled loop does.
@@ -45,7 +46,12 @@ def _entry_to(loop: Loop) -> Loop:
 
 
 def compile_for(loop: Loop, arguments: tuple[Any, ...], cache: bool = True) -> Loop:
-    """Machine code for `loop` on arguments of these types. It runs without the GIL."""
+    """Machine code for `loop` on arguments of these types. It runs without the GIL.
+
+    Without numba it is `loop` itself, which gives the same numbers more slowly.
+    """
+    if optional.load("numba"):
+        return loop
     import numba
     from numba.extending import register_jitable
 

@@ -5,8 +5,10 @@ import operator
 from dataclasses import dataclass, replace
 from typing import Any
 
+from simulator import optional
+from simulator.compiler import WORTH_COMPILING
 from simulator.errors import QscopeError, unknown
-from simulator.learners import AGENTS, find_agent
+from simulator.learners import AGENTS, default_agent, find_agent
 from simulator.learners.base import AgentKind
 from simulator.learners.schedules import held
 from simulator.settings import Setting, Values, parse_all
@@ -39,7 +41,8 @@ class Setup:
 
     @property
     def compilable(self) -> bool:
-        return self.world.dynamics.compilable and self.agent.family == "table"
+        is_table = self.agent.family == "table"
+        return is_table and self.world.dynamics.compilable and not optional.missing("numba")
 
     @property
     def defaults(self) -> dict[str, Any]:
@@ -84,7 +87,9 @@ def set_up(
     """A `layout` stands in for the named world's map."""
     source = find_source(world_name, WORLDS, layout)
     world = make_world(source)
-    agent = find_agent(agent_name or world.default_agent)
+    agent = find_agent(agent_name or default_agent(world))
+    if agent.unavailable:
+        raise QscopeError(f"{agent.name} cannot run on this computer: {agent.unavailable}")
     if mismatch := agent.mismatch(world):
         raise QscopeError(f"{agent.name} cannot run on {source.name}: {mismatch}")
     settings = {each.name: each for each in (*world.settings.values(), *agent.settings)}
@@ -95,6 +100,7 @@ def set_up(
         written = _written_defaults(source, settings)
     world.prepare(defaults | chosen)
     tuning = agent.tuning or _tuning(world, source, agent.family)
+    tuning = _with_what_is_missing(tuning, world, agent)
     defaults |= {**tuning.defaults, **written}
     defaults |= {**agent.implied(defaults | chosen), **written}
     defaults |= {**world.implied(defaults | chosen), **held(written), **written}
@@ -104,6 +110,17 @@ def set_up(
     if objection := agent.objection(world):
         raise QscopeError(f"{agent.name} cannot run on {source.name}: {objection}")
     return setup
+
+
+def _with_what_is_missing(tuning: Tuning, world: World, agent: AgentKind) -> Tuning:
+    """Its caveat also says what this computer lacks, where the user would notice."""
+    usual, notes = AGENTS[world.default_agent], []
+    if usual.unavailable:
+        notes.append(f"{agent.title} stands in for {usual.title} here: {usual.unavailable}.")
+    is_long = agent.family == "table" and tuning.effort > WORTH_COMPILING
+    if is_long and world.dynamics.compilable and (why := optional.missing("numba")):
+        notes.append(f"On this computer {why}.")
+    return tuning._replace(caveat=" ".join([*notes, tuning.caveat]).strip())
 
 
 def _written_defaults(source: Source, settings: dict[str, Setting]) -> dict[str, Any]:

@@ -4,7 +4,8 @@ import sys
 
 from numpy.random import Generator
 
-from simulator.errors import unknown
+from simulator import optional
+from simulator.errors import QscopeError, unknown
 from simulator.learners import deep_recipes, deep_settings
 from simulator.learners.base import AgentKind, Learner
 from simulator.learners.own import own_agent
@@ -18,7 +19,9 @@ from simulator.worlds.base import World
 
 
 def _deep_learner(world: World, values: Values, rng: Generator) -> Learner:
-    from simulator.learners.deep import DeepLearner  # torch takes a second to load
+    if why := optional.load("torch"):  # only now, since it takes a second
+        raise QscopeError(f"dqn cannot run on this computer: {why}")
+    from simulator.learners.deep import DeepLearner
 
     return DeepLearner(world, values, rng)
 
@@ -52,6 +55,7 @@ AGENTS = {
             deep_settings.SETTINGS,
             _deep_learner,
             loading=lambda: "" if "torch" in sys.modules else "Loading PyTorch…",
+            library="torch",
             variant="recipe",
             differences=deep_recipes.differences,
             objection=deep_settings.objection,
@@ -70,6 +74,11 @@ AGENTS = {
         QUADRATIC_Q,
     )
 }
+
+
+def default_agent(world: World | type[World]) -> str:
+    """The world's own choice, or a table where this computer cannot run that."""
+    return "q-learning" if AGENTS[world.default_agent].unavailable else world.default_agent
 
 
 def find_agent(name: str) -> AgentKind:

@@ -8,6 +8,7 @@ from typing import Any
 from numpy.random import Generator
 
 from agents.rule import Array
+from simulator import optional
 from simulator.errors import QscopeError
 from simulator.estimate import Estimate
 from simulator.history import History, Progress
@@ -100,6 +101,7 @@ class AgentKind:
     loading: Callable[[], str] = lambda: ""  # a note for the screen, if building it would be slow
     objection: Callable[[World], str] = lambda world: ""  # why it cannot run there
     tuning: Tuning | None = None  # where it does not depend on the world
+    library: str = ""  # one of `optional.LIBRARIES` that it cannot do without
     on_policy: bool = False
     continuous: bool = False  # whether its action is any number, and not one of a few
     variant: str = ""  # a setting that is chosen beside its name
@@ -114,6 +116,11 @@ class AgentKind:
         needs = "a continuous action" if self.continuous else "a finite set of actions"
         has = "has a finite set" if self.continuous else "takes any number"
         return f"it needs {needs}, and this world {has}; use {world.default_agent}"
+
+    @property
+    def unavailable(self) -> str:
+        """Why it cannot run on this computer."""
+        return optional.missing(self.library) if self.library else ""
 
     @property
     def plans(self) -> bool:

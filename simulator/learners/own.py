@@ -9,6 +9,7 @@ from typing import Any
 from numpy.random import Generator
 
 from agents.rule import Rule
+from simulator import optional
 from simulator.compiler import compile_for
 from simulator.history import History, Progress
 from simulator.learners.base import AgentKind
@@ -75,8 +76,9 @@ class OwnLearner(TableLearner):
     @property
     def slow_because(self) -> str:
         why = self._version.loops.get(self._kind_of_table)
-        name = self._version.rule.file.short
-        return f"{name} runs in plain Python, more slowly: {why}." if isinstance(why, str) else ""
+        if not isinstance(why, str):
+            return super().slow_because
+        return f"{self._version.rule.file.short} runs in plain Python, more slowly: {why}."
 
     def advance(self, plan: Plan, history: History, progress: Progress, state: Any) -> Stop:
         compiled = self._version.loops.get(self._kind_of_table)
@@ -102,12 +104,14 @@ class OwnLearner(TableLearner):
         self, plan: Plan, history: History, progress: Progress, state: Any
     ) -> Callable[[], None] | None:
         version, key, dynamics = self._version, self._kind_of_table, self.world.dynamics
-        if key in version.loops or not dynamics.compilable:
+        if key in version.loops or not dynamics.compilable or optional.missing("numba"):
             return None
         mind, shape = self._mind, self.table.q.shape
         arguments = self._arguments(plan, history, progress, state)
 
         def compile_loop() -> None:
+            if optional.load("numba"):
+                return
             from simulator.rules.fast import StaysPlain, compile_rule  # numba is slow to load
 
             if key in version.loops or version is not self._version:  # saved again meanwhile

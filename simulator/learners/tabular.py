@@ -15,7 +15,7 @@ from agents.exploration import BY_USER, GREEDY
 from agents.rule import Array
 from agents.step_size import Counts
 from agents.traces import active_traces, cut_traces, new_traces
-from simulator import fast_loops
+from simulator import fast_loops, optional
 from simulator.errors import require
 from simulator.estimate import TableEstimate
 from simulator.history import History, Progress
@@ -168,6 +168,11 @@ class TableLearner(Learner):
     def advance(self, plan: Plan, history: History, progress: Progress, state: Any) -> Stop:
         loop = fast_loops.compiled.get((self.world.dynamics, self._mind), self._loop)
         return loop(*self._arguments(plan, history, progress, state))
+
+    @property
+    def slow_because(self) -> str:
+        why = optional.missing("numba") if self.world.dynamics.compilable else ""
+        return f"On this computer {why}." if why else ""
 
     def speed_up(
         self, plan: Plan, history: History, progress: Progress, state: Any

@@ -4,10 +4,10 @@ import math
 import warnings
 from typing import Any, NamedTuple
 
-import gymnasium
 import numpy as np
 from numpy.random import Generator
 
+from simulator import optional
 from simulator.errors import QscopeError
 from simulator.worlds.base import Array, Outcome
 from simulator.worlds.box2d_leak import stop_box2d_leaking
@@ -39,16 +39,12 @@ class LanderScene(NamedTuple):
 
 
 def stock_lander() -> Any:
-    try:
-        with warnings.catch_warnings():
-            # Box2D's import warns from C, and crashes if that warning has been made an error.
-            warnings.filterwarnings("ignore", "builtin type", DeprecationWarning)
-            from gymnasium.envs.box2d.lunar_lander import LunarLander
-    except (ImportError, gymnasium.error.DependencyNotInstalled) as error:
-        raise QscopeError(
-            'the lander needs Box2D; install it with: pip install "gymnasium[box2d]" '
-            "(it is built for Python 3.13 and older)"
-        ) from error
+    with warnings.catch_warnings():
+        # Box2D's import warns from C, and crashes if that warning has been made an error.
+        warnings.filterwarnings("ignore", "builtin type", DeprecationWarning)
+        if why := optional.load("Box2D"):
+            raise QscopeError(f'{why}; to compile it: pip install "gymnasium[box2d]"')
+        from gymnasium.envs.box2d.lunar_lander import LunarLander
     stop_box2d_leaking()
     # Never given a render mode: that would make exhaust bodies which only rendering removes.
     return LunarLander()
