@@ -1,9 +1,12 @@
 """The window on other people's screens and keyboards."""
 
 import contextlib
+import itertools
 import subprocess
 import sys
+from functools import partial
 from pathlib import Path
+from types import SimpleNamespace
 
 import platformdirs
 import pygame
@@ -11,9 +14,10 @@ import pytest
 from pygame import Rect
 from window import Window, imitate_screen
 
-from simulator.ui import desktop, key_names, places
+from simulator.ui import desktop, key_names, places, screen
+from simulator.ui.canvas import Canvas
 from simulator.ui.preferences import Preferences
-from simulator.ui.theme import BODY
+from simulator.ui.theme import BODY, load_theme
 from simulator.worlds import WORLDS
 
 SIZE = 1280, 720
@@ -76,6 +80,16 @@ def test_the_mouse_places_the_cursor_and_selects(open_window, monkeypatch, tmp_p
     window.type("s")
     window.until(lambda: list(tmp_path.glob("*.qscope")))
     assert [each.name for each in tmp_path.glob("*.qscope")] == ["rovers-two.qscope"]
+
+
+def test_every_panel_has_its_turn_when_frames_are_slow(monkeypatch):
+    monkeypatch.setattr(screen, "time", SimpleNamespace(monotonic=itertools.count(1).__next__))
+    ui, drawn = screen.Screen(Canvas(pygame.Surface((9, 9)), 1, load_theme("dark"))), []
+    for frame in range(7):
+        ui.begin()
+        for name in "abc":
+            ui.region(name, ui.canvas.rect, frame, partial(drawn.append, name), every=0.1)
+    assert "".join(drawn) == "abc" * 3
 
 
 def on_laptop(monkeypatch, pixels, density):

@@ -81,6 +81,8 @@ class Screen:
         self._still_since = self._ticked = 0.0
         self._covered: list[tuple[Surface, pygame.Rect]] = []
         self._redrawing_all, self._turn_taken = True, False
+        self._passed_over: list[str] = []  # the regions whose turn was due in this frame
+        self._next_turn = ""
         self._floating: object = None
         self._keyboard_in_use = False
         self._tip_spent = False  # a control that has been used needs no introduction
@@ -93,7 +95,10 @@ class Screen:
             self.canvas.surface.blit(picture, area)
         self._redrawing_all, self.stale = self.stale, False
         self.changed, self.waiting, self._turn_taken = self._redrawing_all, False, False
-        self._spots, self._covered = [], []
+        # Longest wait first, or slow frames would give every turn to the first few regions.
+        waited = self._passed_over
+        self._next_turn = min(waited, key=lambda name: self._regions[name].drawn, default="")
+        self._spots, self._covered, self._passed_over = [], [], []
         if self._redrawing_all:
             self.canvas.surface.fill(self.canvas.theme.background)
 
@@ -112,7 +117,8 @@ class Screen:
         region, now = self._regions.setdefault(name, _Region()), time.monotonic()
         outdated = key != region.key
         # Those that can wait take turns, one a frame, so that no frame is long.
-        my_turn = not every or (now - region.drawn >= every and not self._turn_taken)
+        due = now - region.drawn >= every
+        my_turn = not every or (due and not self._turn_taken and self._next_turn in ("", name))
         if self._redrawing_all or (outdated and my_turn):
             self._turn_taken |= every > 0
             first = len(self._spots)
@@ -123,6 +129,8 @@ class Screen:
         else:
             self._spots += region.spots
             self.waiting |= outdated
+            if outdated and due:
+                self._passed_over.append(name)
 
     @contextmanager
     def floating(self, rect: FRect) -> Iterator[None]:
