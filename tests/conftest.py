@@ -9,6 +9,9 @@ from simulator.folders import data_folder
 os.environ["SDL_VIDEODRIVER"] = "dummy"
 os.environ["SDL_NO_SIGNAL_HANDLERS"] = "1"  # or SDL would swallow a request to stop
 os.environ["SDL_AUDIODRIVER"] = "dummy"
+# To colour its messages on Windows, numba swaps sys.stdout from the compiler's thread, and may put
+# back a stream that pytest has replaced meanwhile.
+os.environ["NUMBA_DISABLE_ERROR_MESSAGE_HIGHLIGHTING"] = "1"
 
 settings.register_profile(
     "quick",
