@@ -43,7 +43,8 @@ def diverting_if_in_use() -> Iterator[dict[Path, Path]]:
 
 def diverted_note(diverted: dict[Path, Path]) -> str:
     return " ".join(
-        f"{path.name} is open in another program or read-only, so the new one is {instead}."
+        f"{path.name} is open in another program or read-only, "
+        f"so the new one is saved beside it, as {instead.name}."
         for path, instead in diverted.items()
     )
 

@@ -10,6 +10,8 @@ from importlib.util import find_spec
 from pathlib import Path
 
 ROOT = Path(__file__).parent.parent
+# Where the launchers put the uv that they fetch.
+FETCHED_UV = os.pathsep.join(str(ROOT / ".uv" / each) for each in ("bin", "Scripts"))
 
 
 def qscope_command(*arguments: object, anywhere: bool = False) -> str:
@@ -23,7 +25,7 @@ def install_commands(*packages: str, removing: Sequence[str] = ()) -> str:
     """For the Python that is running. Each is on a new line, as PowerShell 5.1 has no `&&`."""
     python = sys.executable
     has_pip = find_spec("pip") is not None  # an environment that uv made has none
-    if not has_pip and (uv := shutil.which("uv")):
+    if not has_pip and (uv := shutil.which("uv") or shutil.which("uv", path=FETCHED_UV)):
         pip, target, unasked, commands = [uv, "pip"], ["--python", python], [], []
     else:
         pip, target, unasked = [python, "-m", "pip"], [], ["-y"]

@@ -12,6 +12,7 @@ from processes import ROOT, home_in, output_of, python
 from simulator import Run, shell
 from simulator.cli import main, qscope
 from simulator.command_line import command_for
+from simulator.live.notices import Notices
 
 WINDOWS_PIPE = {"PYTHONIOENCODING": "cp1252", "PYTHONUTF8": "0", "PYTHONPATH": str(ROOT)}
 EACH_COMMAND = """
@@ -83,6 +84,8 @@ def test_a_shell_reads_back_the_words(name, tmp_path):
     for_windows = name in ("cmd", "powershell", "pwsh")
     if not shutil.which(name) or (os.name == "nt" and not for_windows):
         pytest.skip(f"there is no {name}")
+    if not typed_in(name, "echo hello", tmp_path):
+        pytest.skip(f"{name} does nothing here, as under Wine")
     (tmp_path / "echo.py").write_text("import json, sys; print(json.dumps(sys.argv[1:]))", "utf-8")
     (folder := tmp_path / "Zoë O'Neil (1), B").mkdir()
     if os.name == "nt":
@@ -120,7 +123,7 @@ def test_the_hint_in_an_error_runs(tmp_path, monkeypatch, capsys):
     monkeypatch.chdir(tmp_path)
     with pytest.raises(SystemExit):
         main(["check", "Zoë's rule, 2.py"])
-    typed_in(OWN_SHELL, capsys.readouterr().err.partition("run: ")[2].strip(), tmp_path)
+    typed_in(OWN_SHELL, capsys.readouterr().err.partition("run:")[2].strip(), tmp_path)
     assert (tmp_path / "Zoë's rule, 2.py").exists()
 
 
@@ -148,8 +151,14 @@ def test_a_copied_command_finds_its_files_from_another_folder(tmp_path, monkeypa
 def test_packages_are_installed_with_what_there_is(pip, uv, expected, monkeypatch):
     monkeypatch.setattr(sys, "executable", "py")
     monkeypatch.setattr(shell, "find_spec", lambda _: pip)
-    monkeypatch.setattr(shutil, "which", lambda _: uv)
+    monkeypatch.setattr(shutil, "which", lambda *_, **__: uv)
     assert shell.install_commands("new", removing=["old"]).split("\n  ") == ["", *expected]
+
+
+def test_the_window_puts_no_full_stop_after_a_command():
+    notices, message = Notices(), f"run:{shell.install_commands('new')}"
+    notices.complain(message)
+    assert notices.card.text == message
 
 
 def test_gymnasiums_own_hint_is_made_to_fit(monkeypatch, capsys):

@@ -49,7 +49,8 @@ class Notices:
 
     def complain(self, message: str) -> None:
         # Not a capital at any price: the message may begin with a file's or a setting's name.
-        sentence = message if message.endswith((".", "?")) else message + "."
+        ends_in_command = message.rpartition("\n")[2].startswith("  ")  # a full stop would spoil it
+        sentence = message if ends_in_command or message.endswith((".", "?")) else message + "."
         self.card = Notice(sentence, is_error=True)
 
     def clear(self) -> None:

@@ -46,7 +46,7 @@ def read_rule(path: str | os.PathLike[str]) -> RuleFile:
     name = os.fspath(path)
     if not os.path.isfile(name):  # noqa: PTH113
         start = qscope_command("check", "--template", name)
-        raise QscopeError(f"no file {name}; to start one, run: {start}")
+        raise QscopeError(f"no file {name}; to start one, run:\n  {start}")
     try:
         with Path(name).open("rb") as file:
             raw = file.read(LARGEST + 1)

@@ -69,7 +69,7 @@ def _copy_command(context: Context) -> None:
         context.command(Driver.fail, f"Nothing was copied: {error}", False)()
         return
     pygame.scrap.put_text(command)
-    context.command(Driver.say, f"Copied: {command}", 10)()
+    context.command(Driver.say, "Copied. Paste it in a terminal to start this set-up again.", 10)()
 
 
 def export_choices(context: Context) -> list[Choice]:
