@@ -1,10 +1,13 @@
 """Running Python afresh, for what one process cannot show."""
 
 import os
+import shlex
 import subprocess
 import sys
 import time
 from pathlib import Path
+
+from simulator.shell import qscope_command
 
 ROOT = Path(__file__).parent.parent
 
@@ -20,6 +23,12 @@ def python(*arguments, cwd=ROOT, **environment):
         [sys.executable, *arguments], cwd=cwd, env=os.environ | environment,
         capture_output=True, encoding="utf-8", timeout=300, check=False,
     )  # fmt: skip
+
+
+def arguments_of(command):
+    """Without its quotes. How real shells read them is tested in test_shells.py."""
+    given = command.removeprefix(qscope_command(anywhere=True))
+    return shlex.split(given.replace("\\", "\\\\") if os.name == "nt" else given)
 
 
 def until(condition):

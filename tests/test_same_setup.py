@@ -1,21 +1,18 @@
 """Copy as command and Reset both give the run that is on the screen."""
 
-import os
-import shlex
-
 import numpy as np
 import pygame
 import pytest
 from click.testing import CliRunner
 from hypothesis import HealthCheck, example, given, settings
 from hypothesis import strategies as st
+from processes import arguments_of
 
 from simulator import Run
 from simulator.cli import qscope
 from simulator.command_line import command_for
 from simulator.live import opening, steering
 from simulator.live.driver import Driver
-from simulator.shell import qscope_command
 
 SHARED = {
     "epsilon": [0.0, 0.5, 1.0],
@@ -60,12 +57,6 @@ def do(driver, deed):
         case (name, value):
             steering.change(driver, {name: value})
     driver.lane.notice_changes()
-
-
-def arguments_of(command):
-    """Without its quotes. How real shells read them is tested in test_shells.py."""
-    given = command.removeprefix(qscope_command(anywhere=True))
-    return shlex.split(given.replace("\\", "\\\\") if os.name == "nt" else given)
 
 
 def started_by(command, monkeypatch):

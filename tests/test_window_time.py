@@ -5,6 +5,7 @@ import numpy as np
 import pygame
 import pytest
 from click.testing import CliRunner
+from processes import arguments_of
 from window import Window
 
 from simulator import Run, folders
@@ -179,7 +180,7 @@ def test_the_copied_command_sets_up_the_same_run(open_window, monkeypatch):
     window.click("File", "menu Copy as command")
     copied, started = pygame.scrap.get_text(), []
     monkeypatch.setattr("simulator.ui.launch.launch", lambda setup, *_: started.append(setup))
-    assert CliRunner().invoke(qscope, copied.removeprefix("qscope ")).exit_code == 0
+    assert CliRunner().invoke(qscope, arguments_of(copied)).exit_code == 0
     assert (started[0].values, started[0].seed) == (window.run.settings, 4)
 
 
@@ -226,6 +227,6 @@ def test_the_copied_command_holds_an_edited_map(open_window, monkeypatch, world)
     window.click("File", "menu Copy as command")
     copied, started = pygame.scrap.get_text(), []
     monkeypatch.setattr("simulator.ui.launch.launch", lambda setup, *_: started.append(setup))
-    assert CliRunner().invoke(qscope, copied.removeprefix("qscope ")).exit_code == 0
+    assert CliRunner().invoke(qscope, arguments_of(copied)).exit_code == 0
     assert started[0].layout.same_as(window.run.world.layout)
     assert started[0].values.items() <= window.run.settings.items()
