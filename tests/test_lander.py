@@ -148,7 +148,7 @@ try:
 except QscopeError as error:
     print(error)
 """
-    assert 'pip install "gymnasium[box2d]"' in output_of("-c", script)
+    assert "gymnasium[box2d]" in output_of("-c", script)
 
 
 def test_it_can_be_made_with_warnings_as_errors():

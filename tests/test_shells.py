@@ -94,7 +94,8 @@ def test_a_shell_reads_back_the_words(name, tmp_path):
         (launcher := folder / "run").write_text(f'#!/bin/sh\n"{sys.executable}" echo.py "$@"')
         launcher.chmod(0o755)
     join = shell.joined_for_windows if for_windows else shell.joined
-    assert json.loads(typed_in(name, join([str(launcher), *WORDS]), tmp_path)) == WORDS
+    words = [each for each in WORDS if name != "cmd" or "%" not in each]  # Wine's cmd drops any %
+    assert json.loads(typed_in(name, join([str(launcher), *words]), tmp_path)) == words
 
 
 def test_windows_gets_no_single_quotes_and_no_quote_at_the_start():

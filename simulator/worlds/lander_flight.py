@@ -9,6 +9,7 @@ from numpy.random import Generator
 
 from simulator import optional
 from simulator.errors import QscopeError
+from simulator.shell import install_commands
 from simulator.worlds.base import Array, Outcome
 from simulator.worlds.box2d_leak import stop_box2d_leaking
 from simulator.worlds.lander_journal import CONDITIONS, SHOVE, STEP, Event, read_journal
@@ -43,7 +44,7 @@ def stock_lander() -> Any:
         # Box2D's import warns from C, and crashes if that warning has been made an error.
         warnings.filterwarnings("ignore", "builtin type", DeprecationWarning)
         if why := optional.load("Box2D"):
-            raise QscopeError(f'{why}; to compile it: pip install "gymnasium[box2d]"')
+            raise QscopeError(f"{why}; to compile it, run:{install_commands('gymnasium[box2d]')}")
         from gymnasium.envs.box2d.lunar_lander import LunarLander
     stop_box2d_leaking()
     # Never given a render mode: that would make exhaust bodies which only rendering removes.
