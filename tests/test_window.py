@@ -1,5 +1,4 @@
 import math
-import sys
 import threading
 
 import numpy as np
@@ -194,7 +193,7 @@ def test_an_error_in_the_thread_reaches_the_screen(open_window, monkeypatch, cap
 
 def test_without_box2d_the_lander_says_what_to_install(open_window, monkeypatch):
     window = open_window("rover")
-    monkeypatch.setitem(sys.modules, "gymnasium.envs.box2d.lunar_lander", None)
+    monkeypatch.setattr("simulator.optional._known", {"Box2D": "the lander needs Box2D"})
     window.click("Lander")
     assert "gymnasium[box2d]" in window.text()
     assert window.run.world.kind == "rover"
