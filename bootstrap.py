@@ -90,11 +90,15 @@ def is_ready(tests: bool) -> bool:
     )
 
 
-def is_supported(python: str | Path) -> bool:
+def succeeds(*command: str | Path) -> bool:
     try:
-        return quietly(python, "-I", "-c", IS_SUPPORTED).returncode == 0
+        return quietly(*command).returncode == 0
     except OSError:
         return False
+
+
+def is_supported(python: str | Path) -> bool:
+    return succeeds(python, "-I", "-c", IS_SUPPORTED)
 
 
 def pip_settings(listing: str) -> dict[str, str]:
@@ -119,7 +123,7 @@ def uv_options(settings: dict[str, str]) -> list[str]:
 
 
 def find_uv() -> str:
-    """The uv that started this script, or a copy of Qscope's own."""
+    """The uv that started this script, or a copy of Qscope's own. Empty if none will run."""
     folder = ROOT / ".uv"
     places = os.pathsep.join(str(folder / each) for each in ("bin", "Scripts"))
     uv = os.environ.get("UV") or shutil.which("uv", path=places)
@@ -132,9 +136,10 @@ def find_uv() -> str:
             check=False,
         )
         uv = shutil.which("uv", path=places) or shutil.which("uv")
-    if not uv:
-        raise SetupFailed("uv could not be fetched. Check the network, then run this again.")
-    return uv
+    if uv and succeeds(uv, "--version"):
+        return uv
+    say("uv cannot be fetched or does not run here, so pip is used, which is slower.")
+    return ""
 
 
 def why_start_afresh() -> str:
@@ -152,17 +157,18 @@ def why_start_afresh() -> str:
 def make_venv(uv: str) -> None:
     """With this Python if it will do, else with another that is installed, else a fetched one."""
     own = getattr(sys, "_base_executable", sys.executable)
+    by_uv = [uv, "venv", "--no-project", str(VENV), "--python"]
     if is_supported(own):
-        requests = [[own]]
+        ways = [[*by_uv, own] if uv else [own, "-m", "venv", str(VENV)]]
     else:
         say(f"This Python ({sys.version.split()[0]}) will not do. Finding or fetching another.")
-        requests = [[PYTHONS], [PYTHONS, "--managed-python"]]
-    for request in requests:
+        ways = [[*by_uv, PYTHONS], [*by_uv, PYTHONS, "--managed-python"]] if uv else []
+    for way in ways:
         if VENV.is_symlink() or VENV.is_file():
             VENV.unlink()
         elif VENV.exists():
             shutil.rmtree(VENV)
-        if subprocess.call([uv, "venv", "--no-project", str(VENV), "--python", *request]):
+        if subprocess.call(way):
             break
         if is_supported(PYTHON):
             return
@@ -176,7 +182,9 @@ def install_optional(installer: list[str], requirement: str) -> bool:
     """False if it is worth trying again. Whether there is a build decides, and not its marker."""
     pin = requirement.partition(";")[0]
     plan = quietly(*installer, "--dry-run", pin)
-    if "No solution found" in plan.stderr:
+    # pip says the same of a network that is down, but only after retrying.
+    by_pip = "No matching distribution" in plan.stderr and "Retrying" not in plan.stderr
+    if by_pip or "No solution found" in plan.stderr:
         say(f"{pin} has no build for this computer.")
         return True
     if "+ nvidia-" in plan.stderr:
@@ -199,12 +207,16 @@ def install(tests: bool) -> None:
         say(why)
         make_venv(uv)
 
-    installer = [uv, "pip", "install", "--python", str(PYTHON), "--only-binary=:all:"]
-    installer += ["--compile-bytecode", *uv_options(settings)]
+    if uv:
+        installer = [uv, "pip", "install", "--python", str(PYTHON), "--compile-bytecode"]
+        installer += uv_options(settings)
+    else:
+        installer = [str(PYTHON), "-m", "pip", "install", "--disable-pip-version-check"]
+    installer.append("--only-binary=:all:")
     was_damaged = is_damaged()
     if was_damaged:
         say("Part of .venv is missing, so its packages are being installed again.")
-        installer.append("--reinstall")
+        installer.append("--force-reinstall")
     needed, optional, tools = requirements()
     # Held to the tested versions, or an optional package could bring another NumPy.
     pins = VENV / "qscope-pins.txt"

@@ -16,6 +16,8 @@ import bootstrap
 UV = """
 import os, pathlib, sys, venv
 arguments = sys.argv[1:]
+if arguments == ["--version"]:
+    sys.exit()
 with open(os.environ["CALLS"], "a") as calls:
     print(*arguments, file=calls)
 if arguments[0] == "venv":
@@ -80,9 +82,9 @@ def test_it_mends_a_moved_broken_or_half_made_venv(checkout):
     (venv / "bin/python").unlink()
     assert checkout.run().startswith("venv")
     next(venv.glob("lib/*/site-packages/numpy")).rmdir()
-    assert "--reinstall" in checkout.run()
+    assert "--force-reinstall" in checkout.run()
     (venv / bootstrap.UNFINISHED.name).touch()
-    assert "--reinstall" in checkout.run()
+    assert "--force-reinstall" in checkout.run()
     assert checkout.run() == ""
 
 
