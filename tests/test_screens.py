@@ -29,6 +29,8 @@ def pictures(world):
     window = Window(world, size=SIZE)
     try:
         window.press("n", "n")
+        if "Exact Q*" in window.painter.views():
+            window.until(lambda: window.run.check)
         taken = {}
         for view in window.painter.views():
             window.painter.view = view
@@ -46,8 +48,10 @@ def at_rest(window):
 
 
 def blocks(picture):
+    """Without the top bar and the curves, where tests of the policy arrive in their own time."""
     size = SIZE[0] // BLOCK, SIZE[1] // BLOCK
-    return pygame.surfarray.array3d(pygame.transform.smoothscale(picture, size)).astype(int)
+    means = pygame.surfarray.array3d(pygame.transform.smoothscale(picture, size))
+    return means[: size[0] * 3 // 4 - 1, 2:].astype(int)
 
 
 @pytest.mark.parametrize("world", [*WORLDS, "gym:FrozenLake-v1", "gym:CartPole-v1"])
