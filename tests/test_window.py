@@ -238,6 +238,7 @@ def test_every_control_stays_inside_a_resized_window(open_window, size):
     window.settle()
     assert window.ui.canvas.surface.size == size
     for name in ("epsilon", "gamma", "alpha", "seed", "speed", "Reset", "act right"):
+        window.move(name)  # which scrolls the sidebar to it
         assert window.ui.canvas.rect.contains(window.ui.find(name).rect)
         assert window.ui.spot_at(window.ui.find(name).rect.center).name == name
 
