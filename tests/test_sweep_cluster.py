@@ -20,6 +20,11 @@ from simulator.sweep.trial import run_trial
 LOOPBACK = ["--host", "127.0.0.1", "--no-dashboard", "--dashboard-address", "127.0.0.1:0"]
 VARY = {"agent": ["q-learning", "sarsa"], "alpha": [0.1, 0.5]}
 PLAN = plan_sweep("gridworld:cliff", None, {}, VARY, seeds=2, steps=500)
+# On Windows, Dask reads the clock until it gets one time five times running, if need be for ever.
+needs_a_ticking_clock = pytest.mark.skipif(
+    os.name == "nt" and sys.version_info < (3, 13) and len({time.time() for _ in range(1000)}) > 20,
+    reason="Wine's GetSystemTimeAsFileTime lacks the coarse ticks that Dask waits for",
+)
 
 
 @pytest.fixture
@@ -49,6 +54,7 @@ def dask(tmp_path):
         yield address(), scheduler, {worker.pid: worker for worker in workers}
 
 
+@needs_a_ticking_clock
 def test_a_cluster_equals_this_computer_and_outlives_a_worker(dask, tmp_path, monkeypatch):
     address, scheduler, workers = dask
     local = set(run_sweep(PLAN, jobs=1))
@@ -105,6 +111,7 @@ def test_a_cluster_equals_this_computer_and_outlives_a_worker(dask, tmp_path, mo
             results.result()
 
 
+@needs_a_ticking_clock
 def test_a_scheduler_that_does_not_answer(monkeypatch):
     monkeypatch.setattr(cluster, "ANSWER_SECONDS", 0.3)
     with socket.socket() as closed:
