@@ -1,6 +1,7 @@
 import json
 import math
 import os
+import sys
 from itertools import combinations
 
 import pygame
@@ -95,7 +96,9 @@ def test_help_opens_by_key_and_gives_the_departures_from_the_slides(open_window)
 
 
 def test_with_no_display_it_says_what_to_do():
-    done = python("main.py", SDL_VIDEODRIVER="", DISPLAY="", WAYLAND_DISPLAY="")
+    # Windows and macOS always have a display of their own, and a real window would open on it.
+    driver = "" if sys.platform == "linux" else "x11"
+    done = python("main.py", SDL_VIDEODRIVER=driver, DISPLAY="", WAYLAND_DISPLAY="")
     assert done.returncode == 2
     assert "no display" in done.stderr
     assert "Traceback" not in done.stderr
