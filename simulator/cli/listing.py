@@ -4,7 +4,7 @@ import click
 
 from simulator.cli.options import agent_option, json_option
 from simulator.cli.output import print_json, print_table
-from simulator.learners import AGENTS
+from simulator.learners import AGENTS, default_agent
 from simulator.setup import set_up
 from simulator.shell import qscope_command
 from simulator.worlds import WORLDS
@@ -36,7 +36,7 @@ def list_command(world: str | None, agent: str | None, as_json: bool) -> None:
 def _catalogue() -> dict[str, list[dict[str, object]]]:
     return {
         "worlds": [
-            {"name": name, "agent": world.default_agent, "about": world.about}
+            {"name": name, "agent": default_agent(world), "about": world.about}
             for name, world in WORLDS.items()
         ],
         "presets": [

@@ -84,6 +84,8 @@ def train(
         run = resumed(world, agent, seed, settings, trust)
     else:
         run = Run(world, agent, seed or 0, **settings)
+    if agent is None and run.setup.agent.name != run.world.default_agent and not run.saved:
+        click.echo(f"qscope: {run.setup.tuning.caveat}", err=True)  # it says why
     if until_solved and steps is None:
         steps = run.setup.tuning.effort * PATIENCE[run.setup.agent.family]
     with interruption() as interrupted:
