@@ -8,15 +8,15 @@ import numpy as np
 
 from simulator.errors import QscopeError
 from simulator.settings import Setting, Values
-from simulator.worlds.base import Ability, Array, Dynamics, Outcome, Tuning
+from simulator.worlds.base import Ability, Array, Dynamics, Outcome
 from simulator.worlds.continuous import HOLD, ContinuousWorld, Push
 from simulator.worlds.gym.axes import axes_of
+from simulator.worlds.gym.defaults import usual_agent, usual_tuning
 from simulator.worlds.gym.known import tuned
 from simulator.worlds.gym.origin import Origin
 from simulator.worlds.gym.play import Journal, Play, State, padded
 from simulator.worlds.gym.world import GymWorld
 
-LARGEST_USUAL_TABLE = 100_000  # cells, beyond which a network is the default
 MOST_ONE_HOT = 1024
 
 
@@ -36,10 +36,8 @@ class SteppedGym(GymWorld, ContinuousWorld):
         self.axes = self.known.axes if fits else axes_of(origin)
         self.slice_axes = self.known.slice_axes if fits else (0, 1)
         self.real_time = not origin.observations.ranges
-        cells = float(np.prod([axis.bins for axis in self.axes], dtype=float))
-        tabular = not self.real_time and cells <= LARGEST_USUAL_TABLE
-        self.default_agent = "q-learning" if tabular else "dqn"
-        self.tuning = tuned(_usual_tuning(cells * len(self.actions)), self.known)
+        self.default_agent = usual_agent(origin, self.axes)
+        self.tuning = tuned(usual_tuning(origin, self.axes), self.known)
         if not origin.replays:
             self._do_without_replay()
 
@@ -104,14 +102,3 @@ class SteppedGym(GymWorld, ContinuousWorld):
         twin.physics = Play(self.origin)
         twin.physics.hold = self.hold
         return twin
-
-
-def _usual_tuning(pairs: float) -> dict[str, Tuning]:
-    """Knowing nothing of the task: explore for long, and let α fall in case it is random."""
-    effort = int(float(f"{min(max(30 * pairs, 2000), 200_000):.1g}"))
-    table = {
-        "alpha": 0.3, "alpha_schedule": "exponential", "alpha_end": 0.01,
-        "alpha_steps": 10 * effort, "epsilon_steps": 2 * effort,
-    }  # fmt: skip
-    network = {"epsilon_steps": 5000, "alpha_steps": 100_000, "n_step": 3, "update_every": 4}
-    return {"table": Tuning(table, effort), "network": Tuning(network, 20_000)}
