@@ -87,3 +87,8 @@ def test_a_saved_rule_opens_only_on_a_click_and_with_its_own_text(open_window, t
     window.until(lambda: window.ui.find("Use the file"))
     window.click("Use the file")
     assert window.run.agent.name.text == UNDISCOUNTED
+
+
+def test_a_rule_with_windows_line_endings_is_the_same_rule(tmp_path):
+    (path := tmp_path / "mine.py").write_text(Q_LEARNING, "utf-8", newline="\r\n")
+    assert Run("rover", str(path)).agent.name.text == Q_LEARNING

@@ -51,7 +51,8 @@ def read_rule(path: str | os.PathLike[str]) -> RuleFile:
         with Path(name).open("rb") as file:
             raw = file.read(LARGEST + 1)
         encoding = tokenize.detect_encoding(io.BytesIO(raw).readline)[0]
-        text = raw[:LARGEST].decode(encoding)
+        # As text, so that Windows' line endings do not make it another rule.
+        text = io.TextIOWrapper(io.BytesIO(raw[:LARGEST]), encoding).read()
     except OSError as error:
         raise QscopeError(f"{name} cannot be read: {error.strerror}") from error
     except (SyntaxError, UnicodeError) as error:
