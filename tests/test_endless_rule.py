@@ -12,11 +12,11 @@ from numpy.testing import assert_array_equal
 from own_rules import Q_LEARNING, TARGET_LINE, edited, with_line, written
 from processes import python
 
-from simulator import Run
+from simulator import Run, watchdog
 from simulator.cli import main
 from simulator.errors import LearningStopped
 from simulator.learners.own import OwnLearner
-from simulator.rules import loops, watchdog
+from simulator.rules import loops
 
 LOOP = "while True: pass"
 LAST_LINE = len(Q_LEARNING.splitlines())

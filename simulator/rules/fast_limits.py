@@ -6,7 +6,7 @@ from typing import Any
 from numba import types
 from numba.extending import intrinsic, overload, register_jitable
 
-from simulator.rules import watchdog
+from simulator import watchdog
 from simulator.rules.loops import count_turn, stop_loop
 
 

@@ -1,17 +1,15 @@
 """A rule's file, as text. Nothing here runs it."""
 
-import io
 import os
-import tokenize
 from pathlib import Path
 from typing import Self
 
 from assets import FOLDER
 from simulator.errors import QscopeError
 from simulator.shell import qscope_command
+from simulator.user_code import read_python
 
 SUFFIX = ".py"
-LARGEST = 200_000  # bytes
 
 
 class RuleFile(str):
@@ -47,19 +45,7 @@ def read_rule(path: str | os.PathLike[str]) -> RuleFile:
     if not os.path.isfile(name):  # noqa: PTH113
         start = qscope_command("check", "--template", name)
         raise QscopeError(f"no file {name}; to start one, run:\n  {start}")
-    try:
-        with Path(name).open("rb") as file:
-            raw = file.read(LARGEST + 1)
-        encoding = tokenize.detect_encoding(io.BytesIO(raw).readline)[0]
-        # As text, so that Windows' line endings do not make it another rule.
-        text = io.TextIOWrapper(io.BytesIO(raw[:LARGEST]), encoding).read()
-    except OSError as error:
-        raise QscopeError(f"{name} cannot be read: {error.strerror}") from error
-    except (SyntaxError, UnicodeError) as error:
-        raise QscopeError(f"{name} is not Python text; save it as UTF-8") from error
-    if len(raw) > LARGEST:
-        raise QscopeError(f"{name} is over {LARGEST // 1000} kB, too long for a rule")
-    return RuleFile(name, text)
+    return RuleFile(name, read_python(name, "a rule"))
 
 
 def write_template(path: Path) -> None:

@@ -6,7 +6,6 @@ import inspect
 import math
 import reprlib
 import sys
-import traceback
 from collections.abc import Callable
 from contextlib import suppress
 from functools import lru_cache
@@ -20,14 +19,14 @@ from simulator.errors import LearningStopped
 from simulator.rules.file import RuleFile
 from simulator.rules.loops import NAMES, EndlessLoop, limit_loops
 from simulator.rules.probes import Call, close, random_calls
-from simulator.rules.watchdog import Endless, watched
+from simulator.user_code import ENDLESS_CALL, line_and_cause
+from simulator.watchdog import Endless, watched
 
 MODULE = "qscope_rule"
 NUMBERS = float, int, np.floating, np.integer
 SIGNATURE = "(q, step, alpha, gamma, epsilon)"
 RETURNS = f"Update({', '.join(Update._fields)})"
 ENDLESS_LOOP = "this loop does not end, so it was stopped"
-ENDLESS_CALL = "this line had not finished after some seconds, so it was stopped"
 
 
 class RuleFault(LearningStopped):
@@ -155,18 +154,13 @@ class OwnRule:
         return code.co_firstlineno if code and code.co_filename == self.file else None
 
     def _raised(self, error: BaseException) -> RuleFault:
-        frames = traceback.walk_tb(error.__traceback__)
-        lines = [line for frame, line in frames if frame.f_code.co_filename == self.file]
+        line, cause = line_and_cause(error, self.file)
         if isinstance(error, Endless):
             cause = ENDLESS_LOOP if isinstance(error, EndlessLoop) else ENDLESS_CALL
-            return self._fault(cause, lines[-1] if lines else None, NeverEnds)
-        cause = str(error)
-        if isinstance(error, SyntaxError) and not lines:
-            lines, cause = [error.lineno or 0], error.msg
-        cause = ": ".join(filter(None, [type(error).__name__, " ".join(cause.split())[:300]]))
+            return self._fault(cause, line, NeverEnds)
         if isinstance(error, ValueError) and "read-only" in cause:
             cause = "a rule must not write to q; return the value as `new`, and Qscope stores it"
-        return self._fault(cause, lines[-1] if lines else None)
+        return self._fault(cause, line)
 
     def _returned(self, what: str) -> RuleFault:
         """Blames the function's `return` if it has just the one, or else its first line."""

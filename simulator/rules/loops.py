@@ -3,7 +3,8 @@
 import ast
 from graphlib import CycleError, TopologicalSorter
 
-from simulator.rules.watchdog import Endless, clock
+from simulator.user_code import Interruptible
+from simulator.watchdog import Endless, clock
 
 MOST_TURNS = 1_000_000
 # Less than the watchdog allows, so that the loop is blamed and not some line inside it.
@@ -28,7 +29,7 @@ def count_turn(turns: int, began: float) -> int:
 NAMES = {"_qscope_clock": clock, "_qscope_count_turn": count_turn}
 
 
-class _Limiter(ast.NodeTransformer):
+class _Limiter(Interruptible):
     def _limit(self, node: ast.For | ast.While) -> list[ast.stmt]:
         self.generic_visit(node)
         turns, began = (f"_qscope_{name}_{node.lineno}" for name in ("turns", "began"))
@@ -36,12 +37,6 @@ class _Limiter(ast.NodeTransformer):
         return [*_at(node, f"{turns} = 0; {began} = _qscope_clock()"), node]
 
     visit_For = visit_While = _limit
-
-    def visit_ExceptHandler(self, handler: ast.ExceptHandler) -> ast.AST:
-        """A bare `except` would swallow `Endless`, and Ctrl-C too."""
-        if handler.type is None or getattr(handler.type, "id", "") == "BaseException":
-            handler.type = ast.copy_location(ast.Name("Exception", ast.Load()), handler)
-        return self.generic_visit(handler)
 
 
 def _at(place: ast.stmt, code: str) -> list[ast.stmt]:
