@@ -9,6 +9,7 @@ import numpy as np
 
 from benchmarks.report import Options, at_least, cpu_seconds, number, spread, table
 from simulator import Run
+from simulator.environment import WorldEnv
 
 WORLDS = {
     "rover": ("rover", {}),
@@ -37,7 +38,7 @@ def plain_loop(env: gymnasium.Env, row_of: Callable, shape: tuple[int, ...], ste
 def plain_rate(run: Run, steps: int) -> float:
     """On the run's own world, and with its bins; for the lake, on Gymnasium's."""
     world = run.world.twin()
-    env = gymnasium.wrappers.TimeLimit(world, run.settings["max_steps"])
+    env = gymnasium.wrappers.TimeLimit(WorldEnv.of(world), run.settings["max_steps"])
     if "frozen-lake" in run.setup.world_name:
         env = gymnasium.make("FrozenLake8x8-v1")
     if not hasattr(world, "axes"):

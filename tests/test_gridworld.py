@@ -10,6 +10,7 @@ from maps import layouts, naive_q
 from numpy.testing import assert_allclose, assert_array_equal
 
 from simulator import QscopeError, Run
+from simulator.environment import WorldEnv
 from simulator.exact import optimal_q
 from simulator.worlds import make_world
 from simulator.worlds.gridmap import Cell, GridMap
@@ -61,8 +62,9 @@ def test_a_step_and_its_story(preset, place, action, lands, reward, says):
 
 def test_random_starts_open_anywhere_but_a_cliff_leads_to_the_true_start():
     world = Gridworld(drawn("S.#.|.C.G"), slip=0, random_starts=True)
-    world.reset(seed=0)
-    opened = Counter(world.label(world.reset()[0]) for _ in range(200))
+    env = WorldEnv.of(world)
+    env.reset(seed=0)
+    opened = Counter(world.label(env.reset()[0]) for _ in range(200))
     assert set(opened) == {"0,0", "0,1", "0,3", "1,0", "1,2"}
     rng = np.random.default_rng(0)
     assert {world.dynamics.advance(world.model, 1, 2, rng).state for _ in range(30)} == {0}

@@ -97,13 +97,11 @@ def test_the_score_is_the_lectures_with_or_without_shaping(state, reward, ending
 def test_holding_the_sticks_still_fails(gusts):
     world = Helicopter(gusts=gusts)
     for seed in range(50):
-        world.reset(seed=seed)
-        seconds = 0
+        rng, seconds = np.random.default_rng(seed), 0
+        state = world.dynamics.restart(world.physics, rng)
         for _ in range(300):
-            outcome = world.dynamics.advance(
-                world.physics, world._state, world.idle_action, world.np_random
-            )
-            world._state, seconds = outcome.state, seconds + outcome.score
+            outcome = world.dynamics.advance(world.physics, state, world.idle_action, rng)
+            state, seconds = outcome.state, seconds + outcome.score
             if outcome.terminated:
                 break
         assert seconds < 29.95

@@ -12,6 +12,7 @@ from numpy.testing import assert_array_equal
 from processes import output_of
 
 from simulator import QscopeError, Run
+from simulator.environment import WorldEnv
 from simulator.worlds.lander import Lander
 
 pytest.importorskip("Box2D")
@@ -112,29 +113,29 @@ def test_observation_six_is_the_leg_on_the_screens_right():
 
 
 def test_firing_makes_no_exhaust_bodies():
-    world = Lander()
-    world.reset(seed=0)
+    env = WorldEnv("lander")
+    env.reset(seed=0)
     for action in [MAIN, LEFT, RIGHT] * 10:
-        world.step(action)
-    assert world.physics._env.world.bodyCount == 4  # ground, hull and two legs
+        env.step(action)
+    assert env.world.physics._env.world.bodyCount == 4  # ground, hull and two legs
 
 
 def test_resets_leave_nothing_behind():
-    world = Lander()
+    env = WorldEnv("lander")
 
     def objects_after(resets):
         for _ in range(resets):
-            world.reset()
-            world.step(MAIN)
+            env.reset()
+            env.step(MAIN)
         gc.collect()
         return sys.getallocatedblocks()
 
-    world.reset(seed=0)
-    first_physics = weakref.ref(world.physics._env.world)
+    env.reset(seed=0)
+    first_physics = weakref.ref(env.world.physics._env.world)
     before = objects_after(100)
     assert objects_after(1000) - before < 500
     assert first_physics() is None
-    assert world.physics._env.world.bodyCount == 4
+    assert env.world.physics._env.world.bodyCount == 4
 
 
 def test_without_box2d_it_says_what_to_install_and_other_worlds_run():

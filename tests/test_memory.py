@@ -38,12 +38,13 @@ def test_box2d_episodes_leave_nothing_behind(world):
     pytest.importorskip("Box2D")
     script = f"""
 import gc
+from simulator.environment import WorldEnv
 from simulator.worlds import make_world
 from test_memory import resident_megabytes
-world = make_world({world!r})
+env = WorldEnv.of(make_world({world!r}))
 def after(episodes):
     for seed in range(episodes):
-        world.reset(seed=seed)
+        env.reset(seed=seed)
     gc.collect()
     return resident_megabytes()
 print(-after(500) + after(3000))

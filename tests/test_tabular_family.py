@@ -13,6 +13,7 @@ from agents.rule import Transition, Update
 from agents.sarsa import sarsa
 from agents.traces import FAINTEST, MOST_TRACES
 from simulator import LearningStopped, QscopeError, Run, fast_loops
+from simulator.environment import WorldEnv
 
 TABLES = ("q-learning", "sarsa", "expected-sarsa")
 EVERYTHING = {"trace_decay": 0.8, "planning_steps": 3, "alpha_schedule": "visits", "initial_q": 2}
@@ -272,7 +273,7 @@ def on_the_cliff(agent, seed):
         compile_loop()
     run.train(episodes=1500)
     earned = run.record.episodes[-500:, 1].mean()
-    env, act = run.world.twin(), run.policy()
+    env, act = WorldEnv.of(run.world.twin()), run.policy()
     (state, _), total, rows = env.reset(seed=0), 0, {}
     for _ in range(100):
         state, reward, terminated, _, _ = env.step(act(state))

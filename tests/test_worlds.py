@@ -11,10 +11,10 @@ from numpy.testing import assert_allclose
 from scipy.integrate import solve_ivp
 
 from simulator import QscopeError, Run
+from simulator.environment import WorldEnv
 from simulator.worlds import WORLDS
 from simulator.worlds.gridmap import Cell, GridMap
 from simulator.worlds.gridworld import Gridworld
-from simulator.worlds.pendulum import Pendulum
 from simulator.worlds.rover import Rover
 
 REGISTERED = [name for name in gymnasium.registry if name.startswith("qscope/")]
@@ -79,9 +79,9 @@ def test_the_rover_slips_the_opposite_way():
 
 
 def test_every_start_is_drawn_equally():
-    rover = Rover()
+    rover = WorldEnv("rover")
     rover.reset(seed=0)
-    starts = Counter(rover.label(rover.reset()[0]) for _ in range(4000))
+    starts = Counter(rover.world.label(rover.reset()[0]) for _ in range(4000))
     assert starts == pytest.approx(dict.fromkeys("2345", 1000), abs=100)
 
 
@@ -91,9 +91,9 @@ def test_every_start_is_drawn_equally():
 )
 def test_when_a_terminal_reward_is_paid(reward_on, expected):
     line = GridMap(np.array([[Cell.START, Cell.FLOOR, Cell.TERMINAL]]), np.array([[0, 0, 5.0]]))
-    world = Gridworld(line, slip=0, step_reward=-1, reward_on=reward_on)
-    world.reset(seed=0)
-    assert [world.step(1)[1:3] for _ in expected] == expected
+    env = WorldEnv("gridworld", layout=line, slip=0, step_reward=-1, reward_on=reward_on)
+    env.reset(seed=0)
+    assert [env.step(1)[1:3] for _ in expected] == expected
 
 
 @pytest.mark.parametrize("state", ["1,1", 5, 12, -1, 1.5, "north"])
@@ -116,8 +116,8 @@ def cart_and_pendulum(time, state, force):
 
 @pytest.mark.parametrize("hold", [1, 4])
 def test_the_pendulum_follows_its_equations(hold):
-    world, rng = Pendulum(hold=hold, ending_charge=False), np.random.default_rng(0)
-    state, _ = world.reset(seed=0)
+    env, rng = WorldEnv("pendulum", hold=hold, ending_charge=False), np.random.default_rng(0)
+    state, _ = env.reset(seed=0)
     frames, terminated = 0.02 * np.arange(1, hold + 1), False
     while not terminated:
         action = int(rng.integers(3))
@@ -127,7 +127,7 @@ def test_the_pendulum_follows_its_equations(hold):
         ).y  # fmt: skip
         fallen = np.flatnonzero(np.abs(motion[2]) > 0.5)
         motion = motion[:, : fallen[0] + 1] if len(fallen) else motion
-        state, reward, terminated, _, _ = world.step(action)
+        state, reward, terminated, _, _ = env.step(action)
         assert_allclose(state, motion[:, -1], atol=2e-6)
         assert reward == pytest.approx(-np.mean(motion[2] ** 2), abs=1e-5)
         assert terminated == bool(len(fallen))

@@ -4,6 +4,7 @@ import copy
 from collections.abc import Callable
 from concurrent.futures import Future
 from dataclasses import replace
+from functools import cache, partial
 from typing import Any, Concatenate, NamedTuple, ParamSpec, Protocol, TypeVar
 
 from pygame import FRect
@@ -13,7 +14,7 @@ from simulator.live import steering
 from simulator.live.driver import Driver
 from simulator.live.jobs import Worker
 from simulator.live.session import Session
-from simulator.live.snapshot import RunView
+from simulator.live.snapshot import RunView, Snapshot
 from simulator.settings import Values
 from simulator.step import Step
 from simulator.ui.canvas import Canvas
@@ -26,6 +27,10 @@ from simulator.ui.widgets import Widgets
 
 Arguments = ParamSpec("Arguments")
 Kept = TypeVar("Kept")
+OFF_SCREEN = Snapshot(
+    run=None, playing=True, outrun=False, speed=1, rising=False, achieved=0, busy="", notice=None,
+    remark="", commands_done=0, pilot=None, has_put_aside=False,
+)  # fmt: skip
 
 
 class Picked(NamedTuple):
@@ -52,9 +57,11 @@ class Context:
     run: RunView
     shown: Shown
 
-    def __init__(self, session: Session, ui: Widgets) -> None:
-        self.session, self.ui = session, ui
-        self.snapshot = session.snapshot
+    def __init__(self, session: Session | None, ui: Widgets) -> None:
+        """Off screen there is no session: `run` and `shown` are set for each frame."""
+        self._session, self.ui = session, ui
+        self.snapshot = session.snapshot if session else OFF_SCREEN
+        self.world_only = False  # whether painters leave out all that an agent believes
         self.folder = starting_folder()  # where file dialogs open
         self.preferences, self.quiz = Preferences(), Quiz()
         self.lesson: Lesson | None = None
@@ -66,12 +73,17 @@ class Context:
         self.picked: Picked | None = None
         self.keys_held: list[int] = []  # as actions, in the order they were pressed
         self.playback = Playback()
-        self._worker = Worker("viewer")
+        self._worker = cache(partial(Worker, "viewer"))  # started by its first job
         self._seen: RunView | None = None
         self._basis: tuple[object, ...] = ()
         self._jobs: list[Future[Any]] = []
         self._unconfirmed: dict[str, Any] = {}  # settings on their way to the learner
         self._kept: dict[tuple[str, object], Any] = {}
+
+    @property
+    def session(self) -> Session:
+        assert self._session, "nothing can be commanded off screen"
+        return self._session
 
     @property
     def canvas(self) -> Canvas:
@@ -148,7 +160,7 @@ class Context:
 
     def in_background(self, job: Callable[[], Kept], alone: bool = False) -> "Future[Kept]":
         """Everything is redrawn when it is done. A long job runs `alone`, holding up no others."""
-        worker = Worker("long job") if alone else self._worker
+        worker = Worker("long job") if alone else self._worker()
         future = worker.submit(job)
         if alone:
             worker.retire()
@@ -158,8 +170,9 @@ class Context:
     def close(self) -> None:
         for finish in self.on_close:
             finish()
-        self._worker.close()
-        self.session.close()
+        if self._session:
+            self._worker().close()
+            self._session.close()
 
     def command(
         self,

@@ -3,40 +3,24 @@
 import math
 from collections.abc import Iterator
 from contextlib import ExitStack, closing, contextmanager
-from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
-import pygame
-from pygame import FRect
 
-from agents.rule import Array
 from simulator.export.gif import Frame, together, write_gif
 from simulator.export.heading import racer_names, title_of
 from simulator.export.kinds import Report, shared_among
 from simulator.export.replay import Replay
 from simulator.export.subject import Subject, gathered
-from simulator.live.jobs import Workers
-from simulator.live.lane import Lane
 from simulator.live.pace import natural_rate
-from simulator.live.session import Session
 from simulator.rollout import Rollout, viewing_rng
 from simulator.run import Run
 from simulator.timeline import Timeline
-from simulator.ui.canvas import Canvas, inset
-from simulator.ui.context import Context
-from simulator.ui.heat import colour_bar
-from simulator.ui.painters.continuous import ContinuousPainter
-from simulator.ui.panels.stage import painter_of
+from simulator.ui.off_screen import OffScreenStage, size_for, view_of
 from simulator.ui.playback import REMARK, Shown
-from simulator.ui.theme import BODY, STRONG, load_theme
-from simulator.ui.widgets import Widgets
 from simulator.words import brief, plural
 from simulator.worlds.continuous import ContinuousWorld
 
-WIDTH, HEIGHT = 720, 500  # pixels
-SCALE = 0.9  # pixels a layout unit, so that the stage has about the room that it has in the window
-HEADER, CAPTION, MARGIN = 46, 38, 12
 FRAME_SECONDS = 0.04  # a GIF counts in hundredths
 EPISODE_SECONDS, MOST_STEPS = 20, 5000  # a longer episode is hurried, or in real time is cut
 ENDING_SECONDS, LAST_SECONDS = 0.4, 2.0
@@ -93,7 +77,7 @@ def film_learning(subject: Subject, path: Path, report: Report) -> list[str]:
 def _studios(subject: Subject, timelines: dict[str, Timeline]) -> Iterator[dict[str, "_Studio"]]:
     """One for each racer, all of one size."""
     runs, studios = subject.runs, {}
-    about, size = racer_names(runs), max(map(_size_for, runs.values()))
+    about, size = racer_names(runs), max(size_for(run.world) for run in runs.values())
     with ExitStack() as stack:
         for name, run in runs.items():
             alone = f"{title_of(run)}, seed {run.setup.seed}"
@@ -111,28 +95,21 @@ def _stops(run: Run, count: int) -> list[int]:
 
 
 class _Studio:
-    """A stage with no window, where time passes only from frame to frame."""
+    """Films one run. Time passes only from frame to frame."""
 
     def __init__(self, timeline: Timeline, title: str, size: tuple[int, int]) -> None:
-        pygame.font.init()
         self.cut_short = False
-        self._workers = Workers()
-        self._lane, self._title = Lane(timeline, self._workers), title
-        canvas = Canvas(pygame.Surface(size, 0, 32), SCALE, load_theme("dark"))
-        # The session stays idle: the context is handed each frame's run and step directly.
-        self._context = context = Context(Session(None), Widgets(canvas))
-        context.snapshot = replace(context.snapshot, playing=True)
+        self._timeline, self._stage = timeline, OffScreenStage(title, size)
 
     def close(self) -> None:
-        self._context.close()
-        self._workers.close()
+        self._stage.close()
 
     def still(self, caption: str, seconds: float) -> Frame:
         """The run as it stands."""
-        view = self._context.run = self._lane.view()
+        view = view_of(self._timeline)
         shown = Shown(None, (view.scene, view.scene), view.state, view.estimate, 60, 1)
         noun = "sweep" if view.setup.agent.plans else "episode"
-        return self._draw(shown, caption, plural(view.episodes, noun)), seconds
+        return self._stage.draw(view, shown, caption, plural(view.episodes, noun)), seconds
 
     def episode(
         self,
@@ -143,7 +120,7 @@ class _Studio:
         speed: float = 1,
     ) -> Iterator[Frame]:
         """A greedy one, of at most `longest` seconds. Every film of a run has the same start."""
-        view = self._context.run = self._lane.view()
+        view = view_of(self._timeline)
         world, estimate, limit = view.world, view.estimate, view.settings["max_steps"]
 
         def rollout(limit: int) -> Rollout:
@@ -167,39 +144,7 @@ class _Studio:
             if taken == length and age * rate >= 1:
                 self.cut_short = not step.ending
                 facts += f" · {step.ending or 'it goes on'}"
-            yield self._draw(shown, caption, facts), rest if frame == frames else FRAME_SECONDS
+            picture = self._stage.draw(view, shown, caption, facts)
+            yield picture, rest if frame == frames else FRAME_SECONDS
             if report:
                 report(frame / frames)
-
-    def _draw(self, shown: Shown, caption: str, facts: str) -> Array:
-        context, canvas, theme = self._context, self._context.canvas, self._context.theme
-        context.shown = shown
-        context.ui.begin()
-        painter = painter_of(context)
-        # The plainest scene: a background that changes in every frame would swell the file.
-        scenes = [*painter.scene_views] if isinstance(painter, ContinuousPainter) else []
-        painter.view = scenes[-1] if scenes else next(iter(painter.views()))
-        area = painter.area = inset(canvas.rect, MARGIN, HEADER, MARGIN, CAPTION)
-        canvas.fill(canvas.rect, theme.panel)
-        with canvas.clipped(area):
-            painter.draw(area)
-
-        header, foot = FRect(area.left, 0, area.width, HEADER), area.bottom + CAPTION / 2
-        right = header.right
-        if painter.scale:
-            right = colour_bar(canvas, header, painter.scale, painter.scale_label) - MARGIN
-        title = canvas.shortened(self._title, STRONG, right - area.left)
-        canvas.text(title, header.midleft, STRONG)
-        canvas.text(caption, (area.left, foot), STRONG.sized(16), theme.accent)
-        canvas.text(facts, (area.right, foot), BODY, theme.dim, "right")
-        surface = canvas.surface
-        pixels = np.frombuffer(pygame.image.tobytes(surface, "RGB"), np.uint8)
-        return pixels.reshape(surface.height, surface.width, 3)
-
-
-def _size_for(run: Run) -> tuple[int, int]:
-    """A map gets a frame of its own shape."""
-    if run.world.layout is None:
-        return WIDTH, HEIGHT
-    rows, columns = run.world.layout.shape
-    return WIDTH, int(np.clip(WIDTH * rows / columns + 100, 280, WIDTH if rows > 12 else 600))

@@ -14,6 +14,9 @@ _bytes_held = 0
 
 @lru_cache(maxsize=128)
 def _font(face: str, pixels: int) -> pygame.Font:
+    # Closing any Gymnasium environment may quit pygame, which leaves its fonts unusable.
+    pygame.font.init()
+    pygame.register_quit(forget_fonts)
     return pygame.Font(FOLDER / "fonts" / face, pixels)
 
 

@@ -3,6 +3,7 @@
 from collections.abc import Callable
 
 import gymnasium
+from gymnasium.envs.registration import WrapperSpec
 
 from simulator.settings import parse_all
 from simulator.worlds.base import World, with_defaults
@@ -48,6 +49,10 @@ def make_world(name: WorldName) -> World:
 for _world in WORLDS.values():
     gymnasium.register(
         f"qscope/{_world.__name__}-v0",
-        f"{_world.__module__}:{_world.__name__}",
+        "simulator.environment:WorldEnv",
+        kwargs={"kind": _world.kind},
         max_episode_steps=_world.frame_limit if issubclass(_world, ContinuousWorld) else 100,
+        additional_wrappers=(
+            WrapperSpec("ChosenLimit", "simulator.environment:with_chosen_limit", {}),
+        ),
     )

@@ -113,8 +113,8 @@ ABILITIES: dict[Ability, str] = {
 }
 
 
-class World(gymnasium.Env[Any, Any], ABC):
-    """A Gymnasium environment that also describes itself to agents and views."""
+class World(ABC):
+    """The rules of a task, described for agents and views. Whoever plays it keeps the state."""
 
     kind: str  # the name of its registry line, and so of its painter
     title = ""  # of its preset, or the name of its file
@@ -123,6 +123,8 @@ class World(gymnasium.Env[Any, Any], ABC):
     actions: tuple[Action, ...]
     # If an action is any number: the usual ones. `actions` then holds a few, for the keys.
     action_range: tuple[float, float] | None = None
+    observation_space: gymnasium.Space[Any]
+    action_space: gymnasium.Space[Any]
     dynamics: Dynamics
     physics: Any  # what the dynamics are handed; rebuilt by `configure`
     tuning: Mapping[str, Tuning]
@@ -174,7 +176,7 @@ class World(gymnasium.Env[Any, Any], ABC):
         """A state as short text. A world whose state is not a few numbers has its own."""
         return " ".join(f"{number:.3f}" for number in state)
 
-    def prepare(self, values: Values) -> None:
+    def prepare(self, values: Values) -> None:  # noqa: B027  (few worlds need it)
         """Once, before a run: settle what follows from its first settings, such as `tuning`."""
 
     @property
@@ -241,7 +243,7 @@ class World(gymnasium.Env[Any, Any], ABC):
         """What the episode under way needs beyond its state in order to go on, fit for JSON."""
         return None
 
-    def recall(self, memento: Any) -> None:
+    def recall(self, memento: Any) -> None:  # noqa: B027  (few worlds need it)
         """Go back to the moment of a memento, or raise a `QscopeError`. Settings stay as set."""
 
     def shoved(self, state: Any, push: tuple[float, float]) -> Any:
@@ -267,18 +269,6 @@ class World(gymnasium.Env[Any, Any], ABC):
         twin = object.__new__(type(self))
         twin.__dict__.update(self.__dict__)
         return twin
-
-    def reset(
-        self, *, seed: int | None = None, options: dict[str, Any] | None = None
-    ) -> tuple[Any, dict[str, Any]]:
-        super().reset(seed=seed)
-        self._state = self.dynamics.restart(self.physics, self.np_random)
-        return self.observe(self._state), {}
-
-    def step(self, action: int) -> tuple[Any, float, bool, bool, dict[str, Any]]:
-        outcome = self.dynamics.advance(self.physics, self._state, int(action), self.np_random)
-        self._state = outcome.state
-        return self.observe(self._state), float(outcome.reward), bool(outcome.terminated), False, {}
 
 
 def finite_numbers(given: Any, count: int) -> tuple[float, ...] | None:

@@ -172,8 +172,3 @@ class Linear(World):
 
     def ending(self, detail: int) -> str:
         return "cut off"  # by the time limit, or by running away
-
-    def step(self, action: Any) -> tuple[Any, float, bool, bool, dict[str, Any]]:
-        outcome = advance(self.physics, self._state, self.action_number(action), self.np_random)
-        self._state = outcome.state
-        return self.observe(self._state), outcome.reward, False, outcome.detail == CUT_OFF, {}

@@ -103,6 +103,10 @@ class FinitePainter(Painter):
 
     def _read(self, answer: Answer | None) -> Reading:
         run, world = self.context.run, self.world
+        if self.context.world_only:
+            reading = readings.bare(world)
+            self.scale = self._range.around(reading.extremes, run.setup)
+            return reading
         if self.view == REPLAY:
             self.scale = Scale(0, 1)
             return readings.unknown("", world)
@@ -197,7 +201,7 @@ class FinitePainter(Painter):
     def highlights(self) -> list[tuple[int, int | None, Colour]]:
         """The states or pairs in the equation, each in its term's colour."""
         step, theme = self.context.shown.step, self.context.theme
-        if step is None or self.view not in ("Q", "V and policy"):
+        if step is None or self.context.world_only or self.view not in ("Q", "V and policy"):
             return []
         here, there = map(self.world.state_of, (step.state, step.next_state))
         if step.choice == "planned":

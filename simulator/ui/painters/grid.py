@@ -101,7 +101,7 @@ class GridPainter(FinitePainter):
             if worst := reading.worst:
                 self._outline(worst.state, worst.action, self.context.theme.error)
                 self._tag("worst", self.centre(worst.state), DIRECTIONS[worst.action])
-            if step and self.highlights():
+            if step and (self.highlights() or self.context.world_only):
                 self._draw_slip(step)
             if self.has_agent:
                 self._draw_agent()

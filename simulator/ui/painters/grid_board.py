@@ -194,7 +194,8 @@ class Board:
         text = brief(payout, signed=True) if (payout := self.world.payouts[state]) else "end"
         style = STRONG.sized(min(max(size * 0.24, 11), size * 1.2 / len(text)))
         canvas.text(text, rect.center, style, ink, "centre")
-        if size > 90 and self.world.pays_on_leaving and self.reading.in_reward_units:
+        has_value = self.reading.symbol and self.reading.in_reward_units
+        if size > 90 and self.world.pays_on_leaving and has_value:
             values = self.reading.values[state]
             ends = (fixed(end, self.scale.decimals) for end in (values.min(), values.max()))
             value = "…".join(dict.fromkeys(ends))

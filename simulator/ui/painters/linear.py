@@ -78,12 +78,16 @@ class LinearPainter(Painter):
             return
         wide = rect.width > 2 * FACTS_WIDTH
         self._rect = inset(rect, 0, 0, FACTS_WIDTH + 18, 0) if wide else inset(rect, 0, 0, 0, 84)
+        if context.world_only:
+            self._rect = rect
         zoom = 2 ** math.ceil(math.log2(max(float(np.abs(self._trail).max()) / REACH, 1)))
         self._unit = min(self._rect.size) / (2 * REACH * zoom)
 
         def draw_learned() -> None:
             context.canvas.fill(rect, context.theme.panel)
             self._draw_flow(facts, zoom)
+            if context.world_only:
+                return
             if wide:
                 draw_facts(context, inset(rect, rect.width - FACTS_WIDTH, 0, 4, 0), facts)
             else:
@@ -129,6 +133,8 @@ class LinearPainter(Painter):
         with canvas.clipped(rect):
             canvas.fill(rect, theme.background)
             self._draw_axes(rect, zoom)
+            if self.context.world_only:
+                return
             if facts.exact:
                 best = closed_loop(facts.world.physics, facts.exact.gain)
                 for path in _paths(best, starts, limit):
@@ -177,7 +183,8 @@ class LinearPainter(Painter):
         key = [("learned gain", theme.accent)]
         if facts.exact:
             key.append(("Riccati gain", theme.reward))
-        key += [("this episode", theme.text), ("push Ba", theme.error)]
+        episode = [("this episode", theme.text), ("push Ba", theme.error)]
+        key = episode if self.context.world_only else key + episode
         backing = FRect(rect.left + 4, rect.top + 4, 106, 17 * len(key) + 7)
         if backing.height > rect.height / 3.5:  # it would hide too much
             key = []

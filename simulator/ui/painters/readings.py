@@ -57,6 +57,13 @@ def unknown(symbol: str, world: FiniteWorld) -> Reading:
     return Reading(symbol, nothing * 0.0, nothing, nothing, np.zeros(1))
 
 
+def bare(world: FiniteWorld) -> Reading:
+    """No values at all: only the endings have colours."""
+    blank = unknown("", world)
+    extremes = _value_range(world, blank.values[:, 0])
+    return replace(blank, values=blank.values[:, :1], known=blank.known[:, :1], extremes=extremes)
+
+
 def guessed(
     run: RunView | None, world: FiniteWorld, revealed: Iterable[tuple[int, int]]
 ) -> Reading:

@@ -118,7 +118,8 @@ class RoverPainter(FinitePainter):
 
     def draw_states(self, rect: FRect, reading: Reading) -> None:
         canvas = self.context.canvas
-        self._cards = min(max(rect.height * 0.24, 64), CARDS_HEIGHT)
+        has_cards = not self.context.world_only
+        self._cards = min(max(rect.height * 0.24, 64), CARDS_HEIGHT) * has_cards
         self._scene = scene = inset(rect, 0, 0, 0, SUM_HEIGHT + self._cards + 8)
         canvas.paste(self.cached("mars", scene.size, self._backdrop), scene.topleft)
         below = FRect(rect.left, scene.bottom, rect.width, rect.bottom - scene.bottom)
@@ -128,7 +129,8 @@ class RoverPainter(FinitePainter):
         )
         for state in range(self.world.model.size):
             self._draw_site(state, reading)
-            self._draw_card(state, reading)
+            if has_cards:
+                self._draw_card(state, reading)
         for state, action, colour in self.highlights():
             canvas.outline(self._cell(state, action if reading.per_action else None), colour, 3, 7)
         if worst := reading.worst:

@@ -1,0 +1,77 @@
+"""A stage with no window, on which the window's own painters draw one frame at a time."""
+
+from contextlib import closing
+
+import numpy as np
+import pygame
+from pygame import FRect
+
+from agents.rule import Array
+from simulator.live.jobs import Workers
+from simulator.live.lane import Lane
+from simulator.live.snapshot import RunView
+from simulator.timeline import Timeline
+from simulator.ui.canvas import Canvas, inset
+from simulator.ui.context import Context
+from simulator.ui.heat import colour_bar
+from simulator.ui.painters.continuous import ContinuousPainter
+from simulator.ui.panels.stage import painter_of
+from simulator.ui.playback import Shown
+from simulator.ui.theme import BODY, STRONG, load_theme
+from simulator.ui.widgets import Widgets
+from simulator.worlds.base import World
+
+WIDTH, HEIGHT = 720, 500  # pixels
+SCALE = 0.9  # pixels a layout unit, so that the stage has about the room that it has in the window
+HEADER, CAPTION, MARGIN = 46, 38, 12
+
+
+def size_for(world: World) -> tuple[int, int]:
+    """A map gets a frame of its own shape."""
+    if world.layout is None:
+        return WIDTH, HEIGHT
+    rows, columns = world.layout.shape
+    return WIDTH, int(np.clip(WIDTH * rows / columns + 100, 280, WIDTH if rows > 12 else 600))
+
+
+def view_of(timeline: Timeline) -> RunView:
+    """A run as it stands, neither solved nor tested."""
+    with closing(Workers()) as workers:
+        return Lane(timeline, workers).view()
+
+
+class OffScreenStage:
+    def __init__(self, title: str, size: tuple[int, int], world_only: bool = False) -> None:
+        self._title = title
+        canvas = Canvas(pygame.Surface(size, 0, 32), SCALE, load_theme("dark"))
+        self._context = Context(None, Widgets(canvas))
+        self._context.world_only = world_only
+
+    def close(self) -> None:
+        self._context.close()
+
+    def draw(self, run: RunView, shown: Shown, caption: str, facts: str) -> Array:
+        """Indexed [row, column, red-green-blue]."""
+        context, canvas, theme = self._context, self._context.canvas, self._context.theme
+        context.run, context.shown = run, shown
+        context.ui.begin()
+        painter = painter_of(context)
+        # The plainest scene: a background that changes in every frame would swell a film.
+        scenes = [*painter.scene_views] if isinstance(painter, ContinuousPainter) else []
+        painter.view = scenes[-1] if scenes else next(iter(painter.views()))
+        area = painter.area = inset(canvas.rect, MARGIN, HEADER, MARGIN, CAPTION)
+        canvas.fill(canvas.rect, theme.panel)
+        with canvas.clipped(area):
+            painter.draw(area)
+
+        header, foot = FRect(area.left, 0, area.width, HEADER), area.bottom + CAPTION / 2
+        right = header.right
+        if painter.scale and not context.world_only:
+            right = colour_bar(canvas, header, painter.scale, painter.scale_label) - MARGIN
+        title = canvas.shortened(self._title, STRONG, right - area.left)
+        canvas.text(title, header.midleft, STRONG)
+        canvas.text(caption, (area.left, foot), STRONG.sized(16), theme.accent)
+        canvas.text(facts, (area.right, foot), BODY, theme.dim, "right")
+        surface = canvas.surface
+        pixels = np.frombuffer(bytearray(pygame.image.tobytes(surface, "RGB")), np.uint8)
+        return pixels.reshape(surface.height, surface.width, 3)
