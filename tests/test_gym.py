@@ -151,8 +151,8 @@ def test_a_continuous_action_is_the_nearest_on_offer():
 @pytest.mark.parametrize(
     ("world", "reason"),
     [
-        (shaped(spaces.Box(0, 255, (8, 8, 3))), r"Box of shape \(8, 8, 3\)"),
-        (shaped(spaces.Dict(a=spaces.Discrete(2))), "observation is a Dict"),
+        (shaped(spaces.Box(0, 255, (84, 84, 3))), r"Box of shape \(84, 84, 3\).*1 to 512"),
+        (shaped(spaces.Dict(a=spaces.Text(2))), r"has only a \(a Text"),
         (shaped(actions=spaces.Box(-1, 1, (4,))), "4 continuous numbers"),
         (shaped(actions=spaces.Box(-np.inf, np.inf, (1,))), "no bounds"),
         (shaped(actions=spaces.MultiBinary(3)), "action is a MultiBinary"),

@@ -2,6 +2,7 @@
 
 import math
 from abc import abstractmethod
+from collections.abc import Sequence
 from functools import cached_property
 from typing import Any, NamedTuple
 
@@ -45,6 +46,9 @@ class Axis(NamedTuple):
     bins: int
     scale: float  # brings it to about ±1 for a network
     whole: bool = False  # it takes only whole numbers, one at the middle of each bin
+    one_hot: bool = False  # a network gets an input for each of its values
+    centre: float = 0.0  # is taken away before it is scaled
+    seen: tuple[float, float] | None = None  # the least and most in random play, if it is whole
 
     @property
     def ends(self) -> tuple[float, float]:
@@ -91,11 +95,21 @@ class ContinuousWorld(World):
     def _scales(self) -> Array:
         return np.array([axis.scale for axis in self.axes], np.float32)
 
+    @cached_property
+    def _centres(self) -> Array:
+        return np.array([axis.centre for axis in self.axes], np.float32)
+
+    def use_axes(self, axes: Sequence[Axis]) -> None:
+        """Before a run: take these in place of its own."""
+        self.axes = tuple(axes)
+        for stale in ("_scales", "_centres"):
+            vars(self).pop(stale, None)
+
     def implied(self, values: Values) -> Values:
         return {"max_steps": math.ceil(self.frame_limit / values["hold"])}
 
     def features(self, states: Array) -> Array:
-        scaled: Array = states * self._scales
+        scaled: Array = (states - self._centres) * self._scales
         return scaled
 
     def observe(self, state: Any) -> Array:

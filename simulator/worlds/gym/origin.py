@@ -20,8 +20,10 @@ from gymnasium import wrappers
 from simulator.errors import QscopeError
 from simulator.settings import Values
 from simulator.shell import install_commands
-from simulator.worlds.gym.probe import Seen, probe
-from simulator.worlds.gym.spaces import Actions, Observations
+from simulator.worlds.base import Array
+from simulator.worlds.gym.observations import Observations
+from simulator.worlds.gym.probe import Seen, probe, survey
+from simulator.worlds.gym.spaces import Actions
 
 Env = gymnasium.Env[Any, Any]
 KIND, PREFIX = "gym", "gym:"
@@ -105,6 +107,11 @@ class Origin:
     def sample(self) -> list[Seen]:
         """A little random play, always the same if the environment heeds its seed."""
         return self._probe(self.specimen())
+
+    @cached_property
+    def survey(self) -> Array:
+        """The states of longer random play, a row each."""
+        return survey(self.specimen(), self.observations, self.actions, self.limit)
 
     @cached_property
     def replays(self) -> bool:

@@ -25,6 +25,7 @@ class Play:
 
     def __init__(self, origin: Origin, env: Env | None = None, shared: bool = False) -> None:
         self.origin, self.env, self.hold = origin, env, 1
+        self.exact = True  # whether a Box of whole numbers is held to its bounds
         self._shared = shared and env is not None  # with its owner, who may play it too
         self._left_at: Any = None  # its `_dice` after our latest step
         self._seed = 0
@@ -106,6 +107,8 @@ class Play:
         if numbers is None:
             shown = " ".join(str(observation).replace("nan", "NaN").split())[:80]
             raise self._failure(f"returned {shown}, which is not one of its observations")
+        if self.exact and (stray := self.origin.observations.stray(numbers)):
+            raise self._failure(f"returned {stray}")
         self._state = padded(numbers)
         if self._shared:
             self._left_at = self._dice()

@@ -1,13 +1,18 @@
 """A little random play, to learn what an environment does not declare."""
 
+from contextlib import suppress
 from typing import Any, NamedTuple
 
 import gymnasium
 import numpy as np
 
-from simulator.worlds.gym.spaces import Actions, Observations
+from simulator.worlds.base import Array
+from simulator.worlds.gym.observations import Observations
+from simulator.worlds.gym.spaces import Actions
 
 STEPS, LONGEST_EPISODE = 120, 40
+SURVEY_STEPS, LONGEST_SURVEYED = 1000, 200
+REPEATS = 1, 1, 1, 4, 16  # holding an action now and then gets further than dithering does
 
 
 class Seen(NamedTuple):
@@ -38,3 +43,21 @@ def probe(env: gymnasium.Env[Any, Any], observations: Observations, actions: Act
     except Exception:  # a run reports it, if and when it meets the same fault
         seen.append(Seen(None))
     return seen
+
+
+def survey(
+    env: gymnasium.Env[Any, Any], observations: Observations, actions: Actions, limit: int | None
+) -> Array:
+    """The states that random play meets, from which to tell how large their numbers get."""
+    rng, length = np.random.default_rng(0), min(limit or LONGEST_SURVEYED, LONGEST_SURVEYED)
+    states: list[tuple[float, ...] | None] = []
+    with suppress(Exception):  # a run reports it, if and when it meets the same fault
+        while len(states) < SURVEY_STEPS:
+            states.append(observations.numbers(env.reset(seed=len(states))[0]))
+            chosen = rng.integers(len(actions.names), size=length)
+            for action in np.repeat(chosen, rng.choice(REPEATS, length))[:length].tolist():
+                observation, _, terminated, truncated, _ = env.step(actions.own(action))
+                states.append(observations.numbers(observation))
+                if terminated or truncated:
+                    break
+    return np.array([state for state in states if state]).reshape(-1, observations.size)

@@ -9,15 +9,13 @@ import numpy as np
 from simulator.errors import QscopeError
 from simulator.settings import Setting, Values
 from simulator.worlds.base import Ability, Array, Dynamics, Outcome
-from simulator.worlds.continuous import HOLD, ContinuousWorld, Push
-from simulator.worlds.gym.axes import axes_of
+from simulator.worlds.continuous import HOLD, Axis, ContinuousWorld, Push
+from simulator.worlds.gym.axes import axes_of, telling_pair
 from simulator.worlds.gym.defaults import usual_agent, usual_tuning
 from simulator.worlds.gym.known import tuned
 from simulator.worlds.gym.origin import Origin
 from simulator.worlds.gym.play import Journal, Play, State, padded
 from simulator.worlds.gym.world import GymWorld
-
-MOST_ONE_HOT = 1024
 
 
 class SteppedGym(GymWorld, ContinuousWorld):
@@ -33,8 +31,8 @@ class SteppedGym(GymWorld, ContinuousWorld):
         super().__init__(origin)
         self.frame_seconds, self.frame_limit = origin.frame_seconds, self.limit
         fits = len(self.known.axes) == origin.observations.size
-        self.axes = self.known.axes if fits else axes_of(origin)
-        self.slice_axes = self.known.slice_axes if fits else (0, 1)
+        self.use_axes(self.known.axes if fits else axes_of(origin))
+        self.slice_axes = self.known.slice_axes if fits else telling_pair(self.axes)
         self.real_time = not origin.observations.ranges
         self.default_agent = usual_agent(origin, self.axes)
         self.tuning = tuned(usual_tuning(origin, self.axes), self.known)
@@ -57,16 +55,22 @@ class SteppedGym(GymWorld, ContinuousWorld):
     def configure(self, values: Values) -> None:
         self.hold = self.physics.hold = values["hold"]
 
+    def use_axes(self, axes: Sequence[Axis]) -> None:
+        super().use_axes(axes)
+        self._one_hot = [index for index, axis in enumerate(axes) if axis.one_hot]
+        self._scaled = [index for index, axis in enumerate(axes) if not axis.one_hot]
+        pairs = zip(axes, self.origin.observations.declared, strict=False)
+        self.physics.exact = all(axis.whole == number.whole for axis, number in pairs)
+
     def features(self, states: Array) -> Array:
-        if self.real_time or sum(axis.bins for axis in self.axes) > MOST_ONE_HOT:
-            middles = np.array([(axis.low + axis.high) / 2 for axis in self.axes], np.float32)
-            return super().features(states - middles)
-        # Whole numbers may be mere names, so each value is an input of its own.
+        scaled = super().features(states)
+        if not self._one_hot:
+            return scaled
         parts = [
-            np.floor(states[:, [index]] - axis.low) == np.arange(axis.bins)
-            for index, axis in enumerate(self.axes)
+            np.floor(states[:, [index]] - self.axes[index].low) == np.arange(self.axes[index].bins)
+            for index in self._one_hot
         ]
-        return np.hstack(parts).astype(np.float32)
+        return np.hstack([*parts, scaled[:, self._scaled]], dtype=np.float32)
 
     def observe(self, state: State) -> Any:
         return self.origin.observations.own(state)
@@ -76,6 +80,8 @@ class SteppedGym(GymWorld, ContinuousWorld):
         if numbers is None:
             space = " ".join(str(self.observation_space).split())
             raise QscopeError(f"no state {observation!r}; give an observation in {space}")
+        if self.physics.exact and (stray := self.origin.observations.stray(numbers)):
+            raise QscopeError(f"no state has {stray}")
         return padded(numbers)
 
     def narrate(self, state: State, action: int, outcome: Outcome) -> str:
@@ -100,5 +106,5 @@ class SteppedGym(GymWorld, ContinuousWorld):
     def twin(self) -> Self:
         twin = copy.copy(self)
         twin.physics = Play(self.origin)
-        twin.physics.hold = self.hold
+        twin.physics.hold, twin.physics.exact = self.hold, self.physics.exact
         return twin
