@@ -3,13 +3,14 @@
 import io
 import itertools
 import os
+import re
 import secrets
 import sys
 import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 from contextvars import ContextVar
-from pathlib import Path
+from pathlib import Path, PureWindowsPath
 from typing import BinaryIO, TypeVar
 
 from simulator.errors import QscopeError
@@ -17,6 +18,9 @@ from simulator.errors import QscopeError
 Outcome = TypeVar("Outcome")
 
 DRAFT = ".qscope-{}.part"
+ON_WINDOWS = sys.platform == "win32"
+FORBIDDEN = re.compile(r'[<>:"|?*\x00-\x1f]')
+DEVICE = re.compile(r"(CON|PRN|AUX|NUL|(COM|LPT)[1-9¹²³]) *(\..*)?", re.IGNORECASE)
 ABANDONED_SECONDS = 600  # no write takes this long, so an older draft has lost its writer
 LOCK_WAITS = 0.02, 0.08, 0.2, 0.4, 0.8  # seconds; a virus scanner holds a new file for a moment
 
@@ -115,8 +119,24 @@ def kept_note(kept: Path | None) -> str:
     return f" The file that it replaced is kept as {kept}." if kept else ""
 
 
+def check_name(typed: str) -> None:
+    """Windows would refuse these later, or write where nobody looks: `a:b` is on drive A."""
+    if not ON_WINDOWS:
+        return
+    path = PureWindowsPath(typed)
+    names = path.parts[1:] if path.root else path.parts
+    if path.drive == typed:
+        return
+    for name in names:
+        if found := FORBIDDEN.search(name):
+            raise QscopeError(f"Windows allows no {found[0]} in a name; type another.")
+        if DEVICE.fullmatch(name):
+            raise QscopeError(f"Windows keeps the name {name.split('.')[0]}; type another.")
+
+
 def check_writable(path: Path) -> None:
     """So that long work is not done for a file that can never be written."""
+    check_name(str(path))
     folder = Path(os.path.realpath(path)).parent
     if os.path.isdir(path) or not can_write_in(folder):  # noqa: PTH112
         raise QscopeError(

@@ -14,7 +14,9 @@ import pytest
 from pygame import Rect
 from window import Window, imitate_screen
 
-from simulator.ui import desktop, key_names, places, screen
+from simulator import files
+from simulator.cli import main
+from simulator.ui import desktop, key_names, screen
 from simulator.ui.canvas import Canvas
 from simulator.ui.preferences import Preferences
 from simulator.ui.theme import BODY, load_theme
@@ -184,7 +186,7 @@ def test_names_that_windows_forbids_stay_to_be_mended(
     open_window, monkeypatch, tmp_path, name, problem
 ):
     monkeypatch.chdir(tmp_path)
-    monkeypatch.setattr(places, "ON_WINDOWS", True)
+    monkeypatch.setattr(files, "ON_WINDOWS", True)
     window = open_window("rover")
     window.press("s", mod=pygame.KMOD_CTRL)
     window.click("file name")
@@ -195,8 +197,8 @@ def test_names_that_windows_forbids_stay_to_be_mended(
 
 @pytest.mark.parametrize("name", ["D:", r"D:\runs\α", r"\\server\share\a", r"..\console", "~"])
 def test_windows_paths_are_allowed(monkeypatch, name):
-    monkeypatch.setattr(places, "ON_WINDOWS", True)
-    assert places.check_name(name) is None
+    monkeypatch.setattr(files, "ON_WINDOWS", True)
+    assert files.check_name(name) is None
 
 
 def test_a_dialog_finds_documents_and_takes_a_quoted_path(open_window, monkeypatch, tmp_path):
@@ -225,3 +227,10 @@ def test_a_dialog_on_windows_lists_drives_but_not_hidden_files(open_window, monk
     assert "seen.txt" in window.text() and "marked.txt" not in window.text()
     window.click("places", "menu Drive C:")
     assert window.context.folder == Path("C:/")
+
+
+def test_a_name_that_windows_forbids_is_refused_before_training(monkeypatch, capsys):
+    monkeypatch.setattr(files, "ON_WINDOWS", True)
+    with pytest.raises(SystemExit):
+        main(["train", "rover", "--steps", "1e15", "--save", "10:30.qscope"])
+    assert "Windows allows no :" in capsys.readouterr().err

@@ -8,6 +8,7 @@ from pathlib import Path
 
 import pygame
 
+from simulator.errors import QscopeError
 from simulator.live.beat import FRAME_SECONDS, next_beat
 from simulator.live.session import Session
 from simulator.ui import desktop
@@ -45,7 +46,12 @@ class App:
         desktop.claim_taskbar_button()
         place = desktop.placed(desktop.usable_area(), self.preferences.size)
         size = size or place.size
-        window = pygame.Window("Qscope", size, place.topleft, resizable=True, allow_high_dpi=True)
+        try:
+            window = pygame.Window(
+                "Qscope", size, place.topleft, resizable=True, allow_high_dpi=True
+            )
+        except pygame.error as error:
+            raise QscopeError(f"the window could not be opened: {error}") from error
         window.minimum_size = tuple(map(min, desktop.SMALLEST_SIZE, size))
         window.set_icon(icon())
         if self.preferences.maximised:

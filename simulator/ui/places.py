@@ -2,19 +2,12 @@
 
 import ctypes
 import os
-import re
 import stat
 import string
 import sys
-from pathlib import Path, PureWindowsPath
+from pathlib import Path
 
 import platformdirs
-
-from simulator.errors import QscopeError
-
-ON_WINDOWS = sys.platform == "win32"
-FORBIDDEN = re.compile(r'[<>:"|?*\x00-\x1f]')
-DEVICE = re.compile(r"(CON|PRN|AUX|NUL|(COM|LPT)[1-9¹²³]) *(\..*)?", re.IGNORECASE)
 
 
 def starting_folder() -> Path:
@@ -53,18 +46,3 @@ def is_hidden(entry: os.DirEntry[str]) -> bool:
         if marks & stat.FILE_ATTRIBUTE_HIDDEN:
             return True
     return entry.name.startswith(".")
-
-
-def check_name(typed: str) -> None:
-    """Windows would refuse these later, or write where nobody looks: `a:b` is on drive A."""
-    if not ON_WINDOWS:
-        return
-    path = PureWindowsPath(typed)
-    names = path.parts[1:] if path.root else path.parts
-    if path.drive == typed:
-        return
-    for name in names:
-        if found := FORBIDDEN.search(name):
-            raise QscopeError(f"Windows allows no {found[0]} in a name; type another.")
-        if DEVICE.fullmatch(name):
-            raise QscopeError(f"Windows keeps the name {name.split('.')[0]}; type another.")
