@@ -3,6 +3,7 @@
 from pathlib import Path
 
 from simulator.learners import AGENTS
+from simulator.learners.table_bins import BINS, BINS_OF_ONE
 from simulator.settings import Effect
 from simulator.setup import set_up
 from simulator.worlds import WORLDS
@@ -25,26 +26,32 @@ AGENT_EXAMPLES = {
 }
 
 
-def section(title, setup, names):
+def section(title, settings):
     lines = [f"\n## {title}\n", "| setting | default | allowed | |", "| --- | --- | --- | --- |"]
-    for setting in (setup.declared[name] for name in names):
+    for setting in settings:
         mark = " †" * (setting.effect is Effect.RESTART)
         cells = f"`{setting.name}`{mark}", setting.show(setting.default), setting.allowed
         lines.append(f"| {' | '.join(cells)} | " + setting.help.replace("|", "\\|") + " |")
     return "\n".join(lines) + "\n"
 
 
+def declared(setup, names):
+    return [setup.declared[name] for name in names]
+
+
 def page():
     text = INTRODUCTION
     for kind in WORLDS:
         setup = set_up(kind, None, 0, {})
-        text += section(kind.capitalize(), setup, setup.world.settings)
+        text += section(kind.capitalize(), declared(setup, setup.world.settings))
     maze = set_up("gridworld:random-maze", None, 0, {})
-    text += section("Random maze", maze, [name for name in maze.declared if "maze" in name])
+    text += section("Random maze", [each for each in maze.declared.values() if "maze" in each.name])
     for title, (world, agent) in AGENT_EXAMPLES.items():
         names = [setting.name for setting in AGENTS[agent].settings]
-        text += section(f"{title} (defaults on {world})", set_up(world, agent, 0, {}), names)
-    return text
+        text += section(
+            f"{title} (defaults on {world})", declared(set_up(world, agent, 0, {}), names)
+        )
+    return text + section("A table on a continuous world", [BINS, BINS_OF_ONE])
 
 
 if __name__ == "__main__":

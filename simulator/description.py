@@ -18,6 +18,7 @@ from simulator.saved import SavedExperiment, SavedRun
 from simulator.settings import Effect, Values, parse_all
 from simulator.setup import Setup, set_up
 from simulator.worlds.mappatch import patch_between, patched
+from simulator.worlds.saved_axes import axes_to_json
 from simulator.worlds.source import Source
 
 Arrays = Mapping[str, Packed]  # by their names in the file
@@ -77,6 +78,7 @@ def _run_to_json(saved: SavedRun, prefix: str, store: _ArrayStore) -> dict[str, 
         "chosen": setup.chosen,
         # Kept so that the run replays the same after Qscope's own defaults have moved on.
         "defaults": setup.defaults,
+        "axes": axes_to_json(setup.axes),
         "log": saved.log,
         **_moment_to_json(furthest.moment, setup),
         "checkpoints": [
@@ -95,7 +97,9 @@ def _run_to_json(saved: SavedRun, prefix: str, store: _ArrayStore) -> dict[str, 
 
 def _run(data: Values, prefix: str, arrays: Arrays) -> SavedRun:
     agent = RuleFile(data["agent"], data["rule"]) if is_rule(data["agent"]) else data["agent"]
-    setup = set_up(Source.from_json(data["world"]), agent, data["seed"], data["chosen"])
+    setup = set_up(
+        Source.from_json(data["world"]), agent, data["seed"], data["chosen"], axes=data.get("axes")
+    )
     setup = setup.with_defaults(parse_all(setup.declared, data["defaults"]))
     log = [Event(int(step), *_event(kind, given, setup)) for step, kind, given in data["log"]]
     furthest = Checkpoint(_moment(data, len(log), setup), _inside(prefix, arrays))

@@ -11,12 +11,15 @@ from simulator.errors import QscopeError, unknown
 from simulator.learners import AGENTS, default_agent, find_agent
 from simulator.learners.base import AgentKind
 from simulator.learners.schedules import held
+from simulator.learners.table_bins import BINS, binned, bins_settings, check_bins
 from simulator.settings import Setting, Values, parse_all
 from simulator.worlds import WORLDS, make_world
 from simulator.worlds.base import Tuning, World, with_defaults
+from simulator.worlds.continuous import Axis, ContinuousWorld
 from simulator.worlds.gridmap import GridMap
 from simulator.worlds.maprows import blaming
 from simulator.worlds.presets import PRESETS
+from simulator.worlds.saved_axes import SavedAxes, axes_for, axes_to_json
 from simulator.worlds.source import Source, WorldName, find_source
 
 LARGEST_SEED = 2**32 - 1
@@ -34,6 +37,7 @@ class Setup:
     chosen: dict[str, Any]
     tuning: Tuning
     layout: GridMap | None  # as it was at the start
+    axes: tuple[Axis, ...]  # of a continuous world, before any bins are set
 
     @property
     def world_name(self) -> str:
@@ -55,8 +59,13 @@ class Setup:
     def with_defaults(self, defaults: Values) -> "Setup":
         declared = with_defaults(list(self.declared.values()), defaults)
         setup = replace(self, declared={each.name: each for each in declared})
-        setup.world.configure(setup.values)
+        setup.configure_world()
         return setup
+
+    def configure_world(self) -> None:
+        if isinstance(self.world, ContinuousWorld):
+            self.world.use_axes(binned(self.axes, self.values))
+        self.world.configure(self.values)
 
     def following(self, earlier: "Setup") -> "Setup":
         """To start an earlier run again. Defaults follow from the settings that a run begins with,
@@ -67,7 +76,8 @@ class Setup:
 
     def again(self) -> "Setup":
         """The same start, in a world of its own."""
-        setup = set_up(self.source, self.agent.name, self.seed, self.chosen)
+        axes = axes_to_json(self.axes)
+        setup = set_up(self.source, self.agent.name, self.seed, self.chosen, axes=axes)
         return setup.with_defaults(self.defaults)
 
 
@@ -83,8 +93,9 @@ def set_up(
     seed: int,
     given: Values,
     layout: GridMap | None = None,
+    axes: SavedAxes = None,
 ) -> Setup:
-    """A `layout` stands in for the named world's map."""
+    """A `layout` stands in for the named world's map, and `axes` for its ranges and scales."""
     source = find_source(world_name, WORLDS, layout)
     world = make_world(source)
     agent = find_agent(agent_name or default_agent(world))
@@ -92,8 +103,13 @@ def set_up(
         raise QscopeError(f"{agent.name} cannot run on this computer: {agent.unavailable}")
     if mismatch := agent.mismatch(world):
         raise QscopeError(f"{agent.name} cannot run on {source.name}: {mismatch}")
-    settings = {each.name: each for each in (*world.settings.values(), *agent.settings)}
+    own_axes = axes_for(world, axes)
+    bins = bins_settings(own_axes) if agent.family == "table" else []
+    if own_axes and not bins and BINS.name in given:
+        raise QscopeError(f"{agent.name} has no bins; only a table has, as with --agent q-learning")
+    settings = {each.name: each for each in (*world.settings.values(), *agent.settings, *bins)}
     chosen = parse_all(settings, given)
+    check_bins(own_axes, chosen)
 
     defaults = {name: setting.default for name, setting in settings.items()}
     with blaming(source.name):
@@ -105,8 +121,10 @@ def set_up(
     defaults |= {**agent.implied(defaults | chosen), **written}
     defaults |= {**world.implied(defaults | chosen), **held(written), **written}
     declared = {each.name: each for each in with_defaults(list(settings.values()), defaults)}
-    setup = Setup(source, world, agent, check_seed(seed), declared, chosen, tuning, world.layout)
-    world.configure(setup.values)
+    setup = Setup(
+        source, world, agent, check_seed(seed), declared, chosen, tuning, world.layout, own_axes
+    )
+    setup.configure_world()
     if objection := agent.objection(world):
         raise QscopeError(f"{agent.name} cannot run on {source.name}: {objection}")
     return setup

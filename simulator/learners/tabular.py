@@ -31,6 +31,7 @@ from simulator.worlds.continuous import ContinuousWorld
 from simulator.worlds.finite import FiniteWorld
 
 MOST_PAIRS = 10_000_000  # each takes 24 bytes, and a copy for every checkpoint
+MOST_AXES = 50  # its views make each a dimension of an array
 
 
 def bins_of(world: ContinuousWorld) -> Bins:
@@ -207,9 +208,14 @@ class TableLearner(Learner):
 
 def too_many_cells(world: World) -> str:
     axes = world.axes if isinstance(world, ContinuousWorld) else ()
-    if math.prod(axis.bins for axis in axes) * len(world.actions) > MOST_PAIRS:
-        return f"its table would have over {MOST_PAIRS:,} entries; try --agent dqn"
-    return ""
+    if len(axes) > MOST_AXES:
+        return f"a table takes at most {MOST_AXES} numbers, not {len(axes)}; try --agent dqn"
+    if math.prod(axis.bins for axis in axes) * len(world.actions) <= MOST_PAIRS:
+        return ""
+    too_large = f"its table would have over {MOST_PAIRS:,} entries"
+    if all(axis.whole for axis in axes):
+        return f"{too_large}, with a row for every state that its space allows; try --agent dqn"
+    return f"{too_large}; set fewer bins, or try --agent dqn"
 
 
 def table_agent(name: str, title: str, about: str, method: Method) -> AgentKind:
