@@ -9,7 +9,7 @@ from simulator.folders import data_folder
 from simulator.learners.schedules import held
 from simulator.rules.file import is_rule
 from simulator.settings import Values
-from simulator.setup import Setup, set_up
+from simulator.setup import Setup, arguments_in, set_up
 from simulator.shell import qscope_command
 from simulator.worlds import WORLDS
 from simulator.worlds.gridmap import GridMap
@@ -22,13 +22,13 @@ def command_for(setup: Setup, chosen: Values, source: Source | None = None) -> s
     """`chosen` holds what has been set since the start as well, and `source` the map as it is."""
     map_file = _kept_map(source.layout) if source and source.layout and source.edited else ""
     # Some defaults follow from the world's settings, so those that would shift are spelled out.
+    start = source if source and source.text else setup.source
     wanted = setup.defaults | held(chosen) | dict(chosen)
+    wanted |= {name: chosen.get(name, each.default) for name, each in arguments_in(start).items()}
     given = dict(chosen)
     while shifted := {
         name: wanted[name]
-        for name, value in set_up(
-            map_file or setup.source, setup.agent.name, 0, given
-        ).values.items()
+        for name, value in set_up(map_file or start, setup.agent.name, 0, given).values.items()
         if value != wanted[name]
     }:
         given |= shifted
@@ -36,7 +36,7 @@ def command_for(setup: Setup, chosen: Values, source: Source | None = None) -> s
     world, agent = map_file or setup.world_name, setup.agent.name
     is_file = world.partition(":")[0].lower() not in (*WORLDS, KIND) and Path(world).is_file()
     words = [
-        Path(world).absolute() if is_file else world,
+        Path(world).absolute() if is_file or start.text else world,
         "--agent",
         Path(agent).absolute() if is_rule(agent) else agent,
         "--seed",

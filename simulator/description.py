@@ -133,6 +133,8 @@ def _event(kind: str, arguments: Any, setup: Setup) -> tuple[Any, list[Any]]:
             return kind, [parse_all(setup.declared, settings), continuing]
         case "edit", [dict(patch), bool()] if setup.layout:
             patched(setup.layout, patch)
+        case "rewrite", [str()] if setup.source.text:
+            pass
         case "shove", [[float(right), float(up)]]:
             require(math.isfinite(right + up))
         case ("explore_again", []) | ("place", [_]) | ("recover", [dict()]) | ("revise", [str()]):

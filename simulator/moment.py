@@ -9,7 +9,9 @@ from simulator.marks import Mark
 from simulator.settings import Values
 from simulator.worlds.gridmap import GridMap
 
-Kind = Literal["act", "change", "edit", "explore_again", "place", "recover", "revise", "shove"]
+Kind = Literal[
+    "act", "change", "edit", "explore_again", "place", "recover", "revise", "rewrite", "shove"
+]
 
 
 class Event(NamedTuple):

@@ -17,16 +17,18 @@ from simulator.evaluation import Policy, judge
 from simulator.learners.schedules import FALLING, held
 from simulator.loop import NEVER
 from simulator.marks import Mark, with_change, with_edit
-from simulator.moment import Event
+from simulator.moment import Event, Moment
 from simulator.rollout import viewing_rng
 from simulator.saved import SavedExperiment, SavedRun
 from simulator.settings import Effect, Values, parse_all
-from simulator.setup import Setup, set_up
+from simulator.setup import Setup, set_up, world_for
 from simulator.step import Step
 from simulator.stepper import Stepper
 from simulator.worlds.gridmap import GridMap
+from simulator.worlds.gym.arguments import Argument
+from simulator.worlds.gym.world import GymWorld
 from simulator.worlds.mappatch import patch_between, patched
-from simulator.worlds.source import WorldName
+from simulator.worlds.source import Source, WorldName
 
 # The compiled loop cannot be interrupted, so `train` returns to Python this often.
 LONGEST_STRETCH = 2_000_000
@@ -48,10 +50,19 @@ class Run(Stepper):
 
     def _begin(self, setup: Setup) -> None:
         super().__init__(setup)
+        self.source: Source = setup.source  # with the environment's text as it is now
         self.past: list[Checkpoint] = []  # from its file and from `train`, to save with it
         self.saved: SavedExperiment | None = None  # the file that it was loaded from
         self.saved_rival: Run | None = None  # the other side of a race in that file
         self._steps_asked, self._worked = 0, 0.0
+
+    @property
+    def settings(self) -> dict[str, Any]:
+        values = super().settings
+        if self.source is not self.setup.source and isinstance(self.world, GymWorld):
+            unset = values.keys() & self.world.arguments.keys() - self.setup.chosen.keys()
+            values = values | {name: self.world.arguments[name].default for name in unset}
+        return values
 
     @property
     def notes(self) -> Values:
@@ -177,6 +188,50 @@ class Run(Stepper):
         self._note("revise", text)
         mark = Mark(self.steps, self.steps, "rule changed", Effect.LEARNING)
         self.marks = (*(each for each in self.marks if each != mark), mark)
+
+    def rewritten(self, text: str) -> GymWorld:
+        """Its world, as it would be with this text in place of the environment's file."""
+        if not self.source.text:
+            raise QscopeError(f"{self.setup.world_name} does not come from a Python file")
+        world = world_for(self.source._replace(text=text), self.setup.chosen)
+        assert isinstance(world, GymWorld)
+        return world
+
+    def rewrite(self, text: str) -> None:
+        """Go on with this text in place of the environment's file. What was learned is kept."""
+        self._take_on(text)
+        self._note("rewrite", text)
+        self.world.configure(self._dials.values)
+        self.learner.configure(self._dials.values, Effect.PHYSICS)
+        mark = Mark(self.steps, self.steps, "environment changed", Effect.PHYSICS)
+        self.marks = (*(each for each in self.marks if each != mark), mark)
+        self.learner.abandon_episode()
+        self._begin_episode()
+
+    def _take_on(self, text: str) -> None:
+        world = self.rewritten(text)
+        assert isinstance(self.world, GymWorld)
+        if misfit := self.world.misfit(world):
+            raise QscopeError(f"this run cannot go on in the new {self.source.title}: {misfit}")
+        self.world.take_on(world)
+        self.source = self.source._replace(text=text)
+
+    def still_declared(self, chosen: Values) -> dict[str, Any]:
+        """Less the arguments that the environment's file has ceased to take."""
+        declared = self.setup.declared
+        taken = self.world.arguments if isinstance(self.world, GymWorld) else {}
+        return {
+            name: value
+            for name, value in chosen.items()
+            if name in taken or not isinstance(declared.get(name), Argument)
+        }
+
+    def restore(self, moment: Moment, log: list[Event], fill: Callable[[str, Array], None]) -> None:
+        if first := self.setup.source.text:
+            texts = [each.arguments[0] for each in log[: moment.events] if each.kind == "rewrite"]
+            if (text := [first, *texts][-1]) != self.source.text:
+                self._take_on(text)
+        super().restore(moment, log, fill)
 
     def shove(self, push: tuple[float, float]) -> None:
         """Push the pole or the lander to the right and upward; 1 is a firm shove."""

@@ -17,6 +17,10 @@ from simulator.worlds import WORLDS, make_world
 from simulator.worlds.base import Tuning, World, with_defaults
 from simulator.worlds.continuous import Axis, ContinuousWorld
 from simulator.worlds.gridmap import GridMap
+from simulator.worlds.gym import arguments_named
+from simulator.worlds.gym.arguments import Argument, keywords
+from simulator.worlds.gym.origin import KIND
+from simulator.worlds.gym.world import GymWorld
 from simulator.worlds.maprows import blaming
 from simulator.worlds.presets import PRESETS
 from simulator.worlds.saved_axes import SavedAxes, axes_for, axes_to_json
@@ -57,7 +61,9 @@ class Setup:
         return self.defaults | held(self.chosen) | self.chosen
 
     def with_defaults(self, defaults: Values) -> "Setup":
-        declared = with_defaults(list(self.declared.values()), defaults)
+        # The default of a constructor's argument is in its code, and cannot be kept from before.
+        ours = (name for name in defaults if not isinstance(self.declared.get(name), Argument))
+        declared = with_defaults(list(self.declared.values()), {n: defaults[n] for n in ours})
         setup = replace(self, declared={each.name: each for each in declared})
         setup.configure_world()
         return setup
@@ -87,6 +93,24 @@ def check_seed(seed: Any) -> int:
     return operator.index(seed)
 
 
+def arguments_in(source: Source) -> dict[str, Argument]:
+    """Those of its constructor, if it is a Gymnasium environment that Qscope makes itself."""
+    if source.kind != KIND or source.origin:
+        return {}
+    taken = {each.name for agent in AGENTS.values() for each in agent.settings}
+    return arguments_named(source.name, source.text, source.options, taken)
+
+
+def world_for(source: Source, given: Values) -> World:
+    """Made with whichever of the settings are its constructor's arguments."""
+    arguments = arguments_in(source)
+    options = {**source.options, **keywords(arguments, given, source.title)}
+    world = make_world(source._replace(options=options))
+    if isinstance(world, GymWorld):
+        world.arguments, world.settings = arguments, {**world.settings, **arguments}
+    return world
+
+
 def set_up(
     world_name: WorldName,
     agent_name: str | None,
@@ -97,7 +121,7 @@ def set_up(
 ) -> Setup:
     """A `layout` stands in for the named world's map, and `axes` for its ranges and scales."""
     source = find_source(world_name, WORLDS, layout)
-    world = make_world(source)
+    world = world_for(source, given)
     agent = find_agent(agent_name or default_agent(world))
     if agent.unavailable:
         raise QscopeError(f"{agent.name} cannot run on this computer: {agent.unavailable}")

@@ -234,7 +234,7 @@ class Timeline:
             done = len(self.run.log)
             self.run.redo(event)
             self.run.log[done:] = [event]  # also where it now changes nothing
-            if event.kind in ("place", "edit", "recover"):
+            if event.kind in ("place", "edit", "recover", "rewrite"):
                 self.last_step = None
 
     def _leave_future_at_its_end(self) -> None:

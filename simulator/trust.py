@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from simulator.errors import QscopeError
 from simulator.rules.file import is_rule
 from simulator.settings import Values
+from simulator.worlds.gym.env_file import names_env_file
 from simulator.worlds.gym.origin import KIND, imported_by
 
 
@@ -30,6 +31,8 @@ def code_named(description: Values) -> list[str]:
         if is_rule(run["agent"]):
             code.append(f"the rule {run['agent']!r}")
         world = run["world"]
-        if world["kind"] == KIND and (module := imported_by(world["name"])):
+        if world["kind"] == KIND and names_env_file(world["name"]):
+            code.append(f"the environment {world['name']!r}")
+        elif world["kind"] == KIND and (module := imported_by(world["name"])):
             code.append(f"the module {module!r}")
     return list(dict.fromkeys(code))

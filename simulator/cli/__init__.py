@@ -42,6 +42,7 @@ class _WindowByDefault(click.Group):
       {qscope_command()}
       {qscope_command("lander", "--speed", "max")}
       {qscope_command("rover", "--set", "gamma=0.9", "--paused")}
+      {qscope_command("my_env.py")}
     """,
 )
 def qscope() -> None:

@@ -30,7 +30,7 @@ def list_command(world: str | None, agent: str | None, as_json: bool) -> None:
     if not world:
         example = qscope_command("list", "rover", "--agent", "sarsa")
         click.echo(f"To see the settings of a world and an agent, name them: {example}")
-        click.echo(f"Any other Gymnasium id works too, as {PREFIX}ID.")
+        click.echo(f"Any other Gymnasium id works too, as {PREFIX}ID, and your own as FILE.py.")
 
 
 def _catalogue() -> dict[str, list[dict[str, object]]]:

@@ -174,7 +174,11 @@ class Planner(Learner):
 
 
 def _objection(world: World) -> str:
-    return "" if isinstance(world, FiniteWorld) else "it needs a finite world with a known model"
+    if isinstance(world, FiniteWorld):
+        return ""
+    return "; ".join(
+        filter(None, ["it needs a finite world with a known model", world.why_no_model])
+    )
 
 
 def planning_agent(name: str, about: str, has_policy: bool) -> AgentKind:

@@ -16,6 +16,7 @@ DOINGS = {
     "explore_again": "made it explore again",
     "place": "moved the agent",
     "revise": "changed the rule",
+    "rewrite": "changed the environment",
     "shove": "shoved it",
 }
 

@@ -18,10 +18,11 @@ from simulator.setup import Setup, set_up
 from simulator.trust import code_named
 from simulator.worlds import WORLDS
 from simulator.worlds.gridworld import Gridworld
+from simulator.worlds.gym.env_file import names_env_file
 from simulator.worlds.gym.origin import KIND, PREFIX
 from simulator.worlds.mapfile import MAP_DEFAULTS, parse_map
 from simulator.worlds.presets import PRESETS
-from simulator.worlds.source import Source, find_source
+from simulator.worlds.source import Source, env_source, find_source
 
 SUFFIX = ".toml"
 LARGEST_FILE = 200_000
@@ -75,7 +76,7 @@ class Lesson:
     about: str
     pages: tuple[Page, ...]
     text: str  # of its file
-    files: Mapping[str, str] = field(default_factory=dict)  # its maps and rules, by name
+    files: Mapping[str, str] = field(default_factory=dict)  # its maps and code, by name
 
     def agent_named(self, name: str) -> str:
         return RuleFile(name, self.files[name]) if is_rule(name) and name in self.files else name
@@ -85,7 +86,9 @@ class Lesson:
         world, agent = settings.pop("world", None), settings.pop("agent", "")
         if not isinstance(world, str) or not isinstance(agent, str):
             raise QscopeError('start needs a world, as in start = { world = "rover" }')
-        if world in self.files:
+        if world in self.files and names_env_file(world):
+            world = env_source(world, self.files[world])
+        elif world in self.files:
             layout, written = parse_map(self.files[world])
             defaults = {**MAP_DEFAULTS, **written}
             world = Source(world, Gridworld.kind, Path(world).name, defaults, layout)
@@ -186,20 +189,23 @@ def code_in(lesson: Lesson) -> list[str]:
 
 def _code_on(page: Page) -> list[str]:
     name = str(page.start.get("world", ""))
-    world = {"name": name, "kind": KIND if name.lower().startswith(PREFIX) else ""}
+    is_gym = name.lower().startswith(PREFIX) or names_env_file(name)
+    world = {"name": name, "kind": KIND if is_gym else ""}
     original, fork = ({"agent": agent, "world": world} for agent in page.agents)
     return code_named(original | {"rival": fork})
 
 
 def with_its_files(lesson: Lesson) -> Lesson:
-    """With the text of each map and rule that it names, so that it can go on anywhere."""
+    """With the text of each map and Python file that it names, so that it can go on anywhere."""
     files: dict[str, str] = {}
     for number, page in enumerate(lesson.pages, start=1):
         with _blaming(lesson, number):
             files |= {agent: read_rule(agent).text for agent in page.agents if is_rule(agent)}
             if isinstance(name := page.start.get("world"), str):
                 source = find_source(name, WORLDS, None)
-                if source.layout and source.name not in PRESETS:
+                if source.text:
+                    files[name] = source.text
+                elif source.layout and source.name not in PRESETS:
                     files[name] = Path(name).expanduser().read_text("utf-8-sig")
     return replace(lesson, files=files)
 

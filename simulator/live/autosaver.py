@@ -27,7 +27,7 @@ MANY_STEPS, MANY_EVENTS = 200, 10
 
 
 def is_much_work(steps: int, events: list[Event]) -> bool:
-    written = any(event.kind in ("edit", "revise") for event in events)
+    written = any(event.kind in ("edit", "revise", "rewrite") for event in events)
     return written or steps >= MANY_STEPS or len(events) >= MANY_EVENTS
 
 

@@ -19,6 +19,8 @@ from simulator.run import Run
 from simulator.settings import Effect, Values
 from simulator.worlds.base import World
 from simulator.worlds.finite import FiniteWorld
+from simulator.worlds.gym.arguments import Argument
+from simulator.worlds.gym.world import GymWorld
 
 GROWTH = 0.08
 NEWEST_VERDICTS = 150
@@ -49,8 +51,14 @@ def _is_quick(world: World) -> bool:
 
 def _basis(world: World, settings: Values) -> str:
     """Differs whenever the test, the map or a setting that bears on the answer does."""
-    telling = [name for name, each in world.settings.items() if each.effect >= Effect.ANSWER]
+    telling = [
+        name
+        for name, each in world.settings.items()
+        if each.effect >= Effect.ANSWER and not isinstance(each, Argument)  # fixed for the run
+    ]
     digest = hashlib.sha256(repr([TEST_VERSION, *(settings[name] for name in telling)]).encode())
+    if isinstance(world, GymWorld) and world.origin.file:
+        digest.update(world.origin.file.text.encode())
     if layout := world.layout:
         jumps = [(*jump.source, *jump.target, jump.reward) for jump in layout.jumps]
         for part in (layout.shape, layout.cells, layout.rewards, layout.wind, jumps):

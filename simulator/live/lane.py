@@ -71,17 +71,17 @@ class Lane:
         setup, layout = run.setup, run.world.layout
         edited = layout and setup.layout and not layout.same_as(setup.layout)
         self.source: Source = (
-            setup.source._replace(layout=layout, edited=True) if edited else setup.source
+            setup.source._replace(layout=layout, edited=True) if edited else run.source
         )
         log, read = self._log_read
         if log is not run.log:  # it has gone back
             self.chosen, read = dict(setup.chosen), 0
-        self.chosen = chosen_by_now(self.chosen, run.log[read:])
+        self.chosen = run.still_declared(chosen_by_now(self.chosen, run.log[read:]))
         self._log_read = run.log, len(run.log)
         telling = (
             name for name, each in run.world.settings.items() if each.effect >= Effect.ANSWER
         )
-        as_seen = run.world.layout, *(settings[name] for name in telling)
+        as_seen = run.world.layout, run.source.text, *(settings[name] for name in telling)
         if as_seen != self._world_as_seen:
             self._world_as_seen, self._twin = as_seen, run.world.twin()
             self.checker.world_changed(self._twin)
@@ -229,6 +229,13 @@ class Lane:
         self.run.edit(layout, continuing)
         self._brushed = time.monotonic() if continuing else self._brushed
         self.timeline.last_step = None
+        self.judge.forget_from(self.run.steps)
+        self.notice_changes()
+
+    def rewrite(self, text: str) -> None:
+        self.branch()
+        self.run.rewrite(text)
+        self.timeline.last_step, self.practice = None, None
         self.judge.forget_from(self.run.steps)
         self.notice_changes()
 

@@ -18,6 +18,7 @@ from simulator.settings import Effect, Values
 from simulator.setup import Setup, set_up
 from simulator.storage import is_saved_run
 from simulator.trust import Untrusted
+from simulator.worlds.gym.env_file import is_env_file
 from simulator.worlds.source import WorldName
 
 
@@ -108,7 +109,8 @@ def switch_agent(driver: Driver, agent: str) -> None:
         same_settings = all(
             other.run.settings.get(name) == run.settings[name] for name in run.world.settings
         )
-        return other.name == (source.name, agent) and same_map and same_settings
+        same_text = other.source.text == source.text
+        return other.name == (source.name, agent) and same_map and same_text and same_settings
 
     if not lane.rival and _resume(driver, same_world):
         return
@@ -133,8 +135,8 @@ def reset(driver: Driver, seed: int | None = None, changed: Values | None = None
     rebuilds = any(
         setup.declared[name].effect is Effect.RESTART
         for name in changed.keys() & setup.world.settings
-    )
-    source, seed = setup.source if rebuilds else old.source, setup.seed if seed is None else seed
+    ) or bool(changed.keys() - setup.declared.keys())  # an argument that its file has gained
+    source, seed = old.run.source if rebuilds else old.source, setup.seed if seed is None else seed
     # A recipe is a bundle of the agent's settings, so choosing one drops the earlier choices.
     kept = old.chosen.keys() & setup.world.settings if "recipe" in changed else old.chosen
     begin(
@@ -172,6 +174,9 @@ def open_file(driver: Driver, path: Path, trust: bool = False) -> None:
             return
         driver.pause_at_once()
         driver.autosaver.opened(driver.lane, path)
+        return
+    if is_env_file(path):
+        begin(driver, path, None, _seed(driver), {})
         return
     if is_rule(path):
         switch_agent(driver, str(path))

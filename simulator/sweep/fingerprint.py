@@ -12,6 +12,7 @@ from pathlib import Path
 
 from simulator.rules.file import text_of
 from simulator.setup import Setup
+from simulator.worlds.gym.env_file import importing_beside
 from simulator.worlds.gym.origin import Origin, imported_by
 from simulator.worlds.gym.world import GymWorld
 
@@ -60,11 +61,15 @@ def rule_fingerprint(agent: object) -> str:
 def _environment(origin: Origin, name: str) -> list[str | bytes]:
     if origin.options is None:  # nothing tells whether this object is like an earlier one
         return [secrets.token_hex()]
-    classes = type(origin.build().unwrapped).__mro__
-    modules = [imported_by(name), *(kind.__module__ for kind in classes)]
+    if file := origin.file:
+        with importing_beside(file):
+            code: list[str | bytes] = [file.text, *_sources(_imports(file.text))]
+    else:
+        classes = type(origin.build().unwrapped).__mro__
+        code = [*_sources([imported_by(name), *(kind.__module__ for kind in classes)])]
     # Its play also shows a change that is not in its code, such as in a file that it reads.
     play = repr(origin.sample) if origin.replays else ""
-    return [origin.id, play, *_sources(modules)]
+    return [origin.id, play, *code]
 
 
 def _sources(modules: Iterable[str]) -> Iterator[bytes]:

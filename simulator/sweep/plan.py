@@ -132,7 +132,15 @@ def _caveat(effects: Mapping[str, Effect], measure: Measure) -> str:
 
 def split_values(text: str) -> list[str]:
     """Values as typed: parted by commas, or by semicolons where commas are decimal."""
-    return [each.strip() for each in text.split(";" if ";" in text else ",") if each.strip()]
+    # A comma in brackets is part of one value, such as a constructor's (2, 3).
+    values, depth, mark = [""], 0, ";" if ";" in text else ","
+    for letter in text:
+        depth += (letter in "([{") - (letter in ")]}")
+        if letter == mark and depth <= 0:
+            values.append("")
+        else:
+            values[-1] += letter
+    return [each.strip() for each in values if each.strip()]
 
 
 def shown(value: Any) -> str:

@@ -108,6 +108,7 @@ def _identity(plan: SweepPlan) -> dict[str, Any]:
     """What makes it the same sweep. Values and seeds may be added."""
     world = plan.source.to_json()
     del world["name"]  # a map is the same by whichever path it is reached
+    world.pop("text", None)  # an edited environment makes its trials stale, as a rule does
     identity = {
         "format": FORMAT,
         "world": world,

@@ -9,8 +9,8 @@ from simulator.settings import parse_all
 from simulator.worlds.base import World, with_defaults
 from simulator.worlds.continuous import ContinuousWorld
 from simulator.worlds.gridworld import Gridworld
-from simulator.worlds.gym import gym_world
-from simulator.worlds.gym.origin import KIND, Registered, id_in
+from simulator.worlds.gym import gym_world, origin_named
+from simulator.worlds.gym.origin import KIND
 from simulator.worlds.helicopter import Helicopter
 from simulator.worlds.lander import Lander
 from simulator.worlds.linear import Linear
@@ -26,7 +26,7 @@ WORLDS: dict[str, type[World]] = {
 
 def _build(source: Source) -> World:
     if source.kind == KIND:
-        return gym_world(source.origin or Registered(id_in(source.name), source.options))
+        return gym_world(source.origin or origin_named(source.name, source.text, source.options))
     preset = PRESETS.get(source.name)
     build: Callable[..., World] = preset.build if preset and preset.build else WORLDS[source.kind]
     return build() if source.layout is None else build(source.layout)

@@ -140,6 +140,7 @@ class World(ABC):
     real_time = False  # whether it moves of itself, so that a person can take the controls
     fallible = False  # whether its dynamics may raise `WorldFailed`
     cannot: Mapping[Ability, str] = {}  # and why not
+    why_no_model = ""  # where a user would expect one
     layout: "GridMap | None" = None  # if it has a map that can be edited
 
     def __init__(self, **chosen: Any) -> None:

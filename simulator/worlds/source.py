@@ -13,6 +13,7 @@ from simulator.errors import QscopeError, unknown
 from simulator.settings import Values
 from simulator.worlds.gridmap import GridMap
 from simulator.worlds.gridworld import Gridworld
+from simulator.worlds.gym.env_file import names_env_file, read_env_file
 from simulator.worlds.gym.origin import KIND, PREFIX, Env, Handed, Origin, id_in
 from simulator.worlds.mapfile import MAP_DEFAULTS, map_text, parse_map, read_map
 from simulator.worlds.presets import ALIASES, PRESETS, kind_of
@@ -27,11 +28,13 @@ class Source(NamedTuple):
     edited: bool = False  # its map is no longer the one that its name gives
     options: Values = {}  # for `gymnasium.make`
     origin: Origin | None = None  # of an environment that was handed over; never saved
+    text: str = ""  # of an environment's file
 
     def to_json(self) -> dict[str, Any]:
         layout = self.layout and map_text(self.layout, {})
         plain = {"defaults": dict(self.defaults), "options": dict(self.options), "origin": None}
-        return self._asdict() | plain | {"layout": layout}
+        saved = self._asdict() | plain | {"layout": layout}
+        return {name: value for name, value in saved.items() if name != "text" or value}
 
     @classmethod
     def from_json(cls, saved: Values) -> Self:
@@ -59,6 +62,8 @@ def _named(name: str | Path | Env, kinds: Collection[str], layout: GridMap | Non
         return Source(PREFIX + title, KIND, title, {}, options=options, origin=origin)
     if not isinstance(name, str | PathLike):
         raise QscopeError(f"a world is a name, a map file or one gymnasium.Env, not {name!r}")
+    if layout is None and names_env_file(name):
+        return env_source(str(name), read_env_file(name).text)
     if isinstance(name, str):
         if name.lower().startswith(PREFIX):
             return Source(PREFIX + id_in(name), KIND, id_in(name), {})
@@ -73,6 +78,10 @@ def _named(name: str | Path | Env, kinds: Collection[str], layout: GridMap | Non
     if layout is None:
         layout, settings = read_map(name)
     return Source(str(name), Gridworld.kind, Path(name).name, {**MAP_DEFAULTS, **settings}, layout)
+
+
+def env_source(name: str, text: str) -> Source:
+    return Source(name, KIND, Path(name).name, {}, text=text)
 
 
 def _key(name: str) -> str:

@@ -1,6 +1,7 @@
-"""Choosing a Gymnasium environment: one of those with tuned defaults, or any by its id."""
+"""Choosing a Gymnasium environment: one of those with tuned defaults, or any by its id or file."""
 
 from functools import partial
+from pathlib import Path
 
 from pygame import FRect
 
@@ -8,8 +9,10 @@ from simulator.errors import QscopeError
 from simulator.live import opening
 from simulator.ui.context import Context
 from simulator.ui.dialogs.base import Dialog
+from simulator.ui.dialogs.files import FileDialog
 from simulator.ui.screen import Spot
 from simulator.ui.theme import BODY, LABEL, SMALL
+from simulator.worlds.gym.env_file import names_env_file
 from simulator.worlds.gym.known import KNOWN
 from simulator.worlds.gym.origin import PREFIX
 
@@ -17,7 +20,7 @@ ROW = 36
 
 
 class GymDialog(Dialog):
-    size = 640, 160 + ROW * len(KNOWN)
+    size = 640, 206 + ROW * len(KNOWN)
 
     def __init__(self, context: Context) -> None:
         super().__init__(context, "Gymnasium environments")
@@ -26,7 +29,15 @@ class GymDialog(Dialog):
         if not (name := name.strip().removeprefix(PREFIX)):
             raise QscopeError("type an id, such as FrozenLake8x8-v1")
         self.close()
-        self.context.command(opening.switch_world, PREFIX + name)()
+        world = name if names_env_file(name) else PREFIX + name
+        self.context.command(opening.switch_world, world)()
+
+    def _ask_for_file(self) -> None:
+        def use(path: Path) -> None:
+            self.context.command(opening.open_file, path)()
+
+        self.close()
+        FileDialog(self.context, "Open an environment of your own", (".py",), use).show()
 
     def draw_body(self, rect: FRect) -> None:
         context = self.context
@@ -40,11 +51,16 @@ class GymDialog(Dialog):
             canvas.text(name, (rect.left, row.centery), LABEL, ink)
             canvas.text(known.about, (rect.left + 150, row.centery), SMALL, theme.dim)
             ui.control(Spot(name, row, click=partial(self._open, name)), 6)
-        box = FRect(rect.left, rect.bottom - 34, rect.width, 34)
+        box = FRect(rect.left, rect.bottom - 80, rect.width, 34)
         label = "Or type any other id, such as FrozenLake8x8-v1, and press Enter"
         canvas.text(label, (rect.left, box.top - 17), SMALL, theme.dim)
         tip = "An id of the form module:Name imports that module first."
         ui.field("gymnasium id", box, "", self._open, tip, BODY, "left", invites=str.isprintable)
+        label = "Open your own…"
+        button = FRect(rect.left, rect.bottom - 34, ui.button_width(label), 34)
+        ui.button(label, button, self._ask_for_file, "You can also drop the file on the window.")
+        about = "A Python file with a gymnasium.Env class. Each save is loaded here."
+        canvas.text(about, (button.right + 12, button.centery), SMALL, theme.dim)
 
 
 def ask_for_environment(context: Context) -> None:

@@ -24,6 +24,7 @@ from simulator.ui.heat import Scale, round_range
 from simulator.ui.plot import Plot
 from simulator.ui.theme import BODY, INK, SERIES, SMALL, SMALL_NUMBER, Colour
 from simulator.ui.widgets import Choice
+from simulator.worlds.gym.arguments import Argument
 
 NOTHING = "nothing else"
 FORM = 240
@@ -56,6 +57,8 @@ class SweepDialog(Dialog):
             return ""
         if setting.is_switch or setting.choices:
             return ", ".join(setting.choices or ("on", "off"))
+        if isinstance(setting, Argument):  # it has no range to choose from
+            return setting.show(run.settings[name])
         values = (
             setting.parse(f"{setting.at(share):.1g}")
             if setting.scale == "log"

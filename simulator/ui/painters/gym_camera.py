@@ -103,8 +103,7 @@ class Camera:
 
 def camera_of(context: Context) -> Camera:
     """One for each environment, however many runs are begun on it."""
-    world, source = context.run.world, context.run.setup.source
+    world, source = context.run.world, context.run.source
     assert isinstance(world, GymWorld)
-    return context.kept(
-        lambda: Camera(world), f"camera {source.name} {source.options} {source.origin}"
-    )
+    made_from = source.name, world.origin.options, source.origin, hash(source.text)
+    return context.kept(lambda: Camera(world), f"camera {made_from}")

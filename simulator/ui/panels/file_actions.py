@@ -19,7 +19,7 @@ from simulator.ui.panels.charts import CurveOptions
 from simulator.ui.panels.lesson_card import open_lesson
 from simulator.ui.widgets import Choice
 
-OPENS = (SUFFIX, lesson.SUFFIX, ".txt", ".csv", ".tsv", ".map")
+OPENS = (SUFFIX, lesson.SUFFIX, ".txt", ".csv", ".tsv", ".map", ".py")
 
 
 def _ask(
@@ -33,7 +33,9 @@ def _ask(
 
 
 def ask_to_open(context: Context) -> None:
-    FileDialog(context, "Open a run, a map or a lesson", OPENS, partial(open_path, context)).show()
+    FileDialog(
+        context, "Open a run, a map, a lesson or a Python file", OPENS, partial(open_path, context)
+    ).show()
 
 
 def open_path(context: Context, path: Path) -> None:

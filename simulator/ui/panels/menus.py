@@ -61,7 +61,7 @@ def files(context: Context) -> list[Choice]:
         Choice(
             local_keys("Open… (Ctrl+O)"),
             partial(ask_to_open, context),
-            "A saved run, a map or a lesson.",
+            "A saved run, a map, a lesson, a rule or an environment.",
         ),
         Choice(
             local_keys("Save the run… (Ctrl+S)"),

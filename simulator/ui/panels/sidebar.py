@@ -14,12 +14,15 @@ from simulator.setup import check_seed
 from simulator.ui.canvas import inset
 from simulator.ui.context import Context
 from simulator.ui.layout import is_tight
+from simulator.ui.panels.argument_rows import draw_argument
 from simulator.ui.panels.matrices import draw_matrices
 from simulator.ui.panels.rule_choices import rule_choices
 from simulator.ui.panels.setting_rows import draw_choices, draw_setting
 from simulator.ui.screen import Spot
 from simulator.ui.theme import BODY, SMALL
 from simulator.ui.widgets import Choice
+from simulator.worlds.gym.arguments import FOLD, Argument
+from simulator.worlds.gym.world import GymWorld
 
 ALWAYS_IN_VIEW = ("epsilon", "gamma", "alpha")
 FOOT = 56
@@ -53,6 +56,7 @@ def draw_sidebar(context: Context, rect: FRect) -> None:
         setting
         for name, setting in setup.declared.items()
         if name not in (*ALWAYS_IN_VIEW, setup.agent.variant) and setting.applies(values)
+        if not isinstance(setting, Argument)
     ]
     of_world = context.run.world.settings
     can_pilot = context.run.world.real_time
@@ -68,6 +72,7 @@ def draw_sidebar(context: Context, rect: FRect) -> None:
         ui.heading("World", (cursor.left, line + 22))
         cursor.top += 44
         _draw_section(context, [each for each in rest if each.name in of_world], cursor)
+        _draw_arguments(context, cursor)
         if tight:
             _draw_foot(context, FRect(cursor.topleft, (cursor.width, foot_height)), can_pilot)
             cursor.top += foot_height
@@ -96,6 +101,13 @@ def _draw_agent_section(context: Context, settings: Sequence[Setting], cursor: F
         indented = FRect(cursor.left + 8, cursor.top, cursor.width - 8, 0)
         _draw_section(context, settings, indented)
         cursor.top = indented.top
+
+
+def _draw_arguments(context: Context, cursor: FRect) -> None:
+    world = context.run.world
+    if isinstance(world, GymWorld) and world.arguments and _draw_fold(context, FOLD, cursor):
+        for argument in world.arguments.values():
+            draw_argument(context, argument, cursor)
 
 
 def _draw_differences(context: Context, cursor: FRect) -> None:

@@ -36,7 +36,9 @@ def draw_top_bar(context: Context, rect: FRect) -> None:
         for kind, world in WORLDS.items()
     ]
     ask, brought = partial(ask_for_environment, context), run is not None and current not in WORLDS
-    worlds.append(Choice("Gymnasium…", ask, "Any Gymnasium environment, by its id.", brought))
+    worlds.append(
+        Choice("Gymnasium…", ask, "Any Gymnasium environment, by its id or its file.", brought)
+    )
     more = Choice(
         "More",
         _menu(context, "More", lambda _: worlds[TABS:]),

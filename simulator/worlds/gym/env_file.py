@@ -6,8 +6,8 @@ import os
 import re
 import sys
 import warnings
-from collections.abc import Callable
-from contextlib import suppress
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, suppress
 from functools import lru_cache
 from pathlib import Path
 from types import ModuleType
@@ -148,14 +148,10 @@ def _contents(file: EnvFile) -> Contents:
     names = vars(module)
     names |= {"__file__": file.path, "print": _print, "input": _no_input}
     sys.modules[module.__name__] = module  # dataclasses and pickle look for it there
-    before, folder = dict(gymnasium.registry), str(Path(file.path).absolute().parent)
-    sys.path.append(folder)  # it may import the files beside it
-    try:
-        with warnings.catch_warnings():
-            warnings.simplefilter("ignore")
-            file.call(_run, file, names)
-    finally:
-        sys.path.remove(folder)
+    before = dict(gymnasium.registry)
+    with importing_beside(file), warnings.catch_warnings():
+        warnings.simplefilter("ignore")
+        file.call(_run, file, names)
     classes = {
         each.__name__: each
         for each in names.values()
@@ -164,6 +160,16 @@ def _contents(file: EnvFile) -> Contents:
         and each.__module__ == module.__name__
     }
     return Contents(names, classes, _take_specs(classes, before))
+
+
+@contextmanager
+def importing_beside(file: EnvFile) -> Iterator[None]:
+    """So that it can import the files in its folder."""
+    sys.path.append(folder := str(Path(file.path).absolute().parent))
+    try:
+        yield
+    finally:
+        sys.path.remove(folder)
 
 
 def _run(file: EnvFile, names: dict[str, Any]) -> None:

@@ -89,13 +89,18 @@ def _changes(file: EnvFile, tree: ast.Module, kind: Any, options: Values) -> Ite
         first = file.call(env.reset)
         if not (isinstance(first, tuple | list) and len(first) == 2 and _is_info(first[1])):
             yield from _at_returns(file, tree, kind.reset, RESET)
-        result = file.call(lambda: env.step(env.action_space.sample()))
+        result = file.call(lambda: _first_step(env))
         if isinstance(result, tuple | list) and len(result) == 4:
             yield from _at_returns(file, tree, kind.step, STEP)
     except EnvNeverEnds:
         raise
     except EnvFault:
         return
+
+
+def _first_step(env: Any) -> Any:
+    env.action_space.seed(0)
+    return env.step(env.action_space.sample())
 
 
 def _is_info(second: object) -> bool:

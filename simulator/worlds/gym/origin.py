@@ -4,10 +4,11 @@ Nothing here closes an environment: Gymnasium's `close()` may call `pygame.quit(
 """
 
 import copy
+import importlib
 import json
 import re
 import warnings
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import suppress
 from dataclasses import replace
 from functools import cached_property
@@ -16,22 +17,31 @@ from typing import Any
 import gymnasium
 import numpy as np
 from gymnasium import wrappers
+from gymnasium.envs import registration
+from gymnasium.utils import EzPickle
 
 from simulator.errors import QscopeError
 from simulator.settings import Values
 from simulator.shell import install_commands
 from simulator.worlds.base import Array
+from simulator.worlds.gym.arguments import differs
+from simulator.worlds.gym.env_file import EnvFault, EnvFile
 from simulator.worlds.gym.observations import Observations
 from simulator.worlds.gym.probe import Seen, probe, survey
 from simulator.worlds.gym.spaces import Actions
 
 Env = gymnasium.Env[Any, Any]
 KIND, PREFIX = "gym", "gym:"
-# The wrappers that `gymnasium.make` adds, which change no observation or reward.
-USUAL = wrappers.TimeLimit, wrappers.OrderEnforcing, wrappers.PassiveEnvChecker
+# The wrappers that change no observation or reward. `gymnasium.make` adds the first three.
+USUAL = (
+    wrappers.TimeLimit, wrappers.OrderEnforcing, wrappers.PassiveEnvChecker,
+    wrappers.RecordEpisodeStatistics,
+)  # fmt: skip
 
 
 def message_of(error: Exception) -> str:
+    if isinstance(error, EnvFault):
+        return str(error)
     return " ".join(f"{type(error).__name__}: {error}".split()).removesuffix(":")
 
 
@@ -52,6 +62,31 @@ def imported_by(name: str) -> str:
     return id_in(name).rpartition(":")[0]
 
 
+def registered_maker(name: str) -> tuple[Callable[..., Any], Values] | None:
+    """What makes the environment of this id, and the arguments that it is registered with."""
+    module, _, name = name.rpartition(":")
+    # Making it reports whatever is wrong.
+    with suppress(Exception), warnings.catch_warnings():
+        warnings.simplefilter("ignore")
+        if module:
+            importlib.import_module(module)
+        space, short, version = registration.parse_env_id(name)
+        if version is None:
+            version = registration.find_highest_version(space, short)
+        spec = gymnasium.spec(registration.get_env_id(space, short, version))
+        entry = spec.entry_point
+        return entry if callable(entry) else registration.load_env_creator(str(entry)), spec.kwargs
+    return None
+
+
+def _threshold(spec: registration.EnvSpec, limit: int | None) -> float | None:
+    """It belongs to the task as registered: other arguments or another limit make another task."""
+    usual, maker = gymnasium.registry.get(spec.id), registered_maker(spec.id)
+    if usual and (limit != usual.max_episode_steps or (maker and differs(*maker, spec.kwargs))):
+        return None
+    return spec.reward_threshold
+
+
 def _layers(env: Env) -> Iterator[Env]:
     while isinstance(env, gymnasium.Wrapper):
         yield env
@@ -64,6 +99,8 @@ class Origin:
     options: Values | None = None  # with which its id builds it; None if no id does
     handed: Env | None = None
     rebuildable = True
+    file: EnvFile | None = None  # of the user's, if it comes from one
+    fault = ""  # that the file's code raised in a little random play
 
     def __init__(self, env: Env, title: str) -> None:
         self.title = title
@@ -79,10 +116,14 @@ class Origin:
             if isinstance(each, wrappers.TimeLimit)
         ]
         self.limit = min(limits, default=None)
-        self.plain = all(isinstance(each, USUAL) for each in _layers(env))
+        self.wrappers = [
+            type(each).__name__ for each in _layers(env) if not isinstance(each, USUAL)
+        ]
+        self.plain = not self.wrappers
+        self.has_table = hasattr(core, "P")
         self.id = core.spec.id if core.spec else ""
         # A wrapper may change the rewards, and then the threshold is no longer theirs.
-        self.threshold = core.spec.reward_threshold if core.spec and self.plain else None
+        self.threshold = _threshold(core.spec, self.limit) if core.spec and self.plain else None
         self.frame_seconds = 1 / (env.metadata.get("render_fps") or 30)
         self.draws = "rgb_array" in env.metadata.get("render_modes", ())
 
@@ -157,8 +198,11 @@ class Handed(Origin):
         core = env.unwrapped
         super().__init__(env, core.spec.id if core.spec else type(core).__name__)
         self._pristine: Env | None = None
+        self._edits: Values = {}
         with suppress(Exception):  # it may hold anything: a lock, a socket, a window
-            self._pristine = copy.deepcopy(env)
+            pristine = copy.deepcopy(env)
+            self._edits = _lost_in_copying(core, pristine.unwrapped)
+            self._pristine = pristine
         self.rebuildable = self._pristine is not None
         if core.render_mode != "human":
             self.handed = env
@@ -166,11 +210,14 @@ class Handed(Origin):
             raise QscopeError(f"{self.title} draws its own window; make it without a render_mode")
         if self.rebuildable and self.plain and core.spec:
             self.options = self._options_that_rebuild(core.spec.kwargs)
+            if self.options is None and self.replays:  # it was altered, and is another task
+                self.threshold = None
 
     def build(self, drawing: bool = False) -> Env:
         if self._pristine is None:
             raise QscopeError(f"{self.title} cannot be copied, so only the run itself can play it")
         env = copy.deepcopy(self._pristine)
+        vars(env.unwrapped).update(copy.deepcopy(self._edits))
         if drawing or env.render_mode:
             env.unwrapped.render_mode = "rgb_array" if drawing else None
         return env
@@ -188,6 +235,26 @@ class Handed(Origin):
         own = self.build()
         alike = self._probe(again) == self.sample and _plain_data(again) == _plain_data(own)
         return options if alike else None
+
+
+def _lost_in_copying(core: Env, duplicate: Env) -> dict[str, Any]:
+    """Box2D's and MuJoCo's environments copy themselves by making a new one, without any edits."""
+    if not isinstance(core, EzPickle):
+        return {}
+    made = vars(duplicate)
+    if any(callable(value) and name not in made for name, value in vars(core).items()):
+        raise TypeError("a method of it has been replaced")
+    return {
+        name: copy.deepcopy(value)
+        for name, value in vars(core).items()
+        if _is_data(value) and not name.startswith("_")
+    }
+
+
+def _is_data(value: object) -> bool:
+    if isinstance(value, tuple | list):
+        return bool(value) and all(map(_is_data, value))
+    return isinstance(value, int | float | str | np.generic | np.ndarray | gymnasium.Space)
 
 
 def _without_drawing(options: Values) -> dict[str, Any]:

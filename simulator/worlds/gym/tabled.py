@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Sequence
-from typing import Any
+from typing import Any, Self
 
 import gymnasium
 import numpy as np
@@ -14,6 +14,7 @@ from simulator.worlds.finite import RANDOM_STARTS, FiniteWorld
 from simulator.worlds.gridtuning import table_tuning
 from simulator.worlds.gym.known import tuned
 from simulator.worlds.gym.origin import Origin
+from simulator.worlds.gym.slips import DIRECTIONS, slip
 from simulator.worlds.gym.world import GymWorld
 from simulator.worlds.model import Model
 
@@ -34,9 +35,15 @@ class TabledGym(GymWorld, FiniteWorld):
         self.terminal = _endings(model)
         super().__init__(origin)
         self.tuning = tuned(_usual_tuning(model), self.known)
-        core = origin.specimen().unwrapped
+        if model.probability.max(axis=2).min() < 1:  # so a move may go astray
+            self.actions = tuple(
+                each._replace(past=f"tried to go {each.name}") if each.name in DIRECTIONS else each
+                for each in self.actions
+            )
+        env = origin.specimen()
+        core = env.unwrapped
         self.boards = self.known.boards(self.states) if self.known.boards else _boards(core, model)
-        if not self.no_pictures and not _keeps_state_in_s(core):
+        if not self.no_pictures and not _keeps_state_in_s(env):
             self.no_pictures = "it cannot be put in a given state, having no attribute s"
 
     def declare(self) -> Sequence[Setting]:
@@ -46,6 +53,10 @@ class TabledGym(GymWorld, FiniteWorld):
         anywhere = np.flatnonzero(~self.terminal).astype(np.int32)
         openings = anywhere if values["random_starts"] else self.model.starts
         self.physics = self.model._replace(openings=openings)
+
+    def take_on(self, other: Self) -> None:
+        super().take_on(other)
+        self.terminal, self.boards = other.terminal, other.boards
 
     def observe(self, state: int) -> int:
         return int(state) + self.first
@@ -67,9 +78,20 @@ class TabledGym(GymWorld, FiniteWorld):
 
     def narrate(self, state: int, action: int, outcome: Outcome) -> str:
         there = self.place_name(outcome.state)
+        chances, places = (
+            self.model.probability[state, action],
+            self.model.next_state[state, action],
+        )
+        asked, stayed = self.actions[action].name, outcome.state == state
+        if how := slip(self.boards, asked, state, outcome.state, places[chances > 0]):
+            if outcome.terminated:
+                return f"It {how}, and the episode ended in {there}."
+            return f"It {how}, and stayed there." if stayed else f"It {how}, to {there}."
+        chance = float(chances[places == outcome.state].sum())
+        odds = "" if math.isclose(chance, 1) else f", which has a chance of {chance:.2g}"
         if outcome.terminated:
-            return f"The episode ended in {there}."
-        return "It stayed there." if outcome.state == state else f"That led to {there}."
+            return f"The episode ended in {there}{odds}."
+        return f"It stayed there{odds}." if stayed else f"That led to {there}{odds}."
 
 
 def _endings(model: Model) -> Array:
@@ -103,7 +125,7 @@ def _boards(core: Any, model: Model) -> Array:
     return np.where(places < model.size, places, NOWHERE).reshape(-1, rows, columns)
 
 
-def _keeps_state_in_s(core: Any) -> bool:
+def _keeps_state_in_s(env: Any) -> bool:
     """As Gymnasium's own tabled environments do."""
-    observation, _ = core.reset(seed=0)
-    return bool(np.array_equal(getattr(core, "s", None), observation))  # type: ignore[arg-type]
+    observation, _ = env.reset(seed=0)
+    return bool(np.array_equal(getattr(env.unwrapped, "s", None), observation))  # type: ignore[arg-type]

@@ -1,8 +1,8 @@
 """What the two kinds of Gymnasium world share."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
-from typing import Any
+from typing import Any, Self
 
 import numpy as np
 
@@ -10,6 +10,7 @@ from simulator.errors import QscopeError
 from simulator.settings import Setting
 from simulator.words import brief
 from simulator.worlds.base import GAMMA, MAX_STEPS, Action, Goal, World
+from simulator.worlds.gym.arguments import Argument
 from simulator.worlds.gym.known import KNOWN, Known
 from simulator.worlds.gym.origin import Origin
 
@@ -24,6 +25,7 @@ class GymWorld(World):
     term_names = ("reward",)
     weights = np.ones(1)
     no_pictures = ""  # why not, if there are none
+    arguments: Mapping[str, Argument] = {}  # of its constructor, as its code now stands
 
     def __init__(self, origin: Origin) -> None:
         self.origin, self.title = origin, origin.title
@@ -42,6 +44,11 @@ class GymWorld(World):
         self.test_episodes = self.known.test_episodes
         if origin.options is None:
             self.cannot = {"save": f"no Gymnasium id builds this {self.title} again"}
+        if origin.wrappers and origin.has_table:
+            self.why_no_model = (
+                f"its table P is not used, since {' and '.join(origin.wrappers)} around it may "
+                "change what it does"
+            )
         if not origin.draws:
             self.no_pictures = "it has no rgb_array render mode"
         elif not origin.rebuildable:
@@ -51,6 +58,24 @@ class GymWorld(World):
     def declare(self) -> Sequence[Setting]:
         gamma = replace(GAMMA, default=self.known.gamma, scale="horizon")
         return gamma, replace(MAX_STEPS, default=min(self.limit, int(MAX_STEPS.high)))
+
+    def misfit(self, other: "GymWorld") -> str:
+        """Why what was learned here cannot go on in another version of it, if it cannot."""
+        ours, theirs = self.origin, other.origin
+        if ours.observations.space != theirs.observations.space:
+            return "its observations have changed"
+        if ours.actions.space != theirs.actions.space:
+            return "its actions have changed"
+        if self.kind != other.kind:
+            return "its table P has come or gone"
+        if self.cannot.keys() != other.cannot.keys():
+            return f"it {'no longer' if other.cannot else 'now'} repeats an episode from its seed"
+        return ""
+
+    def take_on(self, other: Self) -> None:
+        """Behave as another version that fits. What the agent's view of it rests on is kept."""
+        self.origin, self.physics, self.arguments = other.origin, other.physics, other.arguments
+        self.goal, self.no_pictures = other.goal, other.no_pictures
 
     def reward_terms(self, state: Any, action: int, reward: float, detail: int) -> Sequence[float]:
         return (reward,)
