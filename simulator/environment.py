@@ -25,6 +25,7 @@ class WorldEnv(gymnasium.Env[Any, Any]):
     """It holds the episode under way; the world holds only the rules."""
 
     metadata = {"render_modes": [*RENDER_MODES]}
+    max_steps: int | None  # if one was chosen; the stock limit is a wrapper, as is usual
 
     def __init__(self, kind: str, render_mode: str | None = None, **chosen: Any) -> None:
         if render_mode not in (None, *RENDER_MODES):
@@ -46,7 +47,7 @@ class WorldEnv(gymnasium.Env[Any, Any]):
         self.world = world
         self.observation_space, self.action_space = world.observation_space, world.action_space
         self.metadata = {"render_modes": [*RENDER_MODES], "render_fps": natural_rate(world)}
-        self.max_steps: int | None = None
+        self.max_steps = None
         self._pictures: Pictures | None = None
 
     def reset(
@@ -75,7 +76,7 @@ class WorldEnv(gymnasium.Env[Any, Any]):
         self.state = outcome.state
         return world.observe(self.state), reward, terminated, truncated, {}
 
-    def render(self) -> Array | None:  # type: ignore[override]
+    def render(self) -> Array | None:
         if self.render_mode is None:
             return None
         if self._pictures is None:

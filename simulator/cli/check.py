@@ -1,4 +1,4 @@
-"""`qscope check`: a rule of your own beside a built-in one."""
+"""`qscope check`: a rule of your own beside a built-in one, or an environment's contract."""
 
 import sys
 from pathlib import Path
@@ -7,8 +7,10 @@ from typing import Any
 import click
 
 from agents.rule import Update
-from simulator.cli.options import json_option
+from simulator.cli.check_environment import check_environment, names_environment
+from simulator.cli.options import json_option, name_value_pairs
 from simulator.cli.output import print_json, print_table
+from simulator.errors import QscopeError
 from simulator.learners import AGENTS
 from simulator.rules.check import Difference, cases, first_difference
 from simulator.rules.file import read_rule, write_template
@@ -19,20 +21,41 @@ from simulator.words import MINUS
 
 
 @click.command()
-@click.argument("file", metavar="RULE.py", type=click.Path(path_type=Path))
+@click.argument("name", metavar="RULE.py|ENV.py[:Class]|gym:ID")
 @click.option(
     "--against",
     type=click.Choice(list(REFERENCES), case_sensitive=False),
-    default="q-learning",
     help="The rule that it should equal. Default: q-learning.",
 )
 @click.option("--template", is_flag=True, help="Write a rule to start from. It never overwrites.")
+@click.option(
+    "--set",
+    "settings",
+    multiple=True,
+    metavar="NAME=VALUE",
+    callback=name_value_pairs,
+    help="An argument for an environment's constructor, such as size=10.",
+)
 @json_option
-def check(file: Path, against: str, template: bool, as_json: bool) -> None:
-    """Compare a rule of your own with a built-in one.
+def check(
+    name: str, against: str | None, template: bool, settings: dict[str, str], as_json: bool
+) -> None:
+    """Check a rule or an environment of your own.
 
+    A rule is compared with a built-in one, and an environment with Gymnasium's contract.
     Exits with 0 if they agree, 1 if they differ, and 2 if the file cannot be used.
     """
+    if template or not names_environment(name):
+        if settings:
+            raise QscopeError(f"--set is for an environment, and {name} is not one")
+        _check_rule(Path(name), against or "q-learning", template, as_json)
+    elif against:
+        raise QscopeError(f"--against is for a rule, and {name} is an environment")
+    else:
+        check_environment(name, settings, as_json)
+
+
+def _check_rule(file: Path, against: str, template: bool, as_json: bool) -> None:
     if template:
         write_template(file)
         if as_json:

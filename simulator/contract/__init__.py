@@ -1,0 +1,1 @@
+"""Trying an environment against Gymnasium's contract, for `qscope check`."""

@@ -1,0 +1,141 @@
+"""The environment under test: how to build it, call it, and point at its lines."""
+
+import ast
+import inspect
+import re
+import sys
+from collections.abc import Callable
+from functools import partial
+from types import FrameType
+from typing import Any, NamedTuple
+
+import gymnasium
+
+from simulator.errors import QscopeError, unknown
+from simulator.settings import Values
+from simulator.user_code import ENDLESS_CALL, line_and_cause, read_python
+from simulator.watchdog import Endless, watched
+from simulator.worlds.gym.env_file import EnvFile, class_in, contents_of
+from simulator.worlds.gym.origin import PREFIX, USUAL, Env, message_of
+
+UNSEEDED = re.compile(r"((np|numpy)\.)?random\.\w+|.*_space\.sample")
+
+
+class Problem(NamedTuple):
+    kind: str
+    message: str
+    file: str
+    line: int | None
+
+
+class Stopped(Exception):
+    """After this problem it cannot be played any further."""
+
+    def __init__(self, problem: Problem) -> None:
+        self.problem = problem
+
+
+class Subject:
+    def __init__(
+        self, build: Callable[[], Env], limit: int | None, file: EnvFile | None = None
+    ) -> None:
+        self.build, self.limit, self._file = build, limit, file
+        self.env = build()
+        kind = type(self.env.unwrapped)
+        self.name = kind.__name__
+        self.path = file.path if file else _file_of(kind.step)
+        self._returned_at: dict[str, int] = {}
+
+    def call(self, function: Callable[..., Any], *arguments: Any, doing: str) -> Any:
+        try:
+            return watched(function, *arguments)
+        except (Exception, SystemExit, Endless) as error:
+            line, cause = line_and_cause(error, self.path)
+            endless = isinstance(error, Endless)
+            message = f"In {doing}, {ENDLESS_CALL}." if endless else f"{doing} raised {cause}"
+            raise Stopped(Problem("error", message, self.path, line)) from error
+
+    def traced(self, function: Callable[[], Any]) -> Any:
+        """Notes which `return` of reset or step was reached."""
+
+        def note(frame: FrameType, event: str, result: object) -> None:
+            code = frame.f_code
+            is_ours = event == "return" and code.co_filename == self.path
+            if is_ours and code.co_name in ("reset", "step"):
+                self._returned_at[code.co_name] = frame.f_lineno
+
+        before = sys.getprofile()
+        sys.setprofile(note)
+        try:
+            return function()
+        finally:
+            sys.setprofile(before)
+
+    def at_return(self, method: str, kind: str, message: str) -> Problem:
+        return Problem(kind, message, self.path, self._returned_at.get(method))
+
+    def at_definition(self, method: str, kind: str, message: str) -> Problem:
+        function = getattr(type(self.env.unwrapped), method)
+        line = function.__code__.co_firstlineno if _file_of(function) == self.path else None
+        return Problem(kind, message, self.path, line)
+
+    def unseeded_call(self) -> tuple[int, str] | None:
+        """The first call in its class that draws from a generator other than its own."""
+        try:
+            tree = ast.parse(self._file.text if self._file else read_python(self.path, "checking"))
+        except (QscopeError, SyntaxError):
+            return None
+        names = {each.__name__ for each in type(self.env.unwrapped).__mro__}
+        calls = [
+            (node.lineno, ast.unparse(node.func))
+            for each in ast.walk(tree)
+            if isinstance(each, ast.ClassDef) and each.name in names
+            for node in ast.walk(each)
+            if isinstance(node, ast.Call)
+        ]
+        return min((call for call in calls if UNSEEDED.fullmatch(call[1])), default=None)
+
+
+def _file_of(function: Any) -> str:
+    return function.__code__.co_filename if inspect.isfunction(function) else ""
+
+
+def from_file(file: EnvFile, options: Values) -> Subject:
+    kind = class_in(file)
+    spec = contents_of(file).specs.get(kind)
+    takes = inspect.signature(kind).parameters
+    arguments = dict(spec.kwargs) if spec else {}
+    takes_any = any(each.kind is each.VAR_KEYWORD for each in takes.values())
+    spelled = {name.lower(): name for name in takes}  # `--set` reads names in lower case
+    for name, value in options.items():
+        if name not in spelled and not takes_any:
+            if not takes:
+                raise QscopeError(f"{kind.__name__} takes no arguments, so not '{name}'")
+            raise QscopeError(f"{kind.__name__} has {unknown('argument', name, takes)}")
+        arguments[spelled.get(name, name)] = value
+    for name, each in takes.items():
+        is_single = each.kind not in (each.VAR_KEYWORD, each.VAR_POSITIONAL)
+        if name == "render_mode":
+            arguments[name] = None  # so that no window opens
+        elif is_single and each.default is each.empty and name not in arguments:
+            raise QscopeError(f"{kind.__name__} needs '{name}'; give it as --set {name}=VALUE")
+    build = partial(file.call, partial(kind, **arguments))
+    return Subject(build, spec.max_episode_steps if spec else None, file)
+
+
+def from_id(name: str, options: Values) -> Subject:
+    def make() -> Env:
+        try:
+            return gymnasium.make(name, **options, disable_env_checker=True)
+        except Exception as error:
+            raise QscopeError(f"{PREFIX}{name} cannot be made: {message_of(error)}") from error
+
+    def build() -> Env:
+        """Without the wrappers that would trip over a wrong return before it is seen."""
+        env = make()
+        while isinstance(env, USUAL):
+            env = env.env
+        return env
+
+    spec = make().spec
+    return Subject(build, spec.max_episode_steps if spec else None)
