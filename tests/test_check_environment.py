@@ -113,6 +113,11 @@ def test_the_old_interface_comes_first_and_alone(check):
     assert "line 20" in out and "finite" not in out
 
 
+def test_importing_the_old_gym_is_a_problem_and_no_crash(check):
+    code, out, _ = check("walk.py", text=WALK.replace("gymnasium", "gym"))
+    assert code == 1 and "line 2: write `import gymnasium as gym`" in out
+
+
 def test_the_part_of_a_dict_that_is_outside_is_named(check):
     text = WALK.replace("self.at.copy()", "{'cell': int(self.at[0])}").replace(
         "spaces.Box(0, size, (1,), np.float32)", "spaces.Dict(cell=spaces.Discrete(size))"

@@ -1,9 +1,7 @@
 """`qscope check` on an environment: what breaks Gymnasium's contract."""
 
-import ast
 import sys
 import textwrap
-from typing import Any
 
 import click
 
@@ -19,16 +17,8 @@ def names_environment(name: str) -> bool:
     return name.lower().startswith(PREFIX) or names_class or is_env_file(name)
 
 
-def _argument(text: str) -> Any:
-    try:
-        return ast.literal_eval(text.title() if text.lower() in ("true", "false") else text)
-    except (ValueError, SyntaxError):
-        return text
-
-
 def check_environment(name: str, settings: dict[str, str], as_json: bool) -> None:
-    options = {key: _argument(text) for key, text in settings.items()}
-    problems, steps, episodes = check_contract(name, options)
+    problems, steps, episodes = check_contract(name, settings)
     if as_json:
         about = {"environment": name, "steps": steps, "episodes": episodes}
         found = [each._asdict() for each in problems]

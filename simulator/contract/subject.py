@@ -15,8 +15,10 @@ from simulator.errors import QscopeError, unknown
 from simulator.settings import Values
 from simulator.user_code import ENDLESS_CALL, line_and_cause, read_python
 from simulator.watchdog import Endless, watched
-from simulator.worlds.gym.env_file import EnvFile, class_in, contents_of
-from simulator.worlds.gym.origin import PREFIX, USUAL, Env, message_of
+from simulator.worlds.gym.arguments import CLASH, arguments_of, keywords, takes
+from simulator.worlds.gym.env_file import EnvFile, EnvNeverEnds, class_in, contents_of
+from simulator.worlds.gym.old_api import old_api_in
+from simulator.worlds.gym.origin import USUAL, Env, Registered, registered_maker
 
 UNSEEDED = re.compile(r"((np|numpy)\.)?random\.\w+|.*_space\.sample")
 
@@ -41,9 +43,7 @@ class Subject:
     ) -> None:
         self.build, self.limit, self._file = build, limit, file
         self.env = build()
-        kind = type(self.env.unwrapped)
-        self.name = kind.__name__
-        self.path = file.path if file else _file_of(kind.step)
+        self.path = file.path if file else _file_of(type(self.env.unwrapped).step)
         self._returned_at: dict[str, int] = {}
 
     def call(self, function: Callable[..., Any], *arguments: Any, doing: str) -> Any:
@@ -100,35 +100,57 @@ def _file_of(function: Any) -> str:
     return function.__code__.co_filename if inspect.isfunction(function) else ""
 
 
-def from_file(file: EnvFile, options: Values) -> Subject:
-    kind = class_in(file)
-    spec = contents_of(file).specs.get(kind)
-    takes = inspect.signature(kind).parameters
-    arguments = dict(spec.kwargs) if spec else {}
-    takes_any = any(each.kind is each.VAR_KEYWORD for each in takes.values())
-    spelled = {name.lower(): name for name in takes}  # `--set` reads names in lower case
-    for name, value in options.items():
-        if name not in spelled and not takes_any:
-            if not takes:
-                raise QscopeError(f"{kind.__name__} takes no arguments, so not '{name}'")
-            raise QscopeError(f"{kind.__name__} has {unknown('argument', name, takes)}")
-        arguments[spelled.get(name, name)] = value
-    for name, each in takes.items():
-        is_single = each.kind not in (each.VAR_KEYWORD, each.VAR_POSITIONAL)
-        if name == "render_mode":
-            arguments[name] = None  # so that no window opens
-        elif is_single and each.default is each.empty and name not in arguments:
-            raise QscopeError(f"{kind.__name__} needs '{name}'; give it as --set {name}=VALUE")
-    build = partial(file.call, partial(kind, **arguments))
+def _keywords(maker: Callable[..., Any], fixed: Values, title: str, given: Values) -> Values:
+    """The constructor's arguments, read from `--set` as the other commands read them."""
+    arguments = arguments_of(maker, fixed, title, ())
+    given = {
+        name if name in arguments else name.removeprefix(CLASH): text
+        for name, text in given.items()
+    }
+    for name in given:
+        if not arguments:
+            raise QscopeError(f"{title} has no arguments to set, so no '{name}'")
+        if name not in arguments:
+            raise QscopeError(f"{title} has {unknown('argument', name, arguments)}")
+    windowless = {"render_mode": None} if takes(maker, "render_mode") else {}
+    return {**fixed, **keywords(arguments, given, title), **windowless}
+
+
+class OldInterface(QscopeError):
+    """The file is written for the old Gym, which comes before any other problem."""
+
+
+def from_file(file: EnvFile, given: Values) -> Subject:
+    try:
+        kind, fixed = class_in(file), {}
+        if spec := contents_of(file).specs.get(kind):
+            fixed = spec.kwargs
+        options = _keywords(kind, fixed, kind.__name__, given)
+    except EnvNeverEnds:
+        raise
+    except QscopeError:
+        _refuse_old_interface(file, {})  # such as `import gym`, which may be the cause
+        raise
+    _refuse_old_interface(file, options)
+    build = partial(file.call, partial(kind, **options))
     return Subject(build, spec.max_episode_steps if spec else None, file)
 
 
-def from_id(name: str, options: Values) -> Subject:
+def _refuse_old_interface(file: EnvFile, options: Values) -> None:
+    if message := old_api_in(file, options):
+        raise OldInterface(message)
+
+
+def from_id(name: str, given: Values) -> Subject:
+    maker = registered_maker(name)
+    options = _keywords(*maker, name, given) if maker else {}
+
     def make() -> Env:
         try:
             return gymnasium.make(name, **options, disable_env_checker=True)
-        except Exception as error:
-            raise QscopeError(f"{PREFIX}{name} cannot be made: {message_of(error)}") from error
+        except Exception:
+            Registered(name, options)  # fails too, in the words that every command uses
+            raise
 
     def build() -> Env:
         """Without the wrappers that would trip over a wrong return before it is seen."""

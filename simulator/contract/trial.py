@@ -16,12 +16,12 @@ import gymnasium
 import numpy as np
 from gymnasium.utils.env_checker import check_env
 
-from simulator.contract.subject import Problem, Stopped, Subject, from_file, from_id
+from simulator.contract.subject import OldInterface, Problem, Stopped, Subject, from_file, from_id
 from simulator.contract.values import arrays_in, is_finite_number, same, shown, why_outside
 from simulator.settings import Values
 from simulator.words import plural
 from simulator.worlds.gym.env_file import read_env_file
-from simulator.worlds.gym.old_api import RESET, SEED, STEP, old_api_in
+from simulator.worlds.gym.old_api import RESET, SEED, STEP
 from simulator.worlds.gym.origin import PREFIX, Env, id_in
 
 STEPS, REPLAYED = 2000, 500
@@ -36,15 +36,16 @@ class Report(NamedTuple):
     episodes: int = 0
 
 
-def check_contract(name: str, options: Values) -> Report:
+def check_contract(name: str, given: Values) -> Report:
     """`name` is `FILE.py`, `FILE.py:Class` or `gym:ID`. One that cannot be built is an error."""
     with _quietly():
         if name.lower().startswith(PREFIX):
-            return Trial(from_id(id_in(name), options)).run()
+            return Trial(from_id(id_in(name), given)).run()
         file = read_env_file(name)
-        if message := old_api_in(file, options):
-            return Report([Problem(OLD, message, file.path, None)])
-        return Trial(from_file(file, options)).run()
+        try:
+            return Trial(from_file(file, given)).run()
+        except OldInterface as old:
+            return Report([Problem(OLD, str(old), file.path, None)])
 
 
 @contextmanager
@@ -97,7 +98,8 @@ class Trial:
 
     def _explore(self) -> list[Any]:
         """Returns how the play began, to compare with a replay."""
-        first, deadline = [], time.monotonic() + MOST_SECONDS
+        first: list[Any] = []
+        deadline = time.monotonic() + MOST_SECONDS
         for seen in self._play(self._subject.env, counted=True):
             if len(first) < REPLAYED:
                 first.append(seen)
