@@ -3,6 +3,8 @@
 from collections.abc import Sequence
 from typing import NamedTuple
 
+import numpy as np
+
 from agents.rule import Array
 
 
@@ -20,3 +22,9 @@ def cell_of(bins: Bins, state: Sequence[float]) -> int:
         position = (state[axis] - bins.low[axis]) * bins.per_unit[axis]
         cell = cell * bins.counts[axis] + int(min(max(position, 0.0), bins.counts[axis] - 1.0))
     return cell
+
+
+def cells_of(bins: Bins, states: Array) -> Array:
+    """`cell_of` for each row of states at once."""
+    places = ((states - bins.low) * bins.per_unit).clip(0, bins.counts - 1).astype(int)
+    return np.asarray(np.ravel_multi_index(tuple(places.T), bins.counts))

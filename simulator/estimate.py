@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 from numpy.random import Generator
 
-from agents.bins import Bins, cell_of
+from agents.bins import Bins, cell_of, cells_of
 from agents.exploration import best_actions, best_values, greedy
 from agents.network import Layers, Shape
 from agents.planning import TIE_TOLERANCE
@@ -89,7 +89,11 @@ class TableEstimate(Estimate):
         return {"q": self.values, "visits": self.counts}
 
     def cells(self, states: Any) -> Any:
-        return states if self.bins is None else [cell_of(self.bins, state) for state in states]
+        if self.bins is None:
+            return states
+        if isinstance(states, np.ndarray) and states.ndim == 2:  # a whole heatmap, perhaps
+            return cells_of(self.bins, states)
+        return [cell_of(self.bins, state) for state in states]
 
     def q(self, states: Any) -> Array:
         return np.asarray(self.values.take(self.cells(states), axis=0))

@@ -11,6 +11,7 @@ from simulator.estimate import Estimate, TableEstimate
 from simulator.worlds.continuous import Axis, ContinuousWorld
 
 RESOLUTION = 48
+FEW_VALUES, MOST_VALUES = 24, 512  # of a whole number, along one side of a map
 
 
 class Slice(NamedTuple):
@@ -37,9 +38,9 @@ def slice_through(
 ) -> Slice:
     """Vary two numbers of `state` and keep the rest. A table is cut along its own bins."""
     binned = isinstance(estimate, TableEstimate)
-    across, up = spans or (world.axes[index] for index in axes)
+    across, up = spans or (in_view(world.axes[index], state[index], estimate) for index in axes)
     binned |= across.whole and up.whole
-    columns, rows = (_centres(axis, axis.bins if binned else RESOLUTION) for axis in (across, up))
+    columns, rows = (_centres(axis, _count(axis, estimate, binned)) for axis in (across, up))
     states = np.tile(np.asarray(state, float), (len(rows), len(columns), 1))
     states[:, :, axes[0]] = columns
     states[:, :, axes[1]] = rows[::-1, None]
@@ -49,8 +50,36 @@ def slice_through(
     return Slice(across, up, states, q, known, binned)
 
 
+def in_view(axis: Axis, now: float, estimate: Estimate) -> Axis:
+    """A whole number with many values is drawn over those in use, which include the present one."""
+    if not axis.whole or axis.bins <= (FEW_VALUES if axis.seen else MOST_VALUES):
+        return axis
+    first, last = axis.ends
+    least, most = axis.seen or (first, last)
+    is_table = isinstance(estimate, TableEstimate)
+    if is_table and most - least >= MOST_VALUES:  # a page at a time, so that no row is skipped
+        least = now - (now - first) % MOST_VALUES
+        most = least + MOST_VALUES - 1
+    elif not least <= now <= most:
+        # In whole multiples of what was seen, so that the map does not shift at every step.
+        span = most - least + 1
+        beyond = span * ((now - least) // span)
+        least, most = least + min(beyond, 0), most + max(beyond, 0)
+        if is_table:
+            least, most = max(least, now - MOST_VALUES), min(most, now + MOST_VALUES)
+    least, most = max(least, first), min(most, last)
+    return axis._replace(low=least - 0.5, high=most + 0.5, bins=int(most - least) + 1)
+
+
+def _count(axis: Axis, estimate: Estimate, binned: bool) -> int:
+    if isinstance(estimate, TableEstimate):
+        return axis.bins
+    return min(axis.bins, RESOLUTION) if binned else RESOLUTION
+
+
 def _centres(axis: Axis, count: int) -> Array:
-    return axis.low + (np.arange(count) + 0.5) * (axis.high - axis.low) / count
+    centres: Array = axis.low + (np.arange(count) + 0.5) * (axis.high - axis.low) / count
+    return centres.round() if axis.whole else centres
 
 
 def experienced(states: Array, cut: Slice, axes: tuple[int, int]) -> Array:

@@ -133,7 +133,7 @@ def test_bins_can_be_set_and_are_kept(world, settings, bins, tmp_path):
 )
 def test_bins_that_cannot_be_had_are_refused(world, agent, reason):
     with pytest.raises(QscopeError, match=reason):
-        Run(world, agent, bins=900)
+        Run(world, agent, bins=200)
 
 
 @pytest.mark.parametrize("agent", ["q-learning", "dqn"])

@@ -16,7 +16,7 @@ BINS = Setting(
     "bins", "Bins", 0,
     "How many equal bins a table cuts each real number of the state into. More tell states apart "
     "better, but each must be learned by itself. 0 keeps the world's own choice.",
-    high=1000, slider=(0, 40), effect=Effect.RESTART, fold="Bins",
+    high=200, slider=(0, 40), effect=Effect.RESTART, fold="Bins",
 )  # fmt: skip
 BINS_OF_ONE = replace(
     BINS, name="bins_N",

@@ -61,6 +61,12 @@ class Axis(NamedTuple):
         return (self.low, self.high) == (-0.5, 1.5)
 
 
+def changing_first(axes: Sequence[Axis]) -> list[int]:
+    """Their indices, with any that were never seen to change put last."""
+    still = [bool(axis.seen and axis.seen[0] == axis.seen[1]) for axis in axes]
+    return sorted(range(len(axes)), key=still.__getitem__)
+
+
 class ContinuousWorld(World):
     axes: tuple[Axis, ...]
     slice_axes: tuple[int, int]  # the pair that says most about a policy

@@ -7,8 +7,11 @@ from simulator.ui.painters.continuous import ROOMY, ContinuousPainter
 from simulator.ui.painters.gym_camera import camera_of
 from simulator.ui.theme import NUMBER, SMALL, STRONG
 from simulator.words import brief, fixed
+from simulator.worlds.continuous import changing_first
+from simulator.worlds.gym.stepped import SteppedGym
 
 FOOT = 34
+MORE = 60  # the room to say how many numbers are not shown
 
 
 class SteppedGymPainter(ContinuousPainter):
@@ -36,16 +39,21 @@ class SteppedGymPainter(ContinuousPainter):
         width = canvas.text(score, at, style, theme.reward, "right")
         right = rect.right if narrow else rect.right - width - 16
         left, state = rect.left + 4, world.state_of(shown.reached)
-        for axis, number in zip(world.axes, state, strict=True):
-            if axis.bins == 1:
-                continue
-            if left + canvas.width(axis.symbol, SMALL) + 52 > right:
-                canvas.text("…", (left, y), SMALL, theme.dim)
+        assert isinstance(world, SteppedGym)
+        size = world.origin.observations.size
+        listed = [index for index in changing_first(world.axes) if index < size]
+        for count, index in enumerate(listed):
+            axis, number = world.axes[index], state[index]
+            decimals = 0 if axis.whole else 2 + (axis.high - axis.low < 0.5)
+            text = fixed(number, decimals, signed=not axis.whole)
+            room = max(30 if axis.whole else 38 + 8 * decimals, canvas.width(text, style) + 12)
+            spare = MORE if count < len(listed) - 1 else 0
+            if left + canvas.width(axis.symbol, SMALL) + room + spare > right:
+                canvas.text(f"+ {len(listed) - count} more", (left, y), SMALL, theme.dim)
                 break
             left += canvas.text(axis.symbol, (left, y), SMALL, theme.dim) + 5
-            decimals = 0 if axis.whole else 2 + (axis.high - axis.low < 0.5)
-            canvas.text(fixed(number, decimals, signed=not axis.whole), (left, y), style)
-            left += 38 if axis.whole else 38 + 8 * decimals
+            canvas.text(text, (left, y), style)
+            left += room
         if step and step.ending and shown.blend >= 1:
             text = step.ending.capitalize()
             badge = FRect(0, 0, canvas.width(text, STRONG) + 28, 30)

@@ -156,7 +156,13 @@ def draw_bins(context: Context, rect: FRect) -> None:
     assert isinstance(estimate, TableEstimate) and estimate.bins is not None
     visits = estimate.counts.sum(axis=1).reshape(estimate.bins.counts)
     across, up = maps.options.axes
-    summed = np.einsum(visits, range(visits.ndim), [up, across])[::-1]
+    summed = np.einsum(visits, range(visits.ndim), [up, across])
+    # A whole number may be drawn over only some of its values.
+    top, left = (
+        round(shown.low - maps.world.axes[index].low)
+        for shown, index in ((maps.up, up), (maps.across, across))
+    )
+    summed = summed[top : top + maps.up.bins, left : left + maps.across.bins][::-1]
     scale = LogScale(
         *context.kept(SteadyRange, "bins").around(np.array([0, summed.max()]), context.run.setup)
     )

@@ -7,13 +7,17 @@ import numpy as np
 from pygame import FRect
 
 from agents.rule import Array
+from simulator.slices import in_view
 from simulator.ui.canvas import Point
 from simulator.ui.context import Context
 from simulator.ui.plot import TICK
 from simulator.ui.theme import SMALL
 from simulator.ui.widgets import Choice
 from simulator.words import brief
-from simulator.worlds.continuous import ContinuousWorld
+from simulator.worlds.continuous import ContinuousWorld, changing_first
+
+MENU_PAGE = 47  # which, with the way to the next, fills three columns
+WIDEST_BESIDE, TICK_ROOM = 36, 16
 
 
 @dataclass
@@ -37,11 +41,14 @@ class SliceAxes:
         world = context.run.world
         assert isinstance(world, ContinuousWorld)
         self.context, self.world = context, world
-        name = f"slice options of {context.run.setup.world_name}"
+        name = f"slice options of {context.run.setup.world_name} {len(world.axes)}"
         self.options = context.kept(partial(SliceOptions, world.slice_axes), name)
-        self.across, self.up = (world.axes[index] for index in self.options.axes)
         self.live = np.array(world.state_of(context.shown.reached))
         self.state = [self.options.pins.get(axis, float(now)) for axis, now in enumerate(self.live)]
+        self.across, self.up = (
+            in_view(world.axes[index], self.live[index], context.run.estimate)
+            for index in self.options.axes
+        )
 
     @property
     def probed_state(self) -> list[float] | None:
@@ -74,18 +81,39 @@ class SliceAxes:
         canvas.text(brief(bottom, 2), (rect.left - 6, rect.bottom - 6), TICK, dim, "right")
         canvas.text(brief(left, 2), (rect.left, rect.bottom + 13), TICK, dim)
         canvas.text(brief(right, 2), (rect.right, rect.bottom + 13), TICK, dim, "right")
-        beside = rect.left - 21 - canvas.width(self.up.symbol, SMALL), rect.centery
-        for side, at in enumerate([(rect.centerx - 12, rect.bottom + 13), beside]):
-            chosen = (self.across, self.up)[side]
-            choices = [
-                Choice(
-                    f"{axis.symbol}: {axis.name}",
-                    partial(self.options.choose_axis, side, index),
-                    current=axis is chosen,
-                )
-                for index, axis in enumerate(self.world.axes)
-            ]
-            tip = f"{chosen.name.capitalize()}. Click to slice along another number of the state."
-            self.context.ui.link_menu(
-                f"axis {side} {rect.topleft}", chosen.symbol, at, SMALL, choices, tip
-            )
+        for side, (label, at) in enumerate(self._labels(rect)):
+            name, chosen = f"axis {side} {rect.topleft}", (self.across, self.up)[side]
+            about = chosen.name[:1].upper() + chosen.name[1:]
+            tip = f"{about}. Click to slice along another number of the state."
+            choices = self._choices(side, name, FRect(at, (0, 11)))
+            self.context.ui.link_menu(name, label, at, SMALL, choices, tip)
+
+    def _labels(self, rect: FRect) -> list[tuple[str, Point]]:
+        """Across, then up. A symbol too long for the margin goes under the map, with an arrow."""
+        canvas, y = self.context.canvas, rect.bottom + 13
+        across, up = self.across.symbol, self.up.symbol
+        if (width := canvas.width(up, SMALL)) <= WIDEST_BESIDE:
+            across = canvas.shortened(across, SMALL, rect.width - 90)
+            left = rect.centerx - max(12, canvas.width(across, SMALL) / 2 + 8)
+            return [(across, (left, y)), (up, (rect.left - 21 - width, rect.centery))]
+        room = (rect.width - 2 * TICK_ROOM) / 2 - 22
+        across, up = (canvas.shortened(each, SMALL, room) for each in (f"→ {across}", f"↑ {up}"))
+        left = rect.centerx - 22 - canvas.width(up, SMALL)
+        return [(across, (rect.centerx + 4, y)), (up, (left, y))]
+
+    def _choices(self, side: int, menu: str, anchor: FRect, first: int = 0) -> list[Choice]:
+        """A page of the state's numbers, and a way to the next if there are more."""
+        axes, choices = self.world.axes, []
+        for index in changing_first(axes)[first : first + MENU_PAGE]:
+            symbol, name = axes[index].symbol, axes[index].name
+            label = symbol if name.endswith(f" {symbol}") else f"{symbol}: {name}"
+            choose = partial(self.options.choose_axis, side, index)
+            choices.append(Choice(label, choose, current=index == self.options.axes[side]))
+        if len(axes) <= MENU_PAGE:
+            return choices
+        following = first + MENU_PAGE if first + MENU_PAGE < len(axes) else 0
+
+        def turn() -> None:
+            self.context.ui.open_menu(menu, anchor, self._choices(side, menu, anchor, following))
+
+        return [*choices, Choice("More…" if following else "Back to the first…", turn)]

@@ -36,7 +36,11 @@ class SliceMaps(SliceAxes):
         super().__init__(context)
         axes, inside = self.options.axes, context.run.inside
         self.cut = slice_through(
-            self.world, sliced_estimate(context, self.options), self.state, axes
+            self.world,
+            sliced_estimate(context, self.options),
+            self.state,
+            axes,
+            (self.across, self.up),
         )
         self._experience = experienced(inside.states, self.cut, axes) if inside else None
         # The worst corners are cut off, or they would flatten the part where the agent lives.
@@ -107,8 +111,8 @@ class SliceMaps(SliceAxes):
         cut = self.cut
         cell = cut.cell_at((point[0] - rect.left) / rect.width, (point[1] - rect.top) / rect.height)
         where = (
-            f"{self.world.axes[axis].symbol} = {fixed(cut.states[cell][axis], 2)}"
-            for axis in self.options.axes
+            f"{axis.symbol} = {fixed(cut.states[cell][index], 0 if axis.whole else 2)}"
+            for index, axis in zip(self.options.axes, (cut.across, cut.up), strict=True)
         )
         lines = [", ".join(where)]
         for index, action in enumerate(self.world.actions):

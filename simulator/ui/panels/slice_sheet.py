@@ -13,6 +13,7 @@ from simulator.ui.panels.slice_maps import POLICY, VALUE, SliceMaps
 from simulator.ui.theme import LABEL, SMALL
 from simulator.ui.widgets import Choice
 from simulator.words import brief
+from simulator.worlds.continuous import changing_first
 
 MOST_IN_A_ROW = 6
 
@@ -45,8 +46,8 @@ def draw_sheet_strip(context: Context, rect: FRect) -> None:
     left = (
         rect.left + 4 + context.canvas.text("Pin", (rect.left + 4, y), SMALL, context.theme.dim) + 8
     )
-    for index, axis in enumerate(axes.world.axes):
-        pinned = index in options.pins
+    for index in changing_first(axes.world.axes):
+        axis, pinned = axes.world.axes[index], index in options.pins
         label = f"{axis.symbol} = {brief(options.pins[index], 2)}" if pinned else axis.symbol
         width = context.canvas.width(label, SMALL.sized(11.5)) + 16
         if index not in options.axes and left + width < right:

@@ -45,13 +45,6 @@ def axes_of(origin: Origin) -> tuple[Axis, ...]:
     return _paired(axes)
 
 
-def telling_pair(axes: Sequence[Axis]) -> tuple[int, int]:
-    """The first two numbers, passing over any that were never seen to change."""
-    still = [bool(axis.seen and axis.seen[0] == axis.seen[1]) for axis in axes]
-    first, second = sorted(sorted(range(len(axes)), key=still.__getitem__)[:2])
-    return first, second
-
-
 def _paired(axes: Sequence[Axis]) -> tuple[Axis, ...]:
     return tuple(axes) if len(axes) > 1 else (*axes, SPARE._replace(one_hot=axes[0].one_hot))
 

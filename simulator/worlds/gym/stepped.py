@@ -9,8 +9,8 @@ import numpy as np
 from simulator.errors import QscopeError
 from simulator.settings import Setting, Values
 from simulator.worlds.base import Ability, Array, Dynamics, Outcome
-from simulator.worlds.continuous import HOLD, Axis, ContinuousWorld, Push
-from simulator.worlds.gym.axes import axes_of, telling_pair
+from simulator.worlds.continuous import HOLD, Axis, ContinuousWorld, Push, changing_first
+from simulator.worlds.gym.axes import axes_of
 from simulator.worlds.gym.defaults import usual_agent, usual_tuning
 from simulator.worlds.gym.known import tuned
 from simulator.worlds.gym.origin import Origin
@@ -32,7 +32,8 @@ class SteppedGym(GymWorld, ContinuousWorld):
         self.frame_seconds, self.frame_limit = origin.frame_seconds, self.limit
         fits = len(self.known.axes) == origin.observations.size
         self.use_axes(self.known.axes if fits else axes_of(origin))
-        self.slice_axes = self.known.slice_axes if fits else telling_pair(self.axes)
+        across, up = sorted(changing_first(self.axes)[:2])
+        self.slice_axes = self.known.slice_axes if fits else (across, up)
         self.real_time = not origin.observations.ranges
         self.default_agent = usual_agent(origin, self.axes)
         self.tuning = tuned(usual_tuning(origin, self.axes), self.known)
@@ -47,6 +48,10 @@ class SteppedGym(GymWorld, ContinuousWorld):
             why = "cannot be copied"
         self.cannot = dict.fromkeys(lacking, f"{self.title} {why}")
         self.no_pictures = f"it {why}"
+
+    @property
+    def remarks(self) -> tuple[str, ...]:
+        return tuple(filter(None, [self.origin.observations.remark]))
 
     def declare(self) -> Sequence[Setting]:
         gamma, max_steps = super().declare()
