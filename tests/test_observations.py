@@ -73,6 +73,26 @@ def test_a_nested_observation_is_learned_without_its_text(agent):
     assert "without hint (a Text" in run.world.origin.observations.remark
 
 
+def test_a_table_is_usual_only_where_it_learns_soon():
+    few = Quiz(spaces.Box(0, 9, (4,), int), [0] * 4, [1] * 4)
+    usual = [Run(env).agent.name for env in (Seek(4), few, Seek(10, boxed=False), Seek(10))]
+    assert usual == ["q-learning"] * 3 + ["dqn"]
+
+
+def test_a_target_anywhere_on_a_large_grid_is_found_on_defaults():
+    run, env, arrivals = Run(Seek(10)), Seek(10), 0
+    run.train(25_000)
+    act = run.policy()
+    for seed in range(100):
+        observation, _ = env.reset(seed=seed)
+        for _ in range(30):
+            observation, _, arrived, _, _ = env.step(act(observation))
+            if arrived:
+                arrivals += 1
+                break
+    assert arrivals >= 99
+
+
 @pytest.mark.parametrize("bad", [{}, {"agent": [0, 0]}, {"agent": [0], "target": [1, 1]}, 3, "a"])
 def test_what_is_no_such_observation_is_refused(bad):
     with pytest.raises(QscopeError, match="no state"):

@@ -15,6 +15,7 @@ from simulator.worlds.gym.defaults import usual_agent, usual_tuning
 from simulator.worlds.gym.known import tuned
 from simulator.worlds.gym.origin import Origin
 from simulator.worlds.gym.play import Journal, Play, State, padded
+from simulator.worlds.gym.whole_defaults import among_many_states, suits_a_table
 from simulator.worlds.gym.world import GymWorld
 
 
@@ -39,6 +40,10 @@ class SteppedGym(GymWorld, ContinuousWorld):
         self.tuning = tuned(usual_tuning(origin, self.axes), self.known)
         if not origin.replays:
             self._do_without_replay()
+        if origin.observations.ranges and not suits_a_table(origin, self.axes):
+            self.default_agent = "dqn"
+            network = among_many_states(self.tuning["network"], origin)
+            self.tuning = {**self.tuning, "network": network}
 
     def _do_without_replay(self) -> None:
         lacking: list[Ability] = ["rewind", "save"]

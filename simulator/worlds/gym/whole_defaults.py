@@ -24,21 +24,11 @@ def suits_a_table(origin: Origin, axes: Sequence[Axis]) -> bool:
     return rows <= QUICK_TABLE or amounts < 2 or len(np.unique(origin.survey, axis=0)) <= FEW_STATES
 
 
-def whole_tuning(origin: Origin, axes: Sequence[Axis]) -> dict[str, Tuning]:
-    """Knowing nothing of the task: explore for long, and let α fall in case it is random."""
-    pairs = math.prod(axis.bins for axis in axes) * len(origin.actions.names)
-    effort = int(float(f"{min(max(30 * pairs, 2000), 200_000):.1g}"))
-    table = {
-        "alpha": 0.3, "alpha_schedule": "exponential", "alpha_end": 0.01,
-        "alpha_steps": 10 * effort, "epsilon_steps": 2 * effort,
-    }  # fmt: skip
-    network: dict[str, float] = {
-        "epsilon_steps": 5000, "alpha_steps": 100_000, "n_step": 3, "update_every": 4,
-    }  # fmt: skip
-    if not suits_a_table(origin, axes):
-        # At γ = 0.99 a wasted move costs 1% of Q, which is less than a network's own error.
-        network |= {"gamma": 0.9, "alpha_steps": 40_000, "reward_scale": _reward_scale(origin)}
-    return {"table": Tuning(table, effort), "network": Tuning(network, 20_000)}
+def among_many_states(network: Tuning, origin: Origin) -> Tuning:
+    """A network's defaults where it is the usual agent."""
+    # At γ = 0.99 a wasted move costs 1% of Q, which is less than a network's own error.
+    own = {"gamma": 0.9, "alpha_steps": 40_000, "reward_scale": _reward_scale(origin)}
+    return network._replace(defaults={**network.defaults, **own})
 
 
 def _reward_scale(origin: Origin) -> float:
