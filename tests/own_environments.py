@@ -29,6 +29,7 @@ class Ladder(gymnasium.Env):
 TOP_LINE = 23
 RICHER = LADDER.replace("PRIZE = 2.0", "PRIZE = 5.0")
 TALLER = LADDER.replace("rungs=3", "rungs=4")
+TWO = LADDER + "\n\nclass Stool(Ladder):\n    def __init__(self):\n        super().__init__(1)\n"
 
 
 def with_line(code):

@@ -6,7 +6,7 @@ from pathlib import Path
 
 import pytest
 from numpy.testing import assert_array_equal
-from own_environments import LADDER, RICHER, TALLER, TOP_LINE, with_line, written
+from own_environments import LADDER, RICHER, TALLER, TOP_LINE, TWO, with_line, written
 from own_rules import Q_LEARNING
 
 from simulator import Run, watchdog
@@ -20,7 +20,6 @@ from simulator.worlds.gym.env_file import is_env_file
 from simulator.worlds.gym.old_api import old_api_message
 
 SURE = {"alpha": 1, "epsilon": 1, "gamma": 0.5}
-TWO = LADDER + "\n\nclass Stool(Ladder):\n    def __init__(self):\n        super().__init__(1)\n"
 OLD = """\
 import gym
 from gym import spaces
@@ -163,6 +162,17 @@ def test_a_default_that_is_edited_is_the_one_shown(tmp_path):
     run.rewrite(LADDER.replace("bonus=0.0", "bonus=4.0"))
     assert run.settings["bonus"] == 4
     assert "bonus" not in command_for(run.setup, {}, run.source)
+
+
+def test_a_base_classs_default_is_not_claimed(tmp_path):
+    text = LADDER + (
+        "class Short(Ladder):\n    def __init__(self, **named):\n"
+        "        super().__init__(**{'rungs': 1, **named})\n"
+    )
+    name = f"{written(tmp_path, text)}:Short"
+    Run(name, bonus=1, **SURE).save(tmp_path / "run.qscope")
+    run = Run.load(tmp_path / "run.qscope", trust=True)
+    assert (run.settings["rungs"], climbing(run)) == ("not given", 3)
 
 
 def test_a_lesson_needs_trust_and_carries_the_text(tmp_path):

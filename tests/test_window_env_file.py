@@ -2,7 +2,7 @@
 
 import pygame
 from numpy.testing import assert_array_equal
-from own_environments import LADDER, RICHER, TALLER, TOP_LINE, with_line, written
+from own_environments import LADDER, RICHER, TALLER, TOP_LINE, TWO, with_line, written
 
 from simulator import watchdog
 
@@ -34,6 +34,14 @@ def test_a_dropped_file_is_learned_and_each_save_is_loaded(open_window, tmp_path
     assert window.run.steps == 0 and window.run.world.observation_space.n == 5
     window.click("Undo")
     assert_array_equal(table(window), before)
+
+
+def test_a_file_with_two_classes_offers_both(open_window, tmp_path):
+    window = open_window("rover")
+    window.post(pygame.DROPFILE, file=written(tmp_path, TWO))
+    window.until(lambda: "Which environment in ladder.py?" in window.text())
+    window.click("Stool")
+    assert window.run.world.observation_space.n == 2
 
 
 def test_arguments_follow_the_file(open_window, tmp_path):

@@ -18,8 +18,15 @@ from simulator.settings import Effect, Values
 from simulator.setup import Setup, set_up
 from simulator.storage import is_saved_run
 from simulator.trust import Untrusted
-from simulator.worlds.gym.env_file import is_env_file
+from simulator.worlds.gym.env_file import (
+    SeveralEnvironments,
+    contents_of,
+    is_env_file,
+    read_env_file,
+)
 from simulator.worlds.source import WorldName
+
+MOST_OFFERS = 3  # buttons that fit on a card
 
 
 def begin(
@@ -162,6 +169,21 @@ def offer_autosave(driver: Driver) -> None:
         driver.notices.show(Notice(text, (resume,), seconds=20))
 
 
+def open_environment(driver: Driver, name: str) -> None:
+    try:
+        begin(driver, name, None, _seed(driver), {})
+    except SeveralEnvironments:
+        file = read_env_file(name)
+        classes = list(contents_of(file).classes)
+        if len(classes) > MOST_OFFERS:
+            raise
+        offers = tuple(
+            Offer(each, partial(open_environment, name=f"{name}:{each}"), f"Learn {each}.")
+            for each in classes
+        )
+        driver.notices.show(Notice(f"Which environment in {file.short}?", offers))
+
+
 def open_file(driver: Driver, path: Path, trust: bool = False) -> None:
     if is_saved_run(path):
         try:
@@ -176,7 +198,7 @@ def open_file(driver: Driver, path: Path, trust: bool = False) -> None:
         driver.autosaver.opened(driver.lane, path)
         return
     if is_env_file(path):
-        begin(driver, path, None, _seed(driver), {})
+        open_environment(driver, str(path))
         return
     if is_rule(path):
         switch_agent(driver, str(path))

@@ -13,7 +13,9 @@ from simulator.settings import Effect, Setting, Values, parse_number
 FOLD = "Constructor arguments"
 REQUIRED = inspect.Parameter.empty
 CLASH = "env_"  # goes before a name that one of Qscope's own settings has
-WORDS = {"none": None, "true": True, "false": False}
+WORDS = {"none": None, "true": True, "false": False, "on": True, "off": False}
+# In place of a base class's default, which the class derived from it may or may not pass on.
+NOT_GIVEN = "not given"
 
 
 @dataclass(frozen=True)
@@ -29,7 +31,7 @@ class Argument(Setting):
 
     @property
     def allowed(self) -> str:
-        if self.is_switch:
+        if isinstance(self.original, bool):
             return "on or off"
         if self._is_number:
             return "a number"
@@ -38,6 +40,8 @@ class Argument(Setting):
     def parse(self, given: object) -> Any:
         if self.is_switch:
             return super().parse(given)
+        if isinstance(given, str) and given == self.default == NOT_GIVEN:
+            return given
         value = self._read(given.strip()) if isinstance(given, str) else _as_python(given)
         if not _is_plain(value):
             raise QscopeError(
@@ -100,6 +104,7 @@ def arguments_of(
 ) -> dict[str, Argument]:
     """`fixed` is what it is registered with. `taken` has the names of the other settings."""
     arguments = {}
+    known = {*fixed, *(name for name, _ in _parameters(maker, inherited=False))}
     for keyword, default in (dict(_parameters(maker)) | dict(fixed)).items():
         if keyword in ("render_mode", "max_episode_steps"):
             continue
@@ -107,16 +112,18 @@ def arguments_of(
             continue
         name = keyword.lower()
         name = CLASH + name if name in taken or name in arguments else name
-        shown = "None" if default is REQUIRED else _kept(default, default)
+        shown = default if isinstance(default, bool) else _kept(default, default)
+        if default is REQUIRED or keyword not in known:
+            shown = NOT_GIVEN
         arguments[name] = Argument(
-            name, keyword, default if isinstance(default, bool) else shown,
+            name, keyword, shown,
             f"Passed to {title}'s constructor as {keyword}.",
             effect=Effect.RESTART, fold=FOLD, keyword=keyword, original=default,
         )  # fmt: skip
     return arguments
 
 
-def _parameters(maker: Any) -> Iterator[tuple[str, Any]]:
+def _parameters(maker: Any, inherited: bool = True) -> Iterator[tuple[str, Any]]:
     """With those of the classes that it is derived from, as far as `**kwargs` passes them on."""
     is_class = isinstance(maker, type)
     inits = (
@@ -132,7 +139,7 @@ def _parameters(maker: Any) -> Iterator[tuple[str, Any]]:
             if is_named and each.name not in seen and not (depth and each.default is REQUIRED):
                 seen.add(each.name)
                 yield each.name, each.default
-        if all(each.kind is not each.VAR_KEYWORD for each in listed):
+        if not inherited or all(each.kind is not each.VAR_KEYWORD for each in listed):
             return
 
 
@@ -152,6 +159,7 @@ def differs(maker: Callable[..., Any], fixed: Values, options: Values) -> bool:
 
 def keywords(arguments: dict[str, Argument], given: Values, title: str) -> dict[str, Any]:
     """Only what is given is passed; the rest is left to the constructor."""
+    given = {name: value for name, value in given.items() if str(value) != NOT_GIVEN}
     for name, each in arguments.items():
         if each.original is REQUIRED and name not in given:
             raise QscopeError(

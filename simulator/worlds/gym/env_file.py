@@ -31,6 +31,10 @@ class EnvNeverEnds(EnvFault):
     """It had to be stopped."""
 
 
+class SeveralEnvironments(QscopeError):
+    """The file has more than one class that could be meant."""
+
+
 class EnvFile(NamedTuple):
     """It carries the text, so a replay or another process gets the very code that was run."""
 
@@ -116,7 +120,7 @@ def class_in(file: EnvFile) -> type:
             return found[0]
     if classes:
         *others, last = classes
-        raise QscopeError(
+        raise SeveralEnvironments(
             f"{file.short} has {len(classes)} environments, {', '.join(others)} and {last}; "
             f"name one, as in {file.path}:{last}"
         )

@@ -10,6 +10,7 @@ from simulator.errors import QscopeError
 from simulator.settings import Setting
 from simulator.words import brief
 from simulator.worlds.base import GAMMA, MAX_STEPS, Action, Goal, World
+from simulator.worlds.continuous import ContinuousWorld
 from simulator.worlds.gym.arguments import Argument
 from simulator.worlds.gym.known import KNOWN, Known
 from simulator.worlds.gym.origin import Origin
@@ -68,6 +69,8 @@ class GymWorld(World):
             return "its actions have changed"
         if self.kind != other.kind:
             return "its table P has come or gone"
+        if _whole_numbers(self) != _whole_numbers(other):
+            return "the numbers that it observes are of another kind"
         if self.cannot.keys() != other.cannot.keys():
             return f"it {'no longer' if other.cannot else 'now'} repeats an episode from its seed"
         return ""
@@ -95,6 +98,10 @@ class GymWorld(World):
                 f"'{names[0]}' to '{names[-1]}'"
             )
         return number
+
+
+def _whole_numbers(world: World) -> list[bool]:
+    return [axis.whole for axis in world.axes] if isinstance(world, ContinuousWorld) else []
 
 
 def _plain_actions(origin: Origin) -> tuple[Action, ...]:
