@@ -19,10 +19,24 @@ class WorldFailed(LearningStopped):
 # What using data from a damaged file can raise. `QscopeError` is a `ValueError`.
 DAMAGE = LookupError, TypeError, ValueError, AttributeError, ArithmeticError, RuntimeError
 
+# What other courses call a setting. By spelling alone, living_reward is nearest edge_reward.
+OTHER_NAMES = {
+    "step_reward": ("livingreward", "livingcost", "livingpenalty", "stepcost", "steppenalty"),
+    "slip": ("noise", "slippery", "isslippery"),
+    "gamma": ("discount", "discountfactor", "discountrate", "γ"),
+    "alpha": ("learningrate", "lr", "stepsize", "α"),
+}
+
+
+def usual_name(name: object) -> str | None:
+    letters = "".join(filter(str.isalpha, str(name).lower()))
+    return next((ours for ours, theirs in OTHER_NAMES.items() if letters in theirs), None)
+
 
 def unknown(kind: str, name: object, known: Iterable[str]) -> QscopeError:
     names = list(known)
-    close = difflib.get_close_matches(str(name).lower(), names, n=1)
+    close = [each for each in names if each == usual_name(name)]
+    close = close or difflib.get_close_matches(str(name).lower(), names, n=1)
     mend = f"did you mean '{close[0]}'?" if close else f"choose from {', '.join(names)}"
     return QscopeError(f"no {kind} '{name}'; {mend}")
 

@@ -1,8 +1,9 @@
 """One agent learning in one world, and all that a user may do to it. Every interface uses it."""
 
 import os
+import sys
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from pathlib import Path
 from typing import Any, Self
 
@@ -41,6 +42,7 @@ class Run(Stepper):
         self, /, world: WorldName, agent: str | None = None, seed: int = 0, **settings: Any
     ) -> None:
         self._begin(set_up(world, agent, seed, settings))
+        self._tell_remarks()
 
     @classmethod
     def of(cls, setup: Setup) -> Self:
@@ -55,6 +57,16 @@ class Run(Stepper):
         self.saved: SavedExperiment | None = None  # the file that it was loaded from
         self.saved_rival: Run | None = None  # the other side of a race in that file
         self._steps_asked, self._worked = 0, 0.0
+        self._told: tuple[str, ...] = ()
+
+    @property
+    def remarks(self) -> tuple[str, ...]:
+        """How its map was read, and whether nothing can be won on it as it is now."""
+        return self.world.remarks
+
+    def _tell_remarks(self) -> None:
+        tell(each for each in self.remarks if each not in self._told)
+        self._told = self.remarks
 
     @property
     def settings(self) -> dict[str, Any]:
@@ -118,6 +130,7 @@ class Run(Stepper):
         """Whether the greedy policy passes the world's test; None if it has none."""
         if "rehearse" in self.world.cannot:
             return None
+        self._tell_remarks()
         estimate, gamma = self.learner.estimate(frozen=False), self._dials.plan.gamma
         return judge(self.world, estimate, gamma, self.setup.seed, self.steps).solved
 
@@ -279,6 +292,7 @@ class Run(Stepper):
         with storage.blaming_file(Path(path)):
             run = cls._restored(saved)
             run.saved_rival = cls._restored(SavedExperiment(saved.rival)) if saved.rival else None
+        run._tell_remarks()
         return run
 
     @classmethod
@@ -294,6 +308,12 @@ class Run(Stepper):
             self.world.configure(self._dials.values)
         effect = max(self.setup.declared[name].effect for name in changed)
         self.learner.configure(self._dials.values, effect)
+
+
+def tell(remarks: Iterable[str]) -> None:
+    """On standard error, so that results stay clean."""
+    for remark in remarks:
+        print(f"qscope: {remark}", file=sys.stderr)
 
 
 def _count(name: str, given: Any) -> int:

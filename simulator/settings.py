@@ -1,6 +1,7 @@
 """A setting is declared once. Sliders, `--set`, validation and the reference derive from it."""
 
 import math
+import re
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from enum import IntEnum
@@ -15,6 +16,8 @@ Values = Mapping[str, Any]
 SWITCH_WORDS = {"on": True, "true": True, "yes": True, "1": True}
 SWITCH_WORDS |= {"off": False, "false": False, "no": False, "0": False}
 HORIZON_STRETCH = 30
+THOUSANDS = re.compile(r"[+-]?[1-9]\d{,2}(,\d{3})+(\.\d*)?")
+TWO_WAYS = re.compile(r"[+-]?[1-9]\d{,2},\d{3}")  # 1,500 is also one and a half
 
 
 class Effect(IntEnum):
@@ -75,7 +78,12 @@ class Setting:
             return text
         if self.is_switch or self.choices:
             raise QscopeError(f"{self.name} must be {self.allowed}, not '{given}'")
-        number = parse_number(text, self.is_whole)
+        if not self.is_whole and max(-self.low, self.high) <= 1:
+            text = text.replace(",", ".")  # nobody means thousands here
+        try:
+            number = parse_number(text, self.is_whole)
+        except QscopeError as error:
+            raise QscopeError(f"{self.name}: {error}") from None
         if number is None or (self.is_whole and not number.is_integer()):
             kind = "a whole number" if self.is_whole else "a number"
             raise QscopeError(f"{self.name} must be {kind} from {self.allowed}, not '{given}'")
@@ -88,7 +96,11 @@ class Setting:
             return "on" if value else "off"
         if self.choices:
             return str(value)
-        return f"{int(value):,}" if self.is_whole else brief(value, 4)
+        if self.is_whole:
+            return f"{int(value):,}"
+        text = brief(value, 4)
+        # What a box shows can be typed back into it.
+        return text.replace(",", "") if TWO_WAYS.fullmatch(text.lstrip(MINUS)) else text
 
     def position(self, value: float) -> float:
         """Where a value lies along its slider, from 0 to 1."""
@@ -130,11 +142,18 @@ class Setting:
 
 
 def parse_number(text: str, whole: bool = False) -> float | None:
-    """A finite number as people type it: 0.5, 0,5, −1, 2/3 or 20%; a whole one also as 10,000."""
+    """A finite number as people type it: 0.5, 0,5, −1, 2/3 or 20%; a whole one also as 10,000.
+
+    One that means different numbers in different countries is refused.
+    """
     text = text.strip().replace(MINUS, "-")
-    head, *groups = text.split(",")
-    thousands = whole and all(len(group) == 3 for group in groups)
-    text = ("" if thousands else ".").join([head, *groups])
+    mark = "." if whole else ","
+    if mark in text and TWO_WAYS.fullmatch(text.replace(mark, ",")):
+        raise QscopeError(
+            f"'{text}' could mean {text.replace(mark, '')} or {float(text.replace(mark, '.')):g}; "
+            "write the one that you mean"
+        )
+    text = text.replace(",", "" if THOUSANDS.fullmatch(text) else ".")
     top, slash, bottom = text.removesuffix("%").partition("/")
     try:
         number = float(top) / float(bottom if slash else 1) / (100 if text.endswith("%") else 1)

@@ -8,6 +8,7 @@ from simulator import truth
 from simulator.cli.options import json_option, set_option
 from simulator.cli.output import json_numbers, print_json, print_q, q_fields
 from simulator.errors import QscopeError
+from simulator.run import tell
 from simulator.setup import set_up
 from simulator.shell import qscope_command
 from simulator.words import brief, plural
@@ -30,6 +31,7 @@ def solve(name: str, settings: dict[str, str], as_json: bool) -> None:
             "solve rover, gridworld or a map file, or try: "
             + qscope_command("train", name, "--until-solved")
         )
+    tell(world.remarks)
     solved = truth.solve(world, setup.values["gamma"])
     every_q = solved.q
     q = every_q[world.states]

@@ -11,6 +11,7 @@ from simulator.cli.options import agent_option, count_option, json_option, set_o
 from simulator.cli.output import print_json, print_table
 from simulator.errors import QscopeError
 from simulator.files import diverted_note, diverting_if_in_use
+from simulator.run import tell
 from simulator.signals import interruption
 from simulator.sweep import Result, SweepPlan, plan_sweep, run_sweep, split_values, summarise
 from simulator.sweep.plan import MOST_COMBINATIONS, MOST_TRIALS, SEEDS, label
@@ -75,6 +76,7 @@ def sweep(
     if (steps is None) == (episodes is None):
         raise QscopeError("say how long each trial learns: either --steps N or --episodes N")
     plan = plan_sweep(world, agent, settings, vary, seeds, steps, episodes)
+    tell(plan.setup(plan.trials[0]).world.remarks)
     total = len(plan.trials)
     with interruption() as interrupted:
         arriving = run_sweep(plan, out, cancel=interrupted, jobs=jobs, scheduler=scheduler)

@@ -4,6 +4,7 @@ Other commands are functions of a driver, in `opening`, `steering`, `editing`, `
 `travel`.
 """
 
+import math
 import time
 from collections.abc import Callable
 from concurrent.futures import Future
@@ -27,6 +28,7 @@ from simulator.live.seek import Seek
 from simulator.live.snapshot import Snapshot
 from simulator.timeline import ROUNDS_DIFFERENTLY
 from simulator.words import plural
+from simulator.worlds.presets import PRESETS
 
 MOST_SHELVED = 12
 SHELVED_BYTES = 4 * 2**20  # of checkpoints, for each run that is not on the stage
@@ -92,10 +94,21 @@ class Driver:
         self.notices.clear()
         if caveat := lane.run.world.shortcomings or lane.run.setup.tuning.caveat:
             self.notices.show(Notice(caveat))
+        if (card := self.after_remarks(self.notices.card or Notice(""))).text:
+            self.notices.show(card)
         playing = self.player.mode not in (Mode.PAUSED, Mode.PILOTED)
         self.player.start(Mode.PLAYING if playing else Mode.PAUSED)
         self.speed_up()
         return aside
+
+    def after_remarks(self, notice: Notice) -> Notice:
+        """There is one card, so what must be said of a user's own map goes first on it."""
+        source = self.lane.source if self.shelf else None
+        if not source or (source.name in PRESETS and not source.edited):
+            return notice
+        if remarks := self.lane.run.remarks:
+            return replace(notice, text=" ".join([*remarks, notice.text]).strip(), seconds=math.inf)
+        return notice
 
     def speed_up(self) -> None:
         for lane in self.lane.racers:

@@ -32,6 +32,8 @@ def edit(driver: Driver, change: Callable[[GridMap], GridMap], stroke: object) -
         driver.notices.say(f"Not changed: {error}")  # a card would shift the map under the brush
         return
     driver.notices.remark = None
+    if why := driver.lane.run.world.nothing_to_win:
+        driver.notices.say(why)
     if not continuing:
         driver.lane.strokes = Strokes([*strokes.done[1 - MOST_UNDOS :], before], [], stroke)
 

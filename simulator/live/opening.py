@@ -63,6 +63,7 @@ def take_up(driver: Driver, note: str, make: Callable[[], Run], racing: bool = F
     if aside:
         what = "race" if aside.rival else "run"
         offer_undo(driver, aside, f"The {what} before this one is put aside.")
+        driver.notices.card = driver.notices.card and driver.after_remarks(driver.notices.card)
     level_racers(driver)
 
 
@@ -166,7 +167,7 @@ def offer_autosave(driver: Driver) -> None:
         path, what = latest
         resume = Offer("Resume", partial(open_file, path=path), f"Open {path}")
         text = f"Your last run ({what}) was saved automatically."
-        driver.notices.show(Notice(text, (resume,), seconds=20))
+        driver.notices.show(driver.after_remarks(Notice(text, (resume,), seconds=20)))
 
 
 def open_environment(driver: Driver, name: str) -> None:

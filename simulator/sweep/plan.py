@@ -2,6 +2,7 @@
 
 import itertools
 import math
+import re
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any, NamedTuple
@@ -132,6 +133,11 @@ def _caveat(effects: Mapping[str, Effect], measure: Measure) -> str:
 
 def split_values(text: str) -> list[str]:
     """Values as typed: parted by commas, or by semicolons where commas are decimal."""
+    if ";" not in text and (match := re.search(r"(?<![\d.])\d{1,3}(,\d{3})*,0\d\d(?![\d.])", text)):
+        raise QscopeError(
+            f"'{match[0]}' could be one value or several, since commas part them; write "
+            f"{match[0].replace(',', '')}, or part the values with semicolons"
+        )
     # A comma in brackets is part of one value, such as a constructor's (2, 3).
     values, depth, mark = [""], 0, ";" if ";" in text else ","
     for letter in text:

@@ -236,6 +236,16 @@ class World(ABC):
         lacking = ", and no ".join(text for each, text in ABILITIES.items() if each in self.cannot)
         return f"Since {next(iter(self.cannot.values()))}, there is no {lacking}."
 
+    @property
+    def nothing_to_win(self) -> str:
+        """Why passing its test would mean nothing, if that is so."""
+        return ""
+
+    @property
+    def remarks(self) -> tuple[str, ...]:
+        """What its user must be told: how its file was read, or that nothing can be won."""
+        return ()
+
     def placed(self, state: Any) -> Any:
         """The state to go on from when the user puts the agent in `state`."""
         return state

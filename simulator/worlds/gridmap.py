@@ -64,6 +64,7 @@ class GridMap:
     # How far each column pushes up; below zero, down. Left out, there is no wind.
     wind: Array = field(default_factory=lambda: np.zeros(0, int))
     jumps: tuple[Jump, ...] = ()
+    reading: str = ""  # how its file was read, where there was a choice
 
     def __post_init__(self) -> None:
         check_size(*np.shape(self.cells))
@@ -108,7 +109,7 @@ class GridMap:
     def with_wind(self, column: int, strength: int) -> Self:
         wind = self.wind.copy()
         wind[column] = strength
-        return replace(self, wind=wind)
+        return replace(self, wind=wind, reading="")
 
     def resized(self, rows: int, columns: int) -> Self:
         """Keeps the top left. If no start is left, the nearest floor cell becomes one."""

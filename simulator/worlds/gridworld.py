@@ -13,6 +13,7 @@ from simulator.worlds.finite import RANDOM_STARTS, REWARD_ON, STEP_REWARD, Finit
 from simulator.worlds.gridmap import Cell, GridMap
 from simulator.worlds.gridmoves import moves_on
 from simulator.worlds.gridtuning import table_tuning
+from simulator.worlds.mapreach import why_nothing_to_win
 from simulator.worlds.model import TO_START
 
 CLIFF_REWARD = -100.0
@@ -66,6 +67,7 @@ class Gridworld(FiniteWorld):
 
     def configure(self, values: Values) -> None:
         cells = self.layout.cells.ravel()
+        self._nothing_to_win: str | None = None  # worked out when it is first asked for
         self.weights = np.array([values["step_reward"], 1.0, values["edge_reward"]])
         self.states = np.flatnonzero(cells != Cell.WALL)
         self.terminal, self.cliff = cells == Cell.TERMINAL, cells == Cell.CLIFF
@@ -86,6 +88,17 @@ class Gridworld(FiniteWorld):
             np.flatnonzero(cells == Cell.START),
             np.flatnonzero(~still) if values["random_starts"] else None,
         )
+
+    @property
+    def nothing_to_win(self) -> str:
+        if self._nothing_to_win is None:
+            steps_cost = bool(self.weights[STEP] < 0)
+            self._nothing_to_win = why_nothing_to_win(self.layout, self.model, steps_cost)
+        return self._nothing_to_win
+
+    @property
+    def remarks(self) -> tuple[str, ...]:
+        return tuple(filter(None, (self.layout.reading, self.nothing_to_win)))
 
     def _sure_moves(self, still: Array) -> tuple[Array, Array, Array, Array]:
         """By [state, direction]: the next state, the reward's terms, if it ends and if it falls."""

@@ -2,26 +2,34 @@
 
 import re
 import unicodedata
+from collections import Counter
+from dataclasses import replace
 from pathlib import Path
 from typing import Any, NamedTuple
 
 import numpy as np
 
-from simulator.errors import QscopeError
+from simulator.errors import QscopeError, usual_name
 from simulator.settings import Values, parse_number
 from simulator.worlds.base import Array
 from simulator.worlds.gridmap import LARGEST_SIDE, Cell, GridMap, Jump, check_rewards, jump_fault
 from simulator.worlds.gridworld import SETTINGS
-from simulator.worlds.maprows import FILLER, SIGNS, Line, blaming, read_grid
+from simulator.worlds.maplegend import KINDS, LEGEND_NAMES, SIGNS, Legend
+from simulator.worlds.mappython import find_pasted, without_triple_quotes
+from simulator.worlds.mapreading import AS_WRITTEN, may_be_codes, read_layout
+from simulator.worlds.maprows import FILLER, Line, blaming, find_grid
 
 LARGEST_FILE = 8_000_000  # bytes: room for the largest map with every digit of every reward
 MOST_LINES = 100_000  # room for a jump from every cell
 TOO_LARGE = f"too large for a map; the limit is {LARGEST_SIDE}×{LARGEST_SIDE}"
 MAP_DEFAULTS = {"slip": 0.0, "step_reward": 0.0, "gamma": 0.9, "reward_on": "leaving"}
 DECLARED = {setting.name: setting for setting in SETTINGS}
-DASHES = str.maketrans("−–—", "---")
+MAP_SUFFIXES = ".txt", ".csv", ".tsv", ".map", ".lay", ".maze", ".grid"
+PLAIN_MARKS = str.maketrans("−–—“”‘’", "---\"\"''")
+WRITTEN_AS = {KINDS[kind][0]: SIGNS[kind][0] for kind in ("floor", "start", "wall", "cliff")}
 ASSIGNMENT = re.compile(r'[\s;,"]*([^\W\d_][\w -]{1,40})[\t;,"]*=(.*)')
-WITHOUT_EQUALS = re.compile(rf"({'|'.join([*DECLARED, 'wind', 'jump'])})\W+\d", re.IGNORECASE)
+NAMES = *DECLARED, "wind", "jump", "discount", "noise", "living[ _]?reward"
+WITHOUT_EQUALS = re.compile(rf"({'|'.join(NAMES)})\W+\d", re.IGNORECASE)
 JUMP = re.compile(
     r"\(?(\d{1,9})\W+(\d{1,9})\W+(?:to\W+)?(\d{1,9})\W+(\d{1,9})\)?"
     r"(?:[\s,;:]+(?:pays\s+|for\s+)?(\S+))?",
@@ -58,40 +66,58 @@ def _text_of(path: Path) -> str:
 
 
 def parse_map(text: str) -> MapFile:
-    assigned, rest = _sort_lines(text)
-    cells, rewards = read_grid(rest)
-    layout = GridMap(cells, rewards)
+    # Word processors put in their own spaces, dashes and quotation marks.
+    lines = unicodedata.normalize("NFKC", text).translate(PLAIN_MARKS).splitlines()
+    if len(lines) > MOST_LINES:
+        raise QscopeError(TOO_LARGE)
+    lines = without_triple_quotes("\n".join(lines)).split("\n")
+    pasted = find_pasted(lines)
+    assigned, rest = _sort_lines(lines, pasted.lines if pasted else range(0))
+    legend, settings = _legend_and_settings(assigned)
+    grid = pasted.grid(rest, legend) if pasted else find_grid(rest, legend)
+    layout = read_layout(grid, legend)
     jumps = []
-    settings: dict[str, Any] = {}
     for (number, value), name in assigned:
         with blaming(f"line {number}"):
             if name == "jump":
                 jumps.append(_jump(value, layout))
+            elif name == "wind":
+                layout = replace(layout, wind=_wind(value))
+    return MapFile(replace(layout, jumps=tuple(jumps)), settings)
+
+
+def saved_layout(text: str) -> GridMap:
+    """Of `map_text` in a saved run, where every number is a reward."""
+    return parse_map(f"{AS_WRITTEN}\n{text}").layout
+
+
+def _legend_and_settings(assigned: list[tuple[Line, str]]) -> tuple[Legend, dict[str, Any]]:
+    legend, settings = Legend(), dict[str, Any]()
+    for (number, value), name in assigned:
+        with blaming(f"line {number}"):
+            if name in LEGEND_NAMES:
+                legend.add(LEGEND_NAMES[name], value, number)
             elif name in settings:
                 raise QscopeError(f"{name} is set twice; keep one")
-            elif name == "wind":
-                settings[name] = value  # only so that a second one is noticed
-                layout = GridMap(cells, rewards, _wind(value))
-            elif name != "sep":  # Excel's note of its separator
+            elif name not in ("jump", "sep"):  # Excel's note of its separator
                 settings[name] = DECLARED[name].parse(value) if name in DECLARED else value
-    settings.pop("wind", None)
+    settings.pop("wind", None)  # it was there only so that a second one is noticed
     settings.pop("title", None)  # a map goes by its file's name
-    return MapFile(GridMap(cells, rewards, layout.wind, tuple(jumps)), settings)
+    return legend, settings
 
 
-def _sort_lines(text: str) -> tuple[list[tuple[Line, str]], list[Line]]:
+def _sort_lines(lines: list[str], skipped: range) -> tuple[list[tuple[Line, str]], list[Line]]:
     """Each `name = value` line as its value and its name, and then the other lines."""
-    # Word processors put in their own spaces and dashes.
-    lines = unicodedata.normalize("NFKC", text).translate(DASHES).splitlines()
-    if len(lines) > MOST_LINES:
-        raise QscopeError(TOO_LARGE)
     assigned, rest = [], []
     for number, line in enumerate(lines, start=1):
+        if number in skipped:
+            continue
         if "=" in line and (match := ASSIGNMENT.match(line)):
             name = re.sub("[ -]+", "_", match[1].strip().lower())
             assigned.append((Line(number, match[2].strip(FILLER)), name))
         elif match := WITHOUT_EQUALS.match(line.strip(FILLER)):
-            raise QscopeError(f"line {number}: write a setting as '{match[1]} = value'")
+            name = usual_name(match[1]) or match[1]
+            raise QscopeError(f"line {number}: write a setting as '{name} = value'")
         elif line:
             rest.append(Line(number, line))
     return assigned, rest
@@ -127,11 +153,13 @@ def map_text(layout: GridMap, values: Values) -> str:
     ]
     rows = [
         [
-            _written(reward) if cell == Cell.TERMINAL else SIGNS[cell][0]
+            _written(reward) if cell == Cell.TERMINAL else WRITTEN_AS[cell]
             for cell, reward in zip(cells, rewards, strict=True)
         ]
         for cells, rewards in zip(layout.cells.tolist(), layout.rewards.tolist(), strict=True)
     ]
+    if may_be_codes(Counter(sign for row in rows for sign in row), Legend()):
+        lines.append(AS_WRITTEN)
     widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
     grid = [" ".join(map(str.rjust, row, widths)) for row in rows]
     if lines:

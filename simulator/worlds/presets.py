@@ -36,7 +36,7 @@ PRESETS = {
         )._replace(name="gridworld"),
         _grid(
             "russell-norvig", "Russell & Norvig 4×3",
-            "The same grid with no discount and a small cost for each step.",
+            "As in their 3rd edition: no discount, and a small cost for each step.",
         ),
         _grid("5x5", "Sutton & Barto 5×5", "Two jumps that pay, edges that cost, and no end."),
         _grid("cliff", "Cliff walk", "The shortest way runs along a cliff: SARSA keeps clear."),

@@ -15,7 +15,7 @@ from simulator.worlds.gridmap import GridMap
 from simulator.worlds.gridworld import Gridworld
 from simulator.worlds.gym.env_file import names_env_file, read_env_file
 from simulator.worlds.gym.origin import KIND, PREFIX, Env, Handed, Origin, id_in
-from simulator.worlds.mapfile import MAP_DEFAULTS, map_text, parse_map, read_map
+from simulator.worlds.mapfile import MAP_DEFAULTS, map_text, read_map, saved_layout
 from simulator.worlds.presets import ALIASES, PRESETS, kind_of
 
 
@@ -38,7 +38,7 @@ class Source(NamedTuple):
 
     @classmethod
     def from_json(cls, saved: Values) -> Self:
-        layout = saved["layout"] and parse_map(saved["layout"]).layout
+        layout = saved["layout"] and saved_layout(saved["layout"])
         return cls(**{**saved, "layout": layout, "origin": None})
 
 

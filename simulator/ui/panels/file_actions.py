@@ -18,8 +18,9 @@ from simulator.ui.dialogs.files import FileDialog
 from simulator.ui.panels.charts import CurveOptions
 from simulator.ui.panels.lesson_card import open_lesson
 from simulator.ui.widgets import Choice
+from simulator.worlds.mapfile import MAP_SUFFIXES
 
-OPENS = (SUFFIX, lesson.SUFFIX, ".txt", ".csv", ".tsv", ".map", ".py")
+OPENS = (SUFFIX, lesson.SUFFIX, *MAP_SUFFIXES, ".py")
 
 
 def _ask(

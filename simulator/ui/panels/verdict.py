@@ -52,6 +52,8 @@ def _draw_badge(context: Context, run: RunView, badge: FRect, side: str) -> None
     ink, footnote = theme.dim, side
     if verdict is None:
         text, latest = "Testing…", "No test has finished on the world as it is now."
+    elif run.world.nothing_to_win:
+        text, latest = "No goal", run.world.nothing_to_win
     elif verdict is run.verdict:
         text, ink = ("✓ Solved", theme.reward) if verdict.solved else ("Not solved", ink)
         latest = f"Latest test: {_figure(run, verdict)}."
