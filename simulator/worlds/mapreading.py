@@ -176,7 +176,8 @@ class _Symbols:
         if not unsettled or not may_be_codes(self.counts, self.legend):
             return {}
         written = self._layout({})
-        if cells_reached(written)[written.cells == Cell.TERMINAL].all():
+        sensible = cells_reached(written)[written.cells == Cell.TERMINAL].all()
+        if sensible and not own.keys() & {"0", "1"}:
             return {}
         # With a goal of its own and no other walls or rewards, it is a maze.
         only_codes = {plain(sign) for sign in self.rewards} <= {"0", "1"}

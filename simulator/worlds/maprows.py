@@ -111,7 +111,9 @@ def _drawn_rows(
 ) -> list[list[str]] | None:
     """The rows of a maze whose floor is spaces, if this is one."""
     texts = textwrap.dedent("\n".join(line.text for line in lines)).split("\n")
-    if "" not in legend.own and len(set(map(len, words))) == 1:
+    signs = {sign for row in words for sign in row}
+    are_cells = all(len(sign) == 1 or legend.kind(sign) for sign in signs)
+    if "" not in legend.own and are_cells and len(set(map(len, words))) == 1:
         return None
     if not any(" " in text.rstrip() for text in texts):
         return None
