@@ -7,6 +7,7 @@ from statistics import median
 import gymnasium
 
 from simulator import Run
+from simulator.cli.train import _next_test
 
 SEEDS = range(3)
 # Steps of training, and episodes of the test.
@@ -20,6 +21,13 @@ TRIALS = {
     "Acrobot-v1": (20_000, 100),
     "Pendulum-v1": (15_000, 100),
 }
+# These have no entry in known.py. The agent, and steps of training.
+GENERAL = {
+    "LunarLander-v3": ("dqn", 40_000),
+    "MountainCarContinuous-v0": ("dqn", 10_000),
+    "CartPole-v0": ("q-learning", 300_000),
+}
+FRESH_SEEDS = range(100, 105)  # the general defaults were not tuned on these
 
 
 def mean_return(run: Run, name: str, episodes: int) -> float:
@@ -37,7 +45,32 @@ def mean_return(run: Run, name: str, episodes: int) -> float:
     return total / episodes
 
 
-def main(names: list[str]) -> None:
+def first_solved(run: Run, steps: int) -> int | None:
+    """Trains for `steps`. Returns where `train --until-solved` would have stopped, if by then."""
+    solved = None
+    while solved is None and run.steps < steps:
+        run.train(min(_next_test(run), steps) - run.steps)
+        solved = run.steps if run.solved() else None
+    if run.steps < steps:
+        run.train(steps - run.steps)
+    return solved
+
+
+def general(names: list[str]) -> None:
+    print("| id | agent | seed | solved at step | steps | mean return | threshold |")
+    for name in names:
+        agent, steps = GENERAL[name]
+        for seed in FRESH_SEEDS:
+            run = Run(f"gym:{name}", agent, seed)
+            solved = first_solved(run, steps)
+            cells = (
+                name, agent, seed, f"{solved:,}" if solved else "not yet", f"{steps:,}",
+                f"{mean_return(run, name, 100):.4g}", gymnasium.spec(name).reward_threshold,
+            )  # fmt: skip
+            print("|", " | ".join(map(str, cells)), "|", flush=True)
+
+
+def known(names: list[str]) -> None:
     print("| id | agent | steps | CPU s | episodes | mean return, by seed | threshold |")
     for name in names:
         steps, episodes = TRIALS[name]
@@ -55,4 +88,6 @@ def main(names: list[str]) -> None:
 
 
 if __name__ == "__main__":
-    main(sys.argv[1:] or list(TRIALS))
+    asked = sys.argv[1:] or [*TRIALS, *GENERAL]
+    known([name for name in asked if name not in GENERAL])
+    general([name for name in asked if name in GENERAL])

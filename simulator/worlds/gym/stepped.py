@@ -12,7 +12,6 @@ from simulator.worlds.base import Ability, Array, Dynamics, Outcome
 from simulator.worlds.continuous import HOLD, Axis, ContinuousWorld, Push, changing_first
 from simulator.worlds.gym.axes import axes_of
 from simulator.worlds.gym.defaults import usual_agent, usual_tuning
-from simulator.worlds.gym.known import tuned
 from simulator.worlds.gym.origin import Origin
 from simulator.worlds.gym.play import Journal, Play, State, padded
 from simulator.worlds.gym.whole_defaults import among_many_states, suits_a_table
@@ -37,7 +36,7 @@ class SteppedGym(GymWorld, ContinuousWorld):
         self.slice_axes = self.known.slice_axes if fits else (across, up)
         self.real_time = not origin.observations.ranges
         self.default_agent = usual_agent(origin, self.axes)
-        self.tuning = tuned(usual_tuning(origin, self.axes), self.known)
+        self.tuning = usual_tuning(origin, self.axes, self.known)
         if not origin.replays:
             self._do_without_replay()
         if origin.observations.ranges and not suits_a_table(origin, self.axes):
