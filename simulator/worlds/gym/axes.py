@@ -10,7 +10,7 @@ from simulator.worlds.continuous import Axis
 from simulator.worlds.gym.observations import Number
 from simulator.worlds.gym.origin import Origin
 
-USUAL_CELLS, MOST_BINS = 5000, 24
+USUAL_CELLS, MOST_BINS = 25_000, 24
 MOST_ONE_HOT = 1024  # inputs of a network
 LOOSE = 1e4  # a bound beyond this only says that there is none
 FAR_WIDER = 50  # than what is seen: so do bounds that are this many times wider
@@ -50,7 +50,8 @@ def _paired(axes: Sequence[Axis]) -> tuple[Axis, ...]:
 
 
 def _usual_bins(numbers: int) -> int:
-    return min(max(int(USUAL_CELLS ** (1 / max(numbers, 1))), 2), MOST_BINS)
+    """An even count, so that the middle of a range, where the sign often changes, is an edge."""
+    return min(max(int(USUAL_CELLS ** (1 / max(numbers, 1))) // 2 * 2, 2), MOST_BINS)
 
 
 def _whole(number: Number) -> Axis:

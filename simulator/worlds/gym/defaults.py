@@ -43,12 +43,13 @@ def _plain(pairs: float) -> dict[str, Tuning]:
 
 
 def _for_real_numbers(origin: Origin, pairs: float) -> dict[str, Tuning]:
-    hold, effort = _hold(origin), _effort(12 * pairs)
+    hold = _hold(origin)
+    effort = _effort(500 * math.sqrt(pairs))  # the more cells, the smaller the share that is met
     # A bin's value is an average over the states met in it. So ε must end low, or the table
     # learns the states that exploring meets and not those that the greedy policy does.
     table = {
         "hold": hold, "alpha": 0.5, "alpha_schedule": "exponential", "alpha_end": 0.02,
-        "alpha_steps": 3 * effort, "epsilon_end": 0.02, "epsilon_steps": effort,
+        "alpha_steps": 3 * effort, "epsilon_end": 0.05, "epsilon_steps": effort,
     }  # fmt: skip
     network = {
         "hold": hold, "alpha": 0.007, "alpha_end": 0.0001, "alpha_steps": 60_000,
