@@ -54,6 +54,7 @@ def qscope(tmp_path, capsys):
         (WALLED, 'maze = ["######", "#S#  #", "#   G#", "######"]'),
         (WALLED, "goal = F\n" + WALLED.replace("G", "F")),
         ("###.#\n#S..G\n#.###", "### #\n#S  G\n# ###"),
+        (OPEN, f"```text\n{OPEN}\n```"),
         (OPEN, "3,4,,\nS,.,#,.\n#,.,.,#\n.,#,.,G"),
         (OPEN, "floor = space\nS # \n#  #\n # G"),
         (OPEN, 'desc = [\n  "SF#F",  # the top [row]\n  "#FF#",\n  "F#FG",\n]\n# the end'),
@@ -78,6 +79,7 @@ def test_a_map_reads_as_its_plain_form_with_no_note(usual, text):
     [
         *((OPEN, CODES.replace(" ", gap), "0 as floor and 1 as a wall") for gap in " ,;\t"),
         (OPEN, CODES.replace(" ", ""), "1 as a wall"),
+        (OPEN, CODES.replace("0", "0E+00").replace("1", "1.00E+00"), "1 as a wall"),
         (OPEN, "3 4\n" + CODES, "1 as a wall"),
         (OPEN, "floor = 0\n" + CODES, "1 as a wall"),
         (OPEN, ",S,0,1,0,\n,1,0,0,1,\n,0,1,0,G,", "1 as a wall"),

@@ -27,6 +27,7 @@ DECLARED = {setting.name: setting for setting in SETTINGS}
 MAP_SUFFIXES = ".txt", ".csv", ".tsv", ".map", ".lay", ".maze", ".grid"
 PLAIN_MARKS = str.maketrans("−–—“”‘’", "---\"\"''")
 WRITTEN_AS = {KINDS[kind][0]: SIGNS[kind][0] for kind in ("floor", "start", "wall", "cliff")}
+FENCE = re.compile(r"\s*```\w*\s*")  # around a map copied from a web page
 ASSIGNMENT = re.compile(r'[\s;,"]*([^\W\d_][\w -]{1,40})[\t;,"]*=(.*)')
 NAMES = *DECLARED, "wind", "jump", "discount", "noise", "living[ _]?reward"
 WITHOUT_EQUALS = re.compile(rf"({'|'.join(NAMES)})\W+\d", re.IGNORECASE)
@@ -70,6 +71,7 @@ def parse_map(text: str) -> MapFile:
     lines = unicodedata.normalize("NFKC", text).translate(PLAIN_MARKS).splitlines()
     if len(lines) > MOST_LINES:
         raise QscopeError(TOO_LARGE)
+    lines = ["" if FENCE.fullmatch(line) else line for line in lines]
     lines = without_triple_quotes("\n".join(lines)).split("\n")
     pasted = find_pasted(lines)
     assigned, rest = _sort_lines(lines, pasted.lines if pasted else range(0))

@@ -26,7 +26,7 @@ SIGNS = {"floor": "._-F", "start": "SA", "wall": "#W" + OTHER_WALLS}
 SIGNS |= {"cliff": "C", "goal": "G", "hole": "H", "pit": "L"}
 USUAL = {sign: kind for kind, signs in SIGNS.items() for sign in signs} | {"": "floor"}
 PLACE = re.compile(r"[(\[]?(\d{1,9}) *[,;] *(\d{1,9})[)\]]?(\s+#.*)?")
-WHOLE = re.compile(r"(\d+)[.,]0*(?:e[+-]?0+)?", re.IGNORECASE)
+WHOLE = re.compile(r"(\d+)(?:[.,]0*)?(?:e[+-]?0+)?", re.IGNORECASE)
 
 
 def plain(sign: str) -> str:
