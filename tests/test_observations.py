@@ -13,6 +13,7 @@ from observed import Drift, Quiz, Seek
 
 from simulator import QscopeError, Run
 from simulator.errors import LearningStopped
+from simulator.export.cut import held_still, usual_slice
 from simulator.timeline import Timeline
 from simulator.worlds.gym.observations import Observations
 
@@ -70,7 +71,7 @@ def test_a_nested_observation_is_learned_without_its_text(agent):
     assert answers(run, env) == [0, 1, 2]
     assert run.step().state["room"] in space["room"]
     assert [axis.symbol for axis in run.world.axes] == ["room.lamp[0]", "room.lamp[1]"]
-    assert "without hint (a Text" in run.world.origin.observations.remark
+    assert "without hint (a Text" in run.world.remarks[0]
 
 
 def test_a_table_is_usual_only_where_it_learns_soon():
@@ -91,6 +92,12 @@ def test_a_target_anywhere_on_a_large_grid_is_found_on_defaults():
                 arrivals += 1
                 break
     assert arrivals >= 99
+
+
+def test_an_export_names_only_some_of_many_numbers():
+    run = Run(Quiz(spaces.Box(0, 9, (40,), int), *np.eye(2, 40, 30)))
+    caption = held_still(run.world, usual_slice(run, run.world, run.learner.estimate()))
+    assert caption == "s0 = 0, s1 = 0, s2 = 0, s3 = 0, and 34 more at their usual values"
 
 
 @pytest.mark.parametrize("bad", [{}, {"agent": [0, 0]}, {"agent": [0], "target": [1, 1]}, 3, "a"])

@@ -8,7 +8,9 @@ from simulator.rollout import Rollout, viewing_rng
 from simulator.run import Run
 from simulator.slices import Slice, slice_through
 from simulator.words import brief
-from simulator.worlds.continuous import ContinuousWorld
+from simulator.worlds.continuous import ContinuousWorld, changing_first
+
+MOST_LISTED, SOME = 10, 4  # of the numbers that a slice holds still
 
 
 def bin_centres(world: ContinuousWorld, cells: Array) -> Array:
@@ -35,12 +37,16 @@ def _usual_state(run: Run, world: ContinuousWorld, estimate: Estimate) -> list[f
     states = np.array([state for _ in range(5) for state in rollout.episode(estimate).states])
     # Once a flag is up, as with a leg on the ground, little is left to decide.
     free = ~states[:, [axis.is_flag for axis in world.axes]].any(axis=1)
-    return list(np.median(states[free] if free.any() else states, axis=0).round(2) + 0.0)
+    usual = np.median(states[free] if free.any() else states, axis=0)
+    return list(np.where([axis.whole for axis in world.axes], usual.round(), usual.round(2)) + 0.0)
 
 
 def held_still(world: ContinuousWorld, cut: Slice) -> str:
-    return ", ".join(
-        f"{axis.symbol} = {brief(cut.states[0, 0, index])}"
-        for index, axis in enumerate(world.axes)
+    held = [
+        f"{world.axes[index].symbol} = {brief(cut.states[0, 0, index])}"
+        for index in changing_first(world.axes)
         if index not in world.slice_axes
-    )
+    ]
+    if len(held) > MOST_LISTED:
+        held[SOME:] = [f"and {len(held) - SOME} more at their usual values"]
+    return ", ".join(held)

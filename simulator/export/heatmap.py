@@ -65,8 +65,9 @@ def _slices_panel(run: Run, world: ContinuousWorld, racer: str) -> Panel:
             colours[:, :, 3] = opacity
             hatch(axes)
             axes.imshow(colours, extent=extent, aspect="auto", interpolation="none")
-            across, up = (f"{axis.symbol}, {axis.name}" for axis in (cut.across, cut.up))
-            axes.set(xlabel=across, ylabel=up)
+            axes.set(xlabel=cut.across.title(", "), ylabel=cut.up.title(", "))
+            axes.locator_params("x", integer=cut.across.whole)
+            axes.locator_params("y", integer=cut.up.whole)
         shades.add_bar(left, "V = max Q", values[known])
         right.legend(
             handles=keys, title="Greedy action", loc="upper left", bbox_to_anchor=(1.01, 1),

@@ -55,6 +55,14 @@ class Axis(NamedTuple):
         """The least and the most, as a map's edges are labelled."""
         return (self.low + 0.5, self.high - 0.5) if self.whole else (self.low, self.high)
 
+    def title(self, joint: str) -> str:
+        """Its symbol, and its name if that says more."""
+        return (
+            self.symbol
+            if self.name.endswith(f" {self.symbol}")
+            else self.symbol + joint + self.name
+        )
+
     @property
     def is_flag(self) -> bool:
         """Whether it is only ever 0 or 1."""

@@ -105,9 +105,7 @@ class SliceAxes:
         """A page of the state's numbers, and a way to the next if there are more."""
         axes, choices = self.world.axes, []
         for index in changing_first(axes)[first : first + MENU_PAGE]:
-            symbol, name = axes[index].symbol, axes[index].name
-            label = symbol if name.endswith(f" {symbol}") else f"{symbol}: {name}"
-            choose = partial(self.options.choose_axis, side, index)
+            label, choose = axes[index].title(": "), partial(self.options.choose_axis, side, index)
             choices.append(Choice(label, choose, current=index == self.options.axes[side]))
         if len(axes) <= MENU_PAGE:
             return choices

@@ -119,12 +119,12 @@ class Observations:
                     name = f"the observation's {symbol}"
                 elif self.size == 1:
                     symbol, name = "s", "the state"
-                bounds = (int(low), int(high)) if whole else (low, high)
-                yield Number(symbol, name, *bounds, whole, boxed)
+                least, most = (int(low), int(high)) if whole else (low, high)
+                yield Number(symbol, name, least, most, whole, boxed)
                 index += 1
 
 
-def _inside(space: spaces.Dict | spaces.Tuple) -> list[tuple[Any, Space[Any]]]:
+def _inside(space: Any) -> list[tuple[Any, Space[Any]]]:
     return list(space.items() if isinstance(space, spaces.Dict) else enumerate(space.spaces))
 
 
