@@ -150,7 +150,8 @@ class _Symbols:
 
     def _cells(self, codes: Codes) -> Array:
         """[row, column] gives the cell and its reward, before any place is marked."""
-        return np.array([self._meaning(sign, codes) for sign in self.signs])[self.indices]
+        cells: Array = np.array([self._meaning(sign, codes) for sign in self.signs])[self.indices]
+        return cells
 
     def _layout(self, codes: Codes) -> GridMap:
         cells = self._cells(codes)
