@@ -28,6 +28,8 @@ def among_many_states(network: Tuning, origin: Origin) -> Tuning:
     """A network's defaults where it is the usual agent."""
     # At γ = 0.99 a wasted move costs 1% of Q, which is less than a network's own error.
     own = {"gamma": 0.9, "alpha_steps": 40_000, "reward_scale": _reward_scale(origin)}
+    # With little exploring, a policy that goes in circles fills the replay buffer with them.
+    own |= {"epsilon_steps": 12_000, "epsilon_end": 0.15}
     return network._replace(defaults={**network.defaults, **own})
 
 
