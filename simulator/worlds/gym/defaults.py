@@ -10,8 +10,8 @@ from simulator.worlds.continuous import Axis
 from simulator.worlds.gym.known import Known, tuned
 from simulator.worlds.gym.origin import Origin
 from simulator.worlds.gym.probe import Seen
+from simulator.worlds.gym.whole_defaults import suits_a_table
 
-LARGEST_USUAL_TABLE = 100_000  # cells, beyond which a network is the default
 LONGEST_HOLD = 4  # frames, or twice that where rewards give no hint
 LONGEST_STEP_SECONDS = 0.3
 FEWEST_DECISIONS = 50  # within the time limit
@@ -19,7 +19,7 @@ USUAL_REWARD_SCALE, LARGEST_USUAL_REWARD = 0.1, 100
 
 
 def usual_agent(origin: Origin, axes: Sequence[Axis]) -> str:
-    tabular = origin.observations.ranges and _cells(axes) <= LARGEST_USUAL_TABLE
+    tabular = origin.observations.ranges and suits_a_table(origin, axes)
     return "q-learning" if tabular else "dqn"
 
 

@@ -14,7 +14,7 @@ from simulator.worlds.gym.axes import axes_of
 from simulator.worlds.gym.defaults import usual_agent, usual_tuning
 from simulator.worlds.gym.origin import Origin
 from simulator.worlds.gym.play import Journal, Play, State, padded
-from simulator.worlds.gym.whole_defaults import among_many_states, suits_a_table
+from simulator.worlds.gym.whole_defaults import among_many_states
 from simulator.worlds.gym.world import GymWorld
 
 
@@ -39,8 +39,7 @@ class SteppedGym(GymWorld, ContinuousWorld):
         self.tuning = usual_tuning(origin, self.axes, self.known)
         if not origin.replays:
             self._do_without_replay()
-        if origin.observations.ranges and not suits_a_table(origin, self.axes):
-            self.default_agent = "dqn"
+        if origin.observations.ranges and self.default_agent == "dqn":
             network = among_many_states(self.tuning["network"], origin)
             self.tuning = {**self.tuning, "network": network}
 
