@@ -12,7 +12,7 @@ from benchmarks.report import Options, cpu_seconds, number, spread, table
 from benchmarks.solve import slippery_grid
 from simulator import Run
 from simulator.cli import main as qscope
-from simulator.timeline import Timeline
+from simulator.run.timeline import Timeline
 
 EXPORTS = {"episodes": "csv", "q": "csv", "curves": "png", "heatmap": "png"}
 SLICES = 1000  # the window learns in short slices, and takes checkpoints between them

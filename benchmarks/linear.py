@@ -6,9 +6,9 @@ from collections import Counter
 import numpy as np
 
 from simulator import Run
-from simulator.errors import LearningStopped
-from simulator.evaluation import TOLERANCE, error_of
-from simulator.worlds.linear_system import closed_loop, radius
+from simulator.common.errors import LearningStopped
+from simulator.evaluation.greedy import TOLERANCE, error_of
+from simulator.worlds.linear.system import closed_loop, radius
 from simulator.worlds.presets import presets_of
 
 STEPS, EVERY, STAY = 10_000, 25, 500

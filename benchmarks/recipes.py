@@ -10,7 +10,7 @@ from statistics import median
 from typing import NamedTuple
 
 from simulator import LearningStopped, Run
-from simulator.evaluation import judge
+from simulator.evaluation.greedy import judge
 
 MOST_SECONDS = {"tuned": 60, "fitted": 60, "online": 10}  # that a seed may learn for
 CHECK_STEPS = 2000

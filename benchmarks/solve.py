@@ -12,7 +12,7 @@ from scipy.sparse import csr_matrix
 
 from benchmarks.report import Options, at_most, has_peer, number, spread, table
 from simulator import Run
-from simulator.truth import solve as solve_exactly
+from simulator.evaluation.exact_solution import solve as solve_exactly
 
 GAMMA = 0.99
 

@@ -9,7 +9,7 @@ import numpy as np
 
 from benchmarks.report import Options, at_least, cpu_seconds, number, spread, table
 from simulator import Run
-from simulator.environment import WorldEnv
+from simulator.gym_env import WorldEnv
 
 WORLDS = {
     "rover": ("rover", {}),

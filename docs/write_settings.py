@@ -2,10 +2,10 @@
 
 from pathlib import Path
 
+from simulator.common.settings import Effect
 from simulator.learners import AGENTS
-from simulator.learners.table_bins import BINS, BINS_OF_ONE
-from simulator.settings import Effect
-from simulator.setup import set_up
+from simulator.learners.table.bins import BINS, BINS_OF_ONE
+from simulator.run.setup import set_up
 from simulator.worlds import WORLDS
 
 PAGE = Path(__file__).with_name("settings.md")

@@ -1,9 +1,9 @@
 """Qscope: watch reinforcement learning happen, one update at a time."""
 
-from simulator.errors import LearningStopped, QscopeError
-from simulator.run import Run
-from simulator.step import Step
-from simulator.streams import print_in_utf8
+from simulator.common.errors import LearningStopped, QscopeError
+from simulator.common.streams import print_in_utf8
+from simulator.explain.step import Step
+from simulator.run.run import Run
 
 __all__ = ["LearningStopped", "QscopeError", "Run", "Step"]
 

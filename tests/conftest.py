@@ -4,7 +4,7 @@ import pytest
 from hypothesis import HealthCheck, settings
 from processes import home_in
 
-from simulator.folders import data_folder
+from simulator.common.folders import data_folder
 
 os.environ["SDL_VIDEODRIVER"] = "dummy"
 os.environ["SDL_NO_SIGNAL_HANDLERS"] = "1"  # or SDL would swallow a request to stop

@@ -7,7 +7,7 @@ import sys
 import time
 from pathlib import Path
 
-from simulator.shell import qscope_command
+from simulator.common.shell import qscope_command
 
 ROOT = Path(__file__).parent.parent
 

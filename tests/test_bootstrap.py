@@ -39,7 +39,7 @@ class Checkout:
     def __init__(self, folder):
         self.root, self.calls, self.uv = folder / "für (alle)", folder / "calls", folder / "uv"
         (self.root / "simulator").mkdir(parents=True)
-        for name in "run", "bootstrap.py", "requirements.txt", "simulator/optional.py":
+        for name in "run", "bootstrap.py", "requirements.txt", "simulator/common/optional.py":
             shutil.copy(ROOT / name, self.root / name)
         (self.root / "main.py").write_text(MAIN)
         self.uv.write_text(f"#!/usr/bin/env python3\n{UV}")

@@ -90,7 +90,7 @@ def test_a_mistake_is_named_once_at_its_line(check, right, wrong, kind, line, wo
 
 
 def test_an_episode_must_end_unless_a_time_limit_is_registered(check, monkeypatch):
-    monkeypatch.setattr("simulator.contract.trial.MOST_STEPS", 3000)
+    monkeypatch.setattr("simulator.worlds.gym.contract.trial.MOST_STEPS", 3000)
     endless = WALK.replace("1.0, True", "1.0, False").replace("-1), 0)", "-1), 0) % 5")
     code, out, _ = check("walk.py", text=endless)
     assert code == 1 and "walk.py, line 21\n  No episode ended in 3,000 random steps" in out

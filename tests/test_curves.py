@@ -6,11 +6,11 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from simulator import Run
-from simulator.axis import STEPS, axis_of
-from simulator.curves import DISCOUNTED_RETURN, RETURN, Stretch, split_at, stretches
-from simulator.history import NEWEST, Progress, Record, count_episode, new_history
-from simulator.ui.canvas import Canvas
-from simulator.ui.plot import Plot
+from simulator.analysis.axis import STEPS, axis_of
+from simulator.analysis.curves import DISCOUNTED_RETURN, RETURN, Stretch, split_at, stretches
+from simulator.engine.history import NEWEST, Progress, Record, count_episode, new_history
+from simulator.ui.toolkit.canvas import Canvas
+from simulator.ui.toolkit.plot import Plot
 
 CURVE = "curve of Discounted return"
 

@@ -11,8 +11,8 @@ import gymnasium
 import numpy as np
 import pytest
 
-from simulator import exact
-from simulator.run import Run
+from simulator.evaluation import exact
+from simulator.run.run import Run
 
 
 def learns(run: Run, passes: Callable[[Run], bool | None], stage: int, cap: int) -> bool:

@@ -8,8 +8,8 @@ import torch
 from numpy.testing import assert_allclose, assert_array_equal
 from reference import ROVER_Q
 
-from agents.dqn_target import td_targets
-from agents.replay import Batch
+from agents.dqn.replay import Batch
+from agents.dqn.target import td_targets
 from simulator import LearningStopped, Run
 
 PLAIN = {

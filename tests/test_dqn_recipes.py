@@ -8,15 +8,16 @@ import pytest
 import torch
 from numpy.testing import assert_allclose, assert_array_equal
 
-from agents.dqn_recipe import TARGET, TRAINED
-from agents.gradient import TORCH
-from agents.network import Shape
-from simulator import LearningStopped, Run, exact
-from simulator.learners.deep_recipes import RECIPES, differences
-from simulator.learners.deep_settings import SETTINGS
-from simulator.settings import Effect
-from simulator.setup import set_up
-from simulator.worlds.gridmap import Cell, GridMap
+from agents.dqn.gradient import TORCH
+from agents.dqn.network import Shape
+from agents.dqn.recipe import TARGET, TRAINED
+from simulator import LearningStopped, Run
+from simulator.common.settings import Effect
+from simulator.evaluation import exact
+from simulator.learners.dqn.recipes import RECIPES, differences
+from simulator.learners.dqn.settings import SETTINGS
+from simulator.run.setup import set_up
+from simulator.worlds.gridworld.gridmap import Cell, GridMap
 
 SHAPES = ["all-qs", "one-q"]
 

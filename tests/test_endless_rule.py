@@ -12,11 +12,12 @@ from numpy.testing import assert_array_equal
 from own_rules import Q_LEARNING, TARGET_LINE, edited, with_line, written
 from processes import python
 
-from simulator import Run, watchdog
+from simulator import Run
 from simulator.cli import main
-from simulator.errors import LearningStopped
-from simulator.learners.own import OwnLearner
-from simulator.rules import loops
+from simulator.common import watchdog
+from simulator.common.errors import LearningStopped
+from simulator.learners.own_rule import loops
+from simulator.learners.own_rule.learner import OwnLearner
 
 LOOP = "while True: pass"
 LAST_LINE = len(Q_LEARNING.splitlines())

@@ -5,11 +5,12 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from simulator import Run
-from simulator.curves import DISCOUNTED_RETURN, MOST_BREAKS, spaced_breaks, stretches
-from simulator.live import checker, judge
-from simulator.live.thinning import worth_keeping
-from simulator.marks import Mark
-from simulator.settings import Effect
+from simulator.analysis.curves import DISCOUNTED_RETURN, MOST_BREAKS, spaced_breaks, stretches
+from simulator.common.settings import Effect
+from simulator.run.marks import Mark
+from simulator.session import error_tracker as checker
+from simulator.session import evaluator as judge
+from simulator.session.thinning import worth_keeping
 
 BILLION = 10**9
 

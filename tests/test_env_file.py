@@ -9,13 +9,14 @@ from numpy.testing import assert_array_equal
 from own_environments import LADDER, RICHER, TALLER, TOP_LINE, TWO, with_line, written
 from own_rules import Q_LEARNING
 
-from simulator import Run, watchdog
+from simulator import Run
 from simulator.cli import main
-from simulator.command_line import command_for
-from simulator.errors import LearningStopped, QscopeError
+from simulator.common import watchdog
+from simulator.common.errors import LearningStopped, QscopeError
 from simulator.lessons.lesson import check_lesson, code_in, parse_lesson, with_its_files
-from simulator.timeline import Timeline
-from simulator.trust import Untrusted
+from simulator.run.command_line import command_for
+from simulator.run.saving.trust import Untrusted
+from simulator.run.timeline import Timeline
 from simulator.worlds.gym.env_file import is_env_file
 from simulator.worlds.gym.old_api import old_api_message
 

@@ -9,9 +9,9 @@ from hypothesis import strategies as st
 from numpy.testing import assert_allclose, assert_array_equal
 from reference import BERKELEY_V, ROVER_Q, RUSSELL_NORVIG_V
 
-from simulator.exact import backup, optimal_q, policy_values
-from simulator.worlds.gridmap import Cell, GridMap
-from simulator.worlds.gridworld import Gridworld
+from simulator.evaluation.exact import backup, optimal_q, policy_values
+from simulator.worlds.gridworld.gridmap import Cell, GridMap
+from simulator.worlds.gridworld.world import Gridworld
 from simulator.worlds.model import TO_START, Model
 from simulator.worlds.rover import Rover
 
@@ -244,7 +244,7 @@ def test_a_policy_that_takes_astronomically_long_is_still_very_bad():
 @pytest.fixture
 def long_maps(monkeypatch):
     """A straight corridor stands in for the longest path that a maze can wind."""
-    monkeypatch.setattr("simulator.worlds.gridmap.LARGEST_SIDE", 20_000)
+    monkeypatch.setattr("simulator.worlds.gridworld.gridmap.LARGEST_SIDE", 20_000)
 
 
 @pytest.mark.usefixtures("long_maps")

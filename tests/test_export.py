@@ -15,12 +15,12 @@ from PIL import Image, ImageSequence
 
 from simulator import Run
 from simulator.cli import main
-from simulator.evaluation import judge
+from simulator.engine.history import NEWEST
+from simulator.evaluation.greedy import judge
 from simulator.export.gif import together, write_gif
 from simulator.export.kinds import KINDS
 from simulator.export.shades import Shades
-from simulator.history import NEWEST
-from simulator.notes import notes_of
+from simulator.run.saving.notes import notes_of
 from simulator.ui import film
 
 

@@ -6,12 +6,13 @@ from pathlib import Path
 
 import pytest
 
-from simulator import Run, files
+from simulator import Run
 from simulator.cli import main
-from simulator.errors import QscopeError
-from simulator.live import exporting
-from simulator.live.driver import Driver
-from simulator.live.sweeping import Sweep
+from simulator.common import files
+from simulator.common.errors import QscopeError
+from simulator.session import exporting
+from simulator.session.driver import Driver
+from simulator.session.sweeping import Sweep
 from simulator.sweep import plan_sweep
 
 MINE = b"open in a spreadsheet"

@@ -7,10 +7,12 @@ from types import SimpleNamespace
 import pygame
 import pytest
 
-from simulator import Run, evaluation
-from simulator.live import beat, session
-from simulator.ui import heat, lettering
-from simulator.ui.theme import NUMBER, WHITE
+from simulator import Run
+from simulator.evaluation import greedy as evaluation
+from simulator.session import frame_clock as beat
+from simulator.session import session
+from simulator.ui.toolkit import heat, lettering
+from simulator.ui.toolkit.theme import NUMBER, WHITE
 
 
 def stage_pixels(window):

@@ -10,12 +10,12 @@ from maps import layouts, naive_q
 from numpy.testing import assert_allclose, assert_array_equal
 
 from simulator import QscopeError, Run
-from simulator.environment import WorldEnv
-from simulator.exact import optimal_q
+from simulator.evaluation.exact import optimal_q
+from simulator.gym_env import WorldEnv
 from simulator.worlds import make_world
-from simulator.worlds.gridmap import Cell, GridMap
-from simulator.worlds.gridworld import Gridworld
-from simulator.worlds.mapfile import parse_map
+from simulator.worlds.gridworld.gridmap import Cell, GridMap
+from simulator.worlds.gridworld.mapfile import parse_map
+from simulator.worlds.gridworld.world import Gridworld
 
 REWARDS = st.integers(-40, 40).map(lambda quarters: quarters / 4)
 VALUES = st.fixed_dictionaries(

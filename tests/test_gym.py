@@ -13,10 +13,10 @@ from numpy.testing import assert_allclose, assert_array_equal
 
 from simulator import QscopeError, Run
 from simulator.cli import main
-from simulator.errors import LearningStopped
-from simulator.timeline import Timeline
-from simulator.trust import Untrusted
-from simulator.truth import optimal_q
+from simulator.common.errors import LearningStopped
+from simulator.evaluation.exact_solution import optimal_q
+from simulator.run.saving.trust import Untrusted
+from simulator.run.timeline import Timeline
 from simulator.worlds.finite import FiniteWorld
 from simulator.worlds.gym.known import KNOWN
 

@@ -12,8 +12,8 @@ from own_environments import written
 
 from simulator import Run
 from simulator.cli import main
-from simulator.command_line import command_for
-from simulator.errors import QscopeError
+from simulator.common.errors import QscopeError
+from simulator.run.command_line import command_for
 from simulator.sweep.plan import split_values
 from simulator.worlds.gym.arguments import arguments_of
 

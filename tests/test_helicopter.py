@@ -14,8 +14,8 @@ from test_saving import same
 from simulator import Run
 from simulator.ui.panels.insets import INSETS
 from simulator.worlds import WORLDS
-from simulator.worlds.helicopter import Helicopter
-from simulator.worlds.helicopter_motion import gust_of
+from simulator.worlds.helicopter.motion import gust_of
+from simulator.worlds.helicopter.world import Helicopter
 
 # Right, forward, collective and left pedal.
 STICKS = {

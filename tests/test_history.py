@@ -5,7 +5,7 @@ import pytest
 from numpy.testing import assert_allclose, assert_array_equal
 
 from simulator import Run
-from simulator.history import (
+from simulator.engine.history import (
     DISCOUNTED,
     END_STEP,
     ENDING,

@@ -8,7 +8,7 @@ import pytest
 from numpy.testing import assert_allclose, assert_array_equal
 
 from simulator import Run
-from simulator.inside import MEAN_Q, SAMPLE, STEP
+from simulator.learners.dqn.inside import MEAN_Q, SAMPLE, STEP
 
 
 def test_a_table_has_no_inside():
@@ -17,7 +17,7 @@ def test_a_table_has_no_inside():
 
 def test_it_and_the_differences_load_without_torch():
     code = (
-        "import sys, simulator.inside, simulator.learners.deep_recipes;"
+        "import sys, simulator.learners.dqn.inside, simulator.learners.dqn.recipes;"
         "sys.exit('torch' in sys.modules)"
     )
     subprocess.run([sys.executable, "-c", code], check=True)

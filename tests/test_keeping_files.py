@@ -11,9 +11,10 @@ from hypothesis import given
 from hypothesis import strategies as st
 from processes import ROOT
 
-from simulator import Run, files
+from simulator import Run
 from simulator.cli import main
-from simulator.errors import QscopeError
+from simulator.common import files
+from simulator.common.errors import QscopeError
 
 MINE = b"a night's work"
 

@@ -12,8 +12,8 @@ from numpy.testing import assert_array_equal
 from processes import output_of
 
 from simulator import QscopeError, Run
-from simulator.environment import WorldEnv
-from simulator.worlds.lander import Lander
+from simulator.gym_env import WorldEnv
+from simulator.worlds.lander.world import Lander
 
 pytest.importorskip("Box2D")
 from gymnasium.envs.box2d.lunar_lander import heuristic

@@ -10,10 +10,10 @@ import pytest
 from numpy.testing import assert_array_equal
 
 from simulator import QscopeError, Run
-from simulator.environment import WorldEnv
+from simulator.gym_env import WorldEnv
 from simulator.worlds import make_world
-from simulator.worlds.lander import Lander
-from simulator.worlds.lander_settings import PHYSICS, WEIGHTS
+from simulator.worlds.lander.settings import PHYSICS, WEIGHTS
+from simulator.worlds.lander.world import Lander
 
 pytest.importorskip("Box2D")
 from gymnasium.envs.box2d.lunar_lander import heuristic

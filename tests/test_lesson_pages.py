@@ -13,10 +13,10 @@ from test_lessons import FILES, WALKS
 from window import Window
 
 from simulator import QscopeError, Run
+from simulator.common.words import brief
 from simulator.lessons.bookmark import Bookmark, Marked, Outset
 from simulator.lessons.lesson import check_lesson, read_lesson
-from simulator.live import opening
-from simulator.words import brief
+from simulator.session import opening
 
 RULE = """
 from pathlib import Path

@@ -15,8 +15,8 @@ from agents import quadratic_q as rule
 from agents.experience import Experience
 from simulator import QscopeError, Run
 from simulator.cli import main
-from simulator.errors import LearningStopped
-from simulator.timeline import Timeline
+from simulator.common.errors import LearningStopped
+from simulator.run.timeline import Timeline
 from simulator.worlds.presets import presets_of
 
 A, B = np.array([[0.9, 0.3], [-0.3, 0.9]]), np.array([0, 0.5])

@@ -8,10 +8,11 @@ import numpy as np
 import pytest
 from click.testing import CliRunner
 
-from simulator import Run, rollout
+from simulator import Run
 from simulator.cli import main, qscope
-from simulator.evaluation import judge
-from simulator.rollout import Rollout, viewing_rng
+from simulator.evaluation import rollout
+from simulator.evaluation.greedy import judge
+from simulator.evaluation.rollout import Rollout, viewing_rng
 
 
 @pytest.fixture

@@ -8,9 +8,9 @@ from hypothesis import strategies as st
 from maps import layouts
 
 from simulator import QscopeError, Run
-from simulator.setup import set_up
-from simulator.worlds.gridmap import Cell
-from simulator.worlds.mapfile import map_text, parse_map, read_map
+from simulator.run.setup import set_up
+from simulator.worlds.gridworld.gridmap import Cell
+from simulator.worlds.gridworld.mapfile import map_text, parse_map, read_map
 from simulator.worlds.source import Source
 
 PLAIN = ". . 2.5\n# . .\nS C -1\n"

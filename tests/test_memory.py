@@ -9,9 +9,9 @@ import pytest
 from processes import output_of
 
 from simulator import Run
-from simulator.checkpoints import BLOCK
-from simulator.live.jobs import Worker
-from simulator.live.memory import Trimmer
+from simulator.run.checkpoints import BLOCK
+from simulator.session.jobs import Worker
+from simulator.session.memory import Trimmer
 
 pytestmark = pytest.mark.skipif(platform.libc_ver()[0] != "glibc", reason="asks glibc and /proc")
 
@@ -38,7 +38,7 @@ def test_box2d_episodes_leave_nothing_behind(world):
     pytest.importorskip("Box2D")
     script = f"""
 import gc
-from simulator.environment import WorldEnv
+from simulator.gym_env import WorldEnv
 from simulator.worlds import make_world
 from test_memory import resident_megabytes
 env = WorldEnv.of(make_world({world!r}))

@@ -8,7 +8,7 @@ import pytest
 from processes import ROOT, output_of, python
 
 from simulator import Run
-from simulator.rules.file import write_template
+from simulator.learners.own_rule.file import write_template
 
 LIBRARIES = "torch", "numba", "Box2D"
 
@@ -76,7 +76,7 @@ def test_the_window_stands_a_table_in_for_dqn_and_says_why(without, tmp_path):
 import platformdirs, pathlib, sys
 home = pathlib.Path(sys.argv[1])
 platformdirs.user_data_path = platformdirs.user_config_path = lambda *_, **__: home
-from simulator.live import opening
+from simulator.session import opening
 from window import Window
 window = Window("pendulum")
 assert "stands in for DQN" in window.text(), window.text()
@@ -89,6 +89,6 @@ window.app.close()
 
 
 def test_setting_up_names_what_is_missing(without):
-    notes = output_of("simulator/optional.py", **without).splitlines()
+    notes = output_of("simulator/common/optional.py", **without).splitlines()
     names = "PyTorch", "numba", "Box2D"
     assert all(name in note for name, note in zip(names, notes, strict=True))

@@ -23,10 +23,11 @@ from test_window_continuity import LESSONS, drop
 from test_window_time import arrived, script
 from window import Window
 
-from simulator import Run, autosaves, folders
-from simulator.experiment import read_experiment
-from simulator.live import driver, editing, opening, travel
-from simulator.worlds.gridmap import Cell
+from simulator import Run
+from simulator.run.experiment import read_experiment
+from simulator.run.saving import autosaves
+from simulator.session import driver, editing, opening, travel
+from simulator.worlds.gridworld.gridmap import Cell
 
 
 def trained(world="gridworld:cliff", steps=3000, **named):
@@ -50,7 +51,7 @@ def paint(window, cell):
 
 
 def saved_steps():
-    return sorted(Run.load(path).steps for path in folders.autosaves())
+    return sorted(Run.load(path).steps for path in autosaves.autosaves())
 
 
 def resumed():
@@ -79,7 +80,7 @@ def test_a_dropped_future_gets_an_autosave_of_its_own():
     window.press("up")
     window.app.close()
     assert saved_steps() == [then + 1, end]
-    whole = max(map(Run.load, folders.autosaves()), key=lambda run: run.steps)
+    whole = max(map(Run.load, autosaves.autosaves()), key=lambda run: run.steps)
     assert np.array_equal(whole.learner.table.q, script("gridworld:cliff", end).learner.table.q)
 
 
@@ -141,7 +142,7 @@ def test_a_dropped_map_edit_can_be_undone_and_is_on_the_disk():
     arrived(window)
     assert window.run.world.layout.cells[0, 0] == Cell.WALL
     window.app.close()
-    walls = [Run.load(path).world.layout.cells[0, 0] == Cell.WALL for path in folders.autosaves()]
+    walls = [Run.load(path).world.layout.cells[0, 0] == Cell.WALL for path in autosaves.autosaves()]
     assert sorted(walls) == [False, True]
 
 
@@ -274,9 +275,9 @@ def test_an_autosave_that_another_window_deleted_is_written_again():
     window = trained()
     end = window.run.steps
     window.click("Rover")
-    window.until(folders.autosaves)
+    window.until(autosaves.autosaves)
     window.until(lambda: not window.session._driver.saver.busy)
-    shutil.rmtree(folders.autosave_folder())
+    shutil.rmtree(autosaves.autosave_folder())
     window.app.close()
     assert saved_steps() == [end]
 
@@ -410,7 +411,7 @@ class CarelessUser(RuleBasedStateMachine):
     def teardown(self):
         self.window.app.close()
         try:
-            for path in folders.autosaves():
+            for path in autosaves.autosaves():
                 for line in read_experiment(path).timelines.values():
                     run, end = line.run, line.end
                     for step in {each[2] for each in self.seen if each[2] <= end}:

@@ -12,9 +12,9 @@ from numpy.testing import assert_allclose, assert_array_equal
 from observed import Drift, Quiz, Seek
 
 from simulator import QscopeError, Run
-from simulator.errors import LearningStopped
+from simulator.common.errors import LearningStopped
 from simulator.export.cut import held_still, usual_slice
-from simulator.timeline import Timeline
+from simulator.run.timeline import Timeline
 from simulator.worlds.gym.observations import Observations
 
 SAMPLES = sorted((Path(__file__).parent / "saved" / "gym").glob("*.qscope"))

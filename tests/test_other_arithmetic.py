@@ -11,10 +11,11 @@ from test_saving import description, rewritten
 from test_window_continuity import drop
 from test_window_time import arrived
 
-from agents.gradient import Trainer
-from simulator import QscopeError, Run, run
+from agents.dqn.gradient import Trainer
+from simulator import QscopeError, Run
 from simulator.cli import main
-from simulator.timeline import Timeline
+from simulator.run import run
+from simulator.run.timeline import Timeline
 
 WORLD, STEPS = "pendulum", 1500
 

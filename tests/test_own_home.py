@@ -5,7 +5,7 @@ from processes import output_of
 
 def test_a_process_that_a_test_starts_shares_its_home(own_home, tmp_path_factory):
     remembering = (
-        "from simulator.folders import autosave_folder; autosave_folder().mkdir()\n"
+        "from simulator.common.folders import autosave_folder; autosave_folder().mkdir()\n"
         "from simulator.ui.preferences import Preferences; Preferences().save()"
     )
     output_of("-c", remembering)

@@ -10,13 +10,13 @@ from own_rules import FOLDER, Q_LEARNING, TARGET_LINE, UNDISCOUNTED, edited, wit
 
 from simulator import Run
 from simulator.cli import main
-from simulator.errors import LearningStopped, QscopeError
-from simulator.rules.loading import _loaded
+from simulator.common.errors import LearningStopped, QscopeError
+from simulator.learners.own_rule.loading import _loaded
+from simulator.run.saving.trust import Untrusted
+from simulator.run.timeline import Timeline
 from simulator.sweep import plan_sweep
 from simulator.sweep.store import Store
 from simulator.sweep.trial import run_trial
-from simulator.timeline import Timeline
-from simulator.trust import Untrusted
 
 SARSA = (FOLDER / "sarsa.py").read_text(encoding="utf-8")
 

@@ -12,8 +12,8 @@ from scipy.integrate import solve_ivp
 from simulator import QscopeError, Run
 from simulator.worlds import make_world
 from simulator.worlds.base import Episode
-from simulator.worlds.pendulum import PHYSICS, Pendulum
-from simulator.worlds.pendulum_swing_up import SwingUp
+from simulator.worlds.pendulum.swing_up import SwingUp
+from simulator.worlds.pendulum.world import PHYSICS, Pendulum
 
 ODD = {"cart_mass": 2.0, "pole_mass": 0.7, "length": 0.6, "force": 17.0, "gravity": 4.0}
 ENDS = [

@@ -3,9 +3,9 @@ import pytest
 from reference import BERKELEY_V, ROVER_Q
 
 from simulator import QscopeError, Run
-from simulator.answers import answer, greedy_path
-from simulator.truth import solve
-from simulator.worlds.gridmap import Cell
+from simulator.evaluation.answers import answer, greedy_path
+from simulator.evaluation.exact_solution import solve
+from simulator.worlds.gridworld.gridmap import Cell
 
 PLANNERS = ["value-iteration", "policy-iteration"]
 

@@ -7,13 +7,14 @@ import pytest
 from numpy.testing import assert_allclose
 from reference import BERKELEY_V, ROVER_Q, RUSSELL_NORVIG_V
 
-from simulator import QscopeError, Run, exact
+from simulator import QscopeError, Run
 from simulator.cli import main
-from simulator.setup import set_up
+from simulator.evaluation import exact
+from simulator.run.setup import set_up
 from simulator.worlds import make_world
-from simulator.worlds.gridmap import Cell
-from simulator.worlds.gridtuning import extent
-from simulator.worlds.gridworld import Gridworld
+from simulator.worlds.finite_tuning import extent
+from simulator.worlds.gridworld.gridmap import Cell
+from simulator.worlds.gridworld.world import Gridworld
 from simulator.worlds.presets import PRESETS, presets_of
 
 GRIDS = [preset.name for preset in presets_of("gridworld")]

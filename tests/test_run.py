@@ -7,7 +7,8 @@ import numpy as np
 import pytest
 from numpy.testing import assert_array_equal
 
-from simulator import QscopeError, Run, fast_loops
+from simulator import QscopeError, Run
+from simulator.engine import fast_loops
 
 FALLING = {
     "epsilon": 1, "epsilon_schedule": "linear", "epsilon_end": 0.1, "epsilon_steps": 300,

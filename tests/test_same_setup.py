@@ -10,9 +10,9 @@ from processes import arguments_of
 
 from simulator import Run
 from simulator.cli import qscope
-from simulator.command_line import command_for
-from simulator.live import opening, steering
-from simulator.live.driver import Driver
+from simulator.run.command_line import command_for
+from simulator.session import opening, steering
+from simulator.session.driver import Driver
 
 SHARED = {
     "epsilon": [0.0, 0.5, 1.0],

@@ -13,12 +13,13 @@ from hypothesis import given
 from hypothesis import strategies as st
 from processes import ROOT, output_of
 
-from simulator import QscopeError, Run, storage
+from simulator import QscopeError, Run
 from simulator.cli import qscope
-from simulator.experiment import read_experiment
-from simulator.migrations import FORMAT
-from simulator.timeline import Timeline
-from simulator.worlds.gridmap import Cell
+from simulator.run.experiment import read_experiment
+from simulator.run.saving import storage
+from simulator.run.saving.migrations import FORMAT
+from simulator.run.timeline import Timeline
+from simulator.worlds.gridworld.gridmap import Cell
 
 TABLES = {"trace_decay": 0.5, "planning_steps": 2}
 CASES = [

@@ -14,12 +14,13 @@ import pytest
 from pygame import Rect
 from window import Window, imitate_screen
 
-from simulator import files
 from simulator.cli import main
-from simulator.ui import desktop, key_names, screen
-from simulator.ui.canvas import Canvas
+from simulator.common import files
+from simulator.ui import desktop
 from simulator.ui.preferences import Preferences
-from simulator.ui.theme import BODY, load_theme
+from simulator.ui.toolkit import key_names, screen
+from simulator.ui.toolkit.canvas import Canvas
+from simulator.ui.toolkit.theme import BODY, load_theme
 from simulator.worlds import WORLDS
 
 SIZE = 1280, 720

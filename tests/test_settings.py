@@ -8,9 +8,9 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from simulator import QscopeError
+from simulator.common.settings import Setting
 from simulator.learners import AGENTS
-from simulator.settings import Setting
-from simulator.setup import set_up
+from simulator.run.setup import set_up
 from simulator.worlds import WORLDS
 
 NUMBER = Setting("number", "Number", 0.5, "", low=-2, high=2)

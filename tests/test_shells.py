@@ -9,10 +9,11 @@ import sys
 import pytest
 from processes import ROOT, home_in, output_of, python
 
-from simulator import Run, shell
+from simulator import Run
 from simulator.cli import main, qscope
-from simulator.command_line import command_for
-from simulator.live.notices import Notices
+from simulator.common import shell
+from simulator.run.command_line import command_for
+from simulator.session.notices import Notices
 
 WINDOWS_PIPE = {"PYTHONIOENCODING": "cp1252", "PYTHONUTF8": "0", "PYTHONPATH": str(ROOT)}
 EACH_COMMAND = """

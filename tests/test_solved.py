@@ -9,11 +9,11 @@ from hypothesis import strategies as st
 from maps import layouts, naive_q
 
 from simulator import Run
-from simulator.estimate import TableEstimate
-from simulator.evaluation import judge
-from simulator.setup import set_up
-from simulator.worlds.gridmap import Cell
-from simulator.worlds.gridworld import Gridworld
+from simulator.evaluation.greedy import judge
+from simulator.learners.estimate import TableEstimate
+from simulator.run.setup import set_up
+from simulator.worlds.gridworld.gridmap import Cell
+from simulator.worlds.gridworld.world import Gridworld
 from simulator.worlds.presets import presets_of
 
 GRIDS = [each.name for each in presets_of("gridworld")]

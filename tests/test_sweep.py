@@ -19,15 +19,15 @@ from processes import ROOT, output_of, until
 from scipy import stats
 
 from simulator import QscopeError, Run
+from simulator.analysis.figures import report_figure
 from simulator.cli import main
-from simulator.figures import report_figure
+from simulator.common.csv_files import write_csv
 from simulator.sweep import Result, engine, plan_sweep, run_sweep, split_values, summarise
 from simulator.sweep.plan import Trial
 from simulator.sweep.report import write_report
 from simulator.sweep.store import Store
 from simulator.sweep.summary import close_up, table
 from simulator.sweep.trial import run_trial
-from simulator.tables import write_csv
 
 
 def plan_of(world="rover", agent=None, settings=None, seeds=2, steps=300, **vary):

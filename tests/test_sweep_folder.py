@@ -67,7 +67,7 @@ def test_a_change_to_the_built_in_code_or_defaults_is_noticed(tmp_path):
     assert was_stored(tmp_path)
     edit(tmp_path / "agents/sarsa.py", "gamma * next_value", "next_value")
     assert not was_stored(tmp_path)
-    edit(tmp_path / "simulator/learners/schedules.py", '"Exploration", 1.0', '"Exploration", 0.9')
+    edit(tmp_path / "simulator/engine/schedules.py", '"Exploration", 1.0', '"Exploration", 0.9')
     assert not was_stored(tmp_path)
     assert len(list(tmp_path.glob("out/trials/*"))) == 3
 

@@ -12,7 +12,7 @@ from test_sweep import rows_of
 
 from simulator import Run
 from simulator.cli import main
-from simulator.history import DISCOUNTED, NEWEST
+from simulator.engine.history import DISCOUNTED, NEWEST
 from simulator.sweep import plan_sweep, report, summarise
 from simulator.sweep.scores import Scorer
 from simulator.sweep.summary import table
@@ -111,7 +111,9 @@ def test_seeds_that_end_no_episode_are_counted_and_flatter_nobody(tmp_path, monk
         ("2", "max_steps = 5000", f"{ended} of 10"),
     ]
     headings = []
-    monkeypatch.setattr("simulator.figures.add_heading", lambda *given: headings.append(given[2]))
+    monkeypatch.setattr(
+        "simulator.analysis.figures.add_heading", lambda *given: headings.append(given[2])
+    )
     report.write_report(tmp_path, plan, results)
     assert f"Mean of {ended} to 10 seeds" in headings[0]
     row = rows_of(tmp_path / "ranking.csv")[1]

@@ -12,8 +12,9 @@ from agents.expected_sarsa import expected_sarsa
 from agents.rule import Transition, Update
 from agents.sarsa import sarsa
 from agents.traces import FAINTEST, MOST_TRACES
-from simulator import LearningStopped, QscopeError, Run, fast_loops
-from simulator.environment import WorldEnv
+from simulator import LearningStopped, QscopeError, Run
+from simulator.engine import fast_loops
+from simulator.gym_env import WorldEnv
 
 TABLES = ("q-learning", "sarsa", "expected-sarsa")
 EVERYTHING = {"trace_decay": 0.8, "planning_steps": 3, "alpha_schedule": "visits", "initial_q": 2}

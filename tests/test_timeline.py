@@ -2,8 +2,9 @@ import numpy as np
 import pytest
 from test_saving import CASES, go_to, meddle, same
 
-from simulator import Run, checkpoints, timeline
-from simulator.timeline import Timeline
+from simulator import Run
+from simulator.run import checkpoints, timeline
+from simulator.run.timeline import Timeline
 
 
 @pytest.fixture(autouse=True)

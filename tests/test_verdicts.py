@@ -12,13 +12,13 @@ import pytest
 from test_saving import description, rewritten
 
 from simulator import Run
-from simulator.evaluation import Verdict
+from simulator.analysis.stall import diagnose
+from simulator.evaluation.exact_solution import Distance, solve
+from simulator.evaluation.greedy import Verdict
+from simulator.evaluation.rollout import Rollout, viewing_rng
 from simulator.learners import AGENTS
-from simulator.live.judge import Judge
-from simulator.notes import notes_of, read_notes
-from simulator.rollout import Rollout, viewing_rng
-from simulator.stall import diagnose
-from simulator.truth import Distance, solve
+from simulator.run.saving.notes import notes_of, read_notes
+from simulator.session.evaluator import Judge
 
 
 class Bench:

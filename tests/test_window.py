@@ -7,10 +7,10 @@ import pytest
 from window import Window
 
 from simulator import Run
-from simulator.live import opening
-from simulator.live.pace import RisingPace, natural_rate
-from simulator.setup import set_up
-from simulator.ui.canvas import Canvas
+from simulator.run.setup import set_up
+from simulator.session import opening
+from simulator.session.pace import RisingPace, natural_rate
+from simulator.ui.toolkit.canvas import Canvas
 
 WORLDS = ["rover", "gridworld", "pendulum", "lander"]
 AGENTS = ["q-learning", "dqn"]
@@ -193,7 +193,7 @@ def test_an_error_in_the_thread_reaches_the_screen(open_window, monkeypatch, cap
 
 def test_without_box2d_the_lander_says_what_to_install(open_window, monkeypatch):
     window = open_window("rover")
-    monkeypatch.setattr("simulator.optional._known", {"Box2D": "the lander needs Box2D"})
+    monkeypatch.setattr("simulator.common.optional._known", {"Box2D": "the lander needs Box2D"})
     window.click("Lander")
     assert "gymnasium[box2d]" in window.text()
     assert window.run.world.kind == "rover"

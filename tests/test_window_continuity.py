@@ -7,7 +7,7 @@ import pytest
 
 from assets import FOLDER
 from simulator import Run
-from simulator.words import brief, fixed
+from simulator.common.words import brief, fixed
 
 LESSONS = sorted((FOLDER / "lessons").glob("*.toml"))
 

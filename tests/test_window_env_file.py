@@ -4,7 +4,7 @@ import pygame
 from numpy.testing import assert_array_equal
 from own_environments import LADDER, RICHER, TALLER, TOP_LINE, TWO, with_line, written
 
-from simulator import watchdog
+from simulator.common import watchdog
 
 
 def table(window):

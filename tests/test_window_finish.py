@@ -11,7 +11,7 @@ from processes import python
 from window import Window
 
 from simulator.ui.preferences import Preferences
-from simulator.ui.theme import load_theme
+from simulator.ui.toolkit.theme import load_theme
 
 
 @pytest.mark.parametrize("seed", [1, 2])

@@ -10,7 +10,7 @@ import pytest
 from environments import Corridor, LockedCorridor, TabledCorridor
 from gymnasium.envs.toy_text import BlackjackEnv
 
-from simulator.ui.painters.gym_camera import camera_of
+from simulator.ui.painters.gym.pictures import camera_of
 from simulator.worlds.gym.known import KNOWN
 
 

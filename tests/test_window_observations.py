@@ -7,8 +7,8 @@ from numpy.testing import assert_array_equal
 from observed import Quiz, Seek
 
 from simulator import Run
-from simulator.slices import slice_through
-from simulator.ui.panels.slice_axes import SliceAxes
+from simulator.evaluation.slices import slice_through
+from simulator.ui.parts.slice_axes import SliceAxes
 
 WIDE = Quiz(spaces.Box(0, 90_000, (1,), int), [7], [80_000])
 BYTES = Quiz(spaces.Box(0, 255, (2,), np.uint8), [3, 40], [5, 41])

@@ -6,7 +6,7 @@ from numpy.testing import assert_array_equal
 from own_rules import Q_LEARNING, TARGET_LINE, UNDISCOUNTED, with_line, written
 
 from simulator import Run
-from simulator.learners.own import OwnLearner
+from simulator.learners.own_rule.learner import OwnLearner
 
 
 @pytest.fixture(autouse=True)

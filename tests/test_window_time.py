@@ -8,9 +8,10 @@ from click.testing import CliRunner
 from processes import arguments_of
 from window import Window
 
-from simulator import Run, folders
+from simulator import Run
 from simulator.cli import qscope
-from simulator.live import editing, opening
+from simulator.run.saving import autosaves
+from simulator.session import editing, opening
 
 
 def learned(open_window, world="gridworld", agent=None, steps=3000, **settings):
@@ -157,7 +158,7 @@ def test_the_last_run_is_offered_at_the_next_launch(open_window):
 
 
 def test_a_home_that_cannot_be_written_is_reported_once(open_window, own_home):
-    folders.autosave_folder().write_text("a file in the way")
+    autosaves.autosave_folder().write_text("a file in the way")
     window = open_window("rover")
     window.press("left")
     window.click("Gridworld")

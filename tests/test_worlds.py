@@ -11,10 +11,10 @@ from numpy.testing import assert_allclose
 from scipy.integrate import solve_ivp
 
 from simulator import QscopeError, Run
-from simulator.environment import WorldEnv
+from simulator.gym_env import WorldEnv
 from simulator.worlds import WORLDS
-from simulator.worlds.gridmap import Cell, GridMap
-from simulator.worlds.gridworld import Gridworld
+from simulator.worlds.gridworld.gridmap import Cell, GridMap
+from simulator.worlds.gridworld.world import Gridworld
 from simulator.worlds.rover import Rover
 
 REGISTERED = [name for name in gymnasium.registry if name.startswith("qscope/")]

@@ -4,11 +4,11 @@ import time
 
 import pygame
 
-from simulator.live import opening
-from simulator.live.session import Session
+from simulator.session import opening
+from simulator.session.session import Session
 from simulator.ui.app import App
-from simulator.ui.canvas import Canvas
 from simulator.ui.panels.stage import painter_of
+from simulator.ui.toolkit.canvas import Canvas
 
 PATIENCE_SECONDS = 180  # enough for a race of two networks on a busy machine
 DRAWN_ONCE = "board", "state", "dials", "learned"  # and then only pasted

@@ -15,8 +15,8 @@ from simulator.cli.solve import solve
 from simulator.cli.sweep import sweep
 from simulator.cli.train import train
 from simulator.cli.window import window
-from simulator.errors import QscopeError, unknown
-from simulator.shell import qscope_command
+from simulator.common.errors import QscopeError, unknown
+from simulator.common.shell import qscope_command
 from simulator.worlds import WORLDS
 
 

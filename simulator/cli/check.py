@@ -10,14 +10,14 @@ from agents.rule import Update
 from simulator.cli.check_environment import check_environment, names_environment
 from simulator.cli.options import json_option, name_value_pairs
 from simulator.cli.output import print_json, print_table
-from simulator.errors import QscopeError
+from simulator.common.errors import QscopeError
+from simulator.common.shell import qscope_command
+from simulator.common.words import MINUS
 from simulator.learners import AGENTS
-from simulator.rules.check import Difference, cases, first_difference
-from simulator.rules.file import read_rule, write_template
-from simulator.rules.loading import load_rule
-from simulator.rules.mistakes import REFERENCES
-from simulator.shell import qscope_command
-from simulator.words import MINUS
+from simulator.learners.own_rule.check import Difference, cases, first_difference
+from simulator.learners.own_rule.file import read_rule, write_template
+from simulator.learners.own_rule.loading import load_rule
+from simulator.learners.own_rule.mistakes import REFERENCES
 
 
 @click.command()

@@ -6,8 +6,8 @@ import textwrap
 import click
 
 from simulator.cli.output import print_json
-from simulator.contract.trial import OLD, check_contract
-from simulator.words import plural
+from simulator.common.words import plural
+from simulator.worlds.gym.contract.trial import OLD, check_contract
 from simulator.worlds.gym.env_file import is_env_file, names_env_file
 from simulator.worlds.gym.origin import PREFIX
 

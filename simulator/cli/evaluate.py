@@ -8,9 +8,9 @@ import numpy as np
 
 from simulator.cli.options import count_option, json_option, seed_option, trust_option
 from simulator.cli.output import print_json, print_table
-from simulator.rollout import Rollout, viewing_rng
-from simulator.run import Run
-from simulator.words import brief
+from simulator.common.words import brief
+from simulator.evaluation.rollout import Rollout, viewing_rng
+from simulator.run.run import Run
 from simulator.worlds.base import LONGEST_TEST, TIMED_OUT
 from simulator.worlds.finite import FiniteWorld
 

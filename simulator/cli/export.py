@@ -8,11 +8,17 @@ from pathlib import Path
 
 import click
 
-from simulator.axis import AXES
+from simulator.analysis.axis import AXES
 from simulator.cli.options import json_option, trust_option
 from simulator.cli.output import print_json
-from simulator.errors import QscopeError
-from simulator.experiment import read_experiment
+from simulator.common.errors import QscopeError
+from simulator.common.files import (
+    check_writable,
+    diverted_note,
+    diverting_if_in_use,
+    keep_earlier,
+    kept_note,
+)
 from simulator.export.kinds import (
     FIGURE,
     TABLE,
@@ -23,13 +29,7 @@ from simulator.export.kinds import (
     kind_for,
 )
 from simulator.export.subject import Subject
-from simulator.files import (
-    check_writable,
-    diverted_note,
-    diverting_if_in_use,
-    keep_earlier,
-    kept_note,
-)
+from simulator.run.experiment import read_experiment
 
 
 @click.command()

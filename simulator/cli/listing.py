@@ -4,9 +4,9 @@ import click
 
 from simulator.cli.options import agent_option, json_option
 from simulator.cli.output import print_json, print_table
+from simulator.common.shell import qscope_command
 from simulator.learners import AGENTS, default_agent
-from simulator.setup import set_up
-from simulator.shell import qscope_command
+from simulator.run.setup import set_up
 from simulator.worlds import WORLDS
 from simulator.worlds.gym.known import KNOWN
 from simulator.worlds.gym.origin import PREFIX

@@ -5,10 +5,10 @@ from typing import Any, TypeVar
 
 import click
 
-from simulator.errors import QscopeError
-from simulator.run import Run
-from simulator.settings import Setting
-from simulator.setup import LARGEST_SEED
+from simulator.common.errors import QscopeError
+from simulator.common.settings import Setting
+from simulator.run.run import Run
+from simulator.run.setup import LARGEST_SEED
 
 Command = TypeVar("Command", bound=Callable[..., Any])
 

@@ -10,7 +10,7 @@ import numpy as np
 from agents.exploration import best_actions
 from agents.planning import TIE_TOLERANCE
 from agents.rule import Array
-from simulator.words import MINUS, decimals_for, fixed
+from simulator.common.words import MINUS, decimals_for, fixed
 from simulator.worlds.finite import FiniteWorld
 
 MOST_ROWS = 200

@@ -4,14 +4,14 @@ import click
 import numpy as np
 
 from agents.rule import Array
-from simulator import truth
 from simulator.cli.options import json_option, set_option
 from simulator.cli.output import json_numbers, print_json, print_q, q_fields
-from simulator.errors import QscopeError
-from simulator.run import tell
-from simulator.setup import set_up
-from simulator.shell import qscope_command
-from simulator.words import brief, plural
+from simulator.common.errors import QscopeError
+from simulator.common.shell import qscope_command
+from simulator.common.words import brief, plural
+from simulator.evaluation import exact_solution as truth
+from simulator.run.run import tell
+from simulator.run.setup import set_up
 from simulator.worlds.finite import FiniteWorld
 
 

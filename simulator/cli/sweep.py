@@ -9,16 +9,16 @@ import click
 
 from simulator.cli.options import agent_option, count_option, json_option, set_option, split_pair
 from simulator.cli.output import print_json, print_table
-from simulator.errors import QscopeError
-from simulator.files import diverted_note, diverting_if_in_use
-from simulator.run import tell
-from simulator.signals import interruption
+from simulator.common.errors import QscopeError
+from simulator.common.files import diverted_note, diverting_if_in_use
+from simulator.common.signals import interruption
+from simulator.common.words import plural
+from simulator.run.run import tell
 from simulator.sweep import Result, SweepPlan, plan_sweep, run_sweep, split_values, summarise
 from simulator.sweep.plan import MOST_COMBINATIONS, MOST_TRIALS, SEEDS, label
 from simulator.sweep.report import ranking_fields, write_report
 from simulator.sweep.store import REPORTS, Store
 from simulator.sweep.summary import HEADER, left_out, table
-from simulator.words import plural
 
 MOST_FAILURES_SHOWN = 5
 

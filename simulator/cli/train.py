@@ -18,8 +18,9 @@ from simulator.cli.options import (
     trust_option,
 )
 from simulator.cli.output import print_json, print_q, print_table, q_fields
-from simulator.errors import QscopeError
-from simulator.files import (
+from simulator.common.chunk_sizer import Stride
+from simulator.common.errors import QscopeError
+from simulator.common.files import (
     check_writable,
     diverted_note,
     diverting_if_in_use,
@@ -27,13 +28,12 @@ from simulator.files import (
     kept_note,
     unused_name,
 )
-from simulator.folders import keep_a_copy
-from simulator.loop import NEVER
-from simulator.run import Run
-from simulator.shell import joined
-from simulator.signals import interruption
-from simulator.storage import SUFFIX, is_saved_run
-from simulator.stride import Stride
+from simulator.common.shell import joined
+from simulator.common.signals import interruption
+from simulator.engine.loop import NEVER
+from simulator.run.run import Run
+from simulator.run.saving.autosaves import keep_a_copy
+from simulator.run.saving.storage import SUFFIX, is_saved_run
 from simulator.worlds.finite import FiniteWorld
 
 # --until-solved gives up after this many times the steps that the world usually needs.

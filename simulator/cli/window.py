@@ -7,10 +7,10 @@ from pathlib import Path
 import click
 
 from simulator.cli.options import agent_option, resumed, seed_option, set_option, trust_option
-from simulator.errors import QscopeError
-from simulator.settings import parse_number
-from simulator.setup import set_up
-from simulator.storage import is_saved_run
+from simulator.common.errors import QscopeError
+from simulator.common.settings import parse_number
+from simulator.run.saving.storage import is_saved_run
+from simulator.run.setup import set_up
 
 
 def _speed(text: str | None) -> float | None:

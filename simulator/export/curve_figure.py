@@ -11,8 +11,8 @@ from matplotlib.axes import Axes
 from matplotlib.ticker import FuncFormatter
 
 from agents.rule import Array
-from simulator.axis import Axis, PlacedMark, axis_of, marks_of_all
-from simulator.curves import (
+from simulator.analysis.axis import Axis, PlacedMark, axis_of, marks_of_all
+from simulator.analysis.curves import (
     DISCOUNTED_RETURN,
     LONG_RUN,
     START_VALUE,
@@ -27,16 +27,16 @@ from simulator.curves import (
     stretches,
     target_of,
 )
-from simulator.experiment import FORK, ORIGINAL
+from simulator.analysis.figures import COLOURS, DIM, INK, add_heading, report_figure, steps_along
+from simulator.common.words import compact
+from simulator.evaluation.exact_solution import solve
 from simulator.export.heading import details_of, racer_names, title_of, world_of
 from simulator.export.kinds import Report
 from simulator.export.subject import Subject
-from simulator.figures import COLOURS, DIM, INK, add_heading, report_figure, steps_along
-from simulator.ghost import Ghost
-from simulator.notes import read_notes
-from simulator.run import Run
-from simulator.truth import solve
-from simulator.words import compact
+from simulator.run.experiment import FORK, ORIGINAL
+from simulator.run.reference_curve import Ghost
+from simulator.run.run import Run
+from simulator.run.saving.notes import read_notes
 from simulator.worlds.finite import FiniteWorld
 
 BLUE, ORANGE, GREEN = COLOURS[:3]

@@ -3,11 +3,11 @@
 import numpy as np
 
 from agents.rule import Array
-from simulator.estimate import Estimate, TableEstimate
-from simulator.rollout import Rollout, viewing_rng
-from simulator.run import Run
-from simulator.slices import Slice, slice_through
-from simulator.words import brief
+from simulator.common.words import brief
+from simulator.evaluation.rollout import Rollout, viewing_rng
+from simulator.evaluation.slices import Slice, slice_through
+from simulator.learners.estimate import Estimate, TableEstimate
+from simulator.run.run import Run
 from simulator.worlds.continuous import ContinuousWorld, changing_first
 
 MOST_LISTED, SOME = 10, 4  # of the numbers that a slice holds still

@@ -2,9 +2,7 @@
 
 import numpy as np
 
-from simulator.export.kinds import Report
-from simulator.export.table import Table
-from simulator.history import (
+from simulator.engine.history import (
     BUCKET_ENDS,
     DISCOUNTED,
     END_STEP,
@@ -14,7 +12,9 @@ from simulator.history import (
     TOTAL,
     Record,
 )
-from simulator.timeline import Timeline
+from simulator.export.kinds import Report
+from simulator.export.table import Table
+from simulator.run.timeline import Timeline
 
 
 def episodes_table(timeline: Timeline, report: Report) -> Table:

@@ -8,7 +8,7 @@ import numpy as np
 from PIL import GifImagePlugin, Image
 
 from agents.rule import Array
-from simulator.files import written_whole
+from simulator.common.files import written_whole
 
 CLEAR = 255  # the palette entry that lets the frame before show through
 EXACT = 128  # the commonest colours stay as they are, or whatever moves would leave streaks

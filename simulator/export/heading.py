@@ -4,10 +4,10 @@ import textwrap
 from collections.abc import Mapping
 from pathlib import PurePath
 
-from simulator.moment import chosen_by_now
-from simulator.race import Side, differences
-from simulator.run import Run
-from simulator.words import plural
+from simulator.analysis.race import Side, differences
+from simulator.common.words import plural
+from simulator.run.run import Run
+from simulator.run.state import chosen_by_now
 
 
 def world_of(run: Run) -> str:

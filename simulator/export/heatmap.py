@@ -8,6 +8,8 @@ from matplotlib.figure import SubFigure
 from matplotlib.patches import Patch
 
 from agents.exploration import best_actions
+from simulator.analysis.figures import COLOURS, DIM, add_heading
+from simulator.evaluation.slices import experienced
 from simulator.export.board_figure import board_panel
 from simulator.export.cut import held_still, usual_slice
 from simulator.export.heading import details_of, title_of
@@ -15,9 +17,7 @@ from simulator.export.kinds import Report
 from simulator.export.panels import Panel, write_panels
 from simulator.export.shades import Shades, hatch, hatch_key
 from simulator.export.subject import Subject
-from simulator.figures import COLOURS, DIM, add_heading
-from simulator.run import Run
-from simulator.slices import experienced
+from simulator.run.run import Run
 from simulator.worlds.continuous import ContinuousWorld
 from simulator.worlds.finite import FiniteWorld
 

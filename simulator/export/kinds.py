@@ -5,7 +5,7 @@ from functools import partial
 from pathlib import Path
 from typing import NamedTuple
 
-from simulator.errors import QscopeError, unknown
+from simulator.common.errors import QscopeError, unknown
 from simulator.export.subject import Subject
 from simulator.learners.base import AgentKind
 from simulator.worlds.base import World

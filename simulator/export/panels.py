@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from matplotlib.figure import SubFigure
 
-from simulator.figures import report_figure
+from simulator.analysis.figures import report_figure
 
 WIDE = 1.5  # pictures of this shape go one above the other
 

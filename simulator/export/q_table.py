@@ -6,14 +6,14 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from agents.rule import Array
-from simulator.estimate import Estimate, TableEstimate
+from simulator.evaluation.exact_solution import optimal_q
 from simulator.export.cut import bin_centres, held_still, usual_slice
 from simulator.export.kinds import Report
 from simulator.export.table import Table
-from simulator.learners.quadratic import QuadraticEstimate
-from simulator.run import Run
-from simulator.timeline import Timeline
-from simulator.truth import optimal_q
+from simulator.learners.estimate import Estimate, TableEstimate
+from simulator.learners.quadratic.learner import QuadraticEstimate
+from simulator.run.run import Run
+from simulator.run.timeline import Timeline
 from simulator.worlds.continuous import ContinuousWorld
 from simulator.worlds.finite import FiniteWorld
 

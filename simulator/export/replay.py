@@ -2,11 +2,11 @@
 
 import time
 
-from simulator.compiler import WORTH_COMPILING
+from simulator.common.chunk_sizer import Stride
+from simulator.engine.compiler import WORTH_COMPILING
 from simulator.export.kinds import Report
-from simulator.run import Run
-from simulator.stride import Stride
-from simulator.timeline import Timeline
+from simulator.run.run import Run
+from simulator.run.timeline import Timeline
 
 STRETCH_SECONDS = 0.1  # between reports
 

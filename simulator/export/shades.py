@@ -9,7 +9,7 @@ from matplotlib.patches import Patch
 from matplotlib.typing import ColorType
 
 from agents.rule import Array
-from simulator.figures import INK, RULE
+from simulator.analysis.figures import INK, RULE
 
 UNKNOWN = "#f1f2f5"
 HATCH = "////"

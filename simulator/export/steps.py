@@ -6,11 +6,11 @@ from typing import Any
 
 import numpy as np
 
-from simulator.errors import LearningStopped
+from simulator.common.errors import LearningStopped
 from simulator.export.kinds import Report
 from simulator.export.replay import Replay
 from simulator.export.table import Table
-from simulator.timeline import Timeline
+from simulator.run.timeline import Timeline
 from simulator.worlds.base import World
 from simulator.worlds.continuous import ContinuousWorld
 

@@ -2,9 +2,9 @@
 
 from typing import NamedTuple
 
-from simulator.ghost import Ghost
-from simulator.run import Run
-from simulator.timeline import Timeline
+from simulator.run.reference_curve import Ghost
+from simulator.run.run import Run
+from simulator.run.timeline import Timeline
 
 
 class Subject(NamedTuple):

@@ -4,11 +4,11 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from pathlib import Path
 from typing import NamedTuple
 
+from simulator.common.csv_files import write_csv
 from simulator.export.heading import racer_names
 from simulator.export.kinds import Report, shared_among
 from simulator.export.subject import Subject, gathered
-from simulator.tables import write_csv
-from simulator.timeline import Timeline
+from simulator.run.timeline import Timeline
 
 
 class Table(NamedTuple):

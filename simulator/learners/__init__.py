@@ -4,24 +4,25 @@ import sys
 
 from numpy.random import Generator
 
-from simulator import optional
-from simulator.errors import QscopeError, unknown
-from simulator.learners import deep_recipes, deep_settings
+from simulator.common import optional
+from simulator.common.errors import QscopeError, unknown
+from simulator.common.settings import Values
 from simulator.learners.base import AgentKind, Learner
-from simulator.learners.own import own_agent
-from simulator.learners.planner import planning_agent
-from simulator.learners.quadratic import QUADRATIC_Q
-from simulator.learners.table_methods import EXPECTED_SARSA, Q_LEARNING, SARSA
-from simulator.learners.tabular import table_agent
-from simulator.rules.file import RuleFile, is_rule, read_rule
-from simulator.settings import Values
+from simulator.learners.dqn import recipes as deep_recipes
+from simulator.learners.dqn import settings as deep_settings
+from simulator.learners.own_rule.file import RuleFile, is_rule, read_rule
+from simulator.learners.own_rule.learner import own_agent
+from simulator.learners.planner.learner import planning_agent
+from simulator.learners.quadratic.learner import QUADRATIC_Q
+from simulator.learners.table.learner import table_agent
+from simulator.learners.table.methods import EXPECTED_SARSA, Q_LEARNING, SARSA
 from simulator.worlds.base import World
 
 
 def _deep_learner(world: World, values: Values, rng: Generator) -> Learner:
     if why := optional.load("torch"):  # only now, since it takes a second
         raise QscopeError(f"dqn cannot run on this computer: {why}")
-    from simulator.learners.deep import DeepLearner
+    from simulator.learners.dqn.learner import DeepLearner
 
     return DeepLearner(world, values, rng)
 

@@ -8,14 +8,14 @@ from typing import Any
 from numpy.random import Generator
 
 from agents.rule import Array
-from simulator import optional
-from simulator.errors import QscopeError
-from simulator.estimate import Estimate
-from simulator.history import History, Progress
-from simulator.inside import Inside
-from simulator.loop import Plan, Stop
-from simulator.settings import Effect, Setting, Values
-from simulator.step import Explanation
+from simulator.common import optional
+from simulator.common.errors import QscopeError
+from simulator.common.settings import Effect, Setting, Values
+from simulator.engine.history import History, Progress
+from simulator.engine.loop import Plan, Stop
+from simulator.explain.step import Explanation
+from simulator.learners.dqn.inside import Inside
+from simulator.learners.estimate import Estimate
 from simulator.worlds.base import Tuning, World
 
 

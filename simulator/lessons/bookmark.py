@@ -3,11 +3,11 @@
 from dataclasses import dataclass, replace
 from typing import Any, NamedTuple, Self
 
-from simulator.errors import QscopeError
+from simulator.common.errors import QscopeError
+from simulator.common.settings import Values
 from simulator.lessons.lesson import Lesson, Page, parse_lesson
-from simulator.live.driver import Driver
-from simulator.live.lane import Lane
-from simulator.settings import Values
+from simulator.session.driver import Driver
+from simulator.session.open_run import Lane
 
 
 class Marked(NamedTuple):

@@ -3,12 +3,12 @@
 import hashlib
 import json
 
-from simulator.learners.schedules import held
+from simulator.engine.schedules import held
 from simulator.lessons.bookmark import Bookmark, Outset
 from simulator.lessons.lesson import Page
-from simulator.live.lane import Lane
-from simulator.moment import Event
-from simulator.run import Run
+from simulator.run.run import Run
+from simulator.run.state import Event
+from simulator.session.open_run import Lane
 
 DOINGS = {
     "act": "chose actions yourself",

@@ -9,18 +9,18 @@ from pathlib import Path
 from typing import Any, get_origin
 
 from assets import FOLDER
-from simulator.errors import QscopeError, unknown
-from simulator.folders import data_folder
+from simulator.common.errors import QscopeError, unknown
+from simulator.common.folders import data_folder
+from simulator.common.settings import parse_all
+from simulator.learners.own_rule.file import RuleFile, is_rule, read_rule
 from simulator.lessons.measures import MEASURES
-from simulator.rules.file import RuleFile, is_rule, read_rule
-from simulator.settings import parse_all
-from simulator.setup import Setup, set_up
-from simulator.trust import code_named
+from simulator.run.saving.trust import code_named
+from simulator.run.setup import Setup, set_up
 from simulator.worlds import WORLDS
-from simulator.worlds.gridworld import Gridworld
+from simulator.worlds.gridworld.mapfile import MAP_DEFAULTS, parse_map
+from simulator.worlds.gridworld.world import Gridworld
 from simulator.worlds.gym.env_file import names_env_file
 from simulator.worlds.gym.origin import KIND, PREFIX
-from simulator.worlds.mapfile import MAP_DEFAULTS, parse_map
 from simulator.worlds.presets import PRESETS
 from simulator.worlds.source import Source, env_source, find_source
 

@@ -5,14 +5,14 @@ from typing import Any
 
 import numpy as np
 
-from simulator import truth
-from simulator.answers import Answer, greedy_path
-from simulator.errors import QscopeError, unknown
-from simulator.estimate import TableEstimate
-from simulator.evaluation import judge
-from simulator.history import DISCOUNTED, LENGTH, SCORE, TOTAL
-from simulator.live.snapshot import RunView
-from simulator.words import brief
+from simulator.common.errors import QscopeError, unknown
+from simulator.common.words import brief
+from simulator.engine.history import DISCOUNTED, LENGTH, SCORE, TOTAL
+from simulator.evaluation import exact_solution as truth
+from simulator.evaluation.answers import Answer, greedy_path
+from simulator.evaluation.greedy import judge
+from simulator.learners.estimate import TableEstimate
+from simulator.session.snapshot import RunView
 from simulator.worlds.finite import FiniteWorld
 
 RECENT_EPISODES = 100

@@ -9,16 +9,16 @@ from dataclasses import replace
 from functools import partial
 from typing import Any
 
-from simulator.errors import QscopeError
+from simulator.common.errors import QscopeError
+from simulator.common.settings import parse_all
+from simulator.common.words import brief
 from simulator.lessons import departures, staging
 from simulator.lessons.bookmark import Bookmark, Marked, carries, put
 from simulator.lessons.lesson import Page
 from simulator.lessons.measures import MEASURES, in_words
-from simulator.live.driver import Driver
-from simulator.live.player import Mode, Stop
-from simulator.live.snapshot import RunView
-from simulator.settings import parse_all
-from simulator.words import brief
+from simulator.session.driver import Driver
+from simulator.session.player import Mode, Stop
+from simulator.session.snapshot import RunView
 
 USUAL_TOLERANCE = 0.02  # of the answer
 

@@ -10,16 +10,16 @@ from typing import Any
 
 import numpy as np
 
-from simulator.errors import QscopeError
+from simulator.common.errors import QscopeError
+from simulator.common.settings import Effect, parse_all
 from simulator.lessons import departures
 from simulator.lessons.bookmark import Bookmark, carries, put, remove
 from simulator.lessons.lesson import Lesson, Page
 from simulator.lessons.measures import would_be_best
-from simulator.live import opening, steering, travel
-from simulator.live.driver import Driver
-from simulator.live.player import Mode
-from simulator.run import Run
-from simulator.settings import Effect, parse_all
+from simulator.run.run import Run
+from simulator.session import opening, steering, travel
+from simulator.session.driver import Driver
+from simulator.session.player import Mode
 
 SLICE_SECONDS = 0.03  # of catching up, after which other commands have their turn
 SLIDER_STOPS = 41

@@ -7,8 +7,8 @@ from concurrent.futures import CancelledError, Future, ThreadPoolExecutor, wait
 from threading import Event
 from typing import Any
 
-from simulator.errors import QscopeError
-from simulator.shell import install_commands, joined
+from simulator.common.errors import QscopeError
+from simulator.common.shell import install_commands, joined
 from simulator.sweep.local import DIED, POLL_SECONDS
 from simulator.sweep.plan import Trial
 from simulator.sweep.trial import Result

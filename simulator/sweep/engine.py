@@ -6,7 +6,7 @@ from functools import partial
 from pathlib import Path
 from threading import Event
 
-from simulator.errors import QscopeError
+from simulator.common.errors import QscopeError
 from simulator.sweep.cluster import on_cluster
 from simulator.sweep.local import on_cores
 from simulator.sweep.plan import SweepPlan

@@ -10,8 +10,8 @@ from importlib import metadata
 from importlib.util import find_spec
 from pathlib import Path
 
-from simulator.rules.file import text_of
-from simulator.setup import Setup
+from simulator.learners.own_rule.file import text_of
+from simulator.run.setup import Setup
 from simulator.worlds.gym.env_file import importing_beside
 from simulator.worlds.gym.origin import Origin, imported_by
 from simulator.worlds.gym.world import GymWorld

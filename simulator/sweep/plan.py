@@ -7,12 +7,12 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any, NamedTuple
 
-from simulator.curves import Measure, breaks, measures
-from simulator.errors import QscopeError
-from simulator.marks import Mark
-from simulator.settings import Effect, Setting, Values
-from simulator.setup import Setup, set_up
-from simulator.words import MINUS
+from simulator.analysis.curves import Measure, breaks, measures
+from simulator.common.errors import QscopeError
+from simulator.common.settings import Effect, Setting, Values
+from simulator.common.words import MINUS
+from simulator.run.marks import Mark
+from simulator.run.setup import Setup, set_up
 from simulator.worlds import WORLDS
 from simulator.worlds.source import Source, WorldName, find_source
 

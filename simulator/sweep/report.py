@@ -7,12 +7,12 @@ from typing import Any
 
 import numpy as np
 
+from simulator.common.csv_files import write_csv
+from simulator.common.words import plural
 from simulator.sweep.plan import SweepPlan, label
 from simulator.sweep.store import REPORTS
 from simulator.sweep.summary import Standing, close_up, left_out, summarise
 from simulator.sweep.trial import Result
-from simulator.tables import write_csv
-from simulator.words import plural
 
 TRIAL_FIELDS = (
     "seed",
@@ -62,7 +62,7 @@ def ranking_fields(standing: Standing) -> dict[str, Any]:
 
 
 def draw_curves(path: Path, plan: SweepPlan, standings: Sequence[Standing]) -> None:
-    from simulator import figures  # matplotlib is slow to load
+    from simulator.analysis import figures
 
     ranked = [each for each in standings if each.rank]
     best, rest = ranked[: len(figures.COLOURS)], ranked[len(figures.COLOURS) :]

@@ -8,8 +8,8 @@ from dataclasses import asdict
 from pathlib import Path
 from typing import Any
 
-from simulator.errors import QscopeError
-from simulator.files import can_write_in, keep_earlier, written_whole
+from simulator.common.errors import QscopeError
+from simulator.common.files import can_write_in, keep_earlier, written_whole
 from simulator.sweep.fingerprint import (
     code_fingerprint,
     digest_of,

@@ -8,10 +8,10 @@ from typing import NamedTuple
 import numpy as np
 
 from agents.rule import Array
-from simulator.curves import close_up as close_range
+from simulator.analysis.curves import close_up as close_range
+from simulator.common.words import decimals_for, fixed, plural
 from simulator.sweep.plan import Combination, SweepPlan, label
 from simulator.sweep.trial import Result
-from simulator.words import decimals_for, fixed, plural
 
 CONFIDENCE = 0.95
 HEADER = ("rank", "combination", "seeds", "whole run", "at the end", "greedy", "solved", "seconds")

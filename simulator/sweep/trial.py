@@ -4,12 +4,12 @@ import time
 from collections.abc import Callable
 from dataclasses import dataclass, field
 
-from simulator.compiler import WORTH_COMPILING
-from simulator.errors import QscopeError
-from simulator.evaluation import judge
-from simulator.history import NEWEST
-from simulator.run import Run
-from simulator.stride import Stride
+from simulator.common.chunk_sizer import Stride
+from simulator.common.errors import QscopeError
+from simulator.engine.compiler import WORTH_COMPILING
+from simulator.engine.history import NEWEST
+from simulator.evaluation.greedy import judge
+from simulator.run.run import Run
 from simulator.sweep.plan import Combination, SweepPlan, Trial
 from simulator.sweep.scores import Scorer
 

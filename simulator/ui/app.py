@@ -8,21 +8,21 @@ from pathlib import Path
 
 import pygame
 
-from simulator.errors import QscopeError
-from simulator.live.beat import FRAME_SECONDS, next_beat
-from simulator.live.session import Session
+from simulator.common.errors import QscopeError
+from simulator.session.frame_clock import FRAME_SECONDS, next_beat
+from simulator.session.session import Session
 from simulator.ui import desktop
-from simulator.ui.canvas import Canvas
 from simulator.ui.context import Context
 from simulator.ui.icon import icon
 from simulator.ui.keys import REPEATING, handle_key, handle_pilot_key
 from simulator.ui.layout import scale_for
-from simulator.ui.lettering import forget_fonts
 from simulator.ui.page import draw_page
 from simulator.ui.panels.file_actions import open_path
 from simulator.ui.preferences import Preferences
-from simulator.ui.screen import KEYS_THAT_CLICK
-from simulator.ui.widgets import Widgets
+from simulator.ui.toolkit.canvas import Canvas
+from simulator.ui.toolkit.lettering import forget_fonts
+from simulator.ui.toolkit.screen import KEYS_THAT_CLICK
+from simulator.ui.toolkit.widgets import Widgets
 
 IDLE_FRAMES = 6  # an untouched window looks for the learner's news only this often
 

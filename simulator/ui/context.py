@@ -9,21 +9,21 @@ from typing import Any, Concatenate, NamedTuple, ParamSpec, Protocol, TypeVar
 
 from pygame import FRect
 
-from simulator.equation import Equation
-from simulator.live import steering
-from simulator.live.driver import Driver
-from simulator.live.jobs import Worker
-from simulator.live.session import Session
-from simulator.live.snapshot import RunView, Snapshot
-from simulator.settings import Values
-from simulator.step import Step
-from simulator.ui.canvas import Canvas
+from simulator.common.settings import Values
+from simulator.explain.equation import Equation
+from simulator.explain.step import Step
+from simulator.session import steering
+from simulator.session.driver import Driver
+from simulator.session.jobs import Worker
+from simulator.session.session import Session
+from simulator.session.snapshot import RunView, Snapshot
 from simulator.ui.places import starting_folder
 from simulator.ui.playback import Playback, Shown
 from simulator.ui.preferences import Preferences
 from simulator.ui.quiz import Quiz
-from simulator.ui.theme import Theme
-from simulator.ui.widgets import Widgets
+from simulator.ui.toolkit.canvas import Canvas
+from simulator.ui.toolkit.theme import Theme
+from simulator.ui.toolkit.widgets import Widgets
 
 Arguments = ParamSpec("Arguments")
 Kept = TypeVar("Kept")

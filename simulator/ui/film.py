@@ -7,18 +7,18 @@ from pathlib import Path
 
 import numpy as np
 
+from simulator.common.words import brief, plural
+from simulator.evaluation.rollout import Rollout, viewing_rng
 from simulator.export.gif import Frame, together, write_gif
 from simulator.export.heading import racer_names, title_of
 from simulator.export.kinds import Report, shared_among
 from simulator.export.replay import Replay
 from simulator.export.subject import Subject, gathered
-from simulator.live.pace import natural_rate
-from simulator.rollout import Rollout, viewing_rng
-from simulator.run import Run
-from simulator.timeline import Timeline
+from simulator.run.run import Run
+from simulator.run.timeline import Timeline
+from simulator.session.pace import natural_rate
 from simulator.ui.off_screen import OffScreenStage, size_for, view_of
 from simulator.ui.playback import REMARK, Shown
-from simulator.words import brief, plural
 from simulator.worlds.continuous import ContinuousWorld
 
 FRAME_SECONDS = 0.04  # a GIF counts in hundredths

@@ -3,8 +3,8 @@
 import pygame
 from pygame import FRect, Surface, Vector2
 
-from simulator.ui.canvas import Canvas
-from simulator.ui.theme import load_theme
+from simulator.ui.toolkit.canvas import Canvas
+from simulator.ui.toolkit.theme import load_theme
 
 PIXELS = 256
 CENTRE, RADIUS = Vector2(30, 30), 18  # of the lens, in a square of 64

@@ -2,13 +2,13 @@
 
 import pygame
 
-from simulator.live import editing, opening, piloting, travel
-from simulator.live.driver import Driver
-from simulator.live.session import Command
+from simulator.session import editing, opening, piloting, travel
+from simulator.session.driver import Driver
+from simulator.session.session import Command
 from simulator.ui.context import Context
 from simulator.ui.dialogs.help import HelpDialog
 from simulator.ui.panels.file_actions import ask_to_open, ask_to_save
-from simulator.ui.screen import ARROW_KEYS, ZOOM_KEYS
+from simulator.ui.toolkit.screen import ARROW_KEYS, ZOOM_KEYS
 
 COMMANDS: dict[int, Command] = {
     pygame.K_SPACE: Driver.toggle,

@@ -4,15 +4,15 @@ import os
 import sys
 from pathlib import Path
 
-from simulator.errors import QscopeError
-from simulator.live import opening
-from simulator.live.driver import Driver
-from simulator.live.notices import Notice
-from simulator.live.session import Session
-from simulator.run import Run
-from simulator.setup import Setup
-from simulator.shell import install_commands
-from simulator.signals import interruption
+from simulator.common.errors import QscopeError
+from simulator.common.shell import install_commands
+from simulator.common.signals import interruption
+from simulator.run.run import Run
+from simulator.run.setup import Setup
+from simulator.session import opening
+from simulator.session.driver import Driver
+from simulator.session.notices import Notice
+from simulator.session.session import Session
 
 # A thread that wants the GIL waits this long for it. Python's 5 ms would be most of a frame.
 # Windows waits in whole milliseconds, so less would be no wait at all, and a core spinning.

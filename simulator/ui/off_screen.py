@@ -7,18 +7,18 @@ import pygame
 from pygame import FRect
 
 from agents.rule import Array
-from simulator.live.jobs import Workers
-from simulator.live.lane import Lane
-from simulator.live.snapshot import RunView
-from simulator.timeline import Timeline
-from simulator.ui.canvas import Canvas, inset
+from simulator.run.timeline import Timeline
+from simulator.session.jobs import Workers
+from simulator.session.open_run import Lane
+from simulator.session.snapshot import RunView
 from simulator.ui.context import Context
-from simulator.ui.heat import colour_bar
 from simulator.ui.painters.continuous import ContinuousPainter
 from simulator.ui.panels.stage import painter_of
 from simulator.ui.playback import Shown
-from simulator.ui.theme import BODY, STRONG, load_theme
-from simulator.ui.widgets import Widgets
+from simulator.ui.toolkit.canvas import Canvas, inset
+from simulator.ui.toolkit.heat import colour_bar
+from simulator.ui.toolkit.theme import BODY, STRONG, load_theme
+from simulator.ui.toolkit.widgets import Widgets
 from simulator.worlds.base import World
 
 WIDTH, HEIGHT = 720, 500  # pixels

@@ -5,24 +5,24 @@ from functools import partial
 
 from pygame import FRect
 
-from simulator.ui.canvas import inset
 from simulator.ui.context import Context
 from simulator.ui.layout import Layout, lay_out
-from simulator.ui.panels.action_bars import draw_action_bars
 from simulator.ui.panels.action_curve import draw_action_curve
+from simulator.ui.panels.badge import verdicts_shown
 from simulator.ui.panels.equation import draw_equation
 from simulator.ui.panels.insets import draw_insets
 from simulator.ui.panels.learning_curve import draw_learning_curve
 from simulator.ui.panels.lesson_card import take_up_lesson
 from simulator.ui.panels.notice import draw_notice
-from simulator.ui.panels.setting_rows import settings_as_shown
 from simulator.ui.panels.sidebar import draw_sidebar
 from simulator.ui.panels.stage import draw_stage, draw_stage_frame, painter_of
 from simulator.ui.panels.top_bar import draw_top_bar
 from simulator.ui.panels.transport import draw_transport
-from simulator.ui.panels.verdict import verdicts_shown
-from simulator.ui.popups import draw_menu, draw_tip
-from simulator.ui.theme import BODY
+from simulator.ui.parts.action_bars import draw_action_bars
+from simulator.ui.parts.setting_rows import settings_as_shown
+from simulator.ui.toolkit.canvas import inset
+from simulator.ui.toolkit.popups import draw_menu, draw_tip
+from simulator.ui.toolkit.theme import BODY
 
 
 def draw_page(context: Context, seconds: float) -> None:

@@ -4,15 +4,15 @@ from dataclasses import replace
 from typing import Any
 
 from agents.rule import Array, Update
-from simulator.equation import Equation
-from simulator.run import Run
-from simulator.settings import Values
-from simulator.setup import set_up
-from simulator.step import Explanation, Move, describe
-from simulator.timeline import Timeline
+from simulator.common.settings import Values
+from simulator.common.words import brief
+from simulator.explain.equation import Equation
+from simulator.explain.step import Explanation, Move, describe
+from simulator.run.run import Run
+from simulator.run.setup import set_up
+from simulator.run.timeline import Timeline
 from simulator.ui.off_screen import OffScreenStage, size_for, view_of
 from simulator.ui.playback import Shown
-from simulator.words import brief
 from simulator.worlds.base import World
 
 NO_UPDATE = Explanation(Update(0, 0, 0, 0, 0), Equation(()), ())

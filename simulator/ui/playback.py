@@ -4,13 +4,13 @@ import time
 from dataclasses import dataclass
 from typing import Any
 
-from simulator.errors import QscopeError
-from simulator.estimate import Estimate
-from simulator.live.pace import natural_rate
-from simulator.live.player import LINGER_SECONDS
-from simulator.live.snapshot import RunView
-from simulator.rollout import Rollout, viewing_rng
-from simulator.step import Step
+from simulator.common.errors import QscopeError
+from simulator.evaluation.rollout import Rollout, viewing_rng
+from simulator.explain.step import Step
+from simulator.learners.estimate import Estimate
+from simulator.session.pace import natural_rate
+from simulator.session.player import LINGER_SECONDS
+from simulator.session.snapshot import RunView
 from simulator.worlds.continuous import ContinuousWorld
 
 HOP_SECONDS = 0.3  # the longest that a move between cells takes

@@ -7,9 +7,9 @@ from pathlib import Path
 
 import platformdirs
 
-from simulator.errors import QscopeError
-from simulator.files import written_whole
-from simulator.ui.theme import Theme, load_theme, mix
+from simulator.common.errors import QscopeError
+from simulator.common.files import written_whole
+from simulator.ui.toolkit.theme import Theme, load_theme, mix
 
 ZOOMS = (0.8, 0.9, 1.0, 1.15, 1.3)
 

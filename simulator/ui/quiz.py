@@ -3,11 +3,11 @@
 import math
 from dataclasses import replace
 
-from simulator.estimate import Estimate
-from simulator.live.snapshot import RunView
-from simulator.settings import Setting
-from simulator.step import Step
-from simulator.words import brief
+from simulator.common.settings import Setting
+from simulator.common.words import brief
+from simulator.explain.step import Step
+from simulator.learners.estimate import Estimate
+from simulator.session.snapshot import RunView
 
 GUESS = Setting("a guess", "", 0.0, "", -1e12, 1e12)
 

@@ -5,16 +5,16 @@ from collections.abc import Callable
 import gymnasium
 from gymnasium.envs.registration import WrapperSpec
 
-from simulator.settings import parse_all
+from simulator.common.settings import parse_all
 from simulator.worlds.base import World, with_defaults
 from simulator.worlds.continuous import ContinuousWorld
-from simulator.worlds.gridworld import Gridworld
+from simulator.worlds.gridworld.world import Gridworld
 from simulator.worlds.gym import gym_world, origin_named
 from simulator.worlds.gym.origin import KIND
-from simulator.worlds.helicopter import Helicopter
-from simulator.worlds.lander import Lander
-from simulator.worlds.linear import Linear
-from simulator.worlds.pendulum import Pendulum
+from simulator.worlds.helicopter.world import Helicopter
+from simulator.worlds.lander.world import Lander
+from simulator.worlds.linear.world import Linear
+from simulator.worlds.pendulum.world import Pendulum
 from simulator.worlds.presets import PRESETS
 from simulator.worlds.rover import Rover
 from simulator.worlds.source import Source, WorldName, find_source
@@ -49,10 +49,10 @@ def make_world(name: WorldName) -> World:
 for _world in WORLDS.values():
     gymnasium.register(
         f"qscope/{_world.__name__}-v0",
-        "simulator.environment:WorldEnv",
+        "simulator.gym_env:WorldEnv",
         kwargs={"kind": _world.kind},
         max_episode_steps=_world.frame_limit if issubclass(_world, ContinuousWorld) else 100,
         additional_wrappers=(
-            WrapperSpec("ChosenLimit", "simulator.environment:with_chosen_limit", {}),
+            WrapperSpec("ChosenLimit", "simulator.gym_env:with_chosen_limit", {}),
         ),
     )

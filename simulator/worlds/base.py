@@ -12,12 +12,12 @@ import numpy as np
 from numpy.random import Generator
 from numpy.typing import NDArray
 
-from simulator.errors import QscopeError, unknown
-from simulator.settings import Effect, Setting, Values, parse_all
-from simulator.words import plural
+from simulator.common.errors import QscopeError, unknown
+from simulator.common.settings import Effect, Setting, Values, parse_all
+from simulator.common.words import plural
 
 if TYPE_CHECKING:
-    from simulator.worlds.gridmap import GridMap
+    from simulator.worlds.gridworld.gridmap import GridMap
 
 Array = NDArray[Any]
 

@@ -8,9 +8,9 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from simulator.errors import QscopeError
-from simulator.settings import Effect, Setting, Values
-from simulator.words import plural
+from simulator.common.errors import QscopeError
+from simulator.common.settings import Effect, Setting, Values
+from simulator.common.words import plural
 from simulator.worlds.base import LONGEST_TEST, Array, World, finite_numbers
 
 HOLD = Setting(

@@ -8,8 +8,8 @@ from typing import Any
 import gymnasium
 import numpy as np
 
-from simulator.errors import QscopeError
-from simulator.settings import Effect, Setting
+from simulator.common.errors import QscopeError
+from simulator.common.settings import Effect, Setting
 from simulator.worlds.base import Array, World
 from simulator.worlds.model import SAMPLING, Model
 

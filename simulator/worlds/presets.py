@@ -3,10 +3,10 @@
 from collections.abc import Callable, Mapping
 from typing import NamedTuple
 
-from simulator.settings import Values
+from simulator.common.settings import Values
 from simulator.worlds.base import Tuning, World
-from simulator.worlds.maze import RandomMaze
-from simulator.worlds.pendulum_swing_up import SwingUp
+from simulator.worlds.gridworld.maze import RandomMaze
+from simulator.worlds.pendulum.swing_up import SwingUp
 
 
 class Preset(NamedTuple):

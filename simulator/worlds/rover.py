@@ -5,8 +5,8 @@ from dataclasses import replace
 
 import numpy as np
 
-from simulator.settings import Effect, Setting, Values
-from simulator.words import share_of_moves
+from simulator.common.settings import Effect, Setting, Values
+from simulator.common.words import share_of_moves
 from simulator.worlds.base import GAMMA, MAX_STEPS, Action, Outcome, Tuning
 from simulator.worlds.finite import RANDOM_STARTS, REWARD_ON, STEP_REWARD, FiniteWorld
 

@@ -7,8 +7,8 @@ import math
 from collections.abc import Sequence
 from typing import Any
 
-from simulator.errors import QscopeError, require
-from simulator.settings import Values
+from simulator.common.errors import QscopeError, require
+from simulator.common.settings import Values
 from simulator.worlds.base import World
 from simulator.worlds.continuous import Axis, ContinuousWorld
 from simulator.worlds.gym.axes import declared_axes

@@ -9,13 +9,13 @@ from typing import Any, NamedTuple, Self
 import gymnasium
 
 from assets import FOLDER
-from simulator.errors import QscopeError, unknown
-from simulator.settings import Values
-from simulator.worlds.gridmap import GridMap
-from simulator.worlds.gridworld import Gridworld
+from simulator.common.errors import QscopeError, unknown
+from simulator.common.settings import Values
+from simulator.worlds.gridworld.gridmap import GridMap
+from simulator.worlds.gridworld.mapfile import MAP_DEFAULTS, map_text, read_map, saved_layout
+from simulator.worlds.gridworld.world import Gridworld
 from simulator.worlds.gym.env_file import names_env_file, read_env_file
 from simulator.worlds.gym.origin import KIND, PREFIX, Env, Handed, Origin, id_in
-from simulator.worlds.mapfile import MAP_DEFAULTS, map_text, read_map, saved_layout
 from simulator.worlds.presets import ALIASES, PRESETS, kind_of
 
 

@@ -4,10 +4,10 @@ from abc import ABC, abstractmethod
 
 from pygame import FRect
 
-from simulator.ui.canvas import Point, inset
 from simulator.ui.context import Context
-from simulator.ui.screen import Spot
-from simulator.ui.theme import STRONG
+from simulator.ui.toolkit.canvas import Point, inset
+from simulator.ui.toolkit.screen import Spot
+from simulator.ui.toolkit.theme import STRONG
 
 
 class Dialog(ABC):

@@ -7,17 +7,17 @@ from pathlib import Path
 
 from pygame import FRect
 
-from simulator.errors import QscopeError
-from simulator.files import check_name
-from simulator.folders import autosave_folder, autosaves
-from simulator.storage import is_saved_run, summary
-from simulator.ui.canvas import inset
+from simulator.common.errors import QscopeError
+from simulator.common.files import check_name
+from simulator.run.saving.autosaves import autosave_folder, autosaves
+from simulator.run.saving.storage import is_saved_run, summary
 from simulator.ui.context import Context
 from simulator.ui.dialogs.base import Dialog
 from simulator.ui.places import is_hidden, places
-from simulator.ui.screen import Spot
-from simulator.ui.theme import BODY, LABEL, SMALL
-from simulator.ui.widgets import Choice
+from simulator.ui.toolkit.canvas import inset
+from simulator.ui.toolkit.screen import Spot
+from simulator.ui.toolkit.theme import BODY, LABEL, SMALL
+from simulator.ui.toolkit.widgets import Choice
 
 ROW = 28
 MOST_SUMMARIES = 300

@@ -5,13 +5,13 @@ from pathlib import Path
 
 from pygame import FRect
 
-from simulator.errors import QscopeError
-from simulator.live import opening
+from simulator.common.errors import QscopeError
+from simulator.session import opening
 from simulator.ui.context import Context
 from simulator.ui.dialogs.base import Dialog
 from simulator.ui.dialogs.files import FileDialog
-from simulator.ui.screen import Spot
-from simulator.ui.theme import BODY, LABEL, SMALL
+from simulator.ui.toolkit.screen import Spot
+from simulator.ui.toolkit.theme import BODY, LABEL, SMALL
 from simulator.worlds.gym.env_file import names_env_file
 from simulator.worlds.gym.known import KNOWN
 from simulator.worlds.gym.origin import PREFIX

@@ -4,12 +4,12 @@ from functools import partial
 
 from pygame import FRect
 
-from simulator.ui.canvas import inset
 from simulator.ui.context import Context
 from simulator.ui.dialogs.base import Dialog
-from simulator.ui.key_names import local_keys
-from simulator.ui.theme import BODY, LABEL
-from simulator.ui.widgets import Choice
+from simulator.ui.toolkit.canvas import inset
+from simulator.ui.toolkit.key_names import local_keys
+from simulator.ui.toolkit.theme import BODY, LABEL
+from simulator.ui.toolkit.widgets import Choice
 
 PAGES = {
     "Keys": (

@@ -8,22 +8,22 @@ from typing import Any
 import numpy as np
 from pygame import FRect
 
-from simulator.axis import Axis
-from simulator.errors import QscopeError
+from simulator.analysis.axis import Axis
+from simulator.common.errors import QscopeError
+from simulator.common.settings import Setting
 from simulator.learners import AGENTS
-from simulator.live.sweeping import Sweep
-from simulator.settings import Setting
+from simulator.session.sweeping import Sweep
 from simulator.sweep import Standing, plan_sweep, split_values
 from simulator.sweep.plan import EPISODES, SEEDS, STEPS
 from simulator.sweep.summary import HEADER, close_up, left_out, table
-from simulator.ui.canvas import inset
 from simulator.ui.context import Context
 from simulator.ui.dialogs.base import Dialog
 from simulator.ui.dialogs.files import FileDialog
-from simulator.ui.heat import Scale, round_range
-from simulator.ui.plot import Plot
-from simulator.ui.theme import BODY, INK, SERIES, SMALL, SMALL_NUMBER, Colour
-from simulator.ui.widgets import Choice
+from simulator.ui.toolkit.canvas import inset
+from simulator.ui.toolkit.heat import Scale, round_range
+from simulator.ui.toolkit.plot import Plot
+from simulator.ui.toolkit.theme import BODY, INK, SERIES, SMALL, SMALL_NUMBER, Colour
+from simulator.ui.toolkit.widgets import Choice
 from simulator.worlds.gym.arguments import Argument
 
 NOTHING = "nothing else"

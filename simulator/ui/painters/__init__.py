@@ -4,12 +4,12 @@ from collections.abc import Callable
 
 from simulator.ui.context import Context
 from simulator.ui.painters.base import Painter
-from simulator.ui.painters.grid import GridPainter
-from simulator.ui.painters.gym_stepped import SteppedGymPainter
-from simulator.ui.painters.gym_tabled import TabledGymPainter
-from simulator.ui.painters.helicopter import HelicopterPainter
+from simulator.ui.painters.gridworld.painter import GridPainter
+from simulator.ui.painters.gym.stepped import SteppedGymPainter
+from simulator.ui.painters.gym.tabled import TabledGymPainter
+from simulator.ui.painters.helicopter.painter import HelicopterPainter
 from simulator.ui.painters.lander import LanderPainter
-from simulator.ui.painters.linear import LinearPainter
+from simulator.ui.painters.linear.painter import LinearPainter
 from simulator.ui.painters.pendulum import PendulumPainter
 from simulator.ui.painters.rover import RoverPainter
 

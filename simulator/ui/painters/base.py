@@ -8,9 +8,9 @@ from typing import Any, TypeVar
 from pygame import FRect, Surface
 
 from simulator.ui.context import Context
-from simulator.ui.heat import Scale
-from simulator.ui.screen import Spot
-from simulator.ui.theme import Theme
+from simulator.ui.toolkit.heat import Scale
+from simulator.ui.toolkit.screen import Spot
+from simulator.ui.toolkit.theme import Theme
 
 STRIP = 42
 Made = TypeVar("Made")

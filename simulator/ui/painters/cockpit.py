@@ -5,13 +5,13 @@ from dataclasses import replace
 import numpy as np
 from pygame import FRect
 
-from simulator.live import piloting
-from simulator.live.snapshot import Pilot
+from simulator.common.words import fixed
+from simulator.session import piloting
+from simulator.session.snapshot import Pilot
 from simulator.ui.context import Context
-from simulator.ui.panels.action_bars import key_sign
-from simulator.ui.theme import LABEL, SMALL, STRONG
-from simulator.ui.widgets import Choice
-from simulator.words import fixed
+from simulator.ui.parts.action_bars import key_sign
+from simulator.ui.toolkit.theme import LABEL, SMALL, STRONG
+from simulator.ui.toolkit.widgets import Choice
 
 PACES = {"Real time": 1, "½": 2, "¼": 4}
 MEAN_OF = 5

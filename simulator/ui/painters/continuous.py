@@ -8,20 +8,20 @@ import numpy as np
 from pygame import FRect
 
 from agents.rule import Array
-from simulator.curves import SCORE_ABOUT
-from simulator.inside import Inside
-from simulator.live import piloting
-from simulator.ui.canvas import Point, inset
+from simulator.analysis.curves import SCORE_ABOUT
+from simulator.common.words import brief, fixed
+from simulator.learners.dqn.inside import Inside
+from simulator.session import piloting
 from simulator.ui.context import Context
 from simulator.ui.painters.base import STRIP, Painter
 from simulator.ui.painters.cockpit import draw_advice, draw_cockpit
 from simulator.ui.painters.replay_points import REPLAY, REPLAY_VIEW, ReplayPoints
 from simulator.ui.painters.state_strip import state_strip
-from simulator.ui.panels.slice_axes import SliceAxes
-from simulator.ui.panels.slice_sheet import draw_sheet, draw_sheet_strip, sheet_caption
-from simulator.ui.screen import Spot, on_arrows
-from simulator.ui.theme import INK, NUMBER, SMALL, STRONG, rgb
-from simulator.words import brief, fixed
+from simulator.ui.parts.slice_axes import SliceAxes
+from simulator.ui.parts.slice_sheet import draw_sheet, draw_sheet_strip, sheet_caption
+from simulator.ui.toolkit.canvas import Point, inset
+from simulator.ui.toolkit.screen import Spot, on_arrows
+from simulator.ui.toolkit.theme import INK, NUMBER, SMALL, STRONG, rgb
 from simulator.worlds.continuous import ContinuousWorld
 
 # Scenes keep their own colours under every theme.

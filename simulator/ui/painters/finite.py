@@ -8,23 +8,23 @@ import numpy as np
 from pygame import FRect
 
 from agents.rule import Array
-from simulator.answers import Answer, Path, greedy_path
-from simulator.estimate import TableEstimate
-from simulator.inside import Inside
-from simulator.live.driver import Driver
-from simulator.truth import Truth
-from simulator.ui.canvas import Point, between, eased, inset
+from simulator.common.words import brief, compact, decimals_for, fixed, plural
+from simulator.evaluation.answers import Answer, Path, greedy_path
+from simulator.evaluation.exact_solution import Truth
+from simulator.learners.dqn.inside import Inside
+from simulator.learners.estimate import TableEstimate
+from simulator.session.driver import Driver
 from simulator.ui.context import Context
-from simulator.ui.heat import LogScale, Scale, SteadyRange
 from simulator.ui.painters import readings
 from simulator.ui.painters.base import STRIP, Painter
 from simulator.ui.painters.question import PAINTED, POLICY_HELP, Question
 from simulator.ui.painters.readings import EXACT, VIEWS, Reading
 from simulator.ui.painters.replay_points import REPLAY, REPLAY_VIEW, ReplayPoints
 from simulator.ui.quiz import GUESS, feedback
-from simulator.ui.screen import Spot
-from simulator.ui.theme import Colour
-from simulator.words import brief, compact, decimals_for, fixed, plural
+from simulator.ui.toolkit.canvas import Point, between, eased, inset
+from simulator.ui.toolkit.heat import LogScale, Scale, SteadyRange
+from simulator.ui.toolkit.screen import Spot
+from simulator.ui.toolkit.theme import Colour
 from simulator.worlds.finite import FiniteWorld
 
 RESTART_SECONDS = 0.5

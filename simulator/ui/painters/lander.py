@@ -7,14 +7,14 @@ from functools import partial
 import numpy as np
 from pygame import FRect
 
-from simulator.slices import experienced, slice_through
-from simulator.ui.canvas import Canvas, Point, between
-from simulator.ui.heat import SteadyRange, veiled
+from simulator.common.words import fixed
+from simulator.evaluation.slices import experienced, slice_through
 from simulator.ui.painters.continuous import BAD, DIM, GOOD, LIGHT, ContinuousPainter
 from simulator.ui.painters.scenery import gradient, stars
-from simulator.ui.theme import INK, LABEL, SMALL, WHITE, load_theme, mix, rgb
-from simulator.words import fixed
-from simulator.worlds.lander_flight import (
+from simulator.ui.toolkit.canvas import Canvas, Point, between
+from simulator.ui.toolkit.heat import SteadyRange, veiled
+from simulator.ui.toolkit.theme import INK, LABEL, SMALL, WHITE, load_theme, mix, rgb
+from simulator.worlds.lander.flight import (
     HEIGHT,
     LEFT,
     MAIN,

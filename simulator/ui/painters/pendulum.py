@@ -6,14 +6,14 @@ from functools import partial
 import numpy as np
 from pygame import FRect, Surface
 
-from simulator.ui.canvas import Point, between
+from simulator.common.words import brief, fixed
 from simulator.ui.painters.continuous import BAD, DIM, GOOD, LIGHT, ContinuousPainter
 from simulator.ui.painters.scenery import gradient
-from simulator.ui.theme import INK, LABEL, SMALL, SMALL_NUMBER, WHITE, mix, rgb
-from simulator.words import brief, fixed
+from simulator.ui.toolkit.canvas import Point, between
+from simulator.ui.toolkit.theme import INK, LABEL, SMALL, SMALL_NUMBER, WHITE, mix, rgb
 from simulator.worlds.base import TIMED_OUT
-from simulator.worlds.pendulum import Pendulum
-from simulator.worlds.pendulum_motion import TRACK, Cart
+from simulator.worlds.pendulum.motion import TRACK, Cart
+from simulator.worlds.pendulum.world import Pendulum
 
 WALL, GRID, FLOOR, RAIL = map(rgb, ("#182233", "#1f2b40", "#10151f", "#55617a"))
 CART, BOB, FORCE = map(rgb, ("#6ea8ff", "#ffd166", "#f28e3c"))

@@ -9,10 +9,10 @@ from pygame import FRect
 
 from agents.exploration import action_probabilities
 from agents.rule import Array
-from simulator.answers import Answer, answer
+from simulator.evaluation.answers import Answer, answer
 from simulator.ui.context import Context
-from simulator.ui.theme import NUMBER, SMALL
-from simulator.ui.widgets import Choice
+from simulator.ui.toolkit.theme import NUMBER, SMALL
+from simulator.ui.toolkit.widgets import Choice
 from simulator.worlds.finite import FiniteWorld
 
 BEST, UNIFORM, AGENT, PAINTED = POLICIES = (

@@ -8,9 +8,9 @@ import numpy as np
 
 from agents.exploration import best_values
 from agents.rule import Array
-from simulator.answers import Answer
-from simulator.live.snapshot import RunView
-from simulator.truth import Distance
+from simulator.evaluation.answers import Answer
+from simulator.evaluation.exact_solution import Distance
+from simulator.session.snapshot import RunView
 from simulator.worlds.finite import FiniteWorld
 
 

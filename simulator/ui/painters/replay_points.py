@@ -8,14 +8,14 @@ import numpy as np
 from pygame import FRect, Surface
 
 from agents.rule import Array
-from simulator.inside import Inside
-from simulator.ui.canvas import Point
+from simulator.learners.dqn.inside import Inside
 from simulator.ui.context import Picked
-from simulator.ui.heat import Scale, SteadyRange
 from simulator.ui.painters.base import Painter
-from simulator.ui.screen import Spot, on_arrows
-from simulator.ui.theme import SMALL, mix
-from simulator.ui.widgets import Choice
+from simulator.ui.toolkit.canvas import Point
+from simulator.ui.toolkit.heat import Scale, SteadyRange
+from simulator.ui.toolkit.screen import Spot, on_arrows
+from simulator.ui.toolkit.theme import SMALL, mix
+from simulator.ui.toolkit.widgets import Choice
 
 REPLAY = "Replay"
 REPLAY_VIEW = {REPLAY: "The steps that the agent remembers, and the batch that it last trained on."}

@@ -7,15 +7,16 @@ import numpy as np
 import pygame
 from pygame import FRect, Surface
 
-from simulator.live.driver import Driver
-from simulator.ui.canvas import Canvas, Point, inset
+from simulator.common.words import brief, compact, fixed
+from simulator.session.driver import Driver
 from simulator.ui.painters.finite import FinitePainter
 from simulator.ui.painters.readings import Reading
 from simulator.ui.painters.scenery import gradient, ridge, stars
-from simulator.ui.panels.return_sum import draw_return
-from simulator.ui.panels.setting_rows import type_setting
-from simulator.ui.screen import Spot
-from simulator.ui.theme import (
+from simulator.ui.parts.return_sum import draw_return
+from simulator.ui.parts.setting_rows import type_setting
+from simulator.ui.toolkit.canvas import Canvas, Point, inset
+from simulator.ui.toolkit.screen import Spot
+from simulator.ui.toolkit.theme import (
     BOLD_NUMBER,
     INK,
     LABEL,
@@ -27,7 +28,6 @@ from simulator.ui.theme import (
     readable_on,
     rgb,
 )
-from simulator.words import brief, compact, fixed
 
 SIDES = ((-1.0, 0.0), (1.0, 0.0))
 SUM_HEIGHT, CARDS_HEIGHT = 58, 104

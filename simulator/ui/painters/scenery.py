@@ -5,8 +5,8 @@ from collections.abc import Sequence
 import numpy as np
 from pygame import FRect
 
-from simulator.ui.canvas import Canvas, Point
-from simulator.ui.theme import WHITE, Colour, mix, rgb
+from simulator.ui.toolkit.canvas import Canvas, Point
+from simulator.ui.toolkit.theme import WHITE, Colour, mix, rgb
 
 
 def gradient(canvas: Canvas, rect: FRect, codes: Sequence[str]) -> None:

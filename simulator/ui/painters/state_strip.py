@@ -4,9 +4,9 @@ import math
 from collections.abc import Sequence
 
 from agents.rule import Array
-from simulator.ui.canvas import Canvas
-from simulator.ui.theme import INK, NUMBER, SMALL, Colour
-from simulator.words import fixed
+from simulator.common.words import fixed
+from simulator.ui.toolkit.canvas import Canvas
+from simulator.ui.toolkit.theme import INK, NUMBER, SMALL, Colour
 from simulator.worlds.continuous import Axis
 
 MOST_ROWS, ROW, MARGIN = 3, 19, 16

@@ -3,16 +3,16 @@
 import numpy as np
 from pygame import FRect
 
-from simulator.live.driver import Driver
-from simulator.rollout import viewing_rng
-from simulator.ui.canvas import Point, inset
+from simulator.common.words import brief, fixed
+from simulator.evaluation.rollout import viewing_rng
+from simulator.session.driver import Driver
 from simulator.ui.context import Context
-from simulator.ui.heat import round_range
-from simulator.ui.panels.action_bars import key_sign
-from simulator.ui.plot import TICK
-from simulator.ui.screen import Spot
-from simulator.ui.theme import SMALL
-from simulator.words import brief, fixed
+from simulator.ui.parts.action_bars import key_sign
+from simulator.ui.toolkit.canvas import Point, inset
+from simulator.ui.toolkit.heat import round_range
+from simulator.ui.toolkit.plot import TICK
+from simulator.ui.toolkit.screen import Spot
+from simulator.ui.toolkit.theme import SMALL
 
 POINTS = 41
 REACH = 1.5  # times the range of random moves

@@ -5,10 +5,10 @@ from typing import Any
 
 from pygame import FRect
 
-from simulator.live import opening
+from simulator.session import opening
 from simulator.ui.context import Context
-from simulator.ui.screen import Spot
-from simulator.ui.theme import LABEL
+from simulator.ui.toolkit.screen import Spot
+from simulator.ui.toolkit.theme import LABEL
 from simulator.worlds.gym.arguments import Argument
 
 FIELD = 110

@@ -7,17 +7,17 @@ import numpy as np
 from pygame import FRect
 
 from agents.rule import Array
-from simulator.estimate import TableEstimate
-from simulator.history import ENDING
-from simulator.inside import LOSS, STEP
-from simulator.ui.canvas import inset
+from simulator.common.words import brief, compact, decimals_for, fixed
+from simulator.engine.history import ENDING
+from simulator.learners.dqn.inside import LOSS, STEP
+from simulator.learners.estimate import TableEstimate
 from simulator.ui.context import Context
-from simulator.ui.heat import LogScale, Scale, SteadyRange, colour_bar
-from simulator.ui.panels.charts import draw_legend, plot_over_run, span_of_steps
-from simulator.ui.panels.slice_maps import SliceMaps
-from simulator.ui.plot import NOTE
-from simulator.ui.theme import SMALL, SMALL_NUMBER, Colour, mix
-from simulator.words import brief, compact, decimals_for, fixed
+from simulator.ui.parts.charts import draw_legend, plot_over_run, span_of_steps
+from simulator.ui.parts.slice_maps import SliceMaps
+from simulator.ui.toolkit.canvas import inset
+from simulator.ui.toolkit.heat import LogScale, Scale, SteadyRange, colour_bar
+from simulator.ui.toolkit.plot import NOTE
+from simulator.ui.toolkit.theme import SMALL, SMALL_NUMBER, Colour, mix
 from simulator.worlds.base import TIMED_OUT
 
 RECENT_EPISODES = 100

@@ -3,14 +3,14 @@
 import numpy as np
 from pygame import FRect
 
-from simulator.live import steering
-from simulator.ui.canvas import inset
+from simulator.common.words import brief
+from simulator.session import steering
 from simulator.ui.context import Context
-from simulator.ui.heat import SteadyRange
-from simulator.ui.panels.charts import plot_over_run, span_of_steps
-from simulator.ui.screen import Spot
-from simulator.ui.theme import SMALL
-from simulator.words import brief
+from simulator.ui.parts.charts import plot_over_run, span_of_steps
+from simulator.ui.toolkit.canvas import inset
+from simulator.ui.toolkit.heat import SteadyRange
+from simulator.ui.toolkit.screen import Spot
+from simulator.ui.toolkit.theme import SMALL
 
 
 def draw_distance(context: Context, rect: FRect) -> str:

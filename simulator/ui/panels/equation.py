@@ -2,14 +2,14 @@
 
 from pygame import FRect
 
-from simulator.equation import Equation, Line, Term
-from simulator.live.driver import Driver
-from simulator.ui.canvas import Canvas, Point
+from simulator.common.words import fixed
+from simulator.explain.equation import Equation, Line, Term
+from simulator.session.driver import Driver
 from simulator.ui.context import Context
 from simulator.ui.quiz import GUESS, begins_a_number, feedback
-from simulator.ui.screen import Spot
-from simulator.ui.theme import BODY, NUMBER, SMALL, Colour, Theme
-from simulator.words import fixed
+from simulator.ui.toolkit.canvas import Canvas, Point
+from simulator.ui.toolkit.screen import Spot
+from simulator.ui.toolkit.theme import BODY, NUMBER, SMALL, Colour, Theme
 
 LARGEST_TYPE = 21
 HELP = {

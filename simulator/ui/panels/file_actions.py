@@ -6,19 +6,19 @@ from pathlib import Path
 
 import pygame
 
-from simulator.command_line import command_for
-from simulator.errors import QscopeError
+from simulator.common.errors import QscopeError
 from simulator.export.kinds import KINDS
 from simulator.lessons import lesson
-from simulator.live import exporting, opening
-from simulator.live.driver import Driver
-from simulator.storage import SUFFIX
+from simulator.run.command_line import command_for
+from simulator.run.saving.storage import SUFFIX
+from simulator.session import exporting, opening
+from simulator.session.driver import Driver
 from simulator.ui.context import Context
 from simulator.ui.dialogs.files import FileDialog
-from simulator.ui.panels.charts import CurveOptions
 from simulator.ui.panels.lesson_card import open_lesson
-from simulator.ui.widgets import Choice
-from simulator.worlds.mapfile import MAP_SUFFIXES
+from simulator.ui.parts.charts import CurveOptions
+from simulator.ui.toolkit.widgets import Choice
+from simulator.worlds.gridworld.mapfile import MAP_SUFFIXES
 
 OPENS = (SUFFIX, lesson.SUFFIX, *MAP_SUFFIXES, ".py")
 

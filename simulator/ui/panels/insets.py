@@ -7,18 +7,18 @@ from typing import NamedTuple
 
 from pygame import FRect
 
-from simulator.curves import EPISODE_LENGTH
-from simulator.inside import LOSS, MEAN_Q
-from simulator.live.snapshot import RunView
-from simulator.ui.canvas import inset
+from simulator.analysis.curves import EPISODE_LENGTH
+from simulator.learners.dqn.inside import LOSS, MEAN_Q
+from simulator.session.snapshot import RunView
 from simulator.ui.context import Context
 from simulator.ui.panels import diagnostics
 from simulator.ui.panels.distance import draw_distance
 from simulator.ui.panels.learning_curve import draw_measure
-from simulator.ui.panels.policy_error import draw_policy_error
-from simulator.ui.panels.slice_maps import POLICY, VALUE, draw_one_slice
-from simulator.ui.theme import HEADING, NUMBER
-from simulator.ui.widgets import Choice
+from simulator.ui.parts.policy_error import draw_policy_error
+from simulator.ui.parts.slice_maps import POLICY, VALUE, draw_one_slice
+from simulator.ui.toolkit.canvas import inset
+from simulator.ui.toolkit.theme import HEADING, NUMBER
+from simulator.ui.toolkit.widgets import Choice
 from simulator.worlds.continuous import ContinuousWorld
 from simulator.worlds.finite import FiniteWorld
 

@@ -6,8 +6,8 @@ from typing import NamedTuple
 import numpy as np
 from pygame import FRect
 
-from simulator.axis import Axis, axis_of, marks_of_all
-from simulator.curves import (
+from simulator.analysis.axis import Axis, axis_of, marks_of_all
+from simulator.analysis.curves import (
     Measure,
     Stretch,
     breaks,
@@ -19,18 +19,18 @@ from simulator.curves import (
     stretches,
     target_of,
 )
-from simulator.history import Record
-from simulator.live import travel
-from simulator.marks import Mark
-from simulator.ui.canvas import Point, inset
+from simulator.common.words import brief, plural
+from simulator.engine.history import Record
+from simulator.run.marks import Mark
+from simulator.session import travel
 from simulator.ui.context import Context
-from simulator.ui.heat import SteadyRange
-from simulator.ui.panels.charts import SPANS, CurveOptions, Extent, draw_legend, extent_of
-from simulator.ui.plot import NOTE, Plot
-from simulator.ui.screen import Spot, on_arrows
-from simulator.ui.theme import HEADING, NUMBER, Colour, mix
-from simulator.ui.widgets import Choice
-from simulator.words import brief, plural
+from simulator.ui.parts.charts import SPANS, CurveOptions, Extent, draw_legend, extent_of
+from simulator.ui.toolkit.canvas import Point, inset
+from simulator.ui.toolkit.heat import SteadyRange
+from simulator.ui.toolkit.plot import NOTE, Plot
+from simulator.ui.toolkit.screen import Spot, on_arrows
+from simulator.ui.toolkit.theme import HEADING, NUMBER, Colour, mix
+from simulator.ui.toolkit.widgets import Choice
 
 ARROW_KEY_MOVE, NEAR = 12, 20  # layout units
 

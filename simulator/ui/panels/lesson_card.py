@@ -6,16 +6,16 @@ from pathlib import Path
 
 from pygame import FRect
 
-from simulator.errors import QscopeError
+from simulator.common.errors import QscopeError
+from simulator.common.settings import Values
 from simulator.lessons.bookmark import Bookmark, Marked
 from simulator.lessons.lesson import read_lesson, with_its_files
-from simulator.live.driver import Driver
-from simulator.settings import Values
-from simulator.ui.canvas import inset
+from simulator.session.driver import Driver
 from simulator.ui.context import Context
-from simulator.ui.lesson_guide import LessonGuide
+from simulator.ui.panels.lesson_guide import LessonGuide
 from simulator.ui.quiz import GUESS, begins_a_number
-from simulator.ui.theme import BODY, HEADING, LABEL, STRONG, Colour, Style
+from simulator.ui.toolkit.canvas import inset
+from simulator.ui.toolkit.theme import BODY, HEADING, LABEL, STRONG, Colour, Style
 
 
 def open_lesson(context: Context, path: Path, trust: bool = False) -> None:

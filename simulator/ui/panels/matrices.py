@@ -5,13 +5,13 @@ from collections.abc import Sequence
 import pygame
 from pygame import FRect
 
-from simulator.settings import Setting
-from simulator.ui.canvas import Point
+from simulator.common.settings import Setting
+from simulator.common.words import brief
 from simulator.ui.context import Context
-from simulator.ui.panels.setting_rows import type_setting
-from simulator.ui.screen import Spot
-from simulator.ui.theme import LABEL, NUMBER
-from simulator.words import brief
+from simulator.ui.parts.setting_rows import type_setting
+from simulator.ui.toolkit.canvas import Point
+from simulator.ui.toolkit.screen import Spot
+from simulator.ui.toolkit.theme import LABEL, NUMBER
 
 CELL = 54, 26
 NAME, GAP = 20, 22

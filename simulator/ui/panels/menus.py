@@ -3,15 +3,15 @@
 from collections.abc import Callable
 from functools import partial
 
-from simulator.errors import QscopeError
+from simulator.common.errors import QscopeError
 from simulator.lessons.lesson import lesson_files, read_lesson
-from simulator.live import opening, travel
+from simulator.session import opening, travel
 from simulator.ui.context import Context
 from simulator.ui.dialogs.sweep import SweepDialog
-from simulator.ui.key_names import local_keys
 from simulator.ui.panels.file_actions import ask_to_open, ask_to_save, export_choices
 from simulator.ui.panels.lesson_card import open_lesson
-from simulator.ui.widgets import Choice
+from simulator.ui.toolkit.key_names import local_keys
+from simulator.ui.toolkit.widgets import Choice
 
 
 def _flip(holder: object, name: str) -> Callable[[], None]:

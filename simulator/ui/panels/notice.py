@@ -2,12 +2,12 @@
 
 from pygame import FRect
 
-from simulator.live.driver import Driver
-from simulator.live.notices import Notice
-from simulator.ui.canvas import line_height
+from simulator.session.driver import Driver
+from simulator.session.notices import Notice
 from simulator.ui.context import Context
-from simulator.ui.screen import Spot
-from simulator.ui.theme import BODY, mix
+from simulator.ui.toolkit.canvas import line_height
+from simulator.ui.toolkit.screen import Spot
+from simulator.ui.toolkit.theme import BODY, mix
 
 STYLE = BODY.sized(13.5)
 CRAMPED = 330  # a stage lower than this cannot spare a third line

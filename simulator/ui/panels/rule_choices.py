@@ -3,11 +3,11 @@
 from pathlib import Path
 
 from simulator.learners import AGENTS
-from simulator.live import opening, reloading
-from simulator.rules.file import SUFFIX, is_rule
+from simulator.learners.own_rule.file import SUFFIX, is_rule
+from simulator.session import opening, reloading
 from simulator.ui.context import Context
 from simulator.ui.dialogs.files import FileDialog
-from simulator.ui.widgets import Choice
+from simulator.ui.toolkit.widgets import Choice
 
 
 def rule_choices(context: Context) -> list[Choice]:

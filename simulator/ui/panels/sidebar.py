@@ -6,21 +6,21 @@ from itertools import groupby
 
 from pygame import FRect
 
-from simulator.errors import QscopeError
+from simulator.common.errors import QscopeError
+from simulator.common.settings import Setting, parse_number
 from simulator.learners import AGENTS
-from simulator.live import opening, piloting
-from simulator.settings import Setting, parse_number
-from simulator.setup import check_seed
-from simulator.ui.canvas import inset
+from simulator.run.setup import check_seed
+from simulator.session import opening, piloting
 from simulator.ui.context import Context
 from simulator.ui.layout import is_tight
 from simulator.ui.panels.argument_rows import draw_argument
 from simulator.ui.panels.matrices import draw_matrices
 from simulator.ui.panels.rule_choices import rule_choices
-from simulator.ui.panels.setting_rows import draw_choices, draw_setting
-from simulator.ui.screen import Spot
-from simulator.ui.theme import BODY, SMALL
-from simulator.ui.widgets import Choice
+from simulator.ui.parts.setting_rows import draw_choices, draw_setting
+from simulator.ui.toolkit.canvas import inset
+from simulator.ui.toolkit.screen import Spot
+from simulator.ui.toolkit.theme import BODY, SMALL
+from simulator.ui.toolkit.widgets import Choice
 from simulator.worlds.gym.arguments import FOLD, Argument
 from simulator.worlds.gym.world import GymWorld
 

@@ -4,18 +4,18 @@ from functools import partial
 
 from pygame import FRect
 
-from simulator.live import travel
-from simulator.live.snapshot import RunView
-from simulator.race import Side, differences
-from simulator.ui.canvas import inset
+from simulator.analysis.race import Side, differences
+from simulator.session import travel
+from simulator.session.snapshot import RunView
 from simulator.ui.context import Context
-from simulator.ui.heat import colour_bar
 from simulator.ui.painters import PAINTERS
 from simulator.ui.painters.base import Painter
 from simulator.ui.painters.replay_points import REPLAY
 from simulator.ui.panels.notice import draw_notice
-from simulator.ui.theme import SMALL, STRONG, Colour
-from simulator.ui.widgets import Choice
+from simulator.ui.toolkit.canvas import inset
+from simulator.ui.toolkit.heat import colour_bar
+from simulator.ui.toolkit.theme import SMALL, STRONG, Colour
+from simulator.ui.toolkit.widgets import Choice
 
 HEADER = 56
 CAPTION = 30

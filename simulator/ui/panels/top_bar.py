@@ -5,17 +5,17 @@ from functools import partial
 
 from pygame import FRect
 
-from simulator.live import opening
-from simulator.live.snapshot import RunView
-from simulator.settings import Effect
+from simulator.common.settings import Effect
+from simulator.session import opening
+from simulator.session.snapshot import RunView
 from simulator.ui.context import Context
 from simulator.ui.dialogs.gym import ask_for_environment
 from simulator.ui.dialogs.help import HelpDialog
 from simulator.ui.layout import is_tight
 from simulator.ui.panels import menus
-from simulator.ui.panels.verdict import draw_verdict
-from simulator.ui.theme import LABEL, STRONG
-from simulator.ui.widgets import Choice
+from simulator.ui.panels.badge import draw_verdict
+from simulator.ui.toolkit.theme import LABEL, STRONG
+from simulator.ui.toolkit.widgets import Choice
 from simulator.worlds import WORLDS
 from simulator.worlds.presets import presets_of
 

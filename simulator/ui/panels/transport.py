@@ -5,14 +5,14 @@ from dataclasses import replace
 
 from pygame import FRect
 
-from simulator.live import opening, travel
-from simulator.live.driver import Driver
-from simulator.live.pace import natural_rate
-from simulator.settings import Setting
+from simulator.common.settings import Setting
+from simulator.common.words import compact
+from simulator.session import opening, travel
+from simulator.session.driver import Driver
+from simulator.session.pace import natural_rate
 from simulator.ui.context import Context
 from simulator.ui.layout import is_tight
-from simulator.ui.theme import NUMBER, SMALL
-from simulator.words import compact
+from simulator.ui.toolkit.theme import NUMBER, SMALL
 
 SPEED = Setting(
     "speed", "Speed", 1.0,

@@ -2,7 +2,7 @@
 
 from collections.abc import Collection
 
-from simulator.settings import Values
+from simulator.common.settings import Values
 from simulator.worlds.gym.arguments import Argument, arguments_of
 from simulator.worlds.gym.env_file import env_file, names_env_file
 from simulator.worlds.gym.from_file import FromFile, maker_in

@@ -7,8 +7,8 @@ from contextlib import suppress
 from dataclasses import dataclass
 from typing import Any
 
-from simulator.errors import QscopeError
-from simulator.settings import Effect, Setting, Values, parse_number
+from simulator.common.errors import QscopeError
+from simulator.common.settings import Effect, Setting, Values, parse_number
 
 FOLD = "Constructor arguments"
 REQUIRED = inspect.Parameter.empty

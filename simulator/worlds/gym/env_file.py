@@ -16,9 +16,9 @@ from typing import Any, NamedTuple
 import gymnasium
 from gymnasium.envs.registration import EnvSpec
 
-from simulator.errors import QscopeError, unknown
-from simulator.user_code import ENDLESS_CALL, Interruptible, line_and_cause, read_python
-from simulator.watchdog import Endless, watched
+from simulator.common.errors import QscopeError, unknown
+from simulator.common.user_code import ENDLESS_CALL, Interruptible, line_and_cause, read_python
+from simulator.common.watchdog import Endless, watched
 
 _NAME = re.compile(r"(?!gym:)(.*\.py)(?::([^:/\\]*))?", re.IGNORECASE | re.DOTALL)
 

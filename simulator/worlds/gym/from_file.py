@@ -5,8 +5,8 @@ from typing import Any
 
 import gymnasium
 
-from simulator.errors import QscopeError
-from simulator.settings import Values
+from simulator.common.errors import QscopeError
+from simulator.common.settings import Values
 from simulator.worlds.gym.arguments import differs, takes
 from simulator.worlds.gym.env_file import EnvFault, EnvFile, EnvNeverEnds, class_in, contents_of
 from simulator.worlds.gym.old_api import old_api_in

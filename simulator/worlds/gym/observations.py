@@ -7,8 +7,8 @@ from typing import Any, NamedTuple
 import numpy as np
 from gymnasium import Space, spaces
 
-from simulator.errors import QscopeError
-from simulator.words import brief
+from simulator.common.errors import QscopeError
+from simulator.common.words import brief
 from simulator.worlds.base import finite_numbers
 from simulator.worlds.gym.spaces import named
 

@@ -8,8 +8,8 @@ from contextlib import suppress
 from functools import partial
 from typing import Any
 
-from simulator.errors import QscopeError
-from simulator.settings import Values
+from simulator.common.errors import QscopeError
+from simulator.common.settings import Values
 from simulator.worlds.gym.env_file import (
     EnvFault,
     EnvFile,

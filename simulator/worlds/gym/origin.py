@@ -20,9 +20,9 @@ from gymnasium import wrappers
 from gymnasium.envs import registration
 from gymnasium.utils import EzPickle
 
-from simulator.errors import QscopeError
-from simulator.settings import Values
-from simulator.shell import install_commands
+from simulator.common.errors import QscopeError
+from simulator.common.settings import Values
+from simulator.common.shell import install_commands
 from simulator.worlds.base import Array
 from simulator.worlds.gym.arguments import differs
 from simulator.worlds.gym.env_file import EnvFault, EnvFile

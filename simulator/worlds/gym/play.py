@@ -5,7 +5,7 @@ from typing import Any, NamedTuple
 
 from numpy.random import Generator
 
-from simulator.errors import QscopeError, WorldFailed, require
+from simulator.common.errors import QscopeError, WorldFailed, require
 from simulator.worlds.base import CUT_OFF, Outcome
 from simulator.worlds.box2d_leak import stop_box2d_leaking
 from simulator.worlds.gym.origin import Env, Origin, message_of

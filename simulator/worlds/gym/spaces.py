@@ -6,8 +6,8 @@ from typing import Any
 import numpy as np
 from gymnasium import Space, spaces
 
-from simulator.errors import QscopeError
-from simulator.words import brief
+from simulator.common.errors import QscopeError
+from simulator.common.words import brief
 
 MOST_ACTIONS = 256
 LEVELS = {1: 5, 2: 3}  # of each number of a continuous action, by how many numbers it has

@@ -6,8 +6,8 @@ from typing import Any, Self
 
 import numpy as np
 
-from simulator.errors import QscopeError
-from simulator.settings import Setting, Values
+from simulator.common.errors import QscopeError
+from simulator.common.settings import Setting, Values
 from simulator.worlds.base import Ability, Array, Dynamics, Outcome
 from simulator.worlds.continuous import HOLD, Axis, ContinuousWorld, Push, changing_first
 from simulator.worlds.gym.axes import axes_of

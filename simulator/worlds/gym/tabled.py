@@ -7,11 +7,11 @@ from typing import Any, Self
 import gymnasium
 import numpy as np
 
-from simulator.errors import QscopeError
-from simulator.settings import Setting, Values
+from simulator.common.errors import QscopeError
+from simulator.common.settings import Setting, Values
 from simulator.worlds.base import Array, Outcome, Tuning
 from simulator.worlds.finite import RANDOM_STARTS, FiniteWorld
-from simulator.worlds.gridtuning import table_tuning
+from simulator.worlds.finite_tuning import table_tuning
 from simulator.worlds.gym.known import tuned
 from simulator.worlds.gym.origin import Origin
 from simulator.worlds.gym.slips import DIRECTIONS, slip

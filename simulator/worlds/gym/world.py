@@ -6,9 +6,9 @@ from typing import Any, Self
 
 import numpy as np
 
-from simulator.errors import QscopeError
-from simulator.settings import Setting
-from simulator.words import brief
+from simulator.common.errors import QscopeError
+from simulator.common.settings import Setting
+from simulator.common.words import brief
 from simulator.worlds.base import GAMMA, MAX_STEPS, Action, Goal, World
 from simulator.worlds.continuous import ContinuousWorld
 from simulator.worlds.gym.arguments import Argument

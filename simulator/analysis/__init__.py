@@ -1,0 +1,1 @@
+"""From what a run recorded to curves, figures and advice."""

@@ -1,0 +1,216 @@
+"""From a record of episodes to the lines of a learning curve."""
+
+from collections.abc import Sequence
+from itertools import pairwise
+from typing import NamedTuple
+
+import numpy as np
+from numpy.lib.stride_tricks import sliding_window_view
+
+from agents.rule import Array
+from simulator.analysis.axis import STEPS, Axis, samples_of
+from simulator.common.settings import Effect
+from simulator.common.words import brief
+from simulator.engine.history import DISCOUNTED, LENGTH, SCORE, TOTAL, Record
+from simulator.evaluation.exact_solution import Truth
+from simulator.evaluation.greedy import Verdict
+from simulator.run.marks import Mark
+from simulator.worlds.base import World
+
+LONG_RUN = 100  # times the usual effort
+MOST_POINTS = 240
+FEWEST_IN_MEAN = 8
+MOST_BREAKS = 16
+SMOOTHING = 0.06  # the running mean looks back over about this share of the plot
+NEIGHBOURS = 15  # points that say how closely episodes usually lie
+
+Span = tuple[float, float]
+
+
+class Measure(NamedTuple):
+    """Something to plot for each episode."""
+
+    name: str
+    about: str
+    column: int
+    field: str  # of a greedy `Episode`
+    noisy: bool = True
+
+
+SCORE_ABOUT = "The world's own fixed measure: undiscounted, and blind to edited or added rewards."
+DISCOUNTED_RETURN = Measure("Discounted return", "R₁ + γR₂ + γ²R₃ + …", DISCOUNTED, "discounted")
+RETURN = Measure("Return, undiscounted", "The plain sum of its rewards.", TOTAL, "total")
+EPISODE_LENGTH = Measure("Steps an episode", "How long each episode lasted.", LENGTH, "length")
+START_VALUE = Measure("Value of the start", "V(start), as planned so far.", DISCOUNTED, "", False)
+
+
+def measures(world: World, planning: bool) -> tuple[Measure, ...]:
+    """What can be plotted for a world, the most telling first."""
+    if planning:
+        return (START_VALUE,)
+    if not world.score_name:
+        return DISCOUNTED_RETURN, RETURN, EPISODE_LENGTH
+    score = Measure(world.score_title, SCORE_ABOUT, SCORE, "score")
+    return score, RETURN, DISCOUNTED_RETURN, EPISODE_LENGTH
+
+
+def target_of(world: World, measure: Measure, truth: Truth | None) -> tuple[float, str] | None:
+    """The line to reach, and its name."""
+    if (goal := world.goal) and measure.column == SCORE:
+        word = "solved" if goal.score_line == goal.pass_mark else "needs"
+        return goal.score_line, f"{word} {brief(goal.score_line)}"
+    if goal and not world.score_name and measure.column == TOTAL:
+        return goal.score_line, f"threshold {brief(goal.score_line)}"
+    if truth and measure.column == DISCOUNTED and np.isfinite(best := truth.best_return):
+        note = " (mean of starts)" if len(truth.world.model.openings) > 1 else ""
+        return best, f"best possible {brief(best)}{note}"
+    return None
+
+
+class Stretch(NamedTuple):
+    """A part of a curve over which its meaning does not change."""
+
+    steps: Array
+    values: Array  # of single episodes where there is room, else means of neighbours
+    smooth: Array
+
+
+def breaks(marks: Sequence[Mark], measure: Measure) -> list[Mark]:
+    """The changes after which this measure is no longer comparable with before."""
+
+    def breaks_it(mark: Mark) -> bool:
+        if measure.column in (SCORE, LENGTH):
+            return mark.effect >= Effect.PHYSICS
+        return mark.effect >= Effect.ANSWER
+
+    return [mark for mark in marks if breaks_it(mark)]
+
+
+def spaced_breaks(
+    marks: Sequence[Mark], measure: Measure, span: Span, log: bool, axis: Axis = STEPS
+) -> list[Mark]:
+    """For a small plot. Where it would be crowded, the latest of neighbours stands for them."""
+    found = breaks(marks, measure)
+    at = axis.place(np.array([mark.step for mark in found]))
+    if (span[0] < at).sum() <= MOST_BREAKS:
+        return found
+    at = np.clip([span[1], span[0], *at], *span)
+    end, start, *places = (np.log1p(at) if log else at).tolist()
+    kept, limit = [], end
+    for mark, place in zip(found[::-1], places[::-1], strict=True):
+        if place <= limit:
+            kept.append(mark)
+            limit = place - (end - start) / MOST_BREAKS
+    return kept[::-1]
+
+
+def stretches(
+    record: Record,
+    marks: Sequence[Mark],
+    measure: Measure,
+    span: Span,
+    log: bool,
+    axis: Axis = STEPS,
+) -> list[Stretch]:
+    """The curve over a span of the axis. An episode that straddles a change is left out."""
+    begins, ends, numbers, counts, sums = samples_of(record, measure.column)
+    along = numbers if axis.by_episode else ends
+    earliest, latest = along.searchsorted(span[0]), along.searchsorted(span[1], "right")
+    stretch = np.log1p if log else np.asarray
+    places, length = stretch(along), float(np.ptp(stretch(span)))
+    edges = [(0, 0), *((mark.first_step, mark.step) for mark in breaks(marks, measure))]
+    found = []
+    for (_, after), (before, _) in pairwise([*edges, (np.inf, np.inf)]):
+        first = max(ends.searchsorted(after), earliest)
+        last = min(ends.searchsorted(before, "right"), latest)
+        kept = first + np.flatnonzero(begins[first:last] >= after)
+        if len(kept):
+            found.append(_thinned(places[kept], ends[kept], sums[kept], counts[kept], length))
+    return found if measure.noisy else [each._replace(smooth=each.values) for each in found]
+
+
+def greedy_stretches(
+    verdicts: Sequence[Verdict], marks: Sequence[Mark], measure: Measure, first_step: float = 0
+) -> list[Stretch]:
+    """The same for the greedy policy, where it was judged on this measure."""
+    shown = [each for each in verdicts if measure.field in each.means and each.step >= first_step]
+    steps = np.array([each.step for each in shown])
+    values = np.array([each.means[measure.field] for each in shown])
+    cuts = np.searchsorted(steps, [mark.step for mark in breaks(marks, measure)])
+    parts = zip(np.split(steps, cuts), np.split(values, cuts), strict=True)
+    return [Stretch(steps, values, values) for steps, values in parts if len(steps)]
+
+
+def split_at(parts: Sequence[Stretch], floor: float, axis: Axis) -> tuple[list[Stretch], Array]:
+    """Greedy tests as lines through those above a plot's floor, and the steps of all the others.
+
+    A policy that walks in circles has a ruinous or infinite return, which no line should lead to.
+    Where that keeps happening the tests stand singly, since lines would join only scraps.
+    """
+    lines, below = [], [np.zeros(0)]
+    for part in parts:
+        newest = np.diff(axis.place(part.steps), append=np.inf) > 0  # of those at one place
+        steps, values = part.steps[newest], part.values[newest]
+        below.append(steps[values < floor])
+        shown = np.flatnonzero(values >= floor)
+        pieces = shown[:, None] if (np.diff(shown) > 1).any() else shown[None]
+        lines += [Stretch(steps[at], values[at], values[at]) for at in pieces if len(at)]
+    return lines, np.concatenate(below)
+
+
+def _thinned(places: Array, ends: Array, sums: Array, counts: Array, span: float) -> Stretch:
+    """`places` are positions along an axis of length `span`."""
+    # A width that is a power of two keeps the groups still as the run grows.
+    width = 2.0 ** np.ceil(np.log2(span / MOST_POINTS))
+    firsts = np.flatnonzero(np.diff(places // width, prepend=-1))
+    places, steps = np.maximum.reduceat(places, firsts), np.maximum.reduceat(ends, firsts)
+    sums, counts = np.add.reduceat(sums, firsts), np.add.reduceat(counts, firsts)
+    summed, counted = (np.concatenate([[0], each.cumsum()]) for each in (sums, counts))
+    # The window is short at first, so that early learning is not smeared.
+    window = np.minimum(SMOOTHING * span, (places - places[0]) / 3)
+    # It holds as many episodes as would usually fit. Were it a span of steps, one long episode
+    # would crowd the others out of it, and so count for more than they do.
+    wanted = np.maximum(window * _usual_density(places, counts), FEWEST_IN_MEAN)
+    back = np.maximum(np.searchsorted(counted, counted[1:] - wanted, side="right") - 1, 0)
+    return Stretch(
+        steps, sums / counts, (summed[1:] - summed[back]) / (counted[1:] - counted[back])
+    )
+
+
+def _usual_density(places: Array, counts: Array) -> Array:
+    """Episodes for each unit of the axis, as the median up to each place."""
+    density = np.concatenate([np.zeros(NEIGHBOURS), counts[1:] / np.diff(places)])
+    return np.sort(sliding_window_view(density, NEIGHBOURS))[:, NEIGHBOURS // 2]
+
+
+def heights_to_show(
+    faint: Sequence[Stretch],
+    bold: Sequence[Stretch],
+    greedy: Sequence[Stretch],
+    levels: Sequence[float],
+    log: bool,
+) -> Array:
+    """What the vertical axis must reach. The odd disaster is left out, or it would flatten the
+    rest; a level, and where each curve now stands, never are."""
+    heights = [np.percentile(part.values, [5, 100]) for part in faint]
+    heights += [np.percentile(part.smooth, [2, 100]) for part in bold]
+    fixed = np.array([*levels, *(part.smooth[-1] for part in bold)])
+    every = np.concatenate([*heights, fixed, [0]])
+    tests = np.concatenate([[], *(part.values for part in greedy)])
+    tests = tests[np.isfinite(tests)]
+    every = np.append(every, tests.max(initial=0))
+    if bold:
+        # A log scale is there to show early learning, so it loses only the very worst.
+        since = 0 if log else max(part.steps[-1] for part in bold) / 5
+        later = np.concatenate([part.smooth[part.steps > since] for part in bold])
+        if near_view := close_up(every.min(), np.percentile(later, 10), every.max()):
+            every = np.array([near_view[0], every.max(), *fixed])
+    return np.append(every, tests[tests >= every.min() - (np.ptp(every) or np.inf) / 2])
+
+
+def close_up(lowest: float, floor: float, top: float) -> tuple[float, float] | None:
+    """A vertical range, if the first episodes' plunge would flatten the rest, from `floor` up."""
+    span = top - floor
+    if lowest >= 0 or span <= 0 or top - lowest < 6 * span:
+        return None
+    return floor - span / 2, top + span / 8

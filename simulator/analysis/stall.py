@@ -1,0 +1,120 @@
+"""When the distance from Q* stops falling: why, and what would get it going again."""
+
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from agents.exploration import action_probabilities
+from agents.rule import Array
+from simulator.common.settings import Values
+from simulator.engine.schedules import FALLING
+from simulator.evaluation.exact_solution import Distance, Truth
+from simulator.learners.own_rule.file import is_rule
+from simulator.run.run import Run
+
+CLOSE_ENOUGH = 0.02  # of the largest |Q*|
+PROGRESS = 0.75  # over half the run, a distance that is not stalled falls below this share
+RARE = 0.1  # of an even share of the tries
+FORGETTING = 5  # after this many times 1/α tries, the starting value no longer matters
+FEW, MANY = 20, 1000  # tries: too few under any α, and too many to call rare
+
+
+class Stall(NamedTuple):
+    worst: Distance
+    cause: str
+    remedy: str = ""  # if there is one
+    help: str = ""
+    settings: Values = {}
+
+
+def has_stalled(steps: Array, sizes: Array, truth: Truth, effort: int) -> bool:
+    """`steps` and `sizes` are the distance's samples since anything was last changed."""
+    if len(steps) < 10 or steps[-1] - steps[0] < 2 * effort:
+        return False
+    done = (steps - steps[0]) / (steps[-1] - steps[0])
+    before, lately = sizes[(done > 0.3) & (done < 0.55)], sizes[done > 0.8]
+    large = lately.mean() > CLOSE_ENOUGH * truth.size
+    return bool(large and len(before) and lately.mean() > PROGRESS * before.mean())
+
+
+def diagnose(run: Run, truth: Truth, worst: Distance, tries: Array) -> Stall | None:
+    """`tries` counts each pair's visits since anything was last changed."""
+    settings, world, agent = run.settings, truth.world, run.agent
+    if is_rule(agent.name):
+        return None  # every cause below takes for granted that the rule is right
+    pair = f"{world.place_name(worst.state)} {world.actions[worst.action].name}"
+    is_table, count = agent.family == "table", tries[worst.state, worst.action]
+    is_random = _is_random(truth)
+    by_visits = settings["alpha_schedule"] == "visits"
+    unlearned = is_table and not by_visits and count * settings["alpha"] < FORGETTING
+    seldom = count < RARE * np.mean(tries[truth.judged])
+    if unlearned and count >= MANY and not seldom and settings["alpha_schedule"] == "constant":
+        cause = f"Stalled: α is too small to move {pair}."
+        return Stall(worst, cause, "Raise α", "Hold α at 0.1.", {"alpha": 0.1})
+    untried = count < FEW or (unlearned and count < MANY)
+    if agent.on_policy and not untried and _is_the_cost_of_exploring(run, truth, worst, tries):
+        cause = f"{agent.title} values its own exploring, so it differs from Q* at {pair}."
+        if settings["epsilon"] <= 0.01:
+            return Stall(worst, cause)
+        tip = "Hold ε at 0.01, so that its policy is nearly greedy."
+        return Stall(worst, cause, "Lower ε", tip, {"epsilon": 0.01})
+    # A network favours what it sees most. A table needs only enough tries of each pair.
+    if untried or (seldom and (unlearned or count < MANY or not is_table)):
+        visits = run.learner.estimate(frozen=False).visits([worst.state])
+        never = visits is not None and not visits[0, worst.action]
+        cause = f"Stalled: {pair} {'has never been' if never else 'is rarely'} tried."
+        stall = _explore_all(run, worst, cause)
+        if stall.remedy or untried:
+            return stall
+    elif is_table and not (is_random or unlearned or agent.on_policy):
+        # Here a pair that is often tried is as right as the values that it reads.
+        return _explore_all(run, worst, f"Stalled: what follows {pair} is rarely tried.")
+    if settings["alpha_schedule"] in FALLING and settings["alpha"] > settings["alpha_end"]:
+        return None  # α is still on its way down
+    cause = f"Stalled: with a constant α, {pair} keeps chasing chance."
+    if is_table and is_random and not by_visits:
+        tip = "Give each pair its own α, which shrinks every time the pair is tried."
+        return Stall(worst, cause, "Shrink α", tip, {"alpha_schedule": "visits"})
+    if not is_table and settings["alpha"] > 1e-5:
+        cause = cause if is_random else f"Stalled: with a constant α, {pair} never settles."
+        falling = {"alpha_schedule": "linear", "alpha_end": 0.0, "alpha_steps": 50_000}
+        return Stall(worst, cause, "Shrink α", "Let α fall to 0 over 50,000 steps.", falling)
+    return None
+
+
+def _is_the_cost_of_exploring(run: Run, truth: Truth, worst: Distance, tries: Array) -> bool:
+    """Whether random moves account for the error, on average or by the luck of the latest ones."""
+    from simulator.evaluation import exact
+
+    model, pair = truth.world.model, (worst.state, worst.action)
+    epsilon, gamma = run.settings["epsilon"], run.settings["gamma"]
+    q = run.learner.estimate(frozen=False).q(np.arange(model.size))
+    if not epsilon or q[pair] > truth.q[pair]:
+        return False
+    values = exact.policy_values(model, action_probabilities(truth.best, epsilon), gamma)
+    if truth.q[pair] - exact.backup(model, values, gamma)[pair] > worst.size / 2:
+        return True
+    # Where moves are sure, only a random a′ keeps a well-tried value from its mean target.
+    targets = exact.backup(model, (action_probabilities(q, epsilon) * q).sum(axis=1), gamma)
+    luck = np.abs(q - targets)[tries >= FEW].max(initial=0)
+    return bool(tries[pair] >= MANY and not _is_random(truth) and luck > worst.size / 4)
+
+
+def _is_random(truth: Truth) -> bool:
+    return bool((truth.world.model.probability.max(axis=2) < 1).any())
+
+
+def _explore_all(run: Run, worst: Distance, cause: str) -> Stall:
+    """With whichever ways of trying everything are still open."""
+    settings, starts = run.settings, run.setup.declared.get("random_starts")
+    wanted: dict[str, Any] = {}
+    ways = []
+    if starts and starts.applies(settings) and not settings["random_starts"]:
+        wanted["random_starts"] = True
+        ways.append("start episodes anywhere")
+    if not run.agent.on_policy and settings["epsilon"] < 1:
+        wanted["epsilon"] = 1.0
+        ways.append("hold ε at 1")
+    if not wanted:
+        return Stall(worst, cause)
+    return Stall(worst, cause, "Explore all", f"{', and '.join(ways).capitalize()}.", wanted)

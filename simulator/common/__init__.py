@@ -1,0 +1,1 @@
+"""Errors, settings, words and files. Nothing here knows of learning."""

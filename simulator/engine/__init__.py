@@ -1,0 +1,1 @@
+"""The one loop of experience, what it records, and compiling it."""

@@ -1,0 +1,78 @@
+"""Compiling a plain Python loop, and every function it calls, with numba."""
+
+import contextlib
+import hashlib
+import inspect
+import threading
+from collections.abc import Callable
+from pathlib import Path
+from typing import Any, cast
+
+from simulator.common import optional
+from simulator.engine.loop import Loop, Stop
+
+# Plain Python takes about this many steps in the time that loading the compiled loop does.
+WORTH_COMPILING = 20_000
+# Nothing in the loop allocates, so reference counting, which would cost more than the work, is off.
+OPTIONS: dict[str, Any] = {"_nrt": False, "error_model": "numpy"}
+
+_lock = threading.Lock()
+_registered: set[Callable[..., Any]] = set()
+
+
+def _reach(function: Callable[..., Any], found: list[Any]) -> list[Any]:
+    """Add to `found` the functions and named tuples that `function` uses, however indirectly."""
+    names = inspect.getclosurevars(function)
+    for used in (*names.nonlocals.values(), *names.globals.values()):
+        is_record = inspect.isclass(used) and issubclass(used, tuple)
+        if (inspect.isfunction(used) or is_record) and used not in found:
+            found.append(used)
+            if not is_record:
+                _reach(used, found)
+    return found
+
+
+def _entry_to(loop: Loop) -> Loop:
+    """Without reference counting, numba leaks at every call that is given a random generator.
+
+    So it is on here, once around the whole loop. The arguments are named since numba is slow to
+    find the types of `*arguments`.
+    """
+
+    def entry(a: Any, b: Any, c: Any, d: Any, e: Any, f: Any, g: Any, h: Any) -> Stop:
+        return loop(a, b, c, d, e, f, g, h)
+
+    return entry
+
+
+def compile_for(loop: Loop, arguments: tuple[Any, ...], cache: bool = True) -> Loop:
+    """Machine code for `loop` on arguments of these types. It runs without the GIL.
+
+    Without numba it is `loop` itself, which gives the same numbers more slowly.
+    """
+    if optional.load("numba"):
+        return loop
+    import numba
+    from numba.extending import register_jitable
+
+    used = _reach(loop, [])
+    # numba's cache watches only the entry's own file. Naming it after every source it draws on
+    # means that an edited rule is never run stale.
+    digest = hashlib.sha256()
+    for each in (loop, *used):
+        digest.update(each.__qualname__.encode() + Path(inspect.getfile(each)).read_bytes())
+    name = f"loop_{digest.hexdigest()[:16]}"
+    # Cached code is linked by name, so of two loops with one name the first would run for both.
+    loop.__qualname__ = f"inner_{name}"
+    with _lock:
+        for helper in set(filter(inspect.isfunction, used)) - _registered:
+            register_jitable(forceinline=True, **OPTIONS)(helper)
+            _registered.add(helper)
+        entry = _entry_to(register_jitable(**OPTIONS)(loop))
+    entry.__qualname__ = name
+    compiled = numba.njit(nogil=True)(entry)
+    if cache:
+        with contextlib.suppress(RuntimeError):  # nowhere to write: it compiles on every launch
+            compiled.enable_caching()
+    compiled.compile(tuple(numba.typeof(argument) for argument in arguments))
+    return cast(Loop, compiled)

@@ -1,0 +1,1 @@
+"""Testing a frozen policy, and the exact answers to hold it against."""

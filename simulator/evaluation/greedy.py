@@ -1,0 +1,111 @@
+"""Judging a frozen policy. Nothing here touches a run or its random numbers."""
+
+import math
+from collections import Counter
+from collections.abc import Callable
+from functools import partial
+from typing import Any, NamedTuple
+
+import numpy as np
+from numpy.random import Generator
+
+from agents.exploration import action_probabilities
+from simulator.engine.compiler import WORTH_COMPILING
+from simulator.evaluation.exact_solution import TOLERANCE as TOLERANCE
+from simulator.evaluation.fast_rollout import fast_episodes
+from simulator.evaluation.rollout import Rollout, viewing_rng
+from simulator.learners.estimate import Estimate, TableEstimate
+from simulator.worlds.base import World
+from simulator.worlds.continuous import ContinuousWorld
+from simulator.worlds.finite import FiniteWorld
+
+# A policy whose first episodes fall this far short is failed without the rest.
+FIRST_LOOK, HOPELESS = 20, 0.6
+
+
+class Verdict(NamedTuple):
+    """How the greedy policy did at one step of a run."""
+
+    step: int
+    means: dict[str, float]  # of the fields of its episodes; on a finite world, exact
+    solved: bool | None
+    grade: float
+    predicted: float  # its own max Q at the start, which the discounted return should match
+    tally: Counter[str]
+    lost: bool = False  # on a finite world: its value would pass, but it does not arrive
+    basis: str = ""  # the test and the world that it was about, where a window has noted them
+
+    @property
+    def rank(self) -> tuple[bool, float, float]:
+        return bool(self.solved), self.grade, self.means["discounted"]
+
+
+def judge(
+    world: World,
+    estimate: Estimate,
+    gamma: float,
+    seed: int,
+    step: int,
+    pause: Callable[[], object] = lambda: None,
+) -> Verdict:
+    """Put the greedy policy to the world's test. While it plays, it calls `pause` often."""
+    if isinstance(world, FiniteWorld):
+        return _judge_exactly(world, estimate, gamma, step)
+    goal = world.goal
+    rng = viewing_rng(seed, step)
+    if isinstance(estimate, TableEstimate) and world.dynamics.compilable and step > WORTH_COMPILING:
+        play = fast_episodes(world, estimate, gamma, rng, pause)
+    else:
+        play = partial(Rollout(world, gamma, world.step_limit, rng).episode, estimate, pause)
+    count = FIRST_LOOK if goal else world.test_episodes
+    episodes = [play() for _ in range(count)]
+    if goal and np.mean([goal.grade(each) for each in episodes]) >= _hopeless(goal.pass_mark):
+        episodes += [play() for _ in range(goal.episodes - FIRST_LOOK)]
+    means = {
+        field: float(np.mean([getattr(each, field) for each in episodes]))
+        for field in ("total", "discounted", "score", "length")
+    }
+    grade = math.fsum(map(goal.grade, episodes)) / len(episodes) if goal else means["total"]
+    predicted = float(estimate.state_values([each.states[0] for each in episodes]).mean())
+    tally = Counter(each.ending for each in episodes)
+    if world.exact_test:
+        error = error_of(world, estimate)
+        return Verdict(step, means, error <= TOLERANCE, -error, predicted, tally)
+    return Verdict(step, means, grade >= goal.pass_mark if goal else None, grade, predicted, tally)
+
+
+def error_of(world: World, estimate: Estimate) -> float:
+    """How far the greedy policy is from the best, in a world that has an `exact_test`."""
+    rng = viewing_rng(0)
+    return world.policy_error(lambda state: estimate.best_action(state, rng)[0])
+
+
+def _hopeless(pass_mark: float) -> float:
+    return pass_mark - (1 - HOPELESS) * abs(pass_mark)
+
+
+def _judge_exactly(world: FiniteWorld, estimate: Estimate, gamma: float, step: int) -> Verdict:
+    from simulator.evaluation.standard import standard_of  # scipy is slow to load
+
+    model = world.model
+    policy = action_probabilities(estimate.choices(np.arange(model.size)), epsilon=0)
+    values, solved, lost = standard_of(model, gamma).test(policy)
+    means = {"discounted": model._replace(starts=model.openings).start_value(values)}
+    predicted = float(estimate.state_values(model.openings).mean())
+    return Verdict(step, means, solved, model.start_value(values), predicted, Counter(), lost)
+
+
+class Policy:
+    """The greedy policy for one episode of a stock environment, which asks at every frame."""
+
+    def __init__(self, world: World, estimate: Estimate, rng: Generator) -> None:
+        self._state_of, self._estimate, self._rng = world.state_of, estimate, rng
+        self._hold = world.hold if isinstance(world, ContinuousWorld) else 1
+        self._frames = self._action = 0
+        self._own_action = world.own_action
+
+    def __call__(self, observation: Any) -> Any:
+        if self._frames % self._hold == 0:
+            self._action, _ = self._estimate.best_action(self._state_of(observation), self._rng)
+        self._frames += 1
+        return self._own_action(self._action)

@@ -1,0 +1,95 @@
+"""Episodes played on a twin of the world, from which nothing is learned."""
+
+from collections.abc import Callable
+from typing import Any
+
+import numpy as np
+from numpy.random import Generator
+
+from agents.exploration import BY_USER
+from agents.rule import Update
+from simulator.engine.history import REWARDS_KEPT
+from simulator.explain.equation import Equation, Term, error_line, target_line
+from simulator.explain.step import Explanation, Move, Step, describe
+from simulator.learners.estimate import Estimate
+from simulator.worlds.base import CUT_OFF, LONGEST_TEST, Episode, Outcome, World
+
+
+def viewing_rng(*key: int) -> Generator:
+    """Random numbers for looking at an agent: a stream that no run learns from."""
+    return np.random.default_rng(np.random.SeedSequence(key, spawn_key=(1,)))
+
+
+def finished(
+    world: World, states: list[Any], total: float, discounted: float, score: float, end: Outcome
+) -> Episode:
+    ending = world.ending(end.detail if end.terminated else -1)
+    # Rounded, so that 125 steps of 0.08 seconds make 10.
+    return Episode(states, total, discounted, round(score, 9), ending)
+
+
+class Rollout:
+    def __init__(self, world: World, gamma: float, limit: int, rng: Generator) -> None:
+        world.insist("rehearse")
+        self.world, self._gamma, self._limit, self._rng = world.twin(), gamma, limit, rng
+        self._restart()
+
+    def _restart(self) -> None:
+        self.state: Any = self.world.dynamics.restart(self.world.physics, self._rng)
+        self._rewards: list[float] = []  # the first of them, as a run keeps
+        self._length, self._total, self._discounted, self._score = 0, 0.0, 0.0, 0.0
+
+    def _move(self, estimate: Estimate, action: int | None = None, scene: Any = None) -> Move:
+        state, choice = self.state, BY_USER
+        if action is None:
+            action, choice = estimate.best_action(state, self._rng)
+        outcome = self.world.dynamics.advance(self.world.physics, state, action, self._rng)
+        self.state = outcome.state
+        reward = float(outcome.reward)
+        if self._length < REWARDS_KEPT:
+            self._rewards.append(reward)
+        self._total += reward
+        self._discounted += self._gamma**self._length * reward
+        self._length += 1
+        self._score += outcome.score
+        last = outcome.terminated or outcome.detail == CUT_OFF or self._length >= self._limit
+        return Move(state, scene, action, choice, outcome, bool(last))
+
+    def shove(self, push: tuple[float, float]) -> None:
+        self.state = self.world.shoved(self.state, push)
+
+    def episode(self, estimate: Estimate, pause: Callable[[], object] = lambda: None) -> Episode:
+        """A whole greedy one."""
+        move = self._move(estimate)
+        states = [move.state]
+        while not move.last:
+            pause()
+            move = self._move(estimate)
+            if len(states) < LONGEST_TEST:
+                states.append(move.state)
+        sums = self._total, self._discounted, self._score
+        episode = finished(self.world, states, *sums, move.outcome)
+        episode = episode._replace(unkept=self._length - len(states))
+        self._restart()
+        return episode
+
+    def step(self, estimate: Estimate, remark: str, action: int | None = None) -> Step:
+        """One step, greedy unless an action is given, with the error that it would teach."""
+        move = self._move(estimate, action, self.world.scene(self.state))
+        outcome, gamma = move.outcome, self._gamma
+        old, best, best_next = estimate.appraise(move.state, move.action, outcome.state)
+        next_value = 0.0 if outcome.terminated else best
+        target = outcome.reward + gamma * next_value
+        if not outcome.terminated:
+            remark = f"{remark} {estimate.next_remark}".strip()
+        next_term = None if outcome.terminated else Term(estimate.next_symbol, next_value, "next")
+        lines = target_line(target, [outcome.reward], gamma, next_term), error_line(target, old)
+        explanation = Explanation(
+            Update(old, next_value, target, target - old, old),
+            Equation(lines, remark=remark),
+            () if outcome.terminated else best_next,
+        )
+        step = describe(self.world, move, explanation, tuple(self._rewards), self._score)
+        if move.last:
+            self._restart()
+        return step

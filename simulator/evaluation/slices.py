@@ -1,0 +1,112 @@
+"""Two-dimensional cuts through the Q function of a continuous world."""
+
+from collections.abc import Sequence
+from functools import cache
+from typing import NamedTuple
+
+import numpy as np
+
+from agents.rule import Array
+from simulator.learners.estimate import Estimate, TableEstimate
+from simulator.worlds.continuous import Axis, ContinuousWorld
+
+RESOLUTION = 48
+FEW_VALUES, MOST_VALUES = 24, 512  # of a whole number, along one side of a map
+
+
+class Slice(NamedTuple):
+    """Arrays are indexed [row, column, …], with the top row first."""
+
+    across: Axis
+    up: Axis
+    states: Array
+    q: Array
+    known: Array
+    binned: bool
+
+    def cell_at(self, share_across: float, share_down: float) -> tuple[int, int]:
+        rows, columns = self.q.shape[:2]
+        return min(int(share_down * rows), rows - 1), min(int(share_across * columns), columns - 1)
+
+
+def slice_through(
+    world: ContinuousWorld,
+    estimate: Estimate,
+    state: Sequence[float],
+    axes: tuple[int, int],
+    spans: tuple[Axis, Axis] | None = None,
+) -> Slice:
+    """Vary two numbers of `state` and keep the rest. A table is cut along its own bins."""
+    binned = isinstance(estimate, TableEstimate)
+    across, up = spans or (in_view(world.axes[index], state[index], estimate) for index in axes)
+    binned |= across.whole and up.whole
+    columns, rows = (_centres(axis, _count(axis, estimate, binned)) for axis in (across, up))
+    states = np.tile(np.asarray(state, float), (len(rows), len(columns), 1))
+    states[:, :, axes[0]] = columns
+    states[:, :, axes[1]] = rows[::-1, None]
+    flat, shape = states.reshape(-1, len(state)), (len(rows), len(columns), -1)
+    q = estimate.q(flat).reshape(shape)
+    known = estimate.known(flat).reshape(shape) if binned else np.ones(q.shape, bool)
+    return Slice(across, up, states, q, known, binned)
+
+
+def in_view(axis: Axis, now: float, estimate: Estimate) -> Axis:
+    """A whole number with many values is drawn over those in use, which include the present one."""
+    if not axis.whole or axis.bins <= (FEW_VALUES if axis.seen else MOST_VALUES):
+        return axis
+    first, last = axis.ends
+    least, most = axis.seen or (first, last)
+    is_table = isinstance(estimate, TableEstimate)
+    if is_table and most - least >= MOST_VALUES:  # a page at a time, so that no row is skipped
+        least = now - (now - first) % MOST_VALUES
+        most = least + MOST_VALUES - 1
+    elif not least <= now <= most:
+        # In whole multiples of what was seen, so that the map does not shift at every step.
+        span = most - least + 1
+        beyond = span * ((now - least) // span)
+        least, most = least + min(beyond, 0), most + max(beyond, 0)
+        if is_table:
+            least, most = max(least, now - MOST_VALUES), min(most, now + MOST_VALUES)
+    least, most = max(least, first), min(most, last)
+    return axis._replace(low=least - 0.5, high=most + 0.5, bins=int(most - least) + 1)
+
+
+def _count(axis: Axis, estimate: Estimate, binned: bool) -> int:
+    if isinstance(estimate, TableEstimate):
+        return axis.bins
+    return min(axis.bins, RESOLUTION) if binned else RESOLUTION
+
+
+def _centres(axis: Axis, count: int) -> Array:
+    centres: Array = axis.low + (np.arange(count) + 0.5) * (axis.high - axis.low) / count
+    return centres.round() if axis.whole else centres
+
+
+def experienced(states: Array, cut: Slice, axes: tuple[int, int]) -> Array:
+    """For each cell of a slice, from 0 to 1: whether any of `states` lies near it on these axes."""
+    rows, columns = cut.q.shape[:2]
+    ranges = [(cut.up.low, cut.up.high), (cut.across.low, cut.across.high)]
+    counts = np.histogram2d(states[:, axes[1]], states[:, axes[0]], (rows, columns), ranges)[0]
+    return np.asarray(np.minimum(_blurred(counts[::-1]) * 2, 1))
+
+
+def heart_of(region: Array) -> tuple[float, float] | None:
+    """A point well inside a region, as shares across and down; None if it is nowhere thick."""
+    depth = _blurred(region * 1.0, len(region) / 9)
+    row, column = np.unravel_index(depth.argmax(), depth.shape)
+    if (
+        not region[row, column]
+        or depth.max() < 0.55 * _blurred(np.ones(region.shape), len(region) / 9).max()
+    ):
+        return None
+    return (int(column) + 0.5) / region.shape[1], (int(row) + 0.5) / region.shape[0]
+
+
+def _blurred(cells: Array, reach: float = 2.5) -> Array:
+    down, across = (_bell(count, reach) for count in cells.shape)
+    return np.asarray(down @ cells @ across)
+
+
+@cache
+def _bell(count: int, reach: float) -> Array:
+    return np.asarray(np.exp(-((np.subtract.outer(range(count), range(count)) / reach) ** 2)))

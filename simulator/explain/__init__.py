@@ -1,0 +1,1 @@
+"""Steps and equations as data, for any interface to lay out."""

@@ -1,0 +1,109 @@
+"""One step, with everything needed to show and explain it."""
+
+from dataclasses import dataclass, field
+from typing import Any
+
+import numpy as np
+
+from agents.exploration import BY_USER, GREEDY, RANDOM, TIED
+from agents.rule import Update
+from simulator.explain.equation import Equation
+from simulator.worlds.base import CUT_OFF, Outcome, World
+
+CHOICES = {GREEDY: "greedy", TIED: "tied", RANDOM: "random", BY_USER: "user"}
+REASONS = {
+    GREEDY: "its best guess",
+    TIED: "drawn from a tie for best",
+    RANDOM: "a random move",
+    BY_USER: "as you asked",
+}
+
+
+@dataclass(frozen=True, eq=False)
+class Step:
+    """States and actions are the environment's own. `old` and `new` are Q(state, action)."""
+
+    state: Any
+    action: Any
+    reward: float
+    next_state: Any
+    terminated: bool
+    truncated: bool
+    old: float
+    target: float
+    td_error: float
+    new: float
+    choice: str  # greedy, tied, random, user or planned
+    action_index: int | None = field(repr=False)  # in `world.actions`, if those are all there are
+    story: str = field(repr=False)
+    equation: Equation = field(repr=False)
+    next_actions: tuple[int, ...] = field(repr=False)  # whose values at s′ the target used
+    used_states: tuple[int, ...] = field(repr=False)  # whose values a planner's backup used
+    terms: tuple[float, ...] = field(repr=False)  # of the reward, as in `world.term_names`
+    detail: int = field(repr=False)
+    ending: str = field(repr=False)  # empty while the episode goes on
+    scenes: tuple[Any, Any] = field(repr=False)  # before and after
+    rewards: tuple[float, ...] = field(repr=False)  # the episode's so far
+    score: float = field(repr=False)  # the episode's so far
+
+
+@dataclass(frozen=True)
+class Explanation:
+    update: Update
+    equation: Equation
+    next_actions: tuple[int, ...]
+    # A planner's step is no move, so it tells its own story.
+    story: str = ""
+    backed_up: int | None = None
+    used_states: tuple[int, ...] = ()
+
+
+@dataclass(frozen=True)
+class Move:
+    """A step as the world saw it."""
+
+    state: Any
+    scene: Any
+    action: int
+    choice: int
+    outcome: Outcome
+    last: bool
+
+
+def describe(
+    world: World, move: Move, explanation: Explanation, rewards: tuple[float, ...], score: float
+) -> Step:
+    """Call straight after the move, while the world still stands where it led."""
+    outcome, update = move.outcome, explanation.update
+    terminated = bool(outcome.terminated)
+    truncated = move.last and not terminated
+    sentences = (
+        f"{world.subject(move.state)} {world.action_at(move.action).past}, {REASONS[move.choice]}.",
+        narration := world.narrate(move.state, move.action, outcome),
+        "Time ran out." if truncated and not (narration and outcome.detail == CUT_OFF) else "",
+    )
+    terms = np.array(world.reward_terms(move.state, move.action, outcome.reward, outcome.detail))
+    return Step(
+        world.observe(move.state if explanation.backed_up is None else explanation.backed_up),
+        world.own_action(move.action),
+        float(outcome.reward),
+        world.observe(outcome.state),
+        terminated,
+        truncated,
+        float(update.old),
+        float(update.target),
+        float(update.td_error),
+        float(update.new),
+        CHOICES[move.choice] if explanation.backed_up is None else "planned",
+        None if world.action_range else int(move.action),
+        explanation.story or " ".join(filter(None, sentences)),
+        explanation.equation,
+        explanation.next_actions,
+        explanation.used_states,
+        () if explanation.story else tuple((world.weights * terms).tolist()),
+        int(outcome.detail),
+        world.ending(outcome.detail if terminated else -1) if move.last else "",
+        (move.scene, world.scene(outcome.state)),
+        rewards,
+        float(score),
+    )

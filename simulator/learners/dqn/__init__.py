@@ -1,0 +1,1 @@
+"""DQN: its settings, its recipes, and what it shows of itself."""

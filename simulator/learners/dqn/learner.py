@@ -1,0 +1,225 @@
+"""DQN on any world. Importing this loads torch."""
+
+import math
+from dataclasses import replace
+from typing import Any
+
+import numpy as np
+from numpy.random import Generator
+
+from agents.dqn.agent import DQN
+from agents.dqn.gradient import small_network_mode
+from agents.dqn.network import Shape
+from agents.dqn.replay import COLUMNS, Replay
+from agents.experience import Experience
+from agents.exploration import epsilon_greedy
+from agents.rule import Array, Update
+from simulator.common.errors import require
+from simulator.common.settings import Effect, Values
+from simulator.common.words import plural
+from simulator.engine.history import History, Progress
+from simulator.engine.loop import NEVER, Mind, Plan, Stop, as_it_is, make_loop
+from simulator.explain.equation import Equation, error_line
+from simulator.explain.step import Explanation
+from simulator.learners.base import Learner
+from simulator.learners.dqn.equation import TRAINED_Q, network_target_line
+from simulator.learners.dqn.inside import (
+    Inside,
+    log_until,
+    log_update,
+    new_training_log,
+    sample_serials,
+)
+from simulator.learners.dqn.recipes import recipe_of
+from simulator.learners.estimate import NetworkEstimate
+from simulator.worlds.base import World
+from simulator.worlds.finite import FiniteWorld
+
+FINE, BLOWN_UP = Update(0, 0, 0, 0, 0), Update(0, 0, 0, 0, math.nan)
+
+
+class DeepLearner(Learner):
+    blown_up = (
+        "the network's values ran away, so the last update was left out and the last good "
+        "weights are kept; lower α or γ, or reset"
+    )
+
+    def __init__(self, world: World, values: Values, rng: Generator) -> None:
+        super().__init__(world, rng)
+        features = world.features(np.zeros((1, world.state_size), np.float32)).shape[1]
+        hidden = (values["width"],) * values["layers"]
+        shape = Shape(features, hidden, len(world.actions), values["network_shape"] == "one-q")
+        recipe = recipe_of(values, shape)
+        replay = Replay(recipe.buffer, world.state_size, world.weights)
+        self.agent = DQN(shape, world.twin().features, replay, recipe, shape.initial_weights(rng))
+        self.training_log = new_training_log()
+        self._loop = make_loop(world.dynamics, Mind(as_it_is, self._choose, self._learn))
+        self._explaining = False
+        finite = isinstance(world, FiniteWorld)
+        self._counts = np.zeros((features, shape.actions), np.int64) if finite else None
+
+    def configure(self, values: Values, effect: Effect) -> None:
+        agent = self.agent
+        agent.recipe = recipe_of(values, agent.shape)
+        agent.replay.weights = self.world.weights
+        if effect >= Effect.PHYSICS:
+            agent.features = self.world.twin().features  # frozen estimates keep the old one
+            agent.replay.clear()
+        if agent.recipe.buffer != agent.replay.capacity:
+            agent.replay.resize(agent.recipe.buffer)
+
+    def abandon_episode(self) -> None:
+        self.agent.replay.episode_open = False
+
+    def _choose(self, agent: DQN, state: Any, epsilon: float, rng: Generator) -> tuple[int, int]:
+        q = agent.q(np.array(state, np.float32, ndmin=2))
+        return epsilon_greedy(q[0].tolist(), epsilon, rng)
+
+    def _learn(
+        self, rule: None, agent: DQN, seen: Experience, alpha: float, epsilon: float, rng: Generator
+    ) -> Update:
+        terms = self.world.reward_terms(seen.state, seen.action, seen.reward, seen.detail)
+        agent.replay.store(seen, terms)
+        if self._counts is not None:
+            self._counts[seen.state, seen.action] += 1
+        if self._explaining:
+            self._explanation = self._explain_newest()
+        if agent.recipe.steps_to_update(agent.replay.stored):
+            return FINE
+        loss, mean_q = agent.update(alpha, rng)
+        if not math.isfinite(loss):
+            return BLOWN_UP
+        log_update(self.training_log, agent.replay.seen, loss, mean_q / agent.recipe.reward_scale)
+        return FINE
+
+    def advance(self, plan: Plan, history: History, progress: Progress, state: Any) -> Stop:
+        with small_network_mode():
+            physics = self.world.physics
+            return self._loop(physics, None, self.agent, plan, history, progress, state, self.rng)
+
+    def explained_step(
+        self, plan: Plan, history: History, progress: Progress, state: Any
+    ) -> tuple[Stop, Explanation]:
+        updates = self.agent.updates
+        self._explaining = True
+        try:
+            stop = self.advance(plan, history, progress, state)
+        finally:
+            self._explaining = False
+        explained = self._explanation
+        trained = self.agent.updates > updates
+        update = explained.update
+        if trained:
+            update = update._replace(new=self.estimate(frozen=False).q_at(state)[stop.action])
+        equation = explained.equation._replace(remark=self._remark(trained))
+        return stop, replace(explained, update=update, equation=equation)
+
+    def _remark(self, trained: bool) -> str:
+        """What became of the step: storing it is not yet learning from it."""
+        agent, recipe, replay = self.agent, self.agent.recipe, self.agent.replay
+        if recipe.buffer == 1:
+            return "No replay: trained once on this very step, which is then forgotten."
+        if not trained:
+            wait = 1 + recipe.steps_to_update(replay.stored + 1)
+            remark = f"Only stored; the next training is in {plural(wait, 'step')}."
+        elif recipe.batches > 1:
+            remark = f"Stored, then trained on {recipe.batches} batches of {recipe.batch:,}."
+        else:
+            drawn = "with" if replay.seen - 1 in agent.latest_batch else "without"
+            remark = f"Stored, then trained on a batch of {recipe.batch:,}, {drawn} this step."
+        if recipe.n_step > 1 and replay.episode_open:
+            remark += f" Its target will grow to {recipe.n_step} rewards."
+        return remark
+
+    def _explain_newest(self) -> Explanation:
+        """The newest step's target, were it drawn from the buffer now, before any training."""
+        agent = self.agent
+        batch = agent.replay.batch(np.array([agent.replay.newest]), agent.recipe.n_step)
+        targets = agent.targets(batch)
+        (next_action,), (next_value,), (target,) = (each.tolist() for each in targets)
+        old = float(agent.q(batch.states)[0, batch.actions[0]])
+        lines = (
+            network_target_line(agent.recipe, batch, targets, 0),
+            error_line(target, old, TRAINED_Q),
+        )
+        return Explanation(
+            Update(old, next_value, target, target - old, old),
+            Equation(lines, change=target - old),
+            () if batch.terminated[0] else (next_action,),
+        )
+
+    def remap(self, old_rows: Array, new_rows: Array, size: int) -> None:
+        assert self._counts is not None
+        old, counts = self.agent, np.zeros((size, self._counts.shape[1]), np.int64)
+        counts[new_rows], self._counts = self._counts[old_rows], counts
+        if size == old.shape.features and np.array_equal(old_rows, new_rows):
+            return
+        # A state is a row of the first layer; the other layers carry over whole.
+        shape = old.shape._replace(features=size)
+        weights = shape.initial_weights(self.rng)
+        first = shape.layers(weights)[0][0]
+        old_first = old.shape.layers(old.weights)[0][0]
+        first[new_rows] = old_first[old_rows]
+        weights[first[:size].size :] = old.weights[old_first[: old.shape.features].size :]
+        self.agent = DQN(shape, old.features, old.replay, old.recipe, weights)
+
+    def arrays(self) -> dict[str, Array]:
+        agent, replay = self.agent, self.agent.replay
+        return {
+            "weights": agent.weights,
+            "target_weights": agent.target_weights,
+            **{f"adam_{name}": array for name, array in agent.trainer.moments().items()},
+            **{f"replay_{name}": getattr(replay, name)[: len(replay)] for name in COLUMNS},
+            "latest_batch": agent.latest_batch,
+            "training_log": self.training_log[: len(log_until(self.training_log, replay.seen))],
+            **({} if self._counts is None else {"visits": self._counts}),
+        }
+
+    def tallies(self) -> Values:
+        agent, replay = self.agent, self.agent.replay
+        return {
+            "updates": agent.updates,
+            "latest_batch": len(agent.latest_batch),
+            "replay_origin": replay.origin,
+            "replay_stored": replay.stored,
+            "episode_open": bool(replay.episode_open),
+        }
+
+    def recall(self, tallies: Values) -> None:
+        agent, replay = self.agent, self.agent.replay
+        require(all(isinstance(each, int) and 0 <= each < NEVER for each in tallies.values()))
+        require(tallies["latest_batch"] <= 100_000)
+        agent.updates = tallies["updates"]
+        agent.latest_batch = np.zeros(tallies["latest_batch"], np.int64)
+        replay.origin, replay.stored = tallies["replay_origin"], tallies["replay_stored"]
+        replay.episode_open = tallies["episode_open"]
+
+    def check(self) -> None:
+        require(all(np.isfinite(array).all() for array in self.arrays().values()))
+        require(np.isin(self.agent.replay.actions, range(len(self.world.actions))).all())
+
+    def estimate(self, frozen: bool = True) -> NetworkEstimate:
+        weights = self.agent.weights
+        return self._estimate_of(weights.copy() if frozen else weights)
+
+    def _estimate_of(self, weights: Array) -> NetworkEstimate:
+        shape, features, recipe = self.agent.shape, self.agent.features, self.agent.recipe
+        counts = None if self._counts is None else self._counts.copy()
+        return NetworkEstimate(shape, shape.layers(weights), features, recipe.reward_scale, counts)
+
+    def inside(self) -> Inside:
+        agent, recipe, replay = self.agent, self.agent.recipe, self.agent.replay
+        serials = sample_serials(replay, agent.latest_batch, recipe.n_step)
+        has_target = recipe.target_network != "none"
+        return Inside(
+            trained=self.estimate(),
+            target=self._estimate_of(agent.target_weights.copy()) if has_target else None,
+            recipe=recipe,
+            steps=replay.seen,
+            stored=len(replay),
+            serials=serials,
+            transitions=replay.batch(replay.rows(serials), recipe.n_step),
+            latest_batch=agent.latest_batch,
+            log=log_until(self.training_log, replay.seen),
+            world_actions=self.world.actions,
+        )

@@ -1,0 +1,141 @@
+"""DQN's settings."""
+
+from dataclasses import replace
+
+from agents.dqn.recipe import TARGET, TRAINED
+from simulator.common.settings import Effect, Setting, Values
+from simulator.engine.schedules import TABLE_ALPHA, exploration_settings, schedule_settings
+from simulator.learners.dqn.recipes import RECIPES
+from simulator.worlds.base import World
+from simulator.worlds.finite import FiniteWorld
+
+REPLAY, TARGETS, NETWORK = "Replay", "Target and loss", "Network"
+
+ALPHA = replace(
+    TABLE_ALPHA, default=0.003, slider=(0.00001, 0.1),
+    help="The step size of Adam, the optimiser. Too small crawls; too large wrecks the network.",
+    meaning=lambda alpha: "step size of the optimiser",
+)  # fmt: skip
+
+
+def _replays(values: Values) -> bool:
+    return bool(values["replay"])
+
+
+def _has_target(values: Values) -> bool:
+    return bool(values["target_network"] != "none")
+
+
+SETTINGS = (
+    Setting(
+        "recipe", "Recipe", "tuned",
+        "A set of defaults for the switches below. Online and fitted are the two lectures' "
+        "algorithms; tuned adds whatever makes learning fast and steady.",
+        choices=tuple(RECIPES), effect=Effect.RESTART,
+    ),
+    *exploration_settings(end=0.05, steps=1000),
+    ALPHA,
+    # α falls so that the weights settle, and what has been learned stays learned.
+    *schedule_settings(ALPHA, "exponential", end=0.00005, steps=40_000),
+    Setting(
+        "replay", "Replay", True,
+        "Keep past steps and train on random batches of them. Off, the buffer is emptied, and each "
+        "step is learned from once and forgotten.",
+        fold=REPLAY,
+    ),
+    Setting(
+        "buffer", "Replay size", 50_000,
+        "How many of the newest steps are kept to learn from. Shrinking it forgets the oldest.",
+        low=100, high=1_000_000, scale="log", fold=REPLAY, applies=_replays,
+    ),
+    Setting(
+        "batch", "Batch", 128, "How many remembered steps each gradient step learns from.",
+        low=1, high=1024, scale="log", fold=REPLAY, applies=_replays,
+    ),
+    Setting(
+        "warm_up", "Warm-up", 300, "How many steps are stored before the first update.",
+        low=1, high=100_000, scale="log", fold=REPLAY, applies=_replays,
+    ),
+    Setting(
+        "update_every", "Update every", 6, "How many steps pass between updates.",
+        low=1, high=1000, scale="log", fold=REPLAY, applies=_replays,
+    ),
+    Setting(
+        "batches", "Batches an update", 1,
+        "How many batches an update trains on while the target network stands still. A very large "
+        "network gets fewer, so that no step takes long.",
+        low=1, high=200, scale="log", fold=REPLAY, applies=_replays,
+    ),
+    Setting(
+        "target_network", "Target network", "soft",
+        "How w⁻, the network in the target, follows the trained w: hard copies it now and then, "
+        "soft drifts toward it, previous is w before its last update, and none uses w itself.",
+        choices=("none", "hard", "soft", "previous"), fold=TARGETS,
+    ),
+    Setting(
+        "tau", "Target follows at", 0.05,
+        "After each update the target network moves this share of the way to the trained one.",
+        low=0.0001, scale="log", symbol="τ", fold=TARGETS,
+        applies=lambda values: values["target_network"] == "soft",
+    ),
+    Setting(
+        "target_every", "Copy every", 20,
+        "How many updates pass before the trained network is copied into the target network.",
+        low=1, high=10_000, scale="log", fold=TARGETS,
+        applies=lambda values: values["target_network"] == "hard",
+    ),
+    Setting(
+        "picked_by", "a′ is picked by", TRAINED,
+        "Which network picks the best next action. If one picks and the other values, as in "
+        "Double DQN, a lucky overestimate is less often believed.",
+        choices=(TRAINED, TARGET), fold=TARGETS, applies=_has_target,
+    ),
+    Setting(
+        "valued_by", "a′ is valued by", TARGET,
+        "Which network says what that next action is worth: the trained w, or the steadier w⁻.",
+        choices=(TRAINED, TARGET), fold=TARGETS, applies=_has_target,
+    ),
+    Setting(
+        "n_step", "Rewards in a target", 2,
+        "n-step targets add up this many real rewards before asking the network. Reward travels "
+        "back faster, but random moves on the way bias the target.",
+        low=1, high=10, fold=TARGETS, applies=_replays,
+    ),
+    Setting(
+        "loss", "Loss", "huber",
+        "Squared is the lecture's. Huber grows only linearly for large errors, so one crash cannot "
+        "throw the network.",
+        choices=("squared", "huber"), fold=TARGETS,
+    ),
+    Setting(
+        "network_shape", "Shape", "all-qs",
+        "With all-qs the state goes in and every action's Q comes out. With one-q the state and a "
+        "one-hot action go in and one Q comes out, so it is asked once for each action.",
+        choices=("all-qs", "one-q"), effect=Effect.RESTART, fold=NETWORK,
+    ),
+    Setting(
+        "layers", "Hidden layers", 2, "How many layers lie between the state and the Q values.",
+        low=0, high=4, effect=Effect.RESTART, fold=NETWORK,
+    ),
+    Setting(
+        "width", "Units a layer", 64, "How many units each hidden layer has.",
+        low=4, high=256, scale="log", effect=Effect.RESTART, fold=NETWORK,
+        applies=lambda values: values["layers"] > 0,
+    ),
+    Setting(
+        "reward_scale", "Reward scale", 0.1,
+        "The network learns Q times this, to keep its outputs near 1. Every number shown is "
+        "converted back to the world's own units.",
+        low=0.0001, high=100, scale="log", effect=Effect.RESTART, fold=NETWORK,
+    ),
+)  # fmt: skip
+
+
+# Each state is an input of its own, so every batch costs time in proportion to their number.
+MOST_STATES = 1024
+
+
+def objection(world: World) -> str:
+    if isinstance(world, FiniteWorld) and world.model.size > MOST_STATES:
+        return f"its network has an input for each state, and takes at most {MOST_STATES:,}"
+    return ""

@@ -1,0 +1,134 @@
+"""A table that learns by a rule of the user's, which can be changed as it goes."""
+
+import math
+from collections.abc import Callable
+from dataclasses import dataclass, field, replace
+from functools import lru_cache, partial
+from typing import Any
+
+from numpy.random import Generator
+
+from agents.rule import Rule
+from simulator.common import optional
+from simulator.common.settings import Values
+from simulator.engine.compiler import compile_for
+from simulator.engine.history import History, Progress
+from simulator.engine.loop import Loop, Plan, Stop, make_loop
+from simulator.explain.step import Explanation
+from simulator.learners.base import AgentKind
+from simulator.learners.own_rule.file import RuleFile
+from simulator.learners.own_rule.guard import guarded, latest_fault
+from simulator.learners.own_rule.loading import OwnRule, load_rule
+from simulator.learners.own_rule.recorder import UNRECOGNISED, OwnWitness
+from simulator.learners.table.learner import TableLearner, table_agent
+from simulator.learners.table.methods import EXPECTED_SARSA, Q_LEARNING, SARSA, Method
+from simulator.worlds.base import World
+
+
+@dataclass(frozen=True)
+class _Version:
+    """One text of a rule, and what every run that uses it shares."""
+
+    rule: OwnRule
+    method: Method
+    like: Rule | None  # the built-in rule that values the next state as this does
+    # The compiled loop for each kind of table, or why there is none.
+    loops: dict[object, Loop | str] = field(default_factory=dict)
+
+
+@lru_cache(maxsize=64)
+def _version(rule: OwnRule) -> _Version:
+    known = (Q_LEARNING, SARSA, EXPECTED_SARSA)
+    like = next((each for each in known if rule.looks_ahead_like(each.rule)), None)
+    reads = rule.reads_next_action
+    method = like or UNRECOGNISED._replace(off_policy=not reads)
+    method = method._replace(rule=guarded(rule), needs_next_action=reads)
+    return _Version(rule, method, like.rule if like else None)
+
+
+class OwnLearner(TableLearner):
+    def __init__(self, file: RuleFile, world: World, values: Values, rng: Generator) -> None:
+        self._version = _version(load_rule(file))
+        super().__init__(self._version.method, world, values, rng)
+
+    def revise(self, text: str) -> None:
+        file = RuleFile(self._version.rule.file, text)
+        self._version, self.revised = _version(load_rule(file)), own_agent(file)
+        self._method = method = self._version.method
+        self._mind = self._mind._replace(rule=method.rule)
+        self._loop = make_loop(self.world.dynamics, self._mind)
+        if method.needs_next_action != self.table.needs_next_action:
+            self.abandon_episode()
+        self.table = self.table._replace(
+            needs_next_action=method.needs_next_action, off_policy=method.off_policy
+        )
+
+    def tallies(self) -> Values:
+        return {"rule": self._version.rule.file.text}
+
+    def recall(self, tallies: Values) -> None:
+        self.revise(str(tallies["rule"]))
+
+    @property
+    def _kind_of_table(self) -> object:
+        return self.world.dynamics, self._mind.perceive, self.table.q.shape[1]
+
+    @property
+    def slow_because(self) -> str:
+        why = self._version.loops.get(self._kind_of_table)
+        if not isinstance(why, str):
+            return super().slow_because
+        return f"{self._version.rule.file.short} runs in plain Python, more slowly: {why}."
+
+    def advance(self, plan: Plan, history: History, progress: Progress, state: Any) -> Stop:
+        compiled = self._version.loops.get(self._kind_of_table)
+        loop = compiled if callable(compiled) else self._loop
+        return self._noting_faults(loop(*self._arguments(plan, history, progress, state)))
+
+    def explained_step(
+        self, plan: Plan, history: History, progress: Progress, state: Any
+    ) -> tuple[Stop, Explanation]:
+        stop, explanation = super().explained_step(plan, history, progress, state)
+        return self._noting_faults(stop), explanation
+
+    def _witness(self) -> OwnWitness:
+        return OwnWitness(self._method, self.table, self._version.like)
+
+    def _noting_faults(self, stop: Stop) -> Stop:
+        if not math.isfinite(stop.update.new):
+            fault = latest_fault(self._version.rule, self.table.q)
+            self.blown_up = f"{fault.rstrip('.')}. That update was left out"
+        return stop
+
+    def speed_up(
+        self, plan: Plan, history: History, progress: Progress, state: Any
+    ) -> Callable[[], None] | None:
+        version, key, dynamics = self._version, self._kind_of_table, self.world.dynamics
+        if key in version.loops or not dynamics.compilable or optional.missing("numba"):
+            return None
+        mind, shape = self._mind, self.table.q.shape
+        arguments = self._arguments(plan, history, progress, state)
+
+        def compile_loop() -> None:
+            if optional.load("numba"):
+                return
+            from simulator.learners.own_rule.fast import (  # numba is slow to load
+                StaysPlain,
+                compile_rule,
+            )
+
+            if key in version.loops or version is not self._version:  # saved again meanwhile
+                return
+            try:
+                loop = make_loop(dynamics, mind._replace(rule=compile_rule(version.rule, shape)))
+                version.loops[key] = compile_for(loop, arguments, cache=False)
+            except StaysPlain as why:
+                version.loops[key] = str(why)
+
+        return compile_loop
+
+
+def own_agent(file: RuleFile) -> AgentKind:
+    about = f"Your own rule, from {file}. The window loads it again whenever you save it."
+    kind = table_agent(file, file.short, about, _version(load_rule(file)).method)
+    return replace(kind, build=partial(OwnLearner, file))

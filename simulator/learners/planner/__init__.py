@@ -1,0 +1,1 @@
+"""Value iteration and policy iteration."""

@@ -1,0 +1,76 @@
+"""One Bellman backup, written out."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from agents.rule import Array, Update
+from simulator.common.words import brief
+from simulator.explain.equation import Equation, Line, Term, line
+from simulator.explain.step import Explanation
+from simulator.worlds.finite import FiniteWorld
+from simulator.worlds.model import TO_START
+
+
+class Backup(NamedTuple):
+    lead: str
+    state: int
+    action: int  # the one whose sum is written out
+    q: Array
+    allowed: Array | None  # the actions averaged over; None takes the best
+    used: Array  # V as the backup read it
+    old: float
+    new: float
+    improvement: bool
+    sweep: bool
+
+
+def explain_backup(world: FiniteWorld, done: Backup, gamma: float, update: Update) -> Explanation:
+    model, pair = world.model, (done.state, done.action)
+    chances, rewards = model.probability[pair], model.reward[pair]
+    onward: dict[int, float] = {}
+    for chance, state, ends in zip(
+        chances, model.next_state[pair], model.terminated[pair], strict=True
+    ):
+        if chance and not ends:
+            onward[int(state)] = onward.get(int(state), 0) + float(chance)
+
+    parts: list[Term | str] = []
+    for state, chance in onward.items():
+        name = "start" if state == TO_START else world.label(state)
+        value = model.start_value(done.used) if state == TO_START else float(done.used[state])
+        parts += ["+", Term("P", chance, "setting"), "·", Term(f"V({name})", value, "next")]
+    later = ["(", *parts[1:], ")"] if parts else ["·", Term("nothing follows", 0.0, "next")]
+    reward = Term("r" if np.ptp(rewards) == 0 else "mean r", float(chances @ rewards), "reward")
+    result = Term(f"Q(s, {world.actions[done.action].name})", float(done.q[done.action]), "result")
+    bellman = line(result, "=", reward, "+", Term("γ", gamma, "setting"), *later)
+
+    place = world.place_name(done.state)
+    change = done.new - done.old
+    timing = "Each V is from before this sweep." if done.sweep else ""
+    return Explanation(
+        update,
+        Equation(
+            (bellman, _combining(world, done)),
+            change=change,
+            remark="" if done.improvement else f"V(s) was {brief(done.old, 4)}. {timing}",
+        ),
+        (),
+        story=f"{done.lead}. Here s is {place}."
+        if done.improvement
+        else f"{done.lead}: s is {place}.",
+        backed_up=done.state,
+        used_states=tuple(state for state in onward if state != TO_START),
+    )
+
+
+def _combining(world: FiniteWorld, done: Backup) -> Line:
+    parts: list[Term | str] = []
+    for index, action in enumerate(world.actions):
+        if done.allowed is None or done.allowed[index]:
+            parts += [",", Term(action.name, float(done.q[index]), "result")]
+    inside = ["(", *parts[1:], ")"]
+    if done.improvement:
+        return line(f"π(s) ← {world.actions[done.action].name}", "=", "argmax", *inside)
+    new = Term("V(s)", done.new, "old")
+    return line(new, "←", "max" if done.allowed is None else "mean under π", *inside)

@@ -1,0 +1,1 @@
+"""Quadratic Q-learning, for a continuous action."""

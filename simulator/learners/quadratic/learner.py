@@ -1,0 +1,159 @@
+"""Quadratic Q-learning as an agent: its settings, its side of the loop and its equation."""
+
+import math
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from typing import Any
+
+import numpy as np
+from numpy.random import Generator
+
+from agents import quadratic_q as rule
+from agents.experience import Experience
+from agents.exploration import GREEDY
+from agents.rule import Array, Update
+from simulator.common.errors import require
+from simulator.common.settings import Effect, Values
+from simulator.common.words import brief
+from simulator.engine.history import History, Progress
+from simulator.engine.loop import Mind, Plan, Stop, make_loop
+from simulator.engine.schedules import TABLE_ALPHA, exploration_settings, schedule_settings
+from simulator.explain.equation import table_equation
+from simulator.explain.step import Explanation
+from simulator.learners.base import AgentKind, Learner
+from simulator.learners.estimate import Estimate
+from simulator.worlds.base import World
+
+LARGEST_ENTRY = 1e9  # of H; past it, Q is taken to be growing without bound
+
+_epsilon, *_epsilon_schedule = exploration_settings(end=0.3, steps=1000)
+EPSILON = replace(
+    _epsilon,
+    help="The chance of a random action between −1 and 1 in place of −K y. Only random actions "
+    "show how Q varies with the action alone. It falls by itself until you set it.",
+)
+ALPHA = replace(
+    TABLE_ALPHA,
+    default=0.3,
+    help="How far each update moves Q, at the point just tried, toward its target. The whole "
+    "quadratic bends to make that so. Within 0.1 of the origin it moves less.",
+)
+SETTINGS = EPSILON, *_epsilon_schedule, ALPHA, *schedule_settings(ALPHA, "constant", 0.01, 5000)
+
+
+@dataclass(frozen=True, eq=False)
+class QuadraticEstimate(Estimate):
+    h: Array  # over (y, a)
+    world: World  # a twin, for what the agent would see of a state
+
+    def arrays(self) -> dict[str, Array]:
+        return {"h": self.h}
+
+    @property
+    def gain(self) -> Array:
+        """The K of a = −K y."""
+        return np.asarray(rule.gain(self.h)[0])
+
+    def q(self, states: Any) -> Array:
+        """Of the few actions that have keys."""
+        keyed = [float(action.name) for action in self.world.actions]
+        return np.array([self.q_over(state, keyed) for state in states])
+
+    def q_over(self, state: Any, actions: Sequence[float]) -> Array:
+        seen = self.world.observe(state)
+        return np.array([rule.q_value(self.h, seen, each) for each in actions])
+
+    def state_values(self, states: Any) -> Array:
+        return np.array([rule.best_value(self.h, self.world.observe(each)) for each in states])
+
+    def best_action(self, state: Any, rng: Generator) -> tuple[Any, int]:
+        return tuple(rule.greedy(self.h, self.world.observe(state)).tolist()), GREEDY
+
+    def appraise(self, state: Any, action: Any, after: Any) -> tuple[float, float, tuple[int, ...]]:
+        return float(self.q_over(state, action)[0]), float(self.state_values([after])[0]), ()
+
+
+class QuadraticLearner(Learner):
+    blown_up = (
+        "Q is growing without bound. Either no gain on what it sees keeps the discounted cost "
+        "finite, or Q outran the search for one; lower γ or α, or edit the matrices, and reset"
+    )
+
+    def __init__(self, world: World, values: Values, rng: Generator) -> None:
+        super().__init__(world, rng)
+        size = world.state_size + 1
+        self.h, self.spread = np.zeros((size, size)), np.eye(size)
+        self.configure(values, Effect.RESTART)
+
+    def configure(self, values: Values, effect: Effect) -> None:
+        self._gamma, self._twin = values["gamma"], self.world.twin()
+
+    def _choose(self, _: Any, seen: Array, epsilon: float, rng: Generator) -> tuple[Any, int]:
+        action, choice = rule.epsilon_greedy(self.h, seen, epsilon, rng)
+        return tuple(action.tolist()), choice
+
+    def _learn(
+        self, _: Any, __: Any, step: Experience, alpha: float, epsilon: float, rng: Generator
+    ) -> Update:
+        z = np.append(step.state, step.action)
+        used = rule.damped(alpha, z)
+        update = rule.quadratic_q(self.h, step, used, self._gamma)
+        self._last = step, self.h, used, used < alpha
+        bent = self.h + rule.bend(self.spread, z, update.new - update.old)
+        if not np.abs(bent).max() < LARGEST_ENTRY:
+            return update._replace(new=math.nan)  # left out, and the run stops
+        self.h, self.spread = bent, rule.spread_after(self.spread, z)
+        return update
+
+    def advance(self, plan: Plan, history: History, progress: Progress, state: Any) -> Stop:
+        world = self.world
+        mind = Mind(lambda _, state: world.observe(state), self._choose, self._learn)
+        loop = make_loop(world.dynamics, mind)
+        with np.errstate(all="ignore"):  # whatever is not finite stops the run, with its reason
+            return loop(world.physics, None, None, plan, history, progress, state, self.rng)
+
+    def explained_step(
+        self, plan: Plan, history: History, progress: Progress, state: Any
+    ) -> tuple[Stop, Explanation]:
+        stop = self.advance(plan, history, progress, state)
+        step, before, alpha, was_damped = self._last
+        ahead = rule.greedy(before, step.next_state)
+        if rule.q_value(before, step.next_state, ahead) > 0:
+            remark = "The max is capped at 0: no reward is positive."
+        elif rule.has_peak(before):
+            remark = f"The max is at a′ = {brief(float(ahead[0]))}."
+        else:
+            remark = "Q has no peak in a, so a′ = 0."
+        if was_damped:
+            remark += " α is damped near the origin."
+        equation = table_equation(stop.update, step.reward, alpha, self._gamma, "max Q(s′,a′)")
+        # It has only y to go by, which need not be the state.
+        lines = tuple(
+            tuple(term._replace(symbol=term.symbol.replace("Q(s", "Q(y")) for term in line)
+            for line in equation.lines
+        )
+        # Once it has converged the change is only rounding, and the digits follow Q itself.
+        change = round(equation.change, 9) or stop.update.old / 10
+        equation = equation._replace(lines=lines, remark=remark, change=change)
+        return stop, Explanation(stop.update, equation, ())
+
+    def estimate(self, frozen: bool = True) -> QuadraticEstimate:
+        return QuadraticEstimate(self.h.copy(), self._twin)
+
+    def arrays(self) -> dict[str, Array]:
+        return {"h": self.h, "spread": self.spread}
+
+    def check(self) -> None:
+        require(np.abs(self.h).max() < LARGEST_ENTRY and np.isfinite(self.spread).all())
+        require(np.linalg.eigvalsh(self.spread).min() > -1e-9)
+
+
+QUADRATIC_Q = AgentKind(
+    "quadratic-q",
+    "Quadratic Q-learning",
+    "Q is a quadratic in what it sees and does, so its best action has a closed form.",
+    "quadratic",
+    SETTINGS,
+    QuadraticLearner,
+    continuous=True,
+)

@@ -1,0 +1,1 @@
+"""Tables that learn by a built-in rule."""

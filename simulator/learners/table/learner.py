@@ -1,0 +1,227 @@
+"""A table on any world: a row for each state, or for each bin of a continuous one."""
+
+import math
+from collections.abc import Callable
+from functools import partial
+from typing import Any
+
+import numpy as np
+from numpy.random import Generator
+
+from agents import table
+from agents.bins import Bins, cell_of
+from agents.dyna import new_memory
+from agents.exploration import BY_USER, GREEDY
+from agents.rule import Array
+from agents.step_size import Counts
+from agents.traces import active_traces, cut_traces, new_traces
+from simulator.common import optional
+from simulator.common.errors import require
+from simulator.common.settings import Effect, Values
+from simulator.engine import fast_loops
+from simulator.engine.history import History, Progress
+from simulator.engine.loop import Mind, Plan, Stop, as_it_is, make_loop
+from simulator.explain.step import Explanation
+from simulator.learners.base import AgentKind, Learner
+from simulator.learners.estimate import TableEstimate
+from simulator.learners.table.methods import Method
+from simulator.learners.table.recorder import Witness
+from simulator.learners.table.settings import SETTINGS, by_visits
+from simulator.worlds.base import World
+from simulator.worlds.continuous import ContinuousWorld
+from simulator.worlds.finite import FiniteWorld
+
+MOST_PAIRS = 10_000_000  # each takes 24 bytes, and a copy for every checkpoint
+MOST_AXES = 50  # its views make each a dimension of an array
+
+
+def bins_of(world: ContinuousWorld) -> Bins:
+    return Bins(
+        np.array([axis.low for axis in world.axes], float),
+        np.array([axis.bins / (axis.high - axis.low) for axis in world.axes]),
+        np.array([axis.bins for axis in world.axes]),
+    )
+
+
+class TableLearner(Learner):
+    blown_up = "an update was not a finite number, so it was left out; lower α or γ"
+
+    def __init__(self, method: Method, world: World, values: Values, rng: Generator) -> None:
+        super().__init__(world, rng)
+        self._method, self._initial_q = method, float(values["initial_q"])
+        self._bins: Bins | None = None
+        if isinstance(world, FiniteWorld):
+            rows = world.model.size
+        else:
+            assert isinstance(world, ContinuousWorld)
+            self._bins = bins_of(world)
+            rows = int(self._bins.counts.prod())
+        perceive = cell_of if self._bins else as_it_is
+        self._mind = Mind(perceive, table.choose, table.learn, method.rule)
+        self._loop = make_loop(world.dynamics, self._mind)
+        self._rewards = self._rewards_now()
+        self.table = self._blank_table(rows)
+        self.configure(values, Effect.RESTART)
+
+    def _blank_table(self, rows: int) -> table.Table:
+        shape = (rows, len(self.world.actions))
+        return table.Table(
+            q=np.full(shape, self._initial_q),
+            counts=Counts(np.zeros(shape, np.int64), np.zeros(shape, np.int64)),
+            pending=np.array([table.NO_ACTION, 0], np.int64),
+            traces=new_traces(),
+            memory=new_memory(0, shape[1]),
+            gamma=0.0,
+            planning_steps=0,
+            needs_next_action=self._method.needs_next_action,
+            off_policy=self._method.off_policy,
+        )
+
+    def configure(self, values: Values, effect: Effect) -> None:
+        was = self.table
+        exponent = float(values["visit_exponent"]) if by_visits(values) else 0.0
+        self.table = was._replace(
+            counts=was.counts._replace(exponent=exponent),
+            traces=was.traces._replace(decay=float(values["trace_decay"])),
+            gamma=float(values["gamma"]),
+            planning_steps=values["planning_steps"],
+        )
+        if not values["trace_decay"]:
+            cut_traces(self.table.traces)
+        if effect >= Effect.PHYSICS:
+            self._zero_endings()
+        switched = bool(was.planning_steps) != bool(self.table.planning_steps)
+        repriced = effect == Effect.ANSWER and not np.array_equal(
+            self._rewards, self._rewards_now()
+        )
+        if effect >= Effect.PHYSICS or switched or repriced:
+            self._clear_memory()
+
+    def abandon_episode(self) -> None:
+        self.table.pending[0] = table.NO_ACTION
+        cut_traces(self.table.traces)
+
+    def explore_again(self) -> None:
+        self.table.counts.earlier[:] = self.table.counts.visits
+
+    def remap(self, old_rows: Array, new_rows: Array, size: int) -> None:
+        """Follow a map that has just changed: `old_rows` become `new_rows`; the rest start anew."""
+        was, blank = self.table, self._blank_table(size)
+        blank.q[new_rows] = was.q[old_rows]
+        blank.counts.visits[new_rows] = was.counts.visits[old_rows]
+        blank.counts.earlier[new_rows] = was.counts.earlier[old_rows]
+        self.table = was._replace(
+            q=blank.q, counts=blank.counts._replace(exponent=was.counts.exponent)
+        )
+        self._zero_endings()
+        self._clear_memory()
+        self.abandon_episode()
+
+    def arrays(self) -> dict[str, Array]:
+        held = self.table
+        parts = {"counts": held.counts, "traces": held.traces, "model": held.memory}
+        return {"q": held.q, "pending": held.pending} | {
+            f"{part}_{name}": array
+            for part, fields in parts.items()
+            for name, array in zip(fields._fields, fields, strict=True)  # type: ignore[attr-defined]
+            if isinstance(array, np.ndarray)
+        }
+
+    def check(self) -> None:
+        # The compiled loop follows these indices without looking.
+        held, (rows, actions) = self.table, self.table.q.shape
+        for indices, low, high in (
+            (held.pending[:1], table.NO_ACTION, actions - 1),
+            (held.pending[1:], GREEDY, BY_USER),
+            (held.traces.length, 0, len(held.traces.states)),
+            (held.traces.states, 0, rows - 1),
+            (held.traces.actions, 0, actions - 1),
+            (held.memory.length, 0, len(held.memory.tried)),
+            (held.memory.tried, 0, rows * actions - 1),
+            (held.memory.next_state, -1, rows - 1),
+        ):
+            require(np.all((low <= indices) & (indices <= high)))
+        require(np.isfinite(held.q).all() and held.memory.times.min(initial=0) >= 0)
+        require(held.memory.length[0] == held.memory.times.any(axis=1).sum())
+
+    def _rewards_now(self) -> Array:
+        """Differs whenever any reward does: with γ too, where a reward depends on it."""
+        world = self.world
+        return world.model.reward if isinstance(world, FiniteWorld) else world.weights
+
+    def _clear_memory(self) -> None:
+        # Without planning its arrays are empty but of the same types, so one compiled loop serves.
+        rows, actions = self.table.q.shape
+        memory = new_memory(rows if self.table.planning_steps else 0, actions)
+        self.table, self._rewards = self.table._replace(memory=memory), self._rewards_now()
+
+    def _zero_endings(self) -> None:
+        """A terminal state that pays on arrival is never acted from, so nothing corrects it."""
+        world, q = self.world, self.table.q
+        if isinstance(world, FiniteWorld):
+            if self._initial_q:  # a state that was such an ending may have stopped being one
+                q[self.table.counts.visits == 0] = self._initial_q
+            if not world.pays_on_leaving:
+                q[np.flatnonzero(world.terminal)] = 0
+
+    def _arguments(self, plan: Plan, history: History, progress: Progress, state: Any) -> Any:
+        return self.world.physics, self._bins, self.table, plan, history, progress, state, self.rng
+
+    def advance(self, plan: Plan, history: History, progress: Progress, state: Any) -> Stop:
+        loop = fast_loops.compiled.get((self.world.dynamics, self._mind), self._loop)
+        return loop(*self._arguments(plan, history, progress, state))
+
+    @property
+    def slow_because(self) -> str:
+        why = optional.missing("numba") if self.world.dynamics.compilable else ""
+        return f"On this computer {why}." if why else ""
+
+    def speed_up(
+        self, plan: Plan, history: History, progress: Progress, state: Any
+    ) -> Callable[[], None] | None:
+        key = (self.world.dynamics, self._mind)
+        if key in fast_loops.compiled or not self.world.dynamics.compilable:
+            return None
+        arguments = self._arguments(plan, history, progress, state)
+
+        def compile_loop() -> None:
+            fast_loops.fast_loop(*key, arguments)
+
+        return compile_loop
+
+    def explained_step(
+        self, plan: Plan, history: History, progress: Progress, state: Any
+    ) -> tuple[Stop, Explanation]:
+        witness = self._witness()
+        loop = make_loop(self.world.dynamics, self._mind._replace(rule=witness.rule))
+        stop = loop(*self._arguments(plan, history, progress, state))
+        return stop, witness.explanation(stop.update, self.world.actions)
+
+    def _witness(self) -> Witness:
+        return Witness(self._method, self.table)
+
+    def estimate(self, frozen: bool = True) -> TableEstimate:
+        q, counts = self.table.q, self.table.counts
+        q, visits = (np.array(each, copy=frozen) for each in (q, counts.visits))
+        traces = active_traces(self.table.traces)
+        return TableEstimate(q, visits, self._bins, traces, self._method.greedy_reading)
+
+
+def too_many_cells(world: World) -> str:
+    axes = world.axes if isinstance(world, ContinuousWorld) else ()
+    if len(axes) > MOST_AXES:
+        return f"a table takes at most {MOST_AXES} numbers, not {len(axes)}; try --agent dqn"
+    if math.prod(axis.bins for axis in axes) * len(world.actions) <= MOST_PAIRS:
+        return ""
+    too_large = f"its table would have over {MOST_PAIRS:,} entries"
+    if all(axis.whole for axis in axes):
+        return f"{too_large}, with a row for every state that its space allows; try --agent dqn"
+    return f"{too_large}; set fewer bins, or try --agent dqn"
+
+
+def table_agent(name: str, title: str, about: str, method: Method) -> AgentKind:
+    build = partial(TableLearner, method)
+    return AgentKind(
+        name, title, about, "table", SETTINGS, build, objection=too_many_cells,
+        on_policy=not method.off_policy,
+    )  # fmt: skip

@@ -1,0 +1,70 @@
+"""Watching one step of a table, to explain it with the very numbers that its rule was handed."""
+
+import math
+
+from agents.rule import Array, Transition, Update
+from agents.step_size import tries
+from agents.table import NO_ACTION, Table
+from agents.traces import active_traces
+from simulator.common.words import brief, plural
+from simulator.explain.equation import table_equation
+from simulator.explain.step import CHOICES, Explanation
+from simulator.learners.table.methods import Ahead, Method
+from simulator.worlds.base import Action
+
+
+class Witness:
+    """Stands in for the rule. The first call is the real step; any others are imagined."""
+
+    def __init__(self, method: Method, table: Table) -> None:
+        self._method, self._table = method, table
+        self._real: tuple[Transition, float, float, Array] | None = None
+        states, actions, _ = active_traces(table.traces)
+        # What each value that this step may change was before it.
+        self._before = {pair: table.q[pair] for pair in zip(states, actions, strict=True)}
+
+    def rule(
+        self, q: Array, step: Transition, alpha: float, gamma: float, epsilon: float
+    ) -> Update:
+        if self._real is None:
+            self._real = step, alpha, epsilon, q[step.next_state].copy()
+        self._before.setdefault((step.state, step.action), q[step.state, step.action])
+        return self._method.rule(q, step, alpha, gamma, epsilon)
+
+    def explanation(self, update: Update, actions: tuple[Action, ...]) -> Explanation:
+        assert self._real is not None
+        step, alpha, epsilon, next_values = self._real
+        used: tuple[int, ...] = ()
+        symbol, target_remark = None, ""
+        if not step.terminated:
+            text = f"{actions[step.next_action].name} ({self._next_choice()})"
+            symbol = self._method.next_symbol
+            used, target_remark = self._method.read(
+                Ahead(next_values, epsilon, step.next_action, text)
+            )
+        remarks = target_remark, self._alpha_remark(step), self._others_remark(step, update)
+        equation = table_equation(update, step.reward, alpha, self._table.gamma, symbol)
+        return Explanation(update, equation._replace(remark=" ".join(filter(None, remarks))), used)
+
+    def _next_choice(self) -> str:
+        action, choice = self._table.pending
+        return "never taken" if action == NO_ACTION else f"{CHOICES[choice]}, taken next"
+
+    def _alpha_remark(self, step: Transition) -> str:
+        counts = self._table.counts
+        if not counts.exponent:
+            return ""
+        return f"α = 1/n^{brief(counts.exponent)}, n = {tries(counts, step.state, step.action):,}."
+
+    def _others_remark(self, step: Transition, update: Update) -> str:
+        table, own = self._table, (step.state, step.action)
+        others = sum(table.q[pair] != was for pair, was in self._before.items() if pair != own)
+        again = math.isfinite(update.new) and bool(table.q[own] != update.new)
+        if not (others or again):
+            return ""
+        changed = plural(others, "other value")
+        if again:
+            changed = f"{plural(others, 'other')} and this one" if others else "this one"
+        causes = {"traces": table.traces.decay, "planning": table.planning_steps}
+        cause = " and ".join(name for name, amount in causes.items() if amount)
+        return f"{cause.capitalize()} changed {changed}."

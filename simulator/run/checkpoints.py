@@ -1,0 +1,176 @@
+"""Copies of a run to go back to. They share unchanged blocks, and thin out with age."""
+
+from collections import Counter
+from collections.abc import Collection, Iterable, Iterator, Mapping
+from dataclasses import dataclass
+from functools import partial
+from typing import NamedTuple
+
+import numpy as np
+
+from agents.rule import Array
+from simulator.engine.history import NEWEST
+from simulator.run.state import Event, Moment
+from simulator.run.stepper import Stepper
+
+# A checkpoint follows this much work, which is then the most that going back has to redo.
+CHECKPOINT_SECONDS = 0.03
+BLOCK = 64 * 1024  # saved files count in these
+BUDGET = 24 * 2**20  # bytes; the first checkpoint and the last are kept even past it
+NETWORK_SHARES = 3  # of that, for a network, which takes much longer to replay
+MOST = 120
+DENSE_STEPS = 1000  # those that cover the latest steps are the last to go
+FILE_BUDGET, MOST_IN_FILE = 12 * 2**20, 24  # beyond the furthest step's own arrays
+
+
+class Packed(NamedTuple):
+    shape: tuple[int, ...]
+    dtype: np.dtype[np.generic]
+    blocks: tuple[bytes, ...]
+
+    def unpacked(self) -> Array:
+        return np.frombuffer(b"".join(self.blocks), self.dtype).reshape(self.shape)
+
+    def fits(self, array: Array) -> bool:
+        size = sum(map(len, self.blocks))
+        return (self.shape, self.dtype, size) == (array.shape, array.dtype, array.nbytes)
+
+
+def pack(array: Array, earlier: Packed | None = None) -> Packed:
+    raw = np.ascontiguousarray(array).reshape(-1).view(np.uint8)
+    known = earlier.blocks if earlier else ()
+    blocks: list[bytes] = []
+    for index, start in enumerate(range(0, len(raw), BLOCK)):
+        block = raw[start : start + BLOCK].tobytes()
+        # The same as last time, or as the block before: long runs of zeros are common.
+        alike = (each for each in (*known[index : index + 1], *blocks[-1:]) if each == block)
+        blocks.append(next(alike, block))
+    return Packed(array.shape, array.dtype, tuple(blocks))
+
+
+@dataclass(frozen=True, eq=False)
+class Checkpoint:
+    moment: Moment
+    arrays: Mapping[str, Packed]
+
+    @classmethod
+    def of(cls, run: Stepper, earlier: "Checkpoint | None" = None) -> "Checkpoint":
+        known = earlier.arrays if earlier else {}
+        arrays = {name: pack(array, known.get(name)) for name, array in run.arrays().items()}
+        return cls(run.moment(), arrays)
+
+    @property
+    def step(self) -> int:
+        return self.moment.progress.steps
+
+    @property
+    def order(self) -> tuple[int, int]:
+        return self.step, self.moment.events
+
+    def blocks(self) -> Iterator[bytes]:
+        return (block for packed in self.arrays.values() for block in packed.blocks)
+
+    def restore(self, run: Stepper, log: list[Event]) -> None:
+        run.restore(self.moment, log, partial(_fill, self.arrays))
+
+    def restore_checked(self, run: Stepper, log: list[Event]) -> None:
+        """For one that may have come from a file."""
+        self.restore(run, log)
+        run.check()
+
+    def is_state_of(self, run: Stepper) -> bool:
+        """Whether it has learned, earned and drawn the same, to the last bit."""
+        ours, theirs = self.moment, Checkpoint.of(run, self)
+        same = all(self.arrays[name] == packed for name, packed in theirs.arrays.items())
+        return same and (ours.progress, ours.rng) == (theirs.moment.progress, theirs.moment.rng)
+
+    def could_follow(self, run: Stepper) -> bool:
+        """False if the run's latest episode is on record here, and went differently."""
+        unrecorded = self.moment.progress.episodes - NEWEST
+        if run.episodes <= max(unrecorded, 0):
+            return True
+        row, recorded = (run.episodes - 1) % NEWEST, self.arrays["episodes"].unpacked()
+        return row < len(recorded) and np.array_equal(recorded[row], run.arrays()["episodes"][row])
+
+
+def _fill(arrays: Mapping[str, Packed], name: str, array: Array) -> None:
+    if not arrays[name].fits(array):
+        raise ValueError(f"{name} has the wrong shape")
+    array[...] = arrays[name].unpacked()
+
+
+def worth_storing(
+    every: Iterable[Checkpoint], needed: Collection[int], preferred: Collection[int] = ()
+) -> list[Checkpoint]:
+    """As many as a file has room for, one a step. It always has the first, last and `needed`."""
+    by_step = {each.step: each for each in sorted(every, key=lambda each: each.order)}
+    stored, furthest = Checkpoints(by_step.values()), max(by_step)
+    budget = FILE_BUDGET + Checkpoints([by_step[furthest]]).size
+    stored.thin(furthest, budget, MOST_IN_FILE, needed, preferred, dense_steps=0)
+    return stored.kept
+
+
+class Checkpoints:
+    """In order of time."""
+
+    def __init__(self, kept: Iterable[Checkpoint] = ()) -> None:
+        self.kept: list[Checkpoint] = []
+        self.size = 0  # bytes, counting a shared block once
+        self._uses: Counter[int] = Counter()
+        for checkpoint in kept:
+            self._insert(checkpoint)
+
+    def take(self, run: Stepper, earlier: Checkpoint) -> Checkpoint:
+        """It shares the blocks that have not changed since `earlier`."""
+        checkpoint = Checkpoint.of(run, earlier)
+        self.add([checkpoint], run)
+        return checkpoint
+
+    def add(self, checkpoints: Iterable[Checkpoint], run: Stepper) -> None:
+        for checkpoint in checkpoints:
+            if all(each.order != checkpoint.order for each in self.kept):
+                self._insert(checkpoint)
+        shares = NETWORK_SHARES if run.setup.agent.family == "network" else 1
+        self.thin(run.steps, BUDGET * shares)
+
+    def drop_after(self, step: int, events: int) -> None:
+        for checkpoint in [each for each in self.kept if each.order > (step, events)]:
+            self._remove(checkpoint)
+
+    def thin(
+        self,
+        now: int,
+        budget: int,
+        most: int = MOST,
+        needed: Collection[int] = (),
+        preferred: Collection[int] = (),
+        dense_steps: int = DENSE_STEPS,
+    ) -> None:
+        """Drop those whose loss leaves the smallest gap for their distance from `now`."""
+
+        def worth(index: int) -> tuple[bool, float]:
+            earlier, later = self.kept[index - 1].step, self.kept[index + 1].step
+            step = self.kept[index].step
+            is_recent = later > now - dense_steps and step <= now
+            return is_recent or step in preferred, (later - earlier) / (abs(now - step) + 1)
+
+        while len(self.kept) > most or self.size > budget:
+            inner = range(1, len(self.kept) - 1)
+            if not (spare := [index for index in inner if self.kept[index].step not in needed]):
+                return
+            self._remove(self.kept[min(spare, key=worth)])
+
+    def _insert(self, checkpoint: Checkpoint) -> None:
+        self.kept = sorted([*self.kept, checkpoint], key=lambda each: each.order)
+        for block in checkpoint.blocks():
+            if not self._uses[id(block)]:
+                self.size += len(block)
+            self._uses[id(block)] += 1
+
+    def _remove(self, checkpoint: Checkpoint) -> None:
+        self.kept.remove(checkpoint)
+        for block in checkpoint.blocks():
+            self._uses[id(block)] -= 1
+            if not self._uses[id(block)]:
+                self.size -= len(block)
+                del self._uses[id(block)]

@@ -1,0 +1,59 @@
+"""The command that sets up what is on the screen."""
+
+import hashlib
+from contextlib import suppress
+from pathlib import Path
+
+from simulator.common.files import written_whole
+from simulator.common.folders import data_folder
+from simulator.common.settings import Values
+from simulator.common.shell import qscope_command
+from simulator.engine.schedules import held
+from simulator.learners.own_rule.file import is_rule
+from simulator.run.setup import Setup, arguments_in, set_up
+from simulator.worlds import WORLDS
+from simulator.worlds.gridworld.gridmap import GridMap
+from simulator.worlds.gridworld.mapfile import map_text
+from simulator.worlds.gym.origin import KIND
+from simulator.worlds.source import Source
+
+
+def command_for(setup: Setup, chosen: Values, source: Source | None = None) -> str:
+    """`chosen` holds what has been set since the start as well, and `source` the map as it is."""
+    map_file = _kept_map(source.layout) if source and source.layout and source.edited else ""
+    # Some defaults follow from the world's settings, so those that would shift are spelled out.
+    start = source if source and source.text else setup.source
+    wanted = setup.defaults | held(chosen) | dict(chosen)
+    wanted |= {name: chosen.get(name, each.default) for name, each in arguments_in(start).items()}
+    given = dict(chosen)
+    while shifted := {
+        name: wanted[name]
+        for name, value in set_up(map_file or start, setup.agent.name, 0, given).values.items()
+        if value != wanted[name]
+    }:
+        given |= shifted
+    # Files get their whole paths, since the terminal that it is pasted in may be anywhere.
+    world, agent = map_file or setup.world_name, setup.agent.name
+    is_file = world.partition(":")[0].lower() not in (*WORLDS, KIND) and Path(world).is_file()
+    words = [
+        Path(world).absolute() if is_file or start.text else world,
+        "--agent",
+        Path(agent).absolute() if is_rule(agent) else agent,
+        "--seed",
+        setup.seed,
+    ]
+    for name, value in given.items():
+        text = setup.declared[name].show(value) if isinstance(value, bool) else value
+        words += ["--set", f"{name}={text}"]
+    return qscope_command(*words, anywhere=True)
+
+
+def _kept_map(layout: GridMap) -> str:
+    """A command can name an edited map only as a file, so it gets one in the data folder."""
+    text = map_text(layout, {}).encode()
+    path = data_folder() / "maps" / f"edited-{hashlib.sha256(text).hexdigest()[:8]}.txt"
+    with suppress(OSError):  # the write reports it
+        path.parent.mkdir(parents=True, exist_ok=True)
+    with written_whole(path) as file:
+        file.write(text)
+    return str(path)

@@ -1,0 +1,19 @@
+"""An earlier run's learning curve, kept to compare with."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from simulator.engine.history import Record
+from simulator.run.marks import Mark
+
+
+class Ghost(NamedTuple):
+    """It is drawn faintly."""
+
+    name: str
+    record: Record
+    marks: tuple[Mark, ...]
+
+    def same_as(self, other: "Ghost") -> bool:
+        return np.array_equal(self.record.buckets, other.record.buckets)

@@ -1,0 +1,220 @@
+"""An experiment's description as JSON, and back. It is checked, since files are passed around."""
+
+import math
+from collections.abc import Mapping
+from typing import Any
+
+import numpy as np
+
+from simulator.common.errors import require
+from simulator.common.settings import Effect, Values, parse_all
+from simulator.engine.history import BUCKET_ENDS, ENDING, NEWEST, Progress, Record
+from simulator.engine.hyperparameters import Dials
+from simulator.learners.own_rule.file import RuleFile, is_rule, text_of
+from simulator.run.checkpoints import Checkpoint, Packed, pack
+from simulator.run.marks import Mark
+from simulator.run.reference_curve import Ghost
+from simulator.run.saving.saved import SavedExperiment, SavedRun
+from simulator.run.setup import Setup, set_up
+from simulator.run.state import Event, Moment
+from simulator.worlds.gridworld.mappatch import patch_between, patched
+from simulator.worlds.saved_axes import axes_to_json
+from simulator.worlds.source import Source
+
+Arrays = Mapping[str, Packed]  # by their names in the file
+RIVAL, BEST_POLICY = "original/", "best_policy/"
+
+
+class _ArrayStore:
+    """The arrays to write. A block that several checkpoints share is written once."""
+
+    def __init__(self) -> None:
+        self.arrays: dict[str, Packed] = {}
+        self._places: dict[int, tuple[str, int]] = {}  # by the block's identity
+
+    def add(self, prefix: str, arrays: Arrays) -> None:
+        for name, packed in arrays.items():
+            self.arrays[prefix + name] = packed
+            for index, block in enumerate(packed.blocks):
+                self._places.setdefault(id(block), (prefix + name, index))
+
+    def reference(self, packed: Packed) -> Values:
+        for block in packed.blocks:
+            if id(block) not in self._places:
+                alone = Packed((len(block),), np.dtype(np.uint8), (block,))
+                self.add("blocks/", {str(len(self.arrays)): alone})
+        blocks = [self._places[id(block)] for block in packed.blocks]
+        return {"shape": packed.shape, "dtype": packed.dtype.str, "blocks": blocks}
+
+
+def to_json(saved: SavedExperiment) -> tuple[dict[str, Any], Arrays]:
+    store = _ArrayStore()
+    description = _run_to_json(saved.run, "", store) | {
+        "rival": saved.rival and _run_to_json(saved.rival, RIVAL, store),
+        "pins": _ghosts_to_json(saved.pins, "pins/", store),
+        "lesson": saved.lesson,
+    }
+    return description, store.arrays
+
+
+def from_json(data: Values, arrays: Arrays) -> SavedExperiment:
+    rival = data["rival"] and _run(data["rival"], RIVAL, arrays)
+    run = _run(data, "", arrays)
+    require(isinstance(data["lesson"], dict | None))
+    require(not rival or rival.setup.world.kind == run.setup.world.kind)
+    pins = _ghosts(data["pins"], "pins/", arrays)
+    return SavedExperiment(run, rival or None, pins, data["lesson"])
+
+
+def _run_to_json(saved: SavedRun, prefix: str, store: _ArrayStore) -> dict[str, Any]:
+    setup, (*earlier, furthest) = saved.setup, saved.checkpoints
+    store.add(prefix, furthest.arrays)
+    store.add(prefix + BEST_POLICY, saved.best_policy)
+    return {
+        "world": setup.source.to_json(),
+        "agent": setup.agent.name,
+        "rule": text_of(setup.agent.name),
+        "seed": setup.seed,
+        "chosen": setup.chosen,
+        # Kept so that the run replays the same after Qscope's own defaults have moved on.
+        "defaults": setup.defaults,
+        "axes": axes_to_json(setup.axes),
+        "log": saved.log,
+        **_moment_to_json(furthest.moment, setup),
+        "checkpoints": [
+            _moment_to_json(each.moment, setup)
+            | {
+                "events": each.moment.events,
+                "arrays": {name: store.reference(array) for name, array in each.arrays.items()},
+            }
+            for each in earlier
+        ],
+        "position": saved.position,
+        "notes": saved.notes,
+        "faint_curves": _ghosts_to_json(saved.ghosts, f"{prefix}faint_curves/", store),
+    }
+
+
+def _run(data: Values, prefix: str, arrays: Arrays) -> SavedRun:
+    agent = RuleFile(data["agent"], data["rule"]) if is_rule(data["agent"]) else data["agent"]
+    setup = set_up(
+        Source.from_json(data["world"]), agent, data["seed"], data["chosen"], axes=data.get("axes")
+    )
+    setup = setup.with_defaults(parse_all(setup.declared, data["defaults"]))
+    log = [Event(int(step), *_event(kind, given, setup)) for step, kind, given in data["log"]]
+    furthest = Checkpoint(_moment(data, len(log), setup), _inside(prefix, arrays))
+    steps = [0, *(event.step for event in log), furthest.step]
+    require(steps == sorted(steps))
+
+    checkpoints = [*(_checkpoint(each, setup, arrays) for each in data["checkpoints"]), furthest]
+    for each in checkpoints:
+        events = each.moment.events
+        require(0 <= events <= len(log) and steps[events] <= each.step <= steps[events + 1])
+    stored = [each.step for each in checkpoints]
+    require(stored == sorted(set(stored)) and data["position"] in stored)
+    return SavedRun(
+        setup, log, checkpoints, int(data["position"]), dict(data["notes"]),
+        _inside(prefix + BEST_POLICY, arrays),
+        _ghosts(data["faint_curves"], f"{prefix}faint_curves/", arrays),
+    )  # fmt: skip
+
+
+def _inside(folder: str, arrays: Arrays) -> Arrays:
+    named = ((name.removeprefix(folder), name) for name in arrays if name.startswith(folder))
+    return {short: arrays[name] for short, name in named if "/" not in short}
+
+
+def _event(kind: str, arguments: Any, setup: Setup) -> tuple[Any, list[Any]]:
+    world = setup.world
+    match kind, arguments:
+        case "act", [str(action)]:
+            world.action_number(action)
+        case "change", [dict(settings), bool(continuing)]:
+            return kind, [parse_all(setup.declared, settings), continuing]
+        case "edit", [dict(patch), bool()] if setup.layout:
+            patched(setup.layout, patch)
+        case "rewrite", [str()] if setup.source.text:
+            pass
+        case "shove", [[float(right), float(up)]]:
+            require(math.isfinite(right + up))
+        case ("explore_again", []) | ("place", [_]) | ("recover", [dict()]) | ("revise", [str()]):
+            pass
+        case _:
+            require(False)
+    return kind, arguments
+
+
+def _moment_to_json(moment: Moment, setup: Setup) -> dict[str, Any]:
+    return {
+        "progress": moment.progress._asdict(),
+        "settings": dict(moment.dials.values),
+        "schedules_began": dict(moment.dials.begins),
+        "map_edits": setup.layout and moment.layout and patch_between(setup.layout, moment.layout),
+        "state": moment.state,
+        "world_memento": moment.memento,
+        "random_state": moment.rng,
+        "marks": [mark._asdict() for mark in moment.marks],
+        "learner": moment.learner,
+    }
+
+
+def _moment(data: Values, events: int, setup: Setup) -> Moment:
+    progress = Progress(
+        *(type(blank)(data["progress"][name]) for name, blank in Progress()._asdict().items())
+    )
+    counts = (progress.episodes, progress.length, *data["schedules_began"].values())
+    require(all(0 <= count <= progress.steps < BUCKET_ENDS[-1] for count in counts))
+    require(0 <= progress.bucket <= np.searchsorted(BUCKET_ENDS, progress.steps))
+    dials = Dials.starting_at(setup.values | parse_all(setup.declared, data["settings"]))
+    dials = Dials(dials.values, {name: int(data["schedules_began"][name]) for name in dials.begins})
+    state = tuple(data["state"]) if isinstance(data["state"], list) else data["state"]
+    layout = setup.layout and patched(setup.layout, data["map_edits"])
+    return Moment(
+        progress, dials, layout, state, data["world_memento"], data["random_state"],
+        tuple(map(_mark, data["marks"])), data["learner"], events,
+    )  # fmt: skip
+
+
+def _checkpoint(data: Values, setup: Setup, arrays: Arrays) -> Checkpoint:
+    referenced = {
+        name: Packed(
+            tuple(each["shape"]),
+            np.dtype(str(each["dtype"])),
+            tuple(arrays[holder].blocks[index] for holder, index in each["blocks"]),
+        )
+        for name, each in data["arrays"].items()
+    }
+    return Checkpoint(_moment(data, int(data["events"]), setup), referenced)
+
+
+def _mark(data: Values) -> Mark:
+    steps = int(data["first_step"]), int(data["step"])
+    return Mark(
+        *steps, str(data["text"]), Effect(data["effect"]), tuple(data["names"]), data["was"]
+    )
+
+
+def _ghosts_to_json(ghosts: tuple[Ghost, ...], folder: str, store: _ArrayStore) -> list[Values]:
+    for number, (_, record, _) in enumerate(ghosts):
+        arrays = {"episodes": pack(record.episodes), "buckets": pack(record.buckets)}
+        store.add(f"{folder}{number}/", arrays)
+    return [
+        {"name": name, "episodes": record.count, "marks": [mark._asdict() for mark in marks]}
+        for name, record, marks in ghosts
+    ]
+
+
+def _ghosts(listed: list[Values], folder: str, arrays: Arrays) -> tuple[Ghost, ...]:
+    ghosts = []
+    for number, data in enumerate(listed):
+        episodes, buckets = (
+            arrays[f"{folder}{number}/{name}"].unpacked().astype(float)
+            for name in ("episodes", "buckets")
+        )
+        count = int(data["episodes"])
+        require(episodes.shape == (min(count, NEWEST), ENDING + 1))
+        require(buckets.shape[1:] == (ENDING,) and 0 < len(buckets) <= len(BUCKET_ENDS))
+        require(buckets[:, 0].sum() == count)
+        marks = tuple(map(_mark, data["marks"]))
+        ghosts.append(Ghost(str(data["name"]), Record(episodes, buckets, count), marks))
+    return tuple(ghosts)

@@ -1,0 +1,38 @@
+"""Bringing the description in an older file up to the present format, one format at a time."""
+
+from simulator.common.settings import Values
+from simulator.worlds.gym.origin import KIND
+from simulator.worlds.saved_axes import DECLARED
+
+
+def _from_format_1(data: Values) -> Values:
+    """It held one run, at its furthest step."""
+    return {
+        **data,
+        "position": data["progress"]["steps"],
+        "checkpoints": [],
+        "faint_curves": [],
+        "pins": [],
+        "rival": None,
+        "lesson": None,
+        **_axes_of_format_1(data),
+    }
+
+
+def _axes_of_format_1(data: Values) -> Values:
+    """It kept no ranges, bins or scales: a stepped environment's followed from its bounds."""
+    defaults = data["defaults"]
+    if data["world"]["kind"] != KIND or "hold" not in defaults:
+        return {}
+    is_table = "initial_q" in defaults
+    return {"axes": DECLARED, "defaults": {**defaults, "bins": 0} if is_table else defaults}
+
+
+MIGRATIONS = (_from_format_1,)
+FORMAT = len(MIGRATIONS) + 1
+
+
+def migrated(data: Values) -> Values:
+    for migrate in MIGRATIONS[range(1, FORMAT + 1).index(data["qscope_format"]) :]:
+        data = migrate(data)
+    return data

@@ -1,0 +1,201 @@
+"""From names and chosen settings to a configured world and a full set of values."""
+
+import contextlib
+import operator
+from dataclasses import dataclass, replace
+from typing import Any
+
+from simulator.common import optional
+from simulator.common.errors import QscopeError, unknown
+from simulator.common.settings import Setting, Values, parse_all
+from simulator.engine.compiler import WORTH_COMPILING
+from simulator.engine.schedules import held
+from simulator.learners import AGENTS, default_agent, find_agent
+from simulator.learners.base import AgentKind
+from simulator.learners.table.bins import BINS, binned, bins_settings, check_bins
+from simulator.worlds import WORLDS, make_world
+from simulator.worlds.base import Tuning, World, with_defaults
+from simulator.worlds.continuous import Axis, ContinuousWorld
+from simulator.worlds.gridworld.gridmap import GridMap
+from simulator.worlds.gridworld.maprows import blaming
+from simulator.worlds.gym import arguments_named
+from simulator.worlds.gym.arguments import Argument, keywords
+from simulator.worlds.gym.origin import KIND
+from simulator.worlds.gym.world import GymWorld
+from simulator.worlds.presets import PRESETS
+from simulator.worlds.saved_axes import SavedAxes, axes_for, axes_to_json
+from simulator.worlds.source import Source, WorldName, find_source
+
+LARGEST_SEED = 2**32 - 1
+
+
+@dataclass(frozen=True, eq=False)
+class Setup:
+    """How a run starts."""
+
+    source: Source  # stands in for a name anywhere, and builds the world without its file
+    world: World
+    agent: AgentKind
+    seed: int
+    declared: dict[str, Setting]  # with this world's and agent's defaults
+    chosen: dict[str, Any]
+    tuning: Tuning
+    layout: GridMap | None  # as it was at the start
+    axes: tuple[Axis, ...]  # of a continuous world, before any bins are set
+
+    @property
+    def world_name(self) -> str:
+        return self.source.name
+
+    @property
+    def compilable(self) -> bool:
+        is_table = self.agent.family == "table"
+        return is_table and self.world.dynamics.compilable and not optional.missing("numba")
+
+    @property
+    def defaults(self) -> dict[str, Any]:
+        return {name: setting.default for name, setting in self.declared.items()}
+
+    @property
+    def values(self) -> dict[str, Any]:
+        return self.defaults | held(self.chosen) | self.chosen
+
+    def with_defaults(self, defaults: Values) -> "Setup":
+        # The default of a constructor's argument is in its code, and cannot be kept from before.
+        ours = (name for name in defaults if not isinstance(self.declared.get(name), Argument))
+        declared = with_defaults(list(self.declared.values()), {n: defaults[n] for n in ours})
+        setup = replace(self, declared={each.name: each for each in declared})
+        setup.configure_world()
+        return setup
+
+    def configure_world(self) -> None:
+        if isinstance(self.world, ContinuousWorld):
+            self.world.use_axes(binned(self.axes, self.values))
+        self.world.configure(self.values)
+
+    def following(self, earlier: "Setup") -> "Setup":
+        """To start an earlier run again. Defaults follow from the settings that a run begins with,
+        so they would shift with those changed since; here they stay, unless the map was resized.
+        """
+        resized = self.layout and earlier.layout and self.layout.shape != earlier.layout.shape
+        return self if resized else self.with_defaults(earlier.defaults)
+
+    def again(self) -> "Setup":
+        """The same start, in a world of its own."""
+        axes = axes_to_json(self.axes)
+        setup = set_up(self.source, self.agent.name, self.seed, self.chosen, axes=axes)
+        return setup.with_defaults(self.defaults)
+
+
+def check_seed(seed: Any) -> int:
+    if not hasattr(seed, "__index__") or not 0 <= seed <= LARGEST_SEED:
+        raise QscopeError(f"the seed must be a whole number from 0 to {LARGEST_SEED:,}, not {seed}")
+    return operator.index(seed)
+
+
+def arguments_in(source: Source) -> dict[str, Argument]:
+    """Those of its constructor, if it is a Gymnasium environment that Qscope makes itself."""
+    if source.kind != KIND or source.origin:
+        return {}
+    taken = {each.name for agent in AGENTS.values() for each in agent.settings}
+    return arguments_named(source.name, source.text, source.options, taken)
+
+
+def world_for(source: Source, given: Values) -> World:
+    """Made with whichever of the settings are its constructor's arguments."""
+    arguments = arguments_in(source)
+    options = {**source.options, **keywords(arguments, given, source.title)}
+    world = make_world(source._replace(options=options))
+    if isinstance(world, GymWorld):
+        world.arguments, world.settings = arguments, {**world.settings, **arguments}
+    return world
+
+
+def set_up(
+    world_name: WorldName,
+    agent_name: str | None,
+    seed: int,
+    given: Values,
+    layout: GridMap | None = None,
+    axes: SavedAxes = None,
+) -> Setup:
+    """A `layout` stands in for the named world's map, and `axes` for its ranges and scales."""
+    source = find_source(world_name, WORLDS, layout)
+    world = world_for(source, given)
+    agent = find_agent(agent_name or default_agent(world))
+    if agent.unavailable:
+        raise QscopeError(f"{agent.name} cannot run on this computer: {agent.unavailable}")
+    if mismatch := agent.mismatch(world):
+        raise QscopeError(f"{agent.name} cannot run on {source.name}: {mismatch}")
+    own_axes = axes_for(world, axes)
+    bins = bins_settings(own_axes) if agent.family == "table" else []
+    if own_axes and not bins and BINS.name in given:
+        raise QscopeError(f"{agent.name} has no bins; only a table has, as with --agent q-learning")
+    settings = {each.name: each for each in (*world.settings.values(), *agent.settings, *bins)}
+    chosen = parse_all(settings, given)
+    check_bins(own_axes, chosen)
+
+    defaults = {name: setting.default for name, setting in settings.items()}
+    with blaming(source.name):
+        written = _written_defaults(source, settings)
+    world.prepare(defaults | chosen)
+    tuning = agent.tuning or _tuning(world, source, agent.family)
+    tuning = _with_what_is_missing(tuning, world, agent)
+    defaults |= {**tuning.defaults, **written}
+    defaults |= {**agent.implied(defaults | chosen), **written}
+    defaults |= {**world.implied(defaults | chosen), **held(written), **written}
+    declared = {each.name: each for each in with_defaults(list(settings.values()), defaults)}
+    setup = Setup(
+        source, world, agent, check_seed(seed), declared, chosen, tuning, world.layout, own_axes
+    )
+    setup.configure_world()
+    if objection := agent.objection(world):
+        raise QscopeError(f"{agent.name} cannot run on {source.name}: {objection}")
+    return setup
+
+
+def _with_what_is_missing(tuning: Tuning, world: World, agent: AgentKind) -> Tuning:
+    """Its caveat also says what this computer lacks, where the user would notice."""
+    usual, notes = AGENTS[world.default_agent], []
+    if usual.unavailable:
+        notes.append(f"{agent.title} stands in for {usual.title} here: {usual.unavailable}.")
+    is_long = agent.family == "table" and tuning.effort > WORTH_COMPILING
+    if is_long and world.dynamics.compilable and (why := optional.missing("numba")):
+        notes.append(f"On this computer {why}.")
+    return tuning._replace(caveat=" ".join([*notes, tuning.caveat]).strip())
+
+
+def _written_defaults(source: Source, settings: dict[str, Setting]) -> dict[str, Any]:
+    """What a preset or a map file sets, less what only another agent understands."""
+    others = [each for agent in AGENTS.values() for each in agent.settings]
+    written = {}
+    for name, value in source.defaults.items():
+        if name not in settings and all(each.name != name for each in others):
+            known = [*settings, *(each.name for each in others), "wind", "jump"]
+            raise unknown("setting", name, dict.fromkeys(known))
+        try:
+            if name in settings:
+                written[name] = settings[name].parse(value)
+        except QscopeError:
+            if not any(each.name == name and _accepts(each, value) for each in others):
+                raise
+    return written
+
+
+def _accepts(setting: Setting, value: object) -> bool:
+    with contextlib.suppress(QscopeError):
+        setting.parse(value)
+        return True
+    return False
+
+
+def _tuning(world: World, source: Source, family: str) -> Tuning:
+    """The world's own, under its preset's for as long as the map keeps the preset's size."""
+    tuning, preset = world.tuning[family], PRESETS.get(source.name)
+    if preset is None or family not in preset.tuning:
+        return tuning
+    original = find_source(preset.name, WORLDS, None).layout
+    if original and source.layout and original.shape != source.layout.shape:
+        return tuning
+    own = preset.tuning[family]
+    return Tuning({**tuning.defaults, **own.defaults}, own.effort, own.caveat or tuning.caveat)

@@ -1,0 +1,47 @@
+"""A run at one step, less its large arrays; and the log of what was done to it on the way."""
+
+from typing import Any, Literal, NamedTuple
+
+from simulator.common.settings import Values
+from simulator.engine.history import Progress
+from simulator.engine.hyperparameters import Dials
+from simulator.engine.schedules import FALLING, held
+from simulator.run.marks import Mark
+from simulator.worlds.gridworld.gridmap import GridMap
+
+Kind = Literal[
+    "act", "change", "edit", "explore_again", "place", "recover", "revise", "rewrite", "shove"
+]
+
+
+class Event(NamedTuple):
+    """Something that the user did after `step` steps. A run is its set-up plus these."""
+
+    step: int
+    kind: Kind
+    arguments: list[Any]  # plain data, fit for JSON
+
+
+class Moment(NamedTuple):
+    progress: Progress
+    dials: Dials
+    layout: GridMap | None
+    state: Any
+    memento: Any  # whatever else the world needs to be put back
+    rng: Values
+    marks: tuple[Mark, ...]
+    learner: Values
+    events: int  # how much of the log lies behind it
+
+
+def chosen_by_now(at_start: Values, log: list[Event]) -> dict[str, Any]:
+    """What the user has set, at the start or since, to carry into a new run."""
+    chosen = dict(at_start)
+    for event in log:
+        if event.kind == "explore_again":
+            chosen |= {"epsilon": 1.0, "epsilon_schedule": FALLING[0]}
+        elif event.kind == "change":
+            asked = event.arguments[0]
+            # A value given alone is held. A schedule given alone starts from the value there is.
+            chosen = {name: chosen[name] for name in chosen if name not in held(asked)} | asked
+    return chosen

@@ -1,0 +1,151 @@
+"""Keeps a file of every run that the window can still reach.
+
+A file is rewritten only with more of the same experiment, and only by the window that made it.
+"""
+
+import os
+import time
+from collections.abc import Callable, Iterable
+from concurrent.futures import Future
+from contextlib import suppress
+from dataclasses import dataclass, field
+from pathlib import Path
+from weakref import WeakKeyDictionary
+
+from simulator.common.errors import QscopeError
+from simulator.run.reference_curve import Ghost
+from simulator.run.saving import storage
+from simulator.run.saving.autosaves import Minor, autosave_folder, autosave_path, new_stamp, tidy
+from simulator.run.state import Event
+from simulator.session.capture import saved_experiment
+from simulator.session.open_run import Lane
+from simulator.session.saver import Saver
+
+BUSY_SECONDS, RESTING_SECONDS = 15, 2  # between autosaves while it changes, and after it stops
+MANY_STEPS, MANY_EVENTS = 200, 10
+
+
+def is_much_work(steps: int, events: list[Event]) -> bool:
+    written = any(event.kind in ("edit", "revise", "rewrite") for event in events)
+    return written or steps >= MANY_STEPS or len(events) >= MANY_EVENTS
+
+
+@dataclass
+class _File:
+    stamp: str = field(default_factory=new_stamp)
+    content: object = None  # what it holds, or will once `writing` is done
+    path: Path | None = None
+    is_ours: bool = False
+    writing: "Future[str] | None" = None
+
+    @property
+    def exists(self) -> bool:
+        pending = self.writing is not None and not self.writing.done()
+        return pending or (self.path is not None and os.path.exists(self.path))  # noqa: PTH110
+
+
+class Autosaver:
+    def __init__(self, saver: Saver, pins: Callable[[Lane], tuple[Ghost, ...]]) -> None:
+        self._saver, self._pins = saver, pins
+        self._files: WeakKeyDictionary[Lane, _File] = WeakKeyDictionary()
+        self._seen: object = None
+        self._changed = self._saved = time.monotonic()
+        self._works = True
+
+    def update(self, on_stage: Lane, others: Iterable[Lane]) -> None:
+        now, run = time.monotonic(), on_stage.run
+        seen = run.steps, len(run.log), on_stage.timeline.branches, on_stage.lesson
+        if seen != self._seen:
+            self._seen, self._changed = seen, now
+        rested = self._saved < self._changed + RESTING_SECONDS < now
+        if (rested or now > self._saved + BUSY_SECONDS) and not self._saver.busy:
+            self._saved = now
+            self.save_all(on_stage, others)
+
+    def save_all(self, on_stage: Lane, others: Iterable[Lane]) -> None:
+        for lane in others:
+            if lane not in self._files or not self._files[lane].exists:
+                self.save(lane)
+        self.save(on_stage)
+
+    def save(self, lane: Lane) -> None:
+        """If anything is new, or its file has gone."""
+        if not lane.holds_work or "save" in lane.run.world.cannot:
+            return
+        file, content = self._files.setdefault(lane, _File()), self._content(lane)
+        if content != file.content or not file.exists:
+            file.content = content
+            self._write(lane, file, _minor(lane))
+
+    def save_dropped_steps(self, lane: Lane) -> None:
+        """In a file of their own, before a short future is dropped."""
+        if "save" not in lane.run.world.cannot:
+            self._write(lane, _File(), Minor.DROPPED)
+
+    def hand_over(self, lane: Lane, successor: Lane) -> None:
+        """The successor holds all that the run's file does. The run will get a new one."""
+        if file := self._files.pop(lane, None):
+            self._files[successor] = file
+
+    def opened(self, lane: Lane, path: Path) -> None:
+        """An autosave that is only looked at needs no second copy."""
+        if path.resolve().parent == autosave_folder().resolve():
+            self._files[lane] = _File(content=self._content(lane), path=path)
+
+    def make_latest(self, lane: Lane) -> None:
+        """So that the next launch offers it."""
+
+        def touch(file: _File) -> str:
+            with suppress(OSError):
+                if file.path:
+                    os.utime(file.path, ns=(time.time_ns(),) * 2)
+            return ""
+
+        if file := self._files.get(lane):
+            self._saver.submit(lambda: touch(file))
+
+    def _content(self, lane: Lane) -> object:
+        """Differs whenever the file would."""
+        curves = (*self._pins(lane), *(each for racer in lane.racers for each in racer.ghosts))
+        return (
+            [(each.run.steps, each.timeline.end, len(each.timeline.log)) for each in lane.racers],
+            [(each.timeline.branches, list(each.judge.verdicts)) for each in lane.racers],
+            [(each.name, each.record.count, each.record.last_step) for each in curves],
+            lane.lesson,
+        )
+
+    def _write(self, lane: Lane, file: _File, minor: Minor | None) -> None:
+        saved = saved_experiment(lane, self._pins(lane))
+        agent = lane.run.setup.agent.title + (" race" if lane.rival else "")
+        path = autosave_path(file.stamp, lane.run.setup.world_name, agent, minor)
+        files = [*self._files.values(), file]
+
+        def write() -> str:
+            try:
+                with suppress(OSError):  # the write reports it
+                    path.parent.mkdir(parents=True, exist_ok=True)
+                storage.write(path, saved)
+            except QscopeError as error:
+                file.content, worked, self._works = None, self._works, False
+                if worked:  # said once, not every few seconds
+                    message = f"Autosave is not working, so save by hand. {error}"
+                    raise QscopeError(message) from error
+                return ""
+            with suppress(OSError):
+                if file.is_ours and file.path and file.path != path:
+                    file.path.unlink()
+            file.path, file.is_ours, self._works = path, True, True
+            tidy({each.path for each in files if each.path})
+            return ""
+
+        file.writing = self._saver.submit(write)
+
+
+def _minor(lane: Lane) -> Minor | None:
+    timeline = lane.timeline
+    if lane.rival or lane.source.edited:
+        return None
+    untouched = not (timeline.log or lane.lesson or lane.run.saved)
+    if untouched and timeline.end < lane.run.setup.tuning.effort / 4:
+        return Minor.WATCHED
+    return None if is_much_work(timeline.end, timeline.log) else Minor.SHORT

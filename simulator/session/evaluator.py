@@ -1,0 +1,204 @@
+"""Tests the greedy policy at fixed step counts, away from the learner, and keeps the best."""
+
+import hashlib
+from collections.abc import Callable
+from concurrent.futures import Future
+from functools import partial
+from itertools import compress
+from typing import NamedTuple
+
+import numpy as np
+
+from simulator.common.settings import Effect, Values
+from simulator.engine.loop import NEVER
+from simulator.evaluation.greedy import Verdict, judge
+from simulator.learners.estimate import Estimate
+from simulator.run.run import Run
+from simulator.session.frame_clock import keep_off_the_beat
+from simulator.session.jobs import Workers
+from simulator.session.thinning import worth_keeping
+from simulator.worlds.base import World
+from simulator.worlds.finite import FiniteWorld
+from simulator.worlds.gym.arguments import Argument
+from simulator.worlds.gym.world import GymWorld
+
+GROWTH = 0.08
+NEWEST_VERDICTS = 150
+# A network can lose what it knew at any age, so its verdict lasts this many efforts at most.
+NETWORK_EFFORTS = 4
+EARLIER_CHAMPIONS = 3
+# Part of every verdict's basis. Raise it when a test changes, and saved verdicts stop counting.
+TEST_VERSION = 2
+
+
+class Trial(NamedTuple):
+    step: int
+    world: World
+    gamma: float
+    estimate: Estimate
+    basis: str
+
+
+class Champion(NamedTuple):
+    verdict: Verdict
+    estimate: Estimate
+
+
+def _is_quick(world: World) -> bool:
+    """Whether its test is worked out, and not played out."""
+    return isinstance(world, FiniteWorld) or bool(world.exact_test)
+
+
+def _basis(world: World, settings: Values) -> str:
+    """Differs whenever the test, the map or a setting that bears on the answer does."""
+    telling = [
+        name
+        for name, each in world.settings.items()
+        if each.effect >= Effect.ANSWER and not isinstance(each, Argument)  # fixed for the run
+    ]
+    digest = hashlib.sha256(repr([TEST_VERSION, *(settings[name] for name in telling)]).encode())
+    if isinstance(world, GymWorld) and world.origin.file:
+        digest.update(world.origin.file.text.encode())
+    if layout := world.layout:
+        jumps = [(*jump.source, *jump.target, jump.reward) for jump in layout.jumps]
+        for part in (layout.shape, layout.cells, layout.rewards, layout.wind, jumps):
+            digest.update(np.asarray(part, float).tobytes())
+    return digest.hexdigest()[:16]
+
+
+class Judge:
+    def __init__(self, run: Run, workers: Workers) -> None:
+        self._run, self._workers = run, workers
+        self.verdicts: dict[int, Verdict] = {}  # by step; replaced, never changed
+        self.champion: Champion | None = None
+        self._earlier: list[Champion] = []  # of the world as it was before the latest changes
+        self._waiting: list[Trial] = []
+        self._running: tuple[Trial, Future[Verdict]] | None = None
+
+    def world_changed(self, twin: World) -> None:
+        """Earlier verdicts stay on the curve, but say nothing of this world."""
+        self._world, self._basis, self._waiting = twin, _basis(twin, self._run.settings), []
+        known = [*self._earlier, self.champion] if self.champion else self._earlier
+        self.champion = next((each for each in known if each.verdict.basis == self._basis), None)
+        self._earlier = [each for each in known if each is not self.champion][-EARLIER_CHAMPIONS:]
+        self.due = self._run.steps + (0 if _is_quick(twin) else self._gap)
+
+    def recall(self, verdicts: dict[int, Verdict], champion: Champion | None) -> None:
+        """Take on those of a file, or of the run that this is a copy of."""
+        self.verdicts = verdicts
+        self.champion = champion if champion and champion.verdict.basis == self._basis else None
+
+    def forget_from(self, step: int) -> None:
+        """What came at or after this step is no longer this run's."""
+        self.verdicts = {at: verdict for at, verdict in self.verdicts.items() if at < step}
+        self._waiting = [trial for trial in self._waiting if trial.step < step]
+        self.due = min(self.due, step + self._gap)
+        if self._running and self._running[0].step >= step:
+            self._running[1].cancel()
+            self._running = None
+        if self.champion and self.champion.verdict.step >= step:
+            self.champion = None
+        self._earlier = [each for each in self._earlier if each.verdict.step < step]
+
+    @property
+    def _gap(self) -> int:
+        return max(self._run.setup.tuning.effort // 12, 1)
+
+    @property
+    def _since(self) -> int:
+        """The step of the latest change of any kind."""
+        return self._run.marks[-1].step if self._run.marks else 0
+
+    def _interval(self, step: int) -> int:
+        """From a test at this step to the next. After a change they are close again."""
+        return max(self._gap, int(GROWTH * (step - self._since)))
+
+    @property
+    def busy(self) -> bool:
+        return self._running is not None
+
+    def so_far(self) -> tuple[tuple[Verdict, ...], Verdict | None]:
+        """The verdicts up to the run's step, and the latest if it still speaks for the run."""
+        verdicts = tuple(each for at, each in self.verdicts.items() if at <= self._run.steps)
+        return verdicts, verdicts[-1] if verdicts and self._is_current(verdicts[-1]) else None
+
+    def _is_current(self, test: Verdict | Trial) -> bool:
+        """It is about this world, nothing was changed since, and the next is not long overdue."""
+        setup, lasts = self._run.setup, 2 * self._interval(test.step)
+        if setup.agent.family == "network":
+            lasts = min(lasts, NETWORK_EFFORTS * setup.tuning.effort)
+        recent = self._since <= test.step <= self._run.steps <= test.step + lasts
+        return recent and test.basis == self._basis
+
+    def _is_behind(self, resting: bool) -> bool:
+        """Whether to test now, out of turn, so that the badge is about this step."""
+        if self.due == NEVER or self._running or (self._waiting and not resting):
+            return False
+        steps, (verdicts, current) = self._run.steps, self.so_far()
+        tested = [
+            each.step for each in (current, *self._waiting) if each and self._is_current(each)
+        ]
+        if not tested and (verdicts or self._since):
+            return True
+        untested = steps - max(tested, default=0)
+        return resting and untested > (0 if _is_quick(self._world) else self._gap / 10)
+
+    def update(self, resting: bool) -> None:
+        run = self._run
+        if self._running and self._running[1].done():
+            (trial, future), self._running = self._running, None
+            self._accept(trial, future.result()._replace(basis=trial.basis))
+        if "rehearse" in run.world.cannot:
+            self.due = NEVER
+        elif self.due > run.steps + self._interval(run.steps):  # it was changed, or has gone back
+            self.due = run.steps + self._interval(run.steps)
+        due = run.steps >= self.due
+        if due:
+            self.due = run.steps + self._interval(run.steps)
+        if due or self._is_behind(resting):
+            gamma, estimate = run.settings["gamma"], run.learner.estimate()
+            self._waiting.append(Trial(run.steps, self._world, gamma, estimate, self._basis))
+            if len(self._waiting) > self._most_waiting:
+                self._waiting = self._waiting[::-2][::-1]
+        if self._waiting and not self._running:
+            # When learning outruns judging, the newest goes first and the curve is filled in later.
+            trial = self._waiting.pop()
+            submit = self._submitter(trial)
+            job = partial(
+                judge,
+                trial.world,
+                trial.estimate,
+                trial.gamma,
+                run.setup.seed,
+                trial.step,
+                keep_off_the_beat,
+            )
+            self._running = trial, submit(job)
+
+    def _submitter(self, trial: Trial) -> Callable[[Callable[[], Verdict]], "Future[Verdict]"]:
+        if _is_quick(trial.world):
+            return self._workers.solver.submit
+        # A compiled test needs no process of its own, but may have to compile first.
+        compiled = self._run.setup.compilable
+        return self._workers.compiler.submit if compiled else self._workers.in_process
+
+    @property
+    def _most_waiting(self) -> int:
+        """Each holds a copy of the agent, so there are few where that is large."""
+        held = sum(
+            array.nbytes
+            for name, array in self._run.learner.arrays().items()
+            if name in ("q", "weights")
+        )
+        return max(1, min(64, 2_000_000 // max(held, 1)))
+
+    def _accept(self, trial: Trial, verdict: Verdict) -> None:
+        verdicts = dict(sorted({**self.verdicts, verdict.step: verdict}.items()))
+        steps, grades = np.array(list(verdicts)), np.array([v.grade for v in verdicts.values()])
+        kept = worth_keeping(steps, -grades, self._run.steps, NEWEST_VERDICTS)
+        self.verdicts = dict(compress(verdicts.items(), kept))
+        # One whose policy is no longer at hand may still have done better.
+        others = [*verdicts.values(), *([self.champion.verdict] if self.champion else [])]
+        ranks = (each.rank for each in others if each.basis == self._basis)
+        if trial.basis == self._basis and verdict.rank >= max(ranks):
+            self.champion = Champion(verdict, trial.estimate)

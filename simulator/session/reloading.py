@@ -1,0 +1,156 @@
+"""Loading the user's rule or environment again when its file is saved."""
+
+import math
+import time
+from collections.abc import Callable
+from dataclasses import replace
+from functools import partial
+from pathlib import Path
+from weakref import WeakKeyDictionary
+
+from simulator.common.errors import QscopeError
+from simulator.learners.own_rule.file import RuleFile, read_rule, text_of, write_template
+from simulator.learners.own_rule.loading import load_rule
+from simulator.session import opening
+from simulator.session.driver import Driver
+from simulator.session.notices import Notice, Offer
+from simulator.session.open_run import Lane
+from simulator.session.player import Mode
+from simulator.worlds.gym.env_file import env_file, read_env_file
+from simulator.worlds.gym.world import GymWorld
+from simulator.worlds.source import Source
+
+LOOK_SECONDS = 0.15
+
+
+class Reloader:
+    """Watches the files of the run on the stage. A rival keeps those that it was forked with."""
+
+    def __init__(self) -> None:
+        self._due = 0.0
+        self._rule = _Watch(lambda name: read_rule(name).text, reload)
+        self._environment = _Watch(lambda name: read_env_file(name).text, reload_environment)
+        self._slow_because = ""
+
+    def look(self, driver: Driver) -> float:
+        """Returns the seconds until it should look again."""
+        if not driver.shelf:
+            return math.inf
+        rule, source = driver.lane.run.agent.name, driver.lane.run.source
+        if not (isinstance(rule, RuleFile) or source.text):
+            return math.inf
+        if time.monotonic() >= self._due and not driver.journey:
+            self._due = time.monotonic() + LOOK_SECONDS
+            if isinstance(rule, RuleFile):
+                self._note_speed(driver)
+                self._rule.compare(driver, rule, rule.text)
+            if source.text:
+                self._environment.compare(driver, env_file(source.name, "").path, source.text)
+        return LOOK_SECONDS
+
+    def _note_speed(self, driver: Driver) -> None:
+        was, self._slow_because = self._slow_because, driver.lane.run.learner.slow_because
+        if self._slow_because not in ("", was):
+            driver.notices.say(self._slow_because, 12)
+
+
+class _Watch:
+    def __init__(self, read: Callable[[str], str], load: Callable[..., None]) -> None:
+        self._read, self._load = read, load
+        self._glimpsed = ""
+        self._dealt_with: WeakKeyDictionary[Lane, str] = WeakKeyDictionary()
+
+    def compare(self, driver: Driver, path: str, running: str) -> None:
+        lane, fault = driver.lane, ""
+        try:
+            text = self._read(path)
+        except QscopeError as error:
+            # A missing file is no fault: a saved run has the text inside it.
+            text, fault = "", str(error) if Path(path).is_file() else ""
+        seen = text or fault
+        steady, self._glimpsed = seen == self._glimpsed, seen
+        if lane not in self._dealt_with:
+            self._dealt_with[lane] = seen
+            if text not in ("", running) and not driver.offering_undo:
+                use = Offer("Use the file", partial(self._load, lane=lane), f"Load {path}.")
+                said = f"This run has its own copy of {Path(path).name}, and the file now differs."
+                driver.notices.show(Notice(said, (use,)))
+        # An editor may write a file in pieces, so it must look the same twice.
+        elif seen and steady and seen != self._dealt_with[lane]:
+            self._dealt_with[lane] = seen
+            self._load(driver, lane)
+
+
+def reload(driver: Driver, lane: Lane) -> None:
+    if lane is not driver.lane:
+        return
+    try:
+        file = read_rule(lane.run.agent.name)
+        load_rule(file)
+    except QscopeError as error:
+        driver.fail(f"{error}. The run keeps its earlier rule until this is mended", pause=True)
+        return
+    if not driver.offering_undo:
+        driver.dismiss()
+    if file.text != text_of(lane.run.agent.name):
+        driver.branch()
+        lane.run.revise(file.text)
+        lane.notice_changes()
+        driver.speed_up()
+    _say_kept(driver, file.short)
+
+
+def reload_environment(driver: Driver, lane: Lane) -> None:
+    if lane is not driver.lane:
+        return
+    run = lane.run
+    assert isinstance(run.world, GymWorld)
+    try:
+        file = read_env_file(run.source.name)
+        world = run.rewritten(file.text)
+        if world.origin.fault:
+            raise QscopeError(world.origin.fault)
+        if misfit := run.world.misfit(world):
+            _begin_in(driver, run.source._replace(text=file.text), world)
+            _say_begun_again(
+                driver, f"Loaded {file.short} again. Learning starts afresh: {misfit}."
+            )
+            return
+    except QscopeError as error:
+        kept = "The run keeps its earlier environment until this is mended"
+        driver.fail(f"{error}\n{kept}" if "\n" in str(error) else f"{error}. {kept}", pause=True)
+        return
+    if not driver.offering_undo:
+        driver.dismiss()
+    if file.text != run.source.text:
+        driver.branch()
+        lane.rewrite(file.text)
+    _say_kept(driver, file.short)
+
+
+def _begin_in(driver: Driver, source: Source, world: GymWorld) -> None:
+    """Under the same agent and settings, as far as they suit the world as it has become."""
+    lane, agent = driver.lane, driver.lane.run.agent
+    stays = not (agent.mismatch(world) or agent.objection(world))
+    names = {*world.settings, *(each.name for each in agent.settings if stays)}
+    chosen = {name: value for name, value in lane.chosen.items() if name in names}
+    opening.begin(driver, source, agent.name if stays else None, lane.run.setup.seed, chosen)
+
+
+def _say_begun_again(driver: Driver, text: str) -> None:
+    card = driver.notices.card
+    if card and driver.offering_undo:
+        driver.notices.show(replace(card, text=f"{text} {card.text}"))
+    else:
+        driver.notices.say(text, 8)
+
+
+def _say_kept(driver: Driver, name: str) -> None:
+    paused = " The run is paused." if driver.player.mode is Mode.PAUSED else ""
+    driver.notices.say(f"Loaded {name} again; what was learned is kept.{paused}")
+
+
+def begin_from_template(driver: Driver, path: Path) -> None:
+    write_template(path)
+    opening.open_file(driver, path)
+    driver.notices.show(Notice(f"Wrote {path}. Edit it: each save is loaded here.", seconds=30))

@@ -1,0 +1,91 @@
+"""What the learner's thread shows the window. Nothing in it changes afterwards."""
+
+from dataclasses import dataclass
+from typing import Any
+
+from simulator.common.settings import Effect, Values
+from simulator.engine.history import Record
+from simulator.evaluation.greedy import Verdict
+from simulator.explain.step import Step
+from simulator.learners.base import AgentKind
+from simulator.learners.dqn.inside import Inside
+from simulator.learners.estimate import Estimate
+from simulator.run.marks import Mark
+from simulator.run.reference_curve import Ghost
+from simulator.run.setup import Setup
+from simulator.session.error_tracker import Check
+from simulator.session.evaluator import Champion
+from simulator.session.notices import Notice
+from simulator.worlds.base import World
+from simulator.worlds.source import Source
+
+
+@dataclass(frozen=True)
+class Pilot:
+    """A person at the controls."""
+
+    slowed: int = 1  # this many times slower than real time
+    teaching: bool = False  # whether their steps are the run's own
+    scores: tuple[float, ...] = ()
+
+
+@dataclass(frozen=True, eq=False)
+class RunView:
+    setup: Setup  # for its names and declarations; its world belongs to the learner's thread
+    agent: AgentKind  # with the user's rule as it is now
+    world: World  # a twin, replaced whenever the world changes
+    source: Source  # with the map as it has been edited
+    settings: Values
+    chosen: Values  # by the user, at the start or since
+    steps: int
+    end: int  # the furthest step reached, if it has since gone back
+    episodes: int
+    episode_span: tuple[int, int]
+    state: Any
+    scene: Any
+    rewards: tuple[float, ...]  # of the episode under way
+    score: float
+    step: Step | None  # the last one, if it was taken slowly enough to be explained
+    step_time: float
+    step_seconds: float
+    estimate: Estimate
+    record: Record
+    marks: tuple[Mark, ...]
+    ghosts: tuple[Ghost, ...]
+    check: Check | None
+    settled: bool
+    verdicts: tuple[Verdict, ...]
+    verdict: Verdict | None  # the latest, unless it is stale or from before a change
+    champion: Champion | None
+    inside: Inside | None
+    rival: "RunView | None"
+    lesson: Values | None  # the page of a lesson that the run is on
+
+    @property
+    def edited(self) -> bool:
+        return self.source.edited
+
+    @property
+    def last_verdict(self) -> Verdict | None:
+        """The latest on the world as it is now. If it is not `verdict`, show it with its step."""
+        if self.verdict or not self.verdicts:
+            return self.verdict
+        last = self.verdicts[-1]
+        since = (each.step for each in reversed(self.marks) if each.effect >= Effect.ANSWER)
+        return last if last.basis and last.step > next(since, -1) else None
+
+
+@dataclass(frozen=True, eq=False)
+class Snapshot:
+    run: RunView | None
+    playing: bool
+    outrun: bool  # too fast to watch, so the stage shows the greedy policy instead
+    speed: float
+    rising: bool
+    achieved: float
+    busy: str
+    notice: Notice | None
+    remark: str
+    commands_done: int
+    pilot: Pilot | None
+    has_put_aside: bool

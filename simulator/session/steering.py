@@ -1,0 +1,115 @@
+"""Commands that change settings, and say why their effect may not show at once."""
+
+import numpy as np
+
+from simulator.common.settings import Effect, Setting, Values
+from simulator.common.words import share_of_moves
+from simulator.engine.schedules import FALLING, SCHEDULED
+from simulator.run.run import Run
+from simulator.session.driver import Driver
+from simulator.session.notices import Notice, Offer
+from simulator.session.opening import reset
+from simulator.session.player import Mode
+
+STILL_EXPLORING, ALL_EXPLORING = 0.5, 0.9
+
+
+def change(driver: Driver, settings: Values, continuing: bool = False) -> None:
+    lane = driver.lane
+    run = lane.run
+    # A knob that is grasped where it stands changes nothing, so the drag's mark begins later.
+    lane.dragging = continuing and lane.dragging
+    setting = max((run.setup.declared[name] for name in settings), key=lambda each: each.effect)
+    if setting.effect is Effect.RESTART:
+        if any(run.settings[name] != value for name, value in settings.items()):
+            reset(driver, changed=settings)
+        return
+    if not run.changes_in(settings):
+        return
+    driver.branch()
+    continuing, lane.dragging = lane.dragging, True
+    lane.change(_with_values_held(run, settings), continuing)
+    if not run.steps and settings.keys() & run.world.settings.keys():
+        _redraw_start(run)
+    # The way back to a dropped future matters more than the offer.
+    if (
+        setting.effect >= Effect.ANSWER
+        and run.steps
+        and not (continuing or run.setup.agent.plans or driver.offering_undo)
+    ):
+        _offer_to_relearn(driver, setting)
+    if remark := _remark(driver, setting):
+        driver.notices.say(remark)
+
+
+def _with_values_held(run: Run, settings: Values) -> Values:
+    """A schedule that stops leaves its value where it stands, so that is chosen too."""
+    stopped = (
+        name for name in SCHEDULED if settings.get(f"{name}_schedule", FALLING[0]) not in FALLING
+    )
+    return {**settings, **{name: run.settings[name] for name in stopped if name not in settings}}
+
+
+def _redraw_start(run: Run) -> None:
+    """Before its first step, a changed run is the run that would have begun with that change."""
+    if any(event.kind in ("place", "shove") for event in run.log):
+        return  # the user has chosen where it starts
+    rng = np.random.default_rng(run.setup.seed)
+    run.setup.agent.build(run.world.twin(), run.settings, rng)  # a network draws its weights first
+    run.recover(rng.bit_generator.state)
+
+
+def _offer_to_relearn(driver: Driver, setting: Setting) -> None:
+    epsilon = driver.lane.run.settings["epsilon"]
+    if epsilon >= ALL_EXPLORING:
+        return  # it is relearning already
+    reason = "The agent learns them only by trying each action again"
+    if epsilon < STILL_EXPLORING:
+        reason += f", and {share_of_moves(epsilon, 'explores', 'explore')}"
+    offers = (
+        Offer("Relearn", relearn, "Keep what it knows, and put ε back to 1 to fall again."),
+        Offer("Start again", reset, "Forget everything. The old curve stays, faintly."),
+    )
+    text = f"{setting.title} changed, and so did the true values. {reason}."
+    driver.notices.show(Notice(text, offers, seconds=30))
+
+
+def _remark(driver: Driver, setting: Setting) -> str:
+    if driver.player.mode is Mode.PAUSED:
+        return f"{setting.title} applies from the next step. The run is paused."
+    if setting.name == "epsilon" and driver.player.outrun(driver.lane):
+        return "ε acts on the training behind the stage, so watch the curve. The stage is greedy."
+    if setting.name == "alpha":
+        return "α only scales each update: where there is no error left, it has nothing to move."
+    return ""
+
+
+def set_decay(driver: Driver, name: str, falling: bool) -> None:
+    """Hold ε or α where it stands, or let it fall from there."""
+    run = driver.lane.run
+    if not falling:
+        change(driver, {name: run.settings[name], f"{name}_schedule": "constant"})
+        return
+    usual = run.setup.declared[f"{name}_schedule"].default
+    change(driver, {f"{name}_schedule": usual if usual in FALLING else FALLING[0]})
+
+
+def relearn(driver: Driver) -> None:
+    driver.branch()
+    driver.lane.run.explore_again()
+    driver.lane.notice_changes()
+    _carry_on(driver)
+
+
+def remedy(driver: Driver, settings: Values) -> None:
+    """Take the advice on a stalled error."""
+    driver.branch()
+    driver.lane.change(_with_values_held(driver.lane.run, settings))
+    _carry_on(driver)
+
+
+def _carry_on(driver: Driver) -> None:
+    driver.lane.checker.start_afresh()
+    driver.lane.pace.hurry()
+    driver.notices.clear()
+    driver.play()

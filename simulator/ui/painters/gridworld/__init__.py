@@ -1,0 +1,1 @@
+"""The gridworld on the stage, and its editor."""

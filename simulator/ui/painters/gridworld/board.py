@@ -1,0 +1,260 @@
+"""The cells of a gridworld: four wedges each, with numbers and arrows where they fit."""
+
+from functools import lru_cache
+
+import numpy as np
+import pygame
+from pygame import FRect, Surface
+
+from agents.exploration import best_values
+from agents.rule import Array
+from simulator.common.words import brief, compact, fixed
+from simulator.ui.painters.gridworld.camera import Camera
+from simulator.ui.painters.gridworld.features import draw_features
+from simulator.ui.painters.readings import Reading
+from simulator.ui.toolkit.canvas import Canvas, Point
+from simulator.ui.toolkit.heat import Scale
+from simulator.ui.toolkit.theme import (
+    BOLD_NUMBER,
+    NUMBER,
+    SMALL,
+    STRONG,
+    Colour,
+    Theme,
+    mix,
+    readable_on,
+    rgb,
+)
+from simulator.worlds.gridworld.gridmap import Cell
+from simulator.worlds.gridworld.moves import DOWN_BY, RIGHT_BY
+from simulator.worlds.gridworld.world import Gridworld
+
+DIRECTIONS: list[Point] = list(zip(RIGHT_BY.tolist(), DOWN_BY.tolist(), strict=True))
+# The smallest cells, in layout units, that still get these details.
+TILES_FROM, ARROWS_FROM, VALUES_FROM, WEDGE_VALUES_FROM = 12, 18, 36, 56
+CLIFF, CLIFF_EDGE = rgb("#3d1c26"), rgb("#ff8fa3")
+
+
+def wedge(rect: FRect, action: int) -> list[Point]:
+    corners = [rect.topleft, rect.topright, rect.bottomright, rect.bottomleft]
+    return [corners[action], corners[(action + 1) % 4], rect.center]
+
+
+@lru_cache(maxsize=4)
+def _wedge_numbers(pixels: int) -> Array:
+    """For each pixel of a cell, the action whose wedge it lies in."""
+    down, across = np.indices((pixels, pixels)) - (pixels - 1) / 2
+    upright = np.abs(down) > np.abs(across)
+    return np.where(upright, np.where(down < 0, 0, 2), np.where(across > 0, 1, 3))
+
+
+@lru_cache(maxsize=8)
+def _tile(camera: Camera, scale: float, theme: Theme, diagonals: bool, edged: bool) -> Surface:
+    """What lies over a cell's colours: the gap round it, and the lines between its wedges."""
+
+    def paint(canvas: Canvas) -> None:
+        canvas.surface.fill(theme.panel)
+        inner = canvas.pixels(canvas.rect.inflate(-camera.gap, -camera.gap))
+        radius = round(min(camera.size * 0.06, 7) * canvas.scale)
+        pygame.draw.rect(canvas.surface, (*theme.panel, 0), inner, 0, radius)
+        if edged:
+            pygame.draw.rect(canvas.surface, theme.line, inner, round(canvas.scale), radius)
+        for ends in ((inner.topleft, inner.bottomright), (inner.topright, inner.bottomleft)):
+            if diagonals:
+                width = round(min(camera.size / 40, 2) * canvas.scale)
+                pygame.draw.line(canvas.surface, theme.line if edged else theme.panel, *ends, width)
+
+    return Canvas(Surface((1, 1)), scale, theme).sprite((camera.size, camera.size), 1, paint)
+
+
+class Board:
+    """One drawing of the cells that the canvas can see."""
+
+    def __init__(
+        self, canvas: Canvas, world: Gridworld, camera: Camera, reading: Reading, scale: Scale
+    ) -> None:
+        self.canvas, self.world, self.camera = canvas, world, camera
+        self.reading, self.scale = reading, scale
+        rows, columns = world.layout.shape
+        top, left = camera.position_at((0, 0))
+        bottom, right = camera.position_at(canvas.rect.bottomright)
+        self.corner = max(top, 0), max(left, 0)
+        numbers = np.arange(rows * columns).reshape(rows, columns)
+        self.states = numbers[
+            self.corner[0] : max(bottom + 1, 0), self.corner[1] : max(right + 1, 0)
+        ]
+
+    def draw(self) -> None:
+        canvas, size = self.canvas, self.camera.size
+        canvas.surface.fill(canvas.theme.panel)
+        if not self.states.size:
+            return
+        colours = self._colours()
+        self._paint(colours)
+        if size >= TILES_FROM:
+            self._lay_tiles()
+        if size >= ARROWS_FROM:
+            for state, fills in zip(
+                self.states.flat, colours.reshape(self.states.size, -1, 3).tolist(), strict=True
+            ):
+                self._annotate(int(state), [tuple(fill) for fill in fills])
+        draw_features(canvas, self.world.layout, self.camera)
+
+    def _colours(self) -> Array:
+        """Indexed [row, column, wedge, channel]."""
+        theme, world, reading, states = self.canvas.theme, self.world, self.reading, self.states
+        values, known = (each.take(states, axis=0) for each in (reading.values, reading.known))
+        if self.camera.size < TILES_FROM:  # one colour a cell: its best value, or its worst error
+            most, least = best_values(values), -best_values(-values)
+            shown = most if reading.in_reward_units else np.where(most > -least, most, least)
+            values = shown[..., None]
+            known = best_values(known)[..., None]
+        colours = self.scale.colours(values, theme, known)
+        ends = world.terminal[states]
+        if reading.in_reward_units:
+            colours[ends] = self.scale.colours(world.payouts[states[ends]], theme)[:, None]
+        else:
+            colours[ends] = colours[ends][:, :1]
+        if self.camera.size < ARROWS_FROM:  # too small for signs, so they become colours
+            if reading.wrong is not None:
+                colours[reading.wrong[states]] = theme.error
+            colours[world.layout.cells.flat[states] == Cell.START] = theme.text
+            colours[ends] = np.where(
+                world.payouts[states[ends], None, None] < 0, theme.heat_low, theme.reward
+            )
+        colours[world.cliff[states]] = CLIFF
+        wall = theme.wall if self.camera.size >= VALUES_FROM else theme.faint
+        colours[world.layout.cells.flat[states] == Cell.WALL] = wall
+        return colours
+
+    def _paint(self, colours: Array) -> None:
+        rows, columns, wedges, _ = colours.shape
+        area = self.camera.cell(*self.corner)
+        area.size = columns * area.width, rows * area.height
+        if wedges == 1:
+            self.canvas.image(colours[:, :, 0], area)
+            return
+        pixels = round(self.camera.size * self.canvas.scale)
+        picture = Surface((columns * pixels, rows * pixels), 0, self.canvas.surface)
+        packed = pygame.surfarray.map_array(picture, colours).astype(np.uint32)
+        spread = packed.take(_wedge_numbers(pixels), axis=2).transpose(0, 2, 1, 3)
+        pygame.surfarray.pixels2d(picture).T[:] = spread.reshape(rows * pixels, columns * pixels)
+        self.canvas.paste(picture, area.topleft)
+
+    def _lay_tiles(self) -> None:
+        canvas, world, states = self.canvas, self.world, self.states.ravel()
+        open_floor = world.layout.cells.flat[states] <= Cell.START
+        unseen = open_floor & ~self.reading.known[states].any(axis=1)
+        camera = Camera((0, 0), self.camera.size)
+        tiles = [
+            _tile(camera, canvas.scale, canvas.theme, floor and self.reading.per_action, edged)
+            for floor, edged in ((False, False), (True, False), (True, True))
+        ]
+        rows, columns = np.divmod(states, world.layout.shape[1])
+        corners = (np.stack([columns, rows], 1) * camera.size + self.camera.origin) * canvas.scale
+        kinds = (open_floor.astype(int) + unseen).tolist()
+        canvas.surface.fblits(
+            zip([tiles[kind] for kind in kinds], corners.round().tolist(), strict=True)
+        )
+
+    def _annotate(self, state: int, fills: list[Colour]) -> None:
+        kind = self.world.layout.cells.flat[state]
+        rect = self.camera.cell(*self.world.position(state))
+        if kind == Cell.TERMINAL:
+            self._annotate_terminal(state, rect, fills[0])
+        elif kind == Cell.CLIFF:
+            self._annotate_cliff(rect)
+        elif kind != Cell.WALL:
+            self._annotate_floor(state, rect, fills)
+        if self.reading.wrong is not None and self.reading.wrong[state]:
+            radius = min(max(rect.width * 0.09, 4.5), 11)
+            self.canvas.cross(
+                rect.inflate(-3 * radius, -3 * radius).topright, radius, self.canvas.theme.error
+            )
+        if kind == Cell.START:
+            corner = (
+                rect.left + self.camera.gap / 2 + rect.width * 0.1,
+                rect.bottom - rect.width * 0.075,
+            )
+            text, size = ("start", 11) if rect.width > 95 else ("S", max(rect.width * 0.17, 9))
+            self.canvas.text(text, corner, STRONG.sized(size), readable_on(fills[len(fills) // 2]))
+
+    def _annotate_cliff(self, rect: FRect) -> None:
+        size = rect.width
+        jags = np.array([(0.15 + 0.7 * step / 6, 0.36 - 0.12 * (step % 2)) for step in range(7)])
+        self.canvas.lines(jags * size + rect.topleft, CLIFF_EDGE, 1.5)
+        if size >= VALUES_FROM:
+            at = rect.centerx, rect.centery + size * 0.13
+            self.canvas.text("−100", at, STRONG.sized(max(size * 0.2, 11)), CLIFF_EDGE, "centre")
+
+    def _annotate_terminal(self, state: int, rect: FRect, fill: Colour) -> None:
+        canvas, ink, size = self.canvas, readable_on(fill), rect.width
+        border = rect.inflate(-size * 0.14, -size * 0.14)
+        canvas.outline(border, ink, max(size / 80, 1), size * 0.04)
+        text = brief(payout, signed=True) if (payout := self.world.payouts[state]) else "end"
+        style = STRONG.sized(min(max(size * 0.24, 11), size * 1.2 / len(text)))
+        canvas.text(text, rect.center, style, ink, "centre")
+        has_value = self.reading.symbol and self.reading.in_reward_units
+        if size > 90 and self.world.pays_on_leaving and has_value:
+            values = self.reading.values[state]
+            ends = (fixed(end, self.scale.decimals) for end in (values.min(), values.max()))
+            value = "…".join(dict.fromkeys(ends))
+            text = (
+                f"{self.reading.symbol} {value}"
+                if self.reading.known[state].any()
+                else "Q* ?"
+                if "*" in self.reading.symbol
+                else "not yet seen"
+            )
+            canvas.text(
+                text,
+                (rect.centerx, rect.centery + size * 0.27),
+                SMALL.sized(min(12.5, size / 9.5)),
+                ink,
+                "centre",
+            )
+
+    def _annotate_floor(self, state: int, rect: FRect, fills: list[Colour]) -> None:
+        canvas, reading, size = self.canvas, self.reading, rect.width
+        (x, y), arrows = rect.center, reading.arrows[state]
+        ink = readable_on(fills[int(arrows.argmax()) % len(fills)])
+        if reading.per_action and size >= WEDGE_VALUES_FROM:
+            for action, (dx, dy) in enumerate(DIRECTIONS):
+                at = x + dx * size * 0.295, y + dy * size * 0.35
+                self._number(state, action, at, size * 0.1, size * 0.36, fills[action])
+        elif not reading.per_action and size >= VALUES_FROM:
+            self._number(state, 0, (x, y + size * 0.27), size * 0.16, size * 0.85, fills[0])
+            y -= size * 0.06
+        length = max(size * (0.075 if reading.per_action else 0.15), 4)
+        tied = arrows.sum() > 1
+        for action in np.flatnonzero(arrows).tolist():
+            dx, dy = DIRECTIONS[action]
+            out = length * 0.85 * tied
+            canvas.pointer(
+                (x + dx * out, y + dy * out), (dx, dy), length * (0.6 if tied else 1), ink
+            )
+
+    def _number(
+        self, state: int, column: int, at: Point, size: float, room: float, fill: Colour
+    ) -> None:
+        reading = self.reading
+        if not reading.known[state, column]:
+            self.canvas.text(
+                "?" if reading.symbol else "",
+                at,
+                SMALL.sized(max(size, 10)),
+                self.canvas.theme.faint,
+                "centre",
+            )
+            return
+        size, decimals = max(size, 10), self.scale.decimals
+        widest = max(*self.scale, reading.values[state, column], key=lambda end: len(fixed(end, 0)))
+        while decimals and len(fixed(widest, decimals)) * size * 0.6 > room + 3:
+            decimals -= 1
+        best = not reading.per_action or reading.arrows[state, column]
+        text, ink = fixed(reading.values[state, column], decimals), readable_on(fill)
+        text = compact(float(f"{reading.values[state, column]:.2g}")) if reading.counts else text
+        if len(text) * size * 0.6 > room + 9:
+            text = compact(float(f"{reading.values[state, column]:.1g}"))
+        style = (BOLD_NUMBER if best else NUMBER).sized(size)
+        self.canvas.text(text, at, style, ink if best else mix(fill, ink, 0.8), "centre")

@@ -1,0 +1,245 @@
+"""The gridworld: its board, the cells in the equation, and the agent."""
+
+from functools import partial
+
+import numpy as np
+import pygame
+from pygame import FRect, Surface
+
+from simulator.explain.step import Step
+from simulator.session.driver import Driver
+from simulator.ui.context import Context
+from simulator.ui.painters.base import STRIP
+from simulator.ui.painters.finite import FinitePainter
+from simulator.ui.painters.gridworld.board import DIRECTIONS, Board, wedge
+from simulator.ui.painters.gridworld.camera import Camera, Lens
+from simulator.ui.painters.gridworld.editor import Editor
+from simulator.ui.painters.gridworld.features import WIND_ROW
+from simulator.ui.painters.readings import Reading
+from simulator.ui.toolkit.canvas import Canvas, Point, inset
+from simulator.ui.toolkit.screen import ARROW_KEYS, ZOOM_KEYS, Spot
+from simulator.ui.toolkit.theme import INK, LABEL, WHITE, Colour, rgb
+from simulator.worlds.gridworld.gridmap import Cell
+from simulator.worlds.gridworld.world import Gridworld
+
+EYES = rgb("#6ea8ff")
+EDIT = "Edit"
+SLACK = 4  # a press that strays no further than this is a click
+
+
+def _paint_robot(gaze: Point, canvas: Canvas) -> None:
+    x, y = 20 + 3 * gaze[0], 19.5 + 3 * gaze[1]
+    canvas.circle((20, 20), 20, INK)
+    canvas.circle((20, 20), 18, WHITE)
+    canvas.box(FRect(x - 11, y - 6, 22, 12), INK, 6)
+    for side in (-4.8, 4.8):
+        canvas.circle((x + side + gaze[0], y + gaze[1]), 2.8, EYES)
+
+
+class GridPainter(FinitePainter):
+    hint = "Arrow keys move the agent, or drag it anywhere. Click a cell for the path from it."
+    camera: Camera
+
+    def __init__(self, context: Context) -> None:
+        super().__init__(context)
+        self.editor, self.lens = Editor(context), Lens()
+        self._pressed: Point = (0, 0)
+        self._panning = False
+        self._cursor = (0, 0)  # the cell that the keyboard points at
+
+    @property
+    def world(self) -> Gridworld:
+        world = self.context.run.world
+        assert isinstance(world, Gridworld)
+        return world
+
+    def views(self) -> dict[str, str]:
+        return super().views() | {EDIT: "Paint the map while the agent goes on learning."}
+
+    def caption(self) -> str:
+        if self.view == EDIT:
+            return "Drag to paint while it learns. The wheel zooms; the right button pans."
+        return super().caption()
+
+    def centre(self, state: int) -> Point:
+        return self.camera.cell(*self.world.position(state)).center
+
+    def pair_area(self, state: int, action: int) -> FRect:
+        size, (dx, dy) = self.camera.size, DIRECTIONS[action]
+        area = self.camera.cell(*self.world.position(state)).scale_by(
+            0.2 + 0.16 * abs(dy), 0.2 + 0.16 * abs(dx)
+        )
+        return area.move(dx * size * 0.32, dy * size * 0.32)
+
+    def state_at(self, point: Point) -> int | None:
+        (row, column), layout = self.camera.position_at(point), self.world.layout
+        inside = 0 <= row < layout.shape[0] and 0 <= column < layout.shape[1]
+        if not inside or layout.cells[row, column] == Cell.WALL:
+            return None
+        return row * layout.shape[1] + column
+
+    def draw_states(self, rect: FRect, reading: Reading) -> None:
+        canvas, layout, step = self.context.canvas, self.world.layout, self.context.shown.step
+        self.on_change("lens", (self.context.run.setup.world_name, layout.shape), self.lens.fit)
+        if self.view == EDIT:
+            self.editor.send()
+            self.editor.draw(self.strip(rect), layout)
+            rect = inset(rect, 0, STRIP, 0, 0)
+        rect = FRect([each / canvas.scale for each in canvas.pixels(rect)])
+        view = rect.width, rect.height - WIND_ROW * bool(np.any(layout.wind))
+        within = self.lens.camera(view, layout.shape, canvas.scale)
+        self.camera = within.moved(rect.topleft)
+        paint = partial(self._board, rect, within, reading)
+        canvas.paste(self.cached("board", (reading, within, rect.size), paint), rect.topleft)
+        with canvas.clipped(rect):
+            self._add_board_spot(rect)
+            self._draw_traces()
+            if self.view != EDIT:
+                self._draw_path()
+            for state, action, colour in self.highlights():
+                self._outline(state, action if reading.per_action else None, colour)
+            if worst := reading.worst:
+                self._outline(worst.state, worst.action, self.context.theme.error)
+                self._tag("worst", self.centre(worst.state), DIRECTIONS[worst.action])
+            if step and (self.highlights() or self.context.world_only):
+                self._draw_slip(step)
+            if self.has_agent:
+                self._draw_agent()
+            if self.lens.zoom > 1:
+                fit = FRect(rect.right - 56, rect.top + 6, 50, 28)
+                self.context.ui.button("Fit", fit, self.lens.fit, "Show the whole map.")
+
+    def _board(self, rect: FRect, camera: Camera, reading: Reading) -> Surface:
+        assert self.scale is not None
+        canvas = self.context.canvas.blank(rect.size)
+        Board(canvas, self.world, camera, reading, self.scale).draw()
+        return canvas.surface
+
+    def _add_board_spot(self, rect: FRect) -> None:
+        ui, editing = self.context.ui, self.view == EDIT
+
+        def zoom(turns: float) -> None:
+            self.lens.zoom_by(turns, (ui.pointer[0] - rect.centerx, ui.pointer[1] - rect.centery))
+
+        spot = Spot("board", rect, press=self._press, drag=self._drag, release=self._release)
+        spot.pan, spot.wheel, spot.key = self.lens.pan, zoom, partial(self._key, rect)
+        spot.steers, spot.readout = True, None if editing else self.readout
+        ui.add(spot)
+        if ui.focus == "board":
+            rows, columns = self.world.layout.shape
+            self._cursor = min(self._cursor[0], rows - 1), min(self._cursor[1], columns - 1)
+            self.context.canvas.outline(
+                self.camera.cell(*self._cursor), self.context.theme.text, 3, 4
+            )
+
+    def _key(self, rect: FRect, code: int) -> bool:
+        """Arrows move a cursor, Enter paints or picks its cell, P places the agent, + − zoom."""
+        row, column = self._cursor
+        if code in ARROW_KEYS:
+            dx, dy = ARROW_KEYS[code]
+            self._cursor = max(row + dy, 0), max(column + dx, 0)
+            cell = self.camera.cell(*self._cursor)
+            self.lens.pan((cell.clamp(rect).left - cell.left, cell.clamp(rect).top - cell.top))
+        elif code in ZOOM_KEYS:
+            self.lens.zoom_by(ZOOM_KEYS[code])
+        elif code == pygame.K_RETURN and self.view == EDIT:
+            self.editor.begin_stroke(self._cursor)
+        elif (state := self.state_at(self.camera.cell(row, column).center)) is None:
+            pass
+        elif code == pygame.K_RETURN:
+            self.pick(state, None)
+        elif code == pygame.K_p:
+            self.context.aimed(Driver.place, state)()
+        return code in (*ARROW_KEYS, *ZOOM_KEYS, pygame.K_RETURN, pygame.K_p)
+
+    def _press(self, point: Point) -> None:
+        self._pressed, self._panning = point, False
+        if self.view == EDIT:
+            self.editor.begin_stroke(self.camera.position_at(point))
+
+    def _drag(self, point: Point) -> None:
+        moved = point[0] - self._pressed[0], point[1] - self._pressed[1]
+        if self.view == EDIT:
+            self.editor.stroke_to(self.camera.position_at(point))
+        elif self._panning or max(map(abs, moved)) > SLACK:
+            self._pressed, self._panning = point, True
+            self.lens.pan(moved)
+
+    def _release(self, point: Point) -> None:
+        state = self.state_at(point)
+        if self.view == EDIT:
+            self.editor.send(at_once=True)
+        elif state is not None and not self._panning:
+            x, y = self.centre(state)
+            along = [dx * (point[0] - x) + dy * (point[1] - y) for dx, dy in DIRECTIONS]
+            self.pick(state, along.index(max(along)))
+
+    def _outline(self, state: int, action: int | None, colour: Colour) -> None:
+        canvas, camera = self.context.canvas, self.camera
+        width = min(max(camera.size / 45, 1.5), 3.5)
+        cell = camera.cell(*self.world.position(state)).inflate(-camera.gap, -camera.gap)
+        if action is None or self.world.terminal[state] or camera.size < 20:
+            grow = max(10 - cell.width, 0)
+            canvas.outline(cell.inflate(grow, grow), colour, width, min(camera.size * 0.06, 7))
+        else:
+            canvas.lines(wedge(cell.inflate(-width, -width), action), colour, width, closed=True)
+
+    def _tag(self, word: str, centre: Point, direction: Point) -> None:
+        """A small label in a cell, beside the number that lies in this direction."""
+        canvas, size, style = self.context.canvas, self.camera.size, LABEL.sized(11.5)
+        label = FRect(0, 0, canvas.width(word, style) + 12, 17)
+        x, y = centre[0] + direction[0] * size * 0.3, centre[1] + direction[1] * size * 0.35
+        label.center = x, y + (1 if direction[1] > 0 else -1) * (size * 0.06 + 10)
+        if canvas.visible.collidepoint(centre):  # at the board's edge it would be cut off
+            label.clamp_ip(canvas.visible)
+        canvas.box(label, self.context.theme.error, 8)
+        canvas.text(word, label.center, style, self.context.theme.on_accent, "centre")
+
+    def _draw_traces(self) -> None:
+        canvas, size = self.context.canvas, self.camera.size
+        for state, action, strength in self.traces():
+            (x, y), (dx, dy) = self.centre(state), DIRECTIONS[action]
+            at = x + dx * size * 0.48, y + dy * size * 0.48
+            radius = max(size * 0.075, 3) * strength**0.5
+            canvas.circle(at, radius + 1, INK)
+            canvas.circle(at, radius, self.context.theme.old)
+
+    def _draw_path(self) -> None:
+        if self.path and len(set(self.path.states)) > 1:
+            canvas, camera, colour = self.context.canvas, self.camera, self.context.theme.reward
+            rows, columns = np.divmod(self.path.states, self.world.layout.shape[1])
+            # Off centre, to clear the arrows and the numbers.
+            points = (
+                np.stack([columns, rows], axis=1) + np.array([0.68, 0.68])
+            ) * camera.size + camera.origin
+            canvas.lines(points, colour, min(max(camera.size / 25, 1), 3.5))
+            for end in (points[0], points[-1]):
+                canvas.circle(tuple(end), max(camera.size / 18, 3), colour)
+
+    def _draw_slip(self, step: Step) -> None:
+        """The yellow wedge is the move intended; this arrow is the one that happened."""
+        if not step.detail or self.world.terminal[step.state]:
+            return
+        size = self.camera.size
+        direction = DIRECTIONS[self.world.direction(step.action, step.detail)]
+        (x, y), (dx, dy) = self.centre(step.state), direction
+        aside = x + abs(dy) * size * 0.22, y + abs(dx) * size * 0.16  # clear of the numbers
+        start, end = (
+            (aside[0] + dx * size * far, aside[1] + dy * size * far) for far in (0.2, 0.66)
+        )
+        self.context.canvas.arrow(start, end, self.context.theme.error, max(size / 40, 1.5))
+        if size > 70:
+            self._tag("slipped", (x, y), direction)
+
+    def _draw_agent(self) -> None:
+        canvas, step, size = self.context.canvas, self.context.shown.step, self.camera.size
+        (x, y), opacity = self.agent_pose()
+        gaze = DIRECTIONS[step.action] if step else (0.0, 0.0)
+        if step:
+            dx, dy = DIRECTIONS[self.world.direction(step.action, step.detail)]
+            x, y = x + dx * self.bump() * size * 0.3, y + dy * self.bump() * size * 0.3
+        width = max(size * 0.27, min(size * 0.7, 20), 9)
+        paint = partial(canvas.sprite, (40, 40), width / 40, partial(_paint_robot, gaze))
+        canvas.stamp(self.cached(f"robot {gaze}", width, paint), (x, y), opacity=opacity)
+        if self.view != EDIT and not self.context.run.setup.agent.plans:
+            self.make_draggable(FRect(x - width / 2, y - width / 2, width, width))

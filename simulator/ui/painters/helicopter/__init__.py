@@ -1,0 +1,1 @@
+"""The helicopter on the stage."""

@@ -1,0 +1,1 @@
+"""The linear system on the stage."""

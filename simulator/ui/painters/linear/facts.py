@@ -1,0 +1,112 @@
+"""The linear system in numbers: both gains, and the eigenvalues that they lead to."""
+
+from typing import NamedTuple
+
+import numpy as np
+from pygame import FRect
+
+from agents.rule import Array
+from simulator.common.words import brief, fixed
+from simulator.evaluation.greedy import TOLERANCE, error_of
+from simulator.learners.quadratic.learner import QuadraticEstimate
+from simulator.ui.context import Context
+from simulator.ui.parts.policy_error import percent
+from simulator.ui.toolkit.canvas import inset
+from simulator.ui.toolkit.screen import Spot
+from simulator.ui.toolkit.theme import NUMBER, SMALL, SMALL_NUMBER
+from simulator.worlds.linear.system import Exact, closed_loop, radius
+from simulator.worlds.linear.world import Linear
+
+ROW = 21
+
+
+class Facts(NamedTuple):
+    """What was learned, in terms of the state and so comparable with the exact answer."""
+
+    world: Linear
+    h: Array
+    gain: Array
+    exact: Exact | None  # None also while answers are hidden
+
+    @classmethod
+    def of(cls, context: Context) -> "Facts":
+        world, estimate = context.run.world, context.run.estimate
+        assert isinstance(world, Linear) and isinstance(estimate, QuadraticEstimate)
+        seen = np.eye(3)
+        seen[:2, :2] = world.physics.c
+        exact = None if context.hiding else world.exact
+        return cls(world, seen.T @ estimate.h @ seen, estimate.gain @ seen[:2, :2], exact)
+
+    @property
+    def warning(self) -> str:
+        if (exact := self.world.exact) is None:
+            return "No gain keeps the discounted cost finite: B cannot reach a part that grows."
+        if self.world.hides_state:
+            return "C hides part of the state: y cannot predict the cost, so Q need not settle."
+        if radius(closed_loop(self.world.physics, exact.gain)) > 1:
+            return "Even the best gain lets the state grow: γ shrinks the cost faster still."
+        return ""
+
+
+def _pair(values: Array) -> str:
+    first, second = values
+    if first.imag:
+        return f"{brief(round(first.real, 2))} ± {brief(round(abs(first.imag), 2))}i"
+    return ", ".join(brief(round(each.real, 2)) for each in (first, second))
+
+
+def draw_gains(context: Context, rect: FRect, facts: Facts) -> None:
+    canvas, theme, exact = context.canvas, context.theme, facts.exact
+    width = context.ui.heading("Gain", (rect.left, rect.top + 10))
+    canvas.text("a = −K s", (rect.left + width + 10, rect.top + 10), SMALL, theme.dim)
+    if exact:
+        error = error_of(facts.world, context.run.estimate)
+        ink = theme.reward if error <= TOLERANCE else theme.error
+        canvas.text(f"{percent(error)} off", (rect.right, rect.top + 10), SMALL, ink, "right")
+    rows = ("learned", theme.accent, facts.gain), ("Riccati", theme.reward, exact and exact.gain)
+    for row, (name, colour, gain) in enumerate(rows):
+        y = rect.top + 36 + ROW * row
+        canvas.text(name, (rect.left, y), SMALL, colour)
+        texts = ["", "hidden" if context.hiding else "none"]
+        texts = texts if gain is None else [fixed(k, 4 if abs(k) < 100 else 0) for k in gain]
+        for right, text in zip((rect.right - 88, rect.right), texts, strict=True):
+            canvas.text(text, (right, y), NUMBER, align="right")
+    tip = "The agent's own gain acts on y = Cs. Shown here is that gain times C, which acts on s."
+    context.ui.add(Spot("gains", FRect(rect.topleft, (rect.width, 70)), tip))
+
+
+def draw_facts(context: Context, rect: FRect, facts: Facts) -> None:
+    canvas, theme, system = context.canvas, context.theme, facts.world.physics
+    draw_gains(context, rect, facts)
+    top = rect.top + 94
+    width = context.ui.heading("Eigenvalues", (rect.left, top))
+    canvas.text("of A − BK", (rect.left + width + 10, top), SMALL, theme.dim)
+    canvas.text("max |λ|", (rect.right, top), SMALL, theme.dim, "right")
+    gains = [("no control", theme.dim, np.zeros(2)), ("learned", theme.accent, facts.gain)]
+    gains += [("Riccati", theme.reward, facts.exact.gain)] if facts.exact else []
+    spectra = [np.linalg.eigvals(closed_loop(system, gain)) for _, _, gain in gains]
+    for row, ((name, colour, _), values) in enumerate(zip(gains, spectra, strict=True)):
+        y, largest = top + 26 + ROW * row, float(np.abs(values).max())
+        canvas.text(name, (rect.left, y), SMALL, colour)
+        canvas.text(_pair(values), (rect.right - 62, y), SMALL_NUMBER, align="right")
+        ink = theme.text if largest < 1 else theme.error
+        size = fixed(largest, 3 if largest < 10 else 0)
+        canvas.text(size, (rect.right, y), SMALL_NUMBER, ink, "right")
+
+    plane = inset(rect, 0, top + 88 - rect.top, 0, 20)
+    if plane.height < 60:
+        return
+    unit = min(plane.size) / 2 / 1.3
+    canvas.box(plane, theme.background)
+    canvas.circle(plane.center, unit, theme.faint, 1)
+    canvas.rule(plane.midleft, plane.midright, theme.line)
+    canvas.rule(plane.midtop, plane.midbottom, theme.line)
+    inner = plane.inflate(-12, -12)
+    marks = {"no control": (3.5, 0.0), "learned": (4.0, 0.0), "Riccati": (8.0, 1.5)}
+    for (name, colour, _), values in zip(gains, spectra, strict=True):
+        for value in values:
+            at = plane.centerx + unit * value.real, plane.centery - unit * value.imag
+            reach, edge = marks[name]
+            canvas.circle(tuple(np.clip(at, inner.topleft, inner.bottomright)), reach, colour, edge)
+    note = "Inside the circle, every state dies away."
+    canvas.text(note, (plane.centerx, plane.bottom + 12), SMALL, theme.dim, "centre")

@@ -1,0 +1,46 @@
+"""The curve of the greedy policy's distance from the best one, where the world knows that."""
+
+import math
+
+import numpy as np
+from pygame import FRect
+
+from simulator.common.words import brief
+from simulator.evaluation.greedy import TOLERANCE, error_of
+from simulator.ui.context import Context
+from simulator.ui.parts.charts import plot_over_run, span_of_steps
+from simulator.ui.toolkit.heat import Scale
+from simulator.ui.toolkit.plot import NOTE
+from simulator.ui.toolkit.screen import Spot
+from simulator.ui.toolkit.theme import SMALL
+
+DECADES = Scale(-4, 1)  # 0.01% to 1000%
+
+
+def percent(share: float) -> str:
+    return "<0.01%" if share < 1e-4 else f"{brief(100 * share, 2)}%"
+
+
+def draw_policy_error(context: Context, rect: FRect) -> str:
+    run, theme = context.run, context.theme
+    now = error_of(run.world, run.estimate)
+    if context.hiding or math.isinf(now):
+        text = "Answers are hidden." if context.hiding else "There is no best policy to aim for."
+        context.canvas.text(text, rect.center, SMALL, theme.dim, "centre")
+        return ""
+    span, _ = span_of_steps(context)
+    labels = {float(power): percent(10.0**power) for power in range(-4, 2)}
+    plot = plot_over_run(context, rect, DECADES, labels)
+    plot.marks(run.marks, worded=False)
+    # Labelled on the right, since the curve crosses it on the left.
+    mark, area = float(plot.y(math.log10(TOLERANCE))), plot.area
+    context.canvas.rule((area.left, mark), (area.right, mark), theme.reward, dash=4)
+    context.canvas.text("solved", (area.right, mark - 9), NOTE, theme.reward, "right")
+    rows = [(each.step, -each.grade) for each in run.verdicts if each.step >= span.low]
+    rows += [] if context.playback.watching_best else [(run.steps, now)]
+    if rows:
+        steps, errors = np.transpose(rows)
+        plot.curve(steps, np.log10(np.clip(errors, 10.0**DECADES.low, 1e9)), theme.error, 2)
+    tip = "The distance from the exact answer, as a share of that answer. The scale is logarithmic."
+    context.ui.add(Spot("policy error", plot.area, tip))
+    return percent(now)

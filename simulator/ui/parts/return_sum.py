@@ -1,0 +1,48 @@
+"""The episode's return, written out as a discounted sum."""
+
+from pygame import FRect
+
+from simulator.common.words import brief, power_of
+from simulator.engine.history import REWARDS_KEPT
+from simulator.ui.context import Context
+from simulator.ui.toolkit.theme import LABEL, SMALL, Colour
+
+STYLE = LABEL.sized(18)
+MOST_TERMS = 9
+Pieces = list[tuple[str, Colour]]
+
+
+def draw_return(context: Context, rect: FRect) -> None:
+    canvas, step = context.canvas, context.shown.step
+    rewards = context.episode.rewards
+    title = "Return of this episode" + ("" if step and step.ending else " so far")
+    if len(rewards) == REWARDS_KEPT:
+        title = f"Return of its first {REWARDS_KEPT:,} steps"
+    left = rect.left + 4
+    width = context.ui.heading(title, (left, rect.top + 18))
+    canvas.text("R₁ + γR₂ + γ²R₃ + …", (left + width + 14, rect.top + 18), SMALL, context.theme.dim)
+    for first_terms in range(MOST_TERMS, -1, -1):
+        pieces = _sum(context, rewards, first_terms)
+        if sum(canvas.width(text, STYLE) for text, _ in pieces) < rect.width - 8:
+            break
+    for text, colour in pieces:
+        left += canvas.text(text, (left, rect.top + 43), STYLE, colour)
+
+
+def _sum(context: Context, rewards: tuple[float, ...], first_terms: int) -> Pieces:
+    """The first few terms, the last, and the total."""
+    theme, gamma = context.theme, context.settings["gamma"]
+    pieces: Pieces = []
+    for power, reward in enumerate(rewards):
+        if power < first_terms or power == len(rewards) - 1:
+            if power:
+                pieces += [
+                    (" + ", theme.dim),
+                    (f"{power_of(brief(gamma, 4), power)}·", theme.accent),
+                ]
+            text = brief(reward, 4)
+            pieces.append((f"({text})" if power and reward < 0 else text, theme.reward))
+        elif power == first_terms:
+            pieces.append((" + …" if power else "…", theme.dim))
+    total = sum(reward * gamma**power for power, reward in enumerate(rewards))
+    return [*pieces, (f" = {brief(total, 5)}" if pieces else "0", theme.text)]

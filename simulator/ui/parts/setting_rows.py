@@ -1,0 +1,137 @@
+"""A control for any setting, made from its declaration."""
+
+from functools import partial
+from typing import Any
+
+from pygame import FRect
+
+from simulator.common.settings import Effect, Setting, Values
+from simulator.common.words import brief
+from simulator.engine.schedules import FALLING, SCHEDULED
+from simulator.session import steering
+from simulator.ui.context import Context
+from simulator.ui.toolkit.screen import Spot
+from simulator.ui.toolkit.theme import LABEL, NUMBER, SMALL
+from simulator.ui.toolkit.widgets import Choice
+
+
+def _as_shown(settings: Values, name: str) -> Any:
+    """ε and α are rounded while they are on the move."""
+    falling = settings.get(f"{name}_schedule") in FALLING
+    return float(f"{settings[name]:.2g}") if falling else settings[name]
+
+
+def settings_as_shown(context: Context) -> tuple[Any, ...]:
+    settings = context.settings
+    return tuple(_as_shown(settings, name) for name in settings)
+
+
+def draw_setting(context: Context, setting: Setting, cursor: FRect) -> None:
+    """Draw at the cursor, and move it down."""
+    canvas, value = context.canvas, _as_shown(context.settings, setting.name)
+    row = FRect(cursor.left, cursor.top, cursor.width, 26)
+    tip = setting.help
+    if setting.effect is Effect.RESTART:
+        tip += " Changing it starts learning again."
+    canvas.text(f"{setting.label}  {setting.symbol}", row.midleft, LABEL)
+    context.ui.add(Spot(f"{setting.name} label", row, tip))
+    cursor.top += 26
+    if setting.is_switch:
+        flip = partial(context.change, {setting.name: not value})
+        context.ui.switch(setting.name, row.midright, value, flip, tip)
+    elif setting.choices:
+        width = max(canvas.width(each, SMALL) for each in setting.choices) + 42
+        draw_choices(context, setting, FRect(row.right - width, row.top, width, row.height), tip)
+        cursor.top += 2
+    else:
+        if context.settings.get(f"{setting.name}_schedule") == "visits":
+            _draw_visits(context, setting, row, cursor)
+            return
+        if setting.name in SCHEDULED:
+            _draw_decay(context, setting, row)
+        _draw_value(context, setting, value, row)
+        _draw_slider(context, setting, value, FRect(cursor.topleft, (cursor.width, 16)), tip)
+        cursor.top += 19
+    if setting.meaning:
+        meaning = setting.meaning(value)
+        cursor.top += canvas.paragraph(meaning, cursor.topleft, row.width, SMALL, context.theme.dim)
+    cursor.top += 9
+
+
+def _draw_visits(context: Context, setting: Setting, row: FRect, cursor: FRect) -> None:
+    """There is no one α now. Moving the slider brings it back."""
+    canvas, theme, settings = context.canvas, context.theme, context.settings
+    canvas.text(
+        f"1/n^{brief(settings['visit_exponent'])}", row.midright, NUMBER, theme.accent, "right"
+    )
+    tip = "Each pair has its own α, from its tries n. Move the slider to hold one α for all."
+    _draw_slider(
+        context, setting, settings[setting.name], FRect(cursor.topleft, (row.width, 16)), tip
+    )
+    text = "shrinks as each pair is tried"
+    cursor.top += 28 + canvas.paragraph(
+        text, (row.left, cursor.top + 19), row.width, SMALL, theme.dim
+    )
+
+
+def draw_choices(context: Context, setting: Setting, rect: FRect, tip: str) -> None:
+    value = context.settings[setting.name]
+    choices = [
+        Choice(each, partial(context.change, {setting.name: each}), current=each == value)
+        for each in setting.choices
+    ]
+    context.ui.dropdown(setting.name, value, rect, choices, tip)
+
+
+def _draw_decay(context: Context, setting: Setting, row: FRect) -> None:
+    """The chip that lets ε or α fall."""
+    name, settings = setting.name, context.settings
+    falling = settings[f"{name}_schedule"] in FALLING
+    end = setting.show(settings[f"{name}_end"])
+    tip = (
+        f"{setting.symbol} falls by itself to {end}. Click, or move the slider, to hold it."
+        if falling
+        else f"{setting.symbol} is held. Click to let it fall from here to {end}."
+    )
+    flip = context.aimed(steering.set_decay, name, not falling)
+    label = "decays" if falling else "held"
+    context.ui.chip(f"{name} decay", label, (row.right - 70, row.centery), falling, flip, tip)
+
+
+def _draw_value(context: Context, setting: Setting, value: float, row: FRect) -> None:
+    ui, name, text = context.ui, f"{setting.name} value", setting.show(value)
+    width = max(context.canvas.width(text, NUMBER) + 10, 52)
+    rect = FRect(row.right + 5 - width, row.top + 1, width, row.height - 2)
+    if ui.is_hot(name):
+        context.canvas.box(rect, context.theme.control, 5)
+    context.canvas.text(text, row.midright, NUMBER, context.theme.accent, "right")
+    box = FRect(row.right - 96, row.top - 1, 100, row.height + 2)
+    tip = f"Click to type a value from {setting.allowed}."
+    ui.control(Spot(name, rect, tip, partial(type_setting, context, setting, box)), 5)
+
+
+def type_setting(context: Context, setting: Setting, box: FRect) -> None:
+    text = setting.show(context.settings[setting.name])
+    context.ui.type_into(
+        box, text, lambda text: context.change({setting.name: setting.parse(text)})
+    )
+
+
+def _draw_slider(context: Context, setting: Setting, value: float, track: FRect, tip: str) -> None:
+    name, restarts = setting.name, setting.effect is Effect.RESTART
+
+    def slide(position: float, continuing: bool) -> None:
+        wanted = {name: setting.at(position)}
+        if restarts:
+            context.preview(wanted)
+        elif not continuing or wanted[name] != context.settings[name]:
+            context.change(wanted, continuing)
+
+    def let_go() -> None:
+        if restarts:
+            context.change({name: context.settings[name]})
+
+    def nudge(direction: int) -> None:
+        context.change({name: setting.nudged(context.settings[name], direction)})
+
+    context.ui.slider(name, track, setting.position(value), slide, nudge, tip, let_go, steers=True)

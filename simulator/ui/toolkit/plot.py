@@ -1,0 +1,178 @@
+"""Axes, and lines on them."""
+
+import copy
+import math
+from collections.abc import Sequence
+
+import numpy as np
+from pygame import FRect
+
+from agents.rule import Array
+from simulator.analysis.axis import STEPS, Axis, PlacedMark, placed
+from simulator.common.words import brief, compact
+from simulator.run.marks import Mark
+from simulator.ui.toolkit.canvas import Canvas, inset
+from simulator.ui.toolkit.heat import Scale, round_step
+from simulator.ui.toolkit.theme import SMALL, SMALL_NUMBER, Colour
+
+TICK = SMALL_NUMBER.sized(11.5)
+NOTE = SMALL.sized(11.5)
+MARKS_APART, CROWD = 4, 8
+FAR = 30  # heights of a plot, beyond which a line leaves it as good as straight down
+
+
+def ticks(scale: Scale, most: int) -> list[float]:
+    step = round_step((scale.high - scale.low) / most)
+    first, last = math.ceil(scale.low / step - 1e-9), math.floor(scale.high / step + 1e-9)
+    return [index * step for index in range(first, last + 1)]
+
+
+class Plot:
+    """Values against steps, which its axis may lay out by episode."""
+
+    def __init__(
+        self,
+        canvas: Canvas,
+        rect: FRect,
+        span: Scale,  # in the units of the axis
+        values: Scale,
+        log: bool = False,
+        labels: dict[float, str] | None = None,  # in place of the usual ticks of value
+        axis: Axis = STEPS,
+    ) -> None:
+        self.canvas, self.span, self.values, self.axis = canvas, span, values, axis
+        self._noted: list[FRect] = []
+        self._log = log
+        self._value_ticks = labels or {
+            tick: compact(tick) if abs(tick) >= 10_000 else brief(tick, 5)
+            for tick in ticks(values, max(2, min(6, int(rect.height / 26))))
+        }
+        margin = max([20, *(canvas.width(text, TICK) for text in self._value_ticks.values())])
+        self.area = inset(rect, margin + 8, 6, 0, 22)
+
+    def along(self, axis: Axis) -> "Plot":
+        """The same plot for another run, whose episodes ended at other steps."""
+        other = copy.copy(self)
+        other.axis = axis
+        return other
+
+    def x(self, steps: Array | float) -> Array:
+        return self._across(self.axis.place(steps))
+
+    def _across(self, places: Array | float) -> Array:
+        ends = np.array(self.span, float)
+        if self._log:
+            places, ends = np.log(np.maximum(places, 1)), np.log(np.maximum(ends, 1))
+        return np.asarray(np.interp(places, ends, (self.area.left, self.area.right)))
+
+    def y(self, values: Array | float, beyond: float = 0) -> Array:
+        """Values out of range stop at the edge, or this many heights beyond it."""
+        (low, high), shares = self.values, np.array([-beyond, 1 + beyond])
+        ys = self.area.bottom - shares * self.area.height
+        return np.asarray(np.interp(values, low + shares * (high - low), ys))
+
+    def place_at(self, x: float) -> float:
+        share = min(max((x - self.area.left) / self.area.width, 0), 1)
+        low, high = self.span
+        return float(low * (high / low) ** share if self._log else low + share * (high - low))
+
+    def axes(self) -> None:
+        canvas, area, theme = self.canvas, self.area, self.canvas.theme
+        for tick, text in self._value_ticks.items():
+            y = float(self.y(tick))
+            canvas.rule((area.left, y), (area.right, y), theme.line)
+            canvas.text(text, (area.left - 8, y), TICK, theme.dim, "right")
+        y = area.bottom + 14
+        # A close-up of a long run needs more digits to tell its ticks apart.
+        low, high = self.span
+        digits = max(3, 2 + math.ceil(math.log10(high / max(high - low, 1))))
+        last = f"{compact(high, digits)} {self.axis.unit}" + (" (log)" if self._log else "")
+        room = area.right - canvas.text(last, (area.right, y), TICK, theme.dim, "right") - 10
+        powers = [10.0**power for power in range(math.ceil(math.log10(high)))]
+        taken = -math.inf
+        for tick in powers if self._log else ticks(self.span, 5):
+            x, text = float(self._across(tick)), compact(tick, digits)
+            half = canvas.width(text, TICK) / 2
+            if low <= tick and taken < x - half and x + half < room and tick == round(tick):
+                canvas.text(text, (x, y), TICK, theme.dim, "centre")
+                taken = x + half + 10
+
+    def curve(self, steps: Array, values: Array, colour: Colour, width: float = 1) -> None:
+        """Where it is out of range it leaves the plot, and does not run along the edge."""
+        points = np.stack([self.x(steps), self.y(values, FAR)], axis=1)
+        if len(points) > self.area.width:  # more than can be told apart
+            firsts = np.flatnonzero(np.diff(points[:, 0] // 1.5, prepend=-1))
+            points = np.add.reduceat(points, firsts) / np.diff(firsts, append=len(points))[:, None]
+        if len(points) > 1:
+            with self.canvas.clipped(self.area.inflate(4, 4)):
+                self.canvas.lines(points, colour, width)
+        elif len(points) and self.area.top - 1 <= points[0, 1] <= self.area.bottom + 1:
+            self.canvas.circle(tuple(points[0]), 1 + width, colour)
+
+    def below(self, steps: Array, colour: Colour) -> None:
+        """Arrowheads on the floor, for values that lie under it."""
+        for x in np.unique(self.x(steps).round()).tolist():
+            self.canvas.pointer((x, self.area.bottom - 2), (0, 1), 3, colour)
+
+    def band(self, steps: Array, low: Array, high: Array, colour: Colour) -> None:
+        layer = self.canvas.blank(self.area.size, clear=True)
+        xs = self.x(np.concatenate([steps, steps[::-1]]))
+        ys = self.y(np.concatenate([low, high[::-1]]))
+        if len(steps) > 1:
+            layer.polygon(np.stack([xs, ys], axis=1) - self.area.topleft, colour)
+        self.canvas.stamp(layer.surface, self.area.center, opacity=0.2)
+
+    def level(self, value: float, label: str, colour: Colour, since: int = 0) -> None:
+        if not self.values.low <= value <= self.values.high:
+            return
+        left, y = float(self.x(since)), float(self.y(value))
+        self.canvas.rule((left, y), (self.area.right, y), colour, dash=4)
+        left = min(left + 3, self.area.right - self.canvas.width(label, NOTE))
+        self._note(label, left, y - 9, colour)  # above it, since the curves lie below
+
+    def marks(self, marks: Sequence[Mark], worded: bool = True) -> None:
+        self.placed_marks(placed(marks, self.axis), worded)
+
+    def placed_marks(self, marks: Sequence[PlacedMark], worded: bool = True) -> None:
+        """Newest first, so that where they crowd the newest get the line and the words."""
+        area, theme = self.area, self.canvas.theme
+        marks = [mark for mark in marks[::-1] if self.span.low <= mark.place]
+        xs = self._across(np.array([mark.place for mark in marks])).tolist()
+        drawn: list[tuple[float, str]] = []
+        for x, mark in zip(xs, marks, strict=True):
+            if not drawn or x < drawn[-1][0] - MARKS_APART:
+                drawn.append((x, mark.text))
+        ink = theme.dim if len(drawn) < CROWD else theme.faint
+        for x, _ in drawn:
+            self.canvas.rule((x, area.top), (x, area.bottom), ink, dash=2.5)
+        free_until = [math.inf, math.inf] if worded else []  # for each row of words
+        for x, text in drawn:
+            width = self.canvas.width(text, NOTE)
+            left = x + 5 if x + width + 5 < area.right else max(x - width - 5, area.left)
+            for row, until in enumerate(free_until):
+                if left + width < until:
+                    self._note(text, left, area.bottom - 9 - 15 * row, theme.dim)
+                    free_until[row] = left - 8
+                    break
+
+    def name_end(self, name: str, step: float, value: float, colour: Colour) -> None:
+        name = self.canvas.shortened(name, NOTE, self.area.width / 2)
+        left = max(float(self.x(step)) - self.canvas.width(name, NOTE), self.area.left)
+        middle = min(float(self.y(value)) + 12, self.area.bottom - 8)
+        place = FRect(left, middle - 7, self.canvas.width(name, NOTE), 14)
+        if place.collidelist(self._noted) < 0:  # two names on top of each other read as neither
+            self._note(name, left, middle, colour)
+
+    def cursor(self, step: int) -> None:
+        x, colour = float(self.x(step)), self.canvas.theme.old
+        self.canvas.rule((x, self.area.top), (x, self.area.bottom), colour)
+        self.canvas.pointer((x, self.area.top), (0, 1), 5, colour)
+
+    def _note(self, text: str, left: float, middle: float, colour: Colour) -> None:
+        backing = FRect(left - 2, middle - 7, self.canvas.width(text, NOTE) + 4, 14)
+        self._noted.append(backing)
+        self.canvas.box(backing, self.canvas.theme.panel, 3, opacity=0.8)
+        self.canvas.text(text, (left, middle), NOTE, colour)
+
+    def message(self, text: str) -> None:
+        self.canvas.text(text, self.area.center, SMALL, self.canvas.theme.dim, "centre")

@@ -1,0 +1,269 @@
+"""The screen as regions that are redrawn only when stale, and spots that answer the user.
+
+Drawing a control also declares its spot, so there is no tree of widgets to build or keep in step.
+"""
+
+import time
+from collections.abc import Callable, Hashable, Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass, field
+
+import pygame
+from pygame import FRect, Surface
+
+from simulator.ui.toolkit.canvas import Canvas, Point
+
+TIP_SECONDS = 0.5
+# Right and down.
+ARROW_KEYS = {
+    pygame.K_UP: (0, -1),
+    pygame.K_RIGHT: (1, 0),
+    pygame.K_DOWN: (0, 1),
+    pygame.K_LEFT: (-1, 0),
+}
+ZOOM_KEYS = dict.fromkeys((pygame.K_PLUS, pygame.K_EQUALS, pygame.K_KP_PLUS), 1)
+ZOOM_KEYS |= dict.fromkeys((pygame.K_MINUS, pygame.K_KP_MINUS), -1)
+KEYS_THAT_CLICK = (pygame.K_RETURN, pygame.K_KP_ENTER)
+
+
+def on_arrows(move: Callable[[int, int], object]) -> Callable[[int], bool]:
+    """A spot's `key` that takes the arrow keys."""
+
+    def key(code: int) -> bool:
+        if code in ARROW_KEYS:
+            move(*ARROW_KEYS[code])
+        return code in ARROW_KEYS
+
+    return key
+
+
+@dataclass
+class Spot:
+    """A place that answers the mouse and, if it can be clicked or takes keys, the keyboard."""
+
+    name: str
+    rect: FRect
+    tip: str = ""
+    click: Callable[[], object] | None = None
+    press: Callable[[Point], object] | None = None
+    drag: Callable[[Point], object] | None = None
+    release: Callable[[Point], object] | None = None
+    pan: Callable[[Point], object] | None = None  # dragged by this much with another button
+    wheel: Callable[[float], object] | None = None
+    key: Callable[[int], bool] | None = None
+    readout: Callable[[Point], str] | None = None  # like a tip, but at once and for that point
+    steers: bool = False  # dragging it acts on the run, so panels redraw as that changes, in turn
+    keeps_keys: bool = False  # a click gives it the keyboard, as Tab would
+    reveal: Callable[[], object] | None = None  # scrolls it into view
+    invites: Callable[[str], bool] | None = None  # typing such a character anywhere clicks it
+
+
+@dataclass
+class _Region:
+    key: Hashable = None
+    drawn: float = 0.0
+    spots: list[Spot] = field(default_factory=list)
+
+
+class Screen:
+    def __init__(self, canvas: Canvas) -> None:
+        self.canvas = canvas
+        self.pointer: Point = (-1, -1)
+        self.focus = ""
+        self.held = ""
+        self.stale = True  # everything must be redrawn
+        self.changed = False  # something was drawn in this frame
+        self.waiting = False  # something will be drawn soon, even if nobody touches anything
+        self.reveal: Callable[[FRect], object] | None = None
+        self._regions: dict[str, _Region] = {}
+        self._spots: list[Spot] = []
+        self._hovered = ""
+        self._still_since = self._ticked = 0.0
+        self._covered: list[tuple[Surface, pygame.Rect]] = []
+        self._redrawing_all, self._turn_taken = True, False
+        self._passed_over: list[str] = []  # the regions whose turn was due in this frame
+        self._next_turn = ""
+        self._floating: object = None
+        self._keyboard_in_use = False
+        self._tip_spent = False  # a control that has been used needs no introduction
+
+    def resize(self, canvas: Canvas) -> None:
+        self.canvas, self.stale, self._covered = canvas, True, []
+
+    def begin(self) -> None:
+        for picture, area in reversed(self._covered):
+            self.canvas.surface.blit(picture, area)
+        self._redrawing_all, self.stale = self.stale, False
+        self.changed, self.waiting, self._turn_taken = self._redrawing_all, False, False
+        # Longest wait first, or slow frames would give every turn to the first few regions.
+        waited = self._passed_over
+        self._next_turn = min(waited, key=lambda name: self._regions[name].drawn, default="")
+        self._spots, self._covered, self._passed_over = [], [], []
+        if self._redrawing_all:
+            self.canvas.surface.fill(self.canvas.theme.background)
+
+    def end(self, floating: object) -> None:
+        """`floating` differs from the last frame's if what lies over the regions does."""
+        self.changed |= floating != self._floating
+        self._floating = floating
+        hovered = self.spot_at(self.pointer)
+        if (name := hovered.name if hovered else "") != self._hovered:
+            self._hovered, self.stale, self._tip_spent = name, True, False
+
+    def region(
+        self, name: str, rect: FRect, key: Hashable, draw: Callable[[], object], every: float = 0
+    ) -> None:
+        """Draw if `key` has changed, but not more often than `every` seconds."""
+        region, now = self._regions.setdefault(name, _Region()), time.monotonic()
+        outdated = key != region.key
+        # Those that can wait take turns, one a frame, so that no frame is long.
+        due = now - region.drawn >= every
+        my_turn = not every or (due and not self._turn_taken and self._next_turn in ("", name))
+        if self._redrawing_all or (outdated and my_turn):
+            self._turn_taken |= every > 0
+            first = len(self._spots)
+            with self.canvas.clipped(rect):
+                draw()
+            self._regions[name] = _Region(key, now, self._spots[first:])
+            self.changed = True
+        else:
+            self._spots += region.spots
+            self.waiting |= outdated
+            if outdated and due:
+                self._passed_over.append(name)
+
+    @contextmanager
+    def floating(self, rect: FRect) -> Iterator[None]:
+        """Draw over the regions. What lay beneath is put back before the next frame."""
+        area = self.canvas.pixels(rect).clip(self.canvas.surface.get_rect())
+        self._covered.append((self.canvas.surface.subsurface(area).copy(), area))
+        with self.canvas.clipped(rect):
+            yield
+
+    def add(self, spot: Spot) -> None:
+        if (reveal := self.reveal) is not None:
+            whole = spot.rect
+            spot.reveal = lambda: reveal(whole)
+        spot.rect = spot.rect.clip(self.canvas.visible)
+        self._spots.append(spot)
+
+    @contextmanager
+    def deaf(self, wanted: bool) -> Iterator[None]:
+        """What is drawn meanwhile answers nothing."""
+        count = len(self._spots)
+        yield
+        if wanted:
+            del self._spots[count:]
+
+    def every(self, seconds: float) -> bool:
+        """True this often, for things that change without anyone saying so."""
+        now, self.waiting = time.monotonic(), True
+        due = now - self._ticked > seconds
+        self._ticked = now if due else self._ticked
+        return due
+
+    def make_modal(self, dismiss: Callable[[], object]) -> None:
+        """Only spots added from now on answer; a click anywhere else dismisses them."""
+        self._spots = [Spot("outside", self.canvas.rect, press=lambda _: dismiss())]
+
+    def find(self, name: str) -> Spot | None:
+        return next((spot for spot in self._spots if spot.name == name), None)
+
+    @property
+    def spots(self) -> list[Spot]:
+        return list(self._spots)
+
+    def spot_at(self, point: Point, having: str = "name") -> Spot | None:
+        under = (spot for spot in reversed(self._spots) if spot.rect.collidepoint(point))
+        return next((spot for spot in under if getattr(spot, having)), None)
+
+    @property
+    def steering(self) -> bool:
+        return bool(self.held and (spot := self.find(self.held)) and spot.steers)
+
+    def is_hot(self, name: str) -> bool:
+        return name == (self.held or self._hovered)
+
+    def tip(self) -> tuple[str, Point]:
+        """What to say beside the pointer or the focused control, and where."""
+        spot, at = self.spot_at(self.pointer), self.pointer
+        if self._keyboard_in_use and (spot := self.find(self.focus)):
+            at = spot.rect.centerx, spot.rect.bottom - 10
+        elif spot and spot.readout and not self.held:
+            return spot.readout(at), at
+        if spot is None or not spot.tip or self.held or self._tip_spent:
+            return "", at
+        if time.monotonic() - self._still_since < TIP_SECONDS:
+            self.waiting = True
+            return "", at
+        return spot.tip, at
+
+    def handle(self, event: pygame.Event, units_per_point: float) -> bool:
+        """Whether a spot took the event."""
+        if event.type == pygame.KEYDOWN:
+            return self._handle_key(event)
+        if event.type == pygame.MOUSEWHEEL:
+            if (spot := self.spot_at(self.pointer, "wheel")) and spot.wheel:
+                spot.wheel(event.y)
+            self.stale = True
+        elif event.type == pygame.WINDOWLEAVE and not self.held:
+            self.pointer, self.stale = (-1, -1), True
+        elif event.type in (pygame.MOUSEMOTION, pygame.MOUSEBUTTONDOWN, pygame.MOUSEBUTTONUP):
+            before = self.pointer
+            self.pointer = event.pos[0] * units_per_point, event.pos[1] * units_per_point
+            self._still_since, self._keyboard_in_use = time.monotonic(), False
+            self._handle_mouse(event, before)
+        return False
+
+    def _handle_mouse(self, event: pygame.Event, before: Point) -> None:
+        point, held = self.pointer, self.find(self.held)
+        if event.type == pygame.MOUSEMOTION:
+            if held and held.drag:
+                held.drag(point)
+                self.stale |= not held.steers
+            elif any(event.buttons[1:]) and (spot := self.spot_at(point, "pan")) and spot.pan:
+                spot.pan((point[0] - before[0], point[1] - before[1]))
+                self.stale = True
+        elif event.button == pygame.BUTTON_LEFT and event.type == pygame.MOUSEBUTTONDOWN:
+            spot = self.spot_at(point)
+            self.held = spot.name if spot else ""
+            self.focus = spot.name if spot and spot.keeps_keys else ""
+            self.stale = self._tip_spent = True
+            if spot and spot.press:
+                spot.press(point)
+        elif event.button == pygame.BUTTON_LEFT:
+            self.held, self.stale = "", True
+            if held and held.release:
+                held.release(point)
+            if held and held.click and held.rect.collidepoint(point):
+                held.click()
+
+    def _handle_key(self, event: pygame.Event) -> bool:
+        self.stale, self._still_since = True, time.monotonic()
+        spot = self.find(self.focus)
+        if event.key == pygame.K_TAB:
+            self.move_focus(-1 if event.mod & pygame.KMOD_SHIFT else 1)
+            self._keyboard_in_use, self._tip_spent = True, False
+            return True
+        self._keyboard_in_use, self._tip_spent = False, True
+        if spot and spot.key and spot.key(event.key):
+            return True
+        if spot and spot.click and event.key in KEYS_THAT_CLICK:
+            spot.click()
+            return True
+        if event.unicode and not event.mod & (pygame.KMOD_CTRL | pygame.KMOD_META):
+            for each in self._spots:
+                if each.click and each.invites and each.invites(event.unicode):
+                    each.click()
+                    return True
+        return False
+
+    def move_focus(self, direction: int) -> None:
+        stops = [spot for spot in self._spots if spot.click or spot.key]
+        names = [spot.name for spot in stops]
+        if stops:
+            index = names.index(self.focus) if self.focus in names else -(direction > 0)
+            spot = stops[(index + direction) % len(stops)]
+            self.focus = spot.name
+            if spot.reveal:
+                spot.reveal()

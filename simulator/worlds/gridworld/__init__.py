@@ -1,0 +1,1 @@
+"""Gridworlds, their maps, and map files."""

@@ -1,0 +1,166 @@
+"""A gridworld: walls, rewards, cliffs, wind, jumps and slips. State = row × columns + column."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from typing import Any
+
+import numpy as np
+
+from simulator.common.settings import Effect, Setting, Values
+from simulator.common.words import share_of_moves
+from simulator.worlds.base import GAMMA, MAX_STEPS, Action, Array, Outcome, Tuning
+from simulator.worlds.finite import RANDOM_STARTS, REWARD_ON, STEP_REWARD, FiniteWorld
+from simulator.worlds.finite_tuning import table_tuning
+from simulator.worlds.gridworld.gridmap import Cell, GridMap
+from simulator.worlds.gridworld.mapreach import why_nothing_to_win
+from simulator.worlds.gridworld.moves import moves_on
+from simulator.worlds.model import TO_START
+
+CLIFF_REWARD = -100.0
+STEP, CELL, EDGE = range(3)  # the terms of a reward
+# For each action: the intended direction, then the two sideways ones.
+DIRECTIONS = (np.arange(4)[:, None] + np.array([0, -1, 1])) % 4
+SLIP = Setting(
+    "slip", "Slip", 0.2, "The chance of moving sideways instead, split evenly between both sides.",
+    effect=Effect.PHYSICS,
+    meaning=lambda slip: share_of_moves(slip, "goes sideways", "go sideways"),
+)  # fmt: skip
+EDGE_REWARD = replace(
+    STEP_REWARD, name="edge_reward", label="Reward at the edge", fold="Episodes",
+    help="Added when the edge of the map stops a move.",
+)  # fmt: skip
+SETTINGS = GAMMA, SLIP, STEP_REWARD, EDGE_REWARD, REWARD_ON, MAX_STEPS, RANDOM_STARTS
+FOUR_BY_THREE = GridMap(
+    np.array([[0, 0, 0, 3], [0, 2, 0, 3], [1, 0, 0, 0]]),
+    np.array([[0, 0, 0, 1.0], [0, 0, 0, -1], [0, 0, 0, 0]]),
+)
+
+
+class Gridworld(FiniteWorld):
+    kind = "gridworld"
+    layout: GridMap
+    about = "A slippery grid with a wall, a goal and a pit."
+    actions = tuple(Action(name, f"chose {name}", name) for name in ("up", "right", "down", "left"))
+    term_names = ("step", "cell", "edge")
+    tuning = {
+        # The table's follows from the map: see `prepare`.
+        # Values are right only where it keeps going, and only the squared loss averages slips.
+        "network": Tuning(
+            {"alpha": 0.002, "alpha_steps": 30_000, "epsilon_end": 0.5, "epsilon_steps": 4000,
+             "warm_up": 200, "update_every": 8, "batch": 256, "n_step": 1, "tau": 0.2,
+             "loss": "squared", "reward_scale": 1.0,
+             "buffer": 200_000},  # a smaller one holds too few slips of the rarely tried pairs
+            effort=8000,
+        ),
+    }  # fmt: skip
+
+    def __init__(self, layout: GridMap = FOUR_BY_THREE, **chosen: Any) -> None:
+        self.layout = layout
+        super().__init__(**chosen)
+
+    def declare(self) -> Sequence[Setting]:
+        return SETTINGS
+
+    def prepare(self, values: Values) -> None:
+        self.configure(values)
+        self.tuning = {**self.tuning, "table": table_tuning(self.model, values)}
+
+    def configure(self, values: Values) -> None:
+        cells = self.layout.cells.ravel()
+        self._nothing_to_win: str | None = None  # worked out when it is first asked for
+        self.weights = np.array([values["step_reward"], 1.0, values["edge_reward"]])
+        self.states = np.flatnonzero(cells != Cell.WALL)
+        self.terminal, self.cliff = cells == Cell.TERMINAL, cells == Cell.CLIFF
+        self.payouts = self.layout.rewards.ravel()
+        self.pays_on_leaving = values["reward_on"] == "leaving"
+        self._jumps = {self.state_at(jump.source): jump for jump in self.layout.jumps}
+        # Nobody stands on a wall or a cliff. One painted under the agent just ends its episode.
+        still = (cells != Cell.FLOOR) & (cells != Cell.START)
+        there, terms, ends, self._falls = self._sure_moves(still)
+
+        slip = values["slip"]
+        ways = DIRECTIONS if slip else DIRECTIONS[:, :1]
+        self.build_model(
+            (1 - slip, slip / 2, slip / 2),
+            there.take(ways, axis=1),
+            terms.take(ways, axis=1),
+            ends.take(ways, axis=1),
+            np.flatnonzero(cells == Cell.START),
+            np.flatnonzero(~still) if values["random_starts"] else None,
+        )
+
+    @property
+    def nothing_to_win(self) -> str:
+        if self._nothing_to_win is None:
+            steps_cost = bool(self.weights[STEP] < 0)
+            self._nothing_to_win = why_nothing_to_win(self.layout, self.model, steps_cost)
+        return self._nothing_to_win
+
+    @property
+    def remarks(self) -> tuple[str, ...]:
+        return tuple(filter(None, (self.layout.reading, self.nothing_to_win)))
+
+    def _sure_moves(self, still: Array) -> tuple[Array, Array, Array, Array]:
+        """By [state, direction]: the next state, the reward's terms, if it ends and if it falls."""
+        there, at_edge = moves_on(self.layout)
+        terms = np.zeros((*there.shape, len(self.term_names)))
+        terms[:, :, STEP] = 1
+        terms[:, :, EDGE] = at_edge
+        for state, jump in self._jumps.items():
+            there[state] = self.state_at(jump.target)
+            terms[state] = 0, jump.reward, 0
+        there[still] = np.flatnonzero(still)[:, None]
+        falls = self.cliff[there] & ~still[:, None]
+        terms[falls] = 0, CLIFF_REWARD, 0
+
+        ends = np.broadcast_to(still[:, None], there.shape)
+        if self.pays_on_leaving:
+            terms[still] = 0
+            terms[self.terminal, :, CELL] = self.payouts[self.terminal, None]
+        else:
+            terms[:, :, CELL] += self.payouts[there]
+            terms[still] = 0
+            ends = ends | self.terminal[there]
+        there[falls] = TO_START
+        return there, terms, ends, falls
+
+    def state_at(self, position: tuple[int, int]) -> int:
+        return position[0] * self.layout.shape[1] + position[1]
+
+    def fell(self, state: int, action: int, branch: int) -> bool:
+        """Whether that step went over a cliff."""
+        return bool(self._falls[state, self.direction(action, branch)])
+
+    def position(self, state: int) -> tuple[int, int]:
+        return divmod(int(state), self.layout.shape[1])
+
+    @staticmethod
+    def direction(action: int, branch: int) -> int:
+        """Which way an action really went."""
+        return int(DIRECTIONS[action, branch])
+
+    def label(self, state: int) -> str:
+        return "{},{}".format(*self.position(state))
+
+    def place_name(self, state: int) -> str:
+        return f"({self.label(state)})"
+
+    def narrate(self, state: int, action: int, outcome: Outcome) -> str:
+        if self.terminal[state]:
+            return "Here any action pays and ends the episode."
+        if self.layout.cells.flat[state] in (Cell.WALL, Cell.CLIFF):
+            return "Nothing can stand here, so the episode ends."
+        arrival = self.place_name(outcome.state)
+        if state in self._jumps:
+            return f"Here any action jumps to {arrival}."
+        went = self.actions[self.direction(action, outcome.detail)].name
+        slipped = f"slipped {went}ward and " if outcome.detail else ""
+        if self.fell(state, action, outcome.detail):
+            return f"It {slipped}fell off the cliff, back to the start."
+        if wind := self.layout.wind[self.position(state)[1]]:
+            blowing = f"a wind of {abs(wind)} {'up' if wind > 0 else 'down'}ward"
+            return f"In {blowing}, it {slipped}ended at {arrival}."
+        if outcome.state == state:
+            at_edge = self._terms[state, action, outcome.detail, EDGE]
+            return f"It {slipped}was blocked{' by the edge' if at_edge else ''}."
+        return f"It {slipped}arrived at {arrival}."

@@ -1,0 +1,1 @@
+"""A hovering helicopter."""

@@ -1,0 +1,1 @@
+"""A linear system with a quadratic cost."""

@@ -1,0 +1,174 @@
+"""A linear system with a quadratic cost: two states, and one action that is any number."""
+
+import math
+from collections.abc import Callable, Sequence
+from dataclasses import replace
+from typing import Any
+
+import gymnasium
+import numpy as np
+
+from simulator.common.errors import QscopeError
+from simulator.common.settings import Effect, Setting, Values, parse_number
+from simulator.common.words import brief
+from simulator.worlds import continuous
+from simulator.worlds.base import (
+    CUT_OFF,
+    GAMMA,
+    MAX_STEPS,
+    Action,
+    Array,
+    Dynamics,
+    Outcome,
+    Tuning,
+    World,
+    finite_numbers,
+)
+from simulator.worlds.linear.system import (
+    FAR,
+    Exact,
+    Push,
+    State,
+    System,
+    advance,
+    costs,
+    output,
+    riccati,
+    start_on_circle,
+)
+
+LARGEST_NUMBER = 1e6  # of a state or an action that a person gives
+SMALLEST_GAIN = 1e-3  # an error is a share of the exact gain, or of this where that is less
+
+
+def _entries(matrix: str, about: str, rows: list[list[float]]) -> list[Setting]:
+    def entry(row: int, column: int) -> Setting:
+        place = f"{row + 1}{column + 1}" if len(rows[0]) > 1 else f"{row + 1}"
+        symbol = matrix + place.translate(str.maketrans("12", "₁₂"))
+        return Setting(
+            f"{matrix.lower()}{place}", f"Entry of {matrix}", rows[row][column],
+            about.format(row="₁₂"[row], column="₁₂"[column]), low=-5, high=5, slider=(-2, 2),
+            symbol=symbol, effect=Effect.PHYSICS, cell=(matrix, row, column),
+        )  # fmt: skip
+
+    return [entry(row, column) for row, column in np.ndindex(len(rows), len(rows[0]))]
+
+
+MATRICES = (
+    *_entries("A", "How much of s{column} goes into the next s{row}.", [[0.9, 0.3], [-0.3, 0.9]]),
+    *_entries("B", "How much of the action goes into the next s{row}.", [[0.0], [0.5]]),
+    *_entries("C", "How much of s{column} the agent sees in y{row}.", [[1.0, 0.0], [0.0, 1.0]]),
+)
+ACTION_COST = Setting(
+    "action_cost", "Cost of acting", 1.0,
+    "The weight of a² in the cost. Cheap actions make for a high gain and a quick return to rest.",
+    low=0.01, high=100, scale="log", effect=Effect.ANSWER,
+    meaning=lambda cost: f"r = −(s₁² + s₂² + {brief(cost)} a²)",
+)  # fmt: skip
+
+
+def _push(name: str, key: str = "") -> Action:
+    return Action(name, f"chose a = {brief(float(name))}", key)
+
+
+class Linear(World):
+    kind = "linear"
+    about = "Bring s′ = As + Ba to rest at the least quadratic cost. The action is any number."
+    default_agent = "quadratic-q"
+    actions = (_push("-0.5", "left"), _push("0.0", "down"), _push("0.5", "right"))
+    action_range = (-1.0, 1.0)
+    dynamics = Dynamics(start_on_circle, advance, compilable=False)  # type: ignore[arg-type]
+    physics: System
+    state_size = 2
+    term_names = ("state cost", "action cost")
+    observed = ("y1", "y2")
+    exact_test = "its gain is within 1% of the Riccati equation's"
+    tuning = {"quadratic": Tuning({}, effort=400)}
+
+    def __init__(self, **chosen: Any) -> None:
+        super().__init__(**chosen)
+        # Where random moves are drawn from. A larger action is not clipped: that is not linear.
+        self.action_space = gymnasium.spaces.Box(*self.action_range, (1,), np.float64)
+        self.observation_space = gymnasium.spaces.Box(-1e9, 1e9, (2,), np.float64)
+
+    def declare(self) -> Sequence[Setting]:
+        return GAMMA, *MATRICES, ACTION_COST, replace(MAX_STEPS, default=20)
+
+    def prepare(self, values: Values) -> None:
+        import scipy.linalg  # noqa: F401  (now, or the window would stall on its first frame)
+
+    def configure(self, values: Values) -> None:
+        a11, a12, a21, a22, b1, b2, c11, c12, c21, c22 = (values[each.name] for each in MATRICES)
+        self.gamma, cost = values["gamma"], values["action_cost"]
+        self.physics = System(((a11, a12), (a21, a22)), (b1, b2), ((c11, c12), (c21, c22)), cost)
+        self.weights = np.array([-1.0, -cost])
+
+    @property
+    def exact(self) -> Exact | None:
+        return riccati(self.physics, self.gamma)
+
+    @property
+    def hides_state(self) -> bool:
+        return bool(np.linalg.matrix_rank(self.physics.c) < 2)
+
+    def policy_error(self, act: Callable[[State], Push]) -> float:
+        if self.exact is None:
+            return math.inf
+        gain, best = (-act((1.0, 0.0))[0], -act((0.0, 1.0))[0]), self.exact.gain
+        return math.dist(gain, best) / max(math.hypot(*best), SMALLEST_GAIN)
+
+    def reward_terms(self, state: State, action: Any, reward: float, detail: int) -> State:
+        return costs(state, action)
+
+    def features(self, states: Array) -> Array:
+        return np.asarray(states @ np.transpose(self.physics.c), np.float32)
+
+    def observe(self, state: State) -> Array:
+        return output(self.physics, state)
+
+    def state_of(self, observation: Any) -> State:
+        """Where C hides something, the smallest of the states that look like this."""
+        first, second = (np.linalg.pinv(self.physics.c) @ self._pair(observation)).tolist()
+        return first, second
+
+    def reveal(self, state: State) -> Array:
+        return np.array(state)
+
+    def state_named(self, revealed: Any) -> tuple[float, ...]:
+        state = self._pair(revealed)
+        if math.hypot(*state) > LARGEST_NUMBER:
+            raise QscopeError(f"that state is too far out; an episode ends at |s| = {brief(FAR)}")
+        return state
+
+    def _pair(self, given: Any) -> tuple[float, ...]:
+        if (pair := finite_numbers(given, 2)) is None:
+            raise QscopeError(f"a state is 2 numbers, not {given!r}")
+        return pair
+
+    def action_number(self, action: Any) -> Any:
+        push = finite_numbers(parse_number(action) if isinstance(action, str) else action, 1)
+        if push is None or abs(push[0]) > LARGEST_NUMBER:
+            raise QscopeError(f"an action is one number within a million of 0, not {action!r}")
+        return push
+
+    def own_action(self, number: Any) -> Array:
+        return np.array(number)
+
+    def action_at(self, number: Any) -> Action:
+        return _push(repr(float(number[0]) + 0.0))  # adding 0 turns −0 into 0
+
+    def shoved(self, state: State, push: continuous.Push) -> State:
+        right, up = continuous.bounded(push)
+        return state[0] + right, state[1] + up
+
+    def subject(self, state: State) -> str:
+        seen = ", ".join(brief(round(each, 3)) for each in self.observe(state).tolist())
+        return f"Seeing y = ({seen}), it"
+
+    def narrate(self, state: State, action: Any, outcome: Outcome) -> str:
+        if outcome.detail == CUT_OFF:
+            return f"The state ran away past |s| = {brief(FAR)}, so the episode is cut off."
+        return ""
+
+    def ending(self, detail: int) -> str:
+        return "cut off"  # by the time limit, or by running away

@@ -1,0 +1,83 @@
+"""The same pendulum, hanging: it has to be swung up before it can be balanced."""
+
+import math
+from collections.abc import Sequence
+from dataclasses import replace
+from functools import partial
+
+import numpy as np
+
+from simulator.common.settings import Setting, Values
+from simulator.worlds.base import TIMED_OUT, Array, Dynamics, Episode, Goal, Tuning, with_defaults
+from simulator.worlds.continuous import Axis
+from simulator.worlds.pendulum.motion import FRAME_SECONDS, TRACK, advance, start_hanging
+from simulator.worlds.pendulum.world import CHARGE, Pendulum
+
+UPRIGHT = 0.3
+SECONDS, LAST_SECONDS = 15, 5
+
+TRACK_CHARGE = replace(
+    CHARGE,
+    help="Every reward is negative, so driving off the track would be the best plan. That "
+    "therefore pays the worst step's cost for ever: −π² / (1 − γ).",
+    meaning=lambda on: "leaving costs −π² / (1 − γ)" if on else "driving off early now pays",
+)
+
+
+def _stays_up(from_step: int, episode: Episode) -> bool:
+    angles = (state[2] for state in episode.states[from_step:])
+    return episode.ending == TIMED_OUT and all(abs(angle) < UPRIGHT for angle in angles)
+
+
+class SwingUp(Pendulum):
+    about = "Swing a hanging pendulum up by pushing its cart, then balance it. The reward is −θ²."
+    axes = (
+        Axis("x", "cart position", -TRACK, TRACK, 7, 0.8),
+        Axis("vx", "cart speed", -5, 5, 7, 0.5),
+        Axis("θ", "angle", -math.pi, math.pi, 36, 4),  # the scale is of its sine and cosine
+        Axis("ω", "angular speed", -8, 8, 25, 0.7),
+    )
+    dynamics = Dynamics(start_hanging, advance, compilable=True)
+    frame_limit = round(SECONDS / FRAME_SECONDS)
+    fallen_angle = None
+    upright_angle = UPRIGHT
+    shove_speed = 2.0
+    score_title = f"Seconds within {UPRIGHT} of upright"
+    tuning = {
+        "table": Tuning(
+            {"hold": 4, "alpha": 0.5, "alpha_schedule": "exponential", "alpha_end": 0.001,
+             "alpha_steps": 25_000_000, "epsilon_end": 0.25, "epsilon_steps": 1_000_000},
+            effort=10_000_000,
+            caveat="A table learns to swing up, but needs millions of steps, and its bins are so "
+            "coarse near the top that it often falls just short of the goal. DQN needs no bins.",
+        ),
+        # ε stays high so that it keeps meeting the track's ends, and falls to recover from.
+        "network": Tuning(
+            {"hold": 4, "alpha": 0.01, "alpha_end": 0.0001, "alpha_steps": 60_000,
+             "epsilon_end": 0.25, "epsilon_steps": 3000, "tau": 0.1},
+            effort=16_000,
+        ),
+    }  # fmt: skip
+
+    def declare(self) -> Sequence[Setting]:
+        settings = [TRACK_CHARGE if each is CHARGE else each for each in super().declare()]
+        return with_defaults(settings, {"gamma": 0.95})
+
+    def configure(self, values: Values) -> None:
+        super().configure(values)
+        from_step = round((SECONDS - LAST_SECONDS) / FRAME_SECONDS) // self.hold
+        self.goal = Goal(
+            f"it keeps |θ| < {UPRIGHT} for the last {LAST_SECONDS} of {SECONDS} seconds in 95 of "
+            "100 fresh greedy episodes",
+            partial(_stays_up, from_step),
+            pass_mark=0.95,
+            score_line=LAST_SECONDS,
+        )
+
+    def features(self, states: Array) -> Array:
+        """θ jumps from π to −π at the bottom; its sine and cosine do not."""
+        theta, scale = states[:, 2], self.axes[2].scale
+        inputs = np.empty((len(states), 5), np.float32)
+        inputs[:, :4] = super().features(states)
+        inputs[:, 2], inputs[:, 4] = scale * np.sin(theta), scale * np.cos(theta)
+        return inputs
