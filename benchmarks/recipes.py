@@ -10,7 +10,7 @@ from statistics import median
 from typing import NamedTuple
 
 from simulator import LearningStopped, Run
-from simulator.evaluation.greedy import judge
+from simulator.evaluation.greedy import evaluate_policy
 
 MOST_SECONDS = {"tuned": 60, "fitted": 60, "online": 10}  # that a seed may learn for
 CHECK_STEPS = 2000
@@ -34,10 +34,12 @@ def learn(recipe: str, seed: int) -> Result:
         except LearningStopped:
             outcome = "diverged"
         seconds += time.process_time() - start
-        verdict = judge(run.world, run.learner.estimate(), run.settings["gamma"], seed, run.steps)
-        score = verdict.means["score"]
+        evaluation = evaluate_policy(
+            run.world, run.learner.estimate(), run.settings["gamma"], seed, run.steps
+        )
+        score = evaluation.means["score"]
         best = max(best, score)
-        if verdict.solved:
+        if evaluation.solved:
             outcome = "solved"
     return Result(outcome, seconds, run.steps, score, best)
 

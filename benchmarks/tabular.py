@@ -37,7 +37,7 @@ def plain_loop(env: gymnasium.Env, row_of: Callable, shape: tuple[int, ...], ste
 
 def plain_rate(run: Run, steps: int) -> float:
     """On the run's own world, and with its bins; for the lake, on Gymnasium's."""
-    world = run.world.twin()
+    world = run.world.clone()
     env = gymnasium.wrappers.TimeLimit(WorldEnv.of(world), run.settings["max_steps"])
     if "frozen-lake" in run.setup.world_name:
         env = gymnasium.make("FrozenLake8x8-v1")

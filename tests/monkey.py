@@ -63,12 +63,18 @@ class Monkey:
     def point(self):
         """Usually on a control, and sometimes anywhere."""
         ui, chance = self.window.ui, self.random
-        spots = [spot for spot in ui.spots if spot.rect.width and spot.rect.height]
+        hit_areas = [
+            hit_area for hit_area in ui.hit_areas if hit_area.rect.width and hit_area.rect.height
+        ]
         for _ in range(20):
-            rect = chance.choice(spots).rect if spots and chance.random() < 0.9 else ui.canvas.rect
+            rect = (
+                chance.choice(hit_areas).rect
+                if hit_areas and chance.random() < 0.9
+                else ui.canvas.rect
+            )
             x, y = chance.uniform(rect.left, rect.right), chance.uniform(rect.top, rect.bottom)
             position = round(x * ui.canvas.scale), round(y * ui.canvas.scale)
-            under = ui.spot_at(tuple(each / ui.canvas.scale for each in position))
+            under = ui.hit_area_at(tuple(each / ui.canvas.scale for each in position))
             if not (under and under.name.startswith(AVOIDED)):
                 return position
         return 0, 0

@@ -254,9 +254,9 @@ def test_the_heaviest_steps_are_short(layers, width, batch):
 def test_exploring_for_ever_it_comes_within_5_percent_of_q_star_on_every_pair():
     run = Run("gridworld", "dqn", epsilon=1)
     states = run.world.states
-    truth = exact.optimal_q(run.world.model, run.settings["gamma"])[states]
+    solution = exact.optimal_q(run.world.model, run.settings["gamma"])[states]
     run.train(100_000)  # by when α has long finished falling
-    while np.abs(run.learner.estimate().q(states) - truth).max() > 0.05 * np.abs(truth).max():
+    while np.abs(run.learner.estimate().q(states) - solution).max() > 0.05 * np.abs(solution).max():
         assert run.steps < 200_000
         run.train(20_000)
 

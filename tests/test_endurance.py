@@ -8,8 +8,8 @@ from simulator import Run
 from simulator.analysis.curves import DISCOUNTED_RETURN, MOST_BREAKS, spaced_breaks, stretches
 from simulator.common.settings import Effect
 from simulator.run.marks import Mark
-from simulator.session import error_tracker as checker
-from simulator.session import evaluator as judge
+from simulator.session import error_tracker as error_tracker
+from simulator.session import evaluator as evaluator
 from simulator.session.thinning import worth_keeping
 
 BILLION = 10**9
@@ -56,8 +56,8 @@ def test_each_stretch_holds_just_the_episodes_between_two_changes():
 
 
 def test_the_window_keeps_few_samples_of_many_changes(open_window, monkeypatch):
-    monkeypatch.setattr(checker, "NEWEST_SAMPLES", 20)
-    monkeypatch.setattr(judge, "NEWEST_VERDICTS", 5)
+    monkeypatch.setattr(error_tracker, "NEWEST_SAMPLES", 20)
+    monkeypatch.setattr(evaluator, "NEWEST_VERDICTS", 5)
     window = open_window("rover", speed=float("inf"))
     window.play_until(lambda: window.run.steps > 5_000_000)
     began = window.run.steps
@@ -66,4 +66,4 @@ def test_the_window_keeps_few_samples_of_many_changes(open_window, monkeypatch):
         window.play_until(lambda: window.run.steps > window.run.marks[-1].step + 20_000)
     buckets = 2 + 128 * np.log2(window.run.steps / began)
     assert 0 < (window.run.check.distances[:, 0] > began).sum() <= 20 + 2 * buckets
-    assert 0 < sum(each.step > began for each in window.run.verdicts) <= 5 + 2 * buckets
+    assert 0 < sum(each.step > began for each in window.run.evaluations) <= 5 + 2 * buckets

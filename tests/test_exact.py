@@ -250,8 +250,8 @@ def long_maps(monkeypatch):
 @pytest.mark.usefixtures("long_maps")
 def test_tiny_values_keep_their_digits_and_order_the_actions():
     q = optimal_q(grid("S" + "." * 1999 + "G", slip=0.2), 0.9)[:-1]
-    stride = 0.9 * 0.8 / (1 - 0.9 * 0.2)
-    assert_allclose(q[:, RIGHT], stride ** np.arange(2000, 0, -1), rtol=1e-9)
+    chunk = 0.9 * 0.8 / (1 - 0.9 * 0.2)
+    assert_allclose(q[:, RIGHT], chunk ** np.arange(2000, 0, -1), rtol=1e-9)
     assert_array_equal(q.argmax(axis=1), RIGHT)
 
 

@@ -16,7 +16,7 @@ from PIL import Image, ImageSequence
 from simulator import Run
 from simulator.cli import main
 from simulator.engine.history import NEWEST
-from simulator.evaluation.greedy import judge
+from simulator.evaluation.greedy import evaluate_policy
 from simulator.export.gif import together, write_gif
 from simulator.export.kinds import KINDS
 from simulator.export.shades import Shades
@@ -159,8 +159,8 @@ def test_curves_name_the_run_and_show_its_notes(export, monkeypatch):
     run = trained("gridworld", 500)
     run.set(gamma=0.5)
     run.advance(500)
-    verdict = judge(run.world, run.learner.estimate(), 0.5, 0, run.steps)
-    monkeypatch.setattr(Run, "notes", notes_of([verdict], np.array([[0, 1], [1000, 0.2]])))
+    evaluation = evaluate_policy(run.world, run.learner.estimate(), 0.5, 0, run.steps)
+    monkeypatch.setattr(Run, "notes", notes_of([evaluation], np.array([[0, 1], [1000, 0.2]])))
     words = "\n".join(words_of(export(run, "out.svg")[0]))
     for expected in (
         "Q-learning on gridworld", "γ = 0.5", "seed 3", "γ 0.9 → 0.5", "greedy policy",
@@ -276,17 +276,17 @@ def lines_of(figure, label):
 
 
 def with_tests(run, steps, gap):
-    verdicts = []
+    evaluations = []
     for _ in range(steps // gap):
         run.advance(gap)
-        verdicts.append(judge(run.world, run.learner.estimate(), 1, 0, run.steps))
-    return verdicts
+        evaluations.append(evaluate_policy(run.world, run.learner.estimate(), 1, 0, run.steps))
+    return evaluations
 
 
 def test_the_cliffs_curve_by_episode(export, figures, monkeypatch):
     run = Run("gridworld:cliff", "sarsa", epsilon=0.1, alpha=0.5)
-    verdicts = with_tests(run, 6000, 250)
-    monkeypatch.setattr(Run, "notes", notes_of(verdicts, np.zeros((0, 2))))
+    evaluations = with_tests(run, 6000, 250)
+    monkeypatch.setattr(Run, "notes", notes_of(evaluations, np.zeros((0, 2))))
     run.set(alpha=0.1)
     marked = run.episodes
     run.train(episodes=20)
@@ -297,7 +297,7 @@ def test_the_cliffs_curve_by_episode(export, figures, monkeypatch):
     assert lines_of(figures[0], "running mean")[0].get_xdata()[-1] == run.episodes
     assert marked <= next(text.xy[0] for text in axes.texts if "→" in text.get_text()) < marked + 1
     tests = np.concatenate([line.get_xydata() for line in lines_of(figures[0], "greedy policy")])
-    shown = [each for each in verdicts if each.means["discounted"] > axes.get_ylim()[0]]
+    shown = [each for each in evaluations if each.means["discounted"] > axes.get_ylim()[0]]
     assert tests[:, 1].tolist() == [each.means["discounted"] for each in shown]
     finished = run.record.episodes[:, 0].searchsorted([each.step for each in shown], "right")
     assert np.array_equal(tests[:, 0] // 1, finished)

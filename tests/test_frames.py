@@ -9,7 +9,7 @@ import pytest
 
 from simulator import Run
 from simulator.evaluation import greedy as evaluation
-from simulator.session import frame_clock as beat
+from simulator.session import frame_clock as frame_time
 from simulator.session import session
 from simulator.ui.toolkit import heat, lettering
 from simulator.ui.toolkit.theme import NUMBER, WHITE
@@ -24,10 +24,10 @@ def stage_pixels(window):
 
 def assert_same_as_drawn_afresh(window):
     window.until(lambda: not window.context.shown.moving and not window.context.expecting)
-    reused, spots = stage_pixels(window), [spot.name for spot in window.ui.spots]
+    reused, hit_areas = stage_pixels(window), [hit_area.name for hit_area in window.ui.hit_areas]
     window.painter._made.clear()
     assert (stage_pixels(window) != reused).sum() < 40  # smoothed edges may differ by a few
-    assert [spot.name for spot in window.ui.spots] == spots
+    assert [hit_area.name for hit_area in window.ui.hit_areas] == hit_areas
 
 
 @pytest.mark.parametrize(
@@ -84,10 +84,10 @@ def test_the_real_frame_loop_lets_learning_go_on(open_window):
 )
 def test_long_work_sleeps_through_a_beat_and_only_then(monkeypatch, after_beat, naps):
     slept = []
-    monkeypatch.setattr(beat, "FEW_CORES", True)
+    monkeypatch.setattr(frame_time, "FEW_CORES", True)
     clock = SimpleNamespace(perf_counter=lambda: 100 + after_beat, sleep=slept.append)
-    monkeypatch.setattr(beat, "time", clock)
-    beat.keep_off_the_beat()
+    monkeypatch.setattr(frame_time, "time", clock)
+    frame_time.yield_to_frame()
     assert slept == pytest.approx(naps)
 
 
@@ -103,9 +103,9 @@ def test_a_table_gets_the_same_verdict_compiled_as_in_plain_python(monkeypatch, 
     run = Run(world, "q-learning")
     run.train(800_000)
     arguments = run.world, run.learner.estimate(), 0.97, 3, run.steps
-    compiled = evaluation.judge(*arguments)
+    compiled = evaluation.evaluate_policy(*arguments)
     monkeypatch.setattr(evaluation, "WORTH_COMPILING", math.inf)
-    plain = evaluation.judge(*arguments)
+    plain = evaluation.evaluate_policy(*arguments)
     assert compiled.means == pytest.approx(plain.means, rel=1e-12)
     assert compiled._replace(means={}) == plain._replace(means={})
 
@@ -120,8 +120,8 @@ def test_in_mid_drag_every_panel_is_as_if_drawn_afresh(open_window, monkeypatch,
     pressed = window.run.settings[slider]
     window.move(window.along(slider, 0.6), (1, 0, 0))
     window.settle()
-    window.until(lambda: window.run.verdict and not window.context.shown.moving)
-    window.until(lambda: not window.session._driver.lane.expecting)
+    window.until(lambda: window.run.evaluation and not window.context.shown.moving)
+    window.until(lambda: not window.session._driver.open_run.expecting)
     assert window.run.settings[slider] > pressed
     in_turn = pygame.surfarray.array2d(window.ui.canvas.surface)
     window.ui.stale = True

@@ -72,12 +72,12 @@ def test_random_starts_open_anywhere_but_a_cliff_leads_to_the_true_start():
 
 def test_configuring_leaves_a_twin_as_it_was():
     world = make_world("gridworld:cliff")
-    twin = world.twin()
-    before = [array.copy() for array in twin.model]
+    clone = world.clone()
+    before = [array.copy() for array in clone.model]
     world.layout = world.layout.painted([(0, 0)], Cell.WALL)
     world.configure({name: each.default for name, each in world.settings.items()})
-    assert len(world.states) == len(twin.states) - 1
-    for was, now in zip(before, twin.model, strict=True):
+    assert len(world.states) == len(clone.states) - 1
+    for was, now in zip(before, clone.model, strict=True):
         assert_array_equal(was, now)
 
 

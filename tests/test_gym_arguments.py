@@ -95,9 +95,9 @@ def test_an_altered_lander_is_tested_as_it_is_trained(tmp_path):
     env = gymnasium.make("LunarLander-v3")
     env.unwrapped.gravity = -5.5
     run = Run(env, "dqn")
-    twin = pickle.loads(pickle.dumps(run.world.origin)).build()
-    twin.reset(seed=0)
-    assert twin.unwrapped.world.gravity[1] == -5.5 and run.world.goal is None
+    clone = pickle.loads(pickle.dumps(run.world.origin)).build()
+    clone.reset(seed=0)
+    assert clone.unwrapped.world.gravity[1] == -5.5 and run.world.goal is None
     with pytest.raises(QscopeError, match="there is no saving"):
         run.save(tmp_path / "run.qscope")
     assert not Run(gymnasium.make("LunarLander-v3"), "dqn").world.cannot

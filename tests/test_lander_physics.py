@@ -28,7 +28,7 @@ class Pair:
         self.world = Lander(**settings)
         self.stock = gymnasium.make("LunarLander-v3", **options).unwrapped
         self.state = tuple(WorldEnv.of(self.world).reset(seed=seed)[0])
-        self.observation, _ = self.stock.reset(seed=self.world.memento()["seed"])
+        self.observation, _ = self.stock.reset(seed=self.world.state_dict()["seed"])
         assert_array_equal(self.state, self.observation)
 
     def step(self, action, stock_action=None):
@@ -160,13 +160,13 @@ def test_recall_goes_on_bit_for_bit_after_changes_and_shoves(steps):
         change(world, **changes.get(number, {}))
         if number % 8 == 0:
             world.shoved(None, (rng.uniform(-0.3, 0.3), 0.1))
-    memento, scene, again = world.memento(), world.scene(None), world.twin()
+    state_dict, scene, again = world.state_dict(), world.scene(None), world.clone()
     actions = rng.integers(4, size=60).tolist()
     future = [step(world, action) for action in actions]
     assert any(outcome.terminated for outcome in future)
-    for each, saved in ((again, json.loads(json.dumps(memento))), (world, memento)):
-        each.recall(saved)
-        assert (each.memento(), each.scene(None)) == (memento, scene)
+    for each, saved in ((again, json.loads(json.dumps(state_dict))), (world, state_dict)):
+        each.load_state_dict(saved)
+        assert (each.state_dict(), each.scene(None)) == (state_dict, scene)
         assert [step(each, action) for action in actions] == future
 
 
@@ -194,7 +194,7 @@ BAD_EVENTS = [
 def test_a_bad_journal_is_refused_and_the_flight_goes_on(journal):
     pair = Pair({})
     with pytest.raises(QscopeError):
-        pair.world.recall(journal)
+        pair.world.load_state_dict(journal)
     pair.step(MAIN)
 
 
@@ -215,7 +215,7 @@ def test_every_slider_at_either_end_stays_finite():
 
 
 def test_a_twin_in_another_process_keeps_the_physics_and_the_goal_says_so():
-    windy = cloudpickle.loads(cloudpickle.dumps(make_world("lander:windy").twin())).twin()
+    windy = cloudpickle.loads(cloudpickle.dumps(make_world("lander:windy").clone())).clone()
     WorldEnv.of(windy).reset(seed=0)
     assert windy.scene(None).wind != 0
     assert "physics as set" in windy.goal.text

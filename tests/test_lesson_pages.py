@@ -324,7 +324,7 @@ def bookmark_of(path):
 
 def hand_over(window, data):
     """As opening a file does."""
-    window.session.send(lambda driver: setattr(driver.lane, "lesson", data))
+    window.session.send(lambda driver: setattr(driver.open_run, "lesson", data))
     window.settle()
 
 

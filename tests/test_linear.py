@@ -279,7 +279,7 @@ def test_editing_the_matrices_in_the_window(open_window):
 def test_learning_and_forking_in_the_window(open_window):
     window = open_window("rover", speed=2000)
     window.click("More", "menu Linear")
-    window.play_until(lambda: window.run.verdict and window.run.verdict.solved)
+    window.play_until(lambda: window.run.evaluation and window.run.evaluation.solved)
     assert "✓ Solved" in window.text() and "GAIN ERROR" in window.text()
     window.press("f", "n")
     assert window.run.scene == window.run.rival.scene

@@ -11,7 +11,7 @@ from click.testing import CliRunner
 from simulator import Run
 from simulator.cli import main, qscope
 from simulator.evaluation import rollout
-from simulator.evaluation.greedy import judge
+from simulator.evaluation.greedy import evaluate_policy
 from simulator.evaluation.rollout import Rollout, viewing_rng
 
 
@@ -70,4 +70,4 @@ def test_an_environments_huge_time_limit_does_not_hang_its_test():
     estimate = run.learner.estimate()
     estimate.values[:, 1] = 1  # never push
     run.world.goal, run.world.test_episodes = None, 1
-    assert judge(run.world, estimate, 0.9, 0, 0).means["length"] == 10_000
+    assert evaluate_policy(run.world, estimate, 0.9, 0, 0).means["length"] == 10_000

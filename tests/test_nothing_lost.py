@@ -37,7 +37,9 @@ def trained(world="gridworld:cliff", steps=3000, **named):
 
 
 def go_back(window, share=0.1):
-    curve = next(spot.rect for spot in window.ui.spots if spot.name.startswith("curve of"))
+    curve = next(
+        hit_area.rect for hit_area in window.ui.hit_areas if hit_area.name.startswith("curve of")
+    )
     window.click((curve.left + share * curve.width, curve.centery))
     arrived(window)
 
@@ -116,7 +118,7 @@ def test_a_fork_made_after_going_back_still_shows_the_future():
     end = window.run.steps
     go_back(window)
     window.press("f")
-    assert [each.record.last_step > 0.9 * end for each in window.run.ghosts] == [True]
+    assert [each.record.last_step > 0.9 * end for each in window.run.reference_curves] == [True]
     window.app.close()
     assert saved_steps()[-1] == end
 
@@ -128,7 +130,7 @@ def test_a_pin_too_many_pushes_out_none(monkeypatch):
     pinned = window.run.episodes
     window.play_until(lambda: window.run.episodes > pinned)
     window.click("Compare", "menu Pin this curve")
-    assert [each.record.count for each in window.run.ghosts] == [pinned]
+    assert [each.record.count for each in window.run.reference_curves] == [pinned]
     assert "At most 1" in window.text()
     window.app.close()
 
@@ -174,7 +176,7 @@ def test_a_race_is_saved_whole_with_its_pinned_curves_and_best_policy(tmp_path):
     window.press("f")
     window.enter("alpha", 0.9)
     window.play_until(lambda: window.run.steps > 2500)
-    window.until(lambda: window.run.verdict and window.run.verdict.step == window.run.steps)
+    window.until(lambda: window.run.evaluation and window.run.evaluation.step == window.run.steps)
     before, by_hand = window.run, save(window, tmp_path)
     window.app.close()
 
@@ -187,10 +189,12 @@ def test_a_race_is_saved_whole_with_its_pinned_curves_and_best_policy(tmp_path):
         after = window.run
         assert np.array_equal(after.estimate.values, before.estimate.values), opened
         assert np.array_equal(after.rival.estimate.values, before.rival.estimate.values)
-        assert [each.name for each in after.ghosts] == ["Q-learning, seed 0"]
-        assert np.array_equal(after.ghosts[0].record.episodes, before.ghosts[0].record.episodes)
-        assert after.champion.verdict.step == before.champion.verdict.step
-        assert np.array_equal(after.champion.estimate.values, before.champion.estimate.values)
+        assert [each.name for each in after.reference_curves] == ["Q-learning, seed 0"]
+        assert np.array_equal(
+            after.reference_curves[0].record.episodes, before.reference_curves[0].record.episodes
+        )
+        assert after.best_policy.evaluation.step == before.best_policy.evaluation.step
+        assert np.array_equal(after.best_policy.estimate.values, before.best_policy.estimate.values)
         drop(window, by_hand)
     window.app.close()
 

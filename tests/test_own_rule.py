@@ -183,14 +183,14 @@ def test_a_saved_rule_is_not_run_without_trust(tmp_path, capsys):
 
 @pytest.mark.parametrize("varied", [False, True])
 def test_a_sweep_carries_the_text_and_never_reuses_an_edited_rules_trials(varied, tmp_path):
-    def plan(path):
+    def config(path):
         vary = {"agent": [path, "sarsa"]} if varied else {"alpha": [0.5]}
         return plan_sweep("rover", None if varied else path, {}, vary, 1, 500)
 
-    first = plan(written(tmp_path))
-    second = plan(written(tmp_path, UNDISCOUNTED))
+    first = config(written(tmp_path))
+    second = config(written(tmp_path, UNDISCOUNTED))
     result = run_trial(pickle.loads(pickle.dumps(first)), first.trials[0])
-    built_in = plan("q-learning")
+    built_in = config("q-learning")
     assert np.array_equal(result.curve, run_trial(built_in, built_in.trials[0]).curve)
     Store(tmp_path / "out", first).save(result)
     assert Store(tmp_path / "out", first).load(first.trials[0])

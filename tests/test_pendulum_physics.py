@@ -113,7 +113,7 @@ def test_swing_up_scores_only_time_near_upright(theta, seconds):
 
 @pytest.mark.parametrize("hold", [1, 4])
 def test_swing_ups_goal_is_the_last_five_seconds_even_in_another_process(hold):
-    world = cloudpickle.loads(cloudpickle.dumps(SwingUp(hold=hold).twin()))
+    world = cloudpickle.loads(cloudpickle.dumps(SwingUp(hold=hold).clone()))
 
     def passes(stumble, ending="timed out"):
         times = 0.02 * hold * np.arange(world.step_limit)
@@ -127,7 +127,7 @@ def test_swing_ups_goal_is_the_last_five_seconds_even_in_another_process(hold):
 def test_balance_is_the_first_preset():
     world = make_world("pendulum")
     assert (type(world), world.title, world.fallen_angle) == (Pendulum, "Balance", 0.5)
-    assert world.memento() is None
+    assert world.state_dict() is None
 
 
 def test_dqn_swings_up_on_its_defaults():

@@ -46,9 +46,9 @@ def sessions(draw):
 def do(driver, deed):
     match deed:
         case ("train",):
-            driver.lane.timeline.advance(30)
+            driver.open_run.timeline.advance(30)
         case ("relearn",):
-            if driver.lane.run.steps:  # it is offered only then
+            if driver.open_run.run.steps:  # it is offered only then
                 steering.relearn(driver)
         case ("reset",):
             opening.reset(driver)
@@ -56,7 +56,7 @@ def do(driver, deed):
             steering.set_decay(driver, name, falling)
         case (name, value):
             steering.change(driver, {name: value})
-    driver.lane.notice_changes()
+    driver.open_run.notice_changes()
 
 
 def started_by(command, monkeypatch):
@@ -93,7 +93,7 @@ def played(driver, session):
     opening.begin(driver, world, agent, 3, {})
     for deed in deeds:
         do(driver, deed)
-    return driver.lane.run
+    return driver.open_run.run
 
 
 def assert_same_run(run, shown):
@@ -114,7 +114,9 @@ with_fixtures = settings(suppress_health_check=list(HealthCheck))
 @example((("lander", "dqn"), [("gravity", 5.0), ("wind", 5.0)]))
 def test_the_command_gives_the_run_on_screen(driver, monkeypatch, session):
     shown = played(driver, session)
-    assert_same_run(started_by(command_for(shown.setup, driver.lane.chosen), monkeypatch), shown)
+    assert_same_run(
+        started_by(command_for(shown.setup, driver.open_run.chosen), monkeypatch), shown
+    )
 
 
 @with_fixtures
@@ -124,7 +126,7 @@ def test_the_command_gives_the_run_on_screen(driver, monkeypatch, session):
 def test_reset_gives_the_run_on_screen(driver, session):
     shown = played(driver, session)
     opening.reset(driver)
-    assert_same_run(driver.lane.run, shown)
+    assert_same_run(driver.open_run.run, shown)
 
 
 def test_a_typed_epsilon_that_decays_and_random_starts_are_copied_and_reset(

@@ -68,7 +68,7 @@ def same(one, other):
         assert np.array_equal(ours[name], theirs[name]), name
     assert np.array_equal(one.state, other.state)
     assert (one.progress, one.settings, one.marks) == (other.progress, other.settings, other.marks)
-    assert one.moment().rng == other.moment().rng
+    assert one.run_state().rng == other.run_state().rng
 
 
 def test_resuming_in_a_new_process_equals_never_stopping(tmp_path):

@@ -158,7 +158,7 @@ def test_a_mac_says_cmd_and_obeys_it(open_window, monkeypatch):
     monkeypatch.setattr(key_names, "ON_MAC", True)
     window = open_window("gridworld")
     window.click("Edit")
-    said = [spot.tip for spot in window.ui.spots]
+    said = [hit_area.tip for hit_area in window.ui.hit_areas]
     for button in ("File", "View", "?"):
         window.click(button)
         said.append(window.text())

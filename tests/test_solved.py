@@ -9,7 +9,7 @@ from hypothesis import strategies as st
 from maps import layouts, naive_q
 
 from simulator import Run
-from simulator.evaluation.greedy import judge
+from simulator.evaluation.greedy import evaluate_policy
 from simulator.learners.estimate import TableEstimate
 from simulator.run.setup import set_up
 from simulator.worlds.gridworld.gridmap import Cell
@@ -23,7 +23,7 @@ GAMMAS = [0, 0.001, 0.1, 0.5, 0.7, 0.9, 0.99, 0.99995, 1]
 
 def verdict_on(world, gamma, actions):
     q = np.eye(len(world.actions))[actions]
-    return judge(world, TableEstimate(q, q), gamma, 0, 0)
+    return evaluate_policy(world, TableEstimate(q, q), gamma, 0, 0)
 
 
 def shortest_way(model):
@@ -106,9 +106,9 @@ def test_a_detour_counts_though_the_return_hardly_shows_it(gamma):
     world = set_up("gridworld:cliff", None, 0, {"gamma": gamma}).world
     by_the_top = np.zeros((4, 12), int)
     by_the_top[0], by_the_top[:, -1] = 1, 2
-    verdict = verdict_on(world, gamma, by_the_top.ravel())
-    assert verdict.grade == pytest.approx(-sum(Fraction(gamma) ** n for n in range(17)))
-    assert not verdict.solved and not verdict.lost
+    evaluation = verdict_on(world, gamma, by_the_top.ravel())
+    assert evaluation.grade == pytest.approx(-sum(Fraction(gamma) ** n for n in range(17)))
+    assert not evaluation.solved and not evaluation.lost
 
 
 @pytest.mark.parametrize(("name", "solved"), [("rover", True), ("gridworld:four-rooms", False)])
@@ -175,9 +175,9 @@ def test_on_any_map_the_best_passes_and_the_lost_or_poor_fail(layout, gamma, sli
     best, size = value(model, bests[0], gamma), np.abs(model.reward).max() / (1 - gamma)
     for share in (0.1, 0.3, 1):
         other = np.where(rng.random(len(q)) < share, rng.integers(4, size=len(q)), bests[0])
-        verdict, worth = verdict_on(world, gamma, other), value(model, other, gamma)
-        assert verdict.grade == pytest.approx(worth, abs=1e-9)
+        evaluation, worth = verdict_on(world, gamma, other), value(model, other, gamma)
+        assert evaluation.grade == pytest.approx(worth, abs=1e-9)
         never = (arrival(model, other) == 0) & (arrivals.min(axis=0) > 0.5)
         indifferent = step >= 0 and abs(worth - best) < 1e-12
         if (never.any() and not indifferent) or worth < best - 0.01 * size - 1e-9:
-            assert not verdict.solved
+            assert not evaluation.solved

@@ -14,11 +14,11 @@ from test_saving import description, rewritten
 from simulator import Run
 from simulator.analysis.stall import diagnose
 from simulator.evaluation.exact_solution import Distance, solve
-from simulator.evaluation.greedy import Verdict
+from simulator.evaluation.greedy import Evaluation
 from simulator.evaluation.rollout import Rollout, viewing_rng
 from simulator.learners import AGENTS
 from simulator.run.saving.notes import notes_of, read_notes
-from simulator.session.evaluator import Judge
+from simulator.session.evaluator import Evaluator
 
 
 class Bench:
@@ -26,57 +26,57 @@ class Bench:
 
     def __init__(self, run):
         self.run, self.jobs = run, []
-        self.judge = Judge(run, SimpleNamespace(solver=self))
-        self.judge.world_changed(run.world.twin())
+        self.evaluator = Evaluator(run, SimpleNamespace(solver=self))
+        self.evaluator.world_changed(run.world.clone())
 
     def submit(self, job):
         self.jobs.append((future := Future(), job))
         return future
 
     def finish(self):
-        self.judge.update(True)
+        self.evaluator.update(True)
         while self.jobs:
             future, job = self.jobs.pop()
             future.set_result(job())
-            self.judge.update(True)
+            self.evaluator.update(True)
         return self.current
 
     def change(self, **settings):
         self.run.set(**settings)
-        self.judge.world_changed(self.run.world.twin())
+        self.evaluator.world_changed(self.run.world.clone())
 
     @property
     def current(self):
-        return self.judge.so_far()[1]
+        return self.evaluator.so_far()[1]
 
 
 @pytest.fixture
 def bench():
     bench = Bench(Run("gridworld:cliff"))
     bench.run.train(20_000)
-    assert bench.finish().solved and bench.judge.champion
+    assert bench.finish().solved and bench.evaluator.best_policy
     return bench
 
 
 @pytest.mark.parametrize("change", [{"gamma": 0.5}, {"step_reward": 2}, {"slip": 0.5}])
 def test_a_change_of_the_world_ends_a_verdict_at_that_very_step(bench, change):
     before = {name: bench.run.settings[name] for name in change}
-    champion = bench.judge.champion
+    best_policy = bench.evaluator.best_policy
     bench.change(**change)
-    assert bench.current is None and bench.judge.champion is None
+    assert bench.current is None and bench.evaluator.best_policy is None
     assert bench.finish().grade != -13
     bench.change(**before)
-    assert bench.judge.champion is champion
+    assert bench.evaluator.best_policy is best_policy
 
 
 def test_a_test_that_was_under_way_at_a_change_does_not_count(bench):
     bench.run.train(10)
-    bench.judge.update(True)
+    bench.evaluator.update(True)
     bench.change(step_reward=2)
     future, job = bench.jobs.pop()
     future.set_result(job())
-    bench.judge.update(False)
-    assert bench.current is None and bench.judge.champion is None
+    bench.evaluator.update(False)
+    assert bench.current is None and bench.evaluator.best_policy is None
     assert bench.finish().solved is False
 
 
@@ -93,18 +93,18 @@ def test_a_verdict_ends_with_any_later_change_and_when_training_runs_far_ahead(b
 def test_saved_verdicts_count_only_if_they_name_this_test_and_world(bench):
     notes = notes_of([bench.current], np.zeros((0, 2)))
     opened = Bench(bench.run)
-    opened.judge.verdicts = {20_000: read_notes(notes)[0][0]}
+    opened.evaluator.evaluations = {20_000: read_notes(notes)[0][0]}
     assert opened.current == bench.current
     del notes["verdicts"][0]["basis"]
-    opened.judge.verdicts = {20_000: read_notes(notes)[0][0]}
+    opened.evaluator.evaluations = {20_000: read_notes(notes)[0][0]}
     assert opened.current is None
 
 
 def test_a_policy_is_not_called_the_best_while_a_better_is_on_record(bench):
     untrained = Bench(Run("gridworld:cliff"))
     untrained.run.train(10)
-    untrained.judge.verdicts = {5: bench.current._replace(step=5)}
-    assert not untrained.finish().solved and untrained.judge.champion is None
+    untrained.evaluator.evaluations = {5: bench.current._replace(step=5)}
+    assert not untrained.finish().solved and untrained.evaluator.best_policy is None
 
 
 def test_an_old_files_solved_is_tested_again(open_window, tmp_path):
@@ -126,10 +126,10 @@ def test_an_old_files_solved_is_tested_again(open_window, tmp_path):
 
 def test_the_badge_goes_grey_while_training_outruns_the_tests(open_window, monkeypatch):
     window = open_window("gridworld:cliff", speed=math.inf)
-    window.play_until(lambda: window.run.verdict and window.run.verdict.solved)
-    window.until(lambda: window.run.verdict and window.run.verdict.step == window.run.steps)
+    window.play_until(lambda: window.run.evaluation and window.run.evaluation.solved)
+    window.until(lambda: window.run.evaluation and window.run.evaluation.step == window.run.steps)
     tested = window.run.steps
-    monkeypatch.setattr(Judge, "_submitter", lambda *_: lambda job: Future())
+    monkeypatch.setattr(Evaluator, "_submitter", lambda *_: lambda job: Future())
     window.play_until(lambda: window.run.steps > 1.3 * tested + 2000)
     assert "Testing… passed at" in window.text() and "Solved" not in window.text()
     assert f"at step {tested:,}" in window.ui.find("solved").tip
@@ -141,25 +141,25 @@ def test_the_landers_badge_does_not_stay_green_under_an_edited_reward(open_windo
     def passed(job):
         means = dict.fromkeys(("total", "discounted", "score", "length"), 250.0)
         future = Future()
-        future.set_result(Verdict(job.args[4], means, True, 250.0, 0.0, Counter(landed=100)))
+        future.set_result(Evaluation(job.args[4], means, True, 250.0, 0.0, Counter(landed=100)))
         return future
 
-    monkeypatch.setattr(Judge, "_submitter", lambda *_: passed)
+    monkeypatch.setattr(Evaluator, "_submitter", lambda *_: passed)
     window = open_window("lander", speed=math.inf)
-    window.play_until(lambda: window.run.verdict)
+    window.play_until(lambda: window.run.evaluation)
     window.click("Rewards")
     window.enter("main_engine_reward", -10)
     # It has not learned the new reward yet, so it still passes. The next test is slow to come.
-    window.until(lambda: window.run.verdict and "✓ Solved" in window.text())
-    monkeypatch.setattr(Judge, "_submitter", lambda *_: lambda job: Future())
+    window.until(lambda: window.run.evaluation and "✓ Solved" in window.text())
+    monkeypatch.setattr(Evaluator, "_submitter", lambda *_: lambda job: Future())
     later = window.run.steps + window.run.setup.tuning.effort // 5
     window.play_until(lambda: window.run.steps > later)
-    assert "Solved" not in window.text() and window.run.verdict is None
+    assert "Solved" not in window.text() and window.run.evaluation is None
 
 
 def test_each_side_of_a_race_has_its_own_verdict(open_window):
     window = open_window("gridworld:cliff", speed=math.inf)
-    window.play_until(lambda: window.run.verdict and window.run.verdict.solved)
+    window.play_until(lambda: window.run.evaluation and window.run.evaluation.solved)
     window.press("f")
     window.enter("step_reward", 1)
     window.until(lambda: "✓ Solved Original Not solved Fork" in window.text())
@@ -175,9 +175,9 @@ def test_the_badges_of_a_race_fit_in_the_smallest_window(open_window):
 
 
 def diagnosis(run, state, action):
-    truth, estimate = solve(run.world, run.settings["gamma"]), run.learner.estimate()
-    error = abs(truth.errors(estimate.values)[state, action])
-    return diagnose(run, truth, Distance(error, state, action), estimate.counts)
+    solution, estimate = solve(run.world, run.settings["gamma"]), run.learner.estimate()
+    error = abs(solution.errors(estimate.values)[state, action])
+    return diagnose(run, solution, Distance(error, state, action), estimate.counts)
 
 
 @pytest.mark.parametrize("agent", ["sarsa", "expected-sarsa"])
@@ -185,26 +185,28 @@ def diagnosis(run, state, action):
 def test_exploring_is_blamed_only_where_the_pair_is_well_tried(world, agent):
     run = Run(world, agent, epsilon=0.1)
     run.train(15_000)
-    estimate, truth = run.learner.estimate(), solve(run.world, run.settings["gamma"])
+    estimate, solution = run.learner.estimate(), solve(run.world, run.settings["gamma"])
     causes = {}
-    for pair in map(tuple, np.argwhere(np.abs(truth.errors(estimate.values)) > 0.02 * truth.size)):
+    for pair in map(
+        tuple, np.argwhere(np.abs(solution.errors(estimate.values)) > 0.02 * solution.size)
+    ):
         stall, count = diagnosis(run, *pair), estimate.counts[pair]
         if count < 10:
             assert ("rarely tried" if count else "never been tried") in stall.cause
             assert stall.settings == {"random_starts": True}
         elif stall and stall.remedy == "Lower ε":
-            assert estimate.values[pair] < truth.q[pair]
+            assert estimate.values[pair] < solution.q[pair]
         causes[pair] = stall and stall.remedy
     assert {"Lower ε", "Explore all"} <= set(causes.values())
 
 
 def test_sarsas_stall_on_the_cliff_is_put_down_to_its_exploring_once_all_is_well_tried():
     run = Run("gridworld:cliff", "sarsa", epsilon=0.1, random_starts=True)
-    truth, remedies = solve(run.world, 1), []
+    solution, remedies = solve(run.world, 1), []
     run.train(10_000_000)
     for _ in range(20):
         run.train(10_000)
-        stall = diagnosis(run, *truth.distance(run.learner.estimate())[1:])
+        stall = diagnosis(run, *solution.distance(run.learner.estimate())[1:])
         remedies.append(stall and stall.remedy)
     assert remedies.count("Lower ε") >= 18
 

@@ -71,7 +71,7 @@ def test_starting_again_keeps_the_old_curve_and_the_setting(open_window):
     window.enter("gamma", "0,9")
     window.click("Start again")
     assert (window.run.steps, window.run.settings["gamma"]) == (0, 0.9)
-    assert window.run.ghosts[0].record.count > 100
+    assert window.run.reference_curves[0].record.count > 100
     window.click("Undo")
     assert window.run.steps == trained
 
@@ -240,7 +240,7 @@ def test_every_control_stays_inside_a_resized_window(open_window, size):
     for name in ("epsilon", "gamma", "alpha", "seed", "speed", "Reset", "act right"):
         window.move(name)  # which scrolls the sidebar to it
         assert window.ui.canvas.rect.contains(window.ui.find(name).rect)
-        assert window.ui.spot_at(window.ui.find(name).rect.center).name == name
+        assert window.ui.hit_area_at(window.ui.find(name).rect.center).name == name
 
 
 def test_a_paused_window_stops_drawing(open_window, monkeypatch):

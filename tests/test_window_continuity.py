@@ -78,9 +78,9 @@ def test_a_lesson_waits_while_another_world_is_on_the_stage(open_window):
 
 def test_a_preset_whose_physics_were_changed_says_so_and_is_tested_again(open_window):
     window = open_window("pendulum", "q-learning", speed=math.inf)
-    window.play_until(lambda: window.run.verdict)
+    window.play_until(lambda: window.run.evaluation)
     window.enter("gamma", 0.9)
     assert "Edited" not in window.text()
     window.enter("length", 0.5)
     assert "Edited: Balance" in window.text()
-    window.until(lambda: window.run.verdict and window.run.verdict.step == window.run.steps)
+    window.until(lambda: window.run.evaluation and window.run.evaluation.step == window.run.steps)

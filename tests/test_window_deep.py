@@ -60,7 +60,9 @@ def test_the_probe_asks_about_a_pinned_state(open_window):
     window = trained(open_window, "pendulum")
     window.click("Heatmaps", "pin 0", "menu Pin at 0", "pin 1", "menu Pin at…")
     window.type("0.5")
-    policy = next(spot for spot in window.ui.spots if spot.name.startswith("slice -2"))
+    policy = next(
+        hit_area for hit_area in window.ui.hit_areas if hit_area.name.startswith("slice -2")
+    )
     window.click(policy.rect.center)
     text = window.text()
     assert "AT THE PROBE" in text
@@ -96,13 +98,13 @@ def test_dragging_in_the_scene_shoves(open_window):
 
 def test_the_badge_and_the_best_policy(open_window):
     window = open_window("pendulum", speed=3000)
-    window.play_until(lambda: window.run.champion and window.run.champion.verdict.solved)
-    champion = window.run.champion
-    assert champion.verdict.tally["timed out"] >= 95
-    assert champion.verdict.tally.total() == 100
+    window.play_until(lambda: window.run.best_policy and window.run.best_policy.evaluation.solved)
+    best_policy = window.run.best_policy
+    assert best_policy.evaluation.tally["timed out"] >= 95
+    assert best_policy.evaluation.tally.total() == 100
     window.click("Compare", "menu Watch the best policy so far")
     assert "Showing the best policy so far" in window.text()
-    assert window.context.shown.estimate is window.run.champion.estimate
+    assert window.context.shown.estimate is window.run.best_policy.estimate
 
 
 @pytest.mark.parametrize("kind", ["pendulum", "lander"])

@@ -52,7 +52,7 @@ def test_no_two_buttons_overlap(open_window, size, projector):
     for view in ("Edit", "Exact Q*"):
         window.click(view)
         window.until(lambda: window.ui.find("solved"))
-        controls = [s for s in window.ui.spots if s.click or s.keeps_keys or s.name == "solved"]
+        controls = [s for s in window.ui.hit_areas if s.click or s.keeps_keys or s.name == "solved"]
         for one, other in combinations(controls, 2):
             shared = one.rect.clip(other.rect)
             assert min(shared.size) < 4, (one.name, other.name)
@@ -61,7 +61,9 @@ def test_no_two_buttons_overlap(open_window, size, projector):
 def test_tab_reaches_every_control_and_enter_uses_it(open_window):
     window = open_window("lander", "q-learning")
     usable = {
-        s.name for s in window.ui.spots if (s.click or s.press or s.release) and s.name != "notice"
+        s.name
+        for s in window.ui.hit_areas
+        if (s.click or s.press or s.release) and s.name != "notice"
     }
     reached = set()
     for _ in range(len(usable) + 5):

@@ -15,8 +15,8 @@ def cell(window, row, column):
 
 
 def solved(window):
-    window.until(lambda: window.run.check and window.run.check.truth.world is window.run.world)
-    return window.run.check.truth
+    window.until(lambda: window.run.check and window.run.check.solution.world is window.run.world)
+    return window.run.check.solution
 
 
 def test_the_exact_view_follows_gamma(open_window):

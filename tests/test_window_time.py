@@ -109,7 +109,7 @@ def test_another_agent_in_a_fork_races_from_the_start(open_window):
 def test_a_pinned_curve_outlasts_a_reset(open_window):
     window = learned(open_window, alpha=0.2)
     window.click("Compare", "menu Pin this curve", "Reset", "Reset")
-    assert window.run.ghosts[0].name == "Q-learning, α 0.2, seed 0"
+    assert window.run.reference_curves[0].name == "Q-learning, α 0.2, seed 0"
 
 
 def test_a_reset_can_be_taken_back_after_its_notice_has_gone(open_window):
@@ -122,7 +122,7 @@ def test_a_reset_can_be_taken_back_after_its_notice_has_gone(open_window):
 def test_a_run_is_saved_and_opened_by_dialog(open_window, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     window = learned(open_window)
-    window.until(lambda: window.run.verdict)
+    window.until(lambda: window.run.evaluation)
     steps, values = window.run.steps, window.run.estimate.values
     window.press("s", mod=pygame.KMOD_CTRL)
     window.press("return")
@@ -130,7 +130,7 @@ def test_a_run_is_saved_and_opened_by_dialog(open_window, tmp_path, monkeypatch)
     window.click("Rover", "File", "menu Open… (Ctrl+O)", "file gridworld-q-learning.qscope")
     assert window.run.steps == steps
     assert np.array_equal(window.run.estimate.values, values)
-    assert window.run.verdicts
+    assert window.run.evaluations
     window.press("b")
     arrived(window)
     assert np.array_equal(
@@ -212,11 +212,11 @@ def test_the_distance_at_rest_is_of_this_step_and_a_drag_rewrites_no_history(ope
     window.until(lambda: window.run.check.distances[-1, 0] == window.run.steps)
     check = window.run.check
     by_script = script("gridworld", window.run.steps, epsilon=0.5).learner.estimate().values
-    size = np.abs(by_script - check.truth.q)[check.truth.judged].max()
+    size = np.abs(by_script - check.solution.q)[check.solution.judged].max()
     assert check.distances[-1, 1] == size
     for share in (0.2, 0.5):
         window.click(window.along("gamma", share))
-        window.until(lambda: window.run.check.truth.world is window.run.world)
+        window.until(lambda: window.run.check.solution.world is window.run.world)
     assert window.run.check.distances[-2, 1] == size < window.run.check.distances[-1, 1]
 
 

@@ -85,10 +85,10 @@ class Window:
 
     def _point(self, target):
         if isinstance(target, str):
-            spot = self.ui.find(target)
-            assert spot, f"no {target!r} among {[each.name for each in self.ui.spots]}"
-            if spot.reveal:
-                spot.reveal()
+            hit_area = self.ui.find(target)
+            assert hit_area, f"no {target!r} among {[each.name for each in self.ui.hit_areas]}"
+            if hit_area.reveal:
+                hit_area.reveal()
                 self.text()
             target = self.ui.find(target).rect.center
         points = self.app.window.size[0] / self.ui.canvas.rect.width

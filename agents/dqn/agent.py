@@ -9,7 +9,7 @@ from numpy.random import Generator
 from agents.dqn.gradient import Fit, Trainer
 from agents.dqn.network import Shape
 from agents.dqn.recipe import TARGET, TRAINED, Recipe
-from agents.dqn.replay import Batch, Replay
+from agents.dqn.replay import Batch, ReplayBuffer
 from agents.dqn.target import Targets, recipe_targets
 from agents.rule import Array
 
@@ -19,7 +19,7 @@ class DQN:
         self,
         shape: Shape,
         features: Callable[[Array], Array],
-        replay: Replay,
+        replay: ReplayBuffer,
         recipe: Recipe,
         weights: Array,
     ) -> None:

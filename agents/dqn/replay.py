@@ -23,7 +23,7 @@ class Batch(NamedTuple):
     terminated: Array
 
 
-class Replay:
+class ReplayBuffer:
     """A ring of single steps. Rewards are kept as unweighted terms, so none ever goes stale."""
 
     def __init__(self, capacity: int, state_size: int, weights: Array) -> None:

@@ -12,8 +12,8 @@ from simulator.analysis.axis import STEPS, Axis, samples_of
 from simulator.common.settings import Effect
 from simulator.common.words import brief
 from simulator.engine.history import DISCOUNTED, LENGTH, SCORE, TOTAL, Record
-from simulator.evaluation.exact_solution import Truth
-from simulator.evaluation.greedy import Verdict
+from simulator.evaluation.exact_solution import ExactSolution
+from simulator.evaluation.greedy import Evaluation
 from simulator.run.marks import Mark
 from simulator.worlds.base import World
 
@@ -54,15 +54,17 @@ def measures(world: World, planning: bool) -> tuple[Measure, ...]:
     return score, RETURN, DISCOUNTED_RETURN, EPISODE_LENGTH
 
 
-def target_of(world: World, measure: Measure, truth: Truth | None) -> tuple[float, str] | None:
+def target_of(
+    world: World, measure: Measure, solution: ExactSolution | None
+) -> tuple[float, str] | None:
     """The line to reach, and its name."""
     if (goal := world.goal) and measure.column == SCORE:
         word = "solved" if goal.score_line == goal.pass_mark else "needs"
         return goal.score_line, f"{word} {brief(goal.score_line)}"
     if goal and not world.score_name and measure.column == TOTAL:
         return goal.score_line, f"threshold {brief(goal.score_line)}"
-    if truth and measure.column == DISCOUNTED and np.isfinite(best := truth.best_return):
-        note = " (mean of starts)" if len(truth.world.model.openings) > 1 else ""
+    if solution and measure.column == DISCOUNTED and np.isfinite(best := solution.best_return):
+        note = " (mean of starts)" if len(solution.world.model.openings) > 1 else ""
         return best, f"best possible {brief(best)}{note}"
     return None
 
@@ -130,10 +132,15 @@ def stretches(
 
 
 def greedy_stretches(
-    verdicts: Sequence[Verdict], marks: Sequence[Mark], measure: Measure, first_step: float = 0
+    evaluations: Sequence[Evaluation],
+    marks: Sequence[Mark],
+    measure: Measure,
+    first_step: float = 0,
 ) -> list[Stretch]:
     """The same for the greedy policy, where it was judged on this measure."""
-    shown = [each for each in verdicts if measure.field in each.means and each.step >= first_step]
+    shown = [
+        each for each in evaluations if measure.field in each.means and each.step >= first_step
+    ]
     steps = np.array([each.step for each in shown])
     values = np.array([each.means[measure.field] for each in shown])
     cuts = np.searchsorted(steps, [mark.step for mark in breaks(marks, measure)])

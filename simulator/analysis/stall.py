@@ -8,7 +8,7 @@ from agents.exploration import action_probabilities
 from agents.rule import Array
 from simulator.common.settings import Values
 from simulator.engine.schedules import FALLING
-from simulator.evaluation.exact_solution import Distance, Truth
+from simulator.evaluation.exact_solution import Distance, ExactSolution
 from simulator.learners.own_rule.file import is_rule
 from simulator.run.run import Run
 
@@ -27,32 +27,32 @@ class Stall(NamedTuple):
     settings: Values = {}
 
 
-def has_stalled(steps: Array, sizes: Array, truth: Truth, effort: int) -> bool:
+def has_stalled(steps: Array, sizes: Array, solution: ExactSolution, effort: int) -> bool:
     """`steps` and `sizes` are the distance's samples since anything was last changed."""
     if len(steps) < 10 or steps[-1] - steps[0] < 2 * effort:
         return False
     done = (steps - steps[0]) / (steps[-1] - steps[0])
     before, lately = sizes[(done > 0.3) & (done < 0.55)], sizes[done > 0.8]
-    large = lately.mean() > CLOSE_ENOUGH * truth.size
+    large = lately.mean() > CLOSE_ENOUGH * solution.size
     return bool(large and len(before) and lately.mean() > PROGRESS * before.mean())
 
 
-def diagnose(run: Run, truth: Truth, worst: Distance, tries: Array) -> Stall | None:
+def diagnose(run: Run, solution: ExactSolution, worst: Distance, tries: Array) -> Stall | None:
     """`tries` counts each pair's visits since anything was last changed."""
-    settings, world, agent = run.settings, truth.world, run.agent
+    settings, world, agent = run.settings, solution.world, run.agent
     if is_rule(agent.name):
         return None  # every cause below takes for granted that the rule is right
     pair = f"{world.place_name(worst.state)} {world.actions[worst.action].name}"
     is_table, count = agent.family == "table", tries[worst.state, worst.action]
-    is_random = _is_random(truth)
+    is_random = _is_random(solution)
     by_visits = settings["alpha_schedule"] == "visits"
     unlearned = is_table and not by_visits and count * settings["alpha"] < FORGETTING
-    seldom = count < RARE * np.mean(tries[truth.judged])
+    seldom = count < RARE * np.mean(tries[solution.judged])
     if unlearned and count >= MANY and not seldom and settings["alpha_schedule"] == "constant":
         cause = f"Stalled: α is too small to move {pair}."
         return Stall(worst, cause, "Raise α", "Hold α at 0.1.", {"alpha": 0.1})
     untried = count < FEW or (unlearned and count < MANY)
-    if agent.on_policy and not untried and _is_the_cost_of_exploring(run, truth, worst, tries):
+    if agent.on_policy and not untried and _is_the_cost_of_exploring(run, solution, worst, tries):
         cause = f"{agent.title} values its own exploring, so it differs from Q* at {pair}."
         if settings["epsilon"] <= 0.01:
             return Stall(worst, cause)
@@ -82,26 +82,28 @@ def diagnose(run: Run, truth: Truth, worst: Distance, tries: Array) -> Stall | N
     return None
 
 
-def _is_the_cost_of_exploring(run: Run, truth: Truth, worst: Distance, tries: Array) -> bool:
+def _is_the_cost_of_exploring(
+    run: Run, solution: ExactSolution, worst: Distance, tries: Array
+) -> bool:
     """Whether random moves account for the error, on average or by the luck of the latest ones."""
     from simulator.evaluation import exact
 
-    model, pair = truth.world.model, (worst.state, worst.action)
+    model, pair = solution.world.model, (worst.state, worst.action)
     epsilon, gamma = run.settings["epsilon"], run.settings["gamma"]
     q = run.learner.estimate(frozen=False).q(np.arange(model.size))
-    if not epsilon or q[pair] > truth.q[pair]:
+    if not epsilon or q[pair] > solution.q[pair]:
         return False
-    values = exact.policy_values(model, action_probabilities(truth.best, epsilon), gamma)
-    if truth.q[pair] - exact.backup(model, values, gamma)[pair] > worst.size / 2:
+    values = exact.policy_values(model, action_probabilities(solution.best, epsilon), gamma)
+    if solution.q[pair] - exact.backup(model, values, gamma)[pair] > worst.size / 2:
         return True
     # Where moves are sure, only a random a′ keeps a well-tried value from its mean target.
     targets = exact.backup(model, (action_probabilities(q, epsilon) * q).sum(axis=1), gamma)
     luck = np.abs(q - targets)[tries >= FEW].max(initial=0)
-    return bool(tries[pair] >= MANY and not _is_random(truth) and luck > worst.size / 4)
+    return bool(tries[pair] >= MANY and not _is_random(solution) and luck > worst.size / 4)
 
 
-def _is_random(truth: Truth) -> bool:
-    return bool((truth.world.model.probability.max(axis=2) < 1).any())
+def _is_random(solution: ExactSolution) -> bool:
+    return bool((solution.world.model.probability.max(axis=2) < 1).any())
 
 
 def _explore_all(run: Run, worst: Distance, cause: str) -> Stall:

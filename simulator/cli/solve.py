@@ -9,7 +9,7 @@ from simulator.cli.output import json_numbers, print_json, print_q, q_fields
 from simulator.common.errors import QscopeError
 from simulator.common.shell import qscope_command
 from simulator.common.words import brief, plural
-from simulator.evaluation import exact_solution as truth
+from simulator.evaluation import exact_solution as solution
 from simulator.run.run import tell
 from simulator.run.setup import set_up
 from simulator.worlds.finite import FiniteWorld
@@ -32,7 +32,7 @@ def solve(name: str, settings: dict[str, str], as_json: bool) -> None:
             + qscope_command("train", name, "--until-solved")
         )
     tell(world.remarks)
-    solved = truth.solve(world, setup.values["gamma"])
+    solved = solution.solve(world, setup.values["gamma"])
     every_q = solved.q
     q = every_q[world.states]
     notes = _infinities(q, as_json)

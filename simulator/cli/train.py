@@ -18,7 +18,7 @@ from simulator.cli.options import (
     trust_option,
 )
 from simulator.cli.output import print_json, print_q, print_table, q_fields
-from simulator.common.chunk_sizer import Stride
+from simulator.common.chunk_sizer import ChunkSizer
 from simulator.common.errors import QscopeError
 from simulator.common.files import (
     check_writable,
@@ -145,19 +145,19 @@ def _learn(
     last_step = NEVER if steps is None else first_step + steps
     last_episode = NEVER if episodes is None else first_episode + episodes
     next_test = _next_test(run) if until_solved else NEVER
-    seconds, stride = 0.0, Stride(REPORT_SECONDS / 2)
+    seconds, chunk = 0.0, ChunkSizer(REPORT_SECONDS / 2)
     by_steps = episodes is None
     unit, total = (" steps", steps) if by_steps else (" episodes", episodes)
     with tqdm(total=total, unit=unit, unit_scale=True, leave=False, disable=None) as bar:
         while run.steps < last_step and run.episodes < last_episode and not interrupted.is_set():
             began, before = time.perf_counter(), run.steps
             run.train(
-                min(stride.steps, last_step - run.steps, next_test - run.steps),
+                min(chunk.steps, last_step - run.steps, next_test - run.steps),
                 last_episode - run.episodes,
             )
             took = time.perf_counter() - began
             seconds += took
-            stride.note(run.steps - before, took)
+            chunk.note(run.steps - before, took)
             done = run.steps - first_step if by_steps else run.episodes - first_episode
             bar.update(done - bar.n)
             if steps is None and run.learner.settled:
@@ -186,6 +186,6 @@ def _report(run: Run, seconds: float, solved: bool | None, as_json: bool) -> Non
     if as_json:
         print_json(result)
     else:
-        verdict = {True: "yes", False: "no", None: "no test"}[solved]
-        row = [f"{run.steps:,}", f"{run.episodes:,}", f"{seconds:.2f}", verdict]
+        evaluation = {True: "yes", False: "no", None: "no test"}[solved]
+        row = [f"{run.steps:,}", f"{run.episodes:,}", f"{seconds:.2f}", evaluation]
         print_table(list(result), [row], range(3))

@@ -3,7 +3,7 @@
 FIRST_STEPS = 8
 
 
-class Stride:
+class ChunkSizer:
     """How many steps take from `seconds` to twice that, found by trying."""
 
     def __init__(self, seconds: float) -> None:

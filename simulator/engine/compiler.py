@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import Any, cast
 
 from simulator.common import optional
-from simulator.engine.loop import Loop, Stop
+from simulator.engine.loop import Loop, LoopResult
 
 # Plain Python takes about this many steps in the time that loading the compiled loop does.
 WORTH_COMPILING = 20_000
@@ -39,7 +39,7 @@ def _entry_to(loop: Loop) -> Loop:
     find the types of `*arguments`.
     """
 
-    def entry(a: Any, b: Any, c: Any, d: Any, e: Any, f: Any, g: Any, h: Any) -> Stop:
+    def entry(a: Any, b: Any, c: Any, d: Any, e: Any, f: Any, g: Any, h: Any) -> LoopResult:
         return loop(a, b, c, d, e, f, g, h)
 
     return entry

@@ -3,14 +3,14 @@
 from typing import Any
 
 from simulator.engine.compiler import compile_for
-from simulator.engine.loop import Loop, Mind, make_loop
+from simulator.engine.loop import AgentFunctions, Loop, make_loop
 from simulator.worlds.base import Dynamics
 
-compiled: dict[tuple[Dynamics, Mind], Loop] = {}
+compiled: dict[tuple[Dynamics, AgentFunctions], Loop] = {}
 
 
-def fast_loop(dynamics: Dynamics, mind: Mind, arguments: tuple[Any, ...]) -> Loop:
+def fast_loop(dynamics: Dynamics, functions: AgentFunctions, arguments: tuple[Any, ...]) -> Loop:
     """For arguments of these types. The first call compiles it, which takes seconds."""
-    if (dynamics, mind) not in compiled:
-        compiled[dynamics, mind] = compile_for(make_loop(dynamics, mind), arguments)
-    return compiled[dynamics, mind]
+    if (dynamics, functions) not in compiled:
+        compiled[dynamics, functions] = compile_for(make_loop(dynamics, functions), arguments)
+    return compiled[dynamics, functions]

@@ -7,37 +7,37 @@ from typing import Any
 
 from agents.schedule import Schedule, value_at
 from simulator.common.settings import Values
-from simulator.engine.loop import AGENT_CHOOSES, NEVER, Plan
+from simulator.engine.loop import AGENT_CHOOSES, NEVER, LoopConfig
 from simulator.engine.schedules import SCHEDULED, schedule_of
 
 
 @dataclass(frozen=True)
-class Dials:
+class Hyperparameters:
     values: Values  # ε and α as they were when their schedules began
     begins: Mapping[str, int]  # the steps at which those began
 
     @classmethod
-    def starting_at(cls, values: Values) -> "Dials":
+    def starting_at(cls, values: Values) -> "Hyperparameters":
         return cls(values, {name: 0 for name in SCHEDULED if name in values})
 
     @cached_property
-    def plan(self) -> Plan:
+    def config(self) -> LoopConfig:
         values, begins = self.values, self.begins
         epsilon, alpha = (
             schedule_of(values, name, begins[name]) if name in begins else Schedule(0, 0)
             for name in SCHEDULED
         )
-        return Plan(
+        return LoopConfig(
             epsilon, alpha, values["gamma"], values["max_steps"], NEVER, NEVER, AGENT_CHOOSES
         )
 
     def at(self, step: int) -> dict[str, Any]:
-        falling = {name: value_at(getattr(self.plan, name), step) for name in self.begins}
+        falling = {name: value_at(getattr(self.config, name), step) for name in self.begins}
         return {**self.values, **falling}
 
-    def turned(self, changed: Values, step: int) -> "Dials":
+    def turned(self, changed: Values, step: int) -> "Hyperparameters":
         """A schedule that is touched starts afresh from where its value stands."""
         now = self.at(step)
         touched = [name for name in self.begins if any(each.startswith(name) for each in changed)]
         values = {**self.values, **{name: now[name] for name in touched}, **changed}
-        return Dials(values, {**self.begins, **dict.fromkeys(touched, step)})
+        return Hyperparameters(values, {**self.begins, **dict.fromkeys(touched, step)})

@@ -17,7 +17,7 @@ AGENT_CHOOSES = -1
 NEVER = 2**62
 
 
-class Mind(NamedTuple):
+class AgentFunctions(NamedTuple):
     """An agent's side of the loop, as plain functions."""
 
     perceive: Callable[[Any, Any], Any]  # (lens, state) -> what the agent sees
@@ -26,7 +26,7 @@ class Mind(NamedTuple):
     rule: Any = None
 
 
-class Plan(NamedTuple):
+class LoopConfig(NamedTuple):
     """How to act, and when to stop."""
 
     epsilon: Schedule
@@ -38,7 +38,7 @@ class Plan(NamedTuple):
     action: int
 
 
-class Stop(NamedTuple):
+class LoopResult(NamedTuple):
     """Where the loop stopped, and its last step."""
 
     progress: Progress
@@ -48,53 +48,53 @@ class Stop(NamedTuple):
     update: Update
 
 
-Loop = Callable[[Any, Any, Any, Plan, History, Progress, Any, Generator], Stop]
+Loop = Callable[[Any, Any, Any, LoopConfig, History, Progress, Any, Generator], LoopResult]
 
 
-def make_loop(dynamics: Dynamics, mind: Mind) -> Loop:
+def make_loop(dynamics: Dynamics, functions: AgentFunctions) -> Loop:
     restart, advance, _ = dynamics
-    perceive, choose, learn, rule = mind
+    perceive, choose, learn, rule = functions
 
     def loop(
         physics: Any,
-        lens: Any,
+        encoder: Any,
         agent: Any,
-        plan: Plan,
+        config: LoopConfig,
         history: History,
         progress: Progress,
         state: Any,
         rng: Generator,
-    ) -> Stop:
-        seen = perceive(lens, state)
+    ) -> LoopResult:
+        seen = perceive(encoder, state)
         while True:
-            epsilon = value_at(plan.epsilon, progress.steps)
-            alpha = value_at(plan.alpha, progress.steps)
-            if plan.action == AGENT_CHOOSES:
+            epsilon = value_at(config.epsilon, progress.steps)
+            alpha = value_at(config.alpha, progress.steps)
+            if config.action == AGENT_CHOOSES:
                 action, choice = choose(agent, seen, epsilon, rng)
             else:
-                action, choice = plan.action, BY_USER
+                action, choice = config.action, BY_USER
 
             outcome = advance(physics, state, action, rng)
             state, reward, terminated, detail, score = outcome
-            progress = count_step(history, progress, reward, score, plan.gamma)
-            last = terminated or detail == CUT_OFF or progress.length >= plan.max_steps
-            next_seen = perceive(lens, state)
+            progress = count_step(history, progress, reward, score, config.gamma)
+            last = terminated or detail == CUT_OFF or progress.length >= config.max_steps
+            next_seen = perceive(encoder, state)
             lived = Experience(seen, action, reward, next_seen, terminated, last, detail)
             update = learn(rule, agent, lived, alpha, epsilon, rng)
             seen = next_seen
 
             if last:
                 progress = count_episode(history, progress, detail if terminated else -1)
-            done = progress.steps >= plan.last_step or progress.episodes >= plan.last_episode
+            done = progress.steps >= config.last_step or progress.episodes >= config.last_episode
             if done or not math.isfinite(update.new):
-                return Stop(progress, action, choice, outcome, update)
+                return LoopResult(progress, action, choice, outcome, update)
             if last:
                 progress = begin_episode(progress)
                 state = restart(physics, rng)
-                seen = perceive(lens, state)
+                seen = perceive(encoder, state)
 
     return loop
 
 
-def as_it_is(lens: Any, state: Any) -> Any:
+def as_it_is(encoder: Any, state: Any) -> Any:
     return state

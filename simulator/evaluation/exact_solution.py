@@ -33,7 +33,7 @@ class Distance(NamedTuple):
 
 
 @dataclass(frozen=True, eq=False)
-class Truth:
+class ExactSolution:
     world: FiniteWorld
     q: Array
     best: Array  # which actions are optimal
@@ -77,14 +77,14 @@ def optimal_q(world: FiniteWorld, gamma: float) -> Array:
     return last[2]
 
 
-def solve(world: FiniteWorld, gamma: float) -> Truth:
+def solve(world: FiniteWorld, gamma: float) -> ExactSolution:
     model, q = world.model, optimal_q(world, gamma)
     reachable = reachable_states(model)
     can_end = bool((model.terminated & (model.probability > 0))[reachable].any())
     judged = reachable[:, None] & np.isfinite(q)
     best_return = model._replace(starts=model.openings).start_value(q.max(axis=1))
     best, infinite = best_actions(q, TIE_TOLERANCE), not judged[reachable].all()
-    return Truth(world, q, best, judged, best_return, can_end, infinite)
+    return ExactSolution(world, q, best, judged, best_return, can_end, infinite)
 
 
 def reachable_states(model: Model) -> Array:

@@ -13,7 +13,7 @@ from agents.rule import Array, Update
 from agents.schedule import Schedule
 from simulator.engine.fast_loops import fast_loop
 from simulator.engine.history import Progress, new_history
-from simulator.engine.loop import AGENT_CHOOSES, NEVER, Mind, Plan, as_it_is
+from simulator.engine.loop import AGENT_CHOOSES, NEVER, AgentFunctions, LoopConfig, as_it_is
 from simulator.evaluation.rollout import finished
 from simulator.learners.estimate import TableEstimate
 from simulator.worlds.base import Episode, World
@@ -46,14 +46,14 @@ def fast_episodes(
     room = np.zeros((limit, world.state_size))
     player = _Player(estimate.values, estimate.bins, room, np.zeros(1, np.int64))
     nothing = Schedule(0.0, 0.0)  # for ε and α
-    plan = Plan(nothing, nothing, float(gamma), limit, NEVER, 1, AGENT_CHOOSES)
+    config = LoopConfig(nothing, nothing, float(gamma), limit, NEVER, 1, AGENT_CHOOSES)
     history = new_history()
 
     def play() -> Episode:
         pause()
         player.length[0], start = 0, dynamics.restart(physics, rng)
-        arguments = physics, None, player, plan, history, Progress(), start, rng
-        loop = fast_loop(dynamics, Mind(as_it_is, _choose, _note), arguments)
+        arguments = physics, None, player, config, history, Progress(), start, rng
+        loop = fast_loop(dynamics, AgentFunctions(as_it_is, _choose, _note), arguments)
         progress, _, _, end, _ = loop(*arguments)
         states = player.states[: progress.length].tolist()
         return finished(world, states, progress.total, progress.discounted, progress.score, end)

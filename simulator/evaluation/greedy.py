@@ -23,7 +23,7 @@ from simulator.worlds.finite import FiniteWorld
 FIRST_LOOK, HOPELESS = 20, 0.6
 
 
-class Verdict(NamedTuple):
+class Evaluation(NamedTuple):
     """How the greedy policy did at one step of a run."""
 
     step: int
@@ -40,17 +40,17 @@ class Verdict(NamedTuple):
         return bool(self.solved), self.grade, self.means["discounted"]
 
 
-def judge(
+def evaluate_policy(
     world: World,
     estimate: Estimate,
     gamma: float,
     seed: int,
     step: int,
     pause: Callable[[], object] = lambda: None,
-) -> Verdict:
+) -> Evaluation:
     """Put the greedy policy to the world's test. While it plays, it calls `pause` often."""
     if isinstance(world, FiniteWorld):
-        return _judge_exactly(world, estimate, gamma, step)
+        return _evaluate_exactly(world, estimate, gamma, step)
     goal = world.goal
     rng = viewing_rng(seed, step)
     if isinstance(estimate, TableEstimate) and world.dynamics.compilable and step > WORTH_COMPILING:
@@ -70,8 +70,10 @@ def judge(
     tally = Counter(each.ending for each in episodes)
     if world.exact_test:
         error = error_of(world, estimate)
-        return Verdict(step, means, error <= TOLERANCE, -error, predicted, tally)
-    return Verdict(step, means, grade >= goal.pass_mark if goal else None, grade, predicted, tally)
+        return Evaluation(step, means, error <= TOLERANCE, -error, predicted, tally)
+    return Evaluation(
+        step, means, grade >= goal.pass_mark if goal else None, grade, predicted, tally
+    )
 
 
 def error_of(world: World, estimate: Estimate) -> float:
@@ -84,7 +86,9 @@ def _hopeless(pass_mark: float) -> float:
     return pass_mark - (1 - HOPELESS) * abs(pass_mark)
 
 
-def _judge_exactly(world: FiniteWorld, estimate: Estimate, gamma: float, step: int) -> Verdict:
+def _evaluate_exactly(
+    world: FiniteWorld, estimate: Estimate, gamma: float, step: int
+) -> Evaluation:
     from simulator.evaluation.standard import standard_of  # scipy is slow to load
 
     model = world.model
@@ -92,7 +96,7 @@ def _judge_exactly(world: FiniteWorld, estimate: Estimate, gamma: float, step: i
     values, solved, lost = standard_of(model, gamma).test(policy)
     means = {"discounted": model._replace(starts=model.openings).start_value(values)}
     predicted = float(estimate.state_values(model.openings).mean())
-    return Verdict(step, means, solved, model.start_value(values), predicted, Counter(), lost)
+    return Evaluation(step, means, solved, model.start_value(values), predicted, Counter(), lost)
 
 
 class Policy:

@@ -31,7 +31,7 @@ def finished(
 class Rollout:
     def __init__(self, world: World, gamma: float, limit: int, rng: Generator) -> None:
         world.insist("rehearse")
-        self.world, self._gamma, self._limit, self._rng = world.twin(), gamma, limit, rng
+        self.world, self._gamma, self._limit, self._rng = world.clone(), gamma, limit, rng
         self._restart()
 
     def _restart(self) -> None:

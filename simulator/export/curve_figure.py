@@ -34,7 +34,7 @@ from simulator.export.heading import details_of, racer_names, title_of, world_of
 from simulator.export.kinds import Report
 from simulator.export.subject import Subject
 from simulator.run.experiment import FORK, ORIGINAL
-from simulator.run.reference_curve import Ghost
+from simulator.run.reference_curve import ReferenceCurve
 from simulator.run.run import Run
 from simulator.run.saving.notes import read_notes
 from simulator.worlds.finite import FiniteWorld
@@ -87,7 +87,7 @@ def write_curves(subject: Subject, path: Path, report: Report) -> list[str]:
         _racer(name, each, axis_by_name[name], measure, span, log) for name, each in runs.items()
     ]
     # A curve that was pinned just now would lie hidden under the run's own.
-    present = [Ghost(name, each.record, each.marks) for name, each in runs.items()]
+    present = [ReferenceCurve(name, each.record, each.marks) for name, each in runs.items()]
     pinned = [
         _Pinned(pin.name, axis, stretches(pin.record, pin.marks, measure, span, log, axis))
         for pin, axis in pins
@@ -130,11 +130,11 @@ def write_curves(subject: Subject, path: Path, report: Report) -> list[str]:
 
 
 def _racer(name: str, run: Run, axis: Axis, measure: Measure, span: Span, log: bool) -> _Racer:
-    verdicts, distances = read_notes(run.notes)
-    verdicts = [each for each in verdicts if each.step <= run.steps]
+    evaluations, distances = read_notes(run.notes)
+    evaluations = [each for each in evaluations if each.step <= run.steps]
     own_measure = START_VALUE if run.setup.agent.plans else measure
     own = stretches(run.record, run.marks, own_measure, span, log, axis)
-    greedy = greedy_stretches(verdicts, run.marks, measure)
+    greedy = greedy_stretches(evaluations, run.marks, measure)
     return _Racer(name, run, axis, own, greedy, distances[distances[:, 0] <= run.steps])
 
 
@@ -190,9 +190,9 @@ class _Target(NamedTuple):
 
 def _target(racer: _Racer, measure: Measure) -> _Target | None:
     run, world = racer.run, racer.run.world
-    truth = solve(world, run.settings["gamma"]) if isinstance(world, FiniteWorld) else None
+    solution = solve(world, run.settings["gamma"]) if isinstance(world, FiniteWorld) else None
     since = max((mark.step for mark in breaks(run.marks, measure)), default=0)
-    target = target_of(world, measure, truth)
+    target = target_of(world, measure, solution)
     return _Target(*target, float(racer.axis.place(since))) if target else None
 
 

@@ -13,11 +13,11 @@ from simulator.engine.history import (
     Record,
 )
 from simulator.export.kinds import Report
-from simulator.export.table import Table
+from simulator.export.table import CsvTable
 from simulator.run.timeline import Timeline
 
 
-def episodes_table(timeline: Timeline, report: Report) -> Table:
+def episodes_table(timeline: Timeline, report: Report) -> CsvTable:
     run = timeline.run
     record, world, plans = run.record, run.world, run.setup.agent.plans
     if plans:
@@ -47,7 +47,7 @@ def episodes_table(timeline: Timeline, report: Report) -> Table:
             f"by one. The first {len(rows) - len(record.episodes):,} rows are means over the "
             f"older ones: each is of {noun}s_in_row {noun}s, all ended by its end_step."
         ]
-    return Table([noun, "end_step", *columns, "ending", f"{noun}s_in_row"], rows, notes)
+    return CsvTable([noun, "end_step", *columns, "ending", f"{noun}s_in_row"], rows, notes)
 
 
 def _older_buckets(record: Record) -> list[tuple[int, list[float]]]:

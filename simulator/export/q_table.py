@@ -9,7 +9,7 @@ from agents.rule import Array
 from simulator.evaluation.exact_solution import optimal_q
 from simulator.export.cut import bin_centres, held_still, usual_slice
 from simulator.export.kinds import Report
-from simulator.export.table import Table
+from simulator.export.table import CsvTable
 from simulator.learners.estimate import Estimate, TableEstimate
 from simulator.learners.quadratic.learner import QuadraticEstimate
 from simulator.run.run import Run
@@ -30,7 +30,7 @@ class _Listed(NamedTuple):
     exact: Array | None = None  # Q*, by state
 
 
-def q_table(timeline: Timeline, report: Report) -> Table:
+def q_table(timeline: Timeline, report: Report) -> CsvTable:
     run = timeline.run
     world, estimate = run.world, run.learner.estimate()
     if isinstance(estimate, QuadraticEstimate):
@@ -57,13 +57,13 @@ def q_table(timeline: Timeline, report: Report) -> Table:
                     yield [*names[first + row], action.name, *values]
             report((first + len(some)) / len(states))
 
-    return Table(header, rows(), notes)
+    return CsvTable(header, rows(), notes)
 
 
-def _quadratic(estimate: QuadraticEstimate, names: list[str]) -> Table:
+def _quadratic(estimate: QuadraticEstimate, names: list[str]) -> CsvTable:
     matrix = [[name, *row] for name, row in zip(names, estimate.h.tolist(), strict=True)]
     note = f"A quadratic has no table. This is its H: Q = zᵀHz with z = ({', '.join(names)})."
-    return Table(["h", *names], matrix, [note])
+    return CsvTable(["h", *names], matrix, [note])
 
 
 def _listed(run: Run, estimate: Estimate) -> _Listed:

@@ -2,7 +2,7 @@
 
 import time
 
-from simulator.common.chunk_sizer import Stride
+from simulator.common.chunk_sizer import ChunkSizer
 from simulator.engine.compiler import WORTH_COMPILING
 from simulator.export.kinds import Report
 from simulator.run.run import Run
@@ -11,14 +11,14 @@ from simulator.run.timeline import Timeline
 STRETCH_SECONDS = 0.1  # between reports
 
 
-class Replay:
+class RunReplay:
     """Starts at step 0, on a copy of the run. Its work is done at step `last`."""
 
     def __init__(self, run: Run, last: int, report: Report) -> None:
         self.timeline = Timeline(run).copy()
         self.timeline.set_out_for(0)
         self.run, self._last, self._report = self.timeline.run, last, report
-        self._stride = Stride(STRETCH_SECONDS)
+        self._chunk = ChunkSizer(STRETCH_SECONDS)
         if last > WORTH_COMPILING and (speed_up := self.run.speed_up()):
             speed_up()
 
@@ -37,13 +37,13 @@ class Replay:
         self.timeline.set_out_for(step)
         while self.run.steps < step:
             began, before = time.perf_counter(), self.run.steps
-            self.timeline.approach(step, self._stride.steps)
-            self._stride.note(self.run.steps - before, time.perf_counter() - began)
+            self.timeline.approach(step, self._chunk.steps)
+            self._chunk.note(self.run.steps - before, time.perf_counter() - began)
             self._report(self.run.steps / self._last)
 
     def _check(self, step: int) -> None:
         """In pieces, so that it can be interrupted."""
         while step > self.run.steps and self.timeline.needs_check(step):
             began = time.perf_counter()
-            if self.timeline.check(step, self._stride.steps) < 1:
-                self._stride.note(self._stride.steps, time.perf_counter() - began)
+            if self.timeline.check(step, self._chunk.steps) < 1:
+                self._chunk.note(self._chunk.steps, time.perf_counter() - began)

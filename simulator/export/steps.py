@@ -8,24 +8,24 @@ import numpy as np
 
 from simulator.common.errors import LearningStopped
 from simulator.export.kinds import Report
-from simulator.export.replay import Replay
-from simulator.export.table import Table
+from simulator.export.replay import RunReplay
+from simulator.export.table import CsvTable
 from simulator.run.timeline import Timeline
 from simulator.worlds.base import World
 from simulator.worlds.continuous import ContinuousWorld
 
 
-def steps_table(timeline: Timeline, report: Report) -> Table:
+def steps_table(timeline: Timeline, report: Report) -> CsvTable:
     run = timeline.run
     if run.setup.agent.plans:  # in a race against one that acts
-        return Table([], [], ["A planner takes no steps in the world, so it has no rows."])
+        return CsvTable([], [], ["A planner takes no steps in the world, so it has no rows."])
     if run.episodes:
         last, length = run.record.last_step, run.last_length
         notes = []
     else:
         last, length = run.steps, run.progress.length
         notes = [f"No episode has finished, so these are the {length:,} steps of the one begun."]
-    replay = Replay(run, last, report)
+    replay = RunReplay(run, last, report)
     replay.go_to(last - length)
 
     def rows() -> Iterator[list[object]]:
@@ -46,7 +46,7 @@ def steps_table(timeline: Timeline, report: Report) -> Table:
                 step.terminated, step.truncated, step.old, step.target, step.td_error, step.new,
             ]  # fmt: skip
 
-    return Table(_header(run.world), rows(), notes)
+    return CsvTable(_header(run.world), rows(), notes)
 
 
 def _header(world: World) -> list[str]:

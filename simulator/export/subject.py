@@ -2,14 +2,14 @@
 
 from typing import NamedTuple
 
-from simulator.run.reference_curve import Ghost
+from simulator.run.reference_curve import ReferenceCurve
 from simulator.run.run import Run
 from simulator.run.timeline import Timeline
 
 
 class Subject(NamedTuple):
     timelines: dict[str, Timeline]  # by the racer's name, which for a single run is ""
-    pins: tuple[Ghost, ...] = ()
+    pins: tuple[ReferenceCurve, ...] = ()
     by_episode: bool = False  # for the learning curve
 
     @property

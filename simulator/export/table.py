@@ -11,14 +11,14 @@ from simulator.export.subject import Subject, gathered
 from simulator.run.timeline import Timeline
 
 
-class Table(NamedTuple):
+class CsvTable(NamedTuple):
     header: list[str]
     rows: Iterable[Sequence[object]]
     notes: list[str]  # complete only once the rows have been read
 
 
 def write_tables(
-    table_of: Callable[[Timeline, Report], Table], subject: Subject, path: Path, report: Report
+    table_of: Callable[[Timeline, Report], CsvTable], subject: Subject, path: Path, report: Report
 ) -> list[str]:
     """In a race, each row begins with whose it is. A column that a racer lacks is empty."""
     reports = shared_among(subject.timelines, report)

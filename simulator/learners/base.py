@@ -12,7 +12,7 @@ from simulator.common import optional
 from simulator.common.errors import QscopeError
 from simulator.common.settings import Effect, Setting, Values
 from simulator.engine.history import History, Progress
-from simulator.engine.loop import Plan, Stop
+from simulator.engine.loop import LoopConfig, LoopResult
 from simulator.explain.step import Explanation
 from simulator.learners.dqn.inside import Inside
 from simulator.learners.estimate import Estimate
@@ -32,12 +32,14 @@ class Learner(ABC):
         """Take on changed settings. The world already has."""
 
     @abstractmethod
-    def advance(self, plan: Plan, history: History, progress: Progress, state: Any) -> Stop: ...
+    def advance(
+        self, config: LoopConfig, history: History, progress: Progress, state: Any
+    ) -> LoopResult: ...
 
     @abstractmethod
     def explained_step(
-        self, plan: Plan, history: History, progress: Progress, state: Any
-    ) -> tuple[Stop, Explanation]:
+        self, config: LoopConfig, history: History, progress: Progress, state: Any
+    ) -> tuple[LoopResult, Explanation]:
         """`advance` by one step, keeping the terms of its update."""
 
     @abstractmethod
@@ -52,18 +54,18 @@ class Learner(ABC):
     def arrays(self) -> dict[str, Array]:
         """All that it has learned or remembers, as live arrays. Saved files use their names."""
 
-    def tallies(self) -> Values:
+    def state_dict(self) -> Values:
         """The rest of its state, as plain numbers."""
         return {}
 
-    def recall(self, tallies: Values) -> None:  # noqa: B027
+    def load_state_dict(self, state_dict: Values) -> None:  # noqa: B027
         """Take those back when newly built, after which `arrays` has the shapes that it had."""
 
     def check(self) -> None:  # noqa: B027
         """Refuse arrays from a file that it could not have made."""
 
     def speed_up(
-        self, plan: Plan, history: History, progress: Progress, state: Any
+        self, config: LoopConfig, history: History, progress: Progress, state: Any
     ) -> Callable[[], None] | None:
         """Slow work, safe on another thread, after which `advance` is faster and no different."""
         return None

@@ -7,7 +7,7 @@ from simulator.common.errors import QscopeError
 from simulator.common.settings import Values
 from simulator.lessons.lesson import Lesson, Page, parse_lesson
 from simulator.session.driver import Driver
-from simulator.session.open_run import Lane
+from simulator.session.open_run import OpenRun
 
 
 class Marked(NamedTuple):
@@ -119,22 +119,22 @@ def _could_answer(guess: float | str, page: Page) -> bool:
     return not isinstance(guess, str) and abs(guess) < 1e300
 
 
-def carries(lane: Lane, bookmark: Bookmark) -> bool:
-    return lane.lesson == bookmark.to_json()
+def carries(open_run: OpenRun, bookmark: Bookmark) -> bool:
+    return open_run.lesson == bookmark.to_json()
 
 
 def put(driver: Driver, bookmark: Bookmark) -> None:
     """Have the run on the stage carry it, and no other."""
-    if not carries(driver.lane, bookmark):
+    if not carries(driver.open_run, bookmark):
         remove(driver, bookmark.lesson)
         data = bookmark.to_json()
-        for lane in driver.lane.racers:
-            lane.lesson = data
+        for open_run in driver.open_run.racers:
+            open_run.lesson = data
 
 
 def remove(driver: Driver, lesson: Lesson) -> None:
     driver.player.stop = None
-    for lane in (racer for each in driver.shelf for racer in each.racers):
-        match lane.lesson:
+    for open_run in (racer for each in driver.recent_runs for racer in each.racers):
+        match open_run.lesson:
             case {"lesson": {"text": lesson.text}}:
-                lane.lesson = None
+                open_run.lesson = None

@@ -8,7 +8,7 @@ from simulator.lessons.bookmark import Bookmark, Outset
 from simulator.lessons.lesson import Page
 from simulator.run.run import Run
 from simulator.run.state import Event
-from simulator.session.open_run import Lane
+from simulator.session.open_run import OpenRun
 
 DOINGS = {
     "act": "chose actions yourself",
@@ -21,8 +21,8 @@ DOINGS = {
 }
 
 
-def outsets_of(lane: Lane) -> tuple[Outset, ...]:
-    runs = (each.run for each in lane.racers)
+def outsets_of(open_run: OpenRun) -> tuple[Outset, ...]:
+    runs = (each.run for each in open_run.racers)
     return tuple(
         Outset(run.steps, len(run.log), _digest(run, len(run.log)), run.settings) for run in runs
     )
@@ -35,45 +35,45 @@ def _digest(run: Run, events: int) -> str:
     return hashlib.sha256(story.encode()).hexdigest()
 
 
-def is_lost(lane: Lane, bookmark: Bookmark) -> bool:
+def is_lost(open_run: OpenRun, bookmark: Bookmark) -> bool:
     """As after a reset, the end of the page's race, or going back to before the page."""
-    return len(lane.racers) < len(bookmark.outsets) or any(
+    return len(open_run.racers) < len(bookmark.outsets) or any(
         racer.run.steps < outset.step or _digest(racer.run, outset.events) != outset.digest
-        for racer, outset in zip(lane.racers, bookmark.outsets, strict=False)
+        for racer, outset in zip(open_run.racers, bookmark.outsets, strict=False)
     )
 
 
-def events_on_page(lane: Lane, bookmark: Bookmark) -> list[Event]:
-    return lane.run.log[bookmark.outsets[0].events :]
+def events_on_page(open_run: OpenRun, bookmark: Bookmark) -> list[Event]:
+    return open_run.run.log[bookmark.outsets[0].events :]
 
 
-def steps_as_asked(lane: Lane, bookmark: Bookmark) -> int:
+def steps_as_asked(open_run: OpenRun, bookmark: Bookmark) -> int:
     """The step up to which every action was the one that the page names, if it names one."""
     action, step = bookmark.lesson.pages[bookmark.staged].action, bookmark.first_step
     if not action:
-        return lane.run.steps
-    name = lane.run.world.action_at(lane.run.world.action_number(action)).name
-    for event in events_on_page(lane, bookmark):
+        return open_run.run.steps
+    name = open_run.run.world.action_at(open_run.run.world.action_number(action)).name
+    for event in events_on_page(open_run, bookmark):
         step += event == (step, "act", [name])
     return step
 
 
-def is_misplaced(lane: Lane, bookmark: Bookmark) -> bool:
+def is_misplaced(open_run: OpenRun, bookmark: Bookmark) -> bool:
     """Whether the agent was moved, before the page's first step, from where the page put it."""
-    before = lane.run.log[: bookmark.outsets[0].events]
+    before = open_run.run.log[: bookmark.outsets[0].events]
     places = [
         event
-        for event in (*before[-1:], *events_on_page(lane, bookmark))
+        for event in (*before[-1:], *events_on_page(open_run, bookmark))
         if event.kind == "place" and event.step == bookmark.first_step
     ]
     return bool(places) and places[-1:] != before[-1:]
 
 
-def unasked(lane: Lane, bookmark: Bookmark) -> list[str]:
+def unasked(open_run: OpenRun, bookmark: Bookmark) -> list[str]:
     """In words that follow “You”."""
     page, outset = bookmark.lesson.pages[bookmark.staged], bookmark.outsets[0]
-    doings = ["forked the run"] * (len(lane.racers) > len(bookmark.outsets))
-    events, declared = events_on_page(lane, bookmark), lane.run.setup.declared
+    doings = ["forked the run"] * (len(open_run.racers) > len(bookmark.outsets))
+    events, declared = events_on_page(open_run, bookmark), open_run.run.setup.declared
     at_first: dict[str, object] = {}
     later: dict[str, object] = {}
     for event in events:
@@ -82,7 +82,7 @@ def unasked(lane: Lane, bookmark: Bookmark) -> list[str]:
             (at_first if event.step == outset.step else later).update(held(asked) | asked)
         elif event.kind in DOINGS and not _is_invited(event, page, outset):
             doings.append(DOINGS[event.kind])
-    if is_misplaced(lane, bookmark):
+    if is_misplaced(open_run, bookmark):
         doings.append(DOINGS["place"])
     invited = {*page.until_set, *held(page.until_set), *[page.setting] * bool(page.until_best)}
     names = [

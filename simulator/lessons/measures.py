@@ -8,9 +8,9 @@ import numpy as np
 from simulator.common.errors import QscopeError, unknown
 from simulator.common.words import brief
 from simulator.engine.history import DISCOUNTED, LENGTH, SCORE, TOTAL
-from simulator.evaluation import exact_solution as truth
+from simulator.evaluation import exact_solution as solution
 from simulator.evaluation.answers import Answer, greedy_path
-from simulator.evaluation.greedy import judge
+from simulator.evaluation.greedy import evaluate_policy
 from simulator.learners.estimate import TableEstimate
 from simulator.session.snapshot import RunView
 from simulator.worlds.finite import FiniteWorld
@@ -19,13 +19,13 @@ RECENT_EPISODES = 100
 COLUMNS = {"return": TOTAL, "discounted": DISCOUNTED, "score": SCORE, "length": LENGTH}
 
 
-def _truth(run: RunView, **changed: Any) -> truth.Truth:
-    world, values = run.world.twin(), {**run.settings, **changed}
+def _solution(run: RunView, **changed: Any) -> solution.ExactSolution:
+    world, values = run.world.clone(), {**run.settings, **changed}
     if not isinstance(world, FiniteWorld):
         raise QscopeError("exact answers need a finite world")
     if changed:
         world.configure(values)
-    return truth.solve(world, values["gamma"])
+    return solution.solve(world, values["gamma"])
 
 
 def _state(run: RunView, label: object) -> Any:
@@ -33,20 +33,20 @@ def _state(run: RunView, label: object) -> Any:
 
 
 def exact_q(run: RunView, state: str, action: str) -> float:
-    return float(_truth(run).q[_state(run, state), run.world.action_number(action)])
+    return float(_solution(run).q[_state(run, state), run.world.action_number(action)])
 
 
 def exact_v(run: RunView, state: str) -> float:
-    return float(_truth(run).q[_state(run, state)].max())
+    return float(_solution(run).q[_state(run, state)].max())
 
 
 def best_actions(run: RunView, state: str) -> list[str]:
-    best = _truth(run).best[_state(run, state)]
+    best = _solution(run).best[_state(run, state)]
     return [action.name for action, is_best in zip(run.world.actions, best, strict=True) if is_best]
 
 
 def would_be_best(run: RunView, state: str, action: str, **changed: Any) -> bool:
-    return bool(_truth(run, **changed).best[_state(run, state), run.world.action_number(action)])
+    return bool(_solution(run, **changed).best[_state(run, state), run.world.action_number(action)])
 
 
 def turning_point(run: RunView, setting: str, state: str) -> float:
@@ -57,7 +57,7 @@ def turning_point(run: RunView, setting: str, state: str) -> float:
     low, high = declared.at(0.02), declared.at(0.98)
 
     def best(value: float) -> int:
-        return int(_truth(run, **{setting: value}).q[number].argmax())
+        return int(_solution(run, **{setting: value}).q[number].argmax())
 
     at_first = best(low)
     if best(high) == at_first:
@@ -69,7 +69,7 @@ def turning_point(run: RunView, setting: str, state: str) -> float:
 
 
 def path_steps(run: RunView, state: str) -> float:
-    solved = _truth(run)
+    solved = _solution(run)
     policy = Answer(solved.q, solved.q.max(axis=1), solved.best)
     return greedy_path(solved.world, run.settings["gamma"], policy, _state(run, state)).steps
 
@@ -85,7 +85,7 @@ def update(run: RunView, term: str) -> float:
 
 def distance(run: RunView) -> float:
     """From Q*, as a percentage of the largest |Q*|."""
-    solved = _truth(run)
+    solved = _solution(run)
     return 100 * solved.distance(run.estimate).size / (solved.size or 1)
 
 
@@ -107,8 +107,10 @@ def mean(run: RunView, of: str) -> float:
 
 def greedy_value(run: RunView) -> float:
     """The greedy policy's discounted return, tested now."""
-    verdict = judge(run.world, run.estimate, run.settings["gamma"], run.setup.seed, run.steps)
-    return verdict.means["discounted"]
+    evaluation = evaluate_policy(
+        run.world, run.estimate, run.settings["gamma"], run.setup.seed, run.steps
+    )
+    return evaluation.means["discounted"]
 
 
 def lead(run: RunView, name: str, *arguments: Any) -> float:

@@ -17,7 +17,7 @@ from simulator.lessons.bookmark import Bookmark, Marked, carries, put
 from simulator.lessons.lesson import Page
 from simulator.lessons.measures import MEASURES, in_words
 from simulator.session.driver import Driver
-from simulator.session.player import Mode, Stop
+from simulator.session.player import Mode, StopAt
 from simulator.session.snapshot import RunView
 
 USUAL_TOLERANCE = 0.02  # of the answer
@@ -25,7 +25,7 @@ USUAL_TOLERANCE = 0.02  # of the answer
 
 def note(driver: Driver, /, bookmark: Bookmark, **news: Any) -> None:
     """Add the guess or its mark, if the run is still on that page."""
-    now, then = driver.lane.lesson, bookmark.to_json()
+    now, then = driver.open_run.lesson, bookmark.to_json()
     if now and all(now.get(name) == then[name] for name in ("lesson", "number", "outsets")):
         put(driver, bookmark := replace(Bookmark.from_json(now), lost=False, **news))
         follow(driver, bookmark)
@@ -33,52 +33,52 @@ def note(driver: Driver, /, bookmark: Bookmark, **news: Any) -> None:
 
 def follow(driver: Driver, bookmark: Bookmark) -> None:
     """Call after anything has been done to the run. It keeps the run within the page's steps."""
-    lane, page = driver.lane, bookmark.page
-    if driver.journey or not carries(lane, bookmark):
+    open_run, page = driver.open_run, bookmark.page
+    if driver.seek or not carries(open_run, bookmark):
         return
     driver.player.stop = None
     if bookmark.done or not bookmark.ready:
         return
-    lost = departures.is_lost(lane, bookmark)
-    if lost and not lane.run.steps and _was_asked_to_restart(driver, page):
-        bookmark, lost = replace(bookmark, outsets=departures.outsets_of(lane)), False
+    lost = departures.is_lost(open_run, bookmark)
+    if lost and not open_run.run.steps and _was_asked_to_restart(driver, page):
+        bookmark, lost = replace(bookmark, outsets=departures.outsets_of(open_run)), False
     if lost:
         put(driver, replace(bookmark, lost=True))
         return
     bookmark = replace(bookmark, lost=False, trying=_is_trying(driver, bookmark))
     _take_back_what_does_not_count(driver, bookmark)
-    bookmark = replace(bookmark, changed=" and ".join(departures.unasked(lane, bookmark)))
+    bookmark = replace(bookmark, changed=" and ".join(departures.unasked(open_run, bookmark)))
     put(driver, bookmark)
-    stop = bookmark.last_step if bookmark.trying and not page.action else lane.run.steps
-    driver.player.stop = Stop(lane, stop, partial(_refuse, driver, bookmark))
+    stop = bookmark.last_step if bookmark.trying and not page.action else open_run.run.steps
+    driver.player.stop = StopAt(open_run, stop, partial(_refuse, driver, bookmark))
 
 
 def _was_asked_to_restart(driver: Driver, page: Page) -> bool:
-    return staging.restarts(driver, page) and is_set(page, driver.lane.view())
+    return staging.restarts(driver, page) and is_set(page, driver.open_run.view())
 
 
 def _is_trying(driver: Driver, bookmark: Bookmark) -> bool:
-    lane, first = driver.lane, bookmark.first_step
-    if bookmark.trying and lane.run.steps > first:
+    open_run, first = driver.open_run, bookmark.first_step
+    if bookmark.trying and open_run.run.steps > first:
         return True
-    events = departures.events_on_page(lane, bookmark)
+    events = departures.events_on_page(open_run, bookmark)
     too_late = any(event.kind == "change" and event.step > first for event in events)
-    return bookmark.guess is not None and not too_late and is_set(bookmark.page, lane.view())
+    return bookmark.guess is not None and not too_late and is_set(bookmark.page, open_run.view())
 
 
 def _take_back_what_does_not_count(driver: Driver, bookmark: Bookmark) -> None:
-    lane, page = driver.lane, bookmark.page
+    open_run, page = driver.open_run, bookmark.page
     counted = bookmark.first_step
     if bookmark.trying:
-        counted = min(departures.steps_as_asked(lane, bookmark), bookmark.last_step)
-    if lane.run.steps > counted and "rewind" not in lane.run.world.cannot:
+        counted = min(departures.steps_as_asked(open_run, bookmark), bookmark.last_step)
+    if open_run.run.steps > counted and "rewind" not in open_run.run.world.cannot:
         driver.travel(counted)
-        if not driver.journey and lane.run.steps == counted:
+        if not driver.seek and open_run.run.steps == counted:
             driver.branch()
         if not bookmark.trying or counted < bookmark.last_step:
             driver.notices.say(f"{_what_comes_first(bookmark)}, so that step was taken back.", 8)
-    at_first = lane.run.steps == bookmark.first_step
-    if at_first and page.place and page.until_steps and departures.is_misplaced(lane, bookmark):
+    at_first = open_run.run.steps == bookmark.first_step
+    if at_first and page.place and page.until_steps and departures.is_misplaced(open_run, bookmark):
         driver.place(page.place)
         driver.notices.say(f"The question is about {page.place}, so the agent was put back.", 8)
 
@@ -93,17 +93,17 @@ def _what_comes_first(bookmark: Bookmark) -> str:
 
 def _refuse(driver: Driver, bookmark: Bookmark) -> None:
     follow(driver, bookmark)  # the change may have been made a moment ago
-    stop, steps = driver.player.stop, driver.lane.run.steps
+    stop, steps = driver.player.stop, driver.open_run.run.steps
     if stop and stop.step <= steps and not (bookmark.trying and steps >= bookmark.last_step):
         driver.notices.say(f"{_what_comes_first(bookmark)}.")
 
 
 def return_to(driver: Driver, bookmark: Bookmark) -> None:
     """Put the run that carries it back on the stage, if it is still there."""
-    for lane in driver.shelf[:-1]:
-        if carries(lane, bookmark):
+    for open_run in driver.recent_runs[:-1]:
+        if carries(open_run, bookmark):
             driver.player.start(Mode.PAUSED)
-            driver.take(lane)
+            driver.take(open_run)
 
 
 def is_set(page: Page, run: RunView) -> bool:
@@ -120,9 +120,9 @@ def is_set(page: Page, run: RunView) -> bool:
         state, action = run.world.state_of(str(label)), run.world.action_number(name)
     except QscopeError:
         return False  # the state has been edited off the map
-    if not run.check or run.check.truth.world is not run.world:
+    if not run.check or run.check.solution.world is not run.world:
         return False  # the world as it is now has not been solved yet
-    return bool(run.check.truth.best[state, action])
+    return bool(run.check.solution.best[state, action])
 
 
 def is_due(bookmark: Bookmark, run: RunView) -> bool:
@@ -138,8 +138,8 @@ def mark(page: Page, run: RunView, guess: Any) -> Marked:
         return Marked(guess in found, f"You said {guess}; the best is {' or '.join(found)}.")
     if page.choices:
         true = [label for label, (low, high) in page.choices.items() if low <= found <= high]
-        right, verdict = guess in true, f"“{true[0]}”" if true else "none of these"
-        said = f"You said “{guess}”" + ("" if right else f"; this run says {verdict}")
+        right, evaluation = guess in true, f"“{true[0]}”" if true else "none of these"
+        said = f"You said “{guess}”" + ("" if right else f"; this run says {evaluation}")
         return Marked(right, f"{said}. {in_words(run, *page.answer)}")
     right = math.isclose(guess, found, rel_tol=USUAL_TOLERANCE, abs_tol=page.within or 1e-9)
     margin = brief(page.within) if page.within else f"{USUAL_TOLERANCE:.0%}"

@@ -44,9 +44,9 @@ class Staging:
             raise
 
     def _go_on(self, driver: Driver) -> None:
-        driver.stop_journey()
+        driver.stop_seek()
         driver.player.start(Mode.PAUSED)
-        if self._begun and not carries(driver.lane, self._at):
+        if self._begun and not carries(driver.open_run, self._at):
             self.over = True  # another run has taken the stage; this waits for its return
             return
         if self._left_as != _as_it_is(driver) and not self._can_go_on(driver):
@@ -57,21 +57,21 @@ class Staging:
             self._stage(driver, self._at.staged + 1)
         driver.notices.clear()
         needed = sum(page.until_steps for page in self._lesson.pages[self._start : self.number])
-        self.share = driver.lane.run.steps / max(needed, 1)
+        self.share = driver.open_run.run.steps / max(needed, 1)
         self._left_as, self.over = _as_it_is(driver), self._at.ready
         if self.over and self._remark:
             driver.notices.say(self._remark, 8)
 
     def _can_go_on(self, driver: Driver) -> bool:
-        lane, at = driver.lane, self._at
+        open_run, at = driver.open_run, self._at
         return (
             self._start <= at.staged < self.number
-            and carries(lane, at)
-            and not departures.is_lost(lane, at)
-            and not departures.unasked(lane, at)
-            and departures.steps_as_asked(lane, at) == lane.run.steps
-            and (lane.run.steps <= at.last_step)
-            and (lane.run.steps == at.first_step or not _settings_left(driver, self._page))
+            and carries(open_run, at)
+            and not departures.is_lost(open_run, at)
+            and not departures.unasked(open_run, at)
+            and departures.steps_as_asked(open_run, at) == open_run.run.steps
+            and (open_run.run.steps <= at.last_step)
+            and (open_run.run.steps == at.first_step or not _settings_left(driver, self._page))
         )
 
     @property
@@ -105,22 +105,24 @@ class Staging:
         if page.place:
             driver.place(page.place)
         set_speed(driver, self._lesson, number)
-        outsets = departures.outsets_of(driver.lane)
+        outsets = departures.outsets_of(driver.open_run)
         self._move(driver, Bookmark(self._lesson, self.number, number, outsets))
 
     def _finish_page(self, driver: Driver, until: float) -> bool:
         """Do what the staged page asks of a student, as far as there is time."""
         page = self._page
         driver.branch()
-        if driver.lane.run.steps == self._at.first_step:
+        if driver.open_run.run.steps == self._at.first_step:
             self._make_settings(driver, page)
-        lane = driver.lane
-        while (left := self._at.last_step - lane.run.steps) > 0 and not lane.run.learner.settled:
+        open_run = driver.open_run
+        while (
+            left := self._at.last_step - open_run.run.steps
+        ) > 0 and not open_run.run.learner.settled:
             self._remark = self._remark or "The steps that you skipped were taken for you."
-            lane.observe(resting=False)
+            open_run.observe(resting=False)
             if page.action or left == 1:
-                lane.step(page.action or None, 1e-3)
-            elif not lane.advance(left - 1, until):
+                open_run.step(page.action or None, 1e-3)
+            elif not open_run.advance(left - 1, until):
                 return False
             if left > 1 and time.perf_counter() > until:
                 return False
@@ -129,29 +131,31 @@ class Staging:
     def _make_settings(self, driver: Driver, page: Page) -> None:
         for name, value in _settings_left(driver, page).items():
             _change(driver, name, value)
-        if page.until_best and not would_be_best(driver.lane.view(), *page.until_best):
+        if page.until_best and not would_be_best(driver.open_run.view(), *page.until_best):
             _change(driver, page.setting, _value_that_makes_best(driver, page))
         if restarts(driver, page):
-            self._move(driver, replace(self._at, outsets=departures.outsets_of(driver.lane)))
+            self._move(driver, replace(self._at, outsets=departures.outsets_of(driver.open_run)))
 
 
 def _as_it_is(driver: Driver) -> object:
-    return [(lane, lane.run.steps, len(lane.run.log)) for lane in driver.lane.racers]
+    return [
+        (open_run, open_run.run.steps, len(open_run.run.log)) for open_run in driver.open_run.racers
+    ]
 
 
 def _change(driver: Driver, name: str, value: Any) -> None:
-    steering.change(driver, parse_all(driver.lane.run.setup.declared, {name: value}))
+    steering.change(driver, parse_all(driver.open_run.run.setup.declared, {name: value}))
 
 
 def _settings_left(driver: Driver, page: Page) -> dict[str, Any]:
-    run = driver.lane.run
+    run = driver.open_run.run
     wanted = parse_all(run.setup.declared, page.until_set)
     return {name: value for name, value in wanted.items() if run.settings[name] != value}
 
 
 def _value_that_makes_best(driver: Driver, page: Page) -> Any:
     """The nearest along the slider that the page points at."""
-    run = driver.lane.view()
+    run = driver.open_run.view()
     if setting := run.world.settings.get(page.setting):
         now = setting.position(run.settings[setting.name])
         for position in sorted(np.linspace(0, 1, SLIDER_STOPS), key=lambda each: abs(each - now)):
@@ -163,7 +167,7 @@ def _value_that_makes_best(driver: Driver, page: Page) -> Any:
 
 def restarts(driver: Driver, page: Page) -> bool:
     """Whether a setting that the page asks for begins a new run."""
-    declared = driver.lane.run.setup.declared
+    declared = driver.open_run.run.setup.declared
     return any(declared[name].effect is Effect.RESTART for name in page.until_set.keys() & declared)
 
 

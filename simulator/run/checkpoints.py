@@ -10,7 +10,7 @@ import numpy as np
 
 from agents.rule import Array
 from simulator.engine.history import NEWEST
-from simulator.run.state import Event, Moment
+from simulator.run.state import Event, RunState
 from simulator.run.stepper import Stepper
 
 # A checkpoint follows this much work, which is then the most that going back has to redo.
@@ -50,28 +50,28 @@ def pack(array: Array, earlier: Packed | None = None) -> Packed:
 
 @dataclass(frozen=True, eq=False)
 class Checkpoint:
-    moment: Moment
+    run_state: RunState
     arrays: Mapping[str, Packed]
 
     @classmethod
     def of(cls, run: Stepper, earlier: "Checkpoint | None" = None) -> "Checkpoint":
         known = earlier.arrays if earlier else {}
         arrays = {name: pack(array, known.get(name)) for name, array in run.arrays().items()}
-        return cls(run.moment(), arrays)
+        return cls(run.run_state(), arrays)
 
     @property
     def step(self) -> int:
-        return self.moment.progress.steps
+        return self.run_state.progress.steps
 
     @property
     def order(self) -> tuple[int, int]:
-        return self.step, self.moment.events
+        return self.step, self.run_state.events
 
     def blocks(self) -> Iterator[bytes]:
         return (block for packed in self.arrays.values() for block in packed.blocks)
 
     def restore(self, run: Stepper, log: list[Event]) -> None:
-        run.restore(self.moment, log, partial(_fill, self.arrays))
+        run.restore(self.run_state, log, partial(_fill, self.arrays))
 
     def restore_checked(self, run: Stepper, log: list[Event]) -> None:
         """For one that may have come from a file."""
@@ -80,13 +80,16 @@ class Checkpoint:
 
     def is_state_of(self, run: Stepper) -> bool:
         """Whether it has learned, earned and drawn the same, to the last bit."""
-        ours, theirs = self.moment, Checkpoint.of(run, self)
+        ours, theirs = self.run_state, Checkpoint.of(run, self)
         same = all(self.arrays[name] == packed for name, packed in theirs.arrays.items())
-        return same and (ours.progress, ours.rng) == (theirs.moment.progress, theirs.moment.rng)
+        return same and (ours.progress, ours.rng) == (
+            theirs.run_state.progress,
+            theirs.run_state.rng,
+        )
 
     def could_follow(self, run: Stepper) -> bool:
         """False if the run's latest episode is on record here, and went differently."""
-        unrecorded = self.moment.progress.episodes - NEWEST
+        unrecorded = self.run_state.progress.episodes - NEWEST
         if run.episodes <= max(unrecorded, 0):
             return True
         row, recorded = (run.episodes - 1) % NEWEST, self.arrays["episodes"].unpacked()

@@ -4,7 +4,7 @@ import os
 from typing import NamedTuple
 
 from simulator.common.settings import Values
-from simulator.run.reference_curve import Ghost
+from simulator.run.reference_curve import ReferenceCurve
 from simulator.run.run import Run
 from simulator.run.timeline import Timeline
 
@@ -13,7 +13,7 @@ ORIGINAL, FORK = "original", "fork"
 
 class Experiment(NamedTuple):
     timelines: dict[str, Timeline]  # in a race `ORIGINAL` and `FORK`, and else one with no name
-    pins: tuple[Ghost, ...] = ()
+    pins: tuple[ReferenceCurve, ...] = ()
     lesson: Values | None = None
 
     @classmethod

@@ -8,12 +8,12 @@ from simulator.engine.history import Record
 from simulator.run.marks import Mark
 
 
-class Ghost(NamedTuple):
+class ReferenceCurve(NamedTuple):
     """It is drawn faintly."""
 
     name: str
     record: Record
     marks: tuple[Mark, ...]
 
-    def same_as(self, other: "Ghost") -> bool:
+    def same_as(self, other: "ReferenceCurve") -> bool:
         return np.array_equal(self.record.buckets, other.record.buckets)

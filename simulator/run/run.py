@@ -15,7 +15,7 @@ from simulator.common.settings import Effect, Values, parse_all
 from simulator.engine.compiler import WORTH_COMPILING
 from simulator.engine.loop import NEVER
 from simulator.engine.schedules import FALLING, held
-from simulator.evaluation.greedy import Policy, judge
+from simulator.evaluation.greedy import Policy, evaluate_policy
 from simulator.evaluation.rollout import viewing_rng
 from simulator.explain.step import Step
 from simulator.run.checkpoints import CHECKPOINT_SECONDS, Checkpoint, worth_storing
@@ -23,7 +23,7 @@ from simulator.run.marks import Mark, with_change, with_edit
 from simulator.run.saving import storage
 from simulator.run.saving.saved import SavedExperiment, SavedRun
 from simulator.run.setup import Setup, set_up, world_for
-from simulator.run.state import Event, Moment
+from simulator.run.state import Event, RunState
 from simulator.run.stepper import Stepper
 from simulator.worlds.gridworld.gridmap import GridMap
 from simulator.worlds.gridworld.mappatch import patch_between, patched
@@ -124,15 +124,15 @@ class Run(Stepper):
 
     def policy(self) -> Callable[[Any], Any]:
         """The greedy policy, frozen, for one episode of the world's stock environment."""
-        return Policy(self.world.twin(), self.learner.estimate(), viewing_rng(self.setup.seed))
+        return Policy(self.world.clone(), self.learner.estimate(), viewing_rng(self.setup.seed))
 
     def solved(self) -> bool | None:
         """Whether the greedy policy passes the world's test; None if it has none."""
         if "rehearse" in self.world.cannot:
             return None
         self._tell_remarks()
-        estimate, gamma = self.learner.estimate(frozen=False), self._dials.plan.gamma
-        return judge(self.world, estimate, gamma, self.setup.seed, self.steps).solved
+        estimate, gamma = self.learner.estimate(frozen=False), self._hyperparameters.config.gamma
+        return evaluate_policy(self.world, estimate, gamma, self.setup.seed, self.steps).solved
 
     def set(self, /, **settings: Any) -> None:
         """Change settings from the next step on."""
@@ -165,7 +165,7 @@ class Run(Stepper):
             raise QscopeError("a planner does not explore: it works from the world's model")
         usual = self.setup.declared["epsilon_schedule"].default
         changed = {"epsilon": 1.0, "epsilon_schedule": usual if usual in FALLING else FALLING[0]}
-        if self._dials.values.get("alpha_schedule") in FALLING:
+        if self._hyperparameters.values.get("alpha_schedule") in FALLING:
             changed["alpha"] = self.setup.values["alpha"]
         self._note("explore_again")
         self.marks += (Mark(self.steps, self.steps, "exploring again", Effect.LEARNING),)
@@ -179,16 +179,16 @@ class Run(Stepper):
             raise QscopeError(f"{self.setup.world_name} has no map to edit")
         if layout.same_as(before):
             return
-        trial = world.twin()
+        trial = world.clone()
         trial.layout = layout
-        trial.configure(self._dials.values)
+        trial.configure(self._hyperparameters.values)
         if objection := agent.objection(trial):
             raise QscopeError(f"{agent.title} cannot go on with that map: {objection}")
         self._note("edit", patch_between(before, layout), continuing)
         world.__dict__.update(trial.__dict__)
         old_rows, new_rows = before.surviving(layout)
         self.learner.remap(old_rows, new_rows, layout.cells.size)
-        self.learner.configure(self._dials.values, Effect.PHYSICS)
+        self.learner.configure(self._hyperparameters.values, Effect.PHYSICS)
         self.marks = with_edit(self.marks, self.steps, continuing)
         if self._state in old_rows:
             self._state = int(new_rows[old_rows == self._state][0])
@@ -214,8 +214,8 @@ class Run(Stepper):
         """Go on with this text in place of the environment's file. What was learned is kept."""
         self._take_on(text)
         self._note("rewrite", text)
-        self.world.configure(self._dials.values)
-        self.learner.configure(self._dials.values, Effect.PHYSICS)
+        self.world.configure(self._hyperparameters.values)
+        self.learner.configure(self._hyperparameters.values, Effect.PHYSICS)
         mark = Mark(self.steps, self.steps, "environment changed", Effect.PHYSICS)
         self.marks = (*(each for each in self.marks if each != mark), mark)
         self.learner.abandon_episode()
@@ -239,12 +239,16 @@ class Run(Stepper):
             if name in taken or not isinstance(declared.get(name), Argument)
         }
 
-    def restore(self, moment: Moment, log: list[Event], fill: Callable[[str, Array], None]) -> None:
+    def restore(
+        self, run_state: RunState, log: list[Event], fill: Callable[[str, Array], None]
+    ) -> None:
         if first := self.setup.source.text:
-            texts = [each.arguments[0] for each in log[: moment.events] if each.kind == "rewrite"]
+            texts = [
+                each.arguments[0] for each in log[: run_state.events] if each.kind == "rewrite"
+            ]
             if (text := [first, *texts][-1]) != self.source.text:
                 self._take_on(text)
-        super().restore(moment, log, fill)
+        super().restore(run_state, log, fill)
 
     def shove(self, push: tuple[float, float]) -> None:
         """Push the pole or the lander to the right and upward; 1 is a firm shove."""
@@ -303,11 +307,11 @@ class Run(Stepper):
         return run
 
     def _apply(self, changed: Values) -> None:
-        self._dials = self._dials.turned(changed, self.steps)
+        self._hyperparameters = self._hyperparameters.turned(changed, self.steps)
         if changed.keys() & self.world.settings.keys():
-            self.world.configure(self._dials.values)
+            self.world.configure(self._hyperparameters.values)
         effect = max(self.setup.declared[name].effect for name in changed)
-        self.learner.configure(self._dials.values, effect)
+        self.learner.configure(self._hyperparameters.values, effect)
 
 
 def tell(remarks: Iterable[str]) -> None:

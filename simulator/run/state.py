@@ -4,7 +4,7 @@ from typing import Any, Literal, NamedTuple
 
 from simulator.common.settings import Values
 from simulator.engine.history import Progress
-from simulator.engine.hyperparameters import Dials
+from simulator.engine.hyperparameters import Hyperparameters
 from simulator.engine.schedules import FALLING, held
 from simulator.run.marks import Mark
 from simulator.worlds.gridworld.gridmap import GridMap
@@ -22,12 +22,12 @@ class Event(NamedTuple):
     arguments: list[Any]  # plain data, fit for JSON
 
 
-class Moment(NamedTuple):
+class RunState(NamedTuple):
     progress: Progress
-    dials: Dials
+    hyperparameters: Hyperparameters
     layout: GridMap | None
     state: Any
-    memento: Any  # whatever else the world needs to be put back
+    state_dict: Any  # whatever else the world needs to be put back
     rng: Values
     marks: tuple[Mark, ...]
     learner: Values

@@ -18,13 +18,13 @@ from simulator.engine.history import (
     new_history,
     used_parts,
 )
-from simulator.engine.hyperparameters import Dials
-from simulator.engine.loop import AGENT_CHOOSES, NEVER, Plan, Stop
+from simulator.engine.hyperparameters import Hyperparameters
+from simulator.engine.loop import AGENT_CHOOSES, NEVER, LoopConfig, LoopResult
 from simulator.explain.step import Move, Step, describe
 from simulator.learners.base import AgentKind
 from simulator.run.marks import Mark
 from simulator.run.setup import Setup
-from simulator.run.state import Event, Kind, Moment
+from simulator.run.state import Event, Kind, RunState
 
 
 class Stepper:
@@ -34,10 +34,10 @@ class Stepper:
         self.setup, self.world = setup, setup.world
         self.marks: tuple[Mark, ...] = ()
         self.log: list[Event] = []
-        self._dials = Dials.starting_at(setup.values)
+        self._hyperparameters = Hyperparameters.starting_at(setup.values)
         self._rng = np.random.default_rng(setup.seed)
         self._history, self.progress = new_history(), Progress()
-        self.learner = setup.agent.build(self.world, self._dials.values, self._rng)
+        self.learner = setup.agent.build(self.world, self._hyperparameters.values, self._rng)
         self._state: Any = None
         self._begin_episode()
 
@@ -72,7 +72,7 @@ class Stepper:
     @property
     def settings(self) -> dict[str, Any]:
         """Every setting's value, with ε and α as they stand now."""
-        return self._dials.at(self.steps)
+        return self._hyperparameters.at(self.steps)
 
     @property
     def rewards(self) -> tuple[float, ...]:
@@ -96,30 +96,36 @@ class Stepper:
             raise QscopeError("a planner takes no actions: it works from the world's model")
         if action is not None:
             self._note("act", self.world.action_at(number).name)
-        plan = self._dials.plan._replace(last_step=self.steps + 1, action=number)
+        config = self._hyperparameters.config._replace(last_step=self.steps + 1, action=number)
         state, scene = self._state, self.scene
-        stop, explanation = self.learner.explained_step(plan, self._history, self.progress, state)
-        move = Move(state, scene, stop.action, stop.choice, stop.outcome, bool(stop.progress.ended))
-        rewards = tuple(self._history.rewards[: stop.progress.length].tolist())
-        step = describe(self.world, move, explanation, rewards, stop.progress.score)
-        self._go_on_from(stop)
+        result, explanation = self.learner.explained_step(
+            config, self._history, self.progress, state
+        )
+        move = Move(
+            state, scene, result.action, result.choice, result.outcome, bool(result.progress.ended)
+        )
+        rewards = tuple(self._history.rewards[: result.progress.length].tolist())
+        step = describe(self.world, move, explanation, rewards, result.progress.score)
+        self._go_on_from(result)
         return step
 
     def advance(self, steps: int, last_episode: int = NEVER) -> None:
         """Learn for this many steps, or to the end of that episode. It never stops to compile."""
-        plan = self._dials.plan._replace(last_step=self.steps + steps, last_episode=last_episode)
+        config = self._hyperparameters.config._replace(
+            last_step=self.steps + steps, last_episode=last_episode
+        )
         if not self.world.fallible:
-            self._advance(plan)
+            self._advance(config)
             return
         # A step at a time, so that a failure loses nothing of the steps before it.
         try:
-            while self.steps < plan.last_step and self.episodes < last_episode:
-                self._advance(plan._replace(last_step=self.steps + 1))
+            while self.steps < config.last_step and self.episodes < last_episode:
+                self._advance(config._replace(last_step=self.steps + 1))
         except WorldFailed as failure:
             raise self._stopped_by(failure) from failure
 
-    def _advance(self, plan: Plan) -> None:
-        self._go_on_from(self.learner.advance(plan, self._history, self.progress, self._state))
+    def _advance(self, config: LoopConfig) -> None:
+        self._go_on_from(self.learner.advance(config, self._history, self.progress, self._state))
 
     def _stopped_by(self, failure: WorldFailed) -> LearningStopped:
         if self.log and self.log[-1][:2] == (self.steps, "act"):
@@ -136,30 +142,44 @@ class Stepper:
         self.learner.abandon_episode()
 
     def speed_up(self) -> Callable[[], None] | None:
-        return self.learner.speed_up(self._dials.plan, self._history, self.progress, self._state)
+        return self.learner.speed_up(
+            self._hyperparameters.config, self._history, self.progress, self._state
+        )
 
-    def moment(self) -> Moment:
+    def run_state(self) -> RunState:
         """With `arrays`, all that is needed to go on from here."""
         world, rng = self.world, self._rng.bit_generator.state
-        return Moment(
-            self.progress, self._dials, world.layout, self._state, world.memento(), rng,
-            self.marks, self.learner.tallies(), len(self.log),
+        return RunState(
+            self.progress, self._hyperparameters, world.layout, self._state, world.state_dict(), rng,
+            self.marks, self.learner.state_dict(), len(self.log),
         )  # fmt: skip
 
     def arrays(self) -> dict[str, Array]:
         """The live ones, not copies."""
         return used_parts(self._history, self.progress) | self.learner.arrays()
 
-    def restore(self, moment: Moment, log: list[Event], fill: Callable[[str, Array], None]) -> None:
+    def restore(
+        self, run_state: RunState, log: list[Event], fill: Callable[[str, Array], None]
+    ) -> None:
         """Go to a moment. `fill` writes what each of `arrays` held then."""
-        self.progress, self._dials, self.marks = moment.progress, moment.dials, moment.marks
-        self.log, self._state, self.world.layout = log[: moment.events], moment.state, moment.layout
-        self.world.configure(moment.dials.values)
-        self.world.recall(moment.memento)
+        self.progress, self._hyperparameters, self.marks = (
+            run_state.progress,
+            run_state.hyperparameters,
+            run_state.marks,
+        )
+        self.log, self._state, self.world.layout = (
+            log[: run_state.events],
+            run_state.state,
+            run_state.layout,
+        )
+        self.world.configure(run_state.hyperparameters.values)
+        self.world.load_state_dict(run_state.state_dict)
         self._history = new_history()
-        self.learner = self.setup.agent.build(self.world, moment.dials.values, self._rng)
-        self.learner.recall(moment.learner)
-        self._rng.bit_generator.state = moment.rng
+        self.learner = self.setup.agent.build(
+            self.world, run_state.hyperparameters.values, self._rng
+        )
+        self.learner.load_state_dict(run_state.learner)
+        self._rng.bit_generator.state = run_state.rng
         for name, array in self.arrays().items():
             fill(name, array)
 
@@ -175,10 +195,10 @@ class Stepper:
         world, self.progress = self.world, begin_episode(self.progress)
         self._state = world.dynamics.restart(world.physics, self._rng) if state is None else state
 
-    def _go_on_from(self, stop: Stop) -> None:
-        self.progress, self._state = stop.progress, stop.outcome.state
-        if stop.progress.ended:
+    def _go_on_from(self, result: LoopResult) -> None:
+        self.progress, self._state = result.progress, result.outcome.state
+        if result.progress.ended:
             self._begin_episode()
-        if not math.isfinite(stop.update.new):
+        if not math.isfinite(result.update.new):
             why = self.learner.blown_up
             raise LearningStopped(f"learning stopped at step {self.steps:,}: {why}")

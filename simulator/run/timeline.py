@@ -144,7 +144,7 @@ class Timeline:
     def _replay_between(self, start: Checkpoint, end: Checkpoint) -> "Timeline":
         check = Timeline(Run.of(self.run.setup.again()))
         start.restore_checked(check.run, self.log)
-        check._stored, check.future = [start], Future(end, self.log[: end.moment.events], None)
+        check._stored, check.future = [start], Future(end, self.log[: end.run_state.events], None)
         check._redo_events()
         return check
 

@@ -13,12 +13,12 @@ from pathlib import Path
 from weakref import WeakKeyDictionary
 
 from simulator.common.errors import QscopeError
-from simulator.run.reference_curve import Ghost
+from simulator.run.reference_curve import ReferenceCurve
 from simulator.run.saving import storage
 from simulator.run.saving.autosaves import Minor, autosave_folder, autosave_path, new_stamp, tidy
 from simulator.run.state import Event
 from simulator.session.capture import saved_experiment
-from simulator.session.open_run import Lane
+from simulator.session.open_run import OpenRun
 from simulator.session.saver import Saver
 
 BUSY_SECONDS, RESTING_SECONDS = 15, 2  # between autosaves while it changes, and after it stops
@@ -45,14 +45,14 @@ class _File:
 
 
 class Autosaver:
-    def __init__(self, saver: Saver, pins: Callable[[Lane], tuple[Ghost, ...]]) -> None:
+    def __init__(self, saver: Saver, pins: Callable[[OpenRun], tuple[ReferenceCurve, ...]]) -> None:
         self._saver, self._pins = saver, pins
-        self._files: WeakKeyDictionary[Lane, _File] = WeakKeyDictionary()
+        self._files: WeakKeyDictionary[OpenRun, _File] = WeakKeyDictionary()
         self._seen: object = None
         self._changed = self._saved = time.monotonic()
         self._works = True
 
-    def update(self, on_stage: Lane, others: Iterable[Lane]) -> None:
+    def update(self, on_stage: OpenRun, others: Iterable[OpenRun]) -> None:
         now, run = time.monotonic(), on_stage.run
         seen = run.steps, len(run.log), on_stage.timeline.branches, on_stage.lesson
         if seen != self._seen:
@@ -62,37 +62,37 @@ class Autosaver:
             self._saved = now
             self.save_all(on_stage, others)
 
-    def save_all(self, on_stage: Lane, others: Iterable[Lane]) -> None:
-        for lane in others:
-            if lane not in self._files or not self._files[lane].exists:
-                self.save(lane)
+    def save_all(self, on_stage: OpenRun, others: Iterable[OpenRun]) -> None:
+        for open_run in others:
+            if open_run not in self._files or not self._files[open_run].exists:
+                self.save(open_run)
         self.save(on_stage)
 
-    def save(self, lane: Lane) -> None:
+    def save(self, open_run: OpenRun) -> None:
         """If anything is new, or its file has gone."""
-        if not lane.holds_work or "save" in lane.run.world.cannot:
+        if not open_run.holds_work or "save" in open_run.run.world.cannot:
             return
-        file, content = self._files.setdefault(lane, _File()), self._content(lane)
+        file, content = self._files.setdefault(open_run, _File()), self._content(open_run)
         if content != file.content or not file.exists:
             file.content = content
-            self._write(lane, file, _minor(lane))
+            self._write(open_run, file, _minor(open_run))
 
-    def save_dropped_steps(self, lane: Lane) -> None:
+    def save_dropped_steps(self, open_run: OpenRun) -> None:
         """In a file of their own, before a short future is dropped."""
-        if "save" not in lane.run.world.cannot:
-            self._write(lane, _File(), Minor.DROPPED)
+        if "save" not in open_run.run.world.cannot:
+            self._write(open_run, _File(), Minor.DROPPED)
 
-    def hand_over(self, lane: Lane, successor: Lane) -> None:
+    def hand_over(self, open_run: OpenRun, successor: OpenRun) -> None:
         """The successor holds all that the run's file does. The run will get a new one."""
-        if file := self._files.pop(lane, None):
+        if file := self._files.pop(open_run, None):
             self._files[successor] = file
 
-    def opened(self, lane: Lane, path: Path) -> None:
+    def opened(self, open_run: OpenRun, path: Path) -> None:
         """An autosave that is only looked at needs no second copy."""
         if path.resolve().parent == autosave_folder().resolve():
-            self._files[lane] = _File(content=self._content(lane), path=path)
+            self._files[open_run] = _File(content=self._content(open_run), path=path)
 
-    def make_latest(self, lane: Lane) -> None:
+    def make_latest(self, open_run: OpenRun) -> None:
         """So that the next launch offers it."""
 
         def touch(file: _File) -> str:
@@ -101,23 +101,32 @@ class Autosaver:
                     os.utime(file.path, ns=(time.time_ns(),) * 2)
             return ""
 
-        if file := self._files.get(lane):
+        if file := self._files.get(open_run):
             self._saver.submit(lambda: touch(file))
 
-    def _content(self, lane: Lane) -> object:
+    def _content(self, open_run: OpenRun) -> object:
         """Differs whenever the file would."""
-        curves = (*self._pins(lane), *(each for racer in lane.racers for each in racer.ghosts))
+        curves = (
+            *self._pins(open_run),
+            *(each for racer in open_run.racers for each in racer.reference_curves),
+        )
         return (
-            [(each.run.steps, each.timeline.end, len(each.timeline.log)) for each in lane.racers],
-            [(each.timeline.branches, list(each.judge.verdicts)) for each in lane.racers],
+            [
+                (each.run.steps, each.timeline.end, len(each.timeline.log))
+                for each in open_run.racers
+            ],
+            [
+                (each.timeline.branches, list(each.evaluator.evaluations))
+                for each in open_run.racers
+            ],
             [(each.name, each.record.count, each.record.last_step) for each in curves],
-            lane.lesson,
+            open_run.lesson,
         )
 
-    def _write(self, lane: Lane, file: _File, minor: Minor | None) -> None:
-        saved = saved_experiment(lane, self._pins(lane))
-        agent = lane.run.setup.agent.title + (" race" if lane.rival else "")
-        path = autosave_path(file.stamp, lane.run.setup.world_name, agent, minor)
+    def _write(self, open_run: OpenRun, file: _File, minor: Minor | None) -> None:
+        saved = saved_experiment(open_run, self._pins(open_run))
+        agent = open_run.run.setup.agent.title + (" race" if open_run.rival else "")
+        path = autosave_path(file.stamp, open_run.run.setup.world_name, agent, minor)
         files = [*self._files.values(), file]
 
         def write() -> str:
@@ -141,11 +150,11 @@ class Autosaver:
         file.writing = self._saver.submit(write)
 
 
-def _minor(lane: Lane) -> Minor | None:
-    timeline = lane.timeline
-    if lane.rival or lane.source.edited:
+def _minor(open_run: OpenRun) -> Minor | None:
+    timeline = open_run.timeline
+    if open_run.rival or open_run.source.edited:
         return None
-    untouched = not (timeline.log or lane.lesson or lane.run.saved)
-    if untouched and timeline.end < lane.run.setup.tuning.effort / 4:
+    untouched = not (timeline.log or open_run.lesson or open_run.run.saved)
+    if untouched and timeline.end < open_run.run.setup.tuning.effort / 4:
         return Minor.WATCHED
     return None if is_much_work(timeline.end, timeline.log) else Minor.SHORT

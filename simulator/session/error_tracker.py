@@ -9,7 +9,7 @@ import numpy as np
 from agents.rule import Array
 from simulator.analysis.stall import Stall, diagnose, has_stalled
 from simulator.engine.loop import NEVER
-from simulator.evaluation.exact_solution import Truth, solve
+from simulator.evaluation.exact_solution import ExactSolution, solve
 from simulator.run.run import Run
 from simulator.session.jobs import Worker
 from simulator.session.thinning import worth_keeping
@@ -21,23 +21,23 @@ NEWEST_SAMPLES = 600
 
 
 class Check(NamedTuple):
-    truth: Truth  # may be a moment behind the world while the next is being solved
+    solution: ExactSolution  # may be a moment behind the world while the next is being solved
     distances: Array  # rows of step and distance
     stall: Stall | None
 
 
-class Checker:
+class ErrorTracker:
     def __init__(self, run: Run, solver: Worker) -> None:
         self._run, self._solver = run, solver
-        self._truth: Truth | None = None
+        self._solution: ExactSolution | None = None
         self._unsolved: FiniteWorld | None = None
-        self._solving: Future[Truth] | None = None
+        self._solving: Future[ExactSolution] | None = None
         self.distances = np.zeros((0, 2))
         self._stall: Stall | None = None
         self.start_afresh()
 
-    def world_changed(self, twin: World) -> None:
-        if not isinstance(twin, FiniteWorld):
+    def world_changed(self, clone: World) -> None:
+        if not isinstance(clone, FiniteWorld):
             return
         before = self._so_far()
         if self._solving:
@@ -48,9 +48,9 @@ class Checker:
             edge = at, before[before[:, 0] >= min(at, before[-1, 0])][0, 1]
             later = self.distances[len(before) :]
             self.distances = np.vstack([before[before[:, 0] < at], edge, later])
-        self._unsolved, self._solving = twin, None
-        if self._truth and self._truth.q.shape[0] != twin.model.size:
-            self._truth = None
+        self._unsolved, self._solving = clone, None
+        if self._solution and self._solution.q.shape[0] != clone.model.size:
+            self._solution = None
 
     def start_afresh(self) -> None:
         """Something was changed, so what came before says nothing about a stall."""
@@ -76,7 +76,7 @@ class Checker:
 
     @property
     def news(self) -> object:
-        return self._truth, self._due
+        return self._solution, self._due
 
     @property
     def steps_allowed(self) -> int:
@@ -91,12 +91,15 @@ class Checker:
             self._solving = self._solver.submit(job)
         if self._solving and self._solving.done():
             solved, self._solving = self._solving, None
-            self._truth, self._due = solved.result(), run.steps
+            self._solution, self._due = solved.result(), run.steps
         # At rest the figure on the screen must be about this very step.
         due = run.steps >= self._due or (resting and run.steps not in self.distances[:, 0])
-        if self._solving or self._truth is None or not due:
+        if self._solving or self._solution is None or not due:
             return
-        effort, worst = run.setup.tuning.effort, self._truth.distance(run.learner.estimate(False))
+        effort, worst = (
+            run.setup.tuning.effort,
+            self._solution.distance(run.learner.estimate(False)),
+        )
         self._due = run.steps + int(max(1, effort / 300, SAMPLE_GROWTH * (run.steps - self._since)))
         before, after = self.distances[:, 0] < run.steps, self.distances[:, 0] > run.steps
         rows = np.vstack([self.distances[before], (run.steps, worst.size), self.distances[after]])
@@ -104,10 +107,10 @@ class Checker:
         so_far = self._so_far()
         steps, sizes = so_far[so_far[:, 0] >= self._since].T
         self._stall = None
-        if not run.setup.agent.plans and has_stalled(steps, sizes, self._truth, effort):
+        if not run.setup.agent.plans and has_stalled(steps, sizes, self._solution, effort):
             tries = self._tries()
             assert tries is not None and self._tries_before is not None
-            self._stall = diagnose(run, self._truth, worst, tries - self._tries_before)
+            self._stall = diagnose(run, self._solution, worst, tries - self._tries_before)
 
     def check(self) -> Check | None:
-        return Check(self._truth, self._so_far(), self._stall) if self._truth else None
+        return Check(self._solution, self._so_far(), self._stall) if self._solution else None

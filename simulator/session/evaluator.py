@@ -11,10 +11,10 @@ import numpy as np
 
 from simulator.common.settings import Effect, Values
 from simulator.engine.loop import NEVER
-from simulator.evaluation.greedy import Verdict, judge
+from simulator.evaluation.greedy import Evaluation, evaluate_policy
 from simulator.learners.estimate import Estimate
 from simulator.run.run import Run
-from simulator.session.frame_clock import keep_off_the_beat
+from simulator.session.frame_clock import yield_to_frame
 from simulator.session.jobs import Workers
 from simulator.session.thinning import worth_keeping
 from simulator.worlds.base import World
@@ -23,15 +23,15 @@ from simulator.worlds.gym.arguments import Argument
 from simulator.worlds.gym.world import GymWorld
 
 GROWTH = 0.08
-NEWEST_VERDICTS = 150
+NEWEST_EVALUATIONS = 150
 # A network can lose what it knew at any age, so its verdict lasts this many efforts at most.
 NETWORK_EFFORTS = 4
-EARLIER_CHAMPIONS = 3
+EARLIER_BEST_POLICIES = 3
 # Part of every verdict's basis. Raise it when a test changes, and saved verdicts stop counting.
 TEST_VERSION = 2
 
 
-class Trial(NamedTuple):
+class PendingTest(NamedTuple):
     step: int
     world: World
     gamma: float
@@ -39,8 +39,8 @@ class Trial(NamedTuple):
     basis: str
 
 
-class Champion(NamedTuple):
-    verdict: Verdict
+class BestPolicy(NamedTuple):
+    evaluation: Evaluation
     estimate: Estimate
 
 
@@ -66,39 +66,49 @@ def _basis(world: World, settings: Values) -> str:
     return digest.hexdigest()[:16]
 
 
-class Judge:
+class Evaluator:
     def __init__(self, run: Run, workers: Workers) -> None:
         self._run, self._workers = run, workers
-        self.verdicts: dict[int, Verdict] = {}  # by step; replaced, never changed
-        self.champion: Champion | None = None
-        self._earlier: list[Champion] = []  # of the world as it was before the latest changes
-        self._waiting: list[Trial] = []
-        self._running: tuple[Trial, Future[Verdict]] | None = None
+        self.evaluations: dict[int, Evaluation] = {}  # by step; replaced, never changed
+        self.best_policy: BestPolicy | None = None
+        self._earlier: list[BestPolicy] = []  # of the world as it was before the latest changes
+        self._waiting: list[PendingTest] = []
+        self._running: tuple[PendingTest, Future[Evaluation]] | None = None
 
-    def world_changed(self, twin: World) -> None:
+    def world_changed(self, clone: World) -> None:
         """Earlier verdicts stay on the curve, but say nothing of this world."""
-        self._world, self._basis, self._waiting = twin, _basis(twin, self._run.settings), []
-        known = [*self._earlier, self.champion] if self.champion else self._earlier
-        self.champion = next((each for each in known if each.verdict.basis == self._basis), None)
-        self._earlier = [each for each in known if each is not self.champion][-EARLIER_CHAMPIONS:]
-        self.due = self._run.steps + (0 if _is_quick(twin) else self._gap)
+        self._world, self._basis, self._waiting = clone, _basis(clone, self._run.settings), []
+        known = [*self._earlier, self.best_policy] if self.best_policy else self._earlier
+        self.best_policy = next(
+            (each for each in known if each.evaluation.basis == self._basis), None
+        )
+        self._earlier = [each for each in known if each is not self.best_policy][
+            -EARLIER_BEST_POLICIES:
+        ]
+        self.due = self._run.steps + (0 if _is_quick(clone) else self._gap)
 
-    def recall(self, verdicts: dict[int, Verdict], champion: Champion | None) -> None:
+    def load_state_dict(
+        self, evaluations: dict[int, Evaluation], best_policy: BestPolicy | None
+    ) -> None:
         """Take on those of a file, or of the run that this is a copy of."""
-        self.verdicts = verdicts
-        self.champion = champion if champion and champion.verdict.basis == self._basis else None
+        self.evaluations = evaluations
+        self.best_policy = (
+            best_policy if best_policy and best_policy.evaluation.basis == self._basis else None
+        )
 
     def forget_from(self, step: int) -> None:
         """What came at or after this step is no longer this run's."""
-        self.verdicts = {at: verdict for at, verdict in self.verdicts.items() if at < step}
-        self._waiting = [trial for trial in self._waiting if trial.step < step]
+        self.evaluations = {
+            at: evaluation for at, evaluation in self.evaluations.items() if at < step
+        }
+        self._waiting = [test for test in self._waiting if test.step < step]
         self.due = min(self.due, step + self._gap)
         if self._running and self._running[0].step >= step:
             self._running[1].cancel()
             self._running = None
-        if self.champion and self.champion.verdict.step >= step:
-            self.champion = None
-        self._earlier = [each for each in self._earlier if each.verdict.step < step]
+        if self.best_policy and self.best_policy.evaluation.step >= step:
+            self.best_policy = None
+        self._earlier = [each for each in self._earlier if each.evaluation.step < step]
 
     @property
     def _gap(self) -> int:
@@ -117,12 +127,14 @@ class Judge:
     def busy(self) -> bool:
         return self._running is not None
 
-    def so_far(self) -> tuple[tuple[Verdict, ...], Verdict | None]:
+    def so_far(self) -> tuple[tuple[Evaluation, ...], Evaluation | None]:
         """The verdicts up to the run's step, and the latest if it still speaks for the run."""
-        verdicts = tuple(each for at, each in self.verdicts.items() if at <= self._run.steps)
-        return verdicts, verdicts[-1] if verdicts and self._is_current(verdicts[-1]) else None
+        evaluations = tuple(each for at, each in self.evaluations.items() if at <= self._run.steps)
+        return evaluations, evaluations[-1] if evaluations and self._is_current(
+            evaluations[-1]
+        ) else None
 
-    def _is_current(self, test: Verdict | Trial) -> bool:
+    def _is_current(self, test: Evaluation | PendingTest) -> bool:
         """It is about this world, nothing was changed since, and the next is not long overdue."""
         setup, lasts = self._run.setup, 2 * self._interval(test.step)
         if setup.agent.family == "network":
@@ -134,11 +146,11 @@ class Judge:
         """Whether to test now, out of turn, so that the badge is about this step."""
         if self.due == NEVER or self._running or (self._waiting and not resting):
             return False
-        steps, (verdicts, current) = self._run.steps, self.so_far()
+        steps, (evaluations, current) = self._run.steps, self.so_far()
         tested = [
             each.step for each in (current, *self._waiting) if each and self._is_current(each)
         ]
-        if not tested and (verdicts or self._since):
+        if not tested and (evaluations or self._since):
             return True
         untested = steps - max(tested, default=0)
         return resting and untested > (0 if _is_quick(self._world) else self._gap / 10)
@@ -146,8 +158,8 @@ class Judge:
     def update(self, resting: bool) -> None:
         run = self._run
         if self._running and self._running[1].done():
-            (trial, future), self._running = self._running, None
-            self._accept(trial, future.result()._replace(basis=trial.basis))
+            (test, future), self._running = self._running, None
+            self._accept(test, future.result()._replace(basis=test.basis))
         if "rehearse" in run.world.cannot:
             self.due = NEVER
         elif self.due > run.steps + self._interval(run.steps):  # it was changed, or has gone back
@@ -157,26 +169,28 @@ class Judge:
             self.due = run.steps + self._interval(run.steps)
         if due or self._is_behind(resting):
             gamma, estimate = run.settings["gamma"], run.learner.estimate()
-            self._waiting.append(Trial(run.steps, self._world, gamma, estimate, self._basis))
+            self._waiting.append(PendingTest(run.steps, self._world, gamma, estimate, self._basis))
             if len(self._waiting) > self._most_waiting:
                 self._waiting = self._waiting[::-2][::-1]
         if self._waiting and not self._running:
             # When learning outruns judging, the newest goes first and the curve is filled in later.
-            trial = self._waiting.pop()
-            submit = self._submitter(trial)
+            test = self._waiting.pop()
+            submit = self._submitter(test)
             job = partial(
-                judge,
-                trial.world,
-                trial.estimate,
-                trial.gamma,
+                evaluate_policy,
+                test.world,
+                test.estimate,
+                test.gamma,
                 run.setup.seed,
-                trial.step,
-                keep_off_the_beat,
+                test.step,
+                yield_to_frame,
             )
-            self._running = trial, submit(job)
+            self._running = test, submit(job)
 
-    def _submitter(self, trial: Trial) -> Callable[[Callable[[], Verdict]], "Future[Verdict]"]:
-        if _is_quick(trial.world):
+    def _submitter(
+        self, test: PendingTest
+    ) -> Callable[[Callable[[], Evaluation]], "Future[Evaluation]"]:
+        if _is_quick(test.world):
             return self._workers.solver.submit
         # A compiled test needs no process of its own, but may have to compile first.
         compiled = self._run.setup.compilable
@@ -192,13 +206,19 @@ class Judge:
         )
         return max(1, min(64, 2_000_000 // max(held, 1)))
 
-    def _accept(self, trial: Trial, verdict: Verdict) -> None:
-        verdicts = dict(sorted({**self.verdicts, verdict.step: verdict}.items()))
-        steps, grades = np.array(list(verdicts)), np.array([v.grade for v in verdicts.values()])
-        kept = worth_keeping(steps, -grades, self._run.steps, NEWEST_VERDICTS)
-        self.verdicts = dict(compress(verdicts.items(), kept))
+    def _accept(self, test: PendingTest, evaluation: Evaluation) -> None:
+        evaluations = dict(sorted({**self.evaluations, evaluation.step: evaluation}.items()))
+        steps, grades = (
+            np.array(list(evaluations)),
+            np.array([v.grade for v in evaluations.values()]),
+        )
+        kept = worth_keeping(steps, -grades, self._run.steps, NEWEST_EVALUATIONS)
+        self.evaluations = dict(compress(evaluations.items(), kept))
         # One whose policy is no longer at hand may still have done better.
-        others = [*verdicts.values(), *([self.champion.verdict] if self.champion else [])]
+        others = [
+            *evaluations.values(),
+            *([self.best_policy.evaluation] if self.best_policy else []),
+        ]
         ranks = (each.rank for each in others if each.basis == self._basis)
-        if trial.basis == self._basis and verdict.rank >= max(ranks):
-            self.champion = Champion(verdict, trial.estimate)
+        if test.basis == self._basis and evaluation.rank >= max(ranks):
+            self.best_policy = BestPolicy(evaluation, test.estimate)

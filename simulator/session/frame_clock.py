@@ -12,12 +12,12 @@ LEAD_SECONDS, SHOWING_SECONDS = 0.0002, 0.003  # before and after it
 FEW_CORES = (os.cpu_count() or 1) < 4  # for those two, the learner and a worker
 
 
-def next_beat() -> float:
+def next_frame_time() -> float:
     """By `time.perf_counter`."""
     return (time.perf_counter() // FRAME_SECONDS + 1) * FRAME_SECONDS
 
 
-def keep_off_the_beat() -> None:
+def yield_to_frame() -> None:
     """Call it often."""
     since = (time.perf_counter() + LEAD_SECONDS) % FRAME_SECONDS
     if FEW_CORES and since < SHOWING_SECONDS:

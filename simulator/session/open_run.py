@@ -7,16 +7,16 @@ from typing import Any
 
 import numpy as np
 
-from simulator.common.chunk_sizer import Stride
+from simulator.common.chunk_sizer import ChunkSizer
 from simulator.common.settings import Effect, Values
 from simulator.engine.history import END_STEP
 from simulator.evaluation.rollout import Rollout, viewing_rng
 from simulator.explain.step import Step
-from simulator.run.reference_curve import Ghost
+from simulator.run.reference_curve import ReferenceCurve
 from simulator.run.state import chosen_by_now
 from simulator.run.timeline import Timeline
-from simulator.session.error_tracker import Checker
-from simulator.session.evaluator import Judge
+from simulator.session.error_tracker import ErrorTracker
+from simulator.session.evaluator import Evaluator
 from simulator.session.jobs import Workers
 from simulator.session.pace import RisingPace, natural_rate
 from simulator.session.snapshot import Pilot, RunView
@@ -37,25 +37,32 @@ class Strokes:
     current: object = None
 
 
-class Lane:
+class OpenRun:
     def __init__(self, timeline: Timeline, workers: Workers) -> None:
         self.timeline, self.run = timeline, timeline.run
         setup = self.run.setup
         self.name = setup.world_name, setup.agent.name
-        self.checker, self.judge = Checker(self.run, workers.solver), Judge(self.run, workers)
+        self.error_tracker, self.evaluator = (
+            ErrorTracker(self.run, workers.solver),
+            Evaluator(self.run, workers),
+        )
         self.pace = RisingPace(natural_rate(setup.world), setup.tuning.effort)
-        self.ghosts: tuple[Ghost, ...] = ()
-        self.later: Ghost | None = None  # its own curve, as far as it had got before going back
-        self.rival: Lane | None = None  # the run that this one was forked from, and is racing
+        self.reference_curves: tuple[ReferenceCurve, ...] = ()
+        self.later: ReferenceCurve | None = (
+            None  # its own curve, as far as it had got before going back
+        )
+        self.rival: OpenRun | None = None  # the run that this one was forked from, and is racing
         self.lesson: Values | None = None  # the page of a lesson that it is on, as plain data
-        self.before_branch: Callable[[Lane], None] = lambda lane: None  # its future is about to go
+        self.before_branch: Callable[[OpenRun], None] = lambda open_run: (
+            None
+        )  # its future is about to go
         self.strokes = Strokes()
         self.dragging = False  # whether the latest drag of a slider has made its mark yet
         self.pilot = Pilot()
         self.practice: Rollout | None = None  # a person's flight that the agent is not shown
         self._practised: Step | None = None
         self._step_time, self._step_seconds = 0.0, 1.0
-        self._slice, self._brushed = Stride(SLICE_SECONDS), -BRUSH_SECONDS
+        self._slice, self._brushed = ChunkSizer(SLICE_SECONDS), -BRUSH_SECONDS
         self._step_cost = SLICE_SECONDS / self._slice.steps
         self._marks: object = None
         self._log_read: tuple[object, int] = None, 0  # which log, and how far
@@ -83,12 +90,12 @@ class Lane:
         )
         as_seen = run.world.layout, run.source.text, *(settings[name] for name in telling)
         if as_seen != self._world_as_seen:
-            self._world_as_seen, self._twin = as_seen, run.world.twin()
-            self.checker.world_changed(self._twin)
-            self.judge.world_changed(self._twin)
+            self._world_as_seen, self._clone = as_seen, run.world.clone()
+            self.error_tracker.world_changed(self._clone)
+            self.evaluator.world_changed(self._clone)
             if self.practice:
                 self.practice.world.configure(settings)
-        self.checker.start_afresh()
+        self.error_tracker.start_afresh()
         self._slice.start_afresh()
 
     def branch(self) -> None:
@@ -96,8 +103,8 @@ class Lane:
         if self.timeline.future:
             self.before_branch(self)
             self.timeline.branch()
-            self.judge.forget_from(self.run.steps + 1)
-            self.checker.forget_from(self.run.steps + 1)
+            self.evaluator.forget_from(self.run.steps + 1)
+            self.error_tracker.forget_from(self.run.steps + 1)
 
     def step(self, action: Any = None, seconds: float = 0.3) -> Step:
         """One explained step, which the stage will take `seconds` to show."""
@@ -122,20 +129,28 @@ class Lane:
             self.place(None)
         else:
             rng = viewing_rng(run.setup.seed, run.steps, time.monotonic_ns())
-            self.practice = Rollout(self._twin, run.settings["gamma"], self._twin.step_limit, rng)
+            self.practice = Rollout(self._clone, run.settings["gamma"], self._clone.step_limit, rng)
 
     def advance(self, most: float, until: float) -> int:
         """Learn for a few milliseconds, ending about `until` at the latest. Returns the steps."""
-        lanes, before = self.racers, self.run.steps
-        in_time = 0.8 * (until - time.perf_counter()) / sum(lane._step_cost for lane in lanes)
-        steps = int(min(most, max(in_time, 1), *(lane._steps_allowed for lane in lanes)))
-        for lane in lanes if steps else ():
-            lane.go(before + steps, lane.timeline.advance)
+        open_runs, before = self.racers, self.run.steps
+        in_time = (
+            0.8 * (until - time.perf_counter()) / sum(open_run._step_cost for open_run in open_runs)
+        )
+        steps = int(
+            min(most, max(in_time, 1), *(open_run._steps_allowed for open_run in open_runs))
+        )
+        for open_run in open_runs if steps else ():
+            open_run.go(before + steps, open_run.timeline.advance)
         # Where a saved race does not replay, it can go back only to steps that both have kept.
-        if self.rival and steps and any(lane.timeline.just_checkpointed for lane in lanes):
-            for lane in lanes:
-                if not lane.timeline.just_checkpointed:
-                    lane.timeline.checkpoint()
+        if (
+            self.rival
+            and steps
+            and any(open_run.timeline.just_checkpointed for open_run in open_runs)
+        ):
+            for open_run in open_runs:
+                if not open_run.timeline.just_checkpointed:
+                    open_run.timeline.checkpoint()
         return self.run.steps - before
 
     @property
@@ -147,10 +162,10 @@ class Lane:
     @property
     def can_go_on(self) -> bool:
         """False where the next step is one from a file that is not known to replay here."""
-        return all(lane.timeline.steps_to_stored for lane in self.racers)
+        return all(open_run.timeline.steps_to_stored for open_run in self.racers)
 
     @property
-    def racers(self) -> tuple["Lane", ...]:
+    def racers(self) -> tuple["OpenRun", ...]:
         return (self, self.rival) if self.rival else (self,)
 
     @property
@@ -158,7 +173,9 @@ class Lane:
         most = min(self._slice.steps, self.timeline.steps_to_stored)
         if self._brushing:
             return most
-        return min(most, self.checker.steps_allowed, max(self.judge.due - self.run.steps, 1))
+        return min(
+            most, self.error_tracker.steps_allowed, max(self.evaluator.due - self.run.steps, 1)
+        )
 
     def go(self, step: int, move: Callable[[int], None]) -> None:
         """Reach a step in one slice, and size the next slice by how long that took."""
@@ -173,7 +190,7 @@ class Lane:
 
     def set_out_for(self, step: int) -> None:
         if not self.timeline.future:
-            self.later = self.ghost("later")
+            self.later = self.reference_curve("later")
         self.practice, self.strokes = None, Strokes()
         self.timeline.set_out_for(step)
 
@@ -193,11 +210,11 @@ class Lane:
         return done
 
     def observe(self, resting: bool) -> None:
-        for lane in self.racers:
-            lane.notice_changes()
-            if not lane._brushing:
-                lane.checker.update(resting)
-                lane.judge.update(resting)
+        for open_run in self.racers:
+            open_run.notice_changes()
+            if not open_run._brushing:
+                open_run.error_tracker.update(resting)
+                open_run.evaluator.update(resting)
 
     @property
     def _brushing(self) -> bool:
@@ -207,10 +224,16 @@ class Lane:
     @property
     def expecting(self) -> bool:
         """Whether a worker is about to have news."""
-        return any(lane.checker.solving or lane.judge.busy for lane in self.racers)
+        return any(
+            open_run.error_tracker.solving or open_run.evaluator.busy for open_run in self.racers
+        )
 
     def status(self) -> object:
-        news = self.checker.news, self.judge.verdicts, self.rival and self.rival.status()
+        news = (
+            self.error_tracker.news,
+            self.evaluator.evaluations,
+            self.rival and self.rival.status(),
+        )
         return self.run.steps, self.timeline.last_step, self._practised, news
 
     def change(self, settings: Values, continuing: bool = False) -> bool:
@@ -220,7 +243,7 @@ class Lane:
             self.branch()
             self.run.change(settings, continuing)
             if self.run.marks[-1].effect >= Effect.ANSWER:
-                self.judge.forget_from(self.run.steps)
+                self.evaluator.forget_from(self.run.steps)
             self.notice_changes()
         return bool(changed)
 
@@ -229,14 +252,14 @@ class Lane:
         self.run.edit(layout, continuing)
         self._brushed = time.monotonic() if continuing else self._brushed
         self.timeline.last_step = None
-        self.judge.forget_from(self.run.steps)
+        self.evaluator.forget_from(self.run.steps)
         self.notice_changes()
 
     def rewrite(self, text: str) -> None:
         self.branch()
         self.run.rewrite(text)
         self.timeline.last_step, self.practice = None, None
-        self.judge.forget_from(self.run.steps)
+        self.evaluator.forget_from(self.run.steps)
         self.notice_changes()
 
     def place(self, state: Any) -> None:
@@ -244,8 +267,8 @@ class Lane:
         self.run.place(state)
         self.timeline.last_step = None
 
-    def ghost(self, name: str) -> Ghost:
-        return Ghost(name, self.run.record, self.run.marks)
+    def reference_curve(self, name: str) -> ReferenceCurve:
+        return ReferenceCurve(name, self.run.record, self.run.marks)
 
     def episode_span(self) -> tuple[int, int]:
         """The first and last steps of the episode that the latest step belongs to."""
@@ -259,15 +282,15 @@ class Lane:
             return first, steps
         return first, int(np.append(ends, self.timeline.end)[np.searchsorted(ends, steps)])
 
-    def view(self, pinned: tuple[Ghost, ...] = ()) -> RunView:
+    def view(self, pinned: tuple[ReferenceCurve, ...] = ()) -> RunView:
         self.notice_changes()
-        run, practice, (verdicts, verdict) = self.run, self.practice, self.judge.so_far()
-        unpinned = (each for each in self.ghosts if not any(map(each.same_as, pinned)))
+        run, practice, (evaluations, evaluation) = self.run, self.practice, self.evaluator.so_far()
+        unpinned = (each for each in self.reference_curves if not any(map(each.same_as, pinned)))
         later = tuple(each.later for each in self.racers if each.later and each.timeline.future)
         return RunView(
             setup=run.setup,
             agent=run.agent,
-            world=self._twin,
+            world=self._clone,
             source=self.source,
             settings=run.settings,
             chosen=self.chosen,
@@ -285,12 +308,12 @@ class Lane:
             estimate=run.learner.estimate(),
             record=run.record,
             marks=run.marks,
-            ghosts=(*pinned, *unpinned, *later),
-            check=self.checker.check(),
+            reference_curves=(*pinned, *unpinned, *later),
+            check=self.error_tracker.check(),
             settled=run.learner.settled,
-            verdicts=verdicts,
-            verdict=verdict,
-            champion=self.judge.champion,
+            evaluations=evaluations,
+            evaluation=evaluation,
+            best_policy=self.evaluator.best_policy,
             inside=run.learner.inside(),
             rival=self.rival.view() if self.rival else None,
             lesson=self.lesson,

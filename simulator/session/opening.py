@@ -13,10 +13,10 @@ from simulator.run.saving.autosaves import latest_run
 from simulator.run.saving.storage import is_saved_run
 from simulator.run.saving.trust import Untrusted
 from simulator.run.setup import Setup, set_up
-from simulator.session.capture import lane_of
+from simulator.session.capture import open_run_of
 from simulator.session.driver import Driver
 from simulator.session.notices import Notice, Offer
-from simulator.session.open_run import Lane
+from simulator.session.open_run import OpenRun
 from simulator.session.travel import keep_pins, level_racers, offer_undo
 from simulator.worlds.gym.env_file import (
     SeveralEnvironments,
@@ -51,14 +51,14 @@ def take_up(driver: Driver, note: str, make: Callable[[], Run], racing: bool = F
         if note:
             driver.publish()
         experiment = Experiment.around(make())
-        lane = lane_of(experiment, driver.workers)
+        open_run = open_run_of(experiment, driver.workers)
     finally:
         driver.busy = ""
-    race = driver.lane if racing and driver.lane.rival else None
+    race = driver.open_run if racing and driver.open_run.rival else None
     if race and race.rival:
-        driver.stop_journey()
-        lane.rival = driver.copy_of(race.rival)
-    aside = driver.take(lane, replacing=race)
+        driver.stop_seek()
+        open_run.rival = driver.copy_of(race.rival)
+    aside = driver.take(open_run, replacing=race)
     keep_pins(driver, experiment.pins)
     if aside:
         what = "race" if aside.rival else "run"
@@ -74,11 +74,11 @@ def bring_back(driver: Driver) -> None:
 
 
 def _seed(driver: Driver) -> int:
-    return driver.lane.run.setup.seed if driver.shelf else 0
+    return driver.open_run.run.setup.seed if driver.recent_runs else 0
 
 
-def _resume(driver: Driver, wanted: Callable[[Lane], bool]) -> bool:
-    kept = [lane for lane in driver.shelf if wanted(lane)]
+def _resume(driver: Driver, wanted: Callable[[OpenRun], bool]) -> bool:
+    kept = [open_run for open_run in driver.recent_runs if wanted(open_run)]
     if kept:
         driver.take(kept[-1])
     return bool(kept)
@@ -86,30 +86,32 @@ def _resume(driver: Driver, wanted: Callable[[Lane], bool]) -> bool:
 
 def switch_kind(driver: Driver, kind: str) -> None:
     """Go back to the latest run in that kind of world, or begin its first."""
-    if not _resume(driver, lambda lane: lane.run.world.kind == kind):
+    if not _resume(driver, lambda open_run: open_run.run.world.kind == kind):
         begin(driver, kind, None, _seed(driver), {})
 
 
 def switch_world(driver: Driver, name: str) -> None:
     """Go back to the latest run in the world of that very name, or begin its first."""
-    if not _resume(driver, lambda lane: lane.name[0] == name):
+    if not _resume(driver, lambda open_run: open_run.name[0] == name):
         begin(driver, name, None, _seed(driver), {})
 
 
 def switch_preset(driver: Driver, name: str) -> None:
     """Another variant of this world, under the same agent."""
-    agent = driver.lane.run.agent.name
-    if not _resume(driver, lambda lane: lane.name == (name, agent)):
+    agent = driver.open_run.run.agent.name
+    if not _resume(driver, lambda open_run: open_run.name == (name, agent)):
         begin(driver, name, agent, _seed(driver), {})
 
 
 def switch_agent(driver: Driver, agent: str) -> None:
     """The same world, as it is now, under another agent."""
-    lane = driver.lane
-    run, source = lane.run, lane.source
-    of_world = {name: lane.chosen[name] for name in lane.chosen.keys() & run.world.settings.keys()}
+    open_run = driver.open_run
+    run, source = open_run.run, open_run.source
+    of_world = {
+        name: open_run.chosen[name] for name in open_run.chosen.keys() & run.world.settings.keys()
+    }
 
-    def same_world(other: Lane) -> bool:
+    def same_world(other: OpenRun) -> bool:
         theirs = other.source.layout
         same_map = theirs is source.layout or bool(
             theirs and source.layout and theirs.same_as(source.layout)
@@ -120,24 +122,29 @@ def switch_agent(driver: Driver, agent: str) -> None:
         same_text = other.source.text == source.text
         return other.name == (source.name, agent) and same_map and same_text and same_settings
 
-    if not lane.rival and _resume(driver, same_world):
+    if not open_run.rival and _resume(driver, same_world):
         return
     same_family = find_agent(agent).family == run.setup.agent.family
     begin(
-        driver, source, agent, run.setup.seed, lane.chosen if same_family else of_world, racing=True
+        driver,
+        source,
+        agent,
+        run.setup.seed,
+        open_run.chosen if same_family else of_world,
+        racing=True,
     )
-    driver.lane.strokes.done = list(lane.strokes.done)
+    driver.open_run.strokes.done = list(open_run.strokes.done)
     if (
         run.episodes
-        and not driver.lane.rival
-        and not (run.setup.agent.plans or driver.lane.run.setup.agent.plans)
+        and not driver.open_run.rival
+        and not (run.setup.agent.plans or driver.open_run.run.setup.agent.plans)
     ):
-        driver.lane.ghosts = (lane.ghost(run.setup.agent.title),)
+        driver.open_run.reference_curves = (open_run.reference_curve(run.setup.agent.title),)
 
 
 def reset(driver: Driver, seed: int | None = None, changed: Values | None = None) -> None:
     """Start again with the map and settings as they are now, keeping the old curve."""
-    old, changed = driver.lane, changed or {}
+    old, changed = driver.open_run, changed or {}
     setup = old.run.setup
     # A setting that the world is built from, such as a maze's size, makes a new map.
     rebuilds = any(
@@ -156,10 +163,12 @@ def reset(driver: Driver, seed: int | None = None, changed: Values | None = None
         racing=True,
         earlier=None if rebuilds or "recipe" in changed else setup,
     )
-    driver.lane.lesson = old.lesson
-    driver.lane.strokes.done = [] if rebuilds else list(old.strokes.done)
-    if not driver.lane.rival:
-        driver.lane.ghosts = (old.ghost("last run"),) if old.run.episodes else old.ghosts
+    driver.open_run.lesson = old.lesson
+    driver.open_run.strokes.done = [] if rebuilds else list(old.strokes.done)
+    if not driver.open_run.rival:
+        driver.open_run.reference_curves = (
+            (old.reference_curve("last run"),) if old.run.episodes else old.reference_curves
+        )
 
 
 def offer_autosave(driver: Driver) -> None:
@@ -196,7 +205,7 @@ def open_file(driver: Driver, path: Path, trust: bool = False) -> None:
             driver.notices.show(Notice(text, (offer,)))
             return
         driver.pause_at_once()
-        driver.autosaver.opened(driver.lane, path)
+        driver.autosaver.opened(driver.open_run, path)
         return
     if is_env_file(path):
         open_environment(driver, str(path))
@@ -204,6 +213,6 @@ def open_file(driver: Driver, path: Path, trust: bool = False) -> None:
     if is_rule(path):
         switch_agent(driver, str(path))
         return
-    agent = driver.lane.run.agent if driver.shelf else None
+    agent = driver.open_run.run.agent if driver.recent_runs else None
     stays = agent and agent.family != "network" and not agent.continuous
     begin(driver, path, agent.name if agent and stays else None, _seed(driver), {})

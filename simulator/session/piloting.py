@@ -8,27 +8,27 @@ from simulator.session.snapshot import Pilot
 
 
 def toggle_controls(driver: Driver) -> None:
-    lane, player = driver.lane, driver.player
-    if not lane.run.world.real_time:
+    open_run, player = driver.open_run, driver.player
+    if not open_run.run.world.real_time:
         driver.pause()
         driver.notices.say("Here the arrow keys take one step at a time.")
     elif player.mode is Mode.PILOTED:
         player.start(Mode.PAUSED)
     else:
-        driver.finish_journey()
+        driver.finish_seek()
         player.start(Mode.PILOTED)
-        lane.begin_flight()
+        open_run.begin_flight()
 
 
 def adjust(driver: Driver, pilot: Pilot) -> None:
     """Change the pace, or whether the agent learns."""
-    lane, was = driver.lane, driver.lane.pilot
-    lane.pilot = replace(was, slowed=pilot.slowed, teaching=pilot.teaching)
+    open_run, was = driver.open_run, driver.open_run.pilot
+    open_run.pilot = replace(was, slowed=pilot.slowed, teaching=pilot.teaching)
     if pilot.teaching != was.teaching:
         if pilot.teaching:
             driver.branch()
         driver.player.start(Mode.PILOTED)
-        lane.begin_flight()
+        open_run.begin_flight()
 
 
 def hold(driver: Driver, action: int | None) -> None:
@@ -37,11 +37,11 @@ def hold(driver: Driver, action: int | None) -> None:
 
 
 def shove(driver: Driver, push: tuple[float, float]) -> None:
-    lane = driver.lane
-    if lane.practice:
-        lane.practice.shove(push)
+    open_run = driver.open_run
+    if open_run.practice:
+        open_run.practice.shove(push)
     else:
         driver.branch()
-        lane.run.shove(push)
+        open_run.run.shove(push)
     if driver.player.mode is Mode.PAUSED:
         driver.notices.say("Shoved. It shows from the next step.", 3)

@@ -7,7 +7,7 @@ from dataclasses import replace
 from enum import Enum, auto
 from typing import NamedTuple
 
-from simulator.session.open_run import Lane
+from simulator.session.open_run import OpenRun
 from simulator.session.pace import Meter, fastest_watchable, natural_rate
 from simulator.worlds.continuous import ContinuousWorld
 
@@ -26,10 +26,10 @@ class Mode(Enum):
     PILOTED = auto()  # in real time, by the keys that a person holds
 
 
-class Stop(NamedTuple):
+class StopAt(NamedTuple):
     """A step of one run that playing does not pass, at any speed."""
 
-    lane: Lane
+    open_run: OpenRun
     step: int
     refused: Callable[[], object]  # called when it is asked to play on from there
 
@@ -38,7 +38,7 @@ class Player:
     def __init__(self, speed: float | None) -> None:
         self.mode = Mode.PAUSED
         self.speed = speed  # None lets the pace rise by itself
-        self.stop: Stop | None = None
+        self.stop: StopAt | None = None
         self.meter = Meter()
         self.sought = 0
         self._held: int | None = None
@@ -57,91 +57,97 @@ class Player:
         if action is not None and (self._flying or self._owed >= 1):
             self._tapped, self._flying = action, True
 
-    def rate(self, lane: Lane) -> float:
+    def rate(self, open_run: OpenRun) -> float:
         if self.mode is Mode.PILOTED:
-            return natural_rate(lane.run.world) / lane.pilot.slowed
-        rate = lane.pace.rate if self.speed is None else self.speed
-        if self.mode is Mode.EPISODE and rate > fastest_watchable(lane.run.world):
-            return natural_rate(lane.run.world)
+            return natural_rate(open_run.run.world) / open_run.pilot.slowed
+        rate = open_run.pace.rate if self.speed is None else self.speed
+        if self.mode is Mode.EPISODE and rate > fastest_watchable(open_run.run.world):
+            return natural_rate(open_run.run.world)
         return rate
 
-    def outrun(self, lane: Lane) -> bool:
+    def outrun(self, open_run: OpenRun) -> bool:
         """Whether there are no steps to watch: they come too fast, or a planner has finished."""
-        too_fast = self.rate(lane) > fastest_watchable(lane.run.world)
-        return self.mode is Mode.PLAYING and (too_fast or lane.run.learner.settled)
+        too_fast = self.rate(open_run) > fastest_watchable(open_run.run.world)
+        return self.mode is Mode.PLAYING and (too_fast or open_run.run.learner.settled)
 
-    def play(self, lane: Lane, until: float) -> float:
+    def play(self, open_run: OpenRun, until: float) -> float:
         """Do what is due, for a few milliseconds at most. Returns the seconds until more is."""
-        if self.stop and self._is_stopped(lane):
+        if self.stop and self._is_stopped(open_run):
             self.stop.refused()
-        wait = 0.0 if self._is_stopped(lane) else self._play(lane, until)
-        if self._is_stopped(lane):
+        wait = 0.0 if self._is_stopped(open_run) else self._play(open_run, until)
+        if self._is_stopped(open_run):
             self.mode = Mode.PAUSED
             return IDLE_SECONDS
         return wait
 
-    def _steps_left(self, lane: Lane) -> float:
-        return self.stop.step - lane.run.steps if self.stop and self.stop.lane is lane else math.inf
+    def _steps_left(self, open_run: OpenRun) -> float:
+        return (
+            self.stop.step - open_run.run.steps
+            if self.stop and self.stop.open_run is open_run
+            else math.inf
+        )
 
-    def _is_stopped(self, lane: Lane) -> bool:
-        practising = self.mode is Mode.PILOTED and lane.practice is not None
-        return self.mode is not Mode.PAUSED and not practising and self._steps_left(lane) <= 0
+    def _is_stopped(self, open_run: OpenRun) -> bool:
+        practising = self.mode is Mode.PILOTED and open_run.practice is not None
+        return self.mode is not Mode.PAUSED and not practising and self._steps_left(open_run) <= 0
 
-    def _play(self, lane: Lane, until: float) -> float:
+    def _play(self, open_run: OpenRun, until: float) -> float:
         now = time.monotonic()
         elapsed, self._clock = min(now - self._clock, IDLE_SECONDS * 2), now
         if self.mode is not Mode.PILOTED:
-            lane.practice = None
-        if lane.run.learner.settled and self.mode is not Mode.PLAYING:
+            open_run.practice = None
+        if open_run.run.learner.settled and self.mode is not Mode.PLAYING:
             self.mode = Mode.PAUSED
-        if self.mode is Mode.PAUSED or lane.run.learner.settled:
+        if self.mode is Mode.PAUSED or open_run.run.learner.settled:
             return IDLE_SECONDS
         if self.mode in (Mode.FINISHING, Mode.SEEKING):
-            self._step(lane, 0.3)
+            self._step(open_run, 0.3)
             return 0
         if self.mode is Mode.PLAYING:
-            lane.pace.seconds += elapsed
-        rate = min(self.rate(lane), 1e12)
+            open_run.pace.seconds += elapsed
+        rate = min(self.rate(open_run), 1e12)
         # A debt is forgiven after a tenth of a second: better slow than in bursts.
         self._owed = min(self._owed + rate * elapsed, max(rate / 10, 1.5))
         # The last step before a stop is taken singly, so that there is an equation to read.
-        steps, unexplained = 0, min(self._owed, self._steps_left(lane) - 1)
-        if unexplained >= 1 and self.outrun(lane):
-            if not (steps := lane.advance(unexplained, until)):
+        steps, unexplained = 0, min(self._owed, self._steps_left(open_run) - 1)
+        if unexplained >= 1 and self.outrun(open_run):
+            if not (steps := open_run.advance(unexplained, until)):
                 return 0.005
         elif self._owed >= 1 and self.mode is Mode.PILOTED:
             if not self._flying:  # each flight waits for a key
                 self._owed = 1
                 return IDLE_SECONDS
             steps = 1
-            self._fly(lane, 1 / rate)
+            self._fly(open_run, 1 / rate)
         elif self._owed >= 1:
             steps = 1
-            self._step(lane, 1 / rate)
+            self._step(open_run, 1 / rate)
         self._owed -= steps
         self.meter.count(steps, elapsed)
-        wanted = max(1, rate / 100) if self.outrun(lane) else 1
+        wanted = max(1, rate / 100) if self.outrun(open_run) else 1
         return min(max(wanted - self._owed, 0) / rate, IDLE_SECONDS)
 
-    def _fly(self, lane: Lane, seconds: float) -> None:
-        world = lane.run.world
+    def _fly(self, open_run: OpenRun, seconds: float) -> None:
+        world = open_run.run.world
         assert isinstance(world, ContinuousWorld)
         action = next(
             each for each in (self._held, self._tapped, world.idle_action) if each is not None
         )
-        step, self._tapped = lane.step(action, seconds), None
+        step, self._tapped = open_run.step(action, seconds), None
         if step.ending:
-            lane.pilot = replace(lane.pilot, scores=(*lane.pilot.scores[-99:], step.score))
+            open_run.pilot = replace(
+                open_run.pilot, scores=(*open_run.pilot.scores[-99:], step.score)
+            )
             self._flying, self._owed = False, 1 - LINGER_SECONDS / seconds
 
-    def _step(self, lane: Lane, seconds: float) -> None:
-        episodes = lane.run.episodes
-        step, world = lane.step(seconds=seconds), lane.run.world
+    def _step(self, open_run: OpenRun, seconds: float) -> None:
+        episodes = open_run.run.episodes
+        step, world = open_run.step(seconds=seconds), open_run.run.world
         if step.ending and isinstance(world, ContinuousWorld):
             self._owed -= min(LINGER_SECONDS / world.step_seconds, 2 / seconds)
         if self.mode is Mode.SEEKING:
             self.sought += 1
             if abs(step.new - step.old) > SMALLEST_CHANGE or self.sought == LONGEST_SEEK:
                 self.mode = Mode.PAUSED
-        elif lane.run.episodes > episodes and self.mode is not Mode.PLAYING:
+        elif open_run.run.episodes > episodes and self.mode is not Mode.PLAYING:
             self.mode = Mode.PAUSED

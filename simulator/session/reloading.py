@@ -14,7 +14,7 @@ from simulator.learners.own_rule.loading import load_rule
 from simulator.session import opening
 from simulator.session.driver import Driver
 from simulator.session.notices import Notice, Offer
-from simulator.session.open_run import Lane
+from simulator.session.open_run import OpenRun
 from simulator.session.player import Mode
 from simulator.worlds.gym.env_file import env_file, read_env_file
 from simulator.worlds.gym.world import GymWorld
@@ -34,12 +34,12 @@ class Reloader:
 
     def look(self, driver: Driver) -> float:
         """Returns the seconds until it should look again."""
-        if not driver.shelf:
+        if not driver.recent_runs:
             return math.inf
-        rule, source = driver.lane.run.agent.name, driver.lane.run.source
+        rule, source = driver.open_run.run.agent.name, driver.open_run.run.source
         if not (isinstance(rule, RuleFile) or source.text):
             return math.inf
-        if time.monotonic() >= self._due and not driver.journey:
+        if time.monotonic() >= self._due and not driver.seek:
             self._due = time.monotonic() + LOOK_SECONDS
             if isinstance(rule, RuleFile):
                 self._note_speed(driver)
@@ -49,7 +49,7 @@ class Reloader:
         return LOOK_SECONDS
 
     def _note_speed(self, driver: Driver) -> None:
-        was, self._slow_because = self._slow_because, driver.lane.run.learner.slow_because
+        was, self._slow_because = self._slow_because, driver.open_run.run.learner.slow_because
         if self._slow_because not in ("", was):
             driver.notices.say(self._slow_because, 12)
 
@@ -58,10 +58,10 @@ class _Watch:
     def __init__(self, read: Callable[[str], str], load: Callable[..., None]) -> None:
         self._read, self._load = read, load
         self._glimpsed = ""
-        self._dealt_with: WeakKeyDictionary[Lane, str] = WeakKeyDictionary()
+        self._dealt_with: WeakKeyDictionary[OpenRun, str] = WeakKeyDictionary()
 
     def compare(self, driver: Driver, path: str, running: str) -> None:
-        lane, fault = driver.lane, ""
+        open_run, fault = driver.open_run, ""
         try:
             text = self._read(path)
         except QscopeError as error:
@@ -69,41 +69,41 @@ class _Watch:
             text, fault = "", str(error) if Path(path).is_file() else ""
         seen = text or fault
         steady, self._glimpsed = seen == self._glimpsed, seen
-        if lane not in self._dealt_with:
-            self._dealt_with[lane] = seen
+        if open_run not in self._dealt_with:
+            self._dealt_with[open_run] = seen
             if text not in ("", running) and not driver.offering_undo:
-                use = Offer("Use the file", partial(self._load, lane=lane), f"Load {path}.")
+                use = Offer("Use the file", partial(self._load, open_run=open_run), f"Load {path}.")
                 said = f"This run has its own copy of {Path(path).name}, and the file now differs."
                 driver.notices.show(Notice(said, (use,)))
         # An editor may write a file in pieces, so it must look the same twice.
-        elif seen and steady and seen != self._dealt_with[lane]:
-            self._dealt_with[lane] = seen
-            self._load(driver, lane)
+        elif seen and steady and seen != self._dealt_with[open_run]:
+            self._dealt_with[open_run] = seen
+            self._load(driver, open_run)
 
 
-def reload(driver: Driver, lane: Lane) -> None:
-    if lane is not driver.lane:
+def reload(driver: Driver, open_run: OpenRun) -> None:
+    if open_run is not driver.open_run:
         return
     try:
-        file = read_rule(lane.run.agent.name)
+        file = read_rule(open_run.run.agent.name)
         load_rule(file)
     except QscopeError as error:
         driver.fail(f"{error}. The run keeps its earlier rule until this is mended", pause=True)
         return
     if not driver.offering_undo:
         driver.dismiss()
-    if file.text != text_of(lane.run.agent.name):
+    if file.text != text_of(open_run.run.agent.name):
         driver.branch()
-        lane.run.revise(file.text)
-        lane.notice_changes()
+        open_run.run.revise(file.text)
+        open_run.notice_changes()
         driver.speed_up()
     _say_kept(driver, file.short)
 
 
-def reload_environment(driver: Driver, lane: Lane) -> None:
-    if lane is not driver.lane:
+def reload_environment(driver: Driver, open_run: OpenRun) -> None:
+    if open_run is not driver.open_run:
         return
-    run = lane.run
+    run = open_run.run
     assert isinstance(run.world, GymWorld)
     try:
         file = read_env_file(run.source.name)
@@ -124,17 +124,17 @@ def reload_environment(driver: Driver, lane: Lane) -> None:
         driver.dismiss()
     if file.text != run.source.text:
         driver.branch()
-        lane.rewrite(file.text)
+        open_run.rewrite(file.text)
     _say_kept(driver, file.short)
 
 
 def _begin_in(driver: Driver, source: Source, world: GymWorld) -> None:
     """Under the same agent and settings, as far as they suit the world as it has become."""
-    lane, agent = driver.lane, driver.lane.run.agent
+    open_run, agent = driver.open_run, driver.open_run.run.agent
     stays = not (agent.mismatch(world) or agent.objection(world))
     names = {*world.settings, *(each.name for each in agent.settings if stays)}
-    chosen = {name: value for name, value in lane.chosen.items() if name in names}
-    opening.begin(driver, source, agent.name if stays else None, lane.run.setup.seed, chosen)
+    chosen = {name: value for name, value in open_run.chosen.items() if name in names}
+    opening.begin(driver, source, agent.name if stays else None, open_run.run.setup.seed, chosen)
 
 
 def _say_begun_again(driver: Driver, text: str) -> None:

@@ -10,7 +10,7 @@ from collections.abc import Callable, Iterator
 
 from simulator.common.errors import LearningStopped, QscopeError
 from simulator.session.driver import Driver, StillReplaying
-from simulator.session.frame_clock import FEW_CORES, FRAME_SECONDS, LEAD_SECONDS, next_beat
+from simulator.session.frame_clock import FEW_CORES, FRAME_SECONDS, LEAD_SECONDS, next_frame_time
 from simulator.session.reloading import Reloader
 
 Command = Callable[[Driver], object]
@@ -84,9 +84,9 @@ class Session:
                 if self._needs_gil:
                     frame.drawn.wait(SNAPSHOT_SECONDS)
                 last_frame = time.perf_counter()
-            beat = next_beat() if FEW_CORES else math.inf
-            wait = self._work(beat) if self._open else 0.0
-            if beat - LEAD_SECONDS < time.perf_counter() < last_frame + 2 * FRAME_SECONDS:
+            frame_time = next_frame_time() if FEW_CORES else math.inf
+            wait = self._work(frame_time) if self._open else 0.0
+            if frame_time - LEAD_SECONDS < time.perf_counter() < last_frame + 2 * FRAME_SECONDS:
                 self._awaiting_frame, wait = True, max(wait, FRAME_SECONDS)
         self._driver.close()
 
@@ -129,7 +129,7 @@ class Session:
             self._driver.say("Not yet: it is still replaying. Wait, or press Cancel.", 3)
         except QscopeError as error:
             self._driver.fail(
-                str(error), pause=isinstance(error, LearningStopped) or bool(self._driver.journey)
+                str(error), pause=isinstance(error, LearningStopped) or bool(self._driver.seek)
             )
         except Exception as error:
             logging.exception("unexpected error while learning")

@@ -5,16 +5,16 @@ from typing import Any
 
 from simulator.common.settings import Effect, Values
 from simulator.engine.history import Record
-from simulator.evaluation.greedy import Verdict
+from simulator.evaluation.greedy import Evaluation
 from simulator.explain.step import Step
 from simulator.learners.base import AgentKind
 from simulator.learners.dqn.inside import Inside
 from simulator.learners.estimate import Estimate
 from simulator.run.marks import Mark
-from simulator.run.reference_curve import Ghost
+from simulator.run.reference_curve import ReferenceCurve
 from simulator.run.setup import Setup
 from simulator.session.error_tracker import Check
-from simulator.session.evaluator import Champion
+from simulator.session.evaluator import BestPolicy
 from simulator.session.notices import Notice
 from simulator.worlds.base import World
 from simulator.worlds.source import Source
@@ -51,12 +51,12 @@ class RunView:
     estimate: Estimate
     record: Record
     marks: tuple[Mark, ...]
-    ghosts: tuple[Ghost, ...]
+    reference_curves: tuple[ReferenceCurve, ...]
     check: Check | None
     settled: bool
-    verdicts: tuple[Verdict, ...]
-    verdict: Verdict | None  # the latest, unless it is stale or from before a change
-    champion: Champion | None
+    evaluations: tuple[Evaluation, ...]
+    evaluation: Evaluation | None  # the latest, unless it is stale or from before a change
+    best_policy: BestPolicy | None
     inside: Inside | None
     rival: "RunView | None"
     lesson: Values | None  # the page of a lesson that the run is on
@@ -66,11 +66,11 @@ class RunView:
         return self.source.edited
 
     @property
-    def last_verdict(self) -> Verdict | None:
-        """The latest on the world as it is now. If it is not `verdict`, show it with its step."""
-        if self.verdict or not self.verdicts:
-            return self.verdict
-        last = self.verdicts[-1]
+    def last_evaluation(self) -> Evaluation | None:
+        """The latest on the world as it is now. If it is not `evaluation`, show it with its step."""
+        if self.evaluation or not self.evaluations:
+            return self.evaluation
+        last = self.evaluations[-1]
         since = (each.step for each in reversed(self.marks) if each.effect >= Effect.ANSWER)
         return last if last.basis and last.step > next(since, -1) else None
 

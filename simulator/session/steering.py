@@ -15,10 +15,10 @@ STILL_EXPLORING, ALL_EXPLORING = 0.5, 0.9
 
 
 def change(driver: Driver, settings: Values, continuing: bool = False) -> None:
-    lane = driver.lane
-    run = lane.run
+    open_run = driver.open_run
+    run = open_run.run
     # A knob that is grasped where it stands changes nothing, so the drag's mark begins later.
-    lane.dragging = continuing and lane.dragging
+    open_run.dragging = continuing and open_run.dragging
     setting = max((run.setup.declared[name] for name in settings), key=lambda each: each.effect)
     if setting.effect is Effect.RESTART:
         if any(run.settings[name] != value for name, value in settings.items()):
@@ -27,8 +27,8 @@ def change(driver: Driver, settings: Values, continuing: bool = False) -> None:
     if not run.changes_in(settings):
         return
     driver.branch()
-    continuing, lane.dragging = lane.dragging, True
-    lane.change(_with_values_held(run, settings), continuing)
+    continuing, open_run.dragging = open_run.dragging, True
+    open_run.change(_with_values_held(run, settings), continuing)
     if not run.steps and settings.keys() & run.world.settings.keys():
         _redraw_start(run)
     # The way back to a dropped future matters more than the offer.
@@ -55,12 +55,12 @@ def _redraw_start(run: Run) -> None:
     if any(event.kind in ("place", "shove") for event in run.log):
         return  # the user has chosen where it starts
     rng = np.random.default_rng(run.setup.seed)
-    run.setup.agent.build(run.world.twin(), run.settings, rng)  # a network draws its weights first
+    run.setup.agent.build(run.world.clone(), run.settings, rng)  # a network draws its weights first
     run.recover(rng.bit_generator.state)
 
 
 def _offer_to_relearn(driver: Driver, setting: Setting) -> None:
-    epsilon = driver.lane.run.settings["epsilon"]
+    epsilon = driver.open_run.run.settings["epsilon"]
     if epsilon >= ALL_EXPLORING:
         return  # it is relearning already
     reason = "The agent learns them only by trying each action again"
@@ -77,7 +77,7 @@ def _offer_to_relearn(driver: Driver, setting: Setting) -> None:
 def _remark(driver: Driver, setting: Setting) -> str:
     if driver.player.mode is Mode.PAUSED:
         return f"{setting.title} applies from the next step. The run is paused."
-    if setting.name == "epsilon" and driver.player.outrun(driver.lane):
+    if setting.name == "epsilon" and driver.player.outrun(driver.open_run):
         return "ε acts on the training behind the stage, so watch the curve. The stage is greedy."
     if setting.name == "alpha":
         return "α only scales each update: where there is no error left, it has nothing to move."
@@ -86,7 +86,7 @@ def _remark(driver: Driver, setting: Setting) -> str:
 
 def set_decay(driver: Driver, name: str, falling: bool) -> None:
     """Hold ε or α where it stands, or let it fall from there."""
-    run = driver.lane.run
+    run = driver.open_run.run
     if not falling:
         change(driver, {name: run.settings[name], f"{name}_schedule": "constant"})
         return
@@ -96,20 +96,20 @@ def set_decay(driver: Driver, name: str, falling: bool) -> None:
 
 def relearn(driver: Driver) -> None:
     driver.branch()
-    driver.lane.run.explore_again()
-    driver.lane.notice_changes()
+    driver.open_run.run.explore_again()
+    driver.open_run.notice_changes()
     _carry_on(driver)
 
 
 def remedy(driver: Driver, settings: Values) -> None:
     """Take the advice on a stalled error."""
     driver.branch()
-    driver.lane.change(_with_values_held(driver.lane.run, settings))
+    driver.open_run.change(_with_values_held(driver.open_run.run, settings))
     _carry_on(driver)
 
 
 def _carry_on(driver: Driver) -> None:
-    driver.lane.checker.start_afresh()
-    driver.lane.pace.hurry()
+    driver.open_run.error_tracker.start_afresh()
+    driver.open_run.pace.hurry()
     driver.notices.clear()
     driver.play()

@@ -1,17 +1,17 @@
 """Commands that move through a run's past, and that fork it."""
 
-from simulator.run.reference_curve import Ghost
+from simulator.run.reference_curve import ReferenceCurve
 from simulator.session.driver import Driver
 from simulator.session.notices import Notice, Offer
-from simulator.session.open_run import Lane
+from simulator.session.open_run import OpenRun
 from simulator.session.player import Mode
 
 MOST_PINS = 6
 
 
 def back(driver: Driver) -> None:
-    if driver.lane.run.steps:
-        driver.travel((driver.journey.goal if driver.journey else driver.lane.run.steps) - 1)
+    if driver.open_run.run.steps:
+        driver.travel((driver.seek.goal if driver.seek else driver.open_run.run.steps) - 1)
     else:
         driver.notices.say("This is the beginning.", 2)
 
@@ -23,16 +23,18 @@ def visit(driver: Driver, step: int) -> None:
         Offer("Go on from here", go_on, "Learn on from here, without your later changes."),
         Offer("Back to now", return_to_now, "Return to the furthest step reached."),
     )
-    step = min(max(step, 0), driver.lane.timeline.end)
+    step = min(max(step, 0), driver.open_run.timeline.end)
     driver.travel(step, then=Notice(f"As it was at step {step:,}.", offers, while_rewound=True))
 
 
 def return_to_now(driver: Driver) -> None:
-    driver.travel(driver.lane.timeline.end)
+    driver.travel(driver.open_run.timeline.end)
 
 
 def replay_episode(driver: Driver) -> None:
-    driver.travel(driver.lane.episode_span()[0] - 1, then=driver.notices.card, mode=Mode.EPISODE)
+    driver.travel(
+        driver.open_run.episode_span()[0] - 1, then=driver.notices.card, mode=Mode.EPISODE
+    )
 
 
 def go_on(driver: Driver) -> None:
@@ -41,14 +43,14 @@ def go_on(driver: Driver) -> None:
 
 
 def visit_best(driver: Driver) -> None:
-    if champion := driver.lane.judge.champion:
-        visit(driver, champion.verdict.step)
+    if best_policy := driver.open_run.evaluator.best_policy:
+        visit(driver, best_policy.evaluation.step)
 
 
 def fork(driver: Driver) -> None:
     """Race a copy of the run against it. The controls then act on the copy."""
-    driver.finish_journey()
-    original = driver.lane
+    driver.finish_seek()
+    original = driver.open_run
     if original.rival:
         driver.notices.say("Keep one of the two before forking again.")
         return
@@ -57,7 +59,7 @@ def fork(driver: Driver) -> None:
     copy.branch()
     copy.rival = original
     driver.autosaver.save(original)
-    driver.shelf[-1] = copy
+    driver.recent_runs[-1] = copy
     driver.take(copy)
     driver.player.start(Mode.PAUSED)
     driver.notices.clear()
@@ -67,19 +69,22 @@ def fork(driver: Driver) -> None:
 
 
 def end_race(driver: Driver, keep_fork: bool) -> None:
-    race = driver.lane
+    race = driver.open_run
     if race.rival is None:
         return
-    driver.stop_journey()
+    driver.stop_seek()
     winner, loser = (race, race.rival) if keep_fork else (race.rival, race)
     kept = driver.copy_of(winner)
-    kept.ghosts, kept.lesson = (loser.ghost("original" if keep_fork else "fork"),), race.lesson
+    kept.reference_curves, kept.lesson = (
+        (loser.reference_curve("original" if keep_fork else "fork"),),
+        race.lesson,
+    )
     kept.strokes = winner.strokes
     driver.take(kept, replacing=race)
     offer_undo(driver, race, "The race is over. The other curve stays, faintly.")
 
 
-def offer_undo(driver: Driver, aside: Lane, text: str) -> None:
+def offer_undo(driver: Driver, aside: OpenRun, text: str) -> None:
     undo = Offer(
         "Undo", lambda driver: driver.take(aside), "Bring it back. Later, it is under Compare."
     )
@@ -88,31 +93,31 @@ def offer_undo(driver: Driver, aside: Lane, text: str) -> None:
 
 def level_racers(driver: Driver) -> None:
     """Put both at the earlier one's step."""
-    steps = {lane.run.steps for lane in driver.lane.racers}
+    steps = {open_run.run.steps for open_run in driver.open_run.racers}
     if len(steps) > 1:
         driver.travel(min(steps), mode=driver.player.mode)
 
 
-def keep_pins(driver: Driver, pins: tuple[Ghost, ...]) -> None:
-    others = (each for each in driver.pins_of(driver.lane) if not any(map(each.same_as, pins)))
-    driver.pins[driver.lane.run.setup.world_name] = (*others, *pins)
+def keep_pins(driver: Driver, pins: tuple[ReferenceCurve, ...]) -> None:
+    others = (each for each in driver.pins_of(driver.open_run) if not any(map(each.same_as, pins)))
+    driver.pins[driver.open_run.run.setup.world_name] = (*others, *pins)
 
 
 def pin(driver: Driver) -> None:
     """Keep this curve behind every later run in this world."""
-    lane, setup = driver.lane, driver.lane.run.setup
-    if len(driver.pins_of(lane)) >= MOST_PINS:
+    open_run, setup = driver.open_run, driver.open_run.run.setup
+    if len(driver.pins_of(open_run)) >= MOST_PINS:
         driver.notices.say(f"At most {MOST_PINS} curves can be pinned. Clear faint curves first.")
         return
     values = (
         f"{setup.declared[name].title} {setup.declared[name].show(value)}"
-        for name, value in lane.chosen.items()
+        for name, value in open_run.chosen.items()
     )
     name = ", ".join([setup.agent.title, *values, f"seed {setup.seed}"])
-    keep_pins(driver, (lane.ghost(name),))
+    keep_pins(driver, (open_run.reference_curve(name),))
     driver.notices.say(f"Pinned the curve of {name}.")
 
 
 def clear_pins(driver: Driver) -> None:
-    driver.pins.pop(driver.lane.run.setup.world_name, None)
-    driver.lane.ghosts = ()
+    driver.pins.pop(driver.open_run.run.setup.world_name, None)
+    driver.open_run.reference_curves = ()

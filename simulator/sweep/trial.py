@@ -4,11 +4,11 @@ import time
 from collections.abc import Callable
 from dataclasses import dataclass, field
 
-from simulator.common.chunk_sizer import Stride
+from simulator.common.chunk_sizer import ChunkSizer
 from simulator.common.errors import QscopeError
 from simulator.engine.compiler import WORTH_COMPILING
 from simulator.engine.history import NEWEST
-from simulator.evaluation.greedy import judge
+from simulator.evaluation.greedy import evaluate_policy
 from simulator.run.run import Run
 from simulator.sweep.plan import Combination, SweepPlan, Trial
 from simulator.sweep.scores import Scorer
@@ -51,28 +51,30 @@ def _learn(plan: SweepPlan, trial: Trial, unwanted: Callable[[], bool]) -> Resul
     if is_long and (speed_up := run.speed_up()):
         speed_up()  # now, so that it does not count as this combination's time
     scorer = Scorer(plan.episodes is not None, run.agent.plans)
-    seconds, stride = 0.0, Stride(LOOK_UP_SECONDS / 2)
+    seconds, chunk = 0.0, ChunkSizer(LOOK_UP_SECONDS / 2)
     for point in plan.grid:
         while (left := point - (run.episodes if plan.episodes else run.steps)) > 0:
             if unwanted():
                 raise QscopeError("cancelled")
             # No more episodes at a time than the run's record holds one by one.
             episodes = min(left, NEWEST)
-            steps = min(stride.steps, _patience(run) if plan.episodes else left)
+            steps = min(chunk.steps, _patience(run) if plan.episodes else left)
             before, began = run.progress, time.perf_counter()
             run.train(steps, episodes)
             took = time.perf_counter() - began
             seconds += took
-            stride.note(run.steps - before.steps, took)
+            chunk.note(run.steps - before.steps, took)
             if ended := run.episodes - before.episodes:
                 scorer.add(run.record.episodes[-ended:, measure.column])
         scorer.take_point()
-    verdict = judge(run.world, run.learner.estimate(), run.settings["gamma"], trial.seed, run.steps)
+    evaluation = evaluate_policy(
+        run.world, run.learner.estimate(), run.settings["gamma"], trial.seed, run.steps
+    )
     return Result(
         *trial,
         **scorer.scores()._asdict(),
-        greedy=float(verdict.means[measure.field or "discounted"]),
-        solved=None if verdict.solved is None else bool(verdict.solved),
+        greedy=float(evaluation.means[measure.field or "discounted"]),
+        solved=None if evaluation.solved is None else bool(evaluation.solved),
         episodes=run.episodes,
         steps=run.steps,
         seconds=seconds,

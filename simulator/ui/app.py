@@ -9,7 +9,7 @@ from pathlib import Path
 import pygame
 
 from simulator.common.errors import QscopeError
-from simulator.session.frame_clock import FRAME_SECONDS, next_beat
+from simulator.session.frame_clock import FRAME_SECONDS, next_frame_time
 from simulator.session.session import Session
 from simulator.ui import desktop
 from simulator.ui.context import Context
@@ -92,7 +92,7 @@ class App:
 
     def run(self, interrupted: Callable[[], bool] = lambda: False) -> None:
         while self.running and not interrupted():
-            self._due = next_beat()
+            self._due = next_frame_time()
             self.frame()
             # Not pygame.event.wait, which polls a thousand times a second.
             for _ in range(IDLE_FRAMES):

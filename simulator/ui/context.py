@@ -40,7 +40,7 @@ class Picked(NamedTuple):
     equation: Equation
 
 
-class Lesson(Protocol):
+class LessonUnderWay(Protocol):
     """A lesson under way, as the rest of the window sees it."""
 
     @property
@@ -64,7 +64,7 @@ class Context:
         self.world_only = False  # whether painters leave out all that an agent believes
         self.folder = starting_folder()  # where file dialogs open
         self.preferences, self.quiz = Preferences(), Quiz()
-        self.lesson: Lesson | None = None
+        self.lesson: LessonUnderWay | None = None
         self.settled = False  # whether the snapshot reflects every command given
         self.hiding = False
         self.rival: Context | None = None  # the other side of a race
@@ -193,7 +193,7 @@ class Context:
         meant = self.run.setup.world_name, self.run.setup.agent.name
 
         def command(driver: Driver) -> None:
-            if driver.lane.name == meant:
+            if driver.open_run.name == meant:
                 method(driver, *arguments, **named)
 
         return lambda: self.session.send(command)

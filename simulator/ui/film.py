@@ -12,7 +12,7 @@ from simulator.evaluation.rollout import Rollout, viewing_rng
 from simulator.export.gif import Frame, together, write_gif
 from simulator.export.heading import racer_names, title_of
 from simulator.export.kinds import Report, shared_among
-from simulator.export.replay import Replay
+from simulator.export.replay import RunReplay
 from simulator.export.subject import Subject, gathered
 from simulator.run.run import Run
 from simulator.run.timeline import Timeline
@@ -50,7 +50,7 @@ def film_learning(subject: Subject, path: Path, report: Report) -> list[str]:
     stops = _stops(longest, CLIPS if clips else STILLS)
     halves = shared_among(("replay", "drawing"), report)
     reports = shared_among(runs, halves["replay"])
-    replays = {name: Replay(run, run.steps, reports[name]) for name, run in runs.items()}
+    replays = {name: RunReplay(run, run.steps, reports[name]) for name, run in runs.items()}
 
     def scene(name: str, stop: int) -> Iterator[Frame]:
         studio, end, last = studios[name], runs[name].steps, stop == stops[-1]

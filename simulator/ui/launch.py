@@ -61,8 +61,8 @@ def launch(
 
 def _play(driver: Driver) -> None:
     """Unless it was saved at a moment that someone had prepared."""
-    lane = driver.lane
-    if not (lane.lesson or lane.rival or lane.timeline.future):
+    open_run = driver.open_run
+    if not (open_run.lesson or open_run.rival or open_run.timeline.future):
         driver.play()
 
 

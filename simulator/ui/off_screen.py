@@ -9,7 +9,7 @@ from pygame import FRect
 from agents.rule import Array
 from simulator.run.timeline import Timeline
 from simulator.session.jobs import Workers
-from simulator.session.open_run import Lane
+from simulator.session.open_run import OpenRun
 from simulator.session.snapshot import RunView
 from simulator.ui.context import Context
 from simulator.ui.painters.continuous import ContinuousPainter
@@ -37,7 +37,7 @@ def size_for(world: World) -> tuple[int, int]:
 def view_of(timeline: Timeline) -> RunView:
     """A run as it stands, neither solved nor tested."""
     with closing(Workers()) as workers:
-        return Lane(timeline, workers).view()
+        return OpenRun(timeline, workers).view()
 
 
 class OffScreenStage:

@@ -8,7 +8,7 @@ from pygame import FRect
 from simulator.ui.context import Context
 from simulator.ui.layout import Layout, lay_out
 from simulator.ui.panels.action_curve import draw_action_curve
-from simulator.ui.panels.badge import verdicts_shown
+from simulator.ui.panels.badge import evaluations_shown
 from simulator.ui.panels.equation import draw_equation
 from simulator.ui.panels.insets import draw_insets
 from simulator.ui.panels.learning_curve import draw_learning_curve
@@ -57,7 +57,7 @@ def _draw_panels(context: Context, layout: Layout) -> None:
         every = every / (3 if context.ui.held else 1) if snapshot.playing else 0
         context.ui.region(draw.__name__, rect, key, partial(draw, context, rect), every)
 
-    panel(draw_top_bar, layout.top_bar, run and (run.setup, verdicts_shown(run), run.world), 0.2)
+    panel(draw_top_bar, layout.top_bar, run and (run.setup, evaluations_shown(run), run.world), 0.2)
     if run is None:
         panel(_draw_waiting, layout.stage, snapshot)
         return

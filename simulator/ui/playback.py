@@ -59,7 +59,7 @@ class Playback:
 
     def shown(self, run: RunView, outrun: bool) -> Shown:
         now = time.monotonic()
-        best = run.champion.estimate if self.watching_best and run.champion else None
+        best = run.best_policy.estimate if self.watching_best and run.best_policy else None
         if (best or outrun) and run.world is not self._unplayable:
             try:
                 return self._demonstrate(run, best or run.estimate, now)

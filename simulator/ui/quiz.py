@@ -16,10 +16,10 @@ def begins_a_number(character: str) -> bool:
     return character in "0123456789-+.,"
 
 
-def feedback(guess: float, truth: float) -> str:
-    close = math.isclose(guess, truth, rel_tol=0.02, abs_tol=1e-3)
-    verdict = "✓ Right" if close else "✗ Not quite"
-    return f"{verdict}: you said {brief(guess, 4)}, and it is {brief(truth, 4)}."
+def feedback(guess: float, solution: float) -> str:
+    close = math.isclose(guess, solution, rel_tol=0.02, abs_tol=1e-3)
+    evaluation = "✓ Right" if close else "✗ Not quite"
+    return f"{evaluation}: you said {brief(guess, 4)}, and it is {brief(solution, 4)}."
 
 
 class Quiz:

@@ -250,11 +250,11 @@ class World(ABC):
         """The state to go on from when the user puts the agent in `state`."""
         return state
 
-    def memento(self) -> Any:
+    def state_dict(self) -> Any:
         """What the episode under way needs beyond its state in order to go on, fit for JSON."""
         return None
 
-    def recall(self, memento: Any) -> None:  # noqa: B027  (few worlds need it)
+    def load_state_dict(self, state_dict: Any) -> None:  # noqa: B027  (few worlds need it)
         """Go back to the moment of a memento, or raise a `QscopeError`. Settings stay as set."""
 
     def shoved(self, state: Any, push: tuple[float, float]) -> Any:
@@ -275,11 +275,11 @@ class World(ABC):
             return TIMED_OUT
         return self.endings[detail] if self.endings else "ended"
 
-    def twin(self) -> Self:
+    def clone(self) -> Self:
         """The same world as it is set now, to step without disturbing this one."""
-        twin = object.__new__(type(self))
-        twin.__dict__.update(self.__dict__)
-        return twin
+        clone = object.__new__(type(self))
+        clone.__dict__.update(self.__dict__)
+        return clone
 
 
 def finite_numbers(given: Any, count: int) -> tuple[float, ...] | None:

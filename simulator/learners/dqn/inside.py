@@ -9,7 +9,7 @@ from functools import cached_property
 import numpy as np
 
 from agents.dqn.recipe import TARGET, TRAINED, Recipe
-from agents.dqn.replay import Batch, Replay
+from agents.dqn.replay import Batch, ReplayBuffer
 from agents.dqn.target import Targets, recipe_targets
 from agents.rule import Array
 from simulator.common.words import plural
@@ -38,11 +38,11 @@ def log_until(log: Array, step: int) -> Array:
     return log[: BUCKET_ENDS.searchsorted(step) + 1].copy()
 
 
-def sample_serials(replay: Replay, latest_batch: Array, n_step: int) -> Array:
+def sample_serials(replay: ReplayBuffer, latest_batch: Array, n_step: int) -> Array:
     """Every 2ᵏ-th stored step, so a growing buffer only thins them; and the latest batch."""
     oldest, most = replay.seen - len(replay), min(SAMPLE, SAMPLED_REWARDS // n_step)
-    stride = 1 << (max(len(replay) - 1, 0) // most).bit_length()
-    regular = np.arange(oldest + -oldest % stride, replay.seen, stride)
+    chunk = 1 << (max(len(replay) - 1, 0) // most).bit_length()
+    regular = np.arange(oldest + -oldest % chunk, replay.seen, chunk)
     serials = np.sort(np.concatenate([regular, latest_batch[latest_batch >= oldest]]))
     return serials[np.diff(serials, prepend=-1) > 0]
 

@@ -10,7 +10,7 @@ from numpy.random import Generator
 from agents.dqn.agent import DQN
 from agents.dqn.gradient import small_network_mode
 from agents.dqn.network import Shape
-from agents.dqn.replay import COLUMNS, Replay
+from agents.dqn.replay import COLUMNS, ReplayBuffer
 from agents.experience import Experience
 from agents.exploration import epsilon_greedy
 from agents.rule import Array, Update
@@ -18,7 +18,7 @@ from simulator.common.errors import require
 from simulator.common.settings import Effect, Values
 from simulator.common.words import plural
 from simulator.engine.history import History, Progress
-from simulator.engine.loop import NEVER, Mind, Plan, Stop, as_it_is, make_loop
+from simulator.engine.loop import NEVER, AgentFunctions, LoopConfig, LoopResult, as_it_is, make_loop
 from simulator.explain.equation import Equation, error_line
 from simulator.explain.step import Explanation
 from simulator.learners.base import Learner
@@ -50,10 +50,10 @@ class DeepLearner(Learner):
         hidden = (values["width"],) * values["layers"]
         shape = Shape(features, hidden, len(world.actions), values["network_shape"] == "one-q")
         recipe = recipe_of(values, shape)
-        replay = Replay(recipe.buffer, world.state_size, world.weights)
-        self.agent = DQN(shape, world.twin().features, replay, recipe, shape.initial_weights(rng))
+        replay = ReplayBuffer(recipe.buffer, world.state_size, world.weights)
+        self.agent = DQN(shape, world.clone().features, replay, recipe, shape.initial_weights(rng))
         self.training_log = new_training_log()
-        self._loop = make_loop(world.dynamics, Mind(as_it_is, self._choose, self._learn))
+        self._loop = make_loop(world.dynamics, AgentFunctions(as_it_is, self._choose, self._learn))
         self._explaining = False
         finite = isinstance(world, FiniteWorld)
         self._counts = np.zeros((features, shape.actions), np.int64) if finite else None
@@ -63,7 +63,7 @@ class DeepLearner(Learner):
         agent.recipe = recipe_of(values, agent.shape)
         agent.replay.weights = self.world.weights
         if effect >= Effect.PHYSICS:
-            agent.features = self.world.twin().features  # frozen estimates keep the old one
+            agent.features = self.world.clone().features  # frozen estimates keep the old one
             agent.replay.clear()
         if agent.recipe.buffer != agent.replay.capacity:
             agent.replay.resize(agent.recipe.buffer)
@@ -92,27 +92,29 @@ class DeepLearner(Learner):
         log_update(self.training_log, agent.replay.seen, loss, mean_q / agent.recipe.reward_scale)
         return FINE
 
-    def advance(self, plan: Plan, history: History, progress: Progress, state: Any) -> Stop:
+    def advance(
+        self, config: LoopConfig, history: History, progress: Progress, state: Any
+    ) -> LoopResult:
         with small_network_mode():
             physics = self.world.physics
-            return self._loop(physics, None, self.agent, plan, history, progress, state, self.rng)
+            return self._loop(physics, None, self.agent, config, history, progress, state, self.rng)
 
     def explained_step(
-        self, plan: Plan, history: History, progress: Progress, state: Any
-    ) -> tuple[Stop, Explanation]:
+        self, config: LoopConfig, history: History, progress: Progress, state: Any
+    ) -> tuple[LoopResult, Explanation]:
         updates = self.agent.updates
         self._explaining = True
         try:
-            stop = self.advance(plan, history, progress, state)
+            result = self.advance(config, history, progress, state)
         finally:
             self._explaining = False
         explained = self._explanation
         trained = self.agent.updates > updates
         update = explained.update
         if trained:
-            update = update._replace(new=self.estimate(frozen=False).q_at(state)[stop.action])
+            update = update._replace(new=self.estimate(frozen=False).q_at(state)[result.action])
         equation = explained.equation._replace(remark=self._remark(trained))
-        return stop, replace(explained, update=update, equation=equation)
+        return result, replace(explained, update=update, equation=equation)
 
     def _remark(self, trained: bool) -> str:
         """What became of the step: storing it is not yet learning from it."""
@@ -175,7 +177,7 @@ class DeepLearner(Learner):
             **({} if self._counts is None else {"visits": self._counts}),
         }
 
-    def tallies(self) -> Values:
+    def state_dict(self) -> Values:
         agent, replay = self.agent, self.agent.replay
         return {
             "updates": agent.updates,
@@ -185,14 +187,14 @@ class DeepLearner(Learner):
             "episode_open": bool(replay.episode_open),
         }
 
-    def recall(self, tallies: Values) -> None:
+    def load_state_dict(self, state_dict: Values) -> None:
         agent, replay = self.agent, self.agent.replay
-        require(all(isinstance(each, int) and 0 <= each < NEVER for each in tallies.values()))
-        require(tallies["latest_batch"] <= 100_000)
-        agent.updates = tallies["updates"]
-        agent.latest_batch = np.zeros(tallies["latest_batch"], np.int64)
-        replay.origin, replay.stored = tallies["replay_origin"], tallies["replay_stored"]
-        replay.episode_open = tallies["episode_open"]
+        require(all(isinstance(each, int) and 0 <= each < NEVER for each in state_dict.values()))
+        require(state_dict["latest_batch"] <= 100_000)
+        agent.updates = state_dict["updates"]
+        agent.latest_batch = np.zeros(state_dict["latest_batch"], np.int64)
+        replay.origin, replay.stored = state_dict["replay_origin"], state_dict["replay_stored"]
+        replay.episode_open = state_dict["episode_open"]
 
     def check(self) -> None:
         require(all(np.isfinite(array).all() for array in self.arrays().values()))

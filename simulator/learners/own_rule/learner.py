@@ -13,13 +13,13 @@ from simulator.common import optional
 from simulator.common.settings import Values
 from simulator.engine.compiler import compile_for
 from simulator.engine.history import History, Progress
-from simulator.engine.loop import Loop, Plan, Stop, make_loop
+from simulator.engine.loop import Loop, LoopConfig, LoopResult, make_loop
 from simulator.explain.step import Explanation
 from simulator.learners.base import AgentKind
 from simulator.learners.own_rule.file import RuleFile
 from simulator.learners.own_rule.guard import guarded, latest_fault
 from simulator.learners.own_rule.loading import OwnRule, load_rule
-from simulator.learners.own_rule.recorder import UNRECOGNISED, OwnWitness
+from simulator.learners.own_rule.recorder import UNRECOGNISED, OwnRuleRecorder
 from simulator.learners.table.learner import TableLearner, table_agent
 from simulator.learners.table.methods import EXPECTED_SARSA, Q_LEARNING, SARSA, Method
 from simulator.worlds.base import World
@@ -55,23 +55,23 @@ class OwnLearner(TableLearner):
         file = RuleFile(self._version.rule.file, text)
         self._version, self.revised = _version(load_rule(file)), own_agent(file)
         self._method = method = self._version.method
-        self._mind = self._mind._replace(rule=method.rule)
-        self._loop = make_loop(self.world.dynamics, self._mind)
+        self._functions = self._functions._replace(rule=method.rule)
+        self._loop = make_loop(self.world.dynamics, self._functions)
         if method.needs_next_action != self.table.needs_next_action:
             self.abandon_episode()
         self.table = self.table._replace(
             needs_next_action=method.needs_next_action, off_policy=method.off_policy
         )
 
-    def tallies(self) -> Values:
+    def state_dict(self) -> Values:
         return {"rule": self._version.rule.file.text}
 
-    def recall(self, tallies: Values) -> None:
-        self.revise(str(tallies["rule"]))
+    def load_state_dict(self, state_dict: Values) -> None:
+        self.revise(str(state_dict["rule"]))
 
     @property
     def _kind_of_table(self) -> object:
-        return self.world.dynamics, self._mind.perceive, self.table.q.shape[1]
+        return self.world.dynamics, self._functions.perceive, self.table.q.shape[1]
 
     @property
     def slow_because(self) -> str:
@@ -80,34 +80,36 @@ class OwnLearner(TableLearner):
             return super().slow_because
         return f"{self._version.rule.file.short} runs in plain Python, more slowly: {why}."
 
-    def advance(self, plan: Plan, history: History, progress: Progress, state: Any) -> Stop:
+    def advance(
+        self, config: LoopConfig, history: History, progress: Progress, state: Any
+    ) -> LoopResult:
         compiled = self._version.loops.get(self._kind_of_table)
         loop = compiled if callable(compiled) else self._loop
-        return self._noting_faults(loop(*self._arguments(plan, history, progress, state)))
+        return self._noting_faults(loop(*self._arguments(config, history, progress, state)))
 
     def explained_step(
-        self, plan: Plan, history: History, progress: Progress, state: Any
-    ) -> tuple[Stop, Explanation]:
-        stop, explanation = super().explained_step(plan, history, progress, state)
-        return self._noting_faults(stop), explanation
+        self, config: LoopConfig, history: History, progress: Progress, state: Any
+    ) -> tuple[LoopResult, Explanation]:
+        result, explanation = super().explained_step(config, history, progress, state)
+        return self._noting_faults(result), explanation
 
-    def _witness(self) -> OwnWitness:
-        return OwnWitness(self._method, self.table, self._version.like)
+    def _recorder(self) -> OwnRuleRecorder:
+        return OwnRuleRecorder(self._method, self.table, self._version.like)
 
-    def _noting_faults(self, stop: Stop) -> Stop:
-        if not math.isfinite(stop.update.new):
+    def _noting_faults(self, result: LoopResult) -> LoopResult:
+        if not math.isfinite(result.update.new):
             fault = latest_fault(self._version.rule, self.table.q)
             self.blown_up = f"{fault.rstrip('.')}. That update was left out"
-        return stop
+        return result
 
     def speed_up(
-        self, plan: Plan, history: History, progress: Progress, state: Any
+        self, config: LoopConfig, history: History, progress: Progress, state: Any
     ) -> Callable[[], None] | None:
         version, key, dynamics = self._version, self._kind_of_table, self.world.dynamics
         if key in version.loops or not dynamics.compilable or optional.missing("numba"):
             return None
-        mind, shape = self._mind, self.table.q.shape
-        arguments = self._arguments(plan, history, progress, state)
+        functions, shape = self._functions, self.table.q.shape
+        arguments = self._arguments(config, history, progress, state)
 
         def compile_loop() -> None:
             if optional.load("numba"):
@@ -120,7 +122,9 @@ class OwnLearner(TableLearner):
             if key in version.loops or version is not self._version:  # saved again meanwhile
                 return
             try:
-                loop = make_loop(dynamics, mind._replace(rule=compile_rule(version.rule, shape)))
+                loop = make_loop(
+                    dynamics, functions._replace(rule=compile_rule(version.rule, shape))
+                )
                 version.loops[key] = compile_for(loop, arguments, cache=False)
             except StaysPlain as why:
                 version.loops[key] = str(why)

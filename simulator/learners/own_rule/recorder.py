@@ -11,13 +11,13 @@ from simulator.explain.equation import Equation, Line, Term, table_equation
 from simulator.explain.step import Explanation
 from simulator.learners.own_rule.probes import close
 from simulator.learners.table.methods import Method
-from simulator.learners.table.recorder import Witness
+from simulator.learners.table.recorder import UpdateRecorder
 from simulator.worlds.base import Action
 
 UNRECOGNISED = Method(q_learning, "your next value", lambda ahead: ((), ""))
 
 
-class OwnWitness(Witness):
+class OwnRuleRecorder(UpdateRecorder):
     def __init__(self, method: Method, table: Table, like: Rule | None) -> None:
         super().__init__(method, table)
         self._like, self._usual_next = like, math.nan

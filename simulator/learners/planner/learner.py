@@ -16,7 +16,7 @@ from simulator.common.errors import require
 from simulator.common.settings import Effect, Setting, Values
 from simulator.common.words import plural
 from simulator.engine.history import History, Progress, begin_episode, count_episode
-from simulator.engine.loop import Plan, Stop
+from simulator.engine.loop import LoopConfig, LoopResult
 from simulator.explain.step import Explanation
 from simulator.learners.base import AgentKind, Learner
 from simulator.learners.estimate import PlanEstimate
@@ -38,7 +38,7 @@ EVALUATION_SWEEPS = Setting(
 )  # fmt: skip
 # A value has stopped moving when it changes by less than this share of itself.
 EVALUATED, CONVERGED = 1e-3, 1e-10
-TALLIES = ("cursor", "movement", "sweeps", "improvement_due", "converged", "settled")
+STATE_FIELDS = ("cursor", "movement", "sweeps", "improvement_due", "converged", "settled")
 
 
 class Planner(Learner):
@@ -67,12 +67,12 @@ class Planner(Learner):
         policy = {} if self.allowed is None else {"policy": self.allowed}
         return {"q": self.q, "v": self.v, "backups": self.backups, **policy}
 
-    def tallies(self) -> Values:
-        return {name: getattr(self, name) for name in TALLIES}
+    def state_dict(self) -> Values:
+        return {name: getattr(self, name) for name in STATE_FIELDS}
 
-    def recall(self, tallies: Values) -> None:
-        for name in TALLIES:
-            setattr(self, name, type(getattr(self, name))(tallies[name]))
+    def load_state_dict(self, state_dict: Values) -> None:
+        for name in STATE_FIELDS:
+            setattr(self, name, type(getattr(self, name))(state_dict[name]))
 
     def check(self) -> None:
         require(0 <= self.cursor < len(self.world.states) and np.isfinite(self.q).all())
@@ -90,22 +90,26 @@ class Planner(Learner):
         self.allowed = None if self.allowed is None else moved(self.allowed, True)
         self.cursor = 0
 
-    def advance(self, plan: Plan, history: History, progress: Progress, state: Any) -> Stop:
+    def advance(
+        self, config: LoopConfig, history: History, progress: Progress, state: Any
+    ) -> LoopResult:
         while True:
             if self.settled:
                 start = int(self.world.model.starts[0])
                 self._remember("Nothing is left to change", start, self.v, self.allowed)
-            steps = plan.last_step if self.settled else progress.steps + 1  # settled, none matters
+            steps = (
+                config.last_step if self.settled else progress.steps + 1
+            )  # settled, none matters
             progress = progress._replace(steps=steps, length=progress.length + (not self.settled))
             if not self.settled and self._take_step():
                 value = self.world.model.start_value(self.v)
                 swept = progress._replace(total=value, discounted=value, score=value)
                 progress = begin_episode(count_episode(history, swept, -1))
-            if progress.steps >= plan.last_step or progress.episodes >= plan.last_episode:
+            if progress.steps >= config.last_step or progress.episodes >= config.last_episode:
                 last = self._last
                 update = Update(last.old, 0.0, last.new, last.new - last.old, last.new)
                 outcome = Outcome(last.state, 0.0, False, 0, 0.0)
-                return Stop(progress, last.action, GREEDY, outcome, update)
+                return LoopResult(progress, last.action, GREEDY, outcome, update)
 
     def _take_step(self) -> bool:
         """Whether it ended a sweep."""
@@ -159,14 +163,14 @@ class Planner(Learner):
         )
 
     def explained_step(
-        self, plan: Plan, history: History, progress: Progress, state: Any
-    ) -> tuple[Stop, Explanation]:
-        stop = self.advance(plan, history, progress, state)
-        explanation = explain_backup(self.world, self._last, self._gamma, stop.update)
+        self, config: LoopConfig, history: History, progress: Progress, state: Any
+    ) -> tuple[LoopResult, Explanation]:
+        result = self.advance(config, history, progress, state)
+        explanation = explain_backup(self.world, self._last, self._gamma, result.update)
         if self.settled:
             story = explanation.story + " It has converged."
             explanation = replace(explanation, story=story)
-        return stop, explanation
+        return result, explanation
 
     def estimate(self, frozen: bool = True) -> PlanEstimate:
         counts = np.repeat(self.backups[:, None], self.q.shape[1], axis=1)

@@ -16,7 +16,7 @@ from simulator.common.errors import require
 from simulator.common.settings import Effect, Values
 from simulator.common.words import brief
 from simulator.engine.history import History, Progress
-from simulator.engine.loop import Mind, Plan, Stop, make_loop
+from simulator.engine.loop import AgentFunctions, LoopConfig, LoopResult, make_loop
 from simulator.engine.schedules import TABLE_ALPHA, exploration_settings, schedule_settings
 from simulator.explain.equation import table_equation
 from simulator.explain.step import Explanation
@@ -86,7 +86,7 @@ class QuadraticLearner(Learner):
         self.configure(values, Effect.RESTART)
 
     def configure(self, values: Values, effect: Effect) -> None:
-        self._gamma, self._twin = values["gamma"], self.world.twin()
+        self._gamma, self._clone = values["gamma"], self.world.clone()
 
     def _choose(self, _: Any, seen: Array, epsilon: float, rng: Generator) -> tuple[Any, int]:
         action, choice = rule.epsilon_greedy(self.h, seen, epsilon, rng)
@@ -105,17 +105,19 @@ class QuadraticLearner(Learner):
         self.h, self.spread = bent, rule.spread_after(self.spread, z)
         return update
 
-    def advance(self, plan: Plan, history: History, progress: Progress, state: Any) -> Stop:
+    def advance(
+        self, config: LoopConfig, history: History, progress: Progress, state: Any
+    ) -> LoopResult:
         world = self.world
-        mind = Mind(lambda _, state: world.observe(state), self._choose, self._learn)
-        loop = make_loop(world.dynamics, mind)
+        functions = AgentFunctions(lambda _, state: world.observe(state), self._choose, self._learn)
+        loop = make_loop(world.dynamics, functions)
         with np.errstate(all="ignore"):  # whatever is not finite stops the run, with its reason
-            return loop(world.physics, None, None, plan, history, progress, state, self.rng)
+            return loop(world.physics, None, None, config, history, progress, state, self.rng)
 
     def explained_step(
-        self, plan: Plan, history: History, progress: Progress, state: Any
-    ) -> tuple[Stop, Explanation]:
-        stop = self.advance(plan, history, progress, state)
+        self, config: LoopConfig, history: History, progress: Progress, state: Any
+    ) -> tuple[LoopResult, Explanation]:
+        result = self.advance(config, history, progress, state)
         step, before, alpha, was_damped = self._last
         ahead = rule.greedy(before, step.next_state)
         if rule.q_value(before, step.next_state, ahead) > 0:
@@ -126,19 +128,19 @@ class QuadraticLearner(Learner):
             remark = "Q has no peak in a, so a′ = 0."
         if was_damped:
             remark += " α is damped near the origin."
-        equation = table_equation(stop.update, step.reward, alpha, self._gamma, "max Q(s′,a′)")
+        equation = table_equation(result.update, step.reward, alpha, self._gamma, "max Q(s′,a′)")
         # It has only y to go by, which need not be the state.
         lines = tuple(
             tuple(term._replace(symbol=term.symbol.replace("Q(s", "Q(y")) for term in line)
             for line in equation.lines
         )
         # Once it has converged the change is only rounding, and the digits follow Q itself.
-        change = round(equation.change, 9) or stop.update.old / 10
+        change = round(equation.change, 9) or result.update.old / 10
         equation = equation._replace(lines=lines, remark=remark, change=change)
-        return stop, Explanation(stop.update, equation, ())
+        return result, Explanation(result.update, equation, ())
 
     def estimate(self, frozen: bool = True) -> QuadraticEstimate:
-        return QuadraticEstimate(self.h.copy(), self._twin)
+        return QuadraticEstimate(self.h.copy(), self._clone)
 
     def arrays(self) -> dict[str, Array]:
         return {"h": self.h, "spread": self.spread}

@@ -20,12 +20,12 @@ from simulator.common.errors import require
 from simulator.common.settings import Effect, Values
 from simulator.engine import fast_loops
 from simulator.engine.history import History, Progress
-from simulator.engine.loop import Mind, Plan, Stop, as_it_is, make_loop
+from simulator.engine.loop import AgentFunctions, LoopConfig, LoopResult, as_it_is, make_loop
 from simulator.explain.step import Explanation
 from simulator.learners.base import AgentKind, Learner
 from simulator.learners.estimate import TableEstimate
 from simulator.learners.table.methods import Method
-from simulator.learners.table.recorder import Witness
+from simulator.learners.table.recorder import UpdateRecorder
 from simulator.learners.table.settings import SETTINGS, by_visits
 from simulator.worlds.base import World
 from simulator.worlds.continuous import ContinuousWorld
@@ -57,8 +57,8 @@ class TableLearner(Learner):
             self._bins = bins_of(world)
             rows = int(self._bins.counts.prod())
         perceive = cell_of if self._bins else as_it_is
-        self._mind = Mind(perceive, table.choose, table.learn, method.rule)
-        self._loop = make_loop(world.dynamics, self._mind)
+        self._functions = AgentFunctions(perceive, table.choose, table.learn, method.rule)
+        self._loop = make_loop(world.dynamics, self._functions)
         self._rewards = self._rewards_now()
         self.table = self._blank_table(rows)
         self.configure(values, Effect.RESTART)
@@ -164,12 +164,25 @@ class TableLearner(Learner):
             if not world.pays_on_leaving:
                 q[np.flatnonzero(world.terminal)] = 0
 
-    def _arguments(self, plan: Plan, history: History, progress: Progress, state: Any) -> Any:
-        return self.world.physics, self._bins, self.table, plan, history, progress, state, self.rng
+    def _arguments(
+        self, config: LoopConfig, history: History, progress: Progress, state: Any
+    ) -> Any:
+        return (
+            self.world.physics,
+            self._bins,
+            self.table,
+            config,
+            history,
+            progress,
+            state,
+            self.rng,
+        )
 
-    def advance(self, plan: Plan, history: History, progress: Progress, state: Any) -> Stop:
-        loop = fast_loops.compiled.get((self.world.dynamics, self._mind), self._loop)
-        return loop(*self._arguments(plan, history, progress, state))
+    def advance(
+        self, config: LoopConfig, history: History, progress: Progress, state: Any
+    ) -> LoopResult:
+        loop = fast_loops.compiled.get((self.world.dynamics, self._functions), self._loop)
+        return loop(*self._arguments(config, history, progress, state))
 
     @property
     def slow_because(self) -> str:
@@ -177,12 +190,12 @@ class TableLearner(Learner):
         return f"On this computer {why}." if why else ""
 
     def speed_up(
-        self, plan: Plan, history: History, progress: Progress, state: Any
+        self, config: LoopConfig, history: History, progress: Progress, state: Any
     ) -> Callable[[], None] | None:
-        key = (self.world.dynamics, self._mind)
+        key = (self.world.dynamics, self._functions)
         if key in fast_loops.compiled or not self.world.dynamics.compilable:
             return None
-        arguments = self._arguments(plan, history, progress, state)
+        arguments = self._arguments(config, history, progress, state)
 
         def compile_loop() -> None:
             fast_loops.fast_loop(*key, arguments)
@@ -190,15 +203,15 @@ class TableLearner(Learner):
         return compile_loop
 
     def explained_step(
-        self, plan: Plan, history: History, progress: Progress, state: Any
-    ) -> tuple[Stop, Explanation]:
-        witness = self._witness()
-        loop = make_loop(self.world.dynamics, self._mind._replace(rule=witness.rule))
-        stop = loop(*self._arguments(plan, history, progress, state))
-        return stop, witness.explanation(stop.update, self.world.actions)
+        self, config: LoopConfig, history: History, progress: Progress, state: Any
+    ) -> tuple[LoopResult, Explanation]:
+        recorder = self._recorder()
+        loop = make_loop(self.world.dynamics, self._functions._replace(rule=recorder.rule))
+        result = loop(*self._arguments(config, history, progress, state))
+        return result, recorder.explanation(result.update, self.world.actions)
 
-    def _witness(self) -> Witness:
-        return Witness(self._method, self.table)
+    def _recorder(self) -> UpdateRecorder:
+        return UpdateRecorder(self._method, self.table)
 
     def estimate(self, frozen: bool = True) -> TableEstimate:
         q, counts = self.table.q, self.table.counts

@@ -13,7 +13,7 @@ from simulator.learners.table.methods import Ahead, Method
 from simulator.worlds.base import Action
 
 
-class Witness:
+class UpdateRecorder:
     """Stands in for the rule. The first call is the real step; any others are imagined."""
 
     def __init__(self, method: Method, table: Table) -> None:

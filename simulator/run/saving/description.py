@@ -9,14 +9,14 @@ import numpy as np
 from simulator.common.errors import require
 from simulator.common.settings import Effect, Values, parse_all
 from simulator.engine.history import BUCKET_ENDS, ENDING, NEWEST, Progress, Record
-from simulator.engine.hyperparameters import Dials
+from simulator.engine.hyperparameters import Hyperparameters
 from simulator.learners.own_rule.file import RuleFile, is_rule, text_of
 from simulator.run.checkpoints import Checkpoint, Packed, pack
 from simulator.run.marks import Mark
-from simulator.run.reference_curve import Ghost
+from simulator.run.reference_curve import ReferenceCurve
 from simulator.run.saving.saved import SavedExperiment, SavedRun
 from simulator.run.setup import Setup, set_up
-from simulator.run.state import Event, Moment
+from simulator.run.state import Event, RunState
 from simulator.worlds.gridworld.mappatch import patch_between, patched
 from simulator.worlds.saved_axes import axes_to_json
 from simulator.worlds.source import Source
@@ -51,7 +51,7 @@ def to_json(saved: SavedExperiment) -> tuple[dict[str, Any], Arrays]:
     store = _ArrayStore()
     description = _run_to_json(saved.run, "", store) | {
         "rival": saved.rival and _run_to_json(saved.rival, RIVAL, store),
-        "pins": _ghosts_to_json(saved.pins, "pins/", store),
+        "pins": _reference_curves_to_json(saved.pins, "pins/", store),
         "lesson": saved.lesson,
     }
     return description, store.arrays
@@ -62,7 +62,7 @@ def from_json(data: Values, arrays: Arrays) -> SavedExperiment:
     run = _run(data, "", arrays)
     require(isinstance(data["lesson"], dict | None))
     require(not rival or rival.setup.world.kind == run.setup.world.kind)
-    pins = _ghosts(data["pins"], "pins/", arrays)
+    pins = _reference_curves(data["pins"], "pins/", arrays)
     return SavedExperiment(run, rival or None, pins, data["lesson"])
 
 
@@ -80,18 +80,20 @@ def _run_to_json(saved: SavedRun, prefix: str, store: _ArrayStore) -> dict[str, 
         "defaults": setup.defaults,
         "axes": axes_to_json(setup.axes),
         "log": saved.log,
-        **_moment_to_json(furthest.moment, setup),
+        **_state_to_json(furthest.run_state, setup),
         "checkpoints": [
-            _moment_to_json(each.moment, setup)
+            _state_to_json(each.run_state, setup)
             | {
-                "events": each.moment.events,
+                "events": each.run_state.events,
                 "arrays": {name: store.reference(array) for name, array in each.arrays.items()},
             }
             for each in earlier
         ],
         "position": saved.position,
         "notes": saved.notes,
-        "faint_curves": _ghosts_to_json(saved.ghosts, f"{prefix}faint_curves/", store),
+        "faint_curves": _reference_curves_to_json(
+            saved.reference_curves, f"{prefix}faint_curves/", store
+        ),
     }
 
 
@@ -108,14 +110,14 @@ def _run(data: Values, prefix: str, arrays: Arrays) -> SavedRun:
 
     checkpoints = [*(_checkpoint(each, setup, arrays) for each in data["checkpoints"]), furthest]
     for each in checkpoints:
-        events = each.moment.events
+        events = each.run_state.events
         require(0 <= events <= len(log) and steps[events] <= each.step <= steps[events + 1])
     stored = [each.step for each in checkpoints]
     require(stored == sorted(set(stored)) and data["position"] in stored)
     return SavedRun(
         setup, log, checkpoints, int(data["position"]), dict(data["notes"]),
         _inside(prefix + BEST_POLICY, arrays),
-        _ghosts(data["faint_curves"], f"{prefix}faint_curves/", arrays),
+        _reference_curves(data["faint_curves"], f"{prefix}faint_curves/", arrays),
     )  # fmt: skip
 
 
@@ -144,33 +146,40 @@ def _event(kind: str, arguments: Any, setup: Setup) -> tuple[Any, list[Any]]:
     return kind, arguments
 
 
-def _moment_to_json(moment: Moment, setup: Setup) -> dict[str, Any]:
+def _state_to_json(run_state: RunState, setup: Setup) -> dict[str, Any]:
     return {
-        "progress": moment.progress._asdict(),
-        "settings": dict(moment.dials.values),
-        "schedules_began": dict(moment.dials.begins),
-        "map_edits": setup.layout and moment.layout and patch_between(setup.layout, moment.layout),
-        "state": moment.state,
-        "world_memento": moment.memento,
-        "random_state": moment.rng,
-        "marks": [mark._asdict() for mark in moment.marks],
-        "learner": moment.learner,
+        "progress": run_state.progress._asdict(),
+        "settings": dict(run_state.hyperparameters.values),
+        "schedules_began": dict(run_state.hyperparameters.begins),
+        "map_edits": setup.layout
+        and run_state.layout
+        and patch_between(setup.layout, run_state.layout),
+        "state": run_state.state,
+        "world_memento": run_state.state_dict,
+        "random_state": run_state.rng,
+        "marks": [mark._asdict() for mark in run_state.marks],
+        "learner": run_state.learner,
     }
 
 
-def _moment(data: Values, events: int, setup: Setup) -> Moment:
+def _moment(data: Values, events: int, setup: Setup) -> RunState:
     progress = Progress(
         *(type(blank)(data["progress"][name]) for name, blank in Progress()._asdict().items())
     )
     counts = (progress.episodes, progress.length, *data["schedules_began"].values())
     require(all(0 <= count <= progress.steps < BUCKET_ENDS[-1] for count in counts))
     require(0 <= progress.bucket <= np.searchsorted(BUCKET_ENDS, progress.steps))
-    dials = Dials.starting_at(setup.values | parse_all(setup.declared, data["settings"]))
-    dials = Dials(dials.values, {name: int(data["schedules_began"][name]) for name in dials.begins})
+    hyperparameters = Hyperparameters.starting_at(
+        setup.values | parse_all(setup.declared, data["settings"])
+    )
+    hyperparameters = Hyperparameters(
+        hyperparameters.values,
+        {name: int(data["schedules_began"][name]) for name in hyperparameters.begins},
+    )
     state = tuple(data["state"]) if isinstance(data["state"], list) else data["state"]
     layout = setup.layout and patched(setup.layout, data["map_edits"])
-    return Moment(
-        progress, dials, layout, state, data["world_memento"], data["random_state"],
+    return RunState(
+        progress, hyperparameters, layout, state, data["world_memento"], data["random_state"],
         tuple(map(_mark, data["marks"])), data["learner"], events,
     )  # fmt: skip
 
@@ -194,18 +203,22 @@ def _mark(data: Values) -> Mark:
     )
 
 
-def _ghosts_to_json(ghosts: tuple[Ghost, ...], folder: str, store: _ArrayStore) -> list[Values]:
-    for number, (_, record, _) in enumerate(ghosts):
+def _reference_curves_to_json(
+    reference_curves: tuple[ReferenceCurve, ...], folder: str, store: _ArrayStore
+) -> list[Values]:
+    for number, (_, record, _) in enumerate(reference_curves):
         arrays = {"episodes": pack(record.episodes), "buckets": pack(record.buckets)}
         store.add(f"{folder}{number}/", arrays)
     return [
         {"name": name, "episodes": record.count, "marks": [mark._asdict() for mark in marks]}
-        for name, record, marks in ghosts
+        for name, record, marks in reference_curves
     ]
 
 
-def _ghosts(listed: list[Values], folder: str, arrays: Arrays) -> tuple[Ghost, ...]:
-    ghosts = []
+def _reference_curves(
+    listed: list[Values], folder: str, arrays: Arrays
+) -> tuple[ReferenceCurve, ...]:
+    reference_curves = []
     for number, data in enumerate(listed):
         episodes, buckets = (
             arrays[f"{folder}{number}/{name}"].unpacked().astype(float)
@@ -216,5 +229,7 @@ def _ghosts(listed: list[Values], folder: str, arrays: Arrays) -> tuple[Ghost, .
         require(buckets.shape[1:] == (ENDING,) and 0 < len(buckets) <= len(BUCKET_ENDS))
         require(buckets[:, 0].sum() == count)
         marks = tuple(map(_mark, data["marks"]))
-        ghosts.append(Ghost(str(data["name"]), Record(episodes, buckets, count), marks))
-    return tuple(ghosts)
+        reference_curves.append(
+            ReferenceCurve(str(data["name"]), Record(episodes, buckets, count), marks)
+        )
+    return tuple(reference_curves)

@@ -8,27 +8,27 @@ import numpy as np
 
 from agents.rule import Array
 from simulator.common.settings import Values
-from simulator.evaluation.greedy import Verdict
+from simulator.evaluation.greedy import Evaluation
 
 
-def notes_of(verdicts: Iterable[Verdict], distances: Array) -> Values:
-    return {"verdicts": [each._asdict() for each in verdicts], "distances": distances.tolist()}
+def notes_of(evaluations: Iterable[Evaluation], distances: Array) -> Values:
+    return {"verdicts": [each._asdict() for each in evaluations], "distances": distances.tolist()}
 
 
-def read_notes(notes: Values) -> tuple[list[Verdict], Array]:
+def read_notes(notes: Values) -> tuple[list[Evaluation], Array]:
     """The greedy policy's verdicts and the distances from Q*, as far as they can be read."""
-    verdicts, distances = [], np.zeros((0, 2))
+    evaluations, distances = [], np.zeros((0, 2))
     with suppress(KeyError, TypeError, ValueError, AttributeError, OverflowError):
-        verdicts = list(map(_verdict, notes["verdicts"]))
+        evaluations = list(map(_evaluation, notes["verdicts"]))
         distances = np.nan_to_num(np.array(notes["distances"], float).reshape(-1, 2))
-    return verdicts, distances
+    return evaluations, distances
 
 
-def _verdict(data: Values) -> Verdict:
+def _evaluation(data: Values) -> Evaluation:
     means = {"discounted": float(data["means"]["discounted"])}
     means |= {str(name): float(mean) for name, mean in data["means"].items()}
     tally = Counter({str(ending): int(count) for ending, count in data["tally"].items()})
-    return Verdict(
+    return Evaluation(
         int(data["step"]),
         means,
         data["solved"],

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from simulator.common.settings import Values
 from simulator.run.checkpoints import Checkpoint, Packed
-from simulator.run.reference_curve import Ghost
+from simulator.run.reference_curve import ReferenceCurve
 from simulator.run.setup import Setup
 from simulator.run.state import Event
 
@@ -17,11 +17,11 @@ class SavedRun(NamedTuple):
     position: int  # the step that was on the screen
     notes: Values = {}  # the greedy tests and distances that a window had drawn
     best_policy: Mapping[str, Packed] = {}  # the arrays of its estimate
-    ghosts: tuple[Ghost, ...] = ()
+    reference_curves: tuple[ReferenceCurve, ...] = ()
 
 
 class SavedExperiment(NamedTuple):
     run: SavedRun  # in a race, the fork
     rival: SavedRun | None = None  # in a race, the original
-    pins: tuple[Ghost, ...] = ()
+    pins: tuple[ReferenceCurve, ...] = ()
     lesson: Values | None = None

@@ -6,7 +6,7 @@ from pygame import FRect
 
 from simulator.ui.context import Context
 from simulator.ui.toolkit.canvas import Point, inset
-from simulator.ui.toolkit.screen import Spot
+from simulator.ui.toolkit.screen import HitArea
 from simulator.ui.toolkit.theme import STRONG
 
 
@@ -36,7 +36,7 @@ class Dialog(ABC):
             canvas.box(rect.inflate(24, 24), theme.background, 24, opacity=0.7)
             canvas.box(rect, theme.faint, 12)
             canvas.box(rect.inflate(-2, -2), theme.panel, 11)
-            ui.add(Spot("dialog", rect))
+            ui.add(HitArea("dialog", rect))
             canvas.text(self.title, (rect.left + 24, rect.top + 30), STRONG.sized(17))
             self.draw_body(inset(rect, 24, 58, 24, 20))
             ui.cross("close dialog", (rect.right - 28, rect.top + 30), self.close)

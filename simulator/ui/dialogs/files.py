@@ -15,7 +15,7 @@ from simulator.ui.context import Context
 from simulator.ui.dialogs.base import Dialog
 from simulator.ui.places import is_hidden, places
 from simulator.ui.toolkit.canvas import inset
-from simulator.ui.toolkit.screen import Spot
+from simulator.ui.toolkit.screen import HitArea
 from simulator.ui.toolkit.theme import BODY, LABEL, SMALL
 from simulator.ui.toolkit.widgets import Choice
 
@@ -183,5 +183,5 @@ class FileDialog(Dialog):
                 text = canvas.shortened(name if is_file else name + os.sep, BODY, room)
                 style, ink = (BODY, theme.text) if is_file else (LABEL, theme.accent)
                 canvas.text(text, (row.left + 10, row.centery), style, ink)
-                ui.control(Spot(f"file {name}", row, click=partial(self._press, name)), 6)
+                ui.control(HitArea(f"file {name}", row, click=partial(self._press, name)), 6)
             cursor.top += len(self._entries) * ROW

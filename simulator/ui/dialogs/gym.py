@@ -10,7 +10,7 @@ from simulator.session import opening
 from simulator.ui.context import Context
 from simulator.ui.dialogs.base import Dialog
 from simulator.ui.dialogs.files import FileDialog
-from simulator.ui.toolkit.screen import Spot
+from simulator.ui.toolkit.screen import HitArea
 from simulator.ui.toolkit.theme import BODY, LABEL, SMALL
 from simulator.worlds.gym.env_file import names_env_file
 from simulator.worlds.gym.known import KNOWN
@@ -50,7 +50,7 @@ class GymDialog(Dialog):
             ink = theme.accent if PREFIX + name == current else theme.text
             canvas.text(name, (rect.left, row.centery), LABEL, ink)
             canvas.text(known.about, (rect.left + 150, row.centery), SMALL, theme.dim)
-            ui.control(Spot(name, row, click=partial(self._open, name)), 6)
+            ui.control(HitArea(name, row, click=partial(self._open, name)), 6)
         box = FRect(rect.left, rect.bottom - 80, rect.width, 34)
         label = "Or type any other id, such as FrozenLake8x8-v1, and press Enter"
         canvas.text(label, (rect.left, box.top - 17), SMALL, theme.dim)

@@ -9,7 +9,7 @@ from pygame import FRect, Surface
 
 from simulator.ui.context import Context
 from simulator.ui.toolkit.heat import Scale
-from simulator.ui.toolkit.screen import Spot
+from simulator.ui.toolkit.screen import HitArea
 from simulator.ui.toolkit.theme import Theme
 
 STRIP = 42
@@ -64,19 +64,19 @@ class Painter(ABC):
         like = partial(Surface, area.size, 0, canvas.surface)
         picture = self.cached(f"{name} picture", area.size, like)
 
-        def draw_and_copy() -> list[Spot]:
-            first = len(ui.spots)
+        def draw_and_copy() -> list[HitArea]:
+            first = len(ui.hit_areas)
             draw()
             picture.blit(canvas.surface, (0, 0), area)
-            return ui.spots[first:]
+            return ui.hit_areas[first:]
 
         key = key, tuple(area)
         drawn_before = self._holds(name, key)
-        spots = self.cached(name, key, draw_and_copy)
+        hit_areas = self.cached(name, key, draw_and_copy)
         if drawn_before:
             canvas.surface.blit(picture, area)
-            for spot in spots:
-                ui.add(spot)
+            for hit_area in hit_areas:
+                ui.add(hit_area)
 
     def on_change(self, name: str, subject: Hashable, act: Callable[[], object]) -> None:
         if self._subjects.get(name) != subject:

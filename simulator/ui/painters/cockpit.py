@@ -34,10 +34,10 @@ def draw_cockpit(context: Context, strip: FRect, pilot: Pilot) -> None:
     tip = "On: your steps are part of the run, and the agent learns from them as from its own."
     ui.switch("teaching", (left, y), pilot.teaching, flip, tip)
 
-    verdict, scores = context.run.verdict, pilot.scores[-MEAN_OF:]
+    evaluation, scores = context.run.evaluation, pilot.scores[-MEAN_OF:]
     yours = fixed(float(np.mean(scores)), 1) if scores else "–"
     yours += f" (mean of {len(scores)})" * (len(scores) > 1)
-    its = fixed(verdict.means["score"], 1) if verdict else "–"
+    its = fixed(evaluation.means["score"], 1) if evaluation else "–"
     canvas.text(f"You {yours}  ·  Agent {its}", (strip.right - 4, y), LABEL, align="right")
 
 

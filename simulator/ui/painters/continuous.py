@@ -20,7 +20,7 @@ from simulator.ui.painters.state_strip import state_strip
 from simulator.ui.parts.slice_axes import SliceAxes
 from simulator.ui.parts.slice_sheet import draw_sheet, draw_sheet_strip, sheet_caption
 from simulator.ui.toolkit.canvas import Point, inset
-from simulator.ui.toolkit.screen import Spot, on_arrows
+from simulator.ui.toolkit.screen import HitArea, on_arrows
 from simulator.ui.toolkit.theme import INK, NUMBER, SMALL, STRONG, rgb
 from simulator.worlds.continuous import ContinuousWorld
 
@@ -134,10 +134,12 @@ class ContinuousPainter(Painter):
             if math.hypot(*(push := self._push(point))) > 0.04:
                 shove(push)
 
-        spot = Spot("scene", rect, release=let_go, drag=lambda _: None, readout=self.scene_readout)
-        spot.press = lambda point: setattr(self, "_pressed", point)
-        spot.key = on_arrows(lambda right, down: shove((right / 2, -down / 2)))
-        context.ui.control(spot)
+        hit_area = HitArea(
+            "scene", rect, release=let_go, drag=lambda _: None, readout=self.scene_readout
+        )
+        hit_area.press = lambda point: setattr(self, "_pressed", point)
+        hit_area.key = on_arrows(lambda right, down: shove((right / 2, -down / 2)))
+        context.ui.control(hit_area)
         if context.ui.held == "scene":
             right, up = np.multiply(self._push(context.ui.pointer), FIRM_SHOVE)
             context.canvas.arrow(self.body, (self.body[0] + right, self.body[1] - up), BAD, 4)
@@ -153,7 +155,7 @@ class ContinuousPainter(Painter):
         score, right = f"{world.score_name} {fixed(context.episode.score, 1)}", rect.right - 22
         width = canvas.text(score, (right, rect.top + 20), NUMBER.sized(13), LIGHT, "right")
         tip = f"{world.score_title}, in this episode. {SCORE_ABOUT}"
-        context.ui.add(Spot("score", FRect(right - width, rect.top + 10, width, 20), tip))
+        context.ui.add(HitArea("score", FRect(right - width, rect.top + 10, width, 20), tip))
         watched = context.snapshot.pilot or not context.snapshot.playing
         if not (step and watched and len(step.terms) > 1 and rect.width > ROOMY):
             return

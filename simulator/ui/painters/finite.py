@@ -10,7 +10,7 @@ from pygame import FRect
 from agents.rule import Array
 from simulator.common.words import brief, compact, decimals_for, fixed, plural
 from simulator.evaluation.answers import Answer, Path, greedy_path
-from simulator.evaluation.exact_solution import Truth
+from simulator.evaluation.exact_solution import ExactSolution
 from simulator.learners.dqn.inside import Inside
 from simulator.learners.estimate import TableEstimate
 from simulator.session.driver import Driver
@@ -23,7 +23,7 @@ from simulator.ui.painters.replay_points import REPLAY, REPLAY_VIEW, ReplayPoint
 from simulator.ui.quiz import GUESS, feedback
 from simulator.ui.toolkit.canvas import Point, between, eased, inset
 from simulator.ui.toolkit.heat import LogScale, Scale, SteadyRange
-from simulator.ui.toolkit.screen import Spot
+from simulator.ui.toolkit.screen import HitArea
 from simulator.ui.toolkit.theme import Colour
 from simulator.worlds.finite import FiniteWorld
 
@@ -76,8 +76,8 @@ class FinitePainter(Painter):
                 self.context.hiding and self.context.quiz.revealed,
             )
         else:
-            answer, truth = None, run.check.truth if run.check else None
-            key = world, self.view, run.estimate, truth
+            answer, solution = None, run.check.solution if run.check else None
+            key = world, self.view, run.estimate, solution
         self.draw_states(
             rect, self.cached("reading", (key, self.path_from), partial(self._read, answer))
         )
@@ -139,8 +139,8 @@ class FinitePainter(Painter):
             return "Answers are hidden, and so are the errors."
         if self.view in (EXACT, "Error") and not check:
             return "Solving…"
-        if check and check.truth.caveat:
-            return check.truth.caveat
+        if check and check.solution.caveat:
+            return check.solution.caveat
         if self.view == EXACT and self.question.policy == PAINTED:
             return POLICY_HELP[-1]
         if path := self.path:
@@ -183,7 +183,7 @@ class FinitePainter(Painter):
             guess = GUESS.parse(text)
             if run and run.check:
                 context.quiz.revealed |= {(state, action)}
-                said = feedback(guess, run.check.truth.q[state, action])
+                said = feedback(guess, run.check.solution.q[state, action])
                 context.command(Driver.say, said, 8)()
 
         box = FRect(0, 0, 84, 28)
@@ -250,9 +250,9 @@ class FinitePainter(Painter):
 
         pause = context.command(Driver.pause)
         tip = "Drag the agent to any state, and step from there."
-        spot = Spot("agent on stage", rect, tip, press=lambda _: pause(), release=drop)
-        spot.drag = lambda _: None  # so that every motion redraws it
-        context.ui.add(spot)
+        hit_area = HitArea("agent on stage", rect, tip, press=lambda _: pause(), release=drop)
+        hit_area.drag = lambda _: None  # so that every motion redraws it
+        context.ui.add(hit_area)
 
     def readout(self, point: Point) -> str:
         state, world, run = self.state_at(point), self.world, self.context.run
@@ -261,8 +261,8 @@ class FinitePainter(Painter):
         q, visits = run.estimate.q_at(state), run.estimate.visits([state])
         place = world.place_name(state).capitalize()
         lines = [f"{place} · terminal" if world.terminal[state] else place]
-        decimals = decimals_for(run.check.truth.size if run.check else 1, 5)
-        exact: Answer | Truth | None = run.check.truth if run.check else None
+        decimals = decimals_for(run.check.solution.size if run.check else 1, 5)
+        exact: Answer | ExactSolution | None = run.check.solution if run.check else None
         symbol = "Q*"
         if self.view == EXACT and not self.context.hiding:
             exact, symbol = self.question.answer(world), "Q" + self.question.symbol[1:]

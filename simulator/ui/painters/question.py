@@ -62,11 +62,11 @@ class Question:
         if self._painted.shape != shape:
             self._painted, self._answer = np.ones(shape, bool), None
         if self.policy == BEST and self.steps_left is None:
-            truth = run.check.truth if run.check else None
-            if truth and self._asked is not truth:
-                self._asked, self._pending = truth, None
-                self._answer = Answer(truth.q, truth.q.max(axis=1), truth.best)
-            return self._answer if truth else None
+            solution = run.check.solution if run.check else None
+            if solution and self._asked is not solution:
+                self._asked, self._pending = solution, None
+                self._answer = Answer(solution.q, solution.q.max(axis=1), solution.best)
+            return self._answer if solution else None
         if self._pending and self._pending.done():
             done, self._pending = self._pending.result(), None
             self._answer = done if done.q.shape == shape else None

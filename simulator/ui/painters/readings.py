@@ -74,7 +74,7 @@ def guessed(
     known = blank.known.copy()
     for pair in revealed:
         known[pair] = True
-    return replace(blank, values=np.where(known, run.check.truth.q, 0), known=known)
+    return replace(blank, values=np.where(known, run.check.solution.q, 0), known=known)
 
 
 def exact(world: FiniteWorld, answer: Answer | None, symbol: str) -> Reading:
@@ -88,15 +88,15 @@ def exact(world: FiniteWorld, answer: Answer | None, symbol: str) -> Reading:
 def error(run: RunView, world: FiniteWorld) -> Reading:
     if run.check is None:
         return unknown("Q − Q*", world)
-    learned, truth = learned_q(run, world), run.check.truth
-    errors = truth.errors(learned.values)
-    wrong = best_values(learned.arrows & ~truth.best & truth.judged)
+    learned, solution = learned_q(run, world), run.check.solution
+    errors = solution.errors(learned.values)
+    wrong = best_values(learned.arrows & ~solution.best & solution.judged)
     worst = Distance.of(errors)
     # Never finer than a hundredth of the values, or rounding dust would look like a failure.
-    reach = max(worst.size, truth.size / 100)
+    reach = max(worst.size, solution.size / 100)
     return Reading(
-        "Q − Q*", errors, truth.judged, learned.arrows, np.array([-reach, reach]), wrong,
-        worst if worst.size > truth.size / 1000 else None, in_reward_units=False,
+        "Q − Q*", errors, solution.judged, learned.arrows, np.array([-reach, reach]), wrong,
+        worst if worst.size > solution.size / 1000 else None, in_reward_units=False,
     )  # fmt: skip
 
 

@@ -13,7 +13,7 @@ from simulator.ui.context import Picked
 from simulator.ui.painters.base import Painter
 from simulator.ui.toolkit.canvas import Point
 from simulator.ui.toolkit.heat import Scale, SteadyRange
-from simulator.ui.toolkit.screen import Spot, on_arrows
+from simulator.ui.toolkit.screen import HitArea, on_arrows
 from simulator.ui.toolkit.theme import SMALL, mix
 from simulator.ui.toolkit.widgets import Choice
 
@@ -66,7 +66,7 @@ class ReplayPoints:
         context.canvas.paste(picture, rect.topleft)
         browse = on_arrows(lambda right, down: self._browse(inside, right + 50 * down))
         context.ui.control(
-            Spot("replay", rect, press=partial(self._pick, inside, place), key=browse), 4
+            HitArea("replay", rect, press=partial(self._pick, inside, place), key=browse), 4
         )
         if context.picked and self._picked:
             picked_from, index = self._picked

@@ -15,7 +15,7 @@ from simulator.ui.painters.scenery import gradient, ridge, stars
 from simulator.ui.parts.return_sum import draw_return
 from simulator.ui.parts.setting_rows import type_setting
 from simulator.ui.toolkit.canvas import Canvas, Point, inset
-from simulator.ui.toolkit.screen import Spot
+from simulator.ui.toolkit.screen import HitArea
 from simulator.ui.toolkit.theme import (
     BOLD_NUMBER,
     INK,
@@ -125,7 +125,7 @@ class RoverPainter(FinitePainter):
         below = FRect(rect.left, scene.bottom, rect.width, rect.bottom - scene.bottom)
         canvas.fill(below, self.context.theme.panel)
         self.context.ui.add(
-            Spot("board", inset(rect, 0, scene.height - 52, 0, SUM_HEIGHT), readout=self.readout)
+            HitArea("board", inset(rect, 0, scene.height - 52, 0, SUM_HEIGHT), readout=self.readout)
         )
         for state in range(self.world.model.size):
             self._draw_site(state, reading)
@@ -188,7 +188,7 @@ class RoverPainter(FinitePainter):
             type_setting, context, setting, flag.inflate(max(84 - flag.width, 0), 0).clamp(scene)
         )
         context.ui.control(
-            Spot(f"{setting.name} flag", flag, "Click to type another reward.", edit)
+            HitArea(f"{setting.name} flag", flag, "Click to type another reward.", edit)
         )
 
     def _cell(self, state: int, action: int | None) -> FRect:
@@ -242,9 +242,9 @@ class RoverPainter(FinitePainter):
                 "centre",
             )
             pick = partial(self.pick, state, column)
-            spot = Spot(f"card {state} {column}", cell, click=pick, readout=self.readout)
-            spot.key = partial(self._key, state)
-            context.ui.control(spot, 7)
+            hit_area = HitArea(f"card {state} {column}", cell, click=pick, readout=self.readout)
+            hit_area.key = partial(self._key, state)
+            context.ui.control(hit_area, 7)
 
     def _key(self, state: int, code: int) -> bool:
         if code == pygame.K_p:

@@ -11,7 +11,7 @@ from simulator.ui.parts.action_bars import key_sign
 from simulator.ui.toolkit.canvas import Point, inset
 from simulator.ui.toolkit.heat import round_range
 from simulator.ui.toolkit.plot import TICK
-from simulator.ui.toolkit.screen import Spot
+from simulator.ui.toolkit.screen import HitArea
 from simulator.ui.toolkit.theme import SMALL
 
 POINTS = 41
@@ -71,4 +71,4 @@ def draw_action_curve(context: Context, rect: FRect) -> None:
         context.playback.watching_best = False
         context.aimed(Driver.step, action_at(point))()
 
-    context.ui.add(Spot("action curve", area, press=take, readout=readout))
+    context.ui.add(HitArea("action curve", area, press=take, readout=readout))

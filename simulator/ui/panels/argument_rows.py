@@ -7,7 +7,7 @@ from pygame import FRect
 
 from simulator.session import opening
 from simulator.ui.context import Context
-from simulator.ui.toolkit.screen import Spot
+from simulator.ui.toolkit.screen import HitArea
 from simulator.ui.toolkit.theme import LABEL
 from simulator.worlds.gym.arguments import Argument
 
@@ -29,7 +29,7 @@ def draw_argument(context: Context, argument: Argument, cursor: FRect) -> None:
     stacked = not argument.is_switch and canvas.width(argument.label, LABEL) > room
     label = canvas.shortened(argument.label, LABEL, row.width if stacked else room)
     canvas.text(label, row.midleft, LABEL)
-    ui.add(Spot(f"{name} label", row, tip))
+    ui.add(HitArea(f"{name} label", row, tip))
     if argument.is_switch:
         ui.switch(name, row.midright, value, partial(choose, not value), tip)
     else:

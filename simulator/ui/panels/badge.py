@@ -3,11 +3,11 @@
 from pygame import FRect
 
 from simulator.common.words import brief, compact
-from simulator.evaluation.greedy import Verdict
+from simulator.evaluation.greedy import Evaluation
 from simulator.session.snapshot import RunView
 from simulator.ui.context import Context
 from simulator.ui.toolkit.canvas import Point
-from simulator.ui.toolkit.screen import Spot
+from simulator.ui.toolkit.screen import HitArea
 from simulator.ui.toolkit.theme import LABEL, SMALL, mix
 from simulator.worlds.finite import FiniteWorld
 
@@ -18,24 +18,26 @@ FINITE_TEST = (
 WIDTH, HEIGHT = 88, 26
 
 
-def _figure(run: RunView, verdict: Verdict) -> str:
+def _figure(run: RunView, evaluation: Evaluation) -> str:
     if run.world.exact_test:
-        return f"{brief(-100 * verdict.grade, 2)}% off at step {verdict.step:,}"
-    if "score" not in verdict.means:
-        lost = ", but it wanders or never arrives" if verdict.lost else ""
-        return f"value {brief(verdict.grade)} at step {verdict.step:,}{lost}"
-    endings = ", ".join(f"{count} {ending}" for ending, count in verdict.tally.most_common())
+        return f"{brief(-100 * evaluation.grade, 2)}% off at step {evaluation.step:,}"
+    if "score" not in evaluation.means:
+        lost = ", but it wanders or never arrives" if evaluation.lost else ""
+        return f"value {brief(evaluation.grade)} at step {evaluation.step:,}{lost}"
+    endings = ", ".join(f"{count} {ending}" for ending, count in evaluation.tally.most_common())
     name = run.world.score_name or "return"
-    return f"mean {name} {brief(verdict.means['score'])} at step {verdict.step:,} ({endings})"
+    return f"mean {name} {brief(evaluation.means['score'])} at step {evaluation.step:,} ({endings})"
 
 
-def verdicts_shown(run: RunView) -> tuple[object, ...]:
+def evaluations_shown(run: RunView) -> tuple[object, ...]:
     """Differs whenever the badges do."""
     racers = (run, run.rival) if run.rival else (run,)
-    return tuple((id(each.verdict), id(each.last_verdict), bool(each.verdicts)) for each in racers)
+    return tuple(
+        (id(each.evaluation), id(each.last_evaluation), bool(each.evaluations)) for each in racers
+    )
 
 
-def draw_verdict(context: Context, at: Point) -> None:
+def draw_badge(context: Context, at: Point) -> None:
     run, badge = context.run, FRect(at[0], at[1] - HEIGHT / 2, WIDTH, HEIGHT)
     if run.rival is None:
         _draw_badge(context, run, badge, "")
@@ -46,21 +48,21 @@ def draw_verdict(context: Context, at: Point) -> None:
 
 def _draw_badge(context: Context, run: RunView, badge: FRect, side: str) -> None:
     """Only a current verdict is green. An older one is grey, and says when it was made."""
-    canvas, theme, verdict = context.canvas, context.theme, run.last_verdict
-    if not run.verdicts or run.verdicts[-1].solved is None:
+    canvas, theme, evaluation = context.canvas, context.theme, run.last_evaluation
+    if not run.evaluations or run.evaluations[-1].solved is None:
         return
     ink, footnote = theme.dim, side
-    if verdict is None:
+    if evaluation is None:
         text, latest = "Testing…", "No test has finished on the world as it is now."
     elif run.world.nothing_to_win:
         text, latest = "No goal", run.world.nothing_to_win
-    elif verdict is run.verdict:
-        text, ink = ("✓ Solved", theme.reward) if verdict.solved else ("Not solved", ink)
-        latest = f"Latest test: {_figure(run, verdict)}."
+    elif evaluation is run.evaluation:
+        text, ink = ("✓ Solved", theme.reward) if evaluation.solved else ("Not solved", ink)
+        latest = f"Latest test: {_figure(run, evaluation)}."
     else:
-        outcome = "passed" if verdict.solved else "failed"
-        text, footnote = "Testing…", side or f"{outcome} at {compact(verdict.step)}"
-        latest = f"Training has moved on since the last test {outcome}: {_figure(run, verdict)}."
+        outcome = "passed" if evaluation.solved else "failed"
+        text, footnote = "Testing…", side or f"{outcome} at {compact(evaluation.step)}"
+        latest = f"Training has moved on since the last test {outcome}: {_figure(run, evaluation)}."
     badge = badge.inflate(0, 10 if footnote else 0)
     badge.width = max(WIDTH, canvas.width(footnote, SMALL.sized(10)) + 24)
     canvas.box(badge, mix(theme.panel, ink, 0.16), 13)
@@ -70,4 +72,4 @@ def _draw_badge(context: Context, run: RunView, badge: FRect, side: str) -> None
     canvas.text(footnote, (badge.centerx, badge.centery + 9), SMALL.sized(10), theme.dim, "centre")
     goal = None if isinstance(run.world, FiniteWorld) else run.world.goal
     test = goal.text if goal else run.world.exact_test or FINITE_TEST
-    context.ui.add(Spot(f"solved {side}".strip(), badge, f"Solved means {test}.\n{latest}"))
+    context.ui.add(HitArea(f"solved {side}".strip(), badge, f"Solved means {test}.\n{latest}"))

@@ -59,8 +59,8 @@ def draw_training(column: int, name: str, context: Context, rect: FRect) -> None
 
 
 def draw_prediction(context: Context, rect: FRect) -> None:
-    verdicts, theme = context.run.verdicts, context.theme
-    rows = np.array([(each.step, each.predicted, each.means["discounted"]) for each in verdicts])
+    evaluations, theme = context.run.evaluations, context.theme
+    rows = np.array([(each.step, each.predicted, each.means["discounted"]) for each in evaluations])
     rows = rows.reshape(-1, 3)
     series = [
         ("predicted", theme.old, rows[:, [0, 1]]),
@@ -120,9 +120,13 @@ def draw_outcomes(context: Context, rect: FRect) -> None:
     recent = Counter(
         run.world.ending(int(each)) for each in run.record.episodes[-RECENT_EPISODES:, ENDING]
     )
-    verdict = run.last_verdict
-    tested = verdict.tally if verdict else Counter()
-    when = f" at step {compact(verdict.step)}" if verdict and verdict is not run.verdict else ""
+    evaluation = run.last_evaluation
+    tested = evaluation.tally if evaluation else Counter()
+    when = (
+        f" at step {compact(evaluation.step)}"
+        if evaluation and evaluation is not run.evaluation
+        else ""
+    )
     columns = [
         (
             f"% of {tally.total()} {what}",

@@ -9,7 +9,7 @@ from simulator.ui.context import Context
 from simulator.ui.parts.charts import plot_over_run, span_of_steps
 from simulator.ui.toolkit.canvas import inset
 from simulator.ui.toolkit.heat import SteadyRange
-from simulator.ui.toolkit.screen import Spot
+from simulator.ui.toolkit.screen import HitArea
 from simulator.ui.toolkit.theme import SMALL
 
 
@@ -24,7 +24,7 @@ def draw_distance(context: Context, rect: FRect) -> str:
             "centre",
         )
         return ""
-    if not check.truth.judged.any():
+    if not check.solution.judged.any():
         canvas.text("Every true value is infinite.", rect.center, SMALL, theme.dim, "centre")
         return "∞"
     if stall := check.stall:
@@ -44,11 +44,11 @@ def draw_distance(context: Context, rect: FRect) -> str:
     plot.marks(context.run.marks, worded=False)
     if len(steps):
         plot.curve(steps, sizes, theme.error, 2)
-    size, scale = check.distances[-1, 1], check.truth.size
+    size, scale = check.distances[-1, 1], check.solution.size
     share = f", {brief(100 * size / scale, 2)}% of the largest |Q*|" if scale else ""
     pairs = "every pair that the agent can reach"
-    pairs += " and whose Q* is finite" if check.truth.partly_infinite else ""
+    pairs += " and whose Q* is finite" if check.solution.partly_infinite else ""
     tip = f"The largest |Q − Q*| over {pairs}: now {brief(size)}{share}."
-    context.ui.add(Spot("distance", plot.area, f"{tip} {check.truth.caveat}".strip()))
+    context.ui.add(HitArea("distance", plot.area, f"{tip} {check.solution.caveat}".strip()))
     figure = brief(size) if size > scale * 1e-6 else "0"
-    return f"{figure} where finite" if check.truth.partly_infinite else figure
+    return f"{figure} where finite" if check.solution.partly_infinite else figure

@@ -8,7 +8,7 @@ from simulator.session.driver import Driver
 from simulator.ui.context import Context
 from simulator.ui.quiz import GUESS, begins_a_number, feedback
 from simulator.ui.toolkit.canvas import Canvas, Point
-from simulator.ui.toolkit.screen import Spot
+from simulator.ui.toolkit.screen import HitArea
 from simulator.ui.toolkit.theme import BODY, NUMBER, SMALL, Colour, Theme
 
 LARGEST_TYPE = 21
@@ -145,5 +145,5 @@ def _draw_line(
         canvas.text(number, (middle, top + 22), NUMBER.sized(size), colour, "centre")
         if term.role in HELP:
             area = FRect(left, top - 9, width, 44)
-            context.ui.add(Spot(f"term {row} {index}", area, HELP[term.role]))
+            context.ui.add(HitArea(f"term {row} {index}", area, HELP[term.role]))
         left += width

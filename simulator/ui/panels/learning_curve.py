@@ -28,7 +28,7 @@ from simulator.ui.parts.charts import SPANS, CurveOptions, Extent, draw_legend, 
 from simulator.ui.toolkit.canvas import Point, inset
 from simulator.ui.toolkit.heat import SteadyRange
 from simulator.ui.toolkit.plot import NOTE, Plot
-from simulator.ui.toolkit.screen import Spot, on_arrows
+from simulator.ui.toolkit.screen import HitArea, on_arrows
 from simulator.ui.toolkit.theme import HEADING, NUMBER, Colour, mix
 from simulator.ui.toolkit.widgets import Choice
 
@@ -58,14 +58,18 @@ def draw_learning_curve(context: Context, rect: FRect) -> None:
     latest = draw_measure(context, inset(rect, 14, 40, 16, 30), measure)
     context.canvas.text(latest, (rect.right - 16, rect.top + 22), NUMBER, theme.accent, "right")
     legend = [("after each sweep" if run.setup.agent.plans else "while exploring", theme.accent)]
-    if greedy_stretches(run.verdicts[:1], (), measure):
+    if greedy_stretches(run.evaluations[:1], (), measure):
         legend.append(("greedy", theme.text))
     if run.rival:
         agents = run.rival.setup.agent.title, run.setup.agent.title
         names = agents if len(set(agents)) > 1 else ("original", "fork")
         legend = [(names[0], theme.rival), (f"{names[1]}, both exploring", theme.accent)]
-    elif run.ghosts and rect.width > 320:
-        name = run.ghosts[0].name if len(run.ghosts) == 1 else f"{len(run.ghosts)} others"
+    elif run.reference_curves and rect.width > 320:
+        name = (
+            run.reference_curves[0].name
+            if len(run.reference_curves) == 1
+            else f"{len(run.reference_curves)} others"
+        )
         legend.append((context.canvas.shortened(name, NOTE, rect.width - 290), theme.faint))
     draw_legend(context, (rect.left + 16, rect.bottom - 17), legend)
 
@@ -96,14 +100,18 @@ def draw_measure(context: Context, rect: FRect, measure: Measure) -> str:
     span, log, axis = extent = extent_of(context)
     cuts = spaced_breaks(run.marks, measure, span, log, axis)
     own = stretches(run.record, cuts, measure, span, log, axis)
-    greedy = greedy_stretches(() if run.rival else run.verdicts, cuts, measure, axis.step(span.low))
+    greedy = greedy_stretches(
+        () if run.rival else run.evaluations, cuts, measure, axis.step(span.low)
+    )
     curve_of = partial(_other_curve, extent, measure)
-    others = [curve_of(each.name, theme.faint, each.record, each.marks) for each in run.ghosts]
+    others = [
+        curve_of(each.name, theme.faint, each.record, each.marks) for each in run.reference_curves
+    ]
     marks = {"fork": (run.marks, axis)}
     if run.rival:
         others.append(curve_of("original", theme.rival, run.rival.record, run.rival.marks))
         marks["original"] = run.rival.marks, others[-1].axis
-    target = target_of(run.world, measure, run.check.truth if run.check else None)
+    target = target_of(run.world, measure, run.check.solution if run.check else None)
     levels = [target[0], target[0] + abs(target[0]) * 0.05] if target else []
     bold = [*own, *(part for other in others for part in other.parts)]
     values = context.kept(SteadyRange, measure.name).around(
@@ -185,9 +193,9 @@ def _answer_pointer(context: Context, plot: Plot, name: str, curves: list[Curve]
         values = (_value_at(plot.along(each.axis), each, point[0]) for each in curves)
         return "\n".join([f"{when}. Click to go back to it.", *near[-5:], *filter(None, values)])
 
-    spot = Spot(name, plot.area, press=point_to, drag=point_to)
-    spot.readout, spot.key = readout, on_arrows(move)
-    context.ui.control(spot, 2)
+    hit_area = HitArea(name, plot.area, press=point_to, drag=point_to)
+    hit_area.readout, hit_area.key = readout, on_arrows(move)
+    context.ui.control(hit_area, 2)
 
 
 def _value_at(plot: Plot, curve: Curve, x: float) -> str:

@@ -55,8 +55,8 @@ def _show(
 
 
 def _drop(driver: Driver, message: str) -> None:
-    for lane in driver.lane.racers:
-        lane.lesson = None
+    for open_run in driver.open_run.racers:
+        open_run.lesson = None
     driver.fail(message, pause=False)
 
 
@@ -82,8 +82,8 @@ class LessonCard(LessonGuide):
         button = FRect(rect.right - 100, rect.bottom - 44, 86, 32)
         turn = partial(self.turn_to, self.number + 1)
         ui.button(label, button, turn, "Or press Enter." * done, primary=done, name="next page")
-        if done and (spot := ui.find("next page")):
-            spot.invites = lambda typed: typed == "\r"
+        if done and (hit_area := ui.find("next page")):
+            hit_area.invites = lambda typed: typed == "\r"
         ui.button("Start over", FRect(rect.left + 14, button.top, 96, 32), partial(self.turn_to, 0))
 
     def _draw_page(self, cursor: FRect) -> None:
@@ -188,6 +188,6 @@ class LessonCard(LessonGuide):
 
     def _draw_mark(self, cursor: FRect, marked: Marked) -> None:
         theme = self._context.theme
-        verdict = {True: "✓ Right. ", False: "✗ Not quite. ", None: ""}[marked.right]
+        evaluation = {True: "✓ Right. ", False: "✗ Not quite. ", None: ""}[marked.right]
         colour = theme.reward if marked.right else theme.error
-        self._write(cursor, verdict + marked.text, LABEL, colour)
+        self._write(cursor, evaluation + marked.text, LABEL, colour)

@@ -143,7 +143,7 @@ class LessonGuide:
         run = snapshot.run
         if run is None or bookmark.done:
             return
-        solved = run.check and id(run.check.truth)
+        solved = run.check and id(run.check.solution)
         news = None if snapshot.playing and not run.settled else run.steps, solved
         if self._followed != (snapshot.commands_done, news):
             self._followed = snapshot.commands_done + 1, news

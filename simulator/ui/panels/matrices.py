@@ -10,7 +10,7 @@ from simulator.common.words import brief
 from simulator.ui.context import Context
 from simulator.ui.parts.setting_rows import type_setting
 from simulator.ui.toolkit.canvas import Point
-from simulator.ui.toolkit.screen import Spot
+from simulator.ui.toolkit.screen import HitArea
 from simulator.ui.toolkit.theme import LABEL, NUMBER
 
 CELL = 54, 26
@@ -67,4 +67,4 @@ def _draw_entry(context: Context, entry: Setting, rect: FRect) -> None:
         return code in NUDGES
 
     tip = f"{entry.symbol}: {entry.help} Click to type, or drag sideways."
-    ui.control(Spot(name, rect, tip, click, press, drag, key=key), 5)
+    ui.control(HitArea(name, rect, tip, click, press, drag, key=key), 5)

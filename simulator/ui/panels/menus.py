@@ -38,13 +38,13 @@ def _sweep(context: Context) -> None:
 
 def comparisons(context: Context) -> list[Choice]:
     run, playback, command = context.run, context.playback, context.command
-    best = bool(run.champion) and not run.setup.agent.plans
+    best = bool(run.best_policy) and not run.setup.agent.plans
     offered = (
         (not run.rival, Choice("Fork and race (F)", command(travel.fork),
          "Copy the run as it is now, change something, and watch both side by side.")),
         (run.episodes, Choice("Pin this curve", command(travel.pin),
          "Keep it faintly behind later runs in this world.")),
-        (run.ghosts, Choice("Clear faint curves", command(travel.clear_pins))),
+        (run.reference_curves, Choice("Clear faint curves", command(travel.clear_pins))),
         (best, Choice("Watch the best policy so far", _flip(playback, "watching_best"),
          "Play the policy that did best in the greedy tests.", playback.watching_best)),
         (best, Choice("Go back to the best policy", command(travel.visit_best),

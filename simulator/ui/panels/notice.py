@@ -6,7 +6,7 @@ from simulator.session.driver import Driver
 from simulator.session.notices import Notice
 from simulator.ui.context import Context
 from simulator.ui.toolkit.canvas import line_height
-from simulator.ui.toolkit.screen import Spot
+from simulator.ui.toolkit.screen import HitArea
 from simulator.ui.toolkit.theme import BODY, mix
 
 STYLE = BODY.sized(13.5)
@@ -31,7 +31,7 @@ def draw_notice(context: Context, area: FRect, notice: Notice) -> float:
         ui.progress(
             FRect(rect.left + room * 0.6, rect.centery - 2, room * 0.4, 5), notice.progress()
         )
-    ui.add(Spot("notice", rect, "" if text == notice.text else notice.text))
+    ui.add(HitArea("notice", rect, "" if text == notice.text else notice.text))
     left = rect.left + room + 22
     for index, (offer, width) in enumerate(zip(notice.offers, widths, strict=True)):
         button = FRect(left, rect.centery - 16, width, 32)

@@ -18,7 +18,7 @@ from simulator.ui.panels.matrices import draw_matrices
 from simulator.ui.panels.rule_choices import rule_choices
 from simulator.ui.parts.setting_rows import draw_choices, draw_setting
 from simulator.ui.toolkit.canvas import inset
-from simulator.ui.toolkit.screen import Spot
+from simulator.ui.toolkit.screen import HitArea
 from simulator.ui.toolkit.theme import BODY, SMALL
 from simulator.ui.toolkit.widgets import Choice
 from simulator.worlds.gym.arguments import FOLD, Argument
@@ -147,7 +147,7 @@ def _draw_fold(context: Context, title: str, cursor: FRect, name: str = "") -> b
     ui.chevron((cursor.left + 4, row.centery), fold in opened)
     ink = theme.text if ui.is_hot(fold) or fold in opened else theme.dim
     context.canvas.text(title, (cursor.left + 17, row.centery), BODY, ink)
-    ui.control(Spot(fold, row, click=partial(opened.symmetric_difference_update, {fold})), 6)
+    ui.control(HitArea(fold, row, click=partial(opened.symmetric_difference_update, {fold})), 6)
     cursor.top += 32 if fold in opened else 28
     return fold in opened
 

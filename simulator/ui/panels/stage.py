@@ -35,9 +35,9 @@ def _caption(context: Context) -> tuple[str, Colour]:
             "Hold an action's key; the first press begins. M hands the controls back.",
             theme.accent,
         )
-    if context.playback.watching_best and run.champion:
+    if context.playback.watching_best and run.best_policy:
         return (
-            f"Showing the best policy so far, from step {run.champion.verdict.step:,}",
+            f"Showing the best policy so far, from step {run.best_policy.evaluation.step:,}",
             theme.reward,
         )
     if caption := painter_of(context).caption():

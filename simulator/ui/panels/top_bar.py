@@ -13,7 +13,7 @@ from simulator.ui.dialogs.gym import ask_for_environment
 from simulator.ui.dialogs.help import HelpDialog
 from simulator.ui.layout import is_tight
 from simulator.ui.panels import menus
-from simulator.ui.panels.badge import draw_verdict
+from simulator.ui.panels.badge import draw_badge
 from simulator.ui.toolkit.theme import LABEL, STRONG
 from simulator.ui.toolkit.widgets import Choice
 from simulator.worlds import WORLDS
@@ -64,7 +64,7 @@ def draw_top_bar(context: Context, rect: FRect) -> None:
     elif more.current:
         title = context.canvas.shortened(run.setup.source.title, LABEL, PRESET_WIDTH)
         left += context.canvas.text(title, (left, rect.centery), LABEL) + 14
-    draw_verdict(context, (left, rect.centery))
+    draw_badge(context, (left, rect.centery))
     _draw_buttons(context, FRect(rect.right - 6, tabs.top, 0, 34))
 
 
@@ -90,8 +90,8 @@ def _menu(
     context: Context, name: str, choices: Callable[[Context], list[Choice]]
 ) -> Callable[[], None]:
     def open_it() -> None:
-        if spot := context.ui.find(name):
-            context.ui.open_menu(name, spot.rect, choices(context))
+        if hit_area := context.ui.find(name):
+            context.ui.open_menu(name, hit_area.rect, choices(context))
 
     return open_it
 

@@ -12,7 +12,7 @@ from simulator.ui.context import Context
 from simulator.ui.parts.slice_axes import SliceAxes
 from simulator.ui.toolkit.canvas import inset
 from simulator.ui.toolkit.heat import SteadyRange
-from simulator.ui.toolkit.screen import Spot
+from simulator.ui.toolkit.screen import HitArea
 from simulator.ui.toolkit.theme import BODY, NUMBER, SMALL, STRONG, mix
 from simulator.worlds.base import Action
 from simulator.worlds.continuous import ContinuousWorld
@@ -37,7 +37,7 @@ def draw_action_bars(context: Context, rect: FRect) -> None:
     if probe and (probed := probe.probed_state):
         state, where, only_looking = tuple(probed), "at the probe ◆", True
     context.ui.card(rect, f"Actions {where}")
-    exact = run.check.truth.q[state] if run.check else np.zeros(0)
+    exact = run.check.solution.q[state] if run.check else np.zeros(0)
     note = "| exact Q*" if run.check else "click to act"
     if probe and probe.options.probe:
         clear = partial(setattr, probe.options, "probe", None)
@@ -90,4 +90,6 @@ def draw_action_bars(context: Context, rect: FRect) -> None:
         key = f" (key {key_sign(action)})" if action.key else ""
         tip = f"Take this action yourself{key}. The agent learns from it."
         if not only_looking:
-            context.ui.control(Spot(f"act {name}", row, tip, context.aimed(Driver.step, index)), 6)
+            context.ui.control(
+                HitArea(f"act {name}", row, tip, context.aimed(Driver.step, index)), 6
+            )

@@ -60,7 +60,10 @@ def extent_of(context: Context) -> Extent:
     if context.kept(CurveOptions).axis == "steps":
         return Extent(steps, log, axis_of(run.record, False))
     axes = [_episode_axis(each) for each in (run, run.rival) if each]
-    ahead = [axis_of(ghost.record, True).place(steps.high) for ghost in run.ghosts]
+    ahead = [
+        axis_of(reference_curve.record, True).place(steps.high)
+        for reference_curve in run.reference_curves
+    ]
     low = 1 if log else min(int(axis.place(steps.low)) for axis in axes)
     high = np.max([*(axis.place(steps.high) for axis in axes), *ahead, low + FEWEST_EPISODES])
     return Extent(Scale(low, int(np.ceil(high))), log, axes[0])
@@ -68,7 +71,11 @@ def extent_of(context: Context) -> Extent:
 
 def _episode_axis(run: RunView) -> Axis:
     """A run that has gone back has its future as its last faint curve."""
-    record = run.ghosts[-1].record if run.end > run.steps and run.ghosts else run.record
+    record = (
+        run.reference_curves[-1].record
+        if run.end > run.steps and run.reference_curves
+        else run.record
+    )
     return axis_of(record, True, run.setup.agent.plans)
 
 
@@ -89,7 +96,10 @@ def _chosen_steps(context: Context) -> tuple[Scale, bool]:
         if since < changed / 8:
             return Scale(changed - since, run.steps), False
     # An earlier run is followed some way ahead, so that there is something to race.
-    ahead = [min(ghost.record.last_step, 3 * (run.steps + effort)) for ghost in run.ghosts]
+    ahead = [
+        min(reference_curve.record.last_step, 3 * (run.steps + effort))
+        for reference_curve in run.reference_curves
+    ]
     last = max(run.end, 20, *ahead)
     # A linear axis would squeeze all the learning of a very long run into its first pixel.
     log = span == "log" or (span == "auto" and not run.marks and last > LONG_RUN * effort)

@@ -11,7 +11,7 @@ from simulator.ui.context import Context
 from simulator.ui.parts.charts import plot_over_run, span_of_steps
 from simulator.ui.toolkit.heat import Scale
 from simulator.ui.toolkit.plot import NOTE
-from simulator.ui.toolkit.screen import Spot
+from simulator.ui.toolkit.screen import HitArea
 from simulator.ui.toolkit.theme import SMALL
 
 DECADES = Scale(-4, 1)  # 0.01% to 1000%
@@ -36,11 +36,11 @@ def draw_policy_error(context: Context, rect: FRect) -> str:
     mark, area = float(plot.y(math.log10(TOLERANCE))), plot.area
     context.canvas.rule((area.left, mark), (area.right, mark), theme.reward, dash=4)
     context.canvas.text("solved", (area.right, mark - 9), NOTE, theme.reward, "right")
-    rows = [(each.step, -each.grade) for each in run.verdicts if each.step >= span.low]
+    rows = [(each.step, -each.grade) for each in run.evaluations if each.step >= span.low]
     rows += [] if context.playback.watching_best else [(run.steps, now)]
     if rows:
         steps, errors = np.transpose(rows)
         plot.curve(steps, np.log10(np.clip(errors, 10.0**DECADES.low, 1e9)), theme.error, 2)
     tip = "The distance from the exact answer, as a share of that answer. The scale is logarithmic."
-    context.ui.add(Spot("policy error", plot.area, tip))
+    context.ui.add(HitArea("policy error", plot.area, tip))
     return percent(now)

@@ -10,7 +10,7 @@ from simulator.common.words import brief
 from simulator.engine.schedules import FALLING, SCHEDULED
 from simulator.session import steering
 from simulator.ui.context import Context
-from simulator.ui.toolkit.screen import Spot
+from simulator.ui.toolkit.screen import HitArea
 from simulator.ui.toolkit.theme import LABEL, NUMBER, SMALL
 from simulator.ui.toolkit.widgets import Choice
 
@@ -34,7 +34,7 @@ def draw_setting(context: Context, setting: Setting, cursor: FRect) -> None:
     if setting.effect is Effect.RESTART:
         tip += " Changing it starts learning again."
     canvas.text(f"{setting.label}  {setting.symbol}", row.midleft, LABEL)
-    context.ui.add(Spot(f"{setting.name} label", row, tip))
+    context.ui.add(HitArea(f"{setting.name} label", row, tip))
     cursor.top += 26
     if setting.is_switch:
         flip = partial(context.change, {setting.name: not value})
@@ -107,7 +107,7 @@ def _draw_value(context: Context, setting: Setting, value: float, row: FRect) ->
     context.canvas.text(text, row.midright, NUMBER, context.theme.accent, "right")
     box = FRect(row.right - 96, row.top - 1, 100, row.height + 2)
     tip = f"Click to type a value from {setting.allowed}."
-    ui.control(Spot(name, rect, tip, partial(type_setting, context, setting, box)), 5)
+    ui.control(HitArea(name, rect, tip, partial(type_setting, context, setting, box)), 5)
 
 
 def type_setting(context: Context, setting: Setting, box: FRect) -> None:

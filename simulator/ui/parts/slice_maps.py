@@ -15,7 +15,7 @@ from simulator.ui.parts.slice_axes import SliceAxes, SliceOptions
 from simulator.ui.toolkit.canvas import Point, inset
 from simulator.ui.toolkit.heat import SteadyRange, colour_bar, veiled
 from simulator.ui.toolkit.plot import NOTE
-from simulator.ui.toolkit.screen import Spot, on_arrows
+from simulator.ui.toolkit.screen import HitArea, on_arrows
 from simulator.ui.toolkit.theme import INK, SERIES, SMALL, WHITE, Colour, rgb
 from simulator.ui.toolkit.widgets import Choice
 
@@ -80,7 +80,7 @@ class SliceMaps(SliceAxes):
             lambda right, down: probe((x + right * rect.width / 24, y + down * rect.height / 24))
         )
         self.context.ui.control(
-            Spot(name, rect, press=probe, drag=probe, readout=readout, key=key), 2
+            HitArea(name, rect, press=probe, drag=probe, readout=readout, key=key), 2
         )
 
     def _name_regions(self, rect: FRect, chosen: Array) -> None:

@@ -158,11 +158,11 @@ class Canvas:
         """A crisp level or upright line, from the top left."""
         first, last = (np.rint(self._at(point)).astype(int).tolist() for point in (start, end))
         along, thickness = int(first[0] == last[0]), self._length(0.8)
-        stride = self._length(2 * dash) if dash else max(last[along] - first[along], 1)
-        for offset in range(first[along], last[along], stride):
+        chunk = self._length(2 * dash) if dash else max(last[along] - first[along], 1)
+        for offset in range(first[along], last[along], chunk):
             piece = [*first, thickness, thickness]
             piece[along] = offset
-            piece[2 + along] = min(stride // 2 if dash else stride, last[along] - offset)
+            piece[2 + along] = min(chunk // 2 if dash else chunk, last[along] - offset)
             pygame.draw.rect(self.surface, colour, piece)
 
     def lines(self, points: Points, colour: Colour, width: float = 1, closed: bool = False) -> None:

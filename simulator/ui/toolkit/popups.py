@@ -6,7 +6,7 @@ from functools import partial
 from pygame import FRect
 
 from simulator.ui.toolkit.canvas import Point, line_height
-from simulator.ui.toolkit.screen import Spot
+from simulator.ui.toolkit.screen import HitArea
 from simulator.ui.toolkit.theme import BODY, SMALL
 from simulator.ui.toolkit.widgets import Choice, Widgets
 
@@ -48,7 +48,7 @@ def draw_menu(ui: Widgets) -> None:
             if choice.current:
                 canvas.text("✓", (row.left + 8, row.centery), SMALL, theme.accent)
             canvas.text(choice.label, (row.left + 27, row.centery), BODY)
-            ui.add(Spot(name, row, choice.tip, partial(pick, choice)))
+            ui.add(HitArea(name, row, choice.tip, partial(pick, choice)))
 
 
 def draw_tip(ui: Widgets, text: str, at: Point) -> None:

@@ -38,7 +38,7 @@ def on_arrows(move: Callable[[int, int], object]) -> Callable[[int], bool]:
 
 
 @dataclass
-class Spot:
+class HitArea:
     """A place that answers the mouse and, if it can be clicked or takes keys, the keyboard."""
 
     name: str
@@ -62,7 +62,7 @@ class Spot:
 class _Region:
     key: Hashable = None
     drawn: float = 0.0
-    spots: list[Spot] = field(default_factory=list)
+    hit_areas: list[HitArea] = field(default_factory=list)
 
 
 class Screen:
@@ -76,7 +76,7 @@ class Screen:
         self.waiting = False  # something will be drawn soon, even if nobody touches anything
         self.reveal: Callable[[FRect], object] | None = None
         self._regions: dict[str, _Region] = {}
-        self._spots: list[Spot] = []
+        self._hit_areas: list[HitArea] = []
         self._hovered = ""
         self._still_since = self._ticked = 0.0
         self._covered: list[tuple[Surface, pygame.Rect]] = []
@@ -98,7 +98,7 @@ class Screen:
         # Longest wait first, or slow frames would give every turn to the first few regions.
         waited = self._passed_over
         self._next_turn = min(waited, key=lambda name: self._regions[name].drawn, default="")
-        self._spots, self._covered, self._passed_over = [], [], []
+        self._hit_areas, self._covered, self._passed_over = [], [], []
         if self._redrawing_all:
             self.canvas.surface.fill(self.canvas.theme.background)
 
@@ -106,7 +106,7 @@ class Screen:
         """`floating` differs from the last frame's if what lies over the regions does."""
         self.changed |= floating != self._floating
         self._floating = floating
-        hovered = self.spot_at(self.pointer)
+        hovered = self.hit_area_at(self.pointer)
         if (name := hovered.name if hovered else "") != self._hovered:
             self._hovered, self.stale, self._tip_spent = name, True, False
 
@@ -121,13 +121,13 @@ class Screen:
         my_turn = not every or (due and not self._turn_taken and self._next_turn in ("", name))
         if self._redrawing_all or (outdated and my_turn):
             self._turn_taken |= every > 0
-            first = len(self._spots)
+            first = len(self._hit_areas)
             with self.canvas.clipped(rect):
                 draw()
-            self._regions[name] = _Region(key, now, self._spots[first:])
+            self._regions[name] = _Region(key, now, self._hit_areas[first:])
             self.changed = True
         else:
-            self._spots += region.spots
+            self._hit_areas += region.hit_areas
             self.waiting |= outdated
             if outdated and due:
                 self._passed_over.append(name)
@@ -140,20 +140,20 @@ class Screen:
         with self.canvas.clipped(rect):
             yield
 
-    def add(self, spot: Spot) -> None:
+    def add(self, hit_area: HitArea) -> None:
         if (reveal := self.reveal) is not None:
-            whole = spot.rect
-            spot.reveal = lambda: reveal(whole)
-        spot.rect = spot.rect.clip(self.canvas.visible)
-        self._spots.append(spot)
+            whole = hit_area.rect
+            hit_area.reveal = lambda: reveal(whole)
+        hit_area.rect = hit_area.rect.clip(self.canvas.visible)
+        self._hit_areas.append(hit_area)
 
     @contextmanager
     def deaf(self, wanted: bool) -> Iterator[None]:
         """What is drawn meanwhile answers nothing."""
-        count = len(self._spots)
+        count = len(self._hit_areas)
         yield
         if wanted:
-            del self._spots[count:]
+            del self._hit_areas[count:]
 
     def every(self, seconds: float) -> bool:
         """True this often, for things that change without anyone saying so."""
@@ -164,47 +164,49 @@ class Screen:
 
     def make_modal(self, dismiss: Callable[[], object]) -> None:
         """Only spots added from now on answer; a click anywhere else dismisses them."""
-        self._spots = [Spot("outside", self.canvas.rect, press=lambda _: dismiss())]
+        self._hit_areas = [HitArea("outside", self.canvas.rect, press=lambda _: dismiss())]
 
-    def find(self, name: str) -> Spot | None:
-        return next((spot for spot in self._spots if spot.name == name), None)
+    def find(self, name: str) -> HitArea | None:
+        return next((hit_area for hit_area in self._hit_areas if hit_area.name == name), None)
 
     @property
-    def spots(self) -> list[Spot]:
-        return list(self._spots)
+    def hit_areas(self) -> list[HitArea]:
+        return list(self._hit_areas)
 
-    def spot_at(self, point: Point, having: str = "name") -> Spot | None:
-        under = (spot for spot in reversed(self._spots) if spot.rect.collidepoint(point))
-        return next((spot for spot in under if getattr(spot, having)), None)
+    def hit_area_at(self, point: Point, having: str = "name") -> HitArea | None:
+        under = (
+            hit_area for hit_area in reversed(self._hit_areas) if hit_area.rect.collidepoint(point)
+        )
+        return next((hit_area for hit_area in under if getattr(hit_area, having)), None)
 
     @property
     def steering(self) -> bool:
-        return bool(self.held and (spot := self.find(self.held)) and spot.steers)
+        return bool(self.held and (hit_area := self.find(self.held)) and hit_area.steers)
 
     def is_hot(self, name: str) -> bool:
         return name == (self.held or self._hovered)
 
     def tip(self) -> tuple[str, Point]:
         """What to say beside the pointer or the focused control, and where."""
-        spot, at = self.spot_at(self.pointer), self.pointer
-        if self._keyboard_in_use and (spot := self.find(self.focus)):
-            at = spot.rect.centerx, spot.rect.bottom - 10
-        elif spot and spot.readout and not self.held:
-            return spot.readout(at), at
-        if spot is None or not spot.tip or self.held or self._tip_spent:
+        hit_area, at = self.hit_area_at(self.pointer), self.pointer
+        if self._keyboard_in_use and (hit_area := self.find(self.focus)):
+            at = hit_area.rect.centerx, hit_area.rect.bottom - 10
+        elif hit_area and hit_area.readout and not self.held:
+            return hit_area.readout(at), at
+        if hit_area is None or not hit_area.tip or self.held or self._tip_spent:
             return "", at
         if time.monotonic() - self._still_since < TIP_SECONDS:
             self.waiting = True
             return "", at
-        return spot.tip, at
+        return hit_area.tip, at
 
     def handle(self, event: pygame.Event, units_per_point: float) -> bool:
         """Whether a spot took the event."""
         if event.type == pygame.KEYDOWN:
             return self._handle_key(event)
         if event.type == pygame.MOUSEWHEEL:
-            if (spot := self.spot_at(self.pointer, "wheel")) and spot.wheel:
-                spot.wheel(event.y)
+            if (hit_area := self.hit_area_at(self.pointer, "wheel")) and hit_area.wheel:
+                hit_area.wheel(event.y)
             self.stale = True
         elif event.type == pygame.WINDOWLEAVE and not self.held:
             self.pointer, self.stale = (-1, -1), True
@@ -221,16 +223,20 @@ class Screen:
             if held and held.drag:
                 held.drag(point)
                 self.stale |= not held.steers
-            elif any(event.buttons[1:]) and (spot := self.spot_at(point, "pan")) and spot.pan:
-                spot.pan((point[0] - before[0], point[1] - before[1]))
+            elif (
+                any(event.buttons[1:])
+                and (hit_area := self.hit_area_at(point, "pan"))
+                and hit_area.pan
+            ):
+                hit_area.pan((point[0] - before[0], point[1] - before[1]))
                 self.stale = True
         elif event.button == pygame.BUTTON_LEFT and event.type == pygame.MOUSEBUTTONDOWN:
-            spot = self.spot_at(point)
-            self.held = spot.name if spot else ""
-            self.focus = spot.name if spot and spot.keeps_keys else ""
+            hit_area = self.hit_area_at(point)
+            self.held = hit_area.name if hit_area else ""
+            self.focus = hit_area.name if hit_area and hit_area.keeps_keys else ""
             self.stale = self._tip_spent = True
-            if spot and spot.press:
-                spot.press(point)
+            if hit_area and hit_area.press:
+                hit_area.press(point)
         elif event.button == pygame.BUTTON_LEFT:
             self.held, self.stale = "", True
             if held and held.release:
@@ -240,30 +246,30 @@ class Screen:
 
     def _handle_key(self, event: pygame.Event) -> bool:
         self.stale, self._still_since = True, time.monotonic()
-        spot = self.find(self.focus)
+        hit_area = self.find(self.focus)
         if event.key == pygame.K_TAB:
             self.move_focus(-1 if event.mod & pygame.KMOD_SHIFT else 1)
             self._keyboard_in_use, self._tip_spent = True, False
             return True
         self._keyboard_in_use, self._tip_spent = False, True
-        if spot and spot.key and spot.key(event.key):
+        if hit_area and hit_area.key and hit_area.key(event.key):
             return True
-        if spot and spot.click and event.key in KEYS_THAT_CLICK:
-            spot.click()
+        if hit_area and hit_area.click and event.key in KEYS_THAT_CLICK:
+            hit_area.click()
             return True
         if event.unicode and not event.mod & (pygame.KMOD_CTRL | pygame.KMOD_META):
-            for each in self._spots:
+            for each in self._hit_areas:
                 if each.click and each.invites and each.invites(event.unicode):
                     each.click()
                     return True
         return False
 
     def move_focus(self, direction: int) -> None:
-        stops = [spot for spot in self._spots if spot.click or spot.key]
-        names = [spot.name for spot in stops]
+        stops = [hit_area for hit_area in self._hit_areas if hit_area.click or hit_area.key]
+        names = [hit_area.name for hit_area in stops]
         if stops:
             index = names.index(self.focus) if self.focus in names else -(direction > 0)
-            spot = stops[(index + direction) % len(stops)]
-            self.focus = spot.name
-            if spot.reveal:
-                spot.reveal()
+            hit_area = stops[(index + direction) % len(stops)]
+            self.focus = hit_area.name
+            if hit_area.reveal:
+                hit_area.reveal()

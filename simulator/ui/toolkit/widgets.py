@@ -8,7 +8,7 @@ from typing import NamedTuple
 from pygame import FRect
 
 from simulator.ui.toolkit.canvas import Canvas, Point, inset
-from simulator.ui.toolkit.screen import Screen, Spot, on_arrows
+from simulator.ui.toolkit.screen import HitArea, Screen, on_arrows
 from simulator.ui.toolkit.theme import (
     BODY,
     HEADING,
@@ -58,11 +58,11 @@ class Widgets(Screen):
         capitals = "".join(letter.upper() if letter.isascii() else letter for letter in text)
         return self.canvas.text(capitals, at, HEADING, self.canvas.theme.dim)
 
-    def control(self, spot: Spot, radius: float = 8) -> None:
+    def control(self, hit_area: HitArea, radius: float = 8) -> None:
         """Add a spot, ringed if it has the keyboard."""
-        if self.focus == spot.name:
-            self.canvas.outline(spot.rect, self.canvas.theme.text, 2, radius)
-        self.add(spot)
+        if self.focus == hit_area.name:
+            self.canvas.outline(hit_area.rect, self.canvas.theme.text, 2, radius)
+        self.add(hit_area)
 
     def button_width(self, label: str, key: str = "") -> float:
         hint = self.canvas.width(key, SMALL_NUMBER) + 10 if key else 0
@@ -87,7 +87,7 @@ class Widgets(Screen):
             canvas.text(key, (rect.right - 12, rect.centery), SMALL_NUMBER, hint, "right")
         else:
             canvas.text(label, rect.center, LABEL, ink, "centre")
-        self.control(Spot(name, rect, tip, click))
+        self.control(HitArea(name, rect, tip, click))
 
     def chip(
         self, name: str, label: str, right: Point, on: bool, click: Callable[[], object], tip: str
@@ -102,7 +102,7 @@ class Widgets(Screen):
             canvas.outline(rect, theme.faint, 1, 10)
         ink = theme.text if self.is_hot(name) else theme.accent if on else theme.dim
         canvas.text(label, rect.center, style, ink, "centre")
-        self.control(Spot(name, rect, tip, click), 10)
+        self.control(HitArea(name, rect, tip, click), 10)
         return rect
 
     def tabs(self, choices: Sequence[Choice], top_left: Point, size: float = 13) -> FRect:
@@ -119,7 +119,7 @@ class Widgets(Screen):
             style = (STRONG if choice.current else BODY).sized(size)
             ink = theme.text if choice.current or self.is_hot(name) else theme.dim
             canvas.text(choice.label, rect.center, style, ink, "centre")
-            self.control(Spot(name, rect, choice.tip, choice.pick), 6)
+            self.control(HitArea(name, rect, choice.tip, choice.pick), 6)
             left += width
         return whole
 
@@ -137,7 +137,7 @@ class Widgets(Screen):
         label = canvas.shortened(label, style, rect.width - 36)
         canvas.text(label, (rect.left + 11, rect.centery), style)
         self.chevron((rect.right - 16, rect.centery))
-        self.control(Spot(name, rect, tip, partial(self.open_menu, name, rect, choices)))
+        self.control(HitArea(name, rect, tip, partial(self.open_menu, name, rect, choices)))
 
     def link_menu(
         self, name: str, label: str, at: Point, style: Style, choices: Sequence[Choice], tip: str
@@ -147,7 +147,7 @@ class Widgets(Screen):
         width = self.canvas.text(label, at, style, theme.text if self.is_hot(name) else theme.dim)
         self.chevron((at[0] + width + 10, at[1]))
         rect = FRect(at[0] - 5, at[1] - 11, width + 25, 22)
-        self.control(Spot(name, rect, tip, partial(self.open_menu, name, rect, choices)), 5)
+        self.control(HitArea(name, rect, tip, partial(self.open_menu, name, rect, choices)), 5)
         return rect
 
     def open_menu(self, name: str, anchor: FRect, choices: Sequence[Choice]) -> None:
@@ -167,7 +167,7 @@ class Widgets(Screen):
         rect, theme = FRect(centre[0] - 14, centre[1] - 14, 28, 28), self.canvas.theme
         ink = theme.text if self.is_hot(name) else theme.dim
         self.canvas.text("×", centre, BODY.sized(19), ink, "centre")
-        self.control(Spot(name, rect, "Close (Esc).", close))
+        self.control(HitArea(name, rect, "Close (Esc).", close))
 
     def field(
         self,
@@ -189,7 +189,7 @@ class Widgets(Screen):
         canvas.text(canvas.shortened(text, style, rect.width - 14), at, style, align=align)
         canvas.text("" if text else prompt, at, style, canvas.theme.dim, align)
         begin = partial(self.type_into, rect, text, accept, submit)
-        self.control(Spot(name, rect, tip, begin, invites=invites))
+        self.control(HitArea(name, rect, tip, begin, invites=invites))
 
     def switch(
         self, name: str, right: Point, on: bool, flip: Callable[[], object], tip: str
@@ -199,7 +199,7 @@ class Widgets(Screen):
         canvas.box(rect, theme.accent if on else theme.raised, 10)
         knob = rect.right - 10 if on else rect.left + 10
         canvas.circle((knob, rect.centery), 7, theme.on_accent if on else theme.dim)
-        self.control(Spot(name, rect.inflate(6, 6), tip, flip), 13)
+        self.control(HitArea(name, rect.inflate(6, 6), tip, flip), 13)
 
     def slider(
         self,
@@ -227,9 +227,9 @@ class Widgets(Screen):
 
         key = on_arrows(lambda right, down: nudge(right - down))
         press, drag, area = partial(to, False), partial(to, True), rail.inflate(20, 18)
-        spot = Spot(name, area, tip, None, press, drag, lambda _: let_go(), key=key)
-        spot.keeps_keys, spot.steers = True, steers
-        self.add(spot)
+        hit_area = HitArea(name, area, tip, None, press, drag, lambda _: let_go(), key=key)
+        hit_area.keeps_keys, hit_area.steers = True, steers
+        self.add(hit_area)
 
     def progress(self, rect: FRect, done: float) -> None:
         self.canvas.box(rect, self.canvas.theme.line, 2)
@@ -258,11 +258,13 @@ class Widgets(Screen):
         def scroll(by: float) -> None:
             self._scrolls[name] = min(max(self._scrolls[name][0] + by, 0), most), height
 
-        def reveal(spot: FRect) -> None:
-            scroll(min(spot.top - 30 - rect.top, 0) + max(spot.bottom + 30 - rect.bottom, 0))
+        def reveal(hit_area: FRect) -> None:
+            scroll(
+                min(hit_area.top - 30 - rect.top, 0) + max(hit_area.bottom + 30 - rect.bottom, 0)
+            )
 
         cursor = FRect(rect.left + 16, rect.top - offset, rect.width - 32, 0)
-        self.add(Spot(f"{name} area", rect, wheel=lambda turn: scroll(-48 * turn)))
+        self.add(HitArea(f"{name} area", rect, wheel=lambda turn: scroll(-48 * turn)))
         self.reveal = reveal
         with self.canvas.clipped(rect):
             yield cursor
@@ -282,16 +284,16 @@ class Widgets(Screen):
                 wanted = (point[1] - span / 2 - rect.top) / rect.height * height
                 scroll(wanted - self._scrolls[name][0])
 
-            self.add(Spot(f"{name} bar", inset(rect, rect.width - 8, 0, 0, 0), drag=drag))
+            self.add(HitArea(f"{name} bar", inset(rect, rect.width - 8, 0, 0, 0), drag=drag))
 
     def point_at(self, name: str) -> None:
         """Ring a control, bringing it into view the first time."""
-        spot = self.find(name)
-        if spot and spot.reveal and name != self._pointed_at:
-            spot.reveal()
+        hit_area = self.find(name)
+        if hit_area and hit_area.reveal and name != self._pointed_at:
+            hit_area.reveal()
             self.stale = True
-        self._pointed_at = name if spot else ""
-        if spot and spot.rect.height:
-            ring = spot.rect.inflate(8, 8)
+        self._pointed_at = name if hit_area else ""
+        if hit_area and hit_area.rect.height:
+            ring = hit_area.rect.inflate(8, 8)
             with self.floating(ring):
                 self.canvas.outline(ring, self.canvas.theme.old, 2.5, 11)

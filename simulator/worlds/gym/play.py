@@ -86,14 +86,14 @@ class Play:
         for action in journal.frames:
             self.frame(action)
 
-    def memento(self) -> Any:
+    def state_dict(self) -> Any:
         return None if self._fault else [*self.journal, self._state]
 
-    def recall(self, memento: Any) -> None:
-        if memento is None:
+    def load_state_dict(self, state_dict: Any) -> None:
+        if state_dict is None:
             self._fault = "had failed in reset()"
             return
-        seed, frames, state = memento
+        seed, frames, state = state_dict
         actions = range(len(self.origin.actions.names))
         require(isinstance(seed, int) and seed >= 0 and all(each in actions for each in frames))
         self.replay(Journal(seed, tuple(frames)))

@@ -104,15 +104,15 @@ class SteppedGym(GymWorld, ContinuousWorld):
     def shoved(self, state: State, push: Push) -> State:
         raise QscopeError(f"there is nothing to shove in {self.title}")
 
-    def memento(self) -> Any:
-        return None if "rewind" in self.cannot else self.physics.memento()
+    def state_dict(self) -> Any:
+        return None if "rewind" in self.cannot else self.physics.state_dict()
 
-    def recall(self, memento: Any) -> None:
+    def load_state_dict(self, state_dict: Any) -> None:
         self.insist("rewind")
-        self.physics.recall(memento)
+        self.physics.load_state_dict(state_dict)
 
-    def twin(self) -> Self:
-        twin = copy.copy(self)
-        twin.physics = Play(self.origin)
-        twin.physics.hold, twin.physics.exact = self.hold, self.physics.exact
-        return twin
+    def clone(self) -> Self:
+        clone = copy.copy(self)
+        clone.physics = Play(self.origin)
+        clone.physics.hold, clone.physics.exact = self.hold, self.physics.exact
+        return clone

@@ -13,7 +13,7 @@ from simulator.common.shell import install_commands
 from simulator.worlds.base import Array, Outcome
 from simulator.worlds.box2d_leak import stop_box2d_leaking
 from simulator.worlds.lander.journal import CONDITIONS, SHOVE, STEP, Event, read_journal
-from simulator.worlds.lander.settings import ENGINES, Conditions
+from simulator.worlds.lander.settings import ENGINES, FlightConditions
 
 LANDED, OFF_PAD, CRASHED, FLEW_AWAY, FLYING = range(5)
 NOTHING, LEFT, MAIN, RIGHT = range(4)
@@ -63,7 +63,7 @@ class Flight:
         self._env = stock_lander()
         self.hold = 1
         self.weights: Array
-        self.conditions: Conditions  # as set; they come into force with the next frame
+        self.conditions: FlightConditions  # as set; they come into force with the next frame
         self.terms: tuple[float, ...] = ()
         self._events: list[Event] = []
         self._state: list[float] = []
@@ -93,16 +93,16 @@ class Flight:
 
     def replay(self, journal: Any) -> None:
         seed, (first, *events) = read_journal(journal)
-        self._begin(seed, Conditions(*first[1:]))
+        self._begin(seed, FlightConditions(*first[1:]))
         for kind, *values in events:
             if kind == STEP:
                 self._step(*values)
             elif kind == SHOVE:
                 self.shove(*values)
             else:
-                self._enforce(Conditions(*values))
+                self._enforce(FlightConditions(*values))
 
-    def _begin(self, seed: int, conditions: Conditions) -> None:
+    def _begin(self, seed: int, conditions: FlightConditions) -> None:
         env = self._env
         self._seed, self._events = seed, []
         self._enforce(conditions)
@@ -112,7 +112,7 @@ class Flight:
         self._trail = [self._state]
         self._fired = NOTHING
 
-    def _enforce(self, conditions: Conditions) -> None:
+    def _enforce(self, conditions: FlightConditions) -> None:
         self._events.append((CONDITIONS, *conditions))
         self._in_force = conditions
         env = self._env

@@ -8,7 +8,7 @@ from simulator.common.words import brief
 ENGINES = ("none", "left", "main", "right")  # in the order of the actions that fire them
 
 
-class Conditions(NamedTuple):
+class FlightConditions(NamedTuple):
     """The physics in force. Its fields are the settings in `PHYSICS`."""
 
     gravity: float

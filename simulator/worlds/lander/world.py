@@ -12,9 +12,9 @@ from simulator.common.settings import Setting, Values
 from simulator.worlds.base import GAMMA, MAX_STEPS, Action, Dynamics, Goal, Outcome, Tuning
 from simulator.worlds.continuous import HOLD, Axis, ContinuousWorld, Push, bounded
 from simulator.worlds.lander.flight import FLEW_AWAY, Flight, LanderScene
-from simulator.worlds.lander.settings import PHYSICS, WEIGHTS, Conditions
+from simulator.worlds.lander.settings import PHYSICS, WEIGHTS, FlightConditions
 
-STOCK = Conditions(*(setting.default for setting in PHYSICS))
+STOCK = FlightConditions(*(setting.default for setting in PHYSICS))
 STOCK_GOAL = Goal(
     "its mean stock score over 100 fresh greedy flights is at least 200",
     lambda episode: episode.score,
@@ -82,7 +82,9 @@ class Lander(ContinuousWorld):
         self.hold = self.physics.hold = values["hold"]
         weights = [values[setting.name] for setting in WEIGHTS.values()]
         self.weights = self.physics.weights = np.array(weights)
-        self.physics.conditions = Conditions(*(values[name] for name in Conditions._fields))
+        self.physics.conditions = FlightConditions(
+            *(values[name] for name in FlightConditions._fields)
+        )
         self.goal = STOCK_GOAL if self.physics.conditions == STOCK else EDITED_GOAL
 
     def reward_terms(self, state: Any, action: int, reward: float, detail: int) -> Sequence[float]:
@@ -102,12 +104,12 @@ class Lander(ContinuousWorld):
     def shoved(self, state: Any, push: Push) -> tuple[float, ...]:
         return self.physics.shove(*bounded(push))
 
-    def memento(self) -> Any:
+    def state_dict(self) -> Any:
         return self.physics.journal()
 
-    def recall(self, memento: Any) -> None:
-        self.physics.replay(memento)
+    def load_state_dict(self, state_dict: Any) -> None:
+        self.physics.replay(state_dict)
 
-    def twin(self) -> Self:
+    def clone(self) -> Self:
         # A copied LunarLander silently loses its state, so a twin gets a new one.
         return type(self)(**{name: self._values[name] for name in self.settings})

@@ -9,7 +9,7 @@ from pygame import FRect, Surface
 from agents.exploration import best_values
 from agents.rule import Array
 from simulator.common.words import brief, compact, fixed
-from simulator.ui.painters.gridworld.camera import Camera
+from simulator.ui.painters.gridworld.camera import GridCamera
 from simulator.ui.painters.gridworld.features import draw_features
 from simulator.ui.painters.readings import Reading
 from simulator.ui.toolkit.canvas import Canvas, Point
@@ -49,7 +49,7 @@ def _wedge_numbers(pixels: int) -> Array:
 
 
 @lru_cache(maxsize=8)
-def _tile(camera: Camera, scale: float, theme: Theme, diagonals: bool, edged: bool) -> Surface:
+def _tile(camera: GridCamera, scale: float, theme: Theme, diagonals: bool, edged: bool) -> Surface:
     """What lies over a cell's colours: the gap round it, and the lines between its wedges."""
 
     def paint(canvas: Canvas) -> None:
@@ -71,7 +71,7 @@ class Board:
     """One drawing of the cells that the canvas can see."""
 
     def __init__(
-        self, canvas: Canvas, world: Gridworld, camera: Camera, reading: Reading, scale: Scale
+        self, canvas: Canvas, world: Gridworld, camera: GridCamera, reading: Reading, scale: Scale
     ) -> None:
         self.canvas, self.world, self.camera = canvas, world, camera
         self.reading, self.scale = reading, scale
@@ -145,7 +145,7 @@ class Board:
         canvas, world, states = self.canvas, self.world, self.states.ravel()
         open_floor = world.layout.cells.flat[states] <= Cell.START
         unseen = open_floor & ~self.reading.known[states].any(axis=1)
-        camera = Camera((0, 0), self.camera.size)
+        camera = GridCamera((0, 0), self.camera.size)
         tiles = [
             _tile(camera, canvas.scale, canvas.theme, floor and self.reading.per_action, edged)
             for floor, edged in ((False, False), (True, False), (True, True))

@@ -11,7 +11,7 @@ LARGEST_CELL = 220
 
 
 @dataclass(frozen=True)
-class Camera:
+class GridCamera:
     """A cell is a whole number of pixels, so that all look alike."""
 
     origin: Point
@@ -25,8 +25,8 @@ class Camera:
         x, y = (point[0] - self.origin[0]) / self.size, (point[1] - self.origin[1]) / self.size
         return math.floor(y), math.floor(x)
 
-    def moved(self, by: Point) -> "Camera":
-        return Camera((self.origin[0] + by[0], self.origin[1] + by[1]), self.size)
+    def moved(self, by: Point) -> "GridCamera":
+        return GridCamera((self.origin[0] + by[0], self.origin[1] + by[1]), self.size)
 
     @property
     def gap(self) -> float:
@@ -43,7 +43,7 @@ class Lens:
     def fit(self) -> None:
         self.zoom, self._middle = 1.0, (0.0, 0.0)
 
-    def camera(self, view: Point, shape: tuple[int, int], scale: float) -> Camera:
+    def camera(self, view: Point, shape: tuple[int, int], scale: float) -> GridCamera:
         """Measured from the corner of a view of this size."""
         cells = shape[1], shape[0]
         fitting = min(view[0] / cells[0], view[1] / cells[1], LARGEST_CELL)
@@ -61,7 +61,7 @@ class Lens:
             round((room / 2 - at * size) * scale) / scale
             for at, room in ((x, view[0]), (y, view[1]))
         )
-        return Camera((left, top), size)
+        return GridCamera((left, top), size)
 
     def pan(self, by: Point) -> None:
         self._middle = self._middle[0] - by[0] / self._size, self._middle[1] - by[1] / self._size

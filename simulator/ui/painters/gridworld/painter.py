@@ -12,12 +12,12 @@ from simulator.ui.context import Context
 from simulator.ui.painters.base import STRIP
 from simulator.ui.painters.finite import FinitePainter
 from simulator.ui.painters.gridworld.board import DIRECTIONS, Board, wedge
-from simulator.ui.painters.gridworld.camera import Camera, Lens
+from simulator.ui.painters.gridworld.camera import GridCamera, Lens
 from simulator.ui.painters.gridworld.editor import Editor
 from simulator.ui.painters.gridworld.features import WIND_ROW
 from simulator.ui.painters.readings import Reading
 from simulator.ui.toolkit.canvas import Canvas, Point, inset
-from simulator.ui.toolkit.screen import ARROW_KEYS, ZOOM_KEYS, Spot
+from simulator.ui.toolkit.screen import ARROW_KEYS, ZOOM_KEYS, HitArea
 from simulator.ui.toolkit.theme import INK, LABEL, WHITE, Colour, rgb
 from simulator.worlds.gridworld.gridmap import Cell
 from simulator.worlds.gridworld.world import Gridworld
@@ -38,7 +38,7 @@ def _paint_robot(gaze: Point, canvas: Canvas) -> None:
 
 class GridPainter(FinitePainter):
     hint = "Arrow keys move the agent, or drag it anywhere. Click a cell for the path from it."
-    camera: Camera
+    camera: GridCamera
 
     def __init__(self, context: Context) -> None:
         super().__init__(context)
@@ -92,7 +92,7 @@ class GridPainter(FinitePainter):
         paint = partial(self._board, rect, within, reading)
         canvas.paste(self.cached("board", (reading, within, rect.size), paint), rect.topleft)
         with canvas.clipped(rect):
-            self._add_board_spot(rect)
+            self._add_board_hit_area(rect)
             self._draw_traces()
             if self.view != EDIT:
                 self._draw_path()
@@ -109,22 +109,22 @@ class GridPainter(FinitePainter):
                 fit = FRect(rect.right - 56, rect.top + 6, 50, 28)
                 self.context.ui.button("Fit", fit, self.lens.fit, "Show the whole map.")
 
-    def _board(self, rect: FRect, camera: Camera, reading: Reading) -> Surface:
+    def _board(self, rect: FRect, camera: GridCamera, reading: Reading) -> Surface:
         assert self.scale is not None
         canvas = self.context.canvas.blank(rect.size)
         Board(canvas, self.world, camera, reading, self.scale).draw()
         return canvas.surface
 
-    def _add_board_spot(self, rect: FRect) -> None:
+    def _add_board_hit_area(self, rect: FRect) -> None:
         ui, editing = self.context.ui, self.view == EDIT
 
         def zoom(turns: float) -> None:
             self.lens.zoom_by(turns, (ui.pointer[0] - rect.centerx, ui.pointer[1] - rect.centery))
 
-        spot = Spot("board", rect, press=self._press, drag=self._drag, release=self._release)
-        spot.pan, spot.wheel, spot.key = self.lens.pan, zoom, partial(self._key, rect)
-        spot.steers, spot.readout = True, None if editing else self.readout
-        ui.add(spot)
+        hit_area = HitArea("board", rect, press=self._press, drag=self._drag, release=self._release)
+        hit_area.pan, hit_area.wheel, hit_area.key = self.lens.pan, zoom, partial(self._key, rect)
+        hit_area.steers, hit_area.readout = True, None if editing else self.readout
+        ui.add(hit_area)
         if ui.focus == "board":
             rows, columns = self.world.layout.shape
             self._cursor = min(self._cursor[0], rows - 1), min(self._cursor[1], columns - 1)

@@ -19,7 +19,7 @@ from simulator.worlds.gym.world import GymWorld
 _never_closed: list[Env] = []
 
 
-class Camera:
+class Pictures:
     def __init__(self, world: GymWorld) -> None:
         self._origin: Origin = world.origin
         self.problem = world.no_pictures
@@ -53,7 +53,7 @@ class Camera:
         if self.problem or moment == self._moment:
             return
         try:
-            play = self._play = self._play or self._twin()
+            play = self._play = self._play or self._clone()
             pose(play)
             assert play.env is not None
             pixels = np.asarray(play.env.render(), np.uint8)
@@ -64,7 +64,7 @@ class Camera:
         except Exception as error:  # its drawing is no reason to stop learning
             self.problem = f"drawing it failed ({message_of(error)})"
 
-    def _twin(self) -> Play:
+    def _clone(self) -> Play:
         # Many renderers call pygame.init(), which would open a sound device. Qscope is silent.
         os.environ["SDL_AUDIODRIVER"] = "dummy"
         with warnings.catch_warnings():
@@ -101,9 +101,9 @@ class Camera:
         return area
 
 
-def camera_of(context: Context) -> Camera:
+def camera_of(context: Context) -> Pictures:
     """One for each environment, however many runs are begun on it."""
     world, source = context.run.world, context.run.source
     assert isinstance(world, GymWorld)
     made_from = source.name, world.origin.options, source.origin, hash(source.text)
-    return context.kept(lambda: Camera(world), f"camera {made_from}")
+    return context.kept(lambda: Pictures(world), f"camera {made_from}")

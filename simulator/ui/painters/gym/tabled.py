@@ -12,7 +12,7 @@ from simulator.ui.painters.gym.cell import Keys, draw_cell, pieces_of
 from simulator.ui.painters.gym.pictures import camera_of
 from simulator.ui.painters.readings import VIEWS, Reading
 from simulator.ui.toolkit.canvas import Point, inset
-from simulator.ui.toolkit.screen import Spot
+from simulator.ui.toolkit.screen import HitArea
 from simulator.ui.toolkit.theme import SMALL
 from simulator.worlds.gym.tabled import NOWHERE, TabledGym
 
@@ -66,7 +66,7 @@ class TabledGymPainter(FinitePainter):
         key = reading, page, tuple(area), self.scale
         canvas.paste(self.cached("board", key, partial(self._draw_board, reading)), area.topleft)
         self._draw_marks(reading)
-        context.ui.add(Spot("board", area, press=self._press, readout=self.readout))
+        context.ui.add(HitArea("board", area, press=self._press, readout=self.readout))
 
     def _state_in_view(self) -> int:
         shown = self.context.shown

@@ -12,7 +12,7 @@ from simulator.learners.quadratic.learner import QuadraticEstimate
 from simulator.ui.context import Context
 from simulator.ui.parts.policy_error import percent
 from simulator.ui.toolkit.canvas import inset
-from simulator.ui.toolkit.screen import Spot
+from simulator.ui.toolkit.screen import HitArea
 from simulator.ui.toolkit.theme import NUMBER, SMALL, SMALL_NUMBER
 from simulator.worlds.linear.system import Exact, closed_loop, radius
 from simulator.worlds.linear.world import Linear
@@ -72,7 +72,7 @@ def draw_gains(context: Context, rect: FRect, facts: Facts) -> None:
         for right, text in zip((rect.right - 88, rect.right), texts, strict=True):
             canvas.text(text, (right, y), NUMBER, align="right")
     tip = "The agent's own gain acts on y = Cs. Shown here is that gain times C, which acts on s."
-    context.ui.add(Spot("gains", FRect(rect.topleft, (rect.width, 70)), tip))
+    context.ui.add(HitArea("gains", FRect(rect.topleft, (rect.width, 70)), tip))
 
 
 def draw_facts(context: Context, rect: FRect, facts: Facts) -> None:

@@ -14,7 +14,7 @@ from simulator.ui.painters.linear.facts import Facts, draw_facts, draw_gains
 from simulator.ui.painters.linear.quadratic import draw_both_q
 from simulator.ui.toolkit.canvas import Point, inset
 from simulator.ui.toolkit.plot import TICK
-from simulator.ui.toolkit.screen import Spot
+from simulator.ui.toolkit.screen import HitArea
 from simulator.ui.toolkit.theme import SMALL, Colour, mix
 from simulator.worlds.base import CUT_OFF
 from simulator.worlds.linear.system import State, closed_loop
@@ -99,9 +99,9 @@ class LinearPainter(Painter):
             self._draw_state(facts)
             self._draw_key(self._rect, facts)
         context.canvas.round_off(self._rect, context.theme.panel)
-        spot = Spot("scene", self._rect, drag=lambda _: None, release=self._drop)
-        spot.readout = self._readout
-        context.ui.add(spot)
+        hit_area = HitArea("scene", self._rect, drag=lambda _: None, release=self._drop)
+        hit_area.readout = self._readout
+        context.ui.add(hit_area)
 
     def _follow(self) -> None:
         """Keep the states of the episode on the stage, as far as it has been watched."""

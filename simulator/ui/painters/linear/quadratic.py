@@ -12,7 +12,7 @@ from simulator.ui.painters.linear.facts import Facts
 from simulator.ui.toolkit.canvas import Point, inset
 from simulator.ui.toolkit.heat import Scale, SteadyRange
 from simulator.ui.toolkit.plot import TICK
-from simulator.ui.toolkit.screen import Spot
+from simulator.ui.toolkit.screen import HitArea
 from simulator.ui.toolkit.theme import INK, SMALL, SMALL_NUMBER, STRONG, WHITE
 from simulator.worlds.linear.system import State
 
@@ -49,7 +49,9 @@ def draw_both_q(context: Context, rect: FRect, facts: Facts, state: State) -> Sc
             row = FRect(half.left, half.top + MATRIX_HEIGHT + axis * height, half.width, height)
             area = inset(row, 40, 0, 0, 26)
             _draw_map(context, area, q, scale, axis, state, gain)
-            context.ui.add(Spot(f"{name} {axis}", area, readout=partial(_readout, area, q, axis)))
+            context.ui.add(
+                HitArea(f"{name} {axis}", area, readout=partial(_readout, area, q, axis))
+            )
         half.right = rect.right
     if not facts.exact:
         text = "Answers are hidden." if context.hiding else "The Riccati equation has no solution."
