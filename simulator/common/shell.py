@@ -9,7 +9,7 @@ from collections.abc import Sequence
 from importlib.util import find_spec
 from pathlib import Path
 
-ROOT = Path(__file__).parent.parent
+ROOT = Path(__file__).parents[2]
 # Where the launchers put the uv that they fetch.
 FETCHED_UV = os.pathsep.join(str(ROOT / ".uv" / each) for each in ("bin", "Scripts"))
 

@@ -1,6 +1,6 @@
 import numpy as np
 import pytest
-from test_saving import CASES, go_to, meddle, same
+from saved_runs import CASES, go_to, meddle, same
 
 from simulator import Run
 from simulator.run import checkpoints, timeline

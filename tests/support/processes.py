@@ -9,7 +9,8 @@ from pathlib import Path
 
 from simulator.common.shell import qscope_command
 
-ROOT = Path(__file__).parent.parent
+ROOT = Path(__file__).parents[2]
+SUPPORT, SAVED = ROOT / "tests" / "support", ROOT / "tests" / "saved"
 
 
 def home_in(folder):

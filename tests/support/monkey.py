@@ -1,6 +1,6 @@
 """A seeded driver of random input at full learning speed.
 
-For a long run:  python tests/monkey.py 100000 [SEED]
+For a long run:  python tests/support/monkey.py 100000 [SEED]
 """
 
 import logging
@@ -133,7 +133,7 @@ class Monkey:
 def main(events, seed=0):
     with tempfile.TemporaryDirectory() as folder:
         os.environ |= home_in(folder) | {"SDL_VIDEODRIVER": "dummy"}
-        sys.path.insert(0, str(Path(__file__).resolve().parent.parent))
+        sys.path.insert(0, str(Path(__file__).resolve().parents[2]))
         from window import Window
 
         (files := Path(folder) / "files").mkdir()

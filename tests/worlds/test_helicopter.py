@@ -7,9 +7,9 @@ import numpy as np
 import pygame
 import pytest
 from numpy.testing import assert_allclose
+from saved_runs import same
 from scipy.integrate import solve_ivp
 from scipy.spatial.transform import Rotation
-from test_saving import same
 
 from simulator import Run
 from simulator.ui.panels.insets import INSETS

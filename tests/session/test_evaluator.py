@@ -9,7 +9,7 @@ from types import SimpleNamespace
 import numpy as np
 import pygame
 import pytest
-from test_saving import description, rewritten
+from saved_runs import description, rewritten
 
 from simulator import Run
 from simulator.analysis.stall import diagnose

@@ -3,9 +3,9 @@
 import gc
 import platform
 import tracemalloc
-from pathlib import Path
 
 import pytest
+from memory import resident_megabytes
 from processes import output_of
 
 from simulator import Run
@@ -14,13 +14,6 @@ from simulator.session.jobs import Worker
 from simulator.session.memory import Trimmer
 
 pytestmark = pytest.mark.skipif(platform.libc_ver()[0] != "glibc", reason="asks glibc and /proc")
-
-
-def resident_megabytes():
-    (line,) = (
-        each for each in Path("/proc/self/status").read_text().split("\n") if "VmRSS" in each
-    )
-    return int(line.split()[1]) / 1000
 
 
 def test_the_gaps_between_kept_blocks_are_handed_back():
@@ -40,7 +33,7 @@ def test_box2d_episodes_leave_nothing_behind(world):
 import gc
 from simulator.gym_env import WorldEnv
 from simulator.worlds import make_world
-from test_memory import resident_megabytes
+from memory import resident_megabytes
 env = WorldEnv.of(make_world({world!r}))
 def after(episodes):
     for seed in range(episodes):
@@ -50,7 +43,7 @@ def after(episodes):
 print(-after(500) + after(3000))
 """
     # In a process of its own, where no earlier test has left room to leak into.
-    assert float(output_of("-c", script, PYTHONPATH="tests").split()[-1]) < 1.5  # not 5
+    assert float(output_of("-c", script, PYTHONPATH="tests/support").split()[-1]) < 1.5  # not 5
 
 
 @pytest.mark.parametrize("world", ["gridworld", "pendulum"])

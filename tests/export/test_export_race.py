@@ -4,7 +4,7 @@ import json
 
 import numpy as np
 import pytest
-from test_export import column, frames_of, rows_of, words_of
+from exports import column, frames_of, rows_of, words_of
 
 from simulator import Run
 from simulator.cli import main

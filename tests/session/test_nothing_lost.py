@@ -14,13 +14,12 @@ import numpy as np
 import platformdirs
 import pygame
 import pytest
+from gestures import LESSONS, arrived, drop, go_back, script
 from hypothesis import settings
 from hypothesis import strategies as st
 from hypothesis.stateful import RuleBasedStateMachine, invariant, rule
 from processes import ROOT
-from test_saving import go_to
-from test_window_continuity import LESSONS, drop
-from test_window_time import arrived, script
+from saved_runs import go_to
 from window import Window
 
 from simulator import Run
@@ -34,14 +33,6 @@ def trained(world="gridworld:cliff", steps=3000, **named):
     window = Window(world, speed=50_000, **named)
     window.play_until(lambda: window.run.steps > steps)
     return window
-
-
-def go_back(window, share=0.1):
-    curve = next(
-        hit_area.rect for hit_area in window.ui.hit_areas if hit_area.name.startswith("curve of")
-    )
-    window.click((curve.left + share * curve.width, curve.centery))
-    arrived(window)
 
 
 def paint(window, cell):

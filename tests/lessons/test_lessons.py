@@ -4,27 +4,12 @@ import pygame
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
+from lesson_walks import FILES, WALKS
 
-from assets import FOLDER
 from simulator import QscopeError
 from simulator.lessons.lesson import check_lesson, read_lesson
 
-FILES = sorted((FOLDER / "lessons").glob("*.toml"))
 # For each page: the prediction that the theory makes, and what the student then does.
-WALKS = [
-    [(12.5, ["left"] * 4), ("right", []), (0.4 ** (1 / 3), [("gamma", 0.8)])],
-    [(0, []), ("right", [("slip", 0.3)]), ("right", [("step_reward", -2)])],
-    [(12.5, ["n"] * 5), (10, ["space"])],
-    [(20, ["right"]), (10, ["right"]), (7.5, ["right"])],
-    [("Far off", ["space"]), ("Within 5%", [("epsilon", 0.3), "space"])],
-    [("Still far off", ["space"]), ("Within 5%", [["alpha_schedule", "menu visits"], "space"])],
-    [("SARSA", ["space"]), ("Q-learning's", [])],
-    [("Under 5%", ["space"]), ("With replay", ["space"]), ("Still far off", ["space"])],
-    [
-        ("Much longer", ["space"]),
-        ("Below 0: it crashes", [("main_engine_reward", -10), "space"]),
-    ],
-]
 
 
 @pytest.mark.parametrize(

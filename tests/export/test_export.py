@@ -1,17 +1,16 @@
 """Exports are read back and compared with the runs that they came from."""
 
-import csv
 import json
 import os
 import subprocess
 import sys
 from pathlib import Path
-from xml.etree import ElementTree
 
 import numpy as np
 import pytest
+from exports import column, frames_of, rows_of, words_of
 from matplotlib.figure import Figure
-from PIL import Image, ImageSequence
+from processes import ROOT
 
 from simulator import Run
 from simulator.cli import main
@@ -39,28 +38,6 @@ def export(tmp_path, capsys):
         return tmp_path / name, json.loads(capsys.readouterr().out)["notes"]
 
     return export_one
-
-
-def rows_of(path):
-    with path.open(encoding="utf-8-sig", newline="") as file:
-        return list(csv.DictReader(file))
-
-
-def column(rows, name):
-    return [float(row[name]) for row in rows]
-
-
-def words_of(path):
-    """matplotlib draws letters as outlines, each text after a comment that spells it."""
-    parser = ElementTree.XMLParser(target=ElementTree.TreeBuilder(insert_comments=True))
-    comments = ElementTree.parse(path, parser).iter(ElementTree.Comment)
-    return [comment.text.strip() for comment in comments]
-
-
-def frames_of(path):
-    with Image.open(path) as image:
-        frames = ImageSequence.Iterator(image)
-        return [(np.asarray(each.convert("RGB")), each.info["duration"]) for each in frames]
 
 
 def test_episodes_are_those_stepped_through(export):
@@ -222,9 +199,7 @@ def test_learning_is_filmed_with_no_display_and_with_progress(tmp_path):
     command = [sys.executable, "-m", "simulator", "export", tmp_path / "run.qscope"]
     command += [tmp_path / "out.gif", "--what", "learning", "--json", "--progress"]
     environment = {name: value for name, value in os.environ.items() if name not in hidden}
-    done = subprocess.run(
-        command, cwd=Path(__file__).parents[1], env=environment, capture_output=True, text=True
-    )
+    done = subprocess.run(command, cwd=ROOT, env=environment, capture_output=True, text=True)
     assert (done.returncode, done.stderr) == (0, "")
     *lines, result = done.stdout.splitlines()
     shares = list(map(float, lines))

@@ -1,6 +1,5 @@
 """Sweeps on this computer's cores, and what they write."""
 
-import csv
 import json
 import math
 import os
@@ -17,12 +16,13 @@ import pytest
 from numpy.testing import assert_allclose
 from processes import ROOT, output_of, until
 from scipy import stats
+from sweeps import plan_of, rows_of
 
 from simulator import QscopeError, Run
 from simulator.analysis.figures import report_figure
 from simulator.cli import main
 from simulator.common.csv_files import write_csv
-from simulator.sweep import Result, engine, plan_sweep, run_sweep, split_values, summarise
+from simulator.sweep import Result, engine, run_sweep, split_values, summarise
 from simulator.sweep.plan import Trial
 from simulator.sweep.report import write_report
 from simulator.sweep.store import Store
@@ -30,17 +30,8 @@ from simulator.sweep.summary import close_up, table
 from simulator.sweep.trial import run_trial
 
 
-def plan_of(world="rover", agent=None, settings=None, seeds=2, steps=300, **vary):
-    return plan_sweep(world, agent, settings or {}, vary or {"alpha": [0.1, 0.5]}, seeds, steps)
-
-
 def scored(combination, seed, curve, *more):
     return Result(combination, seed, tuple(curve), *more, mean=np.mean(curve), final=curve[-1])
-
-
-def rows_of(path):
-    with path.open(encoding="utf-8-sig", newline="") as file:
-        return list(csv.DictReader(file))
 
 
 def test_a_trial_equals_a_run_stepped_by_hand():

@@ -9,7 +9,7 @@ import pygame
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
-from test_lessons import FILES, WALKS
+from lesson_walks import FILES, WALKS
 from window import Window
 
 from simulator import QscopeError, Run

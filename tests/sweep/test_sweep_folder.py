@@ -5,7 +5,7 @@ import shutil
 import gymnasium
 import pytest
 from processes import ROOT, output_of
-from test_sweep import plan_of, rows_of
+from sweeps import plan_of, rows_of
 
 from simulator.cli import main
 from simulator.sweep import Result, plan_sweep

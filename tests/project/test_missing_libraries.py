@@ -2,10 +2,9 @@
 
 import json
 import os
-from pathlib import Path
 
 import pytest
-from processes import ROOT, output_of, python
+from processes import ROOT, SUPPORT, output_of, python
 
 from simulator import Run
 from simulator.learners.own_rule.file import write_template
@@ -18,7 +17,7 @@ def without(tmp_path):
     """An environment in which every Python, a sweep's workers too, lacks all three."""
     hide = f"import sys; sys.modules.update(dict.fromkeys({LIBRARIES}))"
     (tmp_path / "sitecustomize.py").write_text(hide)
-    return {"PYTHONPATH": os.pathsep.join(map(str, (tmp_path, ROOT, Path(__file__).parent)))}
+    return {"PYTHONPATH": os.pathsep.join(map(str, (tmp_path, ROOT, SUPPORT)))}
 
 
 def test_a_table_learns_and_is_judged_the_same_without_numba(without):

@@ -5,10 +5,10 @@ import numpy as np
 import pygame
 import pytest
 from click.testing import CliRunner
+from gestures import arrived, script
 from processes import arguments_of
 from window import Window
 
-from simulator import Run
 from simulator.cli import qscope
 from simulator.run.saving import autosaves
 from simulator.session import editing, opening
@@ -18,16 +18,6 @@ def learned(open_window, world="gridworld", agent=None, steps=3000, **settings):
     window = open_window(world, agent, speed=20_000, **settings)
     window.play_until(lambda: window.run.steps > steps)
     return window
-
-
-def arrived(window):
-    window.until(lambda: not window.context.expecting and not window.ui.find("Cancel"))
-
-
-def script(world, steps, agent=None, **settings):
-    run = Run(world, agent, **settings)
-    run.train(steps)
-    return run
 
 
 @pytest.mark.parametrize("world", ["rover", "lander"])

@@ -4,7 +4,6 @@ import json
 import os
 import subprocess
 import sys
-import zipfile
 
 import numpy as np
 import pytest
@@ -12,6 +11,7 @@ from click.testing import CliRunner
 from hypothesis import given
 from hypothesis import strategies as st
 from processes import ROOT, output_of
+from saved_runs import CASES, TABLES, description, go_to, meddle, rewritten, same
 
 from simulator import QscopeError, Run
 from simulator.cli import qscope
@@ -19,56 +19,6 @@ from simulator.run.experiment import read_experiment
 from simulator.run.saving import storage
 from simulator.run.saving.migrations import FORMAT
 from simulator.run.timeline import Timeline
-from simulator.worlds.gridworld.gridmap import Cell
-
-TABLES = {"trace_decay": 0.5, "planning_steps": 2}
-CASES = [
-    (world, agent, settings)
-    for world in ("rover", "gridworld", "pendulum", "lander")
-    for agent, settings in (
-        ("q-learning", TABLES), ("sarsa", TABLES), ("expected-sarsa", {}), ("dqn", {"buffer": 400}),
-    )
-] + [
-    (world, agent, {"each_step": "backup", "gamma": 0.999, "slip": 0.4})
-    for world in ("rover", "gridworld")
-    for agent in ("value-iteration", "policy-iteration")
-] + [
-    ("pendulum:swing-up", "dqn", {"recipe": "fitted"}),
-    ("lander:windy", "dqn", {"recipe": "online"}),
-    ("gridworld:random-maze", "q-learning", {"maze_rows": 9}),
-]  # fmt: skip
-
-
-def go_to(line, step):
-    line.set_out_for(step)
-    while line.run.steps < step:
-        line.approach(step, 97)
-
-
-def meddle(run):
-    """Half a run, with everything done to it that a person can do."""
-    run.train(250)
-    run.set(gamma=0.95)
-    if not run.setup.agent.plans:
-        run.step(1)
-        run.set(epsilon=0.4, epsilon_schedule="linear")
-    if run.world.layout:
-        run.edit(run.world.layout.resized(6, 7).painted([(3, 3)], Cell.TERMINAL, 0.5))
-    run.train(250)
-    if run.world.kind in ("pendulum", "lander"):
-        run.set(gravity=9)
-        run.shove((0.2, 0.1))
-    run.train(7)
-
-
-def same(one, other):
-    ours, theirs = one.arrays(), other.arrays()
-    assert ours.keys() == theirs.keys()
-    for name in ours:
-        assert np.array_equal(ours[name], theirs[name]), name
-    assert np.array_equal(one.state, other.state)
-    assert (one.progress, one.settings, one.marks) == (other.progress, other.settings, other.marks)
-    assert one.run_state().rng == other.run_state().rng
 
 
 def test_resuming_in_a_new_process_equals_never_stopping(tmp_path):
@@ -125,22 +75,6 @@ def sound(tmp_path_factory):
     meddle(run)
     run.save(path)
     return path
-
-
-def rewritten(path, entries):
-    with zipfile.ZipFile(path) as archive:
-        entries = {name: archive.read(name) for name in archive.namelist()} | entries
-    with zipfile.ZipFile(
-        target := path.with_name("changed.qscope"), "w", zipfile.ZIP_DEFLATED
-    ) as archive:
-        for name, content in entries.items():
-            archive.writestr(name, content)
-    return target
-
-
-def description(path):
-    with zipfile.ZipFile(path) as archive:
-        return json.loads(archive.read("run.json"))
 
 
 def npy(array):

@@ -5,11 +5,9 @@ import zipfile
 
 import numpy as np
 import pytest
+from gestures import arrived, drop, go_back
 from processes import ROOT
-from test_nothing_lost import go_back
-from test_saving import description, rewritten
-from test_window_continuity import drop
-from test_window_time import arrived
+from saved_runs import description, rewritten
 
 from agents.dqn.gradient import Trainer
 from simulator import QscopeError, Run

@@ -1,7 +1,6 @@
 """Nested and whole-number observations, the scaling of inputs, and bins."""
 
 import json
-from pathlib import Path
 
 import numpy as np
 import pytest
@@ -10,6 +9,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 from numpy.testing import assert_allclose, assert_array_equal
 from observed import Drift, Quiz, Seek
+from processes import SAVED
 
 from simulator import QscopeError, Run
 from simulator.common.errors import LearningStopped
@@ -17,7 +17,7 @@ from simulator.export.cut import held_still, usual_slice
 from simulator.run.timeline import Timeline
 from simulator.worlds.gym.observations import Observations
 
-SAMPLES = sorted((Path(__file__).parent / "saved" / "gym").glob("*.qscope"))
+SAMPLES = sorted((SAVED / "gym").glob("*.qscope"))
 
 
 def answers(run, env):

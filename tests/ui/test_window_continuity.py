@@ -4,17 +4,10 @@ import math
 
 import pygame
 import pytest
+from gestures import LESSONS, drop
 
-from assets import FOLDER
 from simulator import Run
 from simulator.common.words import brief, fixed
-
-LESSONS = sorted((FOLDER / "lessons").glob("*.toml"))
-
-
-def drop(window, path):
-    window.post(pygame.DROPFILE, file=str(path))
-    window.settle()
 
 
 def type_keys(window, text):

@@ -2,18 +2,18 @@
 
 import re
 import sys
-from pathlib import Path
 from types import ModuleType
 
 import pytest
 from numpy.testing import assert_allclose
+from processes import ROOT
 
 from simulator import Run
 from simulator.learners import AGENTS
 from simulator.ui.painters import PAINTERS
 from simulator.worlds import WORLDS
 
-PAGE = (Path(__file__).parent.parent / "docs" / "extending.md").read_text(encoding="utf-8")
+PAGE = (ROOT / "docs" / "extending.md").read_text(encoding="utf-8")
 EXAMPLES = dict(re.findall(r"```python\n# (.*?)\n(.*?)```", PAGE, re.DOTALL))
 # By hand, with γ = ½: the ends are 100 and 40, and a state is worth 0.9·best + 0.1·worst.
 BESIDE_THE_ENDS = [50, 20]

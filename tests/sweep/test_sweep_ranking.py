@@ -8,7 +8,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 from numpy.testing import assert_allclose
-from test_sweep import rows_of
+from sweeps import rows_of
 
 from simulator import Run
 from simulator.cli import main
