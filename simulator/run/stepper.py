@@ -150,8 +150,8 @@ class Stepper:
         """With `arrays`, all that is needed to go on from here."""
         world, rng = self.world, self._rng.bit_generator.state
         return RunState(
-            self.progress, self._hyperparameters, world.layout, self._state, world.state_dict(), rng,
-            self.marks, self.learner.state_dict(), len(self.log),
+            self.progress, self._hyperparameters, world.layout, self._state, world.state_dict(),
+            rng, self.marks, self.learner.state_dict(), len(self.log),
         )  # fmt: skip
 
     def arrays(self) -> dict[str, Array]:

@@ -67,7 +67,7 @@ class RunView:
 
     @property
     def last_evaluation(self) -> Evaluation | None:
-        """The latest on the world as it is now. If it is not `evaluation`, show it with its step."""
+        """The latest on the world as it is now. Unless it is current, show it with its step."""
         if self.evaluation or not self.evaluations:
             return self.evaluation
         last = self.evaluations[-1]
