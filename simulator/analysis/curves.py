@@ -9,6 +9,7 @@ from numpy.lib.stride_tricks import sliding_window_view
 
 from agents.rule import Array
 from simulator.analysis.axis import STEPS, Axis, samples_of
+from simulator.analysis.crowding import crowds
 from simulator.common.settings import Effect
 from simulator.common.words import brief
 from simulator.engine.history import DISCOUNTED, LENGTH, SCORE, TOTAL, Record
@@ -79,31 +80,21 @@ class Stretch(NamedTuple):
 
 def breaks(marks: Sequence[Mark], measure: Measure) -> list[Mark]:
     """The changes after which this measure is no longer comparable with before."""
-
-    def breaks_it(mark: Mark) -> bool:
-        if measure.column in (SCORE, LENGTH):
-            return mark.effect >= Effect.PHYSICS
-        return mark.effect >= Effect.ANSWER
-
-    return [mark for mark in marks if breaks_it(mark)]
+    least = Effect.PHYSICS if measure.column in (SCORE, LENGTH) else Effect.ANSWER
+    return [mark for mark in marks if mark.effect >= least]
 
 
 def spaced_breaks(
     marks: Sequence[Mark], measure: Measure, span: Span, log: bool, axis: Axis = STEPS
 ) -> list[Mark]:
-    """For a small plot. Where it would be crowded, the latest of neighbours stands for them."""
+    """For a small plot. Where there are many, only the newest of each crowd is kept."""
     found = breaks(marks, measure)
     at = axis.place(np.array([mark.step for mark in found]))
     if (span[0] < at).sum() <= MOST_BREAKS:
         return found
-    at = np.clip([span[1], span[0], *at], *span)
-    end, start, *places = (np.log1p(at) if log else at).tolist()
-    kept, limit = [], end
-    for mark, place in zip(found[::-1], places[::-1], strict=True):
-        if place <= limit:
-            kept.append(mark)
-            limit = place - (end - start) / MOST_BREAKS
-    return kept[::-1]
+    at = np.clip([*span, *at], *span)
+    start, end, *places = (np.log1p(at) if log else at).tolist()
+    return [found[newest] for newest, *_ in reversed(crowds(places, (end - start) / MOST_BREAKS))]
 
 
 def stretches(

@@ -12,6 +12,7 @@ from matplotlib.ticker import FuncFormatter
 
 from agents.rule import Array
 from simulator.analysis.axis import Axis, PlacedMark, axis_of, marks_of_all
+from simulator.analysis.crowding import crowds
 from simulator.analysis.curves import (
     DISCOUNTED_RETURN,
     LONG_RUN,
@@ -230,15 +231,13 @@ def _line(axes: Axes, places: Array, values: Array, **style: Any) -> None:
 
 def _draw_marks(axes: Axes, marks: Sequence[PlacedMark], worded: bool) -> None:
     last = axes.get_xlim()[1]
-    crowds: list[list[PlacedMark]] = []  # the latest of each speaks for it
     for mark in reversed(marks):
         axes.axvline(mark.place, color=DIM, linewidth=0.8, linestyle=":", zorder=1.8)
         if mark.first_place < mark.place:
             axes.axvspan(mark.first_place, mark.place, color=DIM, alpha=0.1, linewidth=0)
-        if not crowds or mark.place <= crowds[-1][0].place - WORDS_APART * last:
-            crowds.append([])
-        crowds[-1].append(mark)
-    for mark, *earlier in crowds if worded else ():
+    groups = crowds([mark.place for mark in marks], WORDS_APART * last) if worded else []
+    for newest, *earlier in groups:
+        mark = marks[newest]
         words = mark.text + (f" and {len(earlier)} more" if earlier else "")
         side = 1 if mark.place < 0.03 * last else -1  # at the very left, the words go right
         axes.annotate(
