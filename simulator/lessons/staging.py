@@ -17,7 +17,7 @@ from simulator.lessons.bookmark import Bookmark, carries, put, remove
 from simulator.lessons.lesson import Lesson, Page
 from simulator.lessons.measures import would_be_best
 from simulator.run.run import Run
-from simulator.session import opening, steering, travel
+from simulator.session.commands import opening, steering, travel
 from simulator.session.driver import Driver
 from simulator.session.player import Mode
 

@@ -16,7 +16,7 @@ from simulator import QscopeError, Run
 from simulator.common.words import brief
 from simulator.lessons.bookmark import Bookmark, Marked, Outset
 from simulator.lessons.lesson import check_lesson, read_lesson
-from simulator.session import opening
+from simulator.session.commands import opening
 
 RULE = """
 from pathlib import Path

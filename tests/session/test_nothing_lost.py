@@ -25,7 +25,8 @@ from window import Window
 from simulator import Run
 from simulator.run.experiment import read_experiment
 from simulator.run.saving import autosaves
-from simulator.session import driver, editing, opening, travel
+from simulator.session import driver
+from simulator.session.commands import editing, opening, travel
 from simulator.worlds.gridworld.gridmap import Cell
 
 

@@ -11,7 +11,7 @@ from processes import arguments_of
 from simulator import Run
 from simulator.cli import qscope
 from simulator.run.command_line import command_for
-from simulator.session import opening, steering
+from simulator.session.commands import opening, steering
 from simulator.session.driver import Driver
 
 SHARED = {

@@ -4,7 +4,7 @@ import time
 
 import pygame
 
-from simulator.session import opening
+from simulator.session.commands import opening
 from simulator.session.session import Session
 from simulator.ui.app import App
 from simulator.ui.panels.stage import painter_of

@@ -11,7 +11,7 @@ from weakref import WeakKeyDictionary
 from simulator.common.errors import QscopeError
 from simulator.learners.own_rule.file import RuleFile, read_rule, text_of, write_template
 from simulator.learners.own_rule.loading import load_rule
-from simulator.session import opening
+from simulator.session.commands import opening
 from simulator.session.driver import Driver
 from simulator.session.notices import Notice, Offer
 from simulator.session.open_run import OpenRun

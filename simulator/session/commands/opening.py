@@ -17,7 +17,7 @@ from simulator.session.capture import open_run_of
 from simulator.session.driver import Driver
 from simulator.session.notices import Notice, Offer
 from simulator.session.open_run import OpenRun
-from simulator.session.travel import keep_pins, level_racers, offer_undo
+from simulator.session.commands.travel import keep_pins, level_racers, offer_undo
 from simulator.worlds.gym.env_file import (
     SeveralEnvironments,
     contents_of,

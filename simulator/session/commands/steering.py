@@ -8,7 +8,7 @@ from simulator.engine.schedules import FALLING, SCHEDULED
 from simulator.run.run import Run
 from simulator.session.driver import Driver
 from simulator.session.notices import Notice, Offer
-from simulator.session.opening import reset
+from simulator.session.commands.opening import reset
 from simulator.session.player import Mode
 
 STILL_EXPLORING, ALL_EXPLORING = 0.5, 0.9
