@@ -138,3 +138,10 @@ def remove(driver: Driver, lesson: Lesson) -> None:
         match open_run.lesson:
             case {"lesson": {"text": lesson.text}}:
                 open_run.lesson = None
+
+
+def drop(driver: Driver, message: str) -> None:
+    """Take a bookmark that cannot be read off the run on the stage, and say why."""
+    for open_run in driver.open_run.racers:
+        open_run.lesson = None
+    driver.notices.complain(message)

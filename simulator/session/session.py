@@ -9,9 +9,9 @@ import time
 from collections.abc import Callable, Iterator
 
 from simulator.common.errors import LearningStopped, QscopeError
+from simulator.session.commands.reloading import Reloader
 from simulator.session.driver import Driver, StillReplaying
 from simulator.session.frame_clock import FEW_CORES, FRAME_SECONDS, LEAD_SECONDS, next_frame_time
-from simulator.session.commands.reloading import Reloader
 
 Command = Callable[[Driver], object]
 SNAPSHOT_SECONDS = 1 / 30  # between snapshots while learning outruns the eye

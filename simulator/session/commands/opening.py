@@ -14,10 +14,10 @@ from simulator.run.saving.storage import is_saved_run
 from simulator.run.saving.trust import Untrusted
 from simulator.run.setup import Setup, set_up
 from simulator.session.capture import open_run_of
+from simulator.session.commands.travel import keep_pins, level_racers, offer_undo
 from simulator.session.driver import Driver
 from simulator.session.notices import Notice, Offer
 from simulator.session.open_run import OpenRun
-from simulator.session.commands.travel import keep_pins, level_racers, offer_undo
 from simulator.worlds.gym.env_file import (
     SeveralEnvironments,
     contents_of,

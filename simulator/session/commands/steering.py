@@ -6,9 +6,9 @@ from simulator.common.settings import Effect, Setting, Values
 from simulator.common.words import share_of_moves
 from simulator.engine.schedules import FALLING, SCHEDULED
 from simulator.run.run import Run
+from simulator.session.commands.opening import reset
 from simulator.session.driver import Driver
 from simulator.session.notices import Notice, Offer
-from simulator.session.commands.opening import reset
 from simulator.session.player import Mode
 
 STILL_EXPLORING, ALL_EXPLORING = 0.5, 0.9

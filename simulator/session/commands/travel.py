@@ -121,3 +121,7 @@ def pin(driver: Driver) -> None:
 def clear_pins(driver: Driver) -> None:
     driver.pins.pop(driver.open_run.run.setup.world_name, None)
     driver.open_run.reference_curves = ()
+
+
+def go_to(driver: Driver, step: int) -> None:
+    driver.travel(step)

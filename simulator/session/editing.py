@@ -1,0 +1,1 @@
+from simulator.session.commands.editing import *  # noqa: F403

@@ -1,0 +1,1 @@
+from simulator.session.commands.opening import *  # noqa: F403

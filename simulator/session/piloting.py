@@ -1,0 +1,1 @@
+from simulator.session.commands.piloting import *  # noqa: F403

@@ -1,0 +1,1 @@
+from simulator.session.commands.reloading import *  # noqa: F403

@@ -1,0 +1,1 @@
+from simulator.session.commands.steering import *  # noqa: F403

@@ -1,0 +1,1 @@
+from simulator.session.commands.travel import *  # noqa: F403
