@@ -32,7 +32,7 @@ def launch(
     from threadpoolctl import threadpool_limits
 
     from simulator.ui.app import App
-    from simulator.ui.panels.lesson_card import open_lesson
+    from simulator.ui.panels.lesson.card import open_lesson
 
     session = Session(speed)
     if isinstance(start, Run):

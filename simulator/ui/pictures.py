@@ -1,55 +1,5 @@
-"""Pictures of a world that somebody else's agent is acting in, so with no values on it."""
+"""Moved."""
 
-from dataclasses import replace
-from typing import Any
+from simulator.ui.offscreen.pictures import Pictures
 
-from agents.rule import Array, Update
-from simulator.common.settings import Values
-from simulator.common.words import brief
-from simulator.explain.equation import Equation
-from simulator.explain.step import Explanation, Move, describe
-from simulator.run.run import Run
-from simulator.run.setup import set_up
-from simulator.run.timeline import Timeline
-from simulator.ui.off_screen import OffScreenStage, size_for, view_of
-from simulator.ui.playback import Shown
-from simulator.worlds.base import World
-
-NO_UPDATE = Explanation(Update(0, 0, 0, 0, 0), Equation(()), ())
-AGE, SECONDS = 1.2, 1.0  # just after a step's motion has ended
-VIDEO_BLOCK = 16  # encoders want sides that are multiples of this
-
-
-class Pictures:
-    def __init__(self, world: World, chosen: Values) -> None:
-        self._world = world
-        values = {name: each.default for name, each in world.settings.items()} | dict(chosen)
-        # Painters read a world's settings from a run. This one never takes a step.
-        agent = world.default_agent if world.action_range else "q-learning"
-        run = Run.of(set_up(world.kind, agent, 0, values, world.layout))
-        self._view = view_of(Timeline(run))
-        width, height = size_for(world)
-        size = width, height - height % VIDEO_BLOCK
-        self._stage = OffScreenStage(world.kind.capitalize(), size, world_only=True)
-
-    def of_start(self, state: Any) -> Array:
-        scenes, seen = (self._world.scene(state),) * 2, self._world.observe(state)
-        shown = Shown(None, scenes, seen, self._view.estimate, AGE, SECONDS, True)
-        return self._stage.draw(self._view, shown, "Start", "")
-
-    def of_move(
-        self, move: Move, steps: int, rewards: tuple[float, ...], total: float, score: float
-    ) -> Array:
-        """The world must still stand where the move led."""
-        world = self._world
-        move = replace(move, scene=world.scene(move.state))
-        step = describe(world, move, NO_UPDATE, rewards, score)
-        shown = Shown(step, step.scenes, step.next_state, self._view.estimate, AGE, SECONDS, True)
-        facts = (
-            f"It {world.action_at(move.action).past}",
-            f"reward {brief(step.reward)}",
-            f"total reward {brief(total)}",
-            step.ending,
-        )
-        caption = f"Step {steps:,}"
-        return self._stage.draw(self._view, shown, caption, " · ".join(filter(None, facts)))
+__all__ = ["Pictures"]

@@ -16,8 +16,8 @@ from window import Window, imitate_screen
 
 from simulator.cli import main
 from simulator.common import files
-from simulator.ui import desktop
-from simulator.ui.preferences import Preferences
+from simulator.ui.app import desktop
+from simulator.ui.context.preferences import Preferences
 from simulator.ui.toolkit import key_names, screen
 from simulator.ui.toolkit.canvas import Canvas
 from simulator.ui.toolkit.theme import BODY, load_theme

@@ -10,7 +10,7 @@ from monkey import Monkey
 from processes import python
 from window import Window
 
-from simulator.ui.preferences import Preferences
+from simulator.ui.context.preferences import Preferences
 from simulator.ui.toolkit.theme import load_theme
 
 

@@ -13,8 +13,8 @@ from simulator.run.saving.autosaves import autosave_folder, autosaves
 from simulator.run.saving.storage import is_saved_run, summary
 from simulator.ui.context import Context
 from simulator.ui.dialogs.base import Dialog
-from simulator.ui.places import is_hidden, places
 from simulator.ui.toolkit.canvas import inset
+from simulator.ui.toolkit.places import is_hidden, places
 from simulator.ui.toolkit.screen import HitArea
 from simulator.ui.toolkit.theme import BODY, LABEL, SMALL
 from simulator.ui.toolkit.widgets import Choice

@@ -23,3 +23,7 @@ PAINTERS: dict[str, Callable[[Context], Painter]] = {
     "helicopter": HelicopterPainter,
     "linear": LinearPainter,
 }
+
+
+def painter_of(context: Context) -> Painter:
+    return context.kept(lambda: PAINTERS[context.run.world.kind](context), "painter")

@@ -16,9 +16,9 @@ from simulator.ui.context import Context
 from simulator.ui.painters.base import STRIP, Painter
 from simulator.ui.painters.cockpit import draw_advice, draw_cockpit
 from simulator.ui.painters.replay_points import REPLAY, REPLAY_VIEW, ReplayPoints
+from simulator.ui.painters.slice_sheet import draw_sheet, draw_sheet_strip, sheet_caption
 from simulator.ui.painters.state_strip import state_strip
 from simulator.ui.parts.slice_axes import SliceAxes
-from simulator.ui.parts.slice_sheet import draw_sheet, draw_sheet_strip, sheet_caption
 from simulator.ui.toolkit.canvas import Point, inset
 from simulator.ui.toolkit.screen import HitArea, on_arrows
 from simulator.ui.toolkit.theme import INK, NUMBER, SMALL, STRONG, rgb

@@ -15,12 +15,12 @@ from simulator.learners.dqn.inside import Inside
 from simulator.learners.estimate import TableEstimate
 from simulator.session.driver import Driver
 from simulator.ui.context import Context
+from simulator.ui.context.quiz import GUESS, feedback
 from simulator.ui.painters import readings
 from simulator.ui.painters.base import STRIP, Painter
 from simulator.ui.painters.question import PAINTED, POLICY_HELP, Question
 from simulator.ui.painters.readings import EXACT, VIEWS, Reading
 from simulator.ui.painters.replay_points import REPLAY, REPLAY_VIEW, ReplayPoints
-from simulator.ui.quiz import GUESS, feedback
 from simulator.ui.toolkit.canvas import Point, between, eased, inset
 from simulator.ui.toolkit.heat import LogScale, Scale, SteadyRange
 from simulator.ui.toolkit.screen import HitArea

@@ -11,8 +11,8 @@ from simulator.common.words import brief, compact, fixed
 from simulator.session.driver import Driver
 from simulator.ui.painters.finite import FinitePainter
 from simulator.ui.painters.readings import Reading
+from simulator.ui.painters.return_sum import draw_return
 from simulator.ui.painters.scenery import gradient, ridge, stars
-from simulator.ui.parts.return_sum import draw_return
 from simulator.ui.parts.setting_rows import type_setting
 from simulator.ui.toolkit.canvas import Canvas, Point, inset
 from simulator.ui.toolkit.screen import HitArea

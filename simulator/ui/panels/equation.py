@@ -6,7 +6,7 @@ from simulator.common.words import fixed
 from simulator.explain.equation import Equation, Line, Term
 from simulator.session.driver import Driver
 from simulator.ui.context import Context
-from simulator.ui.quiz import GUESS, begins_a_number, feedback
+from simulator.ui.context.quiz import GUESS, begins_a_number, feedback
 from simulator.ui.toolkit.canvas import Canvas, Point
 from simulator.ui.toolkit.screen import HitArea
 from simulator.ui.toolkit.theme import BODY, NUMBER, SMALL, Colour, Theme

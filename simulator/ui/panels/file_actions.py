@@ -15,7 +15,7 @@ from simulator.session import exporting, opening
 from simulator.session.driver import Driver
 from simulator.ui.context import Context
 from simulator.ui.dialogs.files import FileDialog
-from simulator.ui.panels.lesson_card import open_lesson
+from simulator.ui.panels.lesson.card import open_lesson
 from simulator.ui.parts.charts import CurveOptions
 from simulator.ui.toolkit.widgets import Choice
 from simulator.worlds.gridworld.mapfile import MAP_SUFFIXES

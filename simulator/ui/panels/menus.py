@@ -9,7 +9,7 @@ from simulator.session import opening, travel
 from simulator.ui.context import Context
 from simulator.ui.dialogs.sweep import SweepDialog
 from simulator.ui.panels.file_actions import ask_to_open, ask_to_save, export_choices
-from simulator.ui.panels.lesson_card import open_lesson
+from simulator.ui.panels.lesson.card import open_lesson
 from simulator.ui.toolkit.key_names import local_keys
 from simulator.ui.toolkit.widgets import Choice
 

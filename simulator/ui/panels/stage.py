@@ -8,8 +8,7 @@ from simulator.analysis.race import Side, differences
 from simulator.session import travel
 from simulator.session.snapshot import RunView
 from simulator.ui.context import Context
-from simulator.ui.painters import PAINTERS
-from simulator.ui.painters.base import Painter
+from simulator.ui.painters import painter_of
 from simulator.ui.painters.replay_points import REPLAY
 from simulator.ui.panels.notice import draw_notice
 from simulator.ui.toolkit.canvas import inset
@@ -20,10 +19,6 @@ from simulator.ui.toolkit.widgets import Choice
 HEADER = 56
 CAPTION = 30
 RACE_TITLE = 64
-
-
-def painter_of(context: Context) -> Painter:
-    return context.kept(partial(PAINTERS[context.run.world.kind], context), "painter")
 
 
 def _caption(context: Context) -> tuple[str, Colour]:

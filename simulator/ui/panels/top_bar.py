@@ -11,9 +11,9 @@ from simulator.session.snapshot import RunView
 from simulator.ui.context import Context
 from simulator.ui.dialogs.gym import ask_for_environment
 from simulator.ui.dialogs.help import HelpDialog
-from simulator.ui.layout import is_tight
 from simulator.ui.panels import menus
 from simulator.ui.panels.badge import draw_badge
+from simulator.ui.panels.layout import is_tight
 from simulator.ui.toolkit.theme import LABEL, STRONG
 from simulator.ui.toolkit.widgets import Choice
 from simulator.worlds import WORLDS

@@ -11,7 +11,7 @@ from simulator.session import opening, travel
 from simulator.session.driver import Driver
 from simulator.session.pace import natural_rate
 from simulator.ui.context import Context
-from simulator.ui.layout import is_tight
+from simulator.ui.panels.layout import is_tight
 from simulator.ui.toolkit.theme import NUMBER, SMALL
 
 SPEED = Setting(

@@ -8,6 +8,7 @@ from pygame import FRect
 
 from simulator.analysis.axis import Axis, axis_of
 from simulator.analysis.curves import LONG_RUN
+from simulator.common.words import brief
 from simulator.engine.history import END_STEP
 from simulator.session.snapshot import RunView
 from simulator.ui.context import Context
@@ -111,3 +112,7 @@ def draw_legend(context: Context, at: Point, entries: list[tuple[str, Colour]]) 
     for label, colour in entries:
         context.canvas.box(FRect(left, y - 1.5, 10, 3), colour, 1)
         left += context.canvas.text(label, (left + 14, y), NOTE, context.theme.dim) + 23
+
+
+def percent(share: float) -> str:
+    return "<0.01%" if share < 1e-4 else f"{brief(100 * share, 2)}%"

@@ -10,7 +10,7 @@ from simulator.common.words import brief, fixed
 from simulator.evaluation.greedy import TOLERANCE, error_of
 from simulator.learners.quadratic.learner import QuadraticEstimate
 from simulator.ui.context import Context
-from simulator.ui.parts.policy_error import percent
+from simulator.ui.parts.charts import percent
 from simulator.ui.toolkit.canvas import inset
 from simulator.ui.toolkit.screen import HitArea
 from simulator.ui.toolkit.theme import NUMBER, SMALL, SMALL_NUMBER

@@ -7,7 +7,7 @@ from collections.abc import Sequence
 import pygame
 from pygame import Rect
 
-from simulator.ui.layout import USUAL_SIZE
+from simulator.ui.panels.layout import USUAL_SIZE
 
 SMALLEST_SIZE = 960, 540
 TITLE_BAR, EDGE = 38, 4  # no system's usual frame is thicker

@@ -12,8 +12,8 @@ from simulator.lessons.bookmark import Bookmark, Marked
 from simulator.lessons.lesson import read_lesson, with_its_files
 from simulator.session.driver import Driver
 from simulator.ui.context import Context
-from simulator.ui.panels.lesson_guide import LessonGuide
-from simulator.ui.quiz import GUESS, begins_a_number
+from simulator.ui.context.quiz import GUESS, begins_a_number
+from simulator.ui.panels.lesson.guide import LessonGuide
 from simulator.ui.toolkit.canvas import inset
 from simulator.ui.toolkit.theme import BODY, HEADING, LABEL, STRONG, Colour, Style
 

@@ -11,14 +11,14 @@ import pygame
 from simulator.common.errors import QscopeError
 from simulator.session.frame_clock import FRAME_SECONDS, next_frame_time
 from simulator.session.session import Session
-from simulator.ui import desktop
+from simulator.ui.app import desktop
+from simulator.ui.app.icon import icon
+from simulator.ui.app.keys import REPEATING, handle_key, handle_pilot_key
+from simulator.ui.app.page import draw_page
 from simulator.ui.context import Context
-from simulator.ui.icon import icon
-from simulator.ui.keys import REPEATING, handle_key, handle_pilot_key
-from simulator.ui.layout import scale_for
-from simulator.ui.page import draw_page
+from simulator.ui.context.preferences import Preferences
 from simulator.ui.panels.file_actions import open_path
-from simulator.ui.preferences import Preferences
+from simulator.ui.panels.layout import scale_for
 from simulator.ui.toolkit.canvas import Canvas
 from simulator.ui.toolkit.lettering import forget_fonts
 from simulator.ui.toolkit.screen import KEYS_THAT_CLICK

@@ -11,9 +11,9 @@ from simulator.lessons.bookmark import Bookmark, Marked, remove
 from simulator.lessons.lesson import Page, check_lesson, code_in
 from simulator.lessons.staging import Staging, set_speed
 from simulator.ui.context import Context
+from simulator.ui.painters import painter_of
 from simulator.ui.panels.insets import InsetOptions
 from simulator.ui.panels.sidebar import unfold
-from simulator.ui.panels.stage import painter_of
 
 
 class LessonGuide:

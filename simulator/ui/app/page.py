@@ -6,16 +6,17 @@ from functools import partial
 from pygame import FRect
 
 from simulator.ui.context import Context
-from simulator.ui.layout import Layout, lay_out
+from simulator.ui.painters import painter_of
 from simulator.ui.panels.action_curve import draw_action_curve
 from simulator.ui.panels.badge import evaluations_shown
 from simulator.ui.panels.equation import draw_equation
 from simulator.ui.panels.insets import draw_insets
+from simulator.ui.panels.layout import Layout, lay_out
 from simulator.ui.panels.learning_curve import draw_learning_curve
-from simulator.ui.panels.lesson_card import take_up_lesson
+from simulator.ui.panels.lesson.card import take_up_lesson
 from simulator.ui.panels.notice import draw_notice
 from simulator.ui.panels.sidebar import draw_sidebar
-from simulator.ui.panels.stage import draw_stage, draw_stage_frame, painter_of
+from simulator.ui.panels.stage import draw_stage, draw_stage_frame
 from simulator.ui.panels.top_bar import draw_top_bar
 from simulator.ui.panels.transport import draw_transport
 from simulator.ui.parts.action_bars import draw_action_bars

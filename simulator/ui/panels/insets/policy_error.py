@@ -5,20 +5,15 @@ import math
 import numpy as np
 from pygame import FRect
 
-from simulator.common.words import brief
 from simulator.evaluation.greedy import TOLERANCE, error_of
 from simulator.ui.context import Context
-from simulator.ui.parts.charts import plot_over_run, span_of_steps
+from simulator.ui.parts.charts import percent, plot_over_run, span_of_steps
 from simulator.ui.toolkit.heat import Scale
 from simulator.ui.toolkit.plot import NOTE
 from simulator.ui.toolkit.screen import HitArea
 from simulator.ui.toolkit.theme import SMALL
 
 DECADES = Scale(-4, 1)  # 0.01% to 1000%
-
-
-def percent(share: float) -> str:
-    return "<0.01%" if share < 1e-4 else f"{brief(100 * share, 2)}%"
 
 
 def draw_policy_error(context: Context, rect: FRect) -> str:

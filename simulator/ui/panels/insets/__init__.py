@@ -11,10 +11,10 @@ from simulator.analysis.curves import EPISODE_LENGTH
 from simulator.learners.dqn.inside import LOSS, MEAN_Q
 from simulator.session.snapshot import RunView
 from simulator.ui.context import Context
-from simulator.ui.panels import diagnostics
-from simulator.ui.panels.distance import draw_distance
+from simulator.ui.panels.insets import diagnostics
+from simulator.ui.panels.insets.distance import draw_distance
+from simulator.ui.panels.insets.policy_error import draw_policy_error
 from simulator.ui.panels.learning_curve import draw_measure
-from simulator.ui.parts.policy_error import draw_policy_error
 from simulator.ui.parts.slice_maps import POLICY, VALUE, draw_one_slice
 from simulator.ui.toolkit.canvas import inset
 from simulator.ui.toolkit.theme import HEADING, NUMBER

@@ -12,10 +12,10 @@ from simulator.learners import AGENTS
 from simulator.run.setup import check_seed
 from simulator.session import opening, piloting
 from simulator.ui.context import Context
-from simulator.ui.layout import is_tight
-from simulator.ui.panels.argument_rows import draw_argument
-from simulator.ui.panels.matrices import draw_matrices
-from simulator.ui.panels.rule_choices import rule_choices
+from simulator.ui.panels.layout import is_tight
+from simulator.ui.panels.sidebar.argument_rows import draw_argument
+from simulator.ui.panels.sidebar.matrices import draw_matrices
+from simulator.ui.panels.sidebar.rule_choices import rule_choices
 from simulator.ui.parts.setting_rows import draw_choices, draw_setting
 from simulator.ui.toolkit.canvas import inset
 from simulator.ui.toolkit.screen import HitArea

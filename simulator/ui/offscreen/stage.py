@@ -12,9 +12,9 @@ from simulator.session.jobs import Workers
 from simulator.session.open_run import OpenRun
 from simulator.session.snapshot import RunView
 from simulator.ui.context import Context
+from simulator.ui.context.playback import Shown
+from simulator.ui.painters import painter_of
 from simulator.ui.painters.continuous import ContinuousPainter
-from simulator.ui.panels.stage import painter_of
-from simulator.ui.playback import Shown
 from simulator.ui.toolkit.canvas import Canvas, inset
 from simulator.ui.toolkit.heat import colour_bar
 from simulator.ui.toolkit.theme import BODY, STRONG, load_theme

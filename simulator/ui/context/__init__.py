@@ -17,11 +17,11 @@ from simulator.session.driver import Driver
 from simulator.session.jobs import Worker
 from simulator.session.session import Session
 from simulator.session.snapshot import RunView, Snapshot
-from simulator.ui.places import starting_folder
-from simulator.ui.playback import Playback, Shown
-from simulator.ui.preferences import Preferences
-from simulator.ui.quiz import Quiz
+from simulator.ui.context.playback import Playback, Shown
+from simulator.ui.context.preferences import Preferences
+from simulator.ui.context.quiz import Quiz
 from simulator.ui.toolkit.canvas import Canvas
+from simulator.ui.toolkit.places import starting_folder
 from simulator.ui.toolkit.theme import Theme
 from simulator.ui.toolkit.widgets import Widgets
 

@@ -1,0 +1,1 @@
+"""The stage drawn with no window: GIFs, and the pictures that Gymnasium asks for."""

@@ -1,0 +1,150 @@
+"""GIFs of the stage, drawn off screen by the window's own painters."""
+
+import math
+from collections.abc import Iterator
+from contextlib import ExitStack, closing, contextmanager
+from pathlib import Path
+
+import numpy as np
+
+from simulator.common.words import brief, plural
+from simulator.evaluation.rollout import Rollout, viewing_rng
+from simulator.export.gif import Frame, together, write_gif
+from simulator.export.heading import racer_names, title_of
+from simulator.export.kinds import Report, shared_among
+from simulator.export.replay import RunReplay
+from simulator.export.subject import Subject, gathered
+from simulator.run.run import Run
+from simulator.run.timeline import Timeline
+from simulator.session.pace import natural_rate
+from simulator.ui.context.playback import REMARK, Shown
+from simulator.ui.offscreen.stage import OffScreenStage, size_for, view_of
+from simulator.worlds.continuous import ContinuousWorld
+
+FRAME_SECONDS = 0.04  # a GIF counts in hundredths
+EPISODE_SECONDS, MOST_STEPS = 20, 5000  # a longer episode is hurried, or in real time is cut
+ENDING_SECONDS, LAST_SECONDS = 0.4, 2.0
+STILLS, STILL_SECONDS = 40, 0.3
+CLIPS, CLIP_SECONDS, CLIP_SPEED = 6, 3, 2  # hurried, so that a short clip reaches an ending
+
+
+def film_episode(subject: Subject, path: Path, report: Report) -> list[str]:
+    runs = subject.runs
+    reports = shared_among(runs, report)
+    with _studios(subject, subject.timelines) as studios:
+        films = [
+            studio.episode(
+                f"After {plural(runs[name].steps, 'step')}", EPISODE_SECONDS, reports[name]
+            )
+            for name, studio in studios.items()
+        ]
+        write_gif(path, together(films))
+    note = ["The episode goes on for longer than the film."]
+    return gathered({name: note * studio.cut_short for name, studio in studios.items()})
+
+
+def film_learning(subject: Subject, path: Path, report: Report) -> list[str]:
+    runs = subject.runs
+    longest = max(runs.values(), key=lambda run: run.steps)
+    clips = isinstance(longest.world, ContinuousWorld)
+    stops = _stops(longest, CLIPS if clips else STILLS)
+    halves = shared_among(("replay", "drawing"), report)
+    reports = shared_among(runs, halves["replay"])
+    replays = {name: RunReplay(run, run.steps, reports[name]) for name, run in runs.items()}
+
+    def scene(name: str, stop: int) -> Iterator[Frame]:
+        studio, end, last = studios[name], runs[name].steps, stop == stops[-1]
+        step = replays[name].go_near(min(stop, end))
+        caption = f"Step {step:,} of {end:,}"
+        if clips:
+            caption += f", at {CLIP_SPEED}× speed"
+            seconds = CLIP_SECONDS + LAST_SECONDS * last
+            yield from studio.episode(caption, seconds, rest=0.6 + last, speed=CLIP_SPEED)
+        else:
+            yield studio.still(caption, LAST_SECONDS if last else STILL_SECONDS)
+
+    def frames() -> Iterator[Frame]:
+        for index, stop in enumerate(stops):
+            yield from together([scene(name, stop) for name in runs])
+            halves["drawing"]((index + 1) / len(stops))
+
+    with _studios(subject, {name: each.timeline for name, each in replays.items()}) as studios:
+        write_gif(path, frames())
+    return []
+
+
+@contextmanager
+def _studios(subject: Subject, timelines: dict[str, Timeline]) -> Iterator[dict[str, "_Studio"]]:
+    """One for each racer, all of one size."""
+    runs, studios = subject.runs, {}
+    about, size = racer_names(runs), max(size_for(run.world) for run in runs.values())
+    with ExitStack() as stack:
+        for name, run in runs.items():
+            alone = f"{title_of(run)}, seed {run.setup.seed}"
+            title = f"{name.capitalize()}: {about[name]}" if name else alone
+            studios[name] = stack.enter_context(closing(_Studio(timelines[name], title, size)))
+        yield studios
+
+
+def _stops(run: Run, count: int) -> list[int]:
+    """Step 0, then steps evenly spaced on a log scale, from where there is something to see."""
+    share = 50 if isinstance(run.world, ContinuousWorld) else 300
+    first = max(min(run.setup.tuning.effort, run.steps) / share, 1)
+    later = np.geomspace(first, max(run.steps, 1), count - 1).round()
+    return sorted({0, run.steps, *(min(int(step), run.steps) for step in later)})
+
+
+class _Studio:
+    """Films one run. Time passes only from frame to frame."""
+
+    def __init__(self, timeline: Timeline, title: str, size: tuple[int, int]) -> None:
+        self.cut_short = False
+        self._timeline, self._stage = timeline, OffScreenStage(title, size)
+
+    def close(self) -> None:
+        self._stage.close()
+
+    def still(self, caption: str, seconds: float) -> Frame:
+        """The run as it stands."""
+        view = view_of(self._timeline)
+        shown = Shown(None, (view.scene, view.scene), view.state, view.estimate, 60, 1)
+        noun = "sweep" if view.setup.agent.plans else "episode"
+        return self._stage.draw(view, shown, caption, plural(view.episodes, noun)), seconds
+
+    def episode(
+        self,
+        caption: str,
+        longest: float,
+        report: Report | None = None,
+        rest: float = LAST_SECONDS,
+        speed: float = 1,
+    ) -> Iterator[Frame]:
+        """A greedy one, of at most `longest` seconds. Every film of a run has the same start."""
+        view = view_of(self._timeline)
+        world, estimate, limit = view.world, view.estimate, view.settings["max_steps"]
+
+        def rollout(limit: int) -> Rollout:
+            return Rollout(world, view.settings["gamma"], limit, viewing_rng(view.setup.seed))
+
+        rate = natural_rate(world) * speed
+        most = math.ceil(longest * rate) if isinstance(world, ContinuousWorld) else MOST_STEPS
+        length = rollout(min(limit, most)).episode(estimate).length
+        if not isinstance(world, ContinuousWorld):
+            rate = max(rate, length / longest)
+        player, taken, total = rollout(limit), 0, 0.0
+        frames = math.ceil((length / rate + ENDING_SECONDS) / FRAME_SECONDS)
+        for frame in range(frames + 1):
+            now = frame * FRAME_SECONDS
+            while taken < min(int(now * rate) + 1, length):
+                step = player.step(estimate, REMARK)
+                taken, total = taken + 1, total + step.reward
+            age = now - (taken - 1) / rate
+            shown = Shown(step, step.scenes, step.next_state, estimate, age, 1 / rate, True)
+            facts = f"greedy policy · step {taken:,} · total reward {brief(total)}"
+            if taken == length and age * rate >= 1:
+                self.cut_short = not step.ending
+                facts += f" · {step.ending or 'it goes on'}"
+            picture = self._stage.draw(view, shown, caption, facts)
+            yield picture, rest if frame == frames else FRAME_SECONDS
+            if report:
+                report(frame / frames)
