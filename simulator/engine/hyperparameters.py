@@ -8,7 +8,7 @@ from typing import Any
 from agents.schedule import Schedule, value_at
 from simulator.common.settings import Values
 from simulator.engine.loop import AGENT_CHOOSES, NEVER, LoopConfig
-from simulator.engine.schedules import SCHEDULED, schedule_of
+from simulator.engine.schedules import SCHEDULED, schedule_of, scheduled
 
 
 @dataclass(frozen=True)
@@ -18,7 +18,7 @@ class Hyperparameters:
 
     @classmethod
     def starting_at(cls, values: Values) -> "Hyperparameters":
-        return cls(values, {name: 0 for name in SCHEDULED if name in values})
+        return cls(values, dict.fromkeys(scheduled(values), 0))
 
     @cached_property
     def config(self) -> LoopConfig:

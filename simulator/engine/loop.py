@@ -47,6 +47,10 @@ class LoopResult(NamedTuple):
     outcome: Outcome
     update: Update
 
+    @property
+    def diverged(self) -> bool:
+        return not math.isfinite(self.update.new)
+
 
 Loop = Callable[[Any, Any, Any, LoopConfig, History, Progress, Any, Generator], LoopResult]
 

@@ -1,5 +1,7 @@
 """The settings of ε and α, and the schedules they describe."""
 
+from collections.abc import Container
+
 from agents.schedule import Schedule
 from simulator.common.settings import Setting, Values
 from simulator.common.words import brief, share_of_moves
@@ -51,11 +53,18 @@ def exploration_settings(end: float, steps: int) -> tuple[Setting, ...]:
     return EPSILON, *schedule_settings(EPSILON, "linear", end, steps)
 
 
-def held(given: Values) -> dict[str, str]:
+def scheduled(declared: Container[str]) -> list[str]:
+    """Which of ε and α have a schedule among these settings. An agent may have neither."""
+    return [name for name in SCHEDULED if f"{name}_schedule" in declared]
+
+
+def held(
+    given: Values, declared: Container[str] = ("epsilon_schedule", "alpha_schedule")
+) -> dict[str, str]:
     """Setting ε or α holds it there, unless its schedule is set too."""
     return {
         f"{name}_schedule": "constant"
-        for name in SCHEDULED
+        for name in scheduled(declared)
         if name in given and f"{name}_schedule" not in given
     }
 

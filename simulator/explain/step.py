@@ -1,5 +1,6 @@
 """One step, with everything needed to show and explain it."""
 
+import math
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -21,7 +22,10 @@ REASONS = {
 
 @dataclass(frozen=True, eq=False)
 class Step:
-    """States and actions are the environment's own. `old` and `new` are Q(state, action)."""
+    """States and actions are the environment's own. `old` and `new` are Q(state, action).
+
+    For an agent without Q, `old`, `target`, `td_error` and `new` are NaN.
+    """
 
     state: Any
     action: Any
@@ -49,9 +53,9 @@ class Step:
 
 @dataclass(frozen=True)
 class Explanation:
-    update: Update
+    update: Update | None  # of Q(s,a); None for an agent without Q
     equation: Equation
-    next_actions: tuple[int, ...]
+    next_actions: tuple[int, ...] = ()
     # A planner's step is no move, so it tells its own story.
     story: str = ""
     backed_up: int | None = None
@@ -74,7 +78,7 @@ def describe(
     world: World, move: Move, explanation: Explanation, rewards: tuple[float, ...], score: float
 ) -> Step:
     """Call straight after the move, while the world still stands where it led."""
-    outcome, update = move.outcome, explanation.update
+    outcome, update = move.outcome, explanation.update or Update(*[math.nan] * 5)
     terminated = bool(outcome.terminated)
     truncated = move.last and not terminated
     sentences = (

@@ -14,8 +14,8 @@ from simulator.common.settings import Effect, Setting, Values
 from simulator.engine.history import History, Progress
 from simulator.engine.loop import LoopConfig, LoopResult
 from simulator.explain.step import Explanation
-from simulator.learners.dqn.inside import Inside
-from simulator.learners.estimate import Estimate
+from simulator.learners.inside import Inside
+from simulator.learners.policy import Estimate, Policy
 from simulator.worlds.base import Tuning, World
 
 
@@ -43,8 +43,12 @@ class Learner(ABC):
         """`advance` by one step, keeping the terms of its update."""
 
     @abstractmethod
-    def estimate(self, frozen: bool = True) -> Estimate:
-        """What it believes now. Unfrozen is cheaper, but good only until the next step."""
+    def policy(self, frozen: bool = True) -> Policy:
+        """What it has learned so far. Unfrozen is cheaper, but good only until the next step."""
+
+    def estimate(self, frozen: bool = True) -> Estimate | None:
+        """The Q and V values behind its policy, if it learns them."""
+        return self.policy(frozen).estimate
 
     def inside(self) -> Inside | None:
         """A frozen look at its replay buffer and its training, if it has such things."""
@@ -92,24 +96,41 @@ class Learner(ABC):
 
 @dataclass(frozen=True)
 class AgentKind:
-    """A line of the registry of agents."""
+    """What the rest of Qscope needs to know of an agent. The defaults suit a new one."""
 
     name: str
     title: str
     about: str
-    family: str  # which of a world's tunings it starts from
     settings: Sequence[Setting]
     build: Callable[[World, Values, Generator], Learner]
-    loading: Callable[[], str] = lambda: ""  # a note for the screen, if building it would be slow
-    objection: Callable[[World], str] = lambda world: ""  # why it cannot run there
-    tuning: Tuning | None = None  # where it does not depend on the world
-    library: str = ""  # one of `optional.LIBRARIES` that it cannot do without
-    on_policy: bool = False
+
+    # Where it runs.
     continuous: bool = False  # whether its action is any number, and not one of a few
+    objection: Callable[[World], str] = lambda world: ""  # why it cannot run there
+    takes_any_map: bool = True  # if not, a map file is opened with the world's usual agent
+    library: str = ""  # one of `optional.LIBRARIES` that it cannot do without
+    loading: Callable[[], str] = lambda: ""  # a note for the screen, if building it would be slow
+
+    # Its settings.
+    defaults: Callable[[World], Tuning] = lambda world: Tuning({}, effort=10_000)
+    tuning: Tuning | None = None
+    implied: Callable[[Values], Values] = lambda values: {}  # defaults that follow from others
     variant: str = ""  # a setting that is chosen beside its name
     differences: Callable[[Values, World], list[str]] = lambda *_: []  # from the lectures
-    # Defaults that follow from other settings, over the world's tuning.
-    implied: Callable[[Values], Values] = lambda values: {}
+    family: str = ""  # agents of one family have the same settings
+
+    # How it learns.
+    acts: bool = True  # a planner does not: it works from the world's model
+    episode_name: str = "episode"
+    tabular: bool = False  # it learns each Q(s,a) apart, and cuts a continuous state into bins
+    on_policy: bool = False
+    forgets: bool = False  # it can get worse as it trains, so its evaluations go stale sooner
+    compiles: bool = False  # on a world whose dynamics do
+    patience: int = 100  # `--until-solved` stops after this many times the usual steps
+    checkpoint_budget: int = 24 * 2**20  # bytes; more is worth it where replaying is slow
+
+    def same_family(self, other: "AgentKind") -> bool:
+        return (self.family or self.name) == (other.family or other.name)
 
     def mismatch(self, world: World) -> str:
         """Why its kind of action is not the world's."""

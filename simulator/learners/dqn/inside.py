@@ -1,7 +1,4 @@
-"""A frozen look inside DQN: its target network, its replay buffer and how training has gone.
-
-Taking one only copies. Whatever needs a network is worked out when first read, by the reader.
-"""
+"""What DQN shows of its replay buffer and its training."""
 
 from dataclasses import dataclass
 from functools import cached_property
@@ -9,24 +6,26 @@ from functools import cached_property
 import numpy as np
 
 from agents.dqn.recipe import TARGET, TRAINED, Recipe
-from agents.dqn.replay import Batch, ReplayBuffer
+from agents.dqn.replay import ReplayBuffer
 from agents.dqn.target import Targets, recipe_targets
 from agents.rule import Array
 from simulator.common.words import plural
 from simulator.engine.history import BUCKET_ENDS
 from simulator.explain.equation import Equation
 from simulator.learners.dqn.equation import loss_line, network_target_line
-from simulator.learners.estimate import NetworkEstimate
+from simulator.learners.inside import LOSS as LOSS
+from simulator.learners.inside import MEAN_Q as MEAN_Q
+from simulator.learners.inside import STEP as STEP
+from simulator.learners.inside import Inside as Inside
+from simulator.learners.policy import Estimate
 from simulator.worlds.base import Action
 
 SAMPLE = 2048  # besides the latest batch
 # Long targets cost more to copy, so fewer of them are.
 SAMPLED_REWARDS = 3 * SAMPLE
-STEP, LOSS, MEAN_Q = range(3)  # columns of `Inside.training`
 
 
 def new_training_log() -> Array:
-    """A row for each bucket of steps: how many updates fell in it, then their sums."""
     return np.zeros((len(BUCKET_ENDS), 4))
 
 
@@ -48,58 +47,16 @@ def sample_serials(replay: ReplayBuffer, latest_batch: Array, n_step: int) -> Ar
 
 
 @dataclass(frozen=True, eq=False)
-class Inside:
-    """Arrays have a row for each sampled transition, oldest first."""
-
-    trained: NetworkEstimate  # w
-    target: NetworkEstimate | None  # w⁻
+class NetworkInside(Inside):
+    trained: Estimate  # w
     recipe: Recipe
-    steps: int
-    stored: int  # how many transitions the buffer holds now
-    serials: Array  # the run's first step is 0
-    transitions: Batch
-    latest_batch: Array  # serial numbers
-    log: Array
     world_actions: tuple[Action, ...]
-
-    @property
-    def capacity(self) -> int:
-        """1 when replay is off."""
-        return self.recipe.buffer
-
-    @property
-    def states(self) -> Array:
-        """A finite world's have one column: the state's number."""
-        return self.transitions.states
-
-    @property
-    def actions(self) -> Array:
-        return self.transitions.actions
-
-    @cached_property
-    def ages(self) -> Array:
-        """In steps; the step just taken is 0."""
-        return self.steps - 1 - self.serials
-
-    @cached_property
-    def in_batch(self) -> Array:
-        return np.isin(self.serials, self.latest_batch)
 
     @cached_property
     def td_errors(self) -> Array:
-        """Target minus Q(s,a; w) in the world's units, were each drawn now."""
-        errors: Array = self._targets.targets - self._predictions
-        return errors
-
-    @cached_property
-    def training(self) -> Array:
-        """Rows of (step, loss, mean Q). The loss is the optimiser's; Q is in the world's units."""
-        used = self.log[self.log[:, 0] > 0]
-        means: Array = used[:, 1:] / used[:, :1]
-        return means
+        return np.asarray(self._targets.targets - self._predictions)
 
     def explain(self, index: int) -> tuple[str, Equation]:
-        """A sampled transition in words, and its target and loss were it drawn now."""
         target, old = float(self._targets.targets[index]), float(self._predictions[index])
         loss = loss_line(self.recipe, target, old)
         lines = network_target_line(self.recipe, self.transitions, self._targets, index), loss

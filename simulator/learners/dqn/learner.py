@@ -23,15 +23,15 @@ from simulator.explain.equation import Equation, error_line
 from simulator.explain.step import Explanation
 from simulator.learners.base import Learner
 from simulator.learners.dqn.equation import TRAINED_Q, network_target_line
+from simulator.learners.dqn.estimate import NetworkEstimate
 from simulator.learners.dqn.inside import (
-    Inside,
+    NetworkInside,
     log_until,
     log_update,
     new_training_log,
     sample_serials,
 )
 from simulator.learners.dqn.recipes import recipe_of
-from simulator.learners.estimate import NetworkEstimate
 from simulator.worlds.base import World
 from simulator.worlds.finite import FiniteWorld
 
@@ -112,7 +112,7 @@ class DeepLearner(Learner):
         trained = self.agent.updates > updates
         update = explained.update
         if trained:
-            update = update._replace(new=self.estimate(frozen=False).q_at(state)[result.action])
+            update = update._replace(new=self.policy(frozen=False).q_at(state)[result.action])
         equation = explained.equation._replace(remark=self._remark(trained))
         return result, replace(explained, update=update, equation=equation)
 
@@ -200,7 +200,7 @@ class DeepLearner(Learner):
         require(all(np.isfinite(array).all() for array in self.arrays().values()))
         require(np.isin(self.agent.replay.actions, range(len(self.world.actions))).all())
 
-    def estimate(self, frozen: bool = True) -> NetworkEstimate:
+    def policy(self, frozen: bool = True) -> NetworkEstimate:
         weights = self.agent.weights
         return self._estimate_of(weights.copy() if frozen else weights)
 
@@ -209,16 +209,17 @@ class DeepLearner(Learner):
         counts = None if self._counts is None else self._counts.copy()
         return NetworkEstimate(shape, shape.layers(weights), features, recipe.reward_scale, counts)
 
-    def inside(self) -> Inside:
+    def inside(self) -> NetworkInside:
         agent, recipe, replay = self.agent, self.agent.recipe, self.agent.replay
         serials = sample_serials(replay, agent.latest_batch, recipe.n_step)
         has_target = recipe.target_network != "none"
-        return Inside(
-            trained=self.estimate(),
+        return NetworkInside(
+            trained=self.policy(),
             target=self._estimate_of(agent.target_weights.copy()) if has_target else None,
             recipe=recipe,
             steps=replay.seen,
             stored=len(replay),
+            capacity=recipe.buffer,
             serials=serials,
             transitions=replay.batch(replay.rows(serials), recipe.n_step),
             latest_batch=agent.latest_batch,

@@ -19,8 +19,8 @@ from simulator.engine.history import History, Progress, begin_episode, count_epi
 from simulator.engine.loop import LoopConfig, LoopResult
 from simulator.explain.step import Explanation
 from simulator.learners.base import AgentKind, Learner
-from simulator.learners.estimate import PlanEstimate
 from simulator.learners.planner.equation import Backup, explain_backup
+from simulator.learners.planner.estimate import PlanEstimate
 from simulator.worlds.base import Outcome, Tuning, World
 from simulator.worlds.finite import FiniteWorld
 
@@ -172,7 +172,7 @@ class Planner(Learner):
             explanation = replace(explanation, story=story)
         return result, explanation
 
-    def estimate(self, frozen: bool = True) -> PlanEstimate:
+    def policy(self, frozen: bool = True) -> PlanEstimate:
         counts = np.repeat(self.backups[:, None], self.q.shape[1], axis=1)
         return PlanEstimate(self.q.copy(), counts, v=self.v.copy(), allowed=self.allowed)
 
@@ -185,14 +185,30 @@ def _objection(world: World) -> str:
     )
 
 
-def planning_agent(name: str, about: str, has_policy: bool) -> AgentKind:
+def _planning_agent(name: str, about: str, has_policy: bool) -> AgentKind:
     return AgentKind(
         name,
         name.replace("-", " ").capitalize(),
         about,
-        "planning",
         (EACH_STEP, EVALUATION_SWEEPS) if has_policy else (EACH_STEP,),
         partial(Planner, has_policy),
         objection=_objection,
         tuning=Tuning({}, effort=100),
+        defaults=lambda world: Tuning({}, effort=100),
+        family="planning",
+        acts=False,
+        episode_name="sweep",
+        patience=10_000,
     )
+
+
+VALUE_ITERATION = _planning_agent(
+    "value-iteration",
+    "Plans from the world's model by repeating Bellman's equation. It never acts.",
+    has_policy=False,
+)
+POLICY_ITERATION = _planning_agent(
+    "policy-iteration",
+    "Plans from the model: values a policy, makes it greedy, and repeats.",
+    has_policy=True,
+)

@@ -21,7 +21,7 @@ from simulator.engine.schedules import TABLE_ALPHA, exploration_settings, schedu
 from simulator.explain.equation import table_equation
 from simulator.explain.step import Explanation
 from simulator.learners.base import AgentKind, Learner
-from simulator.learners.estimate import Estimate
+from simulator.learners.policy import Estimate, Quadratic
 from simulator.worlds.base import World
 
 LARGEST_ENTRY = 1e9  # of H; past it, Q is taken to be growing without bound
@@ -53,6 +53,10 @@ class QuadraticEstimate(Estimate):
     def gain(self) -> Array:
         """The K of a = −K y."""
         return np.asarray(rule.gain(self.h)[0])
+
+    @property
+    def quadratic(self) -> Quadratic:
+        return Quadratic(self.h, self.gain)
 
     def q(self, states: Any) -> Array:
         """Of the few actions that have keys."""
@@ -139,7 +143,7 @@ class QuadraticLearner(Learner):
         equation = equation._replace(lines=lines, remark=remark, change=change)
         return result, Explanation(result.update, equation, ())
 
-    def estimate(self, frozen: bool = True) -> QuadraticEstimate:
+    def policy(self, frozen: bool = True) -> QuadraticEstimate:
         return QuadraticEstimate(self.h.copy(), self._clone)
 
     def arrays(self) -> dict[str, Array]:
@@ -154,8 +158,8 @@ QUADRATIC_Q = AgentKind(
     "quadratic-q",
     "Quadratic Q-learning",
     "Q is a quadratic in what it sees and does, so its best action has a closed form.",
-    "quadratic",
     SETTINGS,
     QuadraticLearner,
     continuous=True,
+    family="quadratic",
 )

@@ -23,7 +23,8 @@ from simulator.engine.history import History, Progress
 from simulator.engine.loop import AgentFunctions, LoopConfig, LoopResult, as_it_is, make_loop
 from simulator.explain.step import Explanation
 from simulator.learners.base import AgentKind, Learner
-from simulator.learners.estimate import TableEstimate
+from simulator.learners.table import methods
+from simulator.learners.table.estimate import TableEstimate
 from simulator.learners.table.methods import Method
 from simulator.learners.table.recorder import UpdateRecorder
 from simulator.learners.table.settings import SETTINGS, by_visits
@@ -213,11 +214,11 @@ class TableLearner(Learner):
     def _recorder(self) -> UpdateRecorder:
         return UpdateRecorder(self._method, self.table)
 
-    def estimate(self, frozen: bool = True) -> TableEstimate:
+    def policy(self, frozen: bool = True) -> TableEstimate:
         q, counts = self.table.q, self.table.counts
         q, visits = (np.array(each, copy=frozen) for each in (q, counts.visits))
         traces = active_traces(self.table.traces)
-        return TableEstimate(q, visits, self._bins, traces, self._method.greedy_reading)
+        return TableEstimate(q, visits, self._bins, traces, *self._method.greedy_reading)
 
 
 def too_many_cells(world: World) -> str:
@@ -235,6 +236,26 @@ def too_many_cells(world: World) -> str:
 def table_agent(name: str, title: str, about: str, method: Method) -> AgentKind:
     build = partial(TableLearner, method)
     return AgentKind(
-        name, title, about, "table", SETTINGS, build, objection=too_many_cells,
-        on_policy=not method.off_policy,
+        name, title, about, SETTINGS, build, objection=too_many_cells, family="table",
+        tabular=True, on_policy=not method.off_policy, compiles=True, patience=2000,
     )  # fmt: skip
+
+
+Q_LEARNING = table_agent(
+    "q-learning",
+    "Q-learning",
+    "A table that learns the value of acting best, whatever it really does next.",
+    methods.Q_LEARNING,
+)
+SARSA = table_agent(
+    "sarsa",
+    "SARSA",
+    "A table that learns the value of what it really does next, random moves and all.",
+    methods.SARSA,
+)
+EXPECTED_SARSA = table_agent(
+    "expected-sarsa",
+    "Expected SARSA",
+    "SARSA with the luck taken out: it averages over what it might do next.",
+    methods.EXPECTED_SARSA,
+)
