@@ -41,14 +41,17 @@ def answer(
 
 
 @dataclass(frozen=True)
-class Path:
+class GreedyPath:
     states: list[int]
     steps: int
     total: float  # discounted
     end: str
 
 
-def greedy_path(world: FiniteWorld, gamma: float, policy: Answer, state: int) -> Path:
+Path = GreedyPath  # OLD FACE
+
+
+def greedy_path(world: FiniteWorld, gamma: float, policy: Answer, state: int) -> GreedyPath:
     """Where the policy leads if nothing slips. Of tied actions it takes the first."""
     model, states, seen = world.model, [state], {state}
     total, end = 0.0, "until the steps run out"
@@ -65,7 +68,7 @@ def greedy_path(world: FiniteWorld, gamma: float, policy: Answer, state: int) ->
             end = "and then round again"
             break
         seen.add(state)
-    return Path(states, steps, total, end)
+    return GreedyPath(states, steps, total, end)
 
 
 def _choices_in_turn(policy: Answer) -> Iterator[Array]:

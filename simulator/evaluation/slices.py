@@ -90,7 +90,7 @@ def experienced(states: Array, cut: Slice, axes: tuple[int, int]) -> Array:
     return np.asarray(np.minimum(_blurred(counts[::-1]) * 2, 1))
 
 
-def heart_of(region: Array) -> tuple[float, float] | None:
+def label_point(region: Array) -> tuple[float, float] | None:
     """A point well inside a region, as shares across and down; None if it is nowhere thick."""
     depth = _blurred(region * 1.0, len(region) / 9)
     row, column = np.unravel_index(depth.argmax(), depth.shape)
@@ -100,6 +100,9 @@ def heart_of(region: Array) -> tuple[float, float] | None:
     ):
         return None
     return (int(column) + 0.5) / region.shape[1], (int(row) + 0.5) / region.shape[0]
+
+
+heart_of = label_point  # OLD FACE
 
 
 def _blurred(cells: Array, reach: float = 2.5) -> Array:

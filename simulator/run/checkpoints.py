@@ -3,23 +3,18 @@
 from collections import Counter
 from collections.abc import Collection, Iterable, Iterator, Mapping
 from dataclasses import dataclass
-from functools import partial
 from typing import NamedTuple
 
 import numpy as np
 
 from agents.rule import Array
-from simulator.engine.history import NEWEST
-from simulator.run.state import Event, RunState
-from simulator.run.stepper import Stepper
+from simulator.run.state import RunState
 
 # A checkpoint follows this much work, which is then the most that going back has to redo.
 CHECKPOINT_SECONDS = 0.03
-BLOCK = 64 * 1024  # saved files count in these
-BUDGET = 24 * 2**20  # bytes; the first checkpoint and the last are kept even past it
-NETWORK_SHARES = 3  # of that, for a network, which takes much longer to replay
-MOST = 120
-DENSE_STEPS = 1000  # those that cover the latest steps are the last to go
+BLOCK = 64 * 1024  # saved files refer to blocks of this size
+MOST_KEPT = 120
+DENSE_STEPS = 1000  # checkpoints that cover the latest steps are the last to go
 FILE_BUDGET, MOST_IN_FILE = 12 * 2**20, 24  # beyond the furthest step's own arrays
 
 
@@ -53,53 +48,23 @@ class Checkpoint:
     run_state: RunState
     arrays: Mapping[str, Packed]
 
-    @classmethod
-    def of(cls, run: Stepper, earlier: "Checkpoint | None" = None) -> "Checkpoint":
-        known = earlier.arrays if earlier else {}
-        arrays = {name: pack(array, known.get(name)) for name, array in run.arrays().items()}
-        return cls(run.run_state(), arrays)
-
     @property
     def step(self) -> int:
         return self.run_state.progress.steps
 
     @property
     def order(self) -> tuple[int, int]:
+        """Its place in time: the steps taken, then the events logged."""
         return self.step, self.run_state.events
 
     def blocks(self) -> Iterator[bytes]:
         return (block for packed in self.arrays.values() for block in packed.blocks)
 
-    def restore(self, run: Stepper, log: list[Event]) -> None:
-        run.restore(self.run_state, log, partial(_fill, self.arrays))
-
-    def restore_checked(self, run: Stepper, log: list[Event]) -> None:
-        """For one that may have come from a file."""
-        self.restore(run, log)
-        run.check()
-
-    def is_state_of(self, run: Stepper) -> bool:
-        """Whether it has learned, earned and drawn the same, to the last bit."""
-        ours, theirs = self.run_state, Checkpoint.of(run, self)
-        same = all(self.arrays[name] == packed for name, packed in theirs.arrays.items())
-        return same and (ours.progress, ours.rng) == (
-            theirs.run_state.progress,
-            theirs.run_state.rng,
-        )
-
-    def could_follow(self, run: Stepper) -> bool:
-        """False if the run's latest episode is on record here, and went differently."""
-        unrecorded = self.run_state.progress.episodes - NEWEST
-        if run.episodes <= max(unrecorded, 0):
-            return True
-        row, recorded = (run.episodes - 1) % NEWEST, self.arrays["episodes"].unpacked()
-        return row < len(recorded) and np.array_equal(recorded[row], run.arrays()["episodes"][row])
-
-
-def _fill(arrays: Mapping[str, Packed], name: str, array: Array) -> None:
-    if not arrays[name].fits(array):
-        raise ValueError(f"{name} has the wrong shape")
-    array[...] = arrays[name].unpacked()
+    def same_as(self, other: "Checkpoint") -> bool:
+        """Whether both have learned, earned and drawn the same, to the last bit."""
+        ours, theirs = self.run_state, other.run_state
+        same = all(self.arrays[name] == packed for name, packed in other.arrays.items())
+        return same and (ours.progress, ours.rng) == (theirs.progress, theirs.rng)
 
 
 def worth_storing(
@@ -121,20 +86,17 @@ class Checkpoints:
         self.size = 0  # bytes, counting a shared block once
         self._uses: Counter[int] = Counter()
         for checkpoint in kept:
-            self._insert(checkpoint)
+            self.insert(checkpoint)
 
-    def take(self, run: Stepper, earlier: Checkpoint) -> Checkpoint:
-        """It shares the blocks that have not changed since `earlier`."""
-        checkpoint = Checkpoint.of(run, earlier)
-        self.add([checkpoint], run)
-        return checkpoint
-
-    def add(self, checkpoints: Iterable[Checkpoint], run: Stepper) -> None:
-        for checkpoint in checkpoints:
-            if all(each.order != checkpoint.order for each in self.kept):
-                self._insert(checkpoint)
-        shares = NETWORK_SHARES if run.setup.agent.family == "network" else 1
-        self.thin(run.steps, BUDGET * shares)
+    def insert(self, checkpoint: Checkpoint) -> None:
+        """Unless it has one of the same step and events."""
+        if any(each.order == checkpoint.order for each in self.kept):
+            return
+        self.kept = sorted([*self.kept, checkpoint], key=lambda each: each.order)
+        for block in checkpoint.blocks():
+            if not self._uses[id(block)]:
+                self.size += len(block)
+            self._uses[id(block)] += 1
 
     def drop_after(self, step: int, events: int) -> None:
         for checkpoint in [each for each in self.kept if each.order > (step, events)]:
@@ -144,7 +106,7 @@ class Checkpoints:
         self,
         now: int,
         budget: int,
-        most: int = MOST,
+        most: int = MOST_KEPT,
         needed: Collection[int] = (),
         preferred: Collection[int] = (),
         dense_steps: int = DENSE_STEPS,
@@ -162,13 +124,6 @@ class Checkpoints:
             if not (spare := [index for index in inner if self.kept[index].step not in needed]):
                 return
             self._remove(self.kept[min(spare, key=worth)])
-
-    def _insert(self, checkpoint: Checkpoint) -> None:
-        self.kept = sorted([*self.kept, checkpoint], key=lambda each: each.order)
-        for block in checkpoint.blocks():
-            if not self._uses[id(block)]:
-                self.size += len(block)
-            self._uses[id(block)] += 1
 
     def _remove(self, checkpoint: Checkpoint) -> None:
         self.kept.remove(checkpoint)

@@ -32,7 +32,7 @@ class Experiment(NamedTuple):
     def at_furthest(self) -> "Experiment":
         for timeline in self.timelines.values():
             if timeline.future:
-                timeline.set_out_for(timeline.end)
+                timeline.jump_toward(timeline.end)
         return self
 
 
@@ -41,5 +41,5 @@ def read_experiment(path: str | os.PathLike[str], trust: bool = False) -> Experi
     experiment = Experiment.around(Run.load(path, trust))
     for timeline in experiment.timelines.values():
         if timeline.run.saved_position < timeline.end:
-            timeline.set_out_for(timeline.run.saved_position)
+            timeline.jump_toward(timeline.run.saved_position)
     return experiment

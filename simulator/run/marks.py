@@ -39,3 +39,9 @@ def with_edit(marks: tuple[Mark, ...], step: int, continuing: bool) -> tuple[Mar
     if marks and marks[-1].text == mark.text and (continuing or marks[-1].step == step):
         return (*marks[:-1], marks[-1]._replace(step=step))
     return (*marks, mark)
+
+
+def with_one(marks: tuple[Mark, ...], step: int, text: str, effect: Effect) -> tuple[Mark, ...]:
+    """Add a mark, in place of any equal one."""
+    mark = Mark(step, step, text, effect)
+    return (*(each for each in marks if each != mark), mark)

@@ -3,30 +3,35 @@
 import os
 import sys
 import time
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import Any, Self
 
 import numpy as np
 
 from agents.rule import Array
-from simulator.common.errors import QscopeError
+from simulator.common.errors import LearningStopped, QscopeError, WorldFailed
 from simulator.common.settings import Effect, Values, parse_all
 from simulator.engine.compiler import WORTH_COMPILING
-from simulator.engine.loop import NEVER
+from simulator.engine.history import LENGTH, NEWEST, Progress, Record
+from simulator.engine.hyperparameters import Hyperparameters
+from simulator.engine.loop import AGENT_CHOOSES, NEVER
 from simulator.engine.schedules import FALLING, held
 from simulator.evaluation.greedy import Policy, evaluate_policy
 from simulator.evaluation.rollout import viewing_rng
 from simulator.explain.step import Step
-from simulator.run.checkpoints import CHECKPOINT_SECONDS, Checkpoint, worth_storing
-from simulator.run.marks import Mark, with_change, with_edit
+from simulator.learners.base import AgentKind, Learner
+from simulator.run.checkpoints import Checkpoint, pack
+from simulator.run.marks import Mark, with_change, with_edit, with_one
+from simulator.run.past import Past
 from simulator.run.saving import storage
-from simulator.run.saving.saved import SavedExperiment, SavedRun
+from simulator.run.saving.saved import Notes, SavedExperiment, SavedRun
 from simulator.run.setup import Setup, set_up, world_for
-from simulator.run.state import Event, RunState
+from simulator.run.state import Event, EventKind, RunState
 from simulator.run.stepper import Stepper
 from simulator.worlds.gridworld.gridmap import GridMap
-from simulator.worlds.gridworld.mappatch import patch_between, patched
+from simulator.worlds.gridworld.mappatch import patch_between
 from simulator.worlds.gym.arguments import Argument
 from simulator.worlds.gym.world import GymWorld
 from simulator.worlds.source import Source, WorldName
@@ -35,29 +40,80 @@ from simulator.worlds.source import Source, WorldName
 LONGEST_STRETCH = 2_000_000
 
 
-class Run(Stepper):
-    """One seed and the same changes at the same steps give the same numbers at any speed."""
+class Run:
+    """One seed and the same changes at the same steps give the same numbers at any speed.
+
+    A `Stepper` takes the steps. The run logs what the user does between them, so that it can be
+    replayed, and marks it on the learning curve.
+    """
 
     def __init__(
-        self, /, world: WorldName, agent: str | None = None, seed: int = 0, **settings: Any
+        self, /, world: WorldName | Setup, agent: str | None = None, seed: int = 0, **settings: Any
     ) -> None:
-        self._begin(set_up(world, agent, seed, settings))
-        self._tell_remarks()
-
-    @classmethod
-    def of(cls, setup: Setup) -> Self:
-        run = cls.__new__(cls)
-        run._begin(setup)
-        return run
-
-    def _begin(self, setup: Setup) -> None:
-        super().__init__(setup)
+        """A `Setup` in place of the world's name already holds the agent, seed and settings."""
+        setup = world if isinstance(world, Setup) else set_up(world, agent, seed, settings)
+        self.setup, self.world = setup, setup.world
         self.source: Source = setup.source  # with the environment's text as it is now
-        self.past: list[Checkpoint] = []  # from its file and from `train`, to save with it
+        self.log: list[Event] = []
+        self.marks: tuple[Mark, ...] = ()
+        self.past = Past([])
         self.saved: SavedExperiment | None = None  # the file that it was loaded from
         self.saved_rival: Run | None = None  # the other side of a race in that file
-        self._steps_asked, self._worked = 0, 0.0
+        self._stepper = Stepper(setup, Hyperparameters.starting_at(setup.values))
+        self._stepper.begin_episode()
+        self._steps_asked = 0  # of `train`, which compiles once they are many
         self._told: tuple[str, ...] = ()
+        if setup is not world:
+            self._tell_remarks()
+
+    @classmethod
+    def of(cls, setup: Setup) -> Self:  # OLD FACE
+        return cls(setup)
+
+    @property
+    def learner(self) -> Learner:
+        return self._stepper.learner
+
+    @property
+    def agent(self) -> AgentKind:
+        """As it is now; `setup.agent` is as it began. Only `revise` makes them differ."""
+        return self.learner.revised or self.setup.agent
+
+    @property
+    def progress(self) -> Progress:
+        return self._stepper.progress
+
+    @property
+    def steps(self) -> int:
+        return self._stepper.progress.steps
+
+    @property
+    def episodes(self) -> int:
+        """How many have finished."""
+        return self._stepper.progress.episodes
+
+    @property
+    def last_length(self) -> int:
+        """The steps of the latest finished episode."""
+        return int(self._stepper.history.episodes[(self.episodes - 1) % NEWEST, LENGTH])
+
+    @property
+    def state(self) -> Any:
+        """The observation that the next step starts from."""
+        return self.world.observe(self._stepper.state)
+
+    @property
+    def scene(self) -> Any:
+        return self.world.scene(self._stepper.state)
+
+    @property
+    def rewards(self) -> tuple[float, ...]:
+        """Of the episode under way, as far as they are kept."""
+        return tuple(self._stepper.history.rewards[: self.progress.length].tolist())
+
+    @property
+    def record(self) -> Record:
+        return Record.of(self._stepper.history, self.progress)
 
     @property
     def remarks(self) -> tuple[str, ...]:
@@ -70,23 +126,67 @@ class Run(Stepper):
 
     @property
     def settings(self) -> dict[str, Any]:
-        values = super().settings
+        """Every setting's value, with those on a schedule as they stand now."""
+        values = self._stepper.hyperparameters.at(self.steps)
         if self.source is not self.setup.source and isinstance(self.world, GymWorld):
             unset = values.keys() & self.world.arguments.keys() - self.setup.chosen.keys()
             values = values | {name: self.world.arguments[name].default for name in unset}
         return values
 
     @property
-    def notes(self) -> Values:
-        """What a window had seen of it when it was saved."""
-        return self.saved.run.notes if self.saved else {}
+    def notes(self) -> Notes:
+        """What a window had measured of it when it was saved."""
+        return self.saved.run.notes if self.saved else Notes()
 
     @property
     def saved_position(self) -> int:
         """The step that was on the screen when it was saved, unless it has gone on since."""
-        if self.saved and self.saved.run.checkpoints[-1].order == (self.steps, len(self.log)):
-            return self.saved.run.position
-        return self.steps
+        return self.past.position(self.steps, len(self.log))
+
+    def step(self, action: Any = None) -> Step:
+        """Take one step and learn from it. The agent chooses unless given an action or its name."""
+        number = AGENT_CHOOSES if action is None else self.world.action_number(action)
+        if action is not None:
+            if self.setup.agent.plans:
+                raise QscopeError("a planner takes no actions: it works from the world's model")
+            self._note("act", self.world.action_at(number).name)
+        with self._stopping_if_the_world_fails():
+            return self._stepper.step(number)
+
+    def advance(self, steps: int, last_episode: int = NEVER) -> None:
+        """Learn for this many steps, or to the end of that episode. It never stops to compile."""
+        last_step = self.steps + steps
+        if not self.world.fallible:
+            self._stepper.advance(last_step, last_episode)
+            return
+        # A step at a time, so that a failure loses nothing of the steps before it.
+        with self._stopping_if_the_world_fails():
+            while self.steps < last_step and self.episodes < last_episode:
+                self._stepper.advance(self.steps + 1, last_episode)
+
+    @contextmanager
+    def _stopping_if_the_world_fails(self) -> Iterator[None]:
+        try:
+            yield
+        except WorldFailed as failure:
+            if self.log and self.log[-1][:2] == (self.steps, "act"):
+                self.log.pop()  # it was never taken
+            self.recover(self._stepper.rng.bit_generator.state)
+            raise LearningStopped(
+                f"learning stopped at step {self.steps:,}: {failure}"
+            ) from failure
+
+    def recover(self, random_state: Any) -> None:
+        """Drop an episode in which the world failed. Logged, so that a replay need not fail too."""
+        self._note("recover", random_state)
+        self._stepper.rng.bit_generator.state = random_state
+        with suppress(WorldFailed):  # the next step reports it
+            self._stepper.begin_episode()
+        self.learner.abandon_episode()
+
+    def speed_up(self) -> Callable[[], None] | None:
+        """Slow work, safe on another thread, after which `advance` is faster and no different."""
+        return self._stepper.speed_up()
 
     def train(self, steps: int | None = None, episodes: int | None = None) -> None:
         """Learn for this many more steps or episodes, whichever comes first."""
@@ -104,20 +204,13 @@ class Run(Stepper):
             self._advance_with_checkpoints(self.steps + stretch, last_episode)
 
     def _advance_with_checkpoints(self, last_step: int, last_episode: int) -> None:
-        """They let a window go back through the saved run where it does not replay."""
         parts = 1 if self.setup.compilable else 8  # each call of the compiled loop has a cost
         while self.steps < last_step and self.episodes < last_episode:
             began, share = time.perf_counter(), max(self.steps, self.setup.tuning.effort) // parts
             self.advance(min(last_step - self.steps, max(share, 1)), last_episode)
-            self._worked += time.perf_counter() - began
-            due = self.steps >= (self.past[-1].step if self.past else 0) + share // 2
-            if due and self._worked > CHECKPOINT_SECONDS and "save" not in self.world.cannot:
-                self.past, self._worked = self._past_and_present(), 0.0
-
-    def _past_and_present(self) -> list[Checkpoint]:
-        now = Checkpoint.of(self, self.past[-1] if self.past else None)
-        loaded_at = [self.saved.run.checkpoints[-1].step] if self.saved else []
-        return worth_storing([*self.past, now], {self.saved_position, *loaded_at})
+            due = self.past.is_due(self.steps, share // 2, time.perf_counter() - began)
+            if due and "save" not in self.world.cannot:
+                self.past.add(self.checkpoint(self.past.latest))
 
     def q_values(self, state: Any) -> Array:
         return self.learner.estimate(frozen=False).q_at(self.world.state_of(state))
@@ -131,7 +224,7 @@ class Run(Stepper):
         if "rehearse" in self.world.cannot:
             return None
         self._tell_remarks()
-        estimate, gamma = self.learner.estimate(frozen=False), self._hyperparameters.config.gamma
+        estimate, gamma = self.learner.estimate(frozen=False), self.settings["gamma"]
         return evaluate_policy(self.world, estimate, gamma, self.setup.seed, self.steps).solved
 
     def set(self, /, **settings: Any) -> None:
@@ -147,7 +240,7 @@ class Run(Stepper):
             self.marks = with_change(
                 self.marks, self.steps, declared, self.settings, changed, continuing
             )
-            self._apply(changed)
+            self._stepper.change_settings(changed)
 
     def changes_in(self, asked: Values) -> Values:
         """What asking for these values, already parsed, would alter."""
@@ -165,42 +258,28 @@ class Run(Stepper):
             raise QscopeError("a planner does not explore: it works from the world's model")
         usual = self.setup.declared["epsilon_schedule"].default
         changed = {"epsilon": 1.0, "epsilon_schedule": usual if usual in FALLING else FALLING[0]}
-        if self._hyperparameters.values.get("alpha_schedule") in FALLING:
+        if self.settings.get("alpha_schedule") in FALLING:
             changed["alpha"] = self.setup.values["alpha"]
         self._note("explore_again")
         self.marks += (Mark(self.steps, self.steps, "exploring again", Effect.LEARNING),)
-        self._apply(changed)
+        self._stepper.change_settings(changed)
         self.learner.explore_again()
 
     def edit(self, layout: GridMap, continuing: bool = False) -> None:
         """Change a gridworld's map. The agent keeps what it knew of the cells that stay."""
-        world, before, agent = self.world, self.world.layout, self.setup.agent
+        before = self.world.layout
         if before is None:
             raise QscopeError(f"{self.setup.world_name} has no map to edit")
-        if layout.same_as(before):
-            return
-        trial = world.clone()
-        trial.layout = layout
-        trial.configure(self._hyperparameters.values)
-        if objection := agent.objection(trial):
-            raise QscopeError(f"{agent.title} cannot go on with that map: {objection}")
-        self._note("edit", patch_between(before, layout), continuing)
-        world.__dict__.update(trial.__dict__)
-        old_rows, new_rows = before.surviving(layout)
-        self.learner.remap(old_rows, new_rows, layout.cells.size)
-        self.learner.configure(self._hyperparameters.values, Effect.PHYSICS)
-        self.marks = with_edit(self.marks, self.steps, continuing)
-        if self._state in old_rows:
-            self._state = int(new_rows[old_rows == self._state][0])
-        else:
-            self._begin_episode()
+        if not layout.same_as(before):
+            self._stepper.change_map(before, layout)
+            self._note("edit", patch_between(before, layout), continuing)
+            self.marks = with_edit(self.marks, self.steps, continuing)
 
     def revise(self, text: str) -> None:
         """Go on with this text in place of the rule's file. What was learned is kept."""
         self.learner.revise(text)
         self._note("revise", text)
-        mark = Mark(self.steps, self.steps, "rule changed", Effect.LEARNING)
-        self.marks = (*(each for each in self.marks if each != mark), mark)
+        self.marks = with_one(self.marks, self.steps, "rule changed", Effect.LEARNING)
 
     def rewritten(self, text: str) -> GymWorld:
         """Its world, as it would be with this text in place of the environment's file."""
@@ -214,12 +293,8 @@ class Run(Stepper):
         """Go on with this text in place of the environment's file. What was learned is kept."""
         self._take_on(text)
         self._note("rewrite", text)
-        self.world.configure(self._hyperparameters.values)
-        self.learner.configure(self._hyperparameters.values, Effect.PHYSICS)
-        mark = Mark(self.steps, self.steps, "environment changed", Effect.PHYSICS)
-        self.marks = (*(each for each in self.marks if each != mark), mark)
-        self.learner.abandon_episode()
-        self._begin_episode()
+        self.marks = with_one(self.marks, self.steps, "environment changed", Effect.PHYSICS)
+        self._stepper.change_physics()
 
     def _take_on(self, text: str) -> None:
         world = self.rewritten(text)
@@ -239,41 +314,49 @@ class Run(Stepper):
             if name in taken or not isinstance(declared.get(name), Argument)
         }
 
-    def restore(
-        self, run_state: RunState, log: list[Event], fill: Callable[[str, Array], None]
-    ) -> None:
-        if first := self.setup.source.text:
-            texts = [
-                each.arguments[0] for each in log[: run_state.events] if each.kind == "rewrite"
-            ]
-            if (text := [first, *texts][-1]) != self.source.text:
-                self._take_on(text)
-        super().restore(run_state, log, fill)
-
     def shove(self, push: tuple[float, float]) -> None:
         """Push the pole or the lander to the right and upward; 1 is a firm shove."""
-        self._state = self.world.shoved(self._state, push)
+        self._stepper.state = self.world.shoved(self._stepper.state, push)
         self._note("shove", [float(each) for each in push])
         self.learner.abandon_episode()
 
     def place(self, state: Any = None) -> None:
         """Drop the episode under way, and begin one in this state or else at a fresh start."""
-        self._begin_episode(
-            None if state is None else self.world.placed(self.world.state_named(state))
-        )
-        placed = None if state is None else np.asarray(self.world.reveal(self._state)).tolist()
+        world, stepper = self.world, self._stepper
+        stepper.begin_episode(None if state is None else world.placed(world.state_named(state)))
+        placed = None if state is None else np.asarray(world.reveal(stepper.state)).tolist()
         self._note("place", placed)
         self.learner.abandon_episode()
 
-    def redo(self, event: Event) -> Step | None:
-        """Do again what a log says was done."""
-        if event.kind == "act":
-            return self.step(*event.arguments)
-        if event.kind == "edit" and self.world.layout:
-            self.edit(patched(self.world.layout, event.arguments[0]), event.arguments[1])
-        else:
-            getattr(self, event.kind)(*event.arguments)
-        return None
+    def run_state(self) -> RunState:
+        """With `arrays`, all that is needed to go on from here."""
+        stepper, world = self._stepper, self.world
+        return RunState(
+            stepper.progress, stepper.hyperparameters, world.layout, stepper.state,
+            world.state_dict(), stepper.rng.bit_generator.state, self.marks,
+            self.learner.state_dict(), len(self.log),
+        )  # fmt: skip
+
+    def arrays(self) -> dict[str, Array]:
+        """The live ones, not copies."""
+        return self._stepper.arrays()
+
+    def checkpoint(self, earlier: Checkpoint | None = None) -> Checkpoint:
+        """It shares the blocks that have not changed since `earlier`."""
+        known = earlier.arrays if earlier else {}
+        arrays = {name: pack(array, known.get(name)) for name, array in self.arrays().items()}
+        return Checkpoint(self.run_state(), arrays)
+
+    def restore(self, checkpoint: Checkpoint, log: list[Event], from_file: bool = False) -> None:
+        """Go to a checkpoint. One from a file is refused if no run could have reached it."""
+        log = log[: checkpoint.run_state.events]
+        texts = (each.arguments[0] for each in reversed(log) if each.kind == "rewrite")
+        if (text := next(texts, self.setup.source.text)) != self.source.text:
+            self._take_on(text)
+        self._stepper = Stepper.restored(self.setup, checkpoint)
+        self.log, self.marks = log, checkpoint.run_state.marks
+        if from_file:
+            self._stepper.check()
 
     def save(self, path: str | os.PathLike[str]) -> None:
         """Write the whole run, with whatever else was in the file that it was loaded from.
@@ -281,9 +364,11 @@ class Run(Stepper):
         An earlier file of that name is replaced only by a complete one.
         """
         self.world.insist("save")
-        own = SavedRun(self.setup, self.log, self._past_and_present(), self.saved_position)
-        saved = self.saved or SavedExperiment(own)
-        own = saved.run._replace(log=own.log, checkpoints=own.checkpoints, position=own.position)
+        checkpoints = self.past.ending_with(self.checkpoint(self.past.latest))
+        saved = self.saved or SavedExperiment(SavedRun(self.setup, [], [], 0))
+        own = saved.run._replace(
+            log=self.log, checkpoints=checkpoints, position=self.saved_position
+        )
         storage.write(Path(path), saved._replace(run=own))
 
     @classmethod
@@ -301,17 +386,13 @@ class Run(Stepper):
 
     @classmethod
     def _restored(cls, saved: SavedExperiment) -> Self:
-        run = cls.of(saved.run.setup)
-        saved.run.checkpoints[-1].restore_checked(run, saved.run.log)
-        run.past, run.saved = saved.run.checkpoints, saved
+        run = cls(saved.run.setup)
+        run.restore(saved.run.checkpoints[-1], saved.run.log, from_file=True)
+        run.past, run.saved = Past(saved.run.checkpoints, saved.run.position), saved
         return run
 
-    def _apply(self, changed: Values) -> None:
-        self._hyperparameters = self._hyperparameters.turned(changed, self.steps)
-        if changed.keys() & self.world.settings.keys():
-            self.world.configure(self._hyperparameters.values)
-        effect = max(self.setup.declared[name].effect for name in changed)
-        self.learner.configure(self._hyperparameters.values, effect)
+    def _note(self, kind: EventKind, *arguments: Any) -> None:
+        self.log.append(Event(self.steps, kind, list(arguments)))
 
 
 def tell(remarks: Iterable[str]) -> None:

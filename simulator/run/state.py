@@ -9,7 +9,7 @@ from simulator.engine.schedules import FALLING, held
 from simulator.run.marks import Mark
 from simulator.worlds.gridworld.gridmap import GridMap
 
-Kind = Literal[
+EventKind = Literal[
     "act", "change", "edit", "explore_again", "place", "recover", "revise", "rewrite", "shove"
 ]
 
@@ -18,7 +18,7 @@ class Event(NamedTuple):
     """Something that the user did after `step` steps. A run is its set-up plus these."""
 
     step: int
-    kind: Kind
+    kind: EventKind
     arguments: list[Any]  # plain data, fit for JSON
 
 
@@ -27,10 +27,10 @@ class RunState(NamedTuple):
     hyperparameters: Hyperparameters
     layout: GridMap | None
     state: Any
-    state_dict: Any  # whatever else the world needs to be put back
+    world: Any  # its `state_dict`
     rng: Values
     marks: tuple[Mark, ...]
-    learner: Values
+    learner: Values  # its `state_dict`
     events: int  # how much of the log lies behind it
 
 

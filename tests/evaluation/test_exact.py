@@ -9,7 +9,8 @@ from hypothesis import strategies as st
 from numpy.testing import assert_allclose, assert_array_equal
 from reference import BERKELEY_V, ROVER_Q, RUSSELL_NORVIG_V
 
-from simulator.evaluation.exact import backup, optimal_q, policy_values
+from agents.bellman import backup
+from simulator.evaluation.exact import optimal_q, policy_values
 from simulator.worlds.gridworld.gridmap import Cell, GridMap
 from simulator.worlds.gridworld.world import Gridworld
 from simulator.worlds.model import TO_START, Model

@@ -12,7 +12,7 @@ from saved_runs import description, rewritten
 from agents.dqn.gradient import Trainer
 from simulator import QscopeError, Run
 from simulator.cli import main
-from simulator.run import run
+from simulator.run import past
 from simulator.run.timeline import Timeline
 
 WORLD, STEPS = "pendulum", 1500
@@ -28,7 +28,7 @@ def foreign(tmp_path_factory):
     path, descend, history = tmp_path_factory.mktemp("foreign") / "run.qscope", Trainer.descend, {}
     with pytest.MonkeyPatch.context() as patch:
         patch.setattr(Trainer, "descend", lambda *given: descend(*given[:-1], given[-1] * 1.000001))
-        patch.setattr(run, "CHECKPOINT_SECONDS", 0)
+        patch.setattr(past, "CHECKPOINT_SECONDS", 0)
         learning = Run(WORLD, "dqn")
         while learning.steps < STEPS:
             history[learning.steps] = weights(learning.learner.estimate())
@@ -91,9 +91,9 @@ def test_a_format_1_file_of_it_goes_back_only_to_the_start(foreign):
     line = Timeline(Run.load(rewritten(path, {"run.json": json.dumps(old)})))
     assert not line.reaches(STEPS - 1)
     with pytest.raises(QscopeError, match="rounds numbers differently"):
-        line.set_out_for(STEPS - 1)
+        line.jump_toward(STEPS - 1)
     for step in (0, STEPS):
-        line.set_out_for(step)
+        line.jump_toward(step)
         assert np.array_equal(weights(line.run.learner.estimate()), history[step])
 
 
@@ -117,12 +117,12 @@ def test_a_damaged_checkpoint_leaves_the_run_as_it_was(foreign):
     damaged["checkpoints"][-1]["arrays"]["weights"]["shape"] = [3]
     line = Timeline(Run.load(rewritten(path, {"run.json": json.dumps(damaged)})))
     with pytest.raises(QscopeError, match=f"step {step:,} is damaged"):
-        line.set_out_for(step)
+        line.jump_toward(step)
     assert np.array_equal(weights(line.run.learner.estimate()), history[STEPS])
 
 
 def test_checkpoints_share_their_blocks_in_the_file(foreign):
     with zipfile.ZipFile(foreign[0]) as archive:
         written = sum(each.file_size for each in archive.infolist() if ".npy" in each.filename)
-    stored = Run.load(foreign[0]).past
+    stored = Run.load(foreign[0]).past.checkpoints
     assert written < sum(len(block) for each in stored for block in each.blocks())

@@ -58,7 +58,7 @@ def test_files_of_every_format_still_open_whole(path):
     if whole := expected.get("experiment"):
         experiment = read_experiment(path)
         assert {name: each.steps for name, each in experiment.runs.items()} == whole["positions"]
-        assert [each.step for each in run.past] == whole["checkpoints"]
+        assert [each.step for each in run.past.checkpoints] == whole["checkpoints"]
         assert [each.name for each in experiment.pins] == whole["pins"]
         assert bool(experiment.lesson) == whole["lesson"]
     run.train(50)
@@ -160,7 +160,8 @@ def test_a_full_disk_leaves_the_earlier_file(sound, tmp_path, monkeypatch):
 def test_a_kill_during_a_save_leaves_the_earlier_file(sound, tmp_path):
     (path := tmp_path / "run.qscope").write_bytes(sound.read_bytes())
     stuck = (
-        "import sys, time; from simulator import Run, storage\n"
+        "import sys, time; from simulator import Run\n"
+        "from simulator.run.saving import storage\n"
         "storage.npy.write_array = lambda *_, **__: (print(flush=True), time.sleep(60))\n"
         "Run('rover').save(sys.argv[1])"
     )

@@ -3,14 +3,14 @@ import pytest
 from saved_runs import CASES, go_to, meddle, same
 
 from simulator import Run
-from simulator.run import checkpoints, timeline
+from simulator.run import checkpointer
 from simulator.run.timeline import Timeline
 
 
 @pytest.fixture(autouse=True)
 def frequent_checkpoints(monkeypatch):
-    monkeypatch.setattr(timeline, "CHECKPOINT_SECONDS", 0.002)
-    monkeypatch.setattr(timeline, "WORK_PER_COST", 0)
+    monkeypatch.setattr(checkpointer, "CHECKPOINT_SECONDS", 0.002)
+    monkeypatch.setattr(checkpointer, "WORK_PER_COST", 0)
 
 
 @pytest.mark.parametrize(("world", "agent", "settings"), CASES[::2] + CASES[3:16:4])
@@ -70,7 +70,7 @@ def test_a_fork_leaves_the_original_alone():
 
 
 def test_checkpoints_share_blocks_and_stay_within_their_budget(monkeypatch):
-    monkeypatch.setattr(checkpoints, "BUDGET", 2 * 2**20)
+    monkeypatch.setattr(checkpointer, "BUDGET", 2 * 2**20)
     line = Timeline(Run("pendulum", "dqn", update_every=200))
     for _ in range(150):
         line.advance(200)

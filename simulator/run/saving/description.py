@@ -14,7 +14,7 @@ from simulator.learners.own_rule.file import RuleFile, is_rule, text_of
 from simulator.run.checkpoints import Checkpoint, Packed, pack
 from simulator.run.marks import Mark
 from simulator.run.reference_curve import ReferenceCurve
-from simulator.run.saving.saved import SavedExperiment, SavedRun
+from simulator.run.saving.saved import Notes, SavedExperiment, SavedRun
 from simulator.run.setup import Setup, set_up
 from simulator.run.state import Event, RunState
 from simulator.worlds.gridworld.mappatch import patch_between, patched
@@ -90,7 +90,7 @@ def _run_to_json(saved: SavedRun, prefix: str, store: _ArrayStore) -> dict[str, 
             for each in earlier
         ],
         "position": saved.position,
-        "notes": saved.notes,
+        "notes": saved.notes if isinstance(saved.notes, dict) else saved.notes.to_json(),
         "faint_curves": _reference_curves_to_json(
             saved.reference_curves, f"{prefix}faint_curves/", store
         ),
@@ -104,7 +104,7 @@ def _run(data: Values, prefix: str, arrays: Arrays) -> SavedRun:
     )
     setup = setup.with_defaults(parse_all(setup.declared, data["defaults"]))
     log = [Event(int(step), *_event(kind, given, setup)) for step, kind, given in data["log"]]
-    furthest = Checkpoint(_moment(data, len(log), setup), _inside(prefix, arrays))
+    furthest = Checkpoint(_run_state(data, len(log), setup), _inside(prefix, arrays))
     steps = [0, *(event.step for event in log), furthest.step]
     require(steps == sorted(steps))
 
@@ -115,7 +115,7 @@ def _run(data: Values, prefix: str, arrays: Arrays) -> SavedRun:
     stored = [each.step for each in checkpoints]
     require(stored == sorted(set(stored)) and data["position"] in stored)
     return SavedRun(
-        setup, log, checkpoints, int(data["position"]), dict(data["notes"]),
+        setup, log, checkpoints, int(data["position"]), Notes.from_json(dict(data["notes"])),
         _inside(prefix + BEST_POLICY, arrays),
         _reference_curves(data["faint_curves"], f"{prefix}faint_curves/", arrays),
     )  # fmt: skip
@@ -155,14 +155,14 @@ def _state_to_json(run_state: RunState, setup: Setup) -> dict[str, Any]:
         and run_state.layout
         and patch_between(setup.layout, run_state.layout),
         "state": run_state.state,
-        "world_memento": run_state.state_dict,
+        "world_memento": run_state.world,
         "random_state": run_state.rng,
         "marks": [mark._asdict() for mark in run_state.marks],
         "learner": run_state.learner,
     }
 
 
-def _moment(data: Values, events: int, setup: Setup) -> RunState:
+def _run_state(data: Values, events: int, setup: Setup) -> RunState:
     progress = Progress(
         *(type(blank)(data["progress"][name]) for name, blank in Progress()._asdict().items())
     )
@@ -193,7 +193,7 @@ def _checkpoint(data: Values, setup: Setup, arrays: Arrays) -> Checkpoint:
         )
         for name, each in data["arrays"].items()
     }
-    return Checkpoint(_moment(data, int(data["events"]), setup), referenced)
+    return Checkpoint(_run_state(data, int(data["events"]), setup), referenced)
 
 
 def _mark(data: Values) -> Mark:

@@ -4,7 +4,7 @@ import json
 import os
 import zipfile
 import zlib
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, suppress
 from pathlib import Path
 
@@ -15,11 +15,13 @@ from simulator.common.errors import DAMAGE, QscopeError
 from simulator.common.files import written_whole
 from simulator.common.settings import Values
 from simulator.common.words import plural
+from simulator.learners.own_rule.file import is_rule
 from simulator.run.checkpoints import Packed, pack
 from simulator.run.saving.description import from_json, to_json
 from simulator.run.saving.migrations import FORMAT, migrated
 from simulator.run.saving.saved import SavedExperiment
-from simulator.run.saving.trust import Untrusted, code_named
+from simulator.worlds.gym.env_file import names_env_file
+from simulator.worlds.gym.origin import KIND, imported_by
 
 SUFFIX = ".qscope"
 DESCRIPTION = "run.json"
@@ -27,6 +29,21 @@ LONGEST_SUMMARY = 32
 LARGEST_FILE = 512 * 2**20
 LARGEST_CONTENT = 2048 * 2**20
 LARGEST_DESCRIPTION = 32 * 2**20  # room for about a million things done by hand
+
+
+class Untrusted(QscopeError):
+    """A saved run names code, and the user has not agreed to run it. None of it has been run."""
+
+    def __init__(self, file: object, code: Sequence[str]) -> None:
+        super().__init__(file, code)
+        self.code = " and ".join(code)
+        self._file = file
+
+    def __str__(self) -> str:
+        return (
+            f"{self._file} would run Python code: {self.code}. "
+            "If you trust whoever made it, add --trust (in Python, trust=True)"
+        )
 
 
 def is_saved_run(name: str | Path) -> bool:
@@ -92,6 +109,20 @@ def blaming_file(path: Path) -> Iterator[None]:
         raise type(error)(f"{path} cannot be opened: {error}") from error
     except (*DAMAGE, zipfile.BadZipFile, zlib.error, EOFError, OSError) as error:
         raise QscopeError(f"{path} cannot be opened: it is cut short or damaged") from error
+
+
+def code_named(description: Values) -> list[str]:
+    """Each piece of code that opening a saved description would import or run, in words."""
+    code = []
+    for run in filter(None, (description, description.get("rival"))):
+        if is_rule(run["agent"]):
+            code.append(f"the rule {run['agent']!r}")
+        world = run["world"]
+        if world["kind"] == KIND and names_env_file(world["name"]):
+            code.append(f"the environment {world['name']!r}")
+        elif world["kind"] == KIND and (module := imported_by(world["name"])):
+            code.append(f"the module {module!r}")
+    return list(dict.fromkeys(code))
 
 
 def _description(archive: zipfile.ZipFile) -> Values:
