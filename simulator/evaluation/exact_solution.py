@@ -9,7 +9,7 @@ import numpy as np
 from agents.exploration import best_actions
 from agents.planning import TIE_TOLERANCE
 from agents.rule import Array
-from simulator.learners.estimate import Estimate
+from simulator.learners.policy import Estimate
 from simulator.worlds.finite import FiniteWorld
 from simulator.worlds.model import TO_START, Model
 

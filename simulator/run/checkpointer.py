@@ -7,8 +7,6 @@ from contextlib import contextmanager
 from simulator.run.checkpoints import CHECKPOINT_SECONDS, Checkpoint, Checkpoints
 from simulator.run.run import Run
 
-BUDGET = 24 * 2**20  # bytes; the first checkpoint and the last are kept even past it
-NETWORK_SHARES = 3  # of that, for a network, which takes much longer to replay
 # Where checkpoints are costly they come less often, to take about a 25th of the time.
 WORK_PER_COST, LONGEST_SECONDS = 25, 0.05
 
@@ -35,8 +33,7 @@ class Checkpointer:
     def add(self, checkpoints: list[Checkpoint]) -> None:
         for checkpoint in checkpoints:
             self.taken.insert(checkpoint)
-        shares = NETWORK_SHARES if self._run.setup.agent.family == "network" else 1
-        self.taken.thin(self._run.steps, BUDGET * shares)
+        self.taken.thin(self._run.steps, self._run.setup.agent.checkpoint_budget)
 
     @contextmanager
     def timing(self, stored: list[Checkpoint]) -> Iterator[None]:

@@ -111,7 +111,10 @@ class Checkpoints:
         preferred: Collection[int] = (),
         dense_steps: int = DENSE_STEPS,
     ) -> None:
-        """Drop those whose loss leaves the smallest gap for their distance from `now`."""
+        """Drop those whose loss leaves the smallest gap for their distance from `now`.
+
+        The first and the last are kept even past the budget, which is in bytes.
+        """
 
         def worth(index: int) -> tuple[bool, float]:
             earlier, later = self.kept[index - 1].step, self.kept[index + 1].step

@@ -23,7 +23,7 @@ def command_for(setup: Setup, chosen: Values, source: Source | None = None) -> s
     map_file = _kept_map(source.layout) if source and source.layout and source.edited else ""
     # Some defaults follow from the world's settings, so those that would shift are spelled out.
     start = source if source and source.text else setup.source
-    wanted = setup.defaults | held(chosen) | dict(chosen)
+    wanted = setup.defaults | held(chosen, setup.declared) | dict(chosen)
     wanted |= {name: chosen.get(name, each.default) for name, each in arguments_in(start).items()}
     given = dict(chosen)
     while shifted := {

@@ -11,14 +11,14 @@ from typing import Any, Self
 import numpy as np
 
 from agents.rule import Array
-from simulator.common.errors import LearningStopped, QscopeError, WorldFailed
+from simulator.common.errors import QscopeError, WorldFailed
 from simulator.common.settings import Effect, Values, parse_all
 from simulator.engine.compiler import WORTH_COMPILING
 from simulator.engine.history import LENGTH, NEWEST, Progress, Record
 from simulator.engine.hyperparameters import Hyperparameters
 from simulator.engine.loop import AGENT_CHOOSES, NEVER
 from simulator.engine.schedules import FALLING, held
-from simulator.evaluation.greedy import Policy, evaluate_policy
+from simulator.evaluation.greedy import EnvPolicy, evaluate_policy
 from simulator.evaluation.rollout import viewing_rng
 from simulator.explain.step import Step
 from simulator.learners.base import AgentKind, Learner
@@ -147,7 +147,7 @@ class Run:
         """Take one step and learn from it. The agent chooses unless given an action or its name."""
         number = AGENT_CHOOSES if action is None else self.world.action_number(action)
         if action is not None:
-            if self.setup.agent.plans:
+            if not self.setup.agent.acts:
                 raise QscopeError("a planner takes no actions: it works from the world's model")
             self._note("act", self.world.action_at(number).name)
         with self._stopping_if_the_world_fails():
@@ -172,9 +172,7 @@ class Run:
             if self.log and self.log[-1][:2] == (self.steps, "act"):
                 self.log.pop()  # it was never taken
             self.recover(self._stepper.rng.bit_generator.state)
-            raise LearningStopped(
-                f"learning stopped at step {self.steps:,}: {failure}"
-            ) from failure
+            raise self._stepper.stopped(str(failure)) from failure
 
     def recover(self, random_state: Any) -> None:
         """Drop an episode in which the world failed. Logged, so that a replay need not fail too."""
@@ -213,19 +211,23 @@ class Run:
                 self.past.add(self.checkpoint(self.past.latest))
 
     def q_values(self, state: Any) -> Array:
-        return self.learner.estimate(frozen=False).q_at(self.world.state_of(state))
+        if (estimate := self.learner.estimate(frozen=False)) is None:
+            raise QscopeError(
+                f"{self.agent.title} has no Q values, only a policy: use run.policy()"
+            )
+        return estimate.q_at(self.world.state_of(state))
 
     def policy(self) -> Callable[[Any], Any]:
         """The greedy policy, frozen, for one episode of the world's stock environment."""
-        return Policy(self.world.clone(), self.learner.estimate(), viewing_rng(self.setup.seed))
+        return EnvPolicy(self.world.clone(), self.learner.policy(), viewing_rng(self.setup.seed))
 
     def solved(self) -> bool | None:
         """Whether the greedy policy passes the world's test; None if it has none."""
         if "rehearse" in self.world.cannot:
             return None
         self._tell_remarks()
-        estimate, gamma = self.learner.estimate(frozen=False), self.settings["gamma"]
-        return evaluate_policy(self.world, estimate, gamma, self.setup.seed, self.steps).solved
+        policy, gamma = self.learner.policy(frozen=False), self.settings["gamma"]
+        return evaluate_policy(self.world, policy, gamma, self.setup.seed, self.steps).solved
 
     def set(self, /, **settings: Any) -> None:
         """Change settings from the next step on."""
@@ -245,7 +247,7 @@ class Run:
     def changes_in(self, asked: Values) -> Values:
         """What asking for these values, already parsed, would alter."""
         declared, now = self.setup.declared, self.settings
-        wanted = {**asked, **held(asked)}
+        wanted = {**asked, **held(asked, declared)}
         changed = {name: each for name, each in wanted.items() if each != now[name]}
         for name in changed:
             if declared[name].effect == Effect.RESTART:
@@ -254,8 +256,10 @@ class Run:
 
     def explore_again(self) -> None:
         """Put ε back to 1, and a falling α back to its start, and let them fall again."""
-        if self.setup.agent.plans:
+        if not self.setup.agent.acts:
             raise QscopeError("a planner does not explore: it works from the world's model")
+        if "epsilon_schedule" not in self.setup.declared:
+            raise QscopeError(f"{self.agent.title} has no falling ε to start again")
         usual = self.setup.declared["epsilon_schedule"].default
         changed = {"epsilon": 1.0, "epsilon_schedule": usual if usual in FALLING else FALLING[0]}
         if self.settings.get("alpha_schedule") in FALLING:

@@ -43,5 +43,7 @@ def chosen_by_now(at_start: Values, log: list[Event]) -> dict[str, Any]:
         elif event.kind == "change":
             asked = event.arguments[0]
             # A value given alone is held. A schedule given alone starts from the value there is.
-            chosen = {name: chosen[name] for name in chosen if name not in held(asked)} | asked
+            chosen = {
+                name: chosen[name] for name in chosen if name not in held(asked, chosen)
+            } | asked
     return chosen

@@ -1,6 +1,5 @@
 """Taking steps: a learner in its world, with the random numbers and the record of its episodes."""
 
-import math
 from collections.abc import Callable
 from typing import Any, Self
 
@@ -61,10 +60,8 @@ class Stepper:
         result, explanation = self.learner.explained_step(
             config, self.history, self.progress, state
         )
-        progress = result.progress
-        move = Move(
-            state, scene, result.action, result.choice, result.outcome, bool(progress.ended)
-        )
+        progress, outcome = result.progress, result.outcome
+        move = Move(state, scene, result.action, result.choice, outcome, bool(progress.ended))
         rewards = tuple(self.history.rewards[: progress.length].tolist())
         step = describe(self.world, move, explanation, rewards, progress.score)
         self._go_on_from(result)
@@ -95,17 +92,17 @@ class Stepper:
     def change_map(self, before: GridMap, layout: GridMap) -> None:
         """If the agent cannot learn on the new map, nothing changes."""
         world, agent, values = self.world, self._setup.agent, self.hyperparameters.values
+        old_rows, new_rows = before.surviving(layout)
         try:
             world.layout = layout
             world.configure(values)
             if objection := agent.objection(world):
                 raise QscopeError(f"{agent.title} cannot go on with that map: {objection}")
+            self.learner.remap(old_rows, new_rows, layout.cells.size)
         except BaseException:
             world.layout = before
             world.configure(values)
             raise
-        old_rows, new_rows = before.surviving(layout)
-        self.learner.remap(old_rows, new_rows, layout.cells.size)
         self.learner.configure(values, Effect.PHYSICS)
         if self.state in old_rows:
             self.state = int(new_rows[old_rows == self.state][0])
@@ -123,6 +120,8 @@ class Stepper:
         self.progress, self.state = result.progress, result.outcome.state
         if result.progress.ended:
             self.begin_episode()
-        if not math.isfinite(result.update.new):
-            why = self.learner.blown_up
-            raise LearningStopped(f"learning stopped at step {self.progress.steps:,}: {why}")
+        if result.diverged:
+            raise self.stopped(self.learner.blown_up)
+
+    def stopped(self, why: str) -> LearningStopped:
+        return LearningStopped(f"learning stopped at step {self.progress.steps:,}: {why}")

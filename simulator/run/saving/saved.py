@@ -50,9 +50,10 @@ class Notes(NamedTuple):
 def _evaluation(data: Values) -> Evaluation:
     means = {name: float(data["means"][name]) for name in ("discounted", *data["means"])}
     tally = Counter({str(ending): int(count) for ending, count in data["tally"].items()})
+    predicted = None if data["predicted"] is None else float(data["predicted"])
     return Evaluation(
-        int(data["step"]), means, data["solved"], float(data["grade"]), float(data["predicted"]),
-        tally, bool(data.get("lost")), str(data.get("basis", "")),
+        int(data["step"]), means, data["solved"], float(data["grade"]), predicted, tally,
+        bool(data.get("lost")), str(data.get("basis", "")),
     )  # fmt: skip
 
 
