@@ -1,4 +1,4 @@
-"""Judging a frozen policy. Nothing here touches a run or its random numbers."""
+"""Evaluating a frozen policy. Nothing here touches a run or its random numbers."""
 
 import math
 from collections import Counter
@@ -9,13 +9,11 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.random import Generator
 
-from agents.exploration import action_probabilities
 from simulator.engine.compiler import WORTH_COMPILING
 from simulator.evaluation.exact_solution import TOLERANCE as TOLERANCE
-from simulator.evaluation.fast_rollout import fast_episodes
-from simulator.evaluation.rollout import Rollout, viewing_rng
-from simulator.learners.estimate import Estimate, TableEstimate
-from simulator.worlds.base import World
+from simulator.evaluation.rollout import Rollout, finished, viewing_rng
+from simulator.learners.policy import EpisodePlayer, Policy
+from simulator.worlds.base import Episode, World
 from simulator.worlds.continuous import ContinuousWorld
 from simulator.worlds.finite import FiniteWorld
 
@@ -30,8 +28,8 @@ class Evaluation(NamedTuple):
     means: dict[str, float]  # of the fields of its episodes; on a finite world, exact
     solved: bool | None
     grade: float
-    predicted: float  # its own max Q at the start, which the discounted return should match
-    tally: Counter[str]
+    predicted: float | None  # its V at the start, if it has one, to compare with the return
+    tally: Counter[str]  # how its episodes ended
     lost: bool = False  # on a finite world: its value would pass, but it does not arrive
     basis: str = ""  # the test and the world that it was about, where a window has noted them
 
@@ -42,7 +40,7 @@ class Evaluation(NamedTuple):
 
 def evaluate_policy(
     world: World,
-    estimate: Estimate,
+    policy: Policy,
     gamma: float,
     seed: int,
     step: int,
@@ -50,13 +48,13 @@ def evaluate_policy(
 ) -> Evaluation:
     """Put the greedy policy to the world's test. While it plays, it calls `pause` often."""
     if isinstance(world, FiniteWorld):
-        return _evaluate_exactly(world, estimate, gamma, step)
+        return _evaluate_exactly(world, policy, gamma, step)
     goal = world.goal
     rng = viewing_rng(seed, step)
-    if isinstance(estimate, TableEstimate) and world.dynamics.compilable and step > WORTH_COMPILING:
-        play = fast_episodes(world, estimate, gamma, rng, pause)
+    if step > WORTH_COMPILING and (player := policy.compiled_player(world, gamma, rng)):
+        play = partial(_compiled_episode, world, player, pause)
     else:
-        play = partial(Rollout(world, gamma, world.step_limit, rng).episode, estimate, pause)
+        play = partial(Rollout(world, gamma, world.step_limit, rng).episode, policy, pause)
     count = FIRST_LOOK if goal else world.test_episodes
     episodes = [play() for _ in range(count)]
     if goal and np.mean([goal.grade(each) for each in episodes]) >= _hopeless(goal.pass_mark):
@@ -66,50 +64,59 @@ def evaluate_policy(
         for field in ("total", "discounted", "score", "length")
     }
     grade = math.fsum(map(goal.grade, episodes)) / len(episodes) if goal else means["total"]
-    predicted = float(estimate.state_values([each.states[0] for each in episodes]).mean())
+    predicted = _mean_value(policy, [each.states[0] for each in episodes])
     tally = Counter(each.ending for each in episodes)
     if world.exact_test:
-        error = error_of(world, estimate)
+        error = error_of(world, policy)
         return Evaluation(step, means, error <= TOLERANCE, -error, predicted, tally)
     return Evaluation(
         step, means, grade >= goal.pass_mark if goal else None, grade, predicted, tally
     )
 
 
-def error_of(world: World, estimate: Estimate) -> float:
+def error_of(world: World, policy: Policy) -> float:
     """How far the greedy policy is from the best, in a world that has an `exact_test`."""
     rng = viewing_rng(0)
-    return world.policy_error(lambda state: estimate.best_action(state, rng)[0])
+    return world.policy_error(lambda state: policy.best_action(state, rng)[0])
+
+
+def _compiled_episode(world: World, player: EpisodePlayer, pause: Callable[[], object]) -> Episode:
+    pause()
+    states, result = player()
+    sums = result.progress
+    return finished(world, states, sums.total, sums.discounted, sums.score, result.outcome)
+
+
+def _mean_value(policy: Policy, states: Any) -> float | None:
+    return float(policy.estimate.state_values(states).mean()) if policy.estimate else None
 
 
 def _hopeless(pass_mark: float) -> float:
     return pass_mark - (1 - HOPELESS) * abs(pass_mark)
 
 
-def _evaluate_exactly(
-    world: FiniteWorld, estimate: Estimate, gamma: float, step: int
-) -> Evaluation:
+def _evaluate_exactly(world: FiniteWorld, policy: Policy, gamma: float, step: int) -> Evaluation:
     from simulator.evaluation.standard import standard_of  # scipy is slow to load
 
     model = world.model
-    policy = action_probabilities(estimate.choices(np.arange(model.size)), epsilon=0)
-    values, solved, lost = standard_of(model, gamma).test(policy)
+    probabilities = policy.action_probabilities(np.arange(model.size))
+    values, solved, lost = standard_of(model, gamma).test(probabilities)
     means = {"discounted": model._replace(starts=model.openings).start_value(values)}
-    predicted = float(estimate.state_values(model.openings).mean())
+    predicted = _mean_value(policy, model.openings)
     return Evaluation(step, means, solved, model.start_value(values), predicted, Counter(), lost)
 
 
-class Policy:
+class EnvPolicy:
     """The greedy policy for one episode of a stock environment, which asks at every frame."""
 
-    def __init__(self, world: World, estimate: Estimate, rng: Generator) -> None:
-        self._state_of, self._estimate, self._rng = world.state_of, estimate, rng
+    def __init__(self, world: World, policy: Policy, rng: Generator) -> None:
+        self._state_of, self._policy, self._rng = world.state_of, policy, rng
         self._hold = world.hold if isinstance(world, ContinuousWorld) else 1
         self._frames = self._action = 0
         self._own_action = world.own_action
 
     def __call__(self, observation: Any) -> Any:
         if self._frames % self._hold == 0:
-            self._action, _ = self._estimate.best_action(self._state_of(observation), self._rng)
+            self._action, _ = self._policy.best_action(self._state_of(observation), self._rng)
         self._frames += 1
         return self._own_action(self._action)

@@ -1,4 +1,4 @@
-"""Episodes played on a twin of the world, from which nothing is learned."""
+"""Episodes played on a clone of the world, from which nothing is learned."""
 
 from collections.abc import Callable
 from typing import Any
@@ -11,7 +11,7 @@ from agents.rule import Update
 from simulator.engine.history import REWARDS_KEPT
 from simulator.explain.equation import Equation, Term, error_line, target_line
 from simulator.explain.step import Explanation, Move, Step, describe
-from simulator.learners.estimate import Estimate
+from simulator.learners.policy import Estimate, Policy
 from simulator.worlds.base import CUT_OFF, LONGEST_TEST, Episode, Outcome, World
 
 
@@ -39,10 +39,10 @@ class Rollout:
         self._rewards: list[float] = []  # the first of them, as a run keeps
         self._length, self._total, self._discounted, self._score = 0, 0.0, 0.0, 0.0
 
-    def _move(self, estimate: Estimate, action: int | None = None, scene: Any = None) -> Move:
+    def _move(self, policy: Policy, action: int | None = None, scene: Any = None) -> Move:
         state, choice = self.state, BY_USER
         if action is None:
-            action, choice = estimate.best_action(state, self._rng)
+            action, choice = policy.best_action(state, self._rng)
         outcome = self.world.dynamics.advance(self.world.physics, state, action, self._rng)
         self.state = outcome.state
         reward = float(outcome.reward)
@@ -58,13 +58,13 @@ class Rollout:
     def shove(self, push: tuple[float, float]) -> None:
         self.state = self.world.shoved(self.state, push)
 
-    def episode(self, estimate: Estimate, pause: Callable[[], object] = lambda: None) -> Episode:
+    def episode(self, policy: Policy, pause: Callable[[], object] = lambda: None) -> Episode:
         """A whole greedy one."""
-        move = self._move(estimate)
+        move = self._move(policy)
         states = [move.state]
         while not move.last:
             pause()
-            move = self._move(estimate)
+            move = self._move(policy)
             if len(states) < LONGEST_TEST:
                 states.append(move.state)
         sums = self._total, self._discounted, self._score
@@ -73,23 +73,29 @@ class Rollout:
         self._restart()
         return episode
 
-    def step(self, estimate: Estimate, remark: str, action: int | None = None) -> Step:
-        """One step, greedy unless an action is given, with the error that it would teach."""
-        move = self._move(estimate, action, self.world.scene(self.state))
-        outcome, gamma = move.outcome, self._gamma
-        old, best, best_next = estimate.appraise(move.state, move.action, outcome.state)
-        next_value = 0.0 if outcome.terminated else best
-        target = outcome.reward + gamma * next_value
-        if not outcome.terminated:
-            remark = f"{remark} {estimate.next_remark}".strip()
-        next_term = None if outcome.terminated else Term(estimate.next_symbol, next_value, "next")
-        lines = target_line(target, [outcome.reward], gamma, next_term), error_line(target, old)
-        explanation = Explanation(
-            Update(old, next_value, target, target - old, old),
-            Equation(lines, remark=remark),
-            () if outcome.terminated else best_next,
-        )
+    def step(self, policy: Policy, remark: str, action: int | None = None) -> Step:
+        """One step, greedy unless an action is given, and the TD error that it would have."""
+        move = self._move(policy, action, self.world.scene(self.state))
+        if policy.estimate:
+            explanation = _td_error(policy.estimate, move, self._gamma, remark)
+        else:
+            explanation = Explanation(None, Equation((), remark=remark))
         step = describe(self.world, move, explanation, tuple(self._rewards), self._score)
         if move.last:
             self._restart()
         return step
+
+
+def _td_error(estimate: Estimate, move: Move, gamma: float, remark: str) -> Explanation:
+    """The target and the error of a step that changes nothing."""
+    outcome = move.outcome
+    old, next_value, best_next = estimate.appraise(move.state, move.action, outcome.state)
+    if outcome.terminated:
+        next_value, best_next, next_term = 0.0, (), None
+    else:
+        next_term = Term(estimate.next_symbol, next_value, "next")
+        remark = f"{remark} {estimate.next_remark}".strip()
+    target = outcome.reward + gamma * next_value
+    lines = target_line(target, [outcome.reward], gamma, next_term), error_line(target, old)
+    update = Update(old, next_value, target, target - old, old)
+    return Explanation(update, Equation(lines, remark=remark), best_next)

@@ -1,4 +1,4 @@
-"""Two-dimensional cuts through the Q function of a continuous world."""
+"""Two-dimensional cuts through the policy, and any Q values, on a continuous world."""
 
 from collections.abc import Sequence
 from functools import cache
@@ -6,8 +6,9 @@ from typing import NamedTuple
 
 import numpy as np
 
+from agents.exploration import best_actions
 from agents.rule import Array
-from simulator.learners.estimate import Estimate, TableEstimate
+from simulator.learners.policy import Policy
 from simulator.worlds.continuous import Axis, ContinuousWorld
 
 RESOLUTION = 48
@@ -20,43 +21,45 @@ class Slice(NamedTuple):
     across: Axis
     up: Axis
     states: Array
-    q: Array
+    q: Array | None  # None for an agent without Q
+    chosen: Array  # which actions are best
     known: Array
     binned: bool
 
     def cell_at(self, share_across: float, share_down: float) -> tuple[int, int]:
-        rows, columns = self.q.shape[:2]
+        rows, columns = self.states.shape[:2]
         return min(int(share_down * rows), rows - 1), min(int(share_across * columns), columns - 1)
 
 
 def slice_through(
     world: ContinuousWorld,
-    estimate: Estimate,
+    policy: Policy,
     state: Sequence[float],
     axes: tuple[int, int],
     spans: tuple[Axis, Axis] | None = None,
 ) -> Slice:
     """Vary two numbers of `state` and keep the rest. A table is cut along its own bins."""
-    binned = isinstance(estimate, TableEstimate)
-    across, up = spans or (in_view(world.axes[index], state[index], estimate) for index in axes)
-    binned |= across.whole and up.whole
-    columns, rows = (_centres(axis, _count(axis, estimate, binned)) for axis in (across, up))
+    across, up = spans or (in_view(world.axes[index], state[index], policy) for index in axes)
+    is_table, estimate = _is_table(policy), policy.estimate
+    binned = is_table or (across.whole and up.whole)
+    columns, rows = (_centres(axis, is_table, binned) for axis in (across, up))
     states = np.tile(np.asarray(state, float), (len(rows), len(columns), 1))
     states[:, :, axes[0]] = columns
     states[:, :, axes[1]] = rows[::-1, None]
     flat, shape = states.reshape(-1, len(state)), (len(rows), len(columns), -1)
-    q = estimate.q(flat).reshape(shape)
-    known = estimate.known(flat).reshape(shape) if binned else np.ones(q.shape, bool)
-    return Slice(across, up, states, q, known, binned)
+    q = estimate.q(flat).reshape(shape) if estimate else None
+    chosen = policy.choices(flat).reshape(shape) if q is None else best_actions(q)
+    known = estimate.known(flat).reshape(shape) if estimate and binned else np.ones_like(chosen)
+    return Slice(across, up, states, q, chosen, known, binned)
 
 
-def in_view(axis: Axis, now: float, estimate: Estimate) -> Axis:
+def in_view(axis: Axis, now: float, policy: Policy) -> Axis:
     """A whole number with many values is drawn over those in use, which include the present one."""
     if not axis.whole or axis.bins <= (FEW_VALUES if axis.seen else MOST_VALUES):
         return axis
     first, last = axis.ends
     least, most = axis.seen or (first, last)
-    is_table = isinstance(estimate, TableEstimate)
+    is_table = _is_table(policy)
     if is_table and most - least >= MOST_VALUES:  # a page at a time, so that no row is skipped
         least = now - (now - first) % MOST_VALUES
         most = least + MOST_VALUES - 1
@@ -71,20 +74,19 @@ def in_view(axis: Axis, now: float, estimate: Estimate) -> Axis:
     return axis._replace(low=least - 0.5, high=most + 0.5, bins=int(most - least) + 1)
 
 
-def _count(axis: Axis, estimate: Estimate, binned: bool) -> int:
-    if isinstance(estimate, TableEstimate):
-        return axis.bins
-    return min(axis.bins, RESOLUTION) if binned else RESOLUTION
+def _is_table(policy: Policy) -> bool:
+    return bool(policy.estimate and policy.estimate.table)
 
 
-def _centres(axis: Axis, count: int) -> Array:
+def _centres(axis: Axis, is_table: bool, binned: bool) -> Array:
+    count = axis.bins if is_table or (binned and axis.bins < RESOLUTION) else RESOLUTION
     centres: Array = axis.low + (np.arange(count) + 0.5) * (axis.high - axis.low) / count
     return centres.round() if axis.whole else centres
 
 
 def experienced(states: Array, cut: Slice, axes: tuple[int, int]) -> Array:
     """For each cell of a slice, from 0 to 1: whether any of `states` lies near it on these axes."""
-    rows, columns = cut.q.shape[:2]
+    rows, columns = cut.states.shape[:2]
     ranges = [(cut.up.low, cut.up.high), (cut.across.low, cut.across.high)]
     counts = np.histogram2d(states[:, axes[1]], states[:, axes[0]], (rows, columns), ranges)[0]
     return np.asarray(np.minimum(_blurred(counts[::-1]) * 2, 1))

@@ -1,8 +1,11 @@
+from dataclasses import replace
+
 import numpy as np
 import pytest
 from saved_runs import CASES, go_to, meddle, same
 
 from simulator import Run
+from simulator.learners import AGENTS
 from simulator.run import checkpointer
 from simulator.run.timeline import Timeline
 
@@ -28,7 +31,7 @@ def test_going_back_and_replaying_arrives_at_the_same_run(world, agent, settings
     same(run, witness)
     assert line.future is None
 
-    first = [line.step(), line.step(None if run.setup.agent.plans else 0)]
+    first = [line.step(), line.step(0 if run.setup.agent.acts else None)]
     go_to(line, end)
     again = [line.step(), line.step()]
     for one, other in zip(first, again, strict=True):
@@ -70,7 +73,7 @@ def test_a_fork_leaves_the_original_alone():
 
 
 def test_checkpoints_share_blocks_and_stay_within_their_budget(monkeypatch):
-    monkeypatch.setattr(checkpointer, "BUDGET", 2 * 2**20)
+    monkeypatch.setitem(AGENTS, "dqn", replace(AGENTS["dqn"], checkpoint_budget=6 * 2**20))
     line = Timeline(Run("pendulum", "dqn", update_every=200))
     for _ in range(150):
         line.advance(200)
