@@ -13,7 +13,8 @@ from simulator.engine.history import REWARDS_KEPT
 from simulator.explain.step import Move
 from simulator.session.pace import natural_rate
 from simulator.worlds import WORLDS
-from simulator.worlds.base import CUT_OFF, Array, World
+from simulator.worlds.base import CUT_OFF, Array
+from simulator.worlds.world import World
 
 if TYPE_CHECKING:
     from simulator.ui.pictures import Pictures
@@ -45,7 +46,7 @@ class WorldEnv(gymnasium.Env[Any, Any]):
 
     def _take(self, world: World) -> None:
         self.world = world
-        self.observation_space, self.action_space = world.observation_space, world.action_space
+        self.observation_space, self.action_space = world.observation_space, world.actions.space
         self.metadata = {"render_modes": [*RENDER_MODES], "render_fps": natural_rate(world)}
         self.max_steps = None
         self._pictures: Pictures | None = None
@@ -62,7 +63,7 @@ class WorldEnv(gymnasium.Env[Any, Any]):
 
     def step(self, action: Any) -> tuple[Any, float, bool, bool, dict[str, Any]]:
         world = self.world
-        number = world.action_number(action if world.action_range else int(action))
+        number = world.actions.number(action if world.actions.range else int(action))
         outcome = world.dynamics.advance(world.physics, self.state, number, self.np_random)
         reward, terminated = float(outcome.reward), bool(outcome.terminated)
         self._steps += 1

@@ -12,19 +12,21 @@ from simulator.engine.compiler import WORTH_COMPILING
 from simulator.engine.schedules import held
 from simulator.learners import AGENTS, default_agent, find_agent
 from simulator.learners.base import AgentKind
+from simulator.learners.dqn.defaults import defaults as network_defaults
 from simulator.learners.table.bins import BINS, binned, bins_settings, check_bins
+from simulator.learners.table.defaults import defaults as table_defaults
+from simulator.learners.tuning import Tuning
 from simulator.worlds import WORLDS, make_world
-from simulator.worlds.base import Tuning, World, with_defaults
-from simulator.worlds.continuous import Axis, ContinuousWorld
-from simulator.worlds.gridworld.gridmap import GridMap
+from simulator.worlds.base import with_defaults
+from simulator.worlds.continuous import Axis
+from simulator.worlds.gridmap import GridMap
 from simulator.worlds.gridworld.maprows import blaming
 from simulator.worlds.gym import arguments_named
 from simulator.worlds.gym.arguments import Argument, keywords
 from simulator.worlds.gym.origin import KIND
-from simulator.worlds.gym.world import GymWorld
-from simulator.worlds.presets import PRESETS
 from simulator.worlds.saved_axes import SavedAxes, axes_for, axes_to_json
 from simulator.worlds.source import Source, WorldName, find_source
+from simulator.worlds.world import World
 
 LARGEST_SEED = 2**32 - 1
 
@@ -69,8 +71,8 @@ class Setup:
         return setup
 
     def configure_world(self) -> None:
-        if isinstance(self.world, ContinuousWorld):
-            self.world.use_axes(binned(self.axes, self.values))
+        if self.world.continuous:
+            self.world.continuous.use_axes(binned(self.axes, self.values))
         self.world.configure(self.values)
 
     def following(self, earlier: "Setup") -> "Setup":
@@ -106,8 +108,7 @@ def world_for(source: Source, given: Values) -> World:
     arguments = arguments_in(source)
     options = {**source.options, **keywords(arguments, given, source.title)}
     world = make_world(source._replace(options=options))
-    if isinstance(world, GymWorld):
-        world.arguments, world.settings = arguments, {**world.settings, **arguments}
+    world.arguments, world.settings = arguments, {**world.settings, **arguments}
     return world
 
 
@@ -138,8 +139,9 @@ def set_up(
     defaults = {name: setting.default for name, setting in settings.items()}
     with blaming(source.name):
         written = _written_defaults(source, settings)
-    world.prepare(defaults | chosen)
-    tuning = agent.tuning or _tuning(world, source, agent.family)
+    world.configure(defaults | chosen)  # an agent's defaults may follow from these
+    own = {"table": table_defaults, "network": network_defaults}.get(agent.family)
+    tuning = agent.tuning or (own(world) if own else Tuning({}, 400))
     tuning = _with_what_is_missing(tuning, world, agent)
     defaults |= {**tuning.defaults, **written}
     defaults |= {**agent.implied(defaults | chosen), **written}
@@ -187,15 +189,3 @@ def _accepts(setting: Setting, value: object) -> bool:
         setting.parse(value)
         return True
     return False
-
-
-def _tuning(world: World, source: Source, family: str) -> Tuning:
-    """The world's own, under its preset's for as long as the map keeps the preset's size."""
-    tuning, preset = world.tuning[family], PRESETS.get(source.name)
-    if preset is None or family not in preset.tuning:
-        return tuning
-    original = find_source(preset.name, WORLDS, None).layout
-    if original and source.layout and original.shape != source.layout.shape:
-        return tuning
-    own = preset.tuning[family]
-    return Tuning({**tuning.defaults, **own.defaults}, own.effort, own.caveat or tuning.caveat)

@@ -6,8 +6,7 @@ import gymnasium
 from gymnasium.envs.registration import WrapperSpec
 
 from simulator.common.settings import parse_all
-from simulator.worlds.base import World, with_defaults
-from simulator.worlds.continuous import ContinuousWorld
+from simulator.worlds.base import with_defaults
 from simulator.worlds.gridworld.world import Gridworld
 from simulator.worlds.gym import gym_world, origin_named
 from simulator.worlds.gym.origin import KIND
@@ -17,7 +16,8 @@ from simulator.worlds.linear.world import Linear
 from simulator.worlds.pendulum.world import Pendulum
 from simulator.worlds.presets import PRESETS
 from simulator.worlds.rover import Rover
-from simulator.worlds.source import Source, WorldName, find_source
+from simulator.worlds.source import Source, WorldName, find_source, preset_of
+from simulator.worlds.world import ContinuousWorld, World
 
 WORLDS: dict[str, type[World]] = {
     world.kind: world for world in (Rover, Gridworld, Pendulum, Lander, Helicopter, Linear)
@@ -36,13 +36,11 @@ def make_world(name: WorldName) -> World:
     """A kind, preset, map file or Gymnasium id, with its values as the defaults of its settings."""
     source = find_source(name, WORLDS, None)
     world = _build(source)
-    world.title = source.title
+    world.title, world.preset = source.title, world.preset or preset_of(source)
     own = {name: value for name, value in source.defaults.items() if name in world.settings}
     settings = with_defaults(list(world.settings.values()), parse_all(world.settings, own))
     world.settings = {each.name: each for each in settings}
-    values = {each.name: each.default for each in settings}
-    world.prepare(values)
-    world.configure(values)
+    world.configure({each.name: each.default for each in settings})
     return world
 
 

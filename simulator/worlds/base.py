@@ -1,11 +1,10 @@
-"""What every world offers."""
+"""The parts that a world is made of."""
 
 import math
 import operator
-from abc import ABC, abstractmethod
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import replace
-from typing import TYPE_CHECKING, Any, Literal, NamedTuple, Self
+from typing import Any, Literal, NamedTuple
 
 import gymnasium
 import numpy as np
@@ -13,13 +12,13 @@ from numpy.random import Generator
 from numpy.typing import NDArray
 
 from simulator.common.errors import QscopeError, unknown
-from simulator.common.settings import Effect, Setting, Values, parse_all
+from simulator.common.settings import Effect, Setting, Values
 from simulator.common.words import plural
 
-if TYPE_CHECKING:
-    from simulator.worlds.gridworld.gridmap import GridMap
-
 Array = NDArray[Any]
+TIMED_OUT = "timed out"
+LONGEST_TEST = 10_000  # steps of one greedy episode, so that a policy that never ends is scored too
+CUT_OFF = -1  # the detail of a step after which the world itself says that time is up
 
 
 def _horizon(gamma: float) -> str:
@@ -61,6 +60,20 @@ class Dynamics(NamedTuple):
     compilable: bool
 
 
+class EpisodeState:
+    """What an episode needs beyond its state in order to go on. Most worlds need nothing.
+
+    Physics that holds such state, as Box2D does, derives from this, and so is saved and rewound.
+    """
+
+    def state_dict(self) -> Any:
+        """Plain values, fit for JSON."""
+        return None
+
+    def load_state_dict(self, state_dict: Any) -> None:
+        """Go back to that moment, or raise a `QscopeError`. Settings stay as they are."""
+
+
 class Action(NamedTuple):
     name: str
     past: str  # as in "it fired the main engine"
@@ -68,8 +81,58 @@ class Action(NamedTuple):
     idle: bool = False  # whether it is the one that does nothing
 
 
+class Actions(tuple[Action, ...]):
+    """A world's actions. Agents and the dynamics know each by its number."""
+
+    # If an action is any real number: the usual ones. The tuple then holds a few, for the keys.
+    range: tuple[float, float] | None = None
+
+    @property
+    def space(self) -> gymnasium.Space[Any]:
+        return gymnasium.spaces.Discrete(len(self))
+
+    def number(self, action: Any) -> int:
+        """Of an action given as the environment's own, or by name."""
+        names = [each.name for each in self]
+        if isinstance(action, str) and action in names:
+            return names.index(action)
+        if hasattr(action, "__index__") and action in range(len(names)):
+            return operator.index(action)
+        raise unknown("action", action, [*names, *map(str, range(len(names)))])
+
+    def own(self, number: Any) -> Any:
+        """As the environment's own action."""
+        return int(number)
+
+    def at(self, number: Any) -> Action:
+        """In words. Its name leads back to the same number."""
+        action: Action = self[number]
+        return action
+
+
+class Narrator:
+    """Puts a step into words."""
+
+    def __init__(self, *endings: str) -> None:
+        self.endings = endings  # by the detail of an episode's last step
+
+    def subject(self, state: Any) -> str:
+        """How a sentence about a step from this state begins."""
+        return "It"
+
+    def result(self, state: Any, action: int, outcome: Outcome) -> str:
+        """What came of a step, as a sentence."""
+        return f"It {self.ending(outcome.detail)}." if outcome.terminated else ""
+
+    def ending(self, detail: int) -> str:
+        """How an episode ended, given its last step's detail, or −1 for the time limit."""
+        if detail < 0:
+            return TIMED_OUT
+        return self.endings[detail] if self.endings else "ended"
+
+
 class Episode(NamedTuple):
-    """A finished episode, for a world to judge."""
+    """A finished episode, for a goal to grade."""
 
     states: list[Any]  # those that it acted from, up to `LONGEST_TEST` of them
     total: float
@@ -93,193 +156,46 @@ class Goal(NamedTuple):
     episodes: int = 100
 
 
-class Tuning(NamedTuple):
-    """How one family of agents (`table` or `network`) learns a world."""
+class Scoring(NamedTuple):
+    """How a policy is measured."""
 
-    defaults: Values
-    effort: int  # about how many steps it takes to become competent; paces the window
-    caveat: str = ""
+    name: str = ""  # of the sum of `Outcome.score`, if that is not simply the return
+    title: str = ""
+    goal: Goal | None = None
+    episodes: int = 20  # that the greedy policy is measured on, where there is no goal
+    exact_test: str = ""  # in words, if in place of a goal `policy_error` must be 1% or less
+    # How far a policy, given as state -> action, is from the best, as a share of the best.
+    policy_error: Callable[[Callable[[Any], Any]], float] = lambda act: math.inf
 
 
-TIMED_OUT = "timed out"
-LONGEST_TEST = 10_000  # steps of one greedy episode, so that a policy that never ends is judged too
-CUT_OFF = -1  # the detail of a step after which the world itself says that time is up
-
-Ability = Literal["rewind", "save", "rehearse"]
+Ability = Literal["rewind", "save", "evaluate"]
 ABILITIES: dict[Ability, str] = {
     "rewind": "going back or forking",
     "save": "saving",
-    "rehearse": "testing or demonstrating the policy",  # for which a twin must play episodes
+    "evaluate": "testing or demonstrating the policy",  # for which a clone must play episodes
 }
 
 
-class World(ABC):
-    """The rules of a task, described for agents and views. Whoever plays it keeps the state."""
+class Limits(NamedTuple):
+    """What a world made of someone else's code may be unable to do."""
 
-    kind: str  # the name of its registry line, and so of its painter
-    title = ""  # of its preset, or the name of its file
-    about: str
-    default_agent = "q-learning"
-    actions: tuple[Action, ...]
-    # If an action is any number: the usual ones. `actions` then holds a few, for the keys.
-    action_range: tuple[float, float] | None = None
-    observation_space: gymnasium.Space[Any]
-    action_space: gymnasium.Space[Any]
-    dynamics: Dynamics
-    physics: Any  # what the dynamics are handed; rebuilt by `configure`
-    tuning: Mapping[str, Tuning]
-    term_names: tuple[str, ...]  # a reward is the sum of these terms times `weights`
-    weights: Array
-    endings: tuple[str, ...] = ()
-    score_name = score_title = ""
-    goal: Goal | None = None
-    exact_test = ""  # in words, if in place of a goal its test is that `policy_error` is 1% or less
-    test_episodes = 20  # that the greedy policy is measured on, where there is no goal
-    state_size = 1
-    observed: tuple[str, ...] = ()  # names for an observation's numbers, if they are not the state
-    real_time = False  # whether it moves of itself, so that a person can take the controls
-    fallible = False  # whether its dynamics may raise `WorldFailed`
     cannot: Mapping[Ability, str] = {}  # and why not
-    why_no_model = ""  # where a user would expect one
-    layout: "GridMap | None" = None  # if it has a map that can be edited
-
-    def __init__(self, **chosen: Any) -> None:
-        self.settings = {setting.name: setting for setting in self.declare()}
-        self.action_space = gymnasium.spaces.Discrete(len(self.actions))
-        defaults = {name: setting.default for name, setting in self.settings.items()}
-        self.configure(defaults | parse_all(self.settings, chosen))
-
-    @abstractmethod
-    def declare(self) -> Sequence[Setting]:
-        """Its settings, `gamma` and `max_steps` among them."""
-
-    @abstractmethod
-    def configure(self, values: Values) -> None:
-        """Take on these settings. Replace attributes, never change them in place: twins share."""
-
-    @abstractmethod
-    def reward_terms(self, state: Any, action: int, reward: float, detail: int) -> Sequence[float]:
-        """The unweighted terms of the reward of the step just taken."""
-
-    @abstractmethod
-    def features(self, states: Array) -> Array:
-        """A network's inputs, in single precision, for each row of states."""
-
-    @abstractmethod
-    def observe(self, state: Any) -> Any:
-        """A state as Gymnasium's observation."""
-
-    @abstractmethod
-    def state_of(self, observation: Any) -> Any:
-        """The state that an observation names, or a `QscopeError`."""
-
-    def label(self, state: Any) -> str:
-        """A state as short text. A world whose state is not a few numbers has its own."""
-        return " ".join(f"{number:.3f}" for number in state)
-
-    def prepare(self, values: Values) -> None:  # noqa: B027  (few worlds need it)
-        """Once, before a run: settle what follows from its first settings, such as `tuning`."""
-
-    @property
-    def step_limit(self) -> int:
-        """How many steps an episode of its test may last."""
-        limit: int = self.settings["max_steps"].default
-        return min(limit, LONGEST_TEST)
-
-    def implied(self, values: Values) -> Values:
-        """Defaults that follow from other settings."""
-        return {}
-
-    def scene(self, state: Any) -> Any:
-        """Plain numbers from which a painter can draw this moment."""
-        return state
-
-    def action_number(self, action: Any) -> int:
-        """Where an action, given as the environment's own or by name, stands in `actions`."""
-        names = [each.name for each in self.actions]
-        if isinstance(action, str) and action in names:
-            return names.index(action)
-        if hasattr(action, "__index__") and action in range(len(names)):
-            return operator.index(action)
-        raise unknown("action", action, [*names, *map(str, range(len(names)))])
-
-    def own_action(self, number: Any) -> Any:
-        """What `action_number` gave, as the environment's own action."""
-        return int(number)
-
-    def action_at(self, number: Any) -> Action:
-        """What `action_number` gave, in words. Its name leads back to the same number."""
-        action: Action = self.actions[number]
-        return action
-
-    def policy_error(self, act: Callable[[Any], Any]) -> float:
-        """For an `exact_test`: how far a policy is from the best, as a share of it."""
-        raise NotImplementedError
-
-    def reveal(self, state: Any) -> Any:
-        """The whole of a state, in a world whose observations may hide some of it."""
-        return self.observe(state)
-
-    def state_named(self, revealed: Any) -> Any:
-        """The reverse of `reveal`, or a `QscopeError`."""
-        return self.state_of(revealed)
+    why_no_model: str = ""  # where a user would expect one
+    fallible: bool = False  # whether its dynamics may raise `WorldFailed`
 
     def insist(self, ability: Ability) -> None:
+        if ability == "rehearse":  # type: ignore[comparison-overlap]  # OLD
+            ability = "evaluate"  # OLD
         if ability in self.cannot:
             raise QscopeError(f"{self.cannot[ability]}, so there is no {ABILITIES[ability]}")
 
     @property
-    def shortcomings(self) -> str:
+    def summary(self) -> str:
         """What it has to do without, in a sentence, if anything."""
         if not self.cannot:
             return ""
         lacking = ", and no ".join(text for each, text in ABILITIES.items() if each in self.cannot)
         return f"Since {next(iter(self.cannot.values()))}, there is no {lacking}."
-
-    @property
-    def nothing_to_win(self) -> str:
-        """Why passing its test would mean nothing, if that is so."""
-        return ""
-
-    @property
-    def remarks(self) -> tuple[str, ...]:
-        """What its user must be told: how its file was read, or that nothing can be won."""
-        return ()
-
-    def placed(self, state: Any) -> Any:
-        """The state to go on from when the user puts the agent in `state`."""
-        return state
-
-    def state_dict(self) -> Any:
-        """What the episode under way needs beyond its state in order to go on, fit for JSON."""
-        return None
-
-    def load_state_dict(self, state_dict: Any) -> None:  # noqa: B027  (few worlds need it)
-        """Go back to the moment of a memento, or raise a `QscopeError`. Settings stay as set."""
-
-    def shoved(self, state: Any, push: tuple[float, float]) -> Any:
-        """The state after a push to the right and upward."""
-        raise QscopeError(f"there is nothing to shove in {self.kind}")
-
-    def subject(self, state: Any) -> str:
-        """How a sentence about a step from this state begins."""
-        return "It"
-
-    def narrate(self, state: Any, action: int, outcome: Outcome) -> str:
-        """What came of a step, as a sentence."""
-        return f"It {self.ending(outcome.detail)}." if outcome.terminated else ""
-
-    def ending(self, detail: int) -> str:
-        """How an episode ended, given its last step's detail, or −1 for the time limit."""
-        if detail < 0:
-            return TIMED_OUT
-        return self.endings[detail] if self.endings else "ended"
-
-    def clone(self) -> Self:
-        """The same world as it is set now, to step without disturbing this one."""
-        clone = object.__new__(type(self))
-        clone.__dict__.update(self.__dict__)
-        return clone
 
 
 def finite_numbers(given: Any, count: int) -> tuple[float, ...] | None:
@@ -293,3 +209,25 @@ def finite_numbers(given: Any, count: int) -> tuple[float, ...] | None:
 
 def with_defaults(settings: Sequence[Setting], defaults: Values) -> list[Setting]:
     return [replace(each, default=defaults.get(each.name, each.default)) for each in settings]
+
+
+# OLD FACE
+class Tuning(NamedTuple):
+    defaults: Values
+    effort: int
+    caveat: str = ""
+
+
+# OLD FACE
+import typing  # noqa: E402
+
+if typing.TYPE_CHECKING:
+    from simulator.worlds.world import World as World
+else:
+
+    def __getattr__(name):
+        if name != "World":
+            raise AttributeError(name)
+        from simulator.worlds.world import World
+
+        return World

@@ -1,17 +1,12 @@
-"""Worlds whose state is a vector of numbers, moved by physics one frame at a time."""
+"""What describes a world whose state is a vector of numbers."""
 
 import math
-from abc import abstractmethod
 from collections.abc import Sequence
-from functools import cached_property
-from typing import Any, NamedTuple
-
-import numpy as np
+from typing import NamedTuple
 
 from simulator.common.errors import QscopeError
-from simulator.common.settings import Effect, Setting, Values
+from simulator.common.settings import Effect, Setting
 from simulator.common.words import plural
-from simulator.worlds.base import LONGEST_TEST, Array, World, finite_numbers
 
 HOLD = Setting(
     "hold", "Frames an action is held", 1,
@@ -75,65 +70,26 @@ def changing_first(axes: Sequence[Axis]) -> list[int]:
     return sorted(range(len(axes)), key=still.__getitem__)
 
 
-class ContinuousWorld(World):
-    axes: tuple[Axis, ...]
-    slice_axes: tuple[int, int]  # the pair that says most about a policy
-    frame_seconds: float
-    frame_limit: int  # of the stock environment, and so of the world's test
-    hold = 1
-    real_time = True
+class Seen(NamedTuple):
+    """One step of random play. The states are None where the environment failed."""
 
-    @abstractmethod
-    def shoved(self, state: Any, push: Push) -> Any:
-        """The state to go on from when the user strikes it. No time passes."""
+    state: tuple[float, ...] | None
+    action: int = 0
+    next_state: tuple[float, ...] | None = None
+    reward: float = 0.0
+    terminated: bool = False
 
-    @property
-    def state_size(self) -> int:  # type: ignore[override]
-        return len(self.axes)
 
-    @property
-    def step_seconds(self) -> float:
-        return self.hold * self.frame_seconds
+# OLD FACE
+import typing  # noqa: E402
 
-    @property
-    def step_limit(self) -> int:
-        return min(math.ceil(self.frame_limit / self.hold), LONGEST_TEST)
+if typing.TYPE_CHECKING:
+    from simulator.worlds.world import ContinuousWorld as ContinuousWorld
+else:
 
-    @property
-    def idle_action(self) -> int:
-        """The one that does least, taken while no key is held."""
-        idle = [action.idle for action in self.actions]
-        return idle.index(True) if any(idle) else len(idle) // 2
+    def __getattr__(name):
+        if name != "ContinuousWorld":
+            raise AttributeError(name)
+        from simulator.worlds.world import ContinuousWorld
 
-    @cached_property
-    def _scales(self) -> Array:
-        return np.array([axis.scale for axis in self.axes], np.float32)
-
-    @cached_property
-    def _centres(self) -> Array:
-        return np.array([axis.centre for axis in self.axes], np.float32)
-
-    def use_axes(self, axes: Sequence[Axis]) -> None:
-        """Before a run: take these in place of its own."""
-        self.axes = tuple(axes)
-        for stale in ("_scales", "_centres"):
-            vars(self).pop(stale, None)
-
-    def implied(self, values: Values) -> Values:
-        return {"max_steps": math.ceil(self.frame_limit / values["hold"])}
-
-    def features(self, states: Array) -> Array:
-        scaled: Array = (states - self._centres) * self._scales
-        return scaled
-
-    def observe(self, state: Any) -> Array:
-        return np.array(state, self.observation_space.dtype)
-
-    def state_of(self, observation: Any) -> Any:
-        numbers = finite_numbers(observation, self.state_size)
-        if numbers is None:
-            names = ", ".join(axis.symbol for axis in self.axes)
-            raise QscopeError(
-                f"a state is {self.state_size} numbers ({names}), not {observation!r}"
-            )
-        return numbers
+        return ContinuousWorld

@@ -1,12 +1,12 @@
 """Ready-made variants of the worlds: a map file, a bundle of settings, or both."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable
 from typing import NamedTuple
 
 from simulator.common.settings import Values
-from simulator.worlds.base import Tuning, World
 from simulator.worlds.gridworld.maze import RandomMaze
 from simulator.worlds.pendulum.swing_up import SwingUp
+from simulator.worlds.world import World
 
 
 class Preset(NamedTuple):
@@ -15,25 +15,21 @@ class Preset(NamedTuple):
     about: str
     map_name: str = ""  # in assets/maps
     settings: Values = {}
-    # By family of agent, on top of the world's own. A map file's `alpha` would reach both.
-    tuning: Mapping[str, Tuning] = {}
     build: Callable[..., World] | None = None  # in place of its kind's class
 
 
-def _grid(name: str, title: str, about: str, effort: int = 0, **table: object) -> Preset:
-    tuning = {"table": Tuning(table, effort)} if effort else {}
-    return Preset(f"gridworld:{name}", title, about, f"{name}.txt", tuning=tuning)
+def _grid(name: str, title: str, about: str) -> Preset:
+    return Preset(f"gridworld:{name}", title, about, f"{name}.txt")
 
 
 # A kind's first preset is its default, and has the kind's own name.
 PRESETS = {
     preset.name: preset
     for preset in (
-        _grid(
-            "berkeley", "Berkeley 4×3", "A slippery grid with a wall, a goal and a pit.",
-            effort=2500, alpha=0.5, alpha_schedule="exponential", alpha_end=0.01,
-            alpha_steps=40_000, epsilon_end=0.2, epsilon_steps=3000,
-        )._replace(name="gridworld"),
+        Preset(
+            "gridworld", "Berkeley 4×3", "A slippery grid with a wall, a goal and a pit.",
+            "berkeley.txt",
+        ),
         _grid(
             "russell-norvig", "Russell & Norvig 4×3",
             "As in their 3rd edition: no discount, and a small cost for each step.",
@@ -43,12 +39,8 @@ PRESETS = {
         _grid("windy", "Windy grid", "A crosswind pushes the agent past the goal."),
         _grid("maze", "Dyna maze", "One far reward, which planning spreads much faster."),
         _grid("frozen-lake", "Frozen lake 4×4", "Ice with holes: two moves in three slip."),
-        # Many actions are nearly as good as the best, so α must end very low to tell them apart.
-        _grid(
-            "frozen-lake-8x8", "Frozen lake 8×8", "A wider lake, where patience pays.",
-            effort=200_000, alpha_end=0.0003, alpha_steps=4_000_000,
-        ),
-        _grid("four-rooms", "Four rooms", "Narrow doors that a random walk rarely finds.", 12_000),
+        _grid("frozen-lake-8x8", "Frozen lake 8×8", "A wider lake, where patience pays."),
+        _grid("four-rooms", "Four rooms", "Narrow doors that a random walk rarely finds."),
         Preset(
             "gridworld:random-maze", "Random maze", "A maze of any size, drawn from a seed.",
             settings={"gamma": 1.0, "slip": 0.0, "step_reward": -1.0, "reward_on": "arrival"},
@@ -64,9 +56,6 @@ PRESETS = {
         Preset(
             "lander:windy", "Windy", "Gymnasium's own gusts, which the agent cannot see.",
             settings={"wind": 10.0, "turbulence": 1.0, "gamma": 0.99},
-            tuning={
-                "network": Tuning({"alpha": 0.005, "alpha_steps": 90_000, "n_step": 3}, 25_000)
-            },
         ),
         Preset(
             "lander:lecture", "Lecture's rewards", "A crash costs 140, as in the lecture notes.",

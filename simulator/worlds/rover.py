@@ -7,8 +7,9 @@ import numpy as np
 
 from simulator.common.settings import Effect, Setting, Values
 from simulator.common.words import share_of_moves
-from simulator.worlds.base import GAMMA, MAX_STEPS, Action, Outcome, Tuning
-from simulator.worlds.finite import RANDOM_STARTS, REWARD_ON, STEP_REWARD, FiniteWorld
+from simulator.worlds.base import GAMMA, MAX_STEPS, Action, Actions, Narrator, Outcome
+from simulator.worlds.finite import RANDOM_STARTS, REWARD_ON, STEP_REWARD
+from simulator.worlds.world import FiniteNarrator, FiniteWorld
 
 LENGTH = Setting(
     "length", "Length", 6, "How many states there are, both ends included.",
@@ -31,17 +32,10 @@ def _end_reward(side: str, default: float) -> Setting:
 class Rover(FiniteWorld):
     kind = "rover"
     about = "A rover on a line of six states: a large reward far away, a smaller one near."
-    actions = (Action("left", "chose left", "left"), Action("right", "chose right", "right"))
+    actions = Actions(
+        (Action("left", "chose left", "left"), Action("right", "chose right", "right"))
+    )
     term_names = ("left end", "right end", "step")
-    tuning = {
-        "table": Tuning({"alpha": 0.5, "epsilon_end": 0.2, "epsilon_steps": 400}, effort=300),
-        "network": Tuning(
-            {"alpha_schedule": "constant", "epsilon_end": 0.2, "epsilon_steps": 400,
-             "warm_up": 50, "update_every": 2, "batch": 64, "n_step": 1, "tau": 0.1,
-             "loss": "squared", "reward_scale": 0.02},
-            effort=400,
-        ),
-    }  # fmt: skip
 
     def declare(self) -> Sequence[Setting]:
         return (
@@ -56,20 +50,6 @@ class Rover(FiniteWorld):
             # It starts anywhere as it is, so there is no switch to show.
             replace(RANDOM_STARTS, applies=lambda values: False),
         )
-
-    def prepare(self, values: Values) -> None:
-        # A random walk needs the square of a distance to cover it.
-        stretch = max(values["length"] / LENGTH.default, 1) ** 2
-        self.tuning = {
-            family: each._replace(
-                defaults={
-                    name: round(value * stretch) if name.endswith("_steps") else value
-                    for name, value in each.defaults.items()
-                },
-                effort=round(each.effort * stretch),
-            )
-            for family, each in type(self).tuning.items()
-        }
 
     def configure(self, values: Values) -> None:
         length = values["length"]
@@ -96,13 +76,17 @@ class Rover(FiniteWorld):
     def label(self, state: int) -> str:
         return str(state + 1)
 
-    def place_name(self, state: int) -> str:
-        return f"state {state + 1}"
+    @property
+    def narrator(self) -> Narrator:
+        return RoverNarrator(self)
 
-    def narrate(self, state: int, action: int, outcome: Outcome) -> str:
-        if self.terminal[state]:
+
+class RoverNarrator(FiniteNarrator):
+    def result(self, state: int, action: int, outcome: Outcome) -> str:
+        world = self.world
+        if world.terminal[state]:
             return "Here any action pays and ends the episode."
-        arrival = self.place_name(outcome.state)
+        arrival = world.place_name(outcome.state)
         if outcome.detail:
-            return f"It slipped {self.actions[1 - action].name} instead, to {arrival}."
+            return f"It slipped {world.actions[1 - action].name} instead, to {arrival}."
         return f"It arrived in {arrival}."

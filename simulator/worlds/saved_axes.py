@@ -9,10 +9,10 @@ from typing import Any
 
 from simulator.common.errors import QscopeError, require
 from simulator.common.settings import Values
-from simulator.worlds.base import World
-from simulator.worlds.continuous import Axis, ContinuousWorld
+from simulator.worlds.continuous import Axis
 from simulator.worlds.gym.axes import declared_axes
 from simulator.worlds.gym.stepped import SteppedGym
+from simulator.worlds.world import World
 
 DECLARED = "declared"  # stands for those that format 1 took from an environment's bounds
 KEPT = {"low": float, "high": float, "bins": int, "scale": float, "centre": float}
@@ -26,8 +26,9 @@ def axes_to_json(axes: Sequence[Axis]) -> list[Values]:
 
 def axes_for(world: World, saved: SavedAxes) -> tuple[Axis, ...]:
     """The world's own, unless others were saved."""
-    if not isinstance(world, ContinuousWorld):
+    if world.continuous is None:
         return ()
+    world = world.continuous
     if saved is None:
         return world.axes
     if saved == DECLARED:

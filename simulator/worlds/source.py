@@ -11,7 +11,7 @@ import gymnasium
 from assets import FOLDER
 from simulator.common.errors import QscopeError, unknown
 from simulator.common.settings import Values
-from simulator.worlds.gridworld.gridmap import GridMap
+from simulator.worlds.gridmap import GridMap
 from simulator.worlds.gridworld.mapfile import MAP_DEFAULTS, map_text, read_map, saved_layout
 from simulator.worlds.gridworld.world import Gridworld
 from simulator.worlds.gym.env_file import names_env_file, read_env_file
@@ -78,6 +78,15 @@ def _named(name: str | Path | Env, kinds: Collection[str], layout: GridMap | Non
     if layout is None:
         layout, settings = read_map(name)
     return Source(str(name), Gridworld.kind, Path(name).name, {**MAP_DEFAULTS, **settings}, layout)
+
+
+def preset_of(source: Source) -> str:
+    """A preset whose map has been resized is another task."""
+    if source.name not in PRESETS:
+        return ""
+    original = _of_preset(source.name).layout
+    resized = original and source.layout and original.shape != source.layout.shape
+    return "" if resized else source.name
 
 
 def env_source(name: str, text: str) -> Source:

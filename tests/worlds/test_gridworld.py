@@ -13,7 +13,7 @@ from simulator import QscopeError, Run
 from simulator.evaluation.exact import optimal_q
 from simulator.gym_env import WorldEnv
 from simulator.worlds import make_world
-from simulator.worlds.gridworld.gridmap import Cell, GridMap
+from simulator.worlds.gridmap import Cell, GridMap
 from simulator.worlds.gridworld.mapfile import parse_map
 from simulator.worlds.gridworld.world import Gridworld
 

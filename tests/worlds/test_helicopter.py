@@ -46,7 +46,7 @@ def test_it_follows_its_equations():
     world, rng, gusts = Helicopter(gusts=6, wind=1.5), np.random.default_rng(0), 0
     for name in [*STICKS] * 12:
         state = rng.uniform(-1, 1, 12) * (2, 2, 2, 0.7, 0.7, 3, 2, 2, 2, 1, 1, 1)
-        action = world.action_number(name)
+        action = world.actions.number(name)
         outcome = world.dynamics.advance(world.physics, tuple(state), action, rng)
         wind = np.array([0, -1.5, 0])
         if gust := gust_of(outcome.detail):

@@ -80,7 +80,7 @@ def test_the_endings_are_told_apart():
                     expected = "landed" if across <= 0.2 else "landed off the pad"
                 else:
                     expected = "flew away" if across >= 1 else "crashed"
-                assert world.ending(outcome.detail) == expected
+                assert world.narrator.ending(outcome.detail) == expected
                 seen.add(expected)
     assert seen == set(Lander.endings)
 

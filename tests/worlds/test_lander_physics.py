@@ -28,7 +28,7 @@ class Pair:
         self.world = Lander(**settings)
         self.stock = gymnasium.make("LunarLander-v3", **options).unwrapped
         self.state = tuple(WorldEnv.of(self.world).reset(seed=seed)[0])
-        self.observation, _ = self.stock.reset(seed=self.world.state_dict()["seed"])
+        self.observation, _ = self.stock.reset(seed=self.world.episode_state.state_dict()["seed"])
         assert_array_equal(self.state, self.observation)
 
     def step(self, action, stock_action=None):
@@ -160,7 +160,7 @@ def test_recall_goes_on_bit_for_bit_after_changes_and_shoves(steps):
         change(world, **changes.get(number, {}))
         if number % 8 == 0:
             world.shoved(None, (rng.uniform(-0.3, 0.3), 0.1))
-    state_dict, scene, again = world.state_dict(), world.scene(None), world.clone()
+    state_dict, scene, again = world.episode_state.state_dict(), world.scene(None), world.clone()
     actions = rng.integers(4, size=60).tolist()
     future = [step(world, action) for action in actions]
     assert any(outcome.terminated for outcome in future)
@@ -194,7 +194,7 @@ BAD_EVENTS = [
 def test_a_bad_journal_is_refused_and_the_flight_goes_on(journal):
     pair = Pair({})
     with pytest.raises(QscopeError):
-        pair.world.load_state_dict(journal)
+        pair.world.episode_state.load_state_dict(journal)
     pair.step(MAIN)
 
 

@@ -15,7 +15,7 @@ from simulator.common.settings import Setting
 from simulator.session import editing, opening
 from simulator.sweep import split_values
 from simulator.ui.panels.file_actions import OPENS
-from simulator.worlds.gridworld.gridmap import Cell, GridMap
+from simulator.worlds.gridmap import Cell, GridMap
 from simulator.worlds.gridworld.mapfile import map_text, parse_map, saved_layout
 
 OPEN = "S.#.\n#..#\n.#.G"  # five moves to the goal

@@ -9,7 +9,7 @@ from maps import layouts
 
 from simulator import QscopeError, Run
 from simulator.run.setup import set_up
-from simulator.worlds.gridworld.gridmap import Cell
+from simulator.worlds.gridmap import Cell
 from simulator.worlds.gridworld.mapfile import map_text, parse_map, read_map
 from simulator.worlds.source import Source
 

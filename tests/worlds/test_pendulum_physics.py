@@ -118,7 +118,7 @@ def test_swing_ups_goal_is_the_last_five_seconds_even_in_another_process(hold):
     def passes(stumble, ending="timed out"):
         times = 0.02 * hold * np.arange(world.step_limit)
         states = [(0, 0, -0.31 if abs(time - stumble) < 0.05 else 0.29, 0) for time in times]
-        return world.goal.grade(Episode(states, 0, 0, 0, ending))
+        return world.scoring.goal.grade(Episode(states, 0, 0, 0, ending))
 
     assert [passes(time) for time in (1, 9.9, 10, 14.95)] == [True, True, False, False]
     assert not passes(1, "left the track")
@@ -127,7 +127,7 @@ def test_swing_ups_goal_is_the_last_five_seconds_even_in_another_process(hold):
 def test_balance_is_the_first_preset():
     world = make_world("pendulum")
     assert (type(world), world.title, world.fallen_angle) == (Pendulum, "Balance", 0.5)
-    assert world.state_dict() is None
+    assert world.episode_state.state_dict() is None
 
 
 def test_dqn_swings_up_on_its_defaults():

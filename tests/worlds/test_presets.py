@@ -10,10 +10,10 @@ from reference import BERKELEY_V, ROVER_Q, RUSSELL_NORVIG_V
 from simulator import QscopeError, Run
 from simulator.cli import main
 from simulator.evaluation import exact
+from simulator.learners.table.defaults import extent
 from simulator.run.setup import set_up
 from simulator.worlds import make_world
-from simulator.worlds.finite_tuning import extent
-from simulator.worlds.gridworld.gridmap import Cell
+from simulator.worlds.gridmap import Cell
 from simulator.worlds.gridworld.world import Gridworld
 from simulator.worlds.presets import PRESETS, presets_of
 

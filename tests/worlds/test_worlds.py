@@ -13,7 +13,7 @@ from scipy.integrate import solve_ivp
 from simulator import QscopeError, Run
 from simulator.gym_env import WorldEnv
 from simulator.worlds import WORLDS
-from simulator.worlds.gridworld.gridmap import Cell, GridMap
+from simulator.worlds.gridmap import Cell, GridMap
 from simulator.worlds.gridworld.world import Gridworld
 from simulator.worlds.rover import Rover
 
@@ -51,12 +51,12 @@ def test_a_reward_is_its_terms_times_their_weights(name):
     restart, advance, _ = world.dynamics
     state, endings = restart(world.physics, rng), 0
     while endings < 3:
-        action = world.action_number(world.actions[rng.integers(len(world.actions))].name)
+        action = world.actions.number(world.actions[rng.integers(len(world.actions))].name)
         outcome = advance(world.physics, state, action, rng)
         terms = world.reward_terms(state, action, outcome.reward, outcome.detail)
         assert len(terms) == len(world.term_names)
         assert np.dot(terms, world.weights) == pytest.approx(outcome.reward)
-        endings += outcome.terminated or bool(world.action_range)  # which never terminates
+        endings += outcome.terminated or bool(world.actions.range)  # which never terminates
         state = restart(world.physics, rng) if outcome.terminated else outcome.state
 
 

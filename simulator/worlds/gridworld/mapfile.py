@@ -12,7 +12,7 @@ import numpy as np
 from simulator.common.errors import QscopeError, usual_name
 from simulator.common.settings import Values, parse_number
 from simulator.worlds.base import Array
-from simulator.worlds.gridworld.gridmap import (
+from simulator.worlds.gridmap import (
     LARGEST_SIDE,
     Cell,
     GridMap,

@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 
 from simulator.common.errors import QscopeError
 from simulator.common.settings import parse_number
-from simulator.worlds.gridworld.gridmap import Cell, Position
+from simulator.worlds.gridmap import Cell, Position
 
 Meaning = tuple[Cell, float]  # with what a terminal cell pays
 

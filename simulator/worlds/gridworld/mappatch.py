@@ -4,7 +4,7 @@ import numpy as np
 
 from simulator.common.settings import Values
 from simulator.worlds.base import Array
-from simulator.worlds.gridworld.gridmap import Cell, GridMap, Jump, check_size
+from simulator.worlds.gridmap import Cell, GridMap, Jump, check_size
 
 
 def _fitted(array: Array, shape: tuple[int, int]) -> Array:

@@ -3,7 +3,7 @@
 import numpy as np
 
 from simulator.worlds.base import Array
-from simulator.worlds.gridworld.gridmap import Cell, GridMap
+from simulator.worlds.gridmap import Cell, GridMap
 from simulator.worlds.gridworld.moves import moves_on
 from simulator.worlds.model import TO_START, Model
 

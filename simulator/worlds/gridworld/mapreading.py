@@ -10,7 +10,7 @@ import numpy as np
 from simulator.common.errors import QscopeError
 from simulator.common.settings import TWO_WAYS
 from simulator.worlds.base import Array
-from simulator.worlds.gridworld.gridmap import Cell, GridMap, check_rewards, check_size
+from simulator.worlds.gridmap import Cell, GridMap, check_rewards, check_size
 from simulator.worlds.gridworld.maplegend import KINDS, REWARD, Legend, Meaning, number_in, plain
 from simulator.worlds.gridworld.mapreach import cells_reached
 from simulator.worlds.gridworld.maprows import NOT_FINITE, Grid, blaming, floor_is_written

@@ -9,7 +9,7 @@ from contextlib import contextmanager
 from typing import NamedTuple
 
 from simulator.common.errors import QscopeError
-from simulator.worlds.gridworld.gridmap import LARGEST_SIDE, check_size
+from simulator.worlds.gridmap import LARGEST_SIDE, check_size
 from simulator.worlds.gridworld.maplegend import OTHER_WALLS, Legend, plain
 
 SEPARATORS = ("\t", ";", ",", " ", "")  # in the order they are looked for

@@ -6,7 +6,7 @@ from dataclasses import replace
 import numpy as np
 
 from simulator.common.settings import Effect, Setting, Values
-from simulator.worlds.gridworld.gridmap import LARGEST_SIDE, Cell, GridMap
+from simulator.worlds.gridmap import LARGEST_SIDE, Cell, GridMap
 from simulator.worlds.gridworld.world import Gridworld
 
 ROWS = Setting(
@@ -52,13 +52,15 @@ def random_maze(rows: int, columns: int, seed: int) -> GridMap:
 class RandomMaze(Gridworld):
     def __init__(self, layout: GridMap | None = None) -> None:
         """Given a layout, such as an edited maze, it draws none."""
-        self._drawn = layout is None
-        super().__init__(layout or random_maze(ROWS.default, COLUMNS.default, SEED.default))
+        self._draws = layout is None
+        self._drawn = ROWS.default, COLUMNS.default, SEED.default
+        super().__init__(layout or random_maze(*self._drawn))
 
     def declare(self) -> Sequence[Setting]:
         return *super().declare(), ROWS, COLUMNS, SEED
 
-    def prepare(self, values: Values) -> None:
-        if self._drawn:
-            self.layout = random_maze(*(values[each.name] for each in (ROWS, COLUMNS, SEED)))
-        super().prepare(values)
+    def configure(self, values: Values) -> None:
+        asked = values[ROWS.name], values[COLUMNS.name], values[SEED.name]
+        if self._draws and asked != self._drawn:  # otherwise the user's edits stay
+            self._drawn, self.layout = asked, random_maze(*asked)
+        super().configure(values)

@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numpy as np
 
 from simulator.worlds.base import Array
-from simulator.worlds.gridworld.gridmap import Cell, GridMap
+from simulator.worlds.gridmap import Cell, GridMap
 
 DOWN_BY, RIGHT_BY = np.array([-1, 0, 1, 0]), np.array([0, 1, 0, -1])  # up, right, down, left
 

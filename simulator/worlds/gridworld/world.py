@@ -8,13 +8,21 @@ import numpy as np
 
 from simulator.common.settings import Effect, Setting, Values
 from simulator.common.words import share_of_moves
-from simulator.worlds.base import GAMMA, MAX_STEPS, Action, Array, Outcome, Tuning
-from simulator.worlds.finite import RANDOM_STARTS, REWARD_ON, STEP_REWARD, FiniteWorld
-from simulator.worlds.finite_tuning import table_tuning
-from simulator.worlds.gridworld.gridmap import Cell, GridMap
+from simulator.worlds.base import (
+    GAMMA,
+    MAX_STEPS,
+    Action,
+    Actions,
+    Array,
+    Narrator,
+    Outcome,
+)
+from simulator.worlds.finite import RANDOM_STARTS, REWARD_ON, STEP_REWARD
+from simulator.worlds.gridmap import Cell, GridMap
 from simulator.worlds.gridworld.mapreach import why_nothing_to_win
 from simulator.worlds.gridworld.moves import moves_on
 from simulator.worlds.model import TO_START
+from simulator.worlds.world import FiniteNarrator, FiniteWorld
 
 CLIFF_REWARD = -100.0
 STEP, CELL, EDGE = range(3)  # the terms of a reward
@@ -40,19 +48,10 @@ class Gridworld(FiniteWorld):
     kind = "gridworld"
     layout: GridMap
     about = "A slippery grid with a wall, a goal and a pit."
-    actions = tuple(Action(name, f"chose {name}", name) for name in ("up", "right", "down", "left"))
+    actions = Actions(
+        Action(name, f"chose {name}", name) for name in ("up", "right", "down", "left")
+    )
     term_names = ("step", "cell", "edge")
-    tuning = {
-        # The table's follows from the map: see `prepare`.
-        # Values are right only where it keeps going, and only the squared loss averages slips.
-        "network": Tuning(
-            {"alpha": 0.002, "alpha_steps": 30_000, "epsilon_end": 0.5, "epsilon_steps": 4000,
-             "warm_up": 200, "update_every": 8, "batch": 256, "n_step": 1, "tau": 0.2,
-             "loss": "squared", "reward_scale": 1.0,
-             "buffer": 200_000},  # a smaller one holds too few slips of the rarely tried pairs
-            effort=8000,
-        ),
-    }  # fmt: skip
 
     def __init__(self, layout: GridMap = FOUR_BY_THREE, **chosen: Any) -> None:
         self.layout = layout
@@ -60,10 +59,6 @@ class Gridworld(FiniteWorld):
 
     def declare(self) -> Sequence[Setting]:
         return SETTINGS
-
-    def prepare(self, values: Values) -> None:
-        self.configure(values)
-        self.tuning = {**self.tuning, "table": table_tuning(self.model, values)}
 
     def configure(self, values: Values) -> None:
         cells = self.layout.cells.ravel()
@@ -73,12 +68,12 @@ class Gridworld(FiniteWorld):
         self.terminal, self.cliff = cells == Cell.TERMINAL, cells == Cell.CLIFF
         self.payouts = self.layout.rewards.ravel()
         self.pays_on_leaving = values["reward_on"] == "leaving"
-        self._jumps = {self.state_at(jump.source): jump for jump in self.layout.jumps}
+        self.jumps = {self.state_at(jump.source): jump for jump in self.layout.jumps}
         # Nobody stands on a wall or a cliff. One painted under the agent just ends its episode.
         still = (cells != Cell.FLOOR) & (cells != Cell.START)
         there, terms, ends, self._falls = self._sure_moves(still)
 
-        slip = values["slip"]
+        slip = self._slip = values["slip"]
         ways = DIRECTIONS if slip else DIRECTIONS[:, :1]
         self.build_model(
             (1 - slip, slip / 2, slip / 2),
@@ -90,10 +85,17 @@ class Gridworld(FiniteWorld):
         )
 
     @property
+    def slip(self) -> float:
+        return float(self._slip)
+
+    @property
+    def steps_cost(self) -> bool:
+        return bool(self.weights[STEP] < 0)
+
+    @property
     def nothing_to_win(self) -> str:
         if self._nothing_to_win is None:
-            steps_cost = bool(self.weights[STEP] < 0)
-            self._nothing_to_win = why_nothing_to_win(self.layout, self.model, steps_cost)
+            self._nothing_to_win = why_nothing_to_win(self.layout, self.model, self.steps_cost)
         return self._nothing_to_win
 
     @property
@@ -106,7 +108,7 @@ class Gridworld(FiniteWorld):
         terms = np.zeros((*there.shape, len(self.term_names)))
         terms[:, :, STEP] = 1
         terms[:, :, EDGE] = at_edge
-        for state, jump in self._jumps.items():
+        for state, jump in self.jumps.items():
             there[state] = self.state_at(jump.target)
             terms[state] = 0, jump.reward, 0
         there[still] = np.flatnonzero(still)[:, None]
@@ -145,22 +147,31 @@ class Gridworld(FiniteWorld):
     def place_name(self, state: int) -> str:
         return f"({self.label(state)})"
 
-    def narrate(self, state: int, action: int, outcome: Outcome) -> str:
-        if self.terminal[state]:
+    @property
+    def narrator(self) -> Narrator:
+        return GridNarrator(self)
+
+
+class GridNarrator(FiniteNarrator):
+    world: Gridworld
+
+    def result(self, state: int, action: int, outcome: Outcome) -> str:
+        world = self.world
+        if world.terminal[state]:
             return "Here any action pays and ends the episode."
-        if self.layout.cells.flat[state] in (Cell.WALL, Cell.CLIFF):
+        if world.layout.cells.flat[state] in (Cell.WALL, Cell.CLIFF):
             return "Nothing can stand here, so the episode ends."
-        arrival = self.place_name(outcome.state)
-        if state in self._jumps:
+        arrival = world.place_name(outcome.state)
+        if state in world.jumps:
             return f"Here any action jumps to {arrival}."
-        went = self.actions[self.direction(action, outcome.detail)].name
+        went = world.actions[world.direction(action, outcome.detail)].name
         slipped = f"slipped {went}ward and " if outcome.detail else ""
-        if self.fell(state, action, outcome.detail):
+        if world.fell(state, action, outcome.detail):
             return f"It {slipped}fell off the cliff, back to the start."
-        if wind := self.layout.wind[self.position(state)[1]]:
+        if wind := world.layout.wind[world.position(state)[1]]:
             blowing = f"a wind of {abs(wind)} {'up' if wind > 0 else 'down'}ward"
             return f"In {blowing}, it {slipped}ended at {arrival}."
         if outcome.state == state:
-            at_edge = self._terms[state, action, outcome.detail, EDGE]
+            at_edge = world.reward_terms(state, action, outcome.reward, outcome.detail)[EDGE]
             return f"It {slipped}was blocked{' by the edge' if at_edge else ''}."
         return f"It {slipped}arrived at {arrival}."

@@ -11,6 +11,7 @@ from simulator.worlds.gym.stepped import SteppedGym
 from simulator.worlds.gym.table import read_table
 from simulator.worlds.gym.tabled import TabledGym
 from simulator.worlds.gym.world import GymWorld
+from simulator.worlds.world import World
 
 # Names that no constructor's argument can have as a setting.
 RESERVED = ("agent", "bins", "gamma", "hold", "max_steps", "random_starts", "seed", "world")
@@ -39,3 +40,8 @@ def gym_world(origin: Origin) -> GymWorld:
     """A finite world if the environment publishes its table; otherwise it is stepped itself."""
     model = read_table(origin)
     return SteppedGym(origin) if model is None else TabledGym(origin, model)
+
+
+def as_gym(world: World) -> GymWorld | None:
+    """For what only a Gymnasium environment has, such as its origin."""
+    return world if isinstance(world, GymWorld) else None

@@ -1,31 +1,24 @@
-"""What is known of particular Gymnasium environments: names, ranges and defaults that learn."""
+"""What is known of particular Gymnasium environments: names and ranges."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable
 from typing import NamedTuple
 
-from simulator.worlds.base import Action, Array, Tuning, World
+from simulator.worlds.base import Action, Array, Scoring
 from simulator.worlds.continuous import Axis
 from simulator.worlds.gym.axes import real, whole
+from simulator.worlds.gym.origin import Origin
 
 
 class Known(NamedTuple):
     about: str = ""
     actions: tuple[Action, ...] = ()
     gamma: float = 0.99
-    tuning: Mapping[str, Tuning] = {}  # by family of agent, on top of the usual
     limit: int = 0  # where Gymnasium sets none
-    test_episodes: int = World.test_episodes
+    test_episodes: int = Scoring().episodes
     axes: tuple[Axis, ...] = ()
     slice_axes: tuple[int, int] = (0, 1)
     boards: Callable[[Array], Array] | None = None  # lays states out as [board, row, column]
     board_note: str = ""
-
-
-def tuned(usual: Mapping[str, Tuning], known: Known) -> dict[str, Tuning]:
-    return dict(usual) | {
-        family: own._replace(defaults={**usual[family].defaults, **own.defaults})
-        for family, own in known.tuning.items()
-    }
 
 
 def _moves(*directions: str) -> tuple[Action, ...]:
@@ -43,9 +36,6 @@ KNOWN = {
     "FrozenLake-v1": Known(
         "Cross slippery ice to the goal without falling in.",
         _moves("left", "down", "right", "up"),
-        tuning={"table": Tuning(
-            {"alpha_steps": 1_000_000, "epsilon_steps": 30_000, "epsilon_end": 0.3}, 40_000,
-        )},
     ),
     "CliffWalking-v1": Known(
         "The shortest way runs along a cliff.",
@@ -65,10 +55,6 @@ KNOWN = {
         axes=(whole("sum", "the player's sum", range(4, 22)),
               whole("dealer", "the dealer's card", range(1, 11)),
               whole("ace", "a usable ace", range(2))),
-        tuning={"table": Tuning(
-            {"alpha_schedule": "visits", "visit_exponent": 0.9, "epsilon_end": 0.2,
-             "epsilon_steps": 50_000}, 30_000,
-        )},
     ),
     "CartPole-v1": Known(
         "Keep a pole upright for 500 steps.",
@@ -76,16 +62,11 @@ KNOWN = {
         slice_axes=(2, 3),
         axes=(real("x", "cart position", -2.4, 2.4, 3), real("vx", "cart speed", -2, 2, 5),
               real("θ", "angle", -0.21, 0.21, 8), real("ω", "angular speed", -2, 2, 10)),
-        tuning={"network": Tuning({"epsilon_steps": 3000, "alpha_steps": 40_000}, 10_000)},
     ),
     "MountainCar-v0": Known(
         "Rock a weak car back and forth until it can climb the hill.",
         (LEFT, IDLE, RIGHT),
         axes=(real("x", "position", -1.2, 0.6, 24), real("v", "speed", -0.07, 0.07, 24)),
-        tuning={
-            "table": Tuning({"hold": 4, "epsilon_steps": 5000, "epsilon_end": 0.02}, 30_000),
-            "network": Tuning({"hold": 4, "epsilon_steps": 2000, "alpha_steps": 60_000}, 15_000),
-        },
     ),
     "Acrobot-v1": Known(
         "Swing a two-link arm above the line, with a motor only at its elbow.",
@@ -99,7 +80,6 @@ KNOWN = {
               real("sin θ₂", "sine of the elbow", -1, 1, 4),
               real("ω₁", "the shoulder's speed", -6, 6, 6),
               real("ω₂", "the elbow's speed", -12, 12, 6)),
-        tuning={"network": Tuning({"hold": 2, "epsilon_steps": 2000, "alpha_steps": 40_000}, 8000)},
     ),
     "Pendulum-v1": Known(
         "Swing a pendulum up and hold it, with five torques from −2 to +2.",
@@ -107,10 +87,11 @@ KNOWN = {
         axes=(real("cos θ", "height of the tip", -1, 1, 12),
               real("sin θ", "sine of the angle", -1, 1, 12),
               real("ω", "angular speed", -8, 8, 21)),
-        # Every torque is felt at once, so longer targets would only add the noise of exploring.
-        tuning={"network": Tuning(
-            {"hold": 2, "n_step": 1, "update_every": 2, "tau": 0.2, "epsilon_steps": 2000,
-             "alpha_steps": 30_000}, 4000,
-        )},
     ),
 }  # fmt: skip
+
+
+def known_of(origin: Origin) -> Known:
+    """Nothing is known under a wrapper, which may have changed what the numbers mean."""
+    known = KNOWN.get(origin.id, Known()) if origin.plain else Known()
+    return known if len(known.actions) in (0, len(origin.actions.names)) else Known()

@@ -24,11 +24,12 @@ from simulator.common.errors import QscopeError
 from simulator.common.settings import Values
 from simulator.common.shell import install_commands
 from simulator.worlds.base import Array
+from simulator.worlds.continuous import Seen
 from simulator.worlds.gym.arguments import differs
 from simulator.worlds.gym.env_file import EnvFault, EnvFile
 from simulator.worlds.gym.observations import Observations
-from simulator.worlds.gym.probe import Seen, probe, survey
-from simulator.worlds.gym.spaces import Actions
+from simulator.worlds.gym.probe import probe, survey
+from simulator.worlds.gym.spaces import ActionValues
 
 Env = gymnasium.Env[Any, Any]
 KIND, PREFIX = "gym", "gym:"
@@ -107,7 +108,7 @@ class Origin:
         core = env.unwrapped
         try:
             self.observations = Observations(env.observation_space)
-            self.actions = Actions(env.action_space)
+            self.actions = ActionValues(env.action_space)
         except (QscopeError, AttributeError) as error:
             raise QscopeError(f"{title} cannot be used: {error}") from error
         limits = [

@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 from numpy.random import Generator
 
 from simulator.common.errors import QscopeError, WorldFailed, require
-from simulator.worlds.base import CUT_OFF, Outcome
+from simulator.worlds.base import ABILITIES, CUT_OFF, Ability, EpisodeState, Limits, Outcome
 from simulator.worlds.box2d_leak import stop_box2d_leaking
 from simulator.worlds.gym.origin import Env, Origin, message_of
 
@@ -20,8 +20,8 @@ class Journal(NamedTuple):
     frames: tuple[int, ...]  # the action of each
 
 
-class Play:
-    """The environment is built when first needed, so an idle twin costs nothing."""
+class Play(EpisodeState):
+    """The environment is built when first needed, so an idle clone costs nothing."""
 
     def __init__(self, origin: Origin, env: Env | None = None, shared: bool = False) -> None:
         self.origin, self.env, self.hold = origin, env, 1
@@ -87,9 +87,10 @@ class Play:
             self.frame(action)
 
     def state_dict(self) -> Any:
-        return None if self._fault else [*self.journal, self._state]
+        return None if self._fault or not self.origin.replays else [*self.journal, self._state]
 
     def load_state_dict(self, state_dict: Any) -> None:
+        Limits(without_replay(self.origin)).insist("rewind")
         if state_dict is None:
             self._fault = "had failed in reset()"
             return
@@ -122,6 +123,18 @@ class Play:
     def _failure(self, fault: str) -> WorldFailed:
         self._fault = fault
         return WorldFailed(f"{self.origin.title} {fault}")
+
+
+def why_no_replay(origin: Origin) -> str:
+    return "does not repeat an episode from its seed" if origin.rebuildable else "cannot be copied"
+
+
+def without_replay(origin: Origin) -> dict[Ability, str]:
+    """What cannot be done, and why, unless a journal plays an episode again."""
+    if origin.replays:
+        return {}
+    lacking: list[Ability] = ["rewind", "save"] if origin.rebuildable else list(ABILITIES)
+    return dict.fromkeys(lacking, f"{origin.title} {why_no_replay(origin)}")
 
 
 def padded(numbers: State) -> State:

@@ -1,31 +1,24 @@
 """A little random play, to learn what an environment does not declare."""
 
 from contextlib import suppress
-from typing import Any, NamedTuple
+from typing import Any
 
 import gymnasium
 import numpy as np
 
 from simulator.worlds.base import Array
+from simulator.worlds.continuous import Seen
 from simulator.worlds.gym.observations import Observations
-from simulator.worlds.gym.spaces import Actions
+from simulator.worlds.gym.spaces import ActionValues
 
 STEPS, LONGEST_EPISODE = 120, 40
 SURVEY_STEPS, LONGEST_SURVEYED = 1000, 200
 REPEATS = 1, 1, 1, 4, 16  # holding an action now and then gets further than dithering does
 
 
-class Seen(NamedTuple):
-    """One step. The states are None where the environment failed."""
-
-    state: tuple[float, ...] | None
-    action: int = 0
-    next_state: tuple[float, ...] | None = None
-    reward: float = 0.0
-    terminated: bool = False
-
-
-def probe(env: gymnasium.Env[Any, Any], observations: Observations, actions: Actions) -> list[Seen]:
+def probe(
+    env: gymnasium.Env[Any, Any], observations: Observations, actions: ActionValues
+) -> list[Seen]:
     rng = np.random.default_rng(0)
     seen: list[Seen] = []
     try:
@@ -46,7 +39,10 @@ def probe(env: gymnasium.Env[Any, Any], observations: Observations, actions: Act
 
 
 def survey(
-    env: gymnasium.Env[Any, Any], observations: Observations, actions: Actions, limit: int | None
+    env: gymnasium.Env[Any, Any],
+    observations: Observations,
+    actions: ActionValues,
+    limit: int | None,
 ) -> Array:
     """The states that random play meets, from which to tell how large their numbers get."""
     rng, length = np.random.default_rng(0), min(limit or LONGEST_SURVEYED, LONGEST_SURVEYED)

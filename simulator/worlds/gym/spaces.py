@@ -21,7 +21,7 @@ def named(space: Space[Any]) -> str:
     return f"a {type(space).__name__}"
 
 
-class Actions:
+class ActionValues:
     """All those of a Discrete space, or a few evenly spaced ones of a small Box."""
 
     def __init__(self, space: Space[Any]) -> None:

@@ -1,6 +1,6 @@
 """An environment with no table, which is really stepped. Whole numbers get a bin each."""
 
-import copy
+import math
 from collections.abc import Sequence
 from typing import Any, Self
 
@@ -8,49 +8,63 @@ import numpy as np
 
 from simulator.common.errors import QscopeError
 from simulator.common.settings import Setting, Values
-from simulator.worlds.base import Ability, Array, Dynamics, Outcome
-from simulator.worlds.continuous import HOLD, Axis, ContinuousWorld, Push, changing_first
+from simulator.worlds.base import Array, Dynamics, Narrator, Outcome, Scoring
+from simulator.worlds.continuous import HOLD, Axis, Push, Seen, changing_first
 from simulator.worlds.gym.axes import axes_of
-from simulator.worlds.gym.defaults import usual_agent, usual_tuning
+from simulator.worlds.gym.known import known_of
 from simulator.worlds.gym.origin import Origin
-from simulator.worlds.gym.play import Journal, Play, State, padded
-from simulator.worlds.gym.whole_defaults import among_many_states
+from simulator.worlds.gym.play import Journal, Play, State, padded, why_no_replay, without_replay
 from simulator.worlds.gym.world import GymWorld
+from simulator.worlds.world import ContinuousWorld
+
+LARGEST_USUAL_TABLE = 100_000  # rows
+QUICK_TABLE = 2000  # rows, all of which are soon learned
+FEW_STATES = 150  # met in random play
+
+
+class SteppedNarrator(Narrator):
+    def result(self, state: State, action: int, outcome: Outcome) -> str:
+        return "The episode ended." if outcome.terminated else ""
 
 
 class SteppedGym(GymWorld, ContinuousWorld):
     kind = "gym"
     dynamics = Dynamics(Play.restart, Play.advance, compilable=False)
     physics: Play
-    fallible = True
-    score_name, score_title = "return", "The environment's return"
+    narrator = SteppedNarrator()
+    scoring = Scoring("return", "The environment's return")
 
     def __init__(self, origin: Origin) -> None:
         self.physics = Play(origin, origin.lend(), shared=True)
         self.observation_space = origin.observations.space
+        known = known_of(origin)
+        fits = len(known.axes) == origin.observations.size
+        self.axes = known.axes if fits else axes_of(origin)
         super().__init__(origin)
         self.frame_seconds, self.frame_limit = origin.frame_seconds, self.limit
-        fits = len(self.known.axes) == origin.observations.size
-        self.use_axes(self.known.axes if fits else axes_of(origin))
         across, up = sorted(changing_first(self.axes)[:2])
-        self.slice_axes = self.known.slice_axes if fits else (across, up)
-        self.real_time = not origin.observations.ranges
-        self.default_agent = usual_agent(origin, self.axes)
-        self.tuning = usual_tuning(origin, self.axes, self.known)
+        self.slice_axes = known.slice_axes if fits else (across, up)
+        self.whole_numbers = bool(origin.observations.ranges)
+        self.real_time = not self.whole_numbers
+        self.default_agent = "q-learning" if self._suits_a_table() else "dqn"
+        cannot = without_replay(origin) or self.limits.cannot
+        self.limits = self.limits._replace(cannot=cannot, fallible=True)
         if not origin.replays:
-            self._do_without_replay()
-        if origin.observations.ranges and self.default_agent == "dqn":
-            network = among_many_states(self.tuning["network"], origin)
-            self.tuning = {**self.tuning, "network": network}
+            self.no_pictures = f"it {why_no_replay(origin)}"
 
-    def _do_without_replay(self) -> None:
-        lacking: list[Ability] = ["rewind", "save"]
-        why = "does not repeat an episode from its seed"
-        if not self.origin.rebuildable:
-            lacking.append("rehearse")
-            why = "cannot be copied"
-        self.cannot = dict.fromkeys(lacking, f"{self.title} {why}")
-        self.no_pictures = f"it {why}"
+    def _suits_a_table(self) -> bool:
+        """A table learns each state by itself. Among many, a network generalises between them."""
+        origin, rows = self.origin, math.prod(axis.bins for axis in self.axes)
+        if not self.whole_numbers or rows > LARGEST_USUAL_TABLE:
+            return False
+        # A lone number, or a name, says little about its neighbours.
+        if rows <= QUICK_TABLE or sum(each.boxed for each in origin.observations.declared) < 2:
+            return True
+        return len(np.unique(origin.survey, axis=0)) <= FEW_STATES
+
+    @property
+    def random_play(self) -> Sequence[Seen]:
+        return self.origin.sample
 
     @property
     def remarks(self) -> tuple[str, ...]:
@@ -92,9 +106,6 @@ class SteppedGym(GymWorld, ContinuousWorld):
             raise QscopeError(f"no state has {stray}")
         return padded(numbers)
 
-    def narrate(self, state: State, action: int, outcome: Outcome) -> str:
-        return "The episode ended." if outcome.terminated else ""
-
     def scene(self, state: State) -> Journal:
         return self.physics.journal
 
@@ -104,15 +115,8 @@ class SteppedGym(GymWorld, ContinuousWorld):
     def shoved(self, state: State, push: Push) -> State:
         raise QscopeError(f"there is nothing to shove in {self.title}")
 
-    def state_dict(self) -> Any:
-        return None if "rewind" in self.cannot else self.physics.state_dict()
-
-    def load_state_dict(self, state_dict: Any) -> None:
-        self.insist("rewind")
-        self.physics.load_state_dict(state_dict)
-
     def clone(self) -> Self:
-        clone = copy.copy(self)
+        clone = super().clone()
         clone.physics = Play(self.origin)
         clone.physics.hold, clone.physics.exact = self.hold, self.physics.exact
         return clone

@@ -9,14 +9,13 @@ import numpy as np
 
 from simulator.common.errors import QscopeError
 from simulator.common.settings import Setting, Values
-from simulator.worlds.base import Array, Outcome, Tuning
-from simulator.worlds.finite import RANDOM_STARTS, FiniteWorld
-from simulator.worlds.finite_tuning import table_tuning
-from simulator.worlds.gym.known import tuned
+from simulator.worlds.base import Array, Narrator, Outcome
+from simulator.worlds.finite import RANDOM_STARTS
 from simulator.worlds.gym.origin import Origin
 from simulator.worlds.gym.slips import DIRECTIONS, slip
 from simulator.worlds.gym.world import GymWorld
 from simulator.worlds.model import Model
+from simulator.worlds.world import FiniteNarrator, FiniteWorld
 
 WIDEST_BOARD = 10
 NOWHERE = -1
@@ -34,9 +33,8 @@ class TabledGym(GymWorld, FiniteWorld):
         self.states, self.payouts = np.arange(model.size), np.zeros(model.size)
         self.terminal = _endings(model)
         super().__init__(origin)
-        self.tuning = tuned(_usual_tuning(model), self.known)
         if model.probability.max(axis=2).min() < 1:  # so a move may go astray
-            self.actions = tuple(
+            self.actions = self._actions(
                 each._replace(past=f"tried to go {each.name}") if each.name in DIRECTIONS else each
                 for each in self.actions
             )
@@ -70,20 +68,21 @@ class TabledGym(GymWorld, FiniteWorld):
             )
         return int(numbers[0]) - self.first
 
-    def label(self, state: int) -> str:
-        return str(self.observe(state))
+    @property
+    def narrator(self) -> Narrator:
+        return TabledNarrator(self)
 
-    def place_name(self, state: int) -> str:
-        return f"state {self.label(state)}"
 
-    def narrate(self, state: int, action: int, outcome: Outcome) -> str:
-        there = self.place_name(outcome.state)
-        chances, places = (
-            self.model.probability[state, action],
-            self.model.next_state[state, action],
-        )
-        asked, stayed = self.actions[action].name, outcome.state == state
-        if how := slip(self.boards, asked, state, outcome.state, places[chances > 0]):
+class TabledNarrator(FiniteNarrator):
+    world: TabledGym
+
+    def result(self, state: int, action: int, outcome: Outcome) -> str:
+        world = self.world
+        there = world.place_name(outcome.state)
+        chances = world.model.probability[state, action]
+        places = world.model.next_state[state, action]
+        asked, stayed = world.actions[action].name, outcome.state == state
+        if how := slip(world.boards, asked, state, outcome.state, places[chances > 0]):
             if outcome.terminated:
                 return f"It {how}, and the episode ended in {there}."
             return f"It {how}, and stayed there." if stayed else f"It {how}, to {there}."
@@ -101,16 +100,6 @@ def _endings(model: Model) -> Array:
     ending[model.next_state[possible & ~model.terminated]] = False
     ending[model.starts] = False
     return ending
-
-
-def _usual_tuning(model: Model) -> dict[str, Tuning]:
-    slip = 1 - float(model.probability.max(axis=2).mean())
-    usual_reward = float(np.median(model.reward))
-    table = table_tuning(model, {"slip": slip, "step_reward": usual_reward})
-    defaults = {name: value for name, value in table.defaults.items() if name != "max_steps"}
-    scale = 1 / np.clip(np.abs(model.reward).max(), 0.1, 1000)
-    network = {"epsilon_steps": 5000, "epsilon_end": 0.1, "reward_scale": float(f"{scale:.1g}")}
-    return {"table": Tuning(defaults, table.effort), "network": Tuning(network, 10_000)}
 
 
 def _boards(core: Any, model: Model) -> Array:

@@ -1,7 +1,8 @@
 """What the two kinds of Gymnasium world share."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import replace
+from operator import attrgetter
 from typing import Any, Self
 
 import numpy as np
@@ -9,11 +10,11 @@ import numpy as np
 from simulator.common.errors import QscopeError
 from simulator.common.settings import Setting
 from simulator.common.words import brief
-from simulator.worlds.base import GAMMA, MAX_STEPS, Action, Goal, World
-from simulator.worlds.continuous import ContinuousWorld
-from simulator.worlds.gym.arguments import Argument
-from simulator.worlds.gym.known import KNOWN, Known
-from simulator.worlds.gym.origin import Origin
+from simulator.worlds.base import GAMMA, MAX_STEPS, Action, Actions, Goal, Limits
+from simulator.worlds.gym.known import known_of
+from simulator.worlds.gym.origin import PREFIX, Origin
+from simulator.worlds.gym.spaces import ActionValues
+from simulator.worlds.world import World
 
 USUAL_LIMIT = 500  # for an environment that has none of its own
 MOST_KEYS = 9
@@ -21,40 +22,56 @@ NO_PUSH = "0", "0, 0"
 LEVEL_KEYS = "left", "", "down", "", "right"  # of one continuous number
 
 
+class GymActions(Actions):
+    values: ActionValues
+
+    def own(self, number: int) -> Any:
+        return self.values.own(number)
+
+    def number(self, action: Any) -> int:
+        names = [each.name for each in self]
+        if isinstance(action, str):
+            number = names.index(action) if action in names else None
+        else:
+            number = self.values.number(action)
+        if number is None:
+            raise QscopeError(
+                f"no action {action!r}; give one in {self.values.space} or a name from "
+                f"'{names[0]}' to '{names[-1]}'"
+            )
+        return number
+
+
 class GymWorld(World):
     about = "A Gymnasium environment."
     term_names = ("reward",)
     weights = np.ones(1)
     no_pictures = ""  # why not, if there are none
-    arguments: Mapping[str, Argument] = {}  # of its constructor, as its code now stands
 
     def __init__(self, origin: Origin) -> None:
         self.origin, self.title = origin, origin.title
-        # A wrapper may have changed what the numbers mean.
-        known = KNOWN.get(origin.id, Known()) if origin.plain else Known()
-        fits = len(known.actions) in (0, len(origin.actions.names))
-        self.known = known if fits else Known()
-        self.actions = self.known.actions or _plain_actions(origin)
+        self.known = known_of(origin)
+        self.preset = PREFIX + origin.id if self.known.about else ""
+        self.actions = self._actions(self.known.actions or _plain_actions(origin))
         self.limit = origin.limit or self.known.limit or USUAL_LIMIT
-        if (threshold := origin.threshold) is not None:
-            text = (
-                f"its mean return over 100 fresh greedy episodes is at least {brief(threshold)}, "
-                "Gymnasium's threshold"
-            )
-            self.goal = Goal(text, lambda episode: episode.score, threshold, threshold)
-        self.test_episodes = self.known.test_episodes
+        self.scoring = self.scoring._replace(goal=_goal(origin), episodes=self.known.test_episodes)
         if origin.options is None:
-            self.cannot = {"save": f"no Gymnasium id builds this {self.title} again"}
+            self.limits = Limits({"save": f"no Gymnasium id builds this {self.title} again"})
         if origin.wrappers and origin.has_table:
-            self.why_no_model = (
-                f"its table P is not used, since {' and '.join(origin.wrappers)} around it may "
-                "change what it does"
+            self.limits = self.limits._replace(
+                why_no_model=f"its table P is not used, since {' and '.join(origin.wrappers)} "
+                "around it may change what it does"
             )
         if not origin.draws:
             self.no_pictures = "it has no rgb_array render mode"
         elif not origin.rebuildable:
             self.no_pictures = "it cannot be copied"
         super().__init__()
+
+    def _actions(self, named: Iterable[Action]) -> Actions:
+        actions = GymActions(named)
+        actions.values = self.origin.actions
+        return actions
 
     def declare(self) -> Sequence[Setting]:
         gamma = replace(GAMMA, default=self.known.gamma, scale="horizon")
@@ -71,37 +88,29 @@ class GymWorld(World):
             return "its table P has come or gone"
         if _whole_numbers(self) != _whole_numbers(other):
             return "the numbers that it observes are of another kind"
-        if self.cannot.keys() != other.cannot.keys():
-            return f"it {'no longer' if other.cannot else 'now'} repeats an episode from its seed"
+        if self.limits.cannot.keys() != other.limits.cannot.keys():
+            when = "no longer" if other.limits.cannot else "now"
+            return f"it {when} repeats an episode from its seed"
         return ""
 
     def take_on(self, other: Self) -> None:
         """Behave as another version that fits. What the agent's view of it rests on is kept."""
         self.origin, self.physics, self.arguments = other.origin, other.physics, other.arguments
-        self.goal, self.no_pictures = other.goal, other.no_pictures
+        self.scoring, self.no_pictures = other.scoring, other.no_pictures
 
     def reward_terms(self, state: Any, action: int, reward: float, detail: int) -> Sequence[float]:
         return (reward,)
 
-    def own_action(self, number: int) -> Any:
-        return self.origin.actions.own(number)
 
-    def action_number(self, action: Any) -> int:
-        names = [each.name for each in self.actions]
-        if isinstance(action, str):
-            number = names.index(action) if action in names else None
-        else:
-            number = self.origin.actions.number(action)
-        if number is None:
-            raise QscopeError(
-                f"no action {action!r}; give one in {self.origin.actions.space} or a name from "
-                f"'{names[0]}' to '{names[-1]}'"
-            )
-        return number
+def _goal(origin: Origin) -> Goal | None:
+    if (threshold := origin.threshold) is None:
+        return None
+    text = f"its mean return over 100 fresh greedy episodes is at least {brief(threshold)}"
+    return Goal(f"{text}, Gymnasium's threshold", attrgetter("score"), threshold, threshold)
 
 
 def _whole_numbers(world: World) -> list[bool]:
-    return [axis.whole for axis in world.axes] if isinstance(world, ContinuousWorld) else []
+    return [axis.whole for axis in world.continuous.axes] if world.continuous else []
 
 
 def _plain_actions(origin: Origin) -> tuple[Action, ...]:

@@ -14,15 +14,18 @@ from simulator.worlds.base import (
     MAX_STEPS,
     TIMED_OUT,
     Action,
+    Actions,
     Dynamics,
     Episode,
     Goal,
+    Narrator,
     Outcome,
-    Tuning,
+    Scoring,
 )
-from simulator.worlds.continuous import Axis, ContinuousWorld, Push, bounded
+from simulator.worlds.continuous import Axis, Push, bounded
 from simulator.worlds.helicopter import motion
 from simulator.worlds.helicopter.motion import BOX, STEP_SECONDS, Conditions, State, fate_of
+from simulator.worlds.world import ContinuousWorld
 
 SECONDS = 30
 STEPS = round(SECONDS / STEP_SECONDS)
@@ -70,11 +73,31 @@ def hovered(episode: Episode) -> bool:
     return episode.score >= SECONDS
 
 
+GOAL = Goal(
+    f"it hovers for all {SECONDS} seconds, within {brief(BOX)} m of the mark each way and 45° "
+    "of straight ahead, in 45 of 50 fresh greedy flights",
+    hovered,
+    pass_mark=0.9,
+    score_line=SECONDS,
+    episodes=50,
+)
+
+
+class HelicopterNarrator(Narrator):
+    def result(self, state: State, action: int, outcome: Outcome) -> str:
+        if (gust := motion.gust_of(outcome.detail)) and not outcome.terminated:
+            return f"A gust struck from {SOURCES[gust - 1]}."
+        return super().result(state, action, outcome)
+
+    def ending(self, detail: int) -> str:
+        return TIMED_OUT if detail < 0 else self.endings[fate_of(detail)]
+
+
 class Helicopter(ContinuousWorld):
     kind = "helicopter"
     about = "Hover in gusts: +1 for each second in the box, −1000 for a crash."
     default_agent = "dqn"
-    actions = (
+    actions = Actions([
         Action("still", "held the sticks still", "x", idle=True),
         Action("forward", "pushed the stick forward", "up"),
         Action("back", "pulled the stick back", "down"),
@@ -84,7 +107,7 @@ class Helicopter(ContinuousWorld):
         Action("sink", "lowered the collective", "s"),
         Action("turn L", "pressed the left pedal", "a"),
         Action("turn R", "pressed the right pedal", "d"),
-    )
+    ])  # fmt: skip
     axes = (
         Axis("x", "position ahead", -3, 3, 3, 1),
         Axis("y", "position to the left", -3, 3, 3, 1),
@@ -105,37 +128,12 @@ class Helicopter(ContinuousWorld):
     frame_seconds = STEP_SECONDS
     frame_limit = STEPS
     term_names = ("flown well", "crash", "drifting")
-    endings = ("hit the ground", "tipped over", "flew away")
-    score_name, score_title = "score", "Lecture's return"
-    goal = Goal(
-        f"it hovers for all {SECONDS} seconds, within {brief(BOX)} m of the mark each way and 45° "
-        "of straight ahead, in 45 of 50 fresh greedy flights",
-        hovered,
-        pass_mark=0.9,
-        score_line=SECONDS,
-        episodes=50,
-    )
-    tuning = {
-        "table": Tuning(
-            {"alpha": 0.2, "epsilon_end": 0.1, "epsilon_steps": 200_000},
-            effort=2_000_000,
-            caveat="A table is hopeless here. Two or three bins for each of twelve numbers already "
-            "make 46,656 cells, far too coarse to hover by; ten each would make a trillion. DQN "
-            "needs no bins.",
-        ),
-        "network": Tuning(
-            {"alpha": 0.005, "alpha_end": 0.0001, "alpha_steps": 30_000, "epsilon_end": 0.2,
-             "epsilon_steps": 3000, "n_step": 1, "reward_scale": 0.3},
-            effort=5000,
-        ),
-    }  # fmt: skip
+    narrator = HelicopterNarrator("hit the ground", "tipped over", "flew away")
+    scoring = Scoring("score", "Lecture's return", GOAL)
 
     def declare(self) -> Sequence[Setting]:
         gamma = replace(GAMMA, default=0.85, scale="horizon")
         return gamma, *SETTINGS, replace(MAX_STEPS, default=STEPS)
-
-    def implied(self, values: Values) -> Values:
-        return {}  # a decision is always one frame
 
     def configure(self, values: Values) -> None:
         shaping = float(values["shaping"])
@@ -157,11 +155,3 @@ class Helicopter(ContinuousWorld):
         right, up = bounded(push)
         vx, vy, vz = state[6:9]
         return *state[:6], vx, vy - SHOVE_SPEED * right, vz + SHOVE_SPEED * up, *state[9:]
-
-    def narrate(self, state: State, action: int, outcome: Outcome) -> str:
-        if (gust := motion.gust_of(outcome.detail)) and not outcome.terminated:
-            return f"A gust struck from {SOURCES[gust - 1]}."
-        return super().narrate(state, action, outcome)
-
-    def ending(self, detail: int) -> str:
-        return TIMED_OUT if detail < 0 else self.endings[fate_of(detail)]

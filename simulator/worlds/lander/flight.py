@@ -10,7 +10,7 @@ from numpy.random import Generator
 from simulator.common import optional
 from simulator.common.errors import QscopeError
 from simulator.common.shell import install_commands
-from simulator.worlds.base import Array, Outcome
+from simulator.worlds.base import Array, EpisodeState, Outcome
 from simulator.worlds.box2d_leak import stop_box2d_leaking
 from simulator.worlds.lander.journal import CONDITIONS, SHOVE, STEP, Event, read_journal
 from simulator.worlds.lander.settings import ENGINES, FlightConditions
@@ -56,7 +56,7 @@ def _shaping(state: list[float]) -> tuple[float, float, float, float]:
     return -math.hypot(x, y), -math.hypot(vx, vy), -abs(angle), right_leg + left_leg
 
 
-class Flight:
+class Flight(EpisodeState):
     """Holds Box2D bodies, so it stays on the thread that steps it."""
 
     def __init__(self) -> None:
@@ -88,11 +88,11 @@ class Flight:
         self._state = [*self._state[:2], *seen.astype(np.float32).tolist(), *self._state[4:]]
         return tuple(self._state)
 
-    def journal(self) -> dict[str, Any] | None:
+    def state_dict(self) -> dict[str, Any] | None:
         return {"seed": self._seed, "events": self._events.copy()} if self._events else None
 
-    def replay(self, journal: Any) -> None:
-        seed, (first, *events) = read_journal(journal)
+    def load_state_dict(self, state_dict: Any) -> None:
+        seed, (first, *events) = read_journal(state_dict)
         self._begin(seed, FlightConditions(*first[1:]))
         for kind, *values in events:
             if kind == STEP:

@@ -9,10 +9,21 @@ import numpy as np
 
 from simulator.common.errors import QscopeError
 from simulator.common.settings import Setting, Values
-from simulator.worlds.base import GAMMA, MAX_STEPS, Action, Dynamics, Goal, Outcome, Tuning
-from simulator.worlds.continuous import HOLD, Axis, ContinuousWorld, Push, bounded
+from simulator.worlds.base import (
+    GAMMA,
+    MAX_STEPS,
+    Action,
+    Actions,
+    Dynamics,
+    Goal,
+    Narrator,
+    Outcome,
+    Scoring,
+)
+from simulator.worlds.continuous import HOLD, Axis, Push, bounded
 from simulator.worlds.lander.flight import FLEW_AWAY, Flight, LanderScene
 from simulator.worlds.lander.settings import PHYSICS, WEIGHTS, FlightConditions
+from simulator.worlds.world import ContinuousWorld
 
 STOCK = FlightConditions(*(setting.default for setting in PHYSICS))
 STOCK_GOAL = Goal(
@@ -24,16 +35,23 @@ STOCK_GOAL = Goal(
 EDITED_GOAL = STOCK_GOAL._replace(text=f"{STOCK_GOAL.text}, with the physics as set here")
 
 
+class LanderNarrator(Narrator):
+    def result(self, state: Any, action: int, outcome: Outcome) -> str:
+        if outcome.detail == FLEW_AWAY:
+            return "It flew away, which is charged as a crash."
+        return super().result(state, action, outcome)
+
+
 class Lander(ContinuousWorld):
     kind = "lander"
     about = "Land between the flags, gently and on little fuel: Gymnasium's LunarLander-v3."
     default_agent = "dqn"
-    actions = (
+    actions = Actions([
         Action("nothing", "fired no engine", "down", idle=True),
         Action("left", "pushed left", "left"),
         Action("main", "fired the main engine", "up"),
         Action("right", "pushed right", "right"),
-    )
+    ])  # fmt: skip
     # Scaled for the slow last metre of a flight, where small differences decide the landing.
     axes = (
         Axis("x", "position across", -1, 1, 6, 8),
@@ -51,22 +69,7 @@ class Lander(ContinuousWorld):
     frame_seconds = 0.02
     frame_limit = 1000
     term_names = tuple(WEIGHTS)
-    endings = ("landed", "landed off the pad", "crashed", "flew away")
-    score_name, score_title = "stock score", "Stock return, undiscounted"
-    goal = STOCK_GOAL
-    tuning = {
-        "table": Tuning(
-            {"hold": 4, "alpha": 0.2, "epsilon_end": 0.05, "epsilon_steps": 50_000},
-            effort=60_000,
-            caveat="A table is hopeless here. Even six coarse bins for each number make 186,624 "
-            "cells, and no cell learns from its neighbours. DQN generalises between them.",
-        ),
-        "network": Tuning(
-            {"hold": 4, "alpha": 0.007, "alpha_end": 0.0001, "alpha_steps": 60_000,
-             "epsilon_steps": 1200, "batch": 192, "tau": 0.15},
-            effort=8000,
-        ),
-    }  # fmt: skip
+    narrator = LanderNarrator("landed", "landed off the pad", "crashed", "flew away")
 
     def __init__(self, **chosen: Any) -> None:
         self.physics = Flight()
@@ -85,15 +88,11 @@ class Lander(ContinuousWorld):
         self.physics.conditions = FlightConditions(
             *(values[name] for name in FlightConditions._fields)
         )
-        self.goal = STOCK_GOAL if self.physics.conditions == STOCK else EDITED_GOAL
+        goal = STOCK_GOAL if self.physics.conditions == STOCK else EDITED_GOAL
+        self.scoring = Scoring("stock score", "Stock return, undiscounted", goal)
 
     def reward_terms(self, state: Any, action: int, reward: float, detail: int) -> Sequence[float]:
         return self.physics.terms
-
-    def narrate(self, state: Any, action: int, outcome: Outcome) -> str:
-        if outcome.detail == FLEW_AWAY:
-            return "It flew away, which is charged as a crash."
-        return super().narrate(state, action, outcome)
 
     def scene(self, state: Any) -> LanderScene:
         return self.physics.scene()
@@ -104,12 +103,6 @@ class Lander(ContinuousWorld):
     def shoved(self, state: Any, push: Push) -> tuple[float, ...]:
         return self.physics.shove(*bounded(push))
 
-    def state_dict(self) -> Any:
-        return self.physics.journal()
-
-    def load_state_dict(self, state_dict: Any) -> None:
-        self.physics.replay(state_dict)
-
     def clone(self) -> Self:
-        # A copied LunarLander silently loses its state, so a twin gets a new one.
+        # A copied LunarLander silently loses its state, so a clone gets a new one.
         return type(self)(**{name: self._values[name] for name in self.settings})

@@ -3,6 +3,7 @@
 import math
 from collections.abc import Callable, Sequence
 from dataclasses import replace
+from functools import partial
 from typing import Any
 
 import gymnasium
@@ -17,11 +18,12 @@ from simulator.worlds.base import (
     GAMMA,
     MAX_STEPS,
     Action,
+    Actions,
     Array,
     Dynamics,
+    Narrator,
     Outcome,
-    Tuning,
-    World,
+    Scoring,
     finite_numbers,
 )
 from simulator.worlds.linear.system import (
@@ -36,8 +38,10 @@ from simulator.worlds.linear.system import (
     riccati,
     start_on_circle,
 )
+from simulator.worlds.world import World
 
 LARGEST_NUMBER = 1e6  # of a state or an action that a person gives
+EXACT_TEST = "its gain is within 1% of the Riccati equation's"
 SMALLEST_GAIN = 1e-3  # an error is a share of the exact gain, or of this where that is less
 
 
@@ -71,37 +75,79 @@ def _push(name: str, key: str = "") -> Action:
     return Action(name, f"chose a = {brief(float(name))}", key)
 
 
+def _gain_error(system: System, gamma: float, act: Callable[[State], Push]) -> float:
+    if (exact := riccati(system, gamma)) is None:
+        return math.inf
+    gain = -act((1.0, 0.0))[0], -act((0.0, 1.0))[0]
+    return math.dist(gain, exact.gain) / max(math.hypot(*exact.gain), SMALLEST_GAIN)
+
+
+class RealActions(Actions):
+    # Where random moves are drawn from. A larger action is not clipped: that is not linear.
+    range = (-1.0, 1.0)
+
+    @property
+    def space(self) -> gymnasium.Space[Any]:
+        return gymnasium.spaces.Box(*self.range, (1,), np.float64)
+
+    def number(self, action: Any) -> Any:
+        push = finite_numbers(parse_number(action) if isinstance(action, str) else action, 1)
+        if push is None or abs(push[0]) > LARGEST_NUMBER:
+            raise QscopeError(f"an action is one number within a million of 0, not {action!r}")
+        return push
+
+    def own(self, number: Any) -> Array:
+        return np.array(number)
+
+    def at(self, number: Any) -> Action:
+        return _push(repr(float(number[0]) + 0.0))  # adding 0 turns −0 into 0
+
+
+class LinearNarrator(Narrator):
+    def __init__(self, system: System) -> None:
+        super().__init__()
+        self.system = system
+
+    def subject(self, state: State) -> str:
+        seen = ", ".join(brief(round(each, 3)) for each in output(self.system, state).tolist())
+        return f"Seeing y = ({seen}), it"
+
+    def result(self, state: State, action: Any, outcome: Outcome) -> str:
+        if outcome.detail == CUT_OFF:
+            return f"The state ran away past |s| = {brief(FAR)}, so the episode is cut off."
+        return ""
+
+    def ending(self, detail: int) -> str:
+        return "cut off"  # by the time limit, or by running away
+
+
 class Linear(World):
     kind = "linear"
     about = "Bring s′ = As + Ba to rest at the least quadratic cost. The action is any number."
     default_agent = "quadratic-q"
-    actions = (_push("-0.5", "left"), _push("0.0", "down"), _push("0.5", "right"))
-    action_range = (-1.0, 1.0)
+    actions = RealActions([_push("-0.5", "left"), _push("0.0", "down"), _push("0.5", "right")])
     dynamics = Dynamics(start_on_circle, advance, compilable=False)  # type: ignore[arg-type]
     physics: System
     state_size = 2
     term_names = ("state cost", "action cost")
     observed = ("y1", "y2")
-    exact_test = "its gain is within 1% of the Riccati equation's"
-    tuning = {"quadratic": Tuning({}, effort=400)}
 
     def __init__(self, **chosen: Any) -> None:
+        import scipy.linalg  # noqa: F401  (now, or the window would stall on its first frame)
+
         super().__init__(**chosen)
-        # Where random moves are drawn from. A larger action is not clipped: that is not linear.
-        self.action_space = gymnasium.spaces.Box(*self.action_range, (1,), np.float64)
         self.observation_space = gymnasium.spaces.Box(-1e9, 1e9, (2,), np.float64)
 
     def declare(self) -> Sequence[Setting]:
         return GAMMA, *MATRICES, ACTION_COST, replace(MAX_STEPS, default=20)
-
-    def prepare(self, values: Values) -> None:
-        import scipy.linalg  # noqa: F401  (now, or the window would stall on its first frame)
 
     def configure(self, values: Values) -> None:
         a11, a12, a21, a22, b1, b2, c11, c12, c21, c22 = (values[each.name] for each in MATRICES)
         self.gamma, cost = values["gamma"], values["action_cost"]
         self.physics = System(((a11, a12), (a21, a22)), (b1, b2), ((c11, c12), (c21, c22)), cost)
         self.weights = np.array([-1.0, -cost])
+        error = partial(_gain_error, self.physics, self.gamma)
+        self.scoring = Scoring(exact_test=EXACT_TEST, policy_error=error)
 
     @property
     def exact(self) -> Exact | None:
@@ -110,12 +156,6 @@ class Linear(World):
     @property
     def hides_state(self) -> bool:
         return bool(np.linalg.matrix_rank(self.physics.c) < 2)
-
-    def policy_error(self, act: Callable[[State], Push]) -> float:
-        if self.exact is None:
-            return math.inf
-        gain, best = (-act((1.0, 0.0))[0], -act((0.0, 1.0))[0]), self.exact.gain
-        return math.dist(gain, best) / max(math.hypot(*best), SMALLEST_GAIN)
 
     def reward_terms(self, state: State, action: Any, reward: float, detail: int) -> State:
         return costs(state, action)
@@ -145,30 +185,10 @@ class Linear(World):
             raise QscopeError(f"a state is 2 numbers, not {given!r}")
         return pair
 
-    def action_number(self, action: Any) -> Any:
-        push = finite_numbers(parse_number(action) if isinstance(action, str) else action, 1)
-        if push is None or abs(push[0]) > LARGEST_NUMBER:
-            raise QscopeError(f"an action is one number within a million of 0, not {action!r}")
-        return push
-
-    def own_action(self, number: Any) -> Array:
-        return np.array(number)
-
-    def action_at(self, number: Any) -> Action:
-        return _push(repr(float(number[0]) + 0.0))  # adding 0 turns −0 into 0
-
     def shoved(self, state: State, push: continuous.Push) -> State:
         right, up = continuous.bounded(push)
         return state[0] + right, state[1] + up
 
-    def subject(self, state: State) -> str:
-        seen = ", ".join(brief(round(each, 3)) for each in self.observe(state).tolist())
-        return f"Seeing y = ({seen}), it"
-
-    def narrate(self, state: State, action: Any, outcome: Outcome) -> str:
-        if outcome.detail == CUT_OFF:
-            return f"The state ran away past |s| = {brief(FAR)}, so the episode is cut off."
-        return ""
-
-    def ending(self, detail: int) -> str:
-        return "cut off"  # by the time limit, or by running away
+    @property
+    def narrator(self) -> Narrator:
+        return LinearNarrator(self.physics)

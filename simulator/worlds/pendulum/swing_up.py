@@ -8,7 +8,15 @@ from functools import partial
 import numpy as np
 
 from simulator.common.settings import Setting, Values
-from simulator.worlds.base import TIMED_OUT, Array, Dynamics, Episode, Goal, Tuning, with_defaults
+from simulator.worlds.base import (
+    TIMED_OUT,
+    Array,
+    Dynamics,
+    Episode,
+    Goal,
+    Scoring,
+    with_defaults,
+)
 from simulator.worlds.continuous import Axis
 from simulator.worlds.pendulum.motion import FRAME_SECONDS, TRACK, advance, start_hanging
 from simulator.worlds.pendulum.world import CHARGE, Pendulum
@@ -42,22 +50,6 @@ class SwingUp(Pendulum):
     fallen_angle = None
     upright_angle = UPRIGHT
     shove_speed = 2.0
-    score_title = f"Seconds within {UPRIGHT} of upright"
-    tuning = {
-        "table": Tuning(
-            {"hold": 4, "alpha": 0.5, "alpha_schedule": "exponential", "alpha_end": 0.001,
-             "alpha_steps": 25_000_000, "epsilon_end": 0.25, "epsilon_steps": 1_000_000},
-            effort=10_000_000,
-            caveat="A table learns to swing up, but needs millions of steps, and its bins are so "
-            "coarse near the top that it often falls just short of the goal. DQN needs no bins.",
-        ),
-        # ε stays high so that it keeps meeting the track's ends, and falls to recover from.
-        "network": Tuning(
-            {"hold": 4, "alpha": 0.01, "alpha_end": 0.0001, "alpha_steps": 60_000,
-             "epsilon_end": 0.25, "epsilon_steps": 3000, "tau": 0.1},
-            effort=16_000,
-        ),
-    }  # fmt: skip
 
     def declare(self) -> Sequence[Setting]:
         settings = [TRACK_CHARGE if each is CHARGE else each for each in super().declare()]
@@ -66,13 +58,14 @@ class SwingUp(Pendulum):
     def configure(self, values: Values) -> None:
         super().configure(values)
         from_step = round((SECONDS - LAST_SECONDS) / FRAME_SECONDS) // self.hold
-        self.goal = Goal(
+        goal = Goal(
             f"it keeps |θ| < {UPRIGHT} for the last {LAST_SECONDS} of {SECONDS} seconds in 95 of "
             "100 fresh greedy episodes",
             partial(_stays_up, from_step),
             pass_mark=0.95,
             score_line=LAST_SECONDS,
         )
+        self.scoring = Scoring("seconds upright", f"Seconds within {UPRIGHT} of upright", goal)
 
     def features(self, states: Array) -> Array:
         """θ jumps from π to −π at the bottom; its sine and cosine do not."""

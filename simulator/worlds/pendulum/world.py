@@ -9,8 +9,18 @@ import numpy as np
 
 from simulator.common.settings import Effect, Setting, Values
 from simulator.common.words import brief
-from simulator.worlds.base import GAMMA, MAX_STEPS, TIMED_OUT, Action, Dynamics, Goal, Tuning
-from simulator.worlds.continuous import HOLD, Axis, ContinuousWorld, Push, bounded
+from simulator.worlds.base import (
+    GAMMA,
+    MAX_STEPS,
+    TIMED_OUT,
+    Action,
+    Actions,
+    Dynamics,
+    Goal,
+    Narrator,
+    Scoring,
+)
+from simulator.worlds.continuous import HOLD, Axis, Push, bounded
 from simulator.worlds.pendulum.motion import (
     FRAME_SECONDS,
     GOING,
@@ -21,6 +31,7 @@ from simulator.worlds.pendulum.motion import (
     start_upright,
     struck,
 )
+from simulator.worlds.world import ContinuousWorld
 
 FALLEN = 0.5  # radians from upright
 
@@ -59,17 +70,23 @@ PHYSICS = (
         meaning=lambda gravity: f"{brief(gravity / 9.8, 2)} × the Earth's",
     ),
 )  # fmt: skip
+GOAL = Goal(
+    "it stays up for 10 seconds in 95 of 100 fresh greedy episodes",
+    lambda episode: episode.ending == TIMED_OUT,
+    pass_mark=0.95,
+    score_line=10,
+)
 
 
 class Pendulum(ContinuousWorld):
     kind = "pendulum"
     about = "Balance a pendulum by pushing its cart. The reward is −θ²."
     default_agent = "dqn"
-    actions = (
+    actions = Actions([
         Action("left", "pushed left", "left"),
         Action("none", "did not push", "down", idle=True),
         Action("right", "pushed right", "right"),
-    )
+    ])  # fmt: skip
     axes = (
         Axis("x", "cart position", -TRACK, TRACK, 7, 1 / 1.2),
         Axis("vx", "cart speed", -2.8, 2.8, 7, 1),
@@ -85,23 +102,8 @@ class Pendulum(ContinuousWorld):
     upright_angle: float | None = None  # within which time is scored; None if all of it is
     shove_speed = 0.8  # what a firm shove would give a free bob, in m/s
     term_names = ("mean of −θ²", "charge for ending")
-    endings = ("fell", "left the track")
-    score_name, score_title = "seconds upright", "Seconds upright"
-    goal = Goal(
-        "it stays up for 10 seconds in 95 of 100 fresh greedy episodes",
-        lambda episode: episode.ending == TIMED_OUT,
-        pass_mark=0.95,
-        score_line=10,
-    )
-    tuning = {
-        # No reward mentions the track until it ends, so ε stays high to keep finding its ends.
-        "table": Tuning(
-            {"hold": 4, "alpha": 0.15, "alpha_schedule": "exponential", "alpha_end": 0.001,
-             "alpha_steps": 4_000_000, "epsilon_end": 0.3, "epsilon_steps": 150_000},
-            effort=800_000,
-        ),
-        "network": Tuning({"hold": 4, "epsilon_end": 0.2, "reward_scale": 1.0}, effort=3000),
-    }  # fmt: skip
+    narrator = Narrator("fell", "left the track")
+    scoring = Scoring("seconds upright", "Seconds upright", GOAL)
 
     def declare(self) -> Sequence[Setting]:
         # γ stays below 1 because the charge for ending divides by 1 − γ.

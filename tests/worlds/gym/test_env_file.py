@@ -54,8 +54,12 @@ def test_a_registration_gives_its_limit_threshold_and_arguments(tmp_path):
         "reward_threshold=1.5, kwargs={'rungs': 2})\n"
     )
     run = Run(written(tmp_path, text), **SURE)
-    assert (run.settings["max_steps"], run.world.goal.pass_mark, climbing(run)) == (9, 1.5, 1)
-    assert Run(written(tmp_path, text), rungs=5).world.goal is None
+    assert (run.settings["max_steps"], run.world.scoring.goal.pass_mark, climbing(run)) == (
+        9,
+        1.5,
+        1,
+    )
+    assert Run(written(tmp_path, text), rungs=5).world.scoring.goal is None
 
 
 def test_one_of_two_classes_is_named(tmp_path):

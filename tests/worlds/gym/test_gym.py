@@ -17,8 +17,8 @@ from simulator.common.errors import LearningStopped
 from simulator.evaluation.exact_solution import optimal_q
 from simulator.run.saving.trust import Untrusted
 from simulator.run.timeline import Timeline
-from simulator.worlds.finite import FiniteWorld
 from simulator.worlds.gym.known import KNOWN
+from simulator.worlds.world import FiniteWorld
 
 
 def mean_return(run, name, episodes):
@@ -53,7 +53,9 @@ def test_states_and_actions_are_the_environments_own(name):
     assert run.step(step.action).action_index == step.action_index
     assert run.policy()(env.reset(seed=0)[0]) in env.action_space
     assert run.q_values(step.state).shape == (len(run.world.actions),)
-    assert (run.world.goal and run.world.goal.pass_mark) == env.spec.reward_threshold
+    assert (
+        run.world.scoring.goal and run.world.scoring.goal.pass_mark
+    ) == env.spec.reward_threshold
     if limit := env.spec.max_episode_steps:
         assert run.settings["max_steps"] * run.settings.get("hold", 1) == limit
 

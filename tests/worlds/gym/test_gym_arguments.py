@@ -97,16 +97,16 @@ def test_an_altered_lander_is_tested_as_it_is_trained(tmp_path):
     run = Run(env, "dqn")
     clone = pickle.loads(pickle.dumps(run.world.origin)).build()
     clone.reset(seed=0)
-    assert clone.unwrapped.world.gravity[1] == -5.5 and run.world.goal is None
+    assert clone.unwrapped.world.gravity[1] == -5.5 and run.world.scoring.goal is None
     with pytest.raises(QscopeError, match="there is no saving"):
         run.save(tmp_path / "run.qscope")
-    assert not Run(gymnasium.make("LunarLander-v3"), "dqn").world.cannot
+    assert not Run(gymnasium.make("LunarLander-v3"), "dqn").world.limits.cannot
 
 
 def test_a_threshold_belongs_to_the_task_as_registered(tmp_path):
     short = Run(gymnasium.make("CartPole-v1", max_episode_steps=60), "q-learning")
     short.save(tmp_path / "run.qscope")
-    assert short.solved() is None and Run.load(tmp_path / "run.qscope").world.goal is None
-    assert Run("gym:CartPole-v1", "q-learning", sutton_barto_reward=True).world.goal is None
+    assert short.solved() is None and Run.load(tmp_path / "run.qscope").world.scoring.goal is None
+    assert Run("gym:CartPole-v1", "q-learning", sutton_barto_reward=True).world.scoring.goal is None
     usual = Run("gym:CartPole-v1", "q-learning", sutton_barto_reward=False)
-    assert usual.world.goal.pass_mark == 475
+    assert usual.world.scoring.goal.pass_mark == 475
