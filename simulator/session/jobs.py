@@ -1,15 +1,13 @@
 """Slow work on frozen copies, kept off both the window's and the learner's thread."""
 
-import os
 import queue
 import threading
 from collections.abc import Callable
 from concurrent.futures import Future
 from typing import Any, TypeVar
 
-from threadpoolctl import threadpool_limits
+from simulator.common.processes import WorkerProcess
 
-IDLE_SECONDS = 20  # after which the process ends, so none outlives a window that was killed
 Result = TypeVar("Result")
 
 
@@ -47,29 +45,13 @@ class Worker:
                     future.set_exception(error)
 
 
-def _step_back() -> None:
-    threadpool_limits(1)
-    if hasattr(os, "nice"):
-        os.nice(3)
-
-
 class Workers:
     def __init__(self) -> None:
         self.compiler, self.solver = Worker("compiler"), Worker("solver")
         self.exporter, self.trimmer = Worker("exporter"), Worker("trimmer")
-        self._process: Any = None
-
-    def in_process(self, job: Callable[[], Result]) -> "Future[Result]":
-        """For long work in plain Python, which on a thread would take the GIL from learning."""
-        if self._process is None:
-            from joblib.externals.loky import ProcessPoolExecutor
-
-            self._process = ProcessPoolExecutor(1, timeout=IDLE_SECONDS, initializer=_step_back)
-        future: Future[Result] = self._process.submit(job)
-        return future
+        self._process = WorkerProcess(niceness=3)
+        self.in_process = self._process.submit
 
     def close(self) -> None:
-        for worker in (self.compiler, self.solver, self.exporter, self.trimmer):
+        for worker in (self.compiler, self.solver, self.exporter, self.trimmer, self._process):
             worker.close()
-        if self._process:
-            self._process.shutdown(kill_workers=True)

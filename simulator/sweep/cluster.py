@@ -8,8 +8,9 @@ from threading import Event
 from typing import Any
 
 from simulator.common.errors import QscopeError
+from simulator.common.processes import POLL_SECONDS
 from simulator.common.shell import install_commands, joined
-from simulator.sweep.local import DIED, POLL_SECONDS
+from simulator.sweep.local import DIED
 from simulator.sweep.plan import Trial
 from simulator.sweep.trial import Result
 

@@ -10,10 +10,10 @@ from simulator import Run
 from simulator.cli import main
 from simulator.common import files
 from simulator.common.errors import QscopeError
-from simulator.session import exporting
 from simulator.session.driver import Driver
 from simulator.session.sweeping import Sweep
 from simulator.sweep import plan_sweep
+from simulator.ui.exporting.job import export
 
 MINE = b"open in a spreadsheet"
 SWEEP = "sweep rover --vary alpha=0.1,0.5 --seeds 1 --steps 200 --jobs 1 --out out"
@@ -106,7 +106,7 @@ def test_the_window_saves_beside_a_run_that_is_held(hold, open_window):
 
 @pytest.mark.skipif(os.name != "nt", reason="only Windows locks a file against another process")
 def test_the_window_exports_beside_a_table_that_is_open(hold, open_window):
-    said = said_after(open_window("rover"), exporting.export, "q", hold("q.csv"))
+    said = said_after(open_window("rover"), export, "q", hold("q.csv"))
     assert said.startswith("Exported q.new-1.csv. q.csv is open")
 
 

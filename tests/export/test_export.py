@@ -19,7 +19,9 @@ from simulator.evaluation.greedy import evaluate_policy
 from simulator.export.gif import together, write_gif
 from simulator.export.kinds import KINDS
 from simulator.export.shades import Shades
+from simulator.export.subject import Subject
 from simulator.run.saving.notes import notes_of
+from simulator.run.timeline import Timeline
 from simulator.ui import film
 
 
@@ -193,18 +195,21 @@ def test_an_episode_is_filmed_in_real_time(export):
     assert frames[0][0].shape[1] == 720 and not np.array_equal(frames[0][0], frames[9][0])
 
 
-def test_learning_is_filmed_with_no_display_and_with_progress(tmp_path):
+def test_learning_is_filmed_with_no_display(tmp_path):
     trained("gridworld", 2000).save(tmp_path / "run.qscope")
     hidden = ("DISPLAY", "WAYLAND_DISPLAY", "SDL_VIDEODRIVER", "PYGAME_HIDE_SUPPORT_PROMPT")
     command = [sys.executable, "-m", "simulator", "export", tmp_path / "run.qscope"]
-    command += [tmp_path / "out.gif", "--what", "learning", "--json", "--progress"]
+    command += [tmp_path / "out.gif", "--what", "learning", "--json"]
     environment = {name: value for name, value in os.environ.items() if name not in hidden}
     done = subprocess.run(command, cwd=ROOT, env=environment, capture_output=True, text=True)
     assert (done.returncode, done.stderr) == (0, "")
-    *lines, result = done.stdout.splitlines()
-    shares = list(map(float, lines))
-    assert len(shares) > 10 and shares == sorted(shares) and shares[-1] == 1
-    assert json.loads(result)["notes"] == [] and len(frames_of(tmp_path / "out.gif")) > 20
+    assert json.loads(done.stdout)["notes"] == [] and len(frames_of(tmp_path / "out.gif")) > 20
+
+
+def test_a_film_reports_its_progress(tmp_path):
+    shares, subject = [], Subject({"": Timeline(trained("rover", 300))})
+    film.film_learning(subject, tmp_path / "out.gif", shares.append)
+    assert len(set(shares)) > 10 and shares == sorted(shares) and shares[-1] == 1
 
 
 @pytest.mark.parametrize(

@@ -1,0 +1,65 @@
+"""Exporting from the window: the run is saved, and another process reads it and writes the file."""
+
+import tempfile
+from concurrent.futures import BrokenExecutor, wait
+from contextlib import closing
+from functools import partial
+from pathlib import Path
+
+from simulator.common.errors import QscopeError
+from simulator.common.files import check_writable, diverted_note, diverting_if_in_use
+from simulator.common.processes import POLL_SECONDS, WorkerProcess, report_progress
+from simulator.export.kinds import check_applies, kind_for
+from simulator.export.subject import Subject
+from simulator.run.experiment import read_experiment
+from simulator.session.driver import Driver
+from simulator.session.notices import Notice, Offer
+from simulator.ui.exporting.writers import writer_of
+
+
+def export(driver: Driver, what: str, path: Path, axis: str | None = None) -> None:
+    job = _ExportJob(driver, what, path, axis)
+    cancel = Offer("Cancel", job.cancel, "Stop exporting.")
+    notice = Notice(f"Exporting {path.name}…", (cancel,), progress=lambda: job.done)
+    driver.notices.show(notice)
+    driver.saver.watch(driver.workers.exporter.submit(job.work), notice)
+
+
+class _ExportJob:
+    def __init__(self, driver: Driver, what: str, path: Path, axis: str | None) -> None:
+        self._folder = tempfile.TemporaryDirectory(prefix="qscope-", ignore_cleanup_errors=True)
+        saved = Path(self._folder.name) / "run.qscope"
+        self._save, self._write = driver.saving(saved), partial(_write, saved, what, path, axis)
+        self._cancelled, self.done = False, 0.0
+
+    def cancel(self, driver: Driver) -> None:
+        self._cancelled = True
+
+    def work(self) -> str:
+        """Returns what to tell the user."""
+        with self._folder, closing(WorkerProcess()) as process:
+            self._save()
+            future = process.submit(self._write)
+            while not wait([future], POLL_SECONDS).done:
+                if self._cancelled:
+                    return "The export was cancelled."
+                self.done = process.progress()
+        if error := future.exception():
+            cause = error if isinstance(error, QscopeError) else f"{type(error).__name__}: {error}"
+            died = isinstance(error, BrokenExecutor)
+            raise QscopeError(f"Nothing was exported: {'it stopped' if died else cause}") from error
+        return future.result()
+
+
+def _write(saved: Path, what: str, path: Path, axis: str | None) -> str:
+    """Of the step on the screen. The window has already asked before replacing a file."""
+    kind = kind_for(path, what)
+    check_writable(path)
+    # Trusted, since whatever code the run names is running in the window already.
+    experiment = read_experiment(saved, trust=True)
+    subject = Subject(experiment.timelines, experiment.pins, axis == "episodes")
+    check_applies(kind, subject)
+    with diverting_if_in_use() as diverted:
+        notes = writer_of(kind)(subject, path, report_progress)
+    said = [f"Exported {diverted.get(path, path).name}.", diverted_note(diverted), *notes]
+    return " ".join(filter(None, said))
