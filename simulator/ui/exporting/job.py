@@ -12,6 +12,7 @@ from simulator.common.processes import POLL_SECONDS, WorkerProcess, report_progr
 from simulator.export.kinds import check_applies, kind_for
 from simulator.export.subject import Subject
 from simulator.run.experiment import read_experiment
+from simulator.session.commands.saving import writer
 from simulator.session.driver import Driver
 from simulator.session.notices import Notice, Offer
 from simulator.ui.exporting.writers import writer_of
@@ -29,7 +30,7 @@ class _ExportJob:
     def __init__(self, driver: Driver, what: str, path: Path, axis: str | None) -> None:
         self._folder = tempfile.TemporaryDirectory(prefix="qscope-", ignore_cleanup_errors=True)
         saved = Path(self._folder.name) / "run.qscope"
-        self._save, self._write = driver.saving(saved), partial(_write, saved, what, path, axis)
+        self._save, self._write = writer(driver, saved), partial(_write, saved, what, path, axis)
         self._cancelled, self.done = False, 0.0
 
     def cancel(self, driver: Driver) -> None:
