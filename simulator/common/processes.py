@@ -9,14 +9,15 @@ import time
 from collections.abc import Callable, Iterator
 from concurrent.futures import BrokenExecutor, Future
 from contextlib import contextmanager
+from functools import cache
 from typing import Any, TypeVar
 
 Outcome = TypeVar("Outcome")
 
 POLL_SECONDS = 0.05  # how often whoever waits for a job looks for a request to cancel
 IDLE_SECONDS = 20  # after which the process ends, to free its memory
-ENVIRONMENT = {f"{name}_NUM_THREADS": "1" for name in ("OMP", "OPENBLAS", "MKL")}
-ENVIRONMENT["PYTHONSAFEPATH"] = "1"  # or a random.py in the current folder would replace Python's
+ONE_THREAD = {f"{name}_NUM_THREADS": "1" for name in ("OMP", "OPENBLAS", "MKL")}
+SAFE_PATH = "PYTHONSAFEPATH"  # without it, a random.py in the current folder replaces Python's
 
 # In a worker process: the pipe to its parent, and the share last sent through it.
 _to_parent: Any = None
@@ -62,9 +63,10 @@ class WorkerProcess:
 
         from joblib.externals.loky import ProcessPoolExecutor
 
+        _start_resource_trackers()
         self._from_worker, to_parent = Pipe(duplex=False)
         self._pool = ProcessPoolExecutor(
-            1, timeout=IDLE_SECONDS, env=ENVIRONMENT,
+            1, timeout=IDLE_SECONDS, env=ONE_THREAD | {SAFE_PATH: "1"},
             initializer=_set_up_worker, initargs=(os.getpid(), self._niceness, to_parent),
         )  # fmt: skip
 
@@ -77,6 +79,21 @@ def report_progress(share: float) -> None:
         _to_parent.send(share)
 
 
+@cache
+def _start_resource_trackers() -> None:
+    """Left to start by themselves, these helpers would lack `SAFE_PATH` and undo `_ctrl_c_held`."""
+    from multiprocessing import resource_tracker
+
+    from joblib.externals.loky.backend import resource_tracker as loky_tracker
+
+    before = os.environ.get(SAFE_PATH, "")
+    os.environ[SAFE_PATH] = "1"
+    loky_tracker.ensure_running()
+    if sys.platform != "win32":
+        resource_tracker.ensure_running()
+    os.environ[SAFE_PATH] = before  # empty means off
+
+
 @contextmanager
 def _ctrl_c_held() -> Iterator[None]:
     """A new process inherits this, and so prints no traceback if Ctrl-C comes as it starts."""
@@ -87,9 +104,6 @@ def _ctrl_c_held() -> Iterator[None]:
         finally:
             ctypes.windll.kernel32.SetConsoleCtrlHandler(None, False)
     else:
-        from multiprocessing import resource_tracker
-
-        resource_tracker.ensure_running()  # starting it later would undo the mask
         before = signal.pthread_sigmask(signal.SIG_BLOCK, {signal.SIGINT})
         try:
             yield

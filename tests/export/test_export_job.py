@@ -1,5 +1,7 @@
 """The window's exports, which another process writes."""
 
+import math
+
 from simulator.ui.exporting.job import export
 
 
@@ -8,7 +10,8 @@ def notice_of(window):
 
 
 def test_a_film_shows_its_progress_and_cancel_leaves_no_file(open_window, tmp_path):
-    window = open_window("pendulum", "q-learning")
+    window = open_window("gridworld", speed=math.inf)
+    window.play_until(lambda: window.run.steps > 300)
     window.context.command(export, "learning", tmp_path / "film.gif")()
     window.until(lambda: notice_of(window) and notice_of(window).progress() > 0)
     window.click("Cancel")

@@ -21,6 +21,6 @@ def writer_of(kind: Kind) -> Writer:
 
         return {"curves": curve_figure.write_curves, "heatmap": heatmap.write_heatmap}[kind.name]
     os.environ.setdefault("PYGAME_HIDE_SUPPORT_PROMPT", "1")
-    from simulator.ui import film
+    from simulator.ui.offscreen import film
 
     return {"episode": film.film_episode, "learning": film.film_learning}[kind.name]
