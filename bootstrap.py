@@ -241,7 +241,7 @@ def install(tests: bool) -> None:
             done.remove(requirement)
     write_record(done)
     UNFINISHED.unlink()
-    subprocess.call([str(PYTHON), "-I", str(ROOT / "simulator" / "optional.py")])
+    subprocess.call([str(PYTHON), "-I", str(ROOT / "simulator" / "common" / "optional.py")])
     say("Qscope is set up.")
 
 

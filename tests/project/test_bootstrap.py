@@ -38,7 +38,7 @@ sys.exit(7)
 class Checkout:
     def __init__(self, folder):
         self.root, self.calls, self.uv = folder / "für (alle)", folder / "calls", folder / "uv"
-        (self.root / "simulator").mkdir(parents=True)
+        (self.root / "simulator" / "common").mkdir(parents=True)
         for name in "run", "bootstrap.py", "requirements.txt", "simulator/common/optional.py":
             shutil.copy(ROOT / name, self.root / name)
         (self.root / "main.py").write_text(MAIN)

@@ -5,8 +5,8 @@ from processes import output_of
 
 def test_a_process_that_a_test_starts_shares_its_home(own_home, tmp_path_factory):
     remembering = (
-        "from simulator.common.folders import autosave_folder; autosave_folder().mkdir()\n"
-        "from simulator.ui.preferences import Preferences; Preferences().save()"
+        "from simulator.run.saving.autosaves import autosave_folder; autosave_folder().mkdir()\n"
+        "from simulator.ui.context.preferences import Preferences; Preferences().save()"
     )
     output_of("-c", remembering)
     assert own_home.is_relative_to(tmp_path_factory.getbasetemp())
