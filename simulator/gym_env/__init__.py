@@ -17,7 +17,7 @@ from simulator.worlds.base import CUT_OFF, Array
 from simulator.worlds.world import World
 
 if TYPE_CHECKING:
-    from simulator.ui.pictures import Pictures
+    from simulator.ui.offscreen.pictures import Pictures
 
 RENDER_MODES = ("rgb_array",)
 
@@ -83,7 +83,7 @@ class WorldEnv(gymnasium.Env[Any, Any]):
         if self._pictures is None:
             # Libraries ask for `rgb_array` just in case, so pygame waits for the first picture.
             os.environ.setdefault("PYGAME_HIDE_SUPPORT_PROMPT", "1")
-            from simulator.ui.pictures import Pictures
+            from simulator.ui.offscreen.pictures import Pictures
 
             self._pictures = Pictures(self.world, self._chosen)
         if self._move is None:

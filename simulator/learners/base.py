@@ -113,7 +113,6 @@ class AgentKind:
 
     # Its settings.
     defaults: Callable[[World], Tuning] = lambda world: Tuning({}, effort=10_000)
-    tuning: Tuning | None = None
     implied: Callable[[Values], Values] = lambda values: {}  # defaults that follow from others
     variant: str = ""  # a setting that is chosen beside its name
     differences: Callable[[Values, World], list[str]] = lambda *_: []  # from the lectures

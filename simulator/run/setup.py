@@ -12,9 +12,7 @@ from simulator.engine.compiler import WORTH_COMPILING
 from simulator.engine.schedules import held
 from simulator.learners import AGENTS, default_agent, find_agent
 from simulator.learners.base import AgentKind
-from simulator.learners.dqn.defaults import defaults as network_defaults
 from simulator.learners.table.bins import BINS, binned, bins_settings, check_bins
-from simulator.learners.table.defaults import defaults as table_defaults
 from simulator.learners.tuning import Tuning
 from simulator.worlds import WORLDS, make_world
 from simulator.worlds.base import with_defaults
@@ -51,8 +49,8 @@ class Setup:
 
     @property
     def compilable(self) -> bool:
-        is_table = self.agent.family == "table"
-        return is_table and self.world.dynamics.compilable and not optional.missing("numba")
+        compiles = self.agent.compiles and self.world.dynamics.compilable
+        return compiles and not optional.missing("numba")
 
     @property
     def defaults(self) -> dict[str, Any]:
@@ -60,7 +58,7 @@ class Setup:
 
     @property
     def values(self) -> dict[str, Any]:
-        return self.defaults | held(self.chosen) | self.chosen
+        return self.defaults | held(self.chosen, self.declared) | self.chosen
 
     def with_defaults(self, defaults: Values) -> "Setup":
         # The default of a constructor's argument is in its code, and cannot be kept from before.
@@ -129,7 +127,7 @@ def set_up(
     if mismatch := agent.mismatch(world):
         raise QscopeError(f"{agent.name} cannot run on {source.name}: {mismatch}")
     own_axes = axes_for(world, axes)
-    bins = bins_settings(own_axes) if agent.family == "table" else []
+    bins = bins_settings(own_axes) if agent.tabular else []
     if own_axes and not bins and BINS.name in given:
         raise QscopeError(f"{agent.name} has no bins; only a table has, as with --agent q-learning")
     settings = {each.name: each for each in (*world.settings.values(), *agent.settings, *bins)}
@@ -140,12 +138,10 @@ def set_up(
     with blaming(source.name):
         written = _written_defaults(source, settings)
     world.configure(defaults | chosen)  # an agent's defaults may follow from these
-    own = {"table": table_defaults, "network": network_defaults}.get(agent.family)
-    tuning = agent.tuning or (own(world) if own else Tuning({}, 400))
-    tuning = _with_what_is_missing(tuning, world, agent)
+    tuning = _with_what_is_missing(agent.defaults(world), world, agent)
     defaults |= {**tuning.defaults, **written}
     defaults |= {**agent.implied(defaults | chosen), **written}
-    defaults |= {**world.implied(defaults | chosen), **held(written), **written}
+    defaults |= {**world.implied(defaults | chosen), **held(written, settings), **written}
     declared = {each.name: each for each in with_defaults(list(settings.values()), defaults)}
     setup = Setup(
         source, world, agent, check_seed(seed), declared, chosen, tuning, world.layout, own_axes
@@ -161,7 +157,7 @@ def _with_what_is_missing(tuning: Tuning, world: World, agent: AgentKind) -> Tun
     usual, notes = AGENTS[world.default_agent], []
     if usual.unavailable:
         notes.append(f"{agent.title} stands in for {usual.title} here: {usual.unavailable}.")
-    is_long = agent.family == "table" and tuning.effort > WORTH_COMPILING
+    is_long = agent.compiles and tuning.effort > WORTH_COMPILING
     if is_long and world.dynamics.compilable and (why := optional.missing("numba")):
         notes.append(f"On this computer {why}.")
     return tuning._replace(caveat=" ".join([*notes, tuning.caveat]).strip())

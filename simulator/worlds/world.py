@@ -48,6 +48,7 @@ class World(ABC):
     observation_space: gymnasium.Space[Any]
     state_size = 1
     observed: tuple[str, ...] = ()  # names for an observation's numbers, if they are not the state
+    hold = 1  # frames of physics in a step
     real_time = False  # whether it moves of itself, so that a person can take the controls
     layout: GridMap | None = None  # if it has a map that can be edited
     arguments: Mapping[str, Any] = {}  # a Gymnasium constructor's, each an `Argument` setting
@@ -286,7 +287,6 @@ class ContinuousWorld(World):
     slice_axes: tuple[int, int]  # the pair that says most about a policy
     frame_seconds: float
     frame_limit: int  # of the stock environment, and so of the world's test
-    hold = 1
     real_time = True
     whole_numbers = False  # whether it observes nothing else
 

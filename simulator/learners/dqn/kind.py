@@ -9,6 +9,7 @@ from simulator.common.errors import QscopeError
 from simulator.common.settings import Values
 from simulator.learners.base import AgentKind, Learner
 from simulator.learners.dqn import recipes
+from simulator.learners.dqn.defaults import defaults
 from simulator.learners.dqn.settings import SETTINGS, objection
 from simulator.worlds.base import World
 
@@ -34,6 +35,7 @@ DQN = AgentKind(
     implied=recipes.implied,
     variant="recipe",
     differences=recipes.differences,
+    defaults=defaults,
     family="network",
     forgets=True,
     patience=25,

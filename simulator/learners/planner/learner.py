@@ -193,7 +193,6 @@ def _planning_agent(name: str, about: str, has_policy: bool) -> AgentKind:
         (EACH_STEP, EVALUATION_SWEEPS) if has_policy else (EACH_STEP,),
         partial(Planner, has_policy),
         objection=_objection,
-        tuning=Tuning({}, effort=100),
         defaults=lambda world: Tuning({}, effort=100),
         family="planning",
         acts=False,

@@ -22,6 +22,7 @@ from simulator.explain.equation import table_equation
 from simulator.explain.step import Explanation
 from simulator.learners.base import AgentKind, Learner
 from simulator.learners.policy import Estimate, Quadratic
+from simulator.learners.tuning import Tuning
 from simulator.worlds.base import World
 
 LARGEST_ENTRY = 1e9  # of H; past it, Q is taken to be growing without bound
@@ -161,5 +162,6 @@ QUADRATIC_Q = AgentKind(
     SETTINGS,
     QuadraticLearner,
     continuous=True,
+    defaults=lambda world: Tuning({}, effort=400),
     family="quadratic",
 )

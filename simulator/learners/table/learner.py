@@ -24,6 +24,7 @@ from simulator.engine.loop import AgentFunctions, LoopConfig, LoopResult, as_it_
 from simulator.explain.step import Explanation
 from simulator.learners.base import AgentKind, Learner
 from simulator.learners.table import methods
+from simulator.learners.table.defaults import defaults
 from simulator.learners.table.estimate import TableEstimate
 from simulator.learners.table.methods import Method
 from simulator.learners.table.recorder import UpdateRecorder
@@ -236,7 +237,8 @@ def too_many_cells(world: World) -> str:
 def table_agent(name: str, title: str, about: str, method: Method) -> AgentKind:
     build = partial(TableLearner, method)
     return AgentKind(
-        name, title, about, SETTINGS, build, objection=too_many_cells, family="table",
+        name, title, about, SETTINGS, build, objection=too_many_cells, defaults=defaults,
+ family="table",
         tabular=True, on_policy=not method.off_policy, compiles=True, patience=2000,
     )  # fmt: skip
 
