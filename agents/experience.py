@@ -1,10 +1,10 @@
-"""One step as any agent lives it."""
+"""One step of experience, as the loop hands it to any agent."""
 
 from typing import Any, NamedTuple
 
 
 class Experience(NamedTuple):
-    """States are as the agent perceives them: a row of a table, or a vector for a network."""
+    """States are as the agent sees them: a row of a table, or a vector for a network."""
 
     state: Any
     action: int

@@ -9,8 +9,8 @@ from agents.rule import Array
 
 Row = Array | list[float]  # one Q value for each action
 
-# Why an action was taken.
-GREEDY, TIED, RANDOM, BY_USER = range(4)
+# Why an action was taken. `SAMPLED` is for an agent that explores by its own probabilities.
+GREEDY, TIED, RANDOM, BY_USER, SAMPLED = range(5)
 
 
 def best_value(values: Row) -> float:

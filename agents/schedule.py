@@ -23,3 +23,7 @@ def value_at(schedule: Schedule, step: int) -> float:
         # An exponential never reaches zero, so it aims just above and the last step closes the gap.
         return schedule.start * math.pow(max(schedule.end / schedule.start, 1e-4), done)
     return schedule.start + (schedule.end - schedule.start) * done
+
+
+def values_at(schedules: tuple[Schedule, ...], step: int) -> list[float]:
+    return [value_at(schedule, step) for schedule in schedules]

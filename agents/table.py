@@ -8,11 +8,13 @@ from numpy.random import Generator
 from agents.dyna import Memory, imagine, remember
 from agents.experience import Experience
 from agents.exploration import GREEDY, best_value, epsilon_greedy
-from agents.rule import Array, Rule, Transition, Update
+from agents.rule import Array, Rule, Transition
+from agents.schedule import Schedule, value_at
 from agents.step_size import Counts, step_size
 from agents.traces import Traces, cut_traces, follow_traces
 
 NO_ACTION = -1
+Rates = tuple[float, float]  # ε and α
 
 
 class Table(NamedTuple):
@@ -29,24 +31,29 @@ class Table(NamedTuple):
     off_policy: bool  # the rule learns the greedy policy's values, not its own
 
 
-def choose(table: Table, state: int, epsilon: float, rng: Generator) -> tuple[int, int]:
+def rates_at(schedules: tuple[Schedule, ...], step: int) -> Rates:
+    return value_at(schedules[0], step), value_at(schedules[1], step)
+
+
+def choose(table: Table, state: int, rates: Rates, rng: Generator) -> tuple[int, int]:
     if table.needs_next_action and table.pending[0] != NO_ACTION:
         return int(table.pending[0]), int(table.pending[1])
-    return epsilon_greedy(table.q[state], epsilon, rng)
+    return epsilon_greedy(table.q[state], rates[0], rng)
 
 
-def learn(
-    rule: Rule, table: Table, seen: Experience, alpha: float, epsilon: float, rng: Generator
-) -> Update:
+def learn(rule: Rule, table: Table, seen: Experience, rates: Rates, rng: Generator) -> bool:
+    """False if an update was not a finite number. That update is left out."""
+    epsilon, alpha = rates
     if _has_extras(table):
         return _learn_with_extras(rule, table, seen, alpha, epsilon, rng)
     # The plain case has its own few lines, which compile to a faster loop.
     step = Transition(seen.state, seen.action, seen.reward, seen.next_state, 0, seen.terminated)
     update = rule(table.q, step, alpha, table.gamma, epsilon)
-    if math.isfinite(update.new):
+    finite = math.isfinite(update.new)
+    if finite:
         table.q[step.state, step.action] = update.new
         table.counts.visits[step.state, step.action] += 1
-    return update
+    return finite
 
 
 def _has_extras(table: Table) -> bool:
@@ -56,7 +63,7 @@ def _has_extras(table: Table) -> bool:
 
 def _learn_with_extras(
     rule: Rule, table: Table, seen: Experience, alpha: float, epsilon: float, rng: Generator
-) -> Update:
+) -> bool:
     q, state, action = table.q, seen.state, seen.action
     next_action = 0
     if table.needs_next_action:
@@ -69,7 +76,7 @@ def _learn_with_extras(
     if not math.isfinite(update.new):
         table.counts.visits[state, action] -= 1
         cut_traces(table.traces)
-        return update
+        return False
 
     if table.traces.decay > 0:
         # Watkins's cut: what follows a non-greedy action says nothing about the greedy policy.
@@ -81,15 +88,13 @@ def _learn_with_extras(
     q[state, action] = update.new
     if table.planning_steps > 0:
         remember(table.memory, step)
-        imagined = _plan(rule, table, alpha, epsilon, rng)
-        if not math.isfinite(imagined.new):
-            return imagined
-    return update
+        return _plan(rule, table, alpha, epsilon, rng)
+    return True
 
 
-def _plan(rule: Rule, table: Table, alpha: float, epsilon: float, rng: Generator) -> Update:
+def _plan(rule: Rule, table: Table, alpha: float, epsilon: float, rng: Generator) -> bool:
     """The same rule, on imagined steps, until one fails. They are not visits and leave no trace."""
-    q, update = table.q, Update(0.0, 0.0, 0.0, 0.0, 0.0)
+    q = table.q
     for _ in range(table.planning_steps):
         state, action, reward, next_state, next_action, ended = imagine(table.memory, rng)
         if table.needs_next_action:
@@ -97,9 +102,9 @@ def _plan(rule: Rule, table: Table, alpha: float, epsilon: float, rng: Generator
         step = Transition(state, action, reward, next_state, next_action, ended)
         update = rule(q, step, step_size(table.counts, state, action, alpha), table.gamma, epsilon)
         if not math.isfinite(update.new):
-            break
+            return False
         q[state, action] = update.new
-    return update
+    return True
 
 
 def _look_ahead(

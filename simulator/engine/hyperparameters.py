@@ -1,19 +1,19 @@
-"""A run's settings as they stand, with ε and α on their schedules."""
+"""A run's settings as they stand, with any that fall on their schedules."""
 
 from collections.abc import Mapping
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
 
-from agents.schedule import Schedule, value_at
+from agents.schedule import values_at
 from simulator.common.settings import Values
-from simulator.engine.loop import AGENT_CHOOSES, NEVER, LoopConfig
-from simulator.engine.schedules import SCHEDULED, schedule_of, scheduled
+from simulator.engine.loop import LoopConfig
+from simulator.engine.schedules import schedule_of, scheduled
 
 
 @dataclass(frozen=True)
 class Hyperparameters:
-    values: Values  # ε and α as they were when their schedules began
+    values: Values  # a scheduled one as it was when its schedule began
     begins: Mapping[str, int]  # the steps at which those began
 
     @classmethod
@@ -22,21 +22,16 @@ class Hyperparameters:
 
     @cached_property
     def config(self) -> LoopConfig:
-        values, begins = self.values, self.begins
-        epsilon, alpha = (
-            schedule_of(values, name, begins[name]) if name in begins else Schedule(0, 0)
-            for name in SCHEDULED
-        )
-        return LoopConfig(
-            epsilon, alpha, values["gamma"], values["max_steps"], NEVER, NEVER, AGENT_CHOOSES
-        )
+        values = self.values
+        schedules = (schedule_of(values, name, self.begins[name]) for name in scheduled(values))
+        return LoopConfig(values["gamma"], values["max_steps"], tuple(schedules))
 
     def at(self, step: int) -> dict[str, Any]:
-        falling = {name: value_at(getattr(self.config, name), step) for name in self.begins}
-        return {**self.values, **falling}
+        rates = values_at(self.config.schedules, step)
+        return {**self.values, **dict(zip(scheduled(self.values), rates, strict=True))}
 
     def turned(self, changed: Values, step: int) -> "Hyperparameters":
-        """A schedule that is touched starts afresh from where its value stands."""
+        """With these changes. A changed schedule restarts from its present value."""
         now = self.at(step)
         touched = [name for name in self.begins if any(each.startswith(name) for each in changed)]
         values = {**self.values, **{name: now[name] for name in touched}, **changed}

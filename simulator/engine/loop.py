@@ -1,6 +1,5 @@
 """The one loop of experience. A single step and full speed, compiled or not, both run it."""
 
-import math
 from collections.abc import Callable
 from typing import Any, NamedTuple
 
@@ -8,8 +7,7 @@ from numpy.random import Generator
 
 from agents.experience import Experience
 from agents.exploration import BY_USER
-from agents.rule import Update
-from agents.schedule import Schedule, value_at
+from agents.schedule import Schedule
 from simulator.engine.history import History, Progress, begin_episode, count_episode, count_step
 from simulator.worlds.base import CUT_OFF, Dynamics, Outcome
 
@@ -17,25 +15,37 @@ AGENT_CHOOSES = -1
 NEVER = 2**62
 
 
-class AgentFunctions(NamedTuple):
-    """An agent's side of the loop, as plain functions."""
+def as_it_is(encoder: Any, state: Any) -> Any:
+    return state
 
-    perceive: Callable[[Any, Any], Any]  # (lens, state) -> what the agent sees
-    choose: Callable[[Any, Any, float, Generator], tuple[int, int]]  # (agent, seen, ε, rng)
-    learn: Callable[[Any, Any, Experience, float, float, Generator], Update]  # (rule, agent, …)
+
+def no_rates(schedules: tuple[Schedule, ...], step: int) -> None:
+    return None
+
+
+class AgentFunctions(NamedTuple):
+    """An agent's side of the loop, as plain functions, so that numba can compile them."""
+
+    # (agent, state, rates, rng) -> the action, and why it was chosen
+    choose: Callable[[Any, Any, Any, Generator], tuple[Any, int]]
+    # (rule, agent, experience, rates, rng) -> False if it diverged, which stops the loop
+    learn: Callable[[Any, Any, Experience, Any, Generator], bool]
+    # (schedules, step) -> the present values of whatever the agent has on a schedule
+    rates: Callable[[tuple[Schedule, ...], int], Any] = no_rates
+    # (encoder, state) -> the state as the agent sees it
+    encode: Callable[[Any, Any], Any] = as_it_is
     rule: Any = None
 
 
 class LoopConfig(NamedTuple):
     """How to act, and when to stop."""
 
-    epsilon: Schedule
-    alpha: Schedule
     gamma: float
     max_steps: int
-    last_step: int
-    last_episode: int
-    action: int
+    schedules: tuple[Schedule, ...] = ()  # the agent's own, for its `rates` to read
+    last_step: int = NEVER
+    last_episode: int = NEVER
+    action: int = AGENT_CHOOSES
 
 
 class LoopResult(NamedTuple):
@@ -45,11 +55,7 @@ class LoopResult(NamedTuple):
     action: int
     choice: int
     outcome: Outcome
-    update: Update
-
-    @property
-    def diverged(self) -> bool:
-        return not math.isfinite(self.update.new)
+    diverged: bool
 
 
 Loop = Callable[[Any, Any, Any, LoopConfig, History, Progress, Any, Generator], LoopResult]
@@ -57,7 +63,7 @@ Loop = Callable[[Any, Any, Any, LoopConfig, History, Progress, Any, Generator], 
 
 def make_loop(dynamics: Dynamics, functions: AgentFunctions) -> Loop:
     restart, advance, _ = dynamics
-    perceive, choose, learn, rule = functions
+    choose, learn, rates_at, encode, rule = functions
 
     def loop(
         physics: Any,
@@ -69,12 +75,11 @@ def make_loop(dynamics: Dynamics, functions: AgentFunctions) -> Loop:
         state: Any,
         rng: Generator,
     ) -> LoopResult:
-        seen = perceive(encoder, state)
+        seen = encode(encoder, state)
         while True:
-            epsilon = value_at(config.epsilon, progress.steps)
-            alpha = value_at(config.alpha, progress.steps)
+            rates = rates_at(config.schedules, progress.steps)
             if config.action == AGENT_CHOOSES:
-                action, choice = choose(agent, seen, epsilon, rng)
+                action, choice = choose(agent, seen, rates, rng)
             else:
                 action, choice = config.action, BY_USER
 
@@ -82,23 +87,19 @@ def make_loop(dynamics: Dynamics, functions: AgentFunctions) -> Loop:
             state, reward, terminated, detail, score = outcome
             progress = count_step(history, progress, reward, score, config.gamma)
             last = terminated or detail == CUT_OFF or progress.length >= config.max_steps
-            next_seen = perceive(encoder, state)
-            lived = Experience(seen, action, reward, next_seen, terminated, last, detail)
-            update = learn(rule, agent, lived, alpha, epsilon, rng)
+            next_seen = encode(encoder, state)
+            experience = Experience(seen, action, reward, next_seen, terminated, last, detail)
+            diverged = not learn(rule, agent, experience, rates, rng)
             seen = next_seen
 
             if last:
                 progress = count_episode(history, progress, detail if terminated else -1)
             done = progress.steps >= config.last_step or progress.episodes >= config.last_episode
-            if done or not math.isfinite(update.new):
-                return LoopResult(progress, action, choice, outcome, update)
+            if done or diverged:
+                return LoopResult(progress, action, choice, outcome, diverged)
             if last:
                 progress = begin_episode(progress)
                 state = restart(physics, rng)
-                seen = perceive(encoder, state)
+                seen = encode(encoder, state)
 
     return loop
-
-
-def as_it_is(encoder: Any, state: Any) -> Any:
-    return state

@@ -6,16 +6,17 @@ from typing import Any
 
 import numpy as np
 
-from agents.exploration import BY_USER, GREEDY, RANDOM, TIED
+from agents.exploration import BY_USER, GREEDY, RANDOM, SAMPLED, TIED
 from agents.rule import Update
 from simulator.explain.equation import Equation
 from simulator.worlds.base import CUT_OFF, Outcome, World
 
-CHOICES = {GREEDY: "greedy", TIED: "tied", RANDOM: "random", BY_USER: "user"}
+CHOICES = {GREEDY: "greedy", TIED: "tied", RANDOM: "random", BY_USER: "user", SAMPLED: "sampled"}
 REASONS = {
     GREEDY: "its best guess",
     TIED: "drawn from a tie for best",
     RANDOM: "a random move",
+    SAMPLED: "drawn from its policy",
     BY_USER: "as you asked",
 }
 
@@ -37,7 +38,7 @@ class Step:
     target: float
     td_error: float
     new: float
-    choice: str  # greedy, tied, random, user or planned
+    choice: str  # greedy, tied, random, sampled, user or planned
     action_index: int | None = field(repr=False)  # in `world.actions`, if those are all there are
     story: str = field(repr=False)
     equation: Equation = field(repr=False)

@@ -5,14 +5,17 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from typing import Any
 
+import numpy as np
 from numpy.random import Generator
 
+from agents.experience import Experience
 from agents.rule import Array
+from agents.schedule import values_at
 from simulator.common import optional
 from simulator.common.errors import QscopeError
 from simulator.common.settings import Effect, Setting, Values
 from simulator.engine.history import History, Progress
-from simulator.engine.loop import LoopConfig, LoopResult
+from simulator.engine.loop import AgentFunctions, LoopConfig, LoopResult, make_loop
 from simulator.explain.step import Explanation
 from simulator.learners.inside import Inside
 from simulator.learners.policy import Estimate, Policy
@@ -20,7 +23,9 @@ from simulator.worlds.base import Tuning, World
 
 
 class Learner(ABC):
-    blown_up: str  # what to say when its numbers stop being finite
+    """One agent in one world. Most agents are easier to write as an `ActingLearner`."""
+
+    blown_up = "its numbers are no longer finite"  # what to say when it diverges
     settled = False  # no further step would change anything
     revised: "AgentKind | None" = None  # what it has become, if its rule was changed on the way
 
@@ -34,7 +39,8 @@ class Learner(ABC):
     @abstractmethod
     def advance(
         self, config: LoopConfig, history: History, progress: Progress, state: Any
-    ) -> LoopResult: ...
+    ) -> LoopResult:
+        """Learn from `state` onward, until `config` says to stop or it diverges."""
 
     @abstractmethod
     def explained_step(
@@ -51,7 +57,7 @@ class Learner(ABC):
         return self.policy(frozen).estimate
 
     def inside(self) -> Inside | None:
-        """A frozen look at its replay buffer and its training, if it has such things."""
+        """A frozen view of its replay buffer and its training, if it has such things."""
         return None
 
     @abstractmethod
@@ -63,7 +69,7 @@ class Learner(ABC):
         return {}
 
     def load_state_dict(self, state_dict: Values) -> None:  # noqa: B027
-        """Take those back when newly built, after which `arrays` has the shapes that it had."""
+        """Restore `state_dict` in a newly built learner. `arrays` then has its saved shapes."""
 
     def check(self) -> None:  # noqa: B027
         """Refuse arrays from a file that it could not have made."""
@@ -91,7 +97,50 @@ class Learner(ABC):
         """The next step will not follow from the last."""
 
     def explore_again(self) -> None:  # noqa: B027
-        """Be as ready to change its mind as it was at the start."""
+        """Restart whatever has made its steps smaller since the start."""
+
+
+class ActingLearner(Learner):
+    """An agent that acts and learns a step at a time, in plain Python.
+
+    `rates` holds the present ε and α, in that order, for those that it has on a schedule.
+    Draw only from `self.rng`, so that the run can be replayed.
+    """
+
+    @abstractmethod
+    def choose(self, state: Any, rates: Sequence[float]) -> tuple[Any, int]:
+        """An action, and why it was chosen: `GREEDY`, `TIED`, `RANDOM` or `SAMPLED`."""
+
+    @abstractmethod
+    def learn(self, step: Experience, rates: Sequence[float]) -> bool:
+        """False if it diverged, which stops the run with `blown_up` as the reason."""
+
+    @abstractmethod
+    def explain(self) -> Explanation:
+        """The step that it has just learned from."""
+
+    def advance(
+        self, config: LoopConfig, history: History, progress: Progress, state: Any
+    ) -> LoopResult:
+        functions = AgentFunctions(
+            lambda _, state, rates, rng: self.choose(state, rates),
+            lambda rule, _, step, rates, rng: self.learn(step, rates),
+            values_at,
+        )
+        loop = make_loop(self.world.dynamics, functions)
+        return loop(self.world.physics, None, None, config, history, progress, state, self.rng)
+
+    def explained_step(
+        self, config: LoopConfig, history: History, progress: Progress, state: Any
+    ) -> tuple[LoopResult, Explanation]:
+        return self.advance(config, history, progress, state), self.explain()
+
+
+def remapped(array: Array, old_rows: Array, new_rows: Array, size: int, fill: float = 0) -> Array:
+    """For `Learner.remap`: a copy with `size` rows, in which `old_rows` have become `new_rows`."""
+    fresh = np.full((size, *array.shape[1:]), fill, array.dtype)
+    fresh[new_rows] = array[old_rows]
+    return fresh
 
 
 @dataclass(frozen=True)

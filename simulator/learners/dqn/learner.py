@@ -1,7 +1,7 @@
 """DQN on any world. Importing this loads torch."""
 
 import math
-from dataclasses import replace
+from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
@@ -18,10 +18,10 @@ from simulator.common.errors import require
 from simulator.common.settings import Effect, Values
 from simulator.common.words import plural
 from simulator.engine.history import History, Progress
-from simulator.engine.loop import NEVER, AgentFunctions, LoopConfig, LoopResult, as_it_is, make_loop
+from simulator.engine.loop import NEVER, LoopConfig, LoopResult
 from simulator.explain.equation import Equation, error_line
 from simulator.explain.step import Explanation
-from simulator.learners.base import Learner
+from simulator.learners.base import ActingLearner, remapped
 from simulator.learners.dqn.equation import TRAINED_Q, network_target_line
 from simulator.learners.dqn.estimate import NetworkEstimate
 from simulator.learners.dqn.inside import (
@@ -35,10 +35,8 @@ from simulator.learners.dqn.recipes import recipe_of
 from simulator.worlds.base import World
 from simulator.worlds.finite import FiniteWorld
 
-FINE, BLOWN_UP = Update(0, 0, 0, 0, 0), Update(0, 0, 0, 0, math.nan)
 
-
-class DeepLearner(Learner):
+class DeepLearner(ActingLearner):
     blown_up = (
         "the network's values ran away, so the last update was left out and the last good "
         "weights are kept; lower α or γ, or reset"
@@ -53,7 +51,6 @@ class DeepLearner(Learner):
         replay = ReplayBuffer(recipe.buffer, world.state_size, world.weights)
         self.agent = DQN(shape, world.clone().features, replay, recipe, shape.initial_weights(rng))
         self.training_log = new_training_log()
-        self._loop = make_loop(world.dynamics, AgentFunctions(as_it_is, self._choose, self._learn))
         self._explaining = False
         finite = isinstance(world, FiniteWorld)
         self._counts = np.zeros((features, shape.actions), np.int64) if finite else None
@@ -71,53 +68,49 @@ class DeepLearner(Learner):
     def abandon_episode(self) -> None:
         self.agent.replay.episode_open = False
 
-    def _choose(self, agent: DQN, state: Any, epsilon: float, rng: Generator) -> tuple[int, int]:
-        q = agent.q(np.array(state, np.float32, ndmin=2))
-        return epsilon_greedy(q[0].tolist(), epsilon, rng)
+    def choose(self, state: Any, rates: Sequence[float]) -> tuple[int, int]:
+        q = self.agent.q(np.array(state, np.float32, ndmin=2))
+        return epsilon_greedy(q[0].tolist(), rates[0], self.rng)
 
-    def _learn(
-        self, rule: None, agent: DQN, seen: Experience, alpha: float, epsilon: float, rng: Generator
-    ) -> Update:
-        terms = self.world.reward_terms(seen.state, seen.action, seen.reward, seen.detail)
-        agent.replay.store(seen, terms)
+    def learn(self, step: Experience, rates: Sequence[float]) -> bool:
+        agent = self.agent
+        terms = self.world.reward_terms(step.state, step.action, step.reward, step.detail)
+        agent.replay.store(step, terms)
         if self._counts is not None:
-            self._counts[seen.state, seen.action] += 1
+            self._counts[step.state, step.action] += 1
         if self._explaining:
-            self._explanation = self._explain_newest()
+            self._before_training = step, agent.updates, *self._explain_newest()
         if agent.recipe.steps_to_update(agent.replay.stored):
-            return FINE
-        loss, mean_q = agent.update(alpha, rng)
+            return True
+        loss, mean_q = agent.update(rates[1], self.rng)
         if not math.isfinite(loss):
-            return BLOWN_UP
+            return False
         log_update(self.training_log, agent.replay.seen, loss, mean_q / agent.recipe.reward_scale)
-        return FINE
+        return True
 
     def advance(
         self, config: LoopConfig, history: History, progress: Progress, state: Any
     ) -> LoopResult:
         with small_network_mode():
-            physics = self.world.physics
-            return self._loop(physics, None, self.agent, config, history, progress, state, self.rng)
+            return super().advance(config, history, progress, state)
 
     def explained_step(
         self, config: LoopConfig, history: History, progress: Progress, state: Any
     ) -> tuple[LoopResult, Explanation]:
-        updates = self.agent.updates
-        self._explaining = True
+        self._explaining = True  # it costs a pass through each network, so other steps skip it
         try:
-            result = self.advance(config, history, progress, state)
+            return super().explained_step(config, history, progress, state)
         finally:
             self._explaining = False
-        explained = self._explanation
-        trained = self.agent.updates > updates
-        update = explained.update
-        if trained:
-            update = update._replace(new=self.policy(frozen=False).q_at(state)[result.action])
-        equation = explained.equation._replace(remark=self._remark(trained))
-        return result, replace(explained, update=update, equation=equation)
+
+    def explain(self) -> Explanation:
+        step, updates, update, equation, next_actions = self._before_training
+        if trained := self.agent.updates > updates:
+            update = update._replace(new=self.policy(frozen=False).q_at(step.state)[step.action])
+        return Explanation(update, equation._replace(remark=self._remark(trained)), next_actions)
 
     def _remark(self, trained: bool) -> str:
-        """What became of the step: storing it is not yet learning from it."""
+        """Whether the step was only stored, or also trained on."""
         agent, recipe, replay = self.agent, self.agent.recipe, self.agent.replay
         if recipe.buffer == 1:
             return "No replay: trained once on this very step, which is then forgotten."
@@ -133,7 +126,7 @@ class DeepLearner(Learner):
             remark += f" Its target will grow to {recipe.n_step} rewards."
         return remark
 
-    def _explain_newest(self) -> Explanation:
+    def _explain_newest(self) -> tuple[Update, Equation, tuple[int, ...]]:
         """The newest step's target, were it drawn from the buffer now, before any training."""
         agent = self.agent
         batch = agent.replay.batch(np.array([agent.replay.newest]), agent.recipe.n_step)
@@ -144,7 +137,7 @@ class DeepLearner(Learner):
             network_target_line(agent.recipe, batch, targets, 0),
             error_line(target, old, TRAINED_Q),
         )
-        return Explanation(
+        return (
             Update(old, next_value, target, target - old, old),
             Equation(lines, change=target - old),
             () if batch.terminated[0] else (next_action,),
@@ -152,8 +145,7 @@ class DeepLearner(Learner):
 
     def remap(self, old_rows: Array, new_rows: Array, size: int) -> None:
         assert self._counts is not None
-        old, counts = self.agent, np.zeros((size, self._counts.shape[1]), np.int64)
-        counts[new_rows], self._counts = self._counts[old_rows], counts
+        old, self._counts = self.agent, remapped(self._counts, old_rows, new_rows, size)
         if size == old.shape.features and np.array_equal(old_rows, new_rows):
             return
         # A state is a row of the first layer; the other layers carry over whole.

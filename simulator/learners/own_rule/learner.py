@@ -1,6 +1,5 @@
 """A table that learns by a rule of the user's, which can be changed as it goes."""
 
-import math
 from collections.abc import Callable
 from dataclasses import dataclass, field, replace
 from functools import lru_cache, partial
@@ -12,9 +11,7 @@ from agents.rule import Rule
 from simulator.common import optional
 from simulator.common.settings import Values
 from simulator.engine.compiler import compile_for
-from simulator.engine.history import History, Progress
-from simulator.engine.loop import Loop, LoopConfig, LoopResult, make_loop
-from simulator.explain.step import Explanation
+from simulator.engine.loop import Loop, make_loop
 from simulator.learners.base import AgentKind
 from simulator.learners.own_rule.file import RuleFile
 from simulator.learners.own_rule.guard import guarded, latest_fault
@@ -56,7 +53,6 @@ class OwnLearner(TableLearner):
         self._version, self.revised = _version(load_rule(file)), own_agent(file)
         self._method = method = self._version.method
         self._functions = self._functions._replace(rule=method.rule)
-        self._loop = make_loop(self.world.dynamics, self._functions)
         if method.needs_next_action != self.table.needs_next_action:
             self.abandon_episode()
         self.table = self.table._replace(
@@ -71,7 +67,7 @@ class OwnLearner(TableLearner):
 
     @property
     def _kind_of_table(self) -> object:
-        return self.world.dynamics, self._functions.perceive, self.table.q.shape[1]
+        return self.world.dynamics, self._functions.encode, self.table.q.shape[1]
 
     @property
     def slow_because(self) -> str:
@@ -80,53 +76,36 @@ class OwnLearner(TableLearner):
             return super().slow_because
         return f"{self._version.rule.file.short} runs in plain Python, more slowly: {why}."
 
-    def advance(
-        self, config: LoopConfig, history: History, progress: Progress, state: Any
-    ) -> LoopResult:
-        compiled = self._version.loops.get(self._kind_of_table)
-        loop = compiled if callable(compiled) else self._loop
-        return self._noting_faults(loop(*self._arguments(config, history, progress, state)))
-
-    def explained_step(
-        self, config: LoopConfig, history: History, progress: Progress, state: Any
-    ) -> tuple[LoopResult, Explanation]:
-        result, explanation = super().explained_step(config, history, progress, state)
-        return self._noting_faults(result), explanation
+    def _compiled_loop(self) -> Loop | None:
+        loop = self._version.loops.get(self._kind_of_table)
+        return loop if callable(loop) else None
 
     def _recorder(self) -> OwnRuleRecorder:
         return OwnRuleRecorder(self._method, self.table, self._version.like)
 
-    def _noting_faults(self, result: LoopResult) -> LoopResult:
-        if not math.isfinite(result.update.new):
-            fault = latest_fault(self._version.rule, self.table.q)
-            self.blown_up = f"{fault.rstrip('.')}. That update was left out"
-        return result
+    @property
+    def blown_up(self) -> str:  # type: ignore[override]
+        fault = latest_fault(self._version.rule, self.table.q)
+        return f"{fault.rstrip('.')}. That update was left out"
 
-    def speed_up(
-        self, config: LoopConfig, history: History, progress: Progress, state: Any
-    ) -> Callable[[], None] | None:
+    def _compiling(self, arguments: tuple[Any, ...]) -> Callable[[], None] | None:
         version, key, dynamics = self._version, self._kind_of_table, self.world.dynamics
-        if key in version.loops or not dynamics.compilable or optional.missing("numba"):
+        if key in version.loops or optional.missing("numba"):
             return None
         functions, shape = self._functions, self.table.q.shape
-        arguments = self._arguments(config, history, progress, state)
 
         def compile_loop() -> None:
             if optional.load("numba"):
                 return
-            from simulator.learners.own_rule.fast import (  # numba is slow to load
-                StaysPlain,
-                compile_rule,
-            )
+            from simulator.learners.own_rule import fast  # only now, since it loads numba
 
-            if key in version.loops or version is not self._version:  # saved again meanwhile
+            if key in version.loops or version is not self._version:  # compiled or edited meanwhile
                 return
             try:
-                loop = make_loop(
-                    dynamics, functions._replace(rule=compile_rule(version.rule, shape))
-                )
+                rule = fast.compile_rule(version.rule, shape)
+                loop = make_loop(dynamics, functions._replace(rule=rule))
                 version.loops[key] = compile_for(loop, arguments, cache=False)
-            except StaysPlain as why:
+            except fast.StaysPlain as why:
                 version.loops[key] = str(why)
 
         return compile_loop

@@ -29,12 +29,12 @@ class OwnRuleRecorder(UpdateRecorder):
             self._usual_next = self._like(q, step, alpha, gamma, epsilon).next_value
         return super().rule(q, step, alpha, gamma, epsilon)
 
-    def explanation(self, update: Update, actions: tuple[Action, ...]) -> Explanation:
+    def explanation(self, actions: tuple[Action, ...]) -> Explanation:
         assert self._real is not None
-        step, alpha, gamma = *self._real[:2], self._table.gamma
+        (step, alpha, _, _, update), gamma = self._real, self._table.gamma
         if not close(update.next_value, self._usual_next):
             self._method = UNRECOGNISED
-        usual = super().explanation(update, actions)
+        usual = super().explanation(actions)
         if not math.isfinite(update.new):
             return usual
         equation, stored = usual.equation, float(self._before[step.state, step.action])

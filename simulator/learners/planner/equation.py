@@ -25,7 +25,7 @@ class Backup(NamedTuple):
     sweep: bool
 
 
-def explain_backup(world: FiniteWorld, done: Backup, gamma: float, update: Update) -> Explanation:
+def explain_backup(world: FiniteWorld, done: Backup, gamma: float) -> Explanation:
     model, pair = world.model, (done.state, done.action)
     chances, rewards = model.probability[pair], model.reward[pair]
     onward: dict[int, float] = {}
@@ -49,7 +49,7 @@ def explain_backup(world: FiniteWorld, done: Backup, gamma: float, update: Updat
     change = done.new - done.old
     timing = "Each V is from before this sweep." if done.sweep else ""
     return Explanation(
-        update,
+        Update(done.old, 0.0, done.new, change, done.new),
         Equation(
             (bellman, _combining(world, done)),
             change=change,

@@ -11,14 +11,14 @@ from numpy.random import Generator
 from agents.bellman import backup
 from agents.exploration import GREEDY
 from agents.planning import improved, state_values
-from agents.rule import Array, Update
+from agents.rule import Array
 from simulator.common.errors import require
 from simulator.common.settings import Effect, Setting, Values
 from simulator.common.words import plural
 from simulator.engine.history import History, Progress, begin_episode, count_episode
 from simulator.engine.loop import LoopConfig, LoopResult
 from simulator.explain.step import Explanation
-from simulator.learners.base import AgentKind, Learner
+from simulator.learners.base import AgentKind, Learner, remapped
 from simulator.learners.planner.equation import Backup, explain_backup
 from simulator.learners.planner.estimate import PlanEstimate
 from simulator.worlds.base import Outcome, Tuning, World
@@ -81,13 +81,9 @@ class Planner(Learner):
         )
 
     def remap(self, old_rows: Array, new_rows: Array, size: int) -> None:
-        def moved(array: Array, fill: float) -> Array:
-            fresh = np.full((size, *array.shape[1:]), fill, array.dtype)
-            fresh[new_rows] = array[old_rows]
-            return fresh
-
-        self.q, self.v, self.backups = (moved(each, 0) for each in (self.q, self.v, self.backups))
-        self.allowed = None if self.allowed is None else moved(self.allowed, True)
+        moved = partial(remapped, old_rows=old_rows, new_rows=new_rows, size=size)
+        self.q, self.v, self.backups = moved(self.q), moved(self.v), moved(self.backups)
+        self.allowed = None if self.allowed is None else moved(self.allowed, fill=True)
         self.cursor = 0
 
     def advance(
@@ -97,19 +93,18 @@ class Planner(Learner):
             if self.settled:
                 start = int(self.world.model.starts[0])
                 self._remember("Nothing is left to change", start, self.v, self.allowed)
-            steps = (
-                config.last_step if self.settled else progress.steps + 1
-            )  # settled, none matters
-            progress = progress._replace(steps=steps, length=progress.length + (not self.settled))
+                progress = progress._replace(steps=config.last_step)  # no step would do anything
+            else:
+                progress = progress._replace(steps=progress.steps + 1, length=progress.length + 1)
             if not self.settled and self._take_step():
                 value = self.world.model.start_value(self.v)
                 swept = progress._replace(total=value, discounted=value, score=value)
                 progress = begin_episode(count_episode(history, swept, -1))
             if progress.steps >= config.last_step or progress.episodes >= config.last_episode:
                 last = self._last
-                update = Update(last.old, 0.0, last.new, last.new - last.old, last.new)
                 outcome = Outcome(last.state, 0.0, False, 0, 0.0)
-                return LoopResult(progress, last.action, GREEDY, outcome, update)
+                diverged = not math.isfinite(last.new)
+                return LoopResult(progress, last.action, GREEDY, outcome, diverged)
 
     def _take_step(self) -> bool:
         """Whether it ended a sweep."""
@@ -166,7 +161,7 @@ class Planner(Learner):
         self, config: LoopConfig, history: History, progress: Progress, state: Any
     ) -> tuple[LoopResult, Explanation]:
         result = self.advance(config, history, progress, state)
-        explanation = explain_backup(self.world, self._last, self._gamma, result.update)
+        explanation = explain_backup(self.world, self._last, self._gamma)
         if self.settled:
             story = explanation.story + " It has converged."
             explanation = replace(explanation, story=story)

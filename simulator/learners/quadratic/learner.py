@@ -1,6 +1,5 @@
 """Quadratic Q-learning as an agent: its settings, its side of the loop and its equation."""
 
-import math
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from typing import Any
@@ -11,16 +10,16 @@ from numpy.random import Generator
 from agents import quadratic_q as rule
 from agents.experience import Experience
 from agents.exploration import GREEDY
-from agents.rule import Array, Update
+from agents.rule import Array
 from simulator.common.errors import require
 from simulator.common.settings import Effect, Values
 from simulator.common.words import brief
 from simulator.engine.history import History, Progress
-from simulator.engine.loop import AgentFunctions, LoopConfig, LoopResult, make_loop
+from simulator.engine.loop import LoopConfig, LoopResult
 from simulator.engine.schedules import TABLE_ALPHA, exploration_settings, schedule_settings
 from simulator.explain.equation import table_equation
 from simulator.explain.step import Explanation
-from simulator.learners.base import AgentKind, Learner
+from simulator.learners.base import ActingLearner, AgentKind
 from simulator.learners.policy import Estimate, Quadratic
 from simulator.learners.tuning import Tuning
 from simulator.worlds.base import World
@@ -45,7 +44,7 @@ SETTINGS = EPSILON, *_epsilon_schedule, ALPHA, *schedule_settings(ALPHA, "consta
 @dataclass(frozen=True, eq=False)
 class QuadraticEstimate(Estimate):
     h: Array  # over (y, a)
-    world: World  # a twin, for what the agent would see of a state
+    world: World  # a clone, to turn a state into the observation y
 
     def arrays(self) -> dict[str, Array]:
         return {"h": self.h}
@@ -78,7 +77,7 @@ class QuadraticEstimate(Estimate):
         return float(self.q_over(state, action)[0]), float(self.state_values([after])[0]), ()
 
 
-class QuadraticLearner(Learner):
+class QuadraticLearner(ActingLearner):
     blown_up = (
         "Q is growing without bound. Either no gain on what it sees keeps the discounted cost "
         "finite, or Q outran the search for one; lower γ or α, or edit the matrices, and reset"
@@ -93,37 +92,31 @@ class QuadraticLearner(Learner):
     def configure(self, values: Values, effect: Effect) -> None:
         self._gamma, self._clone = values["gamma"], self.world.clone()
 
-    def _choose(self, _: Any, seen: Array, epsilon: float, rng: Generator) -> tuple[Any, int]:
-        action, choice = rule.epsilon_greedy(self.h, seen, epsilon, rng)
+    def choose(self, state: Any, rates: Sequence[float]) -> tuple[Any, int]:
+        action, choice = rule.epsilon_greedy(self.h, self.world.observe(state), rates[0], self.rng)
         return tuple(action.tolist()), choice
 
-    def _learn(
-        self, _: Any, __: Any, step: Experience, alpha: float, epsilon: float, rng: Generator
-    ) -> Update:
+    def learn(self, step: Experience, rates: Sequence[float]) -> bool:
+        observe, alpha = self.world.observe, rates[1]
+        step = step._replace(state=observe(step.state), next_state=observe(step.next_state))
         z = np.append(step.state, step.action)
         used = rule.damped(alpha, z)
         update = rule.quadratic_q(self.h, step, used, self._gamma)
-        self._last = step, self.h, used, used < alpha
+        self._last = step, update, self.h, used, used < alpha
         bent = self.h + rule.bend(self.spread, z, update.new - update.old)
         if not np.abs(bent).max() < LARGEST_ENTRY:
-            return update._replace(new=math.nan)  # left out, and the run stops
+            return False
         self.h, self.spread = bent, rule.spread_after(self.spread, z)
-        return update
+        return True
 
     def advance(
         self, config: LoopConfig, history: History, progress: Progress, state: Any
     ) -> LoopResult:
-        world = self.world
-        functions = AgentFunctions(lambda _, state: world.observe(state), self._choose, self._learn)
-        loop = make_loop(world.dynamics, functions)
         with np.errstate(all="ignore"):  # whatever is not finite stops the run, with its reason
-            return loop(world.physics, None, None, config, history, progress, state, self.rng)
+            return super().advance(config, history, progress, state)
 
-    def explained_step(
-        self, config: LoopConfig, history: History, progress: Progress, state: Any
-    ) -> tuple[LoopResult, Explanation]:
-        result = self.advance(config, history, progress, state)
-        step, before, alpha, was_damped = self._last
+    def explain(self) -> Explanation:
+        step, update, before, alpha, was_damped = self._last
         ahead = rule.greedy(before, step.next_state)
         if rule.q_value(before, step.next_state, ahead) > 0:
             remark = "The max is capped at 0: no reward is positive."
@@ -133,16 +126,16 @@ class QuadraticLearner(Learner):
             remark = "Q has no peak in a, so a′ = 0."
         if was_damped:
             remark += " α is damped near the origin."
-        equation = table_equation(result.update, step.reward, alpha, self._gamma, "max Q(s′,a′)")
-        # It has only y to go by, which need not be the state.
+        equation = table_equation(update, step.reward, alpha, self._gamma, "max Q(s′,a′)")
+        # Q is a function of the observation y, which need not be the whole state.
         lines = tuple(
             tuple(term._replace(symbol=term.symbol.replace("Q(s", "Q(y")) for term in line)
             for line in equation.lines
         )
         # Once it has converged the change is only rounding, and the digits follow Q itself.
-        change = round(equation.change, 9) or result.update.old / 10
+        change = round(equation.change, 9) or update.old / 10
         equation = equation._replace(lines=lines, remark=remark, change=change)
-        return result, Explanation(result.update, equation, ())
+        return Explanation(update, equation)
 
     def policy(self, frozen: bool = True) -> QuadraticEstimate:
         return QuadraticEstimate(self.h.copy(), self._clone)

@@ -10,18 +10,14 @@ from numpy.random import Generator
 from agents.bins import Bins, cell_of, cells_of
 from agents.experience import Experience
 from agents.exploration import greedy
-from agents.rule import Array, Update
-from agents.schedule import Schedule
+from agents.rule import Array
 from agents.traces import active_traces, new_traces
 from simulator.engine.fast_loops import fast_loop
 from simulator.engine.history import Progress, new_history
 from simulator.engine.loop import (
-    AGENT_CHOOSES,
-    NEVER,
     AgentFunctions,
     LoopConfig,
     LoopResult,
-    as_it_is,
 )
 from simulator.learners.policy import Cells, EpisodePlayer, Estimate
 from simulator.worlds.base import World
@@ -71,14 +67,13 @@ class TableEstimate(Estimate):
             return None
         states = np.zeros((limit, world.state_size))
         player = _Player(self.values, self.bins, states, np.zeros(1, np.int64))
-        nothing = Schedule(0.0, 0.0)
-        config = LoopConfig(nothing, nothing, float(gamma), limit, NEVER, 1, AGENT_CHOOSES)
+        config = LoopConfig(float(gamma), limit, last_episode=1)
         history = new_history()
 
         def play() -> tuple[list[Any], LoopResult]:
             player.length[0], start = 0, dynamics.restart(physics, rng)
             arguments = physics, None, player, config, history, Progress(), start, rng
-            loop = fast_loop(dynamics, AgentFunctions(as_it_is, _choose, _record), arguments)
+            loop = fast_loop(dynamics, AgentFunctions(_choose, _record), arguments)
             result = loop(*arguments)
             return states[: result.progress.length].tolist(), result
 
@@ -96,8 +91,8 @@ def _choose(player: _Player, state: Sequence[float], _: Any, rng: Generator) -> 
     return greedy(player.q[cell_of(player.bins, state)], rng)
 
 
-def _record(rule: None, player: _Player, step: Experience, _: float, __: float, rng: Any) -> Update:
+def _record(rule: None, player: _Player, step: Experience, _: Any, rng: Generator) -> bool:
     for axis in range(len(step.state)):
         player.states[player.length[0], axis] = step.state[axis]
     player.length[0] += 1
-    return Update(0.0, 0.0, 0.0, 0.0, 0.0)
+    return True

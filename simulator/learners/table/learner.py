@@ -20,9 +20,9 @@ from simulator.common.errors import require
 from simulator.common.settings import Effect, Values
 from simulator.engine import fast_loops
 from simulator.engine.history import History, Progress
-from simulator.engine.loop import AgentFunctions, LoopConfig, LoopResult, as_it_is, make_loop
+from simulator.engine.loop import AgentFunctions, Loop, LoopConfig, LoopResult, as_it_is, make_loop
 from simulator.explain.step import Explanation
-from simulator.learners.base import AgentKind, Learner
+from simulator.learners.base import AgentKind, Learner, remapped
 from simulator.learners.table import methods
 from simulator.learners.table.defaults import defaults
 from simulator.learners.table.estimate import TableEstimate
@@ -34,7 +34,7 @@ from simulator.worlds.continuous import ContinuousWorld
 from simulator.worlds.finite import FiniteWorld
 
 MOST_PAIRS = 10_000_000  # each takes 24 bytes, and a copy for every checkpoint
-MOST_AXES = 50  # its views make each a dimension of an array
+MOST_AXES = 50  # each is a dimension of an array when it is drawn
 
 
 def bins_of(world: ContinuousWorld) -> Bins:
@@ -58,16 +58,13 @@ class TableLearner(Learner):
             assert isinstance(world, ContinuousWorld)
             self._bins = bins_of(world)
             rows = int(self._bins.counts.prod())
-        perceive = cell_of if self._bins else as_it_is
-        self._functions = AgentFunctions(perceive, table.choose, table.learn, method.rule)
-        self._loop = make_loop(world.dynamics, self._functions)
+        encode = cell_of if self._bins else as_it_is
+        self._functions = AgentFunctions(
+            table.choose, table.learn, table.rates_at, encode, method.rule
+        )
         self._rewards = self._rewards_now()
-        self.table = self._blank_table(rows)
-        self.configure(values, Effect.RESTART)
-
-    def _blank_table(self, rows: int) -> table.Table:
-        shape = (rows, len(self.world.actions))
-        return table.Table(
+        shape = (rows, len(world.actions))
+        self.table = table.Table(
             q=np.full(shape, self._initial_q),
             counts=Counts(np.zeros(shape, np.int64), np.zeros(shape, np.int64)),
             pending=np.array([table.NO_ACTION, 0], np.int64),
@@ -75,9 +72,10 @@ class TableLearner(Learner):
             memory=new_memory(0, shape[1]),
             gamma=0.0,
             planning_steps=0,
-            needs_next_action=self._method.needs_next_action,
-            off_policy=self._method.off_policy,
+            needs_next_action=method.needs_next_action,
+            off_policy=method.off_policy,
         )
+        self.configure(values, Effect.RESTART)
 
     def configure(self, values: Values, effect: Effect) -> None:
         was = self.table
@@ -107,14 +105,9 @@ class TableLearner(Learner):
         self.table.counts.earlier[:] = self.table.counts.visits
 
     def remap(self, old_rows: Array, new_rows: Array, size: int) -> None:
-        """Follow a map that has just changed: `old_rows` become `new_rows`; the rest start anew."""
-        was, blank = self.table, self._blank_table(size)
-        blank.q[new_rows] = was.q[old_rows]
-        blank.counts.visits[new_rows] = was.counts.visits[old_rows]
-        blank.counts.earlier[new_rows] = was.counts.earlier[old_rows]
-        self.table = was._replace(
-            q=blank.q, counts=blank.counts._replace(exponent=was.counts.exponent)
-        )
+        was, moved = self.table, partial(remapped, old_rows=old_rows, new_rows=new_rows, size=size)
+        counts = Counts(moved(was.counts.visits), moved(was.counts.earlier), was.counts.exponent)
+        self.table = was._replace(q=moved(was.q, fill=self._initial_q), counts=counts)
         self._zero_endings()
         self._clear_memory()
         self.abandon_episode()
@@ -147,7 +140,7 @@ class TableLearner(Learner):
         require(held.memory.length[0] == held.memory.times.any(axis=1).sum())
 
     def _rewards_now(self) -> Array:
-        """Differs whenever any reward does: with γ too, where a reward depends on it."""
+        """An array that changes whenever any reward does, to tell when Dyna's model is stale."""
         world = self.world
         return world.model.reward if isinstance(world, FiniteWorld) else world.weights
 
@@ -158,7 +151,7 @@ class TableLearner(Learner):
         self.table, self._rewards = self.table._replace(memory=memory), self._rewards_now()
 
     def _zero_endings(self) -> None:
-        """A terminal state that pays on arrival is never acted from, so nothing corrects it."""
+        """Set Q to 0 in terminal states that are never acted from, since no update would."""
         world, q = self.world, self.table.q
         if isinstance(world, FiniteWorld):
             if self._initial_q:  # a state that was such an ending may have stopped being one
@@ -166,24 +159,17 @@ class TableLearner(Learner):
             if not world.pays_on_leaving:
                 q[np.flatnonzero(world.terminal)] = 0
 
-    def _arguments(
-        self, config: LoopConfig, history: History, progress: Progress, state: Any
-    ) -> Any:
-        return (
-            self.world.physics,
-            self._bins,
-            self.table,
-            config,
-            history,
-            progress,
-            state,
-            self.rng,
-        )
+    def _arguments(self, *where: Any) -> Any:
+        """The loop's, given its config, history, progress and state."""
+        return self.world.physics, self._bins, self.table, *where, self.rng
+
+    def _compiled_loop(self) -> Loop | None:
+        return fast_loops.compiled.get((self.world.dynamics, self._functions))
 
     def advance(
         self, config: LoopConfig, history: History, progress: Progress, state: Any
     ) -> LoopResult:
-        loop = fast_loops.compiled.get((self.world.dynamics, self._functions), self._loop)
+        loop = self._compiled_loop() or make_loop(self.world.dynamics, self._functions)
         return loop(*self._arguments(config, history, progress, state))
 
     @property
@@ -193,16 +179,13 @@ class TableLearner(Learner):
 
     def speed_up(
         self, config: LoopConfig, history: History, progress: Progress, state: Any
-    ) -> Callable[[], None] | None:
-        key = (self.world.dynamics, self._functions)
-        if key in fast_loops.compiled or not self.world.dynamics.compilable:
+    ) -> Callable[[], Any] | None:
+        if self._compiled_loop() or not self.world.dynamics.compilable:
             return None
-        arguments = self._arguments(config, history, progress, state)
+        return self._compiling(self._arguments(config, history, progress, state))
 
-        def compile_loop() -> None:
-            fast_loops.fast_loop(*key, arguments)
-
-        return compile_loop
+    def _compiling(self, arguments: tuple[Any, ...]) -> Callable[[], Any] | None:
+        return partial(fast_loops.fast_loop, self.world.dynamics, self._functions, arguments)
 
     def explained_step(
         self, config: LoopConfig, history: History, progress: Progress, state: Any
@@ -210,7 +193,7 @@ class TableLearner(Learner):
         recorder = self._recorder()
         loop = make_loop(self.world.dynamics, self._functions._replace(rule=recorder.rule))
         result = loop(*self._arguments(config, history, progress, state))
-        return result, recorder.explanation(result.update, self.world.actions)
+        return result, recorder.explanation(self.world.actions)
 
     def _recorder(self) -> UpdateRecorder:
         return UpdateRecorder(self._method, self.table)

@@ -18,7 +18,7 @@ class UpdateRecorder:
 
     def __init__(self, method: Method, table: Table) -> None:
         self._method, self._table = method, table
-        self._real: tuple[Transition, float, float, Array] | None = None
+        self._real: tuple[Transition, float, float, Array, Update] | None = None
         states, actions, _ = active_traces(table.traces)
         # What each value that this step may change was before it.
         self._before = {pair: table.q[pair] for pair in zip(states, actions, strict=True)}
@@ -26,14 +26,15 @@ class UpdateRecorder:
     def rule(
         self, q: Array, step: Transition, alpha: float, gamma: float, epsilon: float
     ) -> Update:
-        if self._real is None:
-            self._real = step, alpha, epsilon, q[step.next_state].copy()
         self._before.setdefault((step.state, step.action), q[step.state, step.action])
-        return self._method.rule(q, step, alpha, gamma, epsilon)
+        update = self._method.rule(q, step, alpha, gamma, epsilon)
+        if self._real is None:
+            self._real = step, alpha, epsilon, q[step.next_state].copy(), update
+        return update
 
-    def explanation(self, update: Update, actions: tuple[Action, ...]) -> Explanation:
+    def explanation(self, actions: tuple[Action, ...]) -> Explanation:
         assert self._real is not None
-        step, alpha, epsilon, next_values = self._real
+        step, alpha, epsilon, next_values, update = self._real
         used: tuple[int, ...] = ()
         symbol, target_remark = None, ""
         if not step.terminated:
