@@ -9,7 +9,8 @@ import numpy as np
 from agents.exploration import BY_USER, GREEDY, RANDOM, SAMPLED, TIED
 from agents.rule import Update
 from simulator.explain.equation import Equation
-from simulator.worlds.base import CUT_OFF, Outcome, World
+from simulator.worlds.base import CUT_OFF, Outcome
+from simulator.worlds.world import World
 
 CHOICES = {GREEDY: "greedy", TIED: "tied", RANDOM: "random", BY_USER: "user", SAMPLED: "sampled"}
 REASONS = {
@@ -83,14 +84,14 @@ def describe(
     terminated = bool(outcome.terminated)
     truncated = move.last and not terminated
     sentences = (
-        f"{world.subject(move.state)} {world.action_at(move.action).past}, {REASONS[move.choice]}.",
-        narration := world.narrate(move.state, move.action, outcome),
+        f"{world.narrator.subject(move.state)} {world.actions.at(move.action).past}, {REASONS[move.choice]}.",
+        narration := world.narrator.result(move.state, move.action, outcome),
         "Time ran out." if truncated and not (narration and outcome.detail == CUT_OFF) else "",
     )
     terms = np.array(world.reward_terms(move.state, move.action, outcome.reward, outcome.detail))
     return Step(
         world.observe(move.state if explanation.backed_up is None else explanation.backed_up),
-        world.own_action(move.action),
+        world.actions.own(move.action),
         float(outcome.reward),
         world.observe(outcome.state),
         terminated,
@@ -100,14 +101,14 @@ def describe(
         float(update.td_error),
         float(update.new),
         CHOICES[move.choice] if explanation.backed_up is None else "planned",
-        None if world.action_range else int(move.action),
+        None if world.actions.range else int(move.action),
         explanation.story or " ".join(filter(None, sentences)),
         explanation.equation,
         explanation.next_actions,
         explanation.used_states,
         () if explanation.story else tuple((world.weights * terms).tolist()),
         int(outcome.detail),
-        world.ending(outcome.detail if terminated else -1) if move.last else "",
+        world.narrator.ending(outcome.detail if terminated else -1) if move.last else "",
         (move.scene, world.scene(outcome.state)),
         rewards,
         float(score),

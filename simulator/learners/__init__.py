@@ -8,7 +8,7 @@ from simulator.learners.own_rule.learner import own_agent
 from simulator.learners.planner.learner import POLICY_ITERATION, VALUE_ITERATION
 from simulator.learners.quadratic.learner import QUADRATIC_Q
 from simulator.learners.table.learner import EXPECTED_SARSA, Q_LEARNING, SARSA
-from simulator.worlds.base import World
+from simulator.worlds.world import World
 
 AGENTS = {
     kind.name: kind

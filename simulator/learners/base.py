@@ -19,7 +19,8 @@ from simulator.engine.loop import AgentFunctions, LoopConfig, LoopResult, make_l
 from simulator.explain.step import Explanation
 from simulator.learners.inside import Inside
 from simulator.learners.policy import Estimate, Policy
-from simulator.worlds.base import Tuning, World
+from simulator.learners.tuning import Tuning
+from simulator.worlds.world import World
 
 
 class Learner(ABC):
@@ -182,7 +183,7 @@ class AgentKind:
 
     def mismatch(self, world: World) -> str:
         """Why its kind of action is not the world's."""
-        if self.continuous == bool(world.action_range):
+        if self.continuous == bool(world.actions.range):
             return ""
         needs = "a continuous action" if self.continuous else "a finite set of actions"
         has = "has a finite set" if self.continuous else "takes any number"

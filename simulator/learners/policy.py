@@ -14,7 +14,7 @@ from agents.bins import Bins
 from agents.exploration import action_probabilities, best_actions, best_values, greedy
 from agents.rule import Array
 from simulator.engine.loop import LoopResult
-from simulator.worlds.base import World
+from simulator.worlds.world import World
 
 # Plays one more episode, and returns the states that it acted from and how it ended.
 EpisodePlayer = Callable[[], tuple[list[Any], LoopResult]]

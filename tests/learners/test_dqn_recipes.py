@@ -17,7 +17,7 @@ from simulator.evaluation import exact
 from simulator.learners.dqn.recipes import RECIPES, differences
 from simulator.learners.dqn.settings import SETTINGS
 from simulator.run.setup import set_up
-from simulator.worlds.gridworld.gridmap import Cell, GridMap
+from simulator.worlds.gridmap import Cell, GridMap
 
 SHAPES = ["all-qs", "one-q"]
 

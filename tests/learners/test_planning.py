@@ -5,7 +5,7 @@ from reference import BERKELEY_V, ROVER_Q
 from simulator import QscopeError, Run
 from simulator.evaluation.answers import answer, greedy_path
 from simulator.evaluation.exact_solution import solve
-from simulator.worlds.gridworld.gridmap import Cell
+from simulator.worlds.gridmap import Cell
 
 PLANNERS = ["value-iteration", "policy-iteration"]
 

@@ -155,7 +155,7 @@ def test_an_edited_rule_is_not_run_from_a_stale_cache(checkout):
 
 def test_it_compiles_where_no_cache_can_be_written(checkout):
     # A file in a folder's place stops even the superuser.
-    blocked = checkout / "simulator" / "__pycache__"
+    blocked = checkout / "simulator" / "engine" / "__pycache__"
     blocked.touch()
     places = dict.fromkeys(("NUMBA_CACHE_DIR", "XDG_CACHE_HOME", "HOME"), str(blocked / "inside"))
     if os.name == "nt":  # where no variable moves the user's own cache

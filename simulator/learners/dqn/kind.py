@@ -11,7 +11,7 @@ from simulator.learners.base import AgentKind, Learner
 from simulator.learners.dqn import recipes
 from simulator.learners.dqn.defaults import defaults
 from simulator.learners.dqn.settings import SETTINGS, objection
-from simulator.worlds.base import World
+from simulator.worlds.world import World
 
 
 def _build(world: World, values: Values, rng: Generator) -> Learner:

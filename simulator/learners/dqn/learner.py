@@ -32,8 +32,7 @@ from simulator.learners.dqn.inside import (
     sample_serials,
 )
 from simulator.learners.dqn.recipes import recipe_of
-from simulator.worlds.base import World
-from simulator.worlds.finite import FiniteWorld
+from simulator.worlds.world import World
 
 
 class DeepLearner(ActingLearner):
@@ -52,8 +51,7 @@ class DeepLearner(ActingLearner):
         self.agent = DQN(shape, world.clone().features, replay, recipe, shape.initial_weights(rng))
         self.training_log = new_training_log()
         self._explaining = False
-        finite = isinstance(world, FiniteWorld)
-        self._counts = np.zeros((features, shape.actions), np.int64) if finite else None
+        self._counts = np.zeros((features, shape.actions), np.int64) if world.finite else None
 
     def configure(self, values: Values, effect: Effect) -> None:
         agent = self.agent

@@ -5,8 +5,7 @@ from agents.dqn.recipe import SYMBOLS, TARGET, TRAINED, Recipe
 from simulator.common.settings import Values
 from simulator.common.words import brief, plural
 from simulator.engine.schedules import FALLING
-from simulator.worlds.base import World
-from simulator.worlds.continuous import ContinuousWorld
+from simulator.worlds.world import World
 
 LECTURES = {"loss": "squared", "n_step": 1, "alpha": 0.001}
 ONLINE: Values = LECTURES | {
@@ -80,7 +79,7 @@ def differences(values: Values, world: World) -> list[str]:
             values["alpha_schedule"] in FALLING and values["alpha"] > values["alpha_end"]
         ),
         f"The network learns Q × {brief(recipe.reward_scale)}": recipe.reward_scale != 1,
-        "Its inputs are rescaled": isinstance(world, ContinuousWorld),
+        "Its inputs are rescaled": bool(world.continuous),
     }
     return [line for line, differs in lines.items() if differs]
 

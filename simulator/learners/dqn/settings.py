@@ -6,8 +6,7 @@ from agents.dqn.recipe import TARGET, TRAINED
 from simulator.common.settings import Effect, Setting, Values
 from simulator.engine.schedules import TABLE_ALPHA, exploration_settings, schedule_settings
 from simulator.learners.dqn.recipes import RECIPES
-from simulator.worlds.base import World
-from simulator.worlds.finite import FiniteWorld
+from simulator.worlds.world import World
 
 REPLAY, TARGETS, NETWORK = "Replay", "Target and loss", "Network"
 
@@ -136,6 +135,6 @@ MOST_STATES = 1024
 
 
 def objection(world: World) -> str:
-    if isinstance(world, FiniteWorld) and world.model.size > MOST_STATES:
+    if world.finite and world.finite.model.size > MOST_STATES:
         return f"its network has an input for each state, and takes at most {MOST_STATES:,}"
     return ""

@@ -13,6 +13,7 @@ import numba
 import numpy as np
 
 from agents.rule import Array, Rule, Transition, Update
+from simulator.learners.own_rule import fast_limits  # noqa: F401
 from simulator.learners.own_rule.guard import FAILED, failed_when_compiled
 from simulator.learners.own_rule.loading import MODULE, NeverEnds, OwnRule
 from simulator.learners.own_rule.loops import unstoppable_if_compiled

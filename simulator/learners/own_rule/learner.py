@@ -19,7 +19,7 @@ from simulator.learners.own_rule.loading import OwnRule, load_rule
 from simulator.learners.own_rule.recorder import UNRECOGNISED, OwnRuleRecorder
 from simulator.learners.table.learner import TableLearner, table_agent
 from simulator.learners.table.methods import EXPECTED_SARSA, Q_LEARNING, SARSA, Method
-from simulator.worlds.base import World
+from simulator.worlds.world import World
 
 
 @dataclass(frozen=True)

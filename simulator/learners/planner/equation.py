@@ -8,8 +8,8 @@ from agents.rule import Array, Update
 from simulator.common.words import brief
 from simulator.explain.equation import Equation, Line, Term, line
 from simulator.explain.step import Explanation
-from simulator.worlds.finite import FiniteWorld
 from simulator.worlds.model import TO_START
+from simulator.worlds.world import FiniteWorld
 
 
 class Backup(NamedTuple):

@@ -21,8 +21,9 @@ from simulator.explain.step import Explanation
 from simulator.learners.base import AgentKind, Learner, remapped
 from simulator.learners.planner.equation import Backup, explain_backup
 from simulator.learners.planner.estimate import PlanEstimate
-from simulator.worlds.base import Outcome, Tuning, World
-from simulator.worlds.finite import FiniteWorld
+from simulator.learners.tuning import Tuning
+from simulator.worlds.base import Outcome
+from simulator.worlds.world import FiniteWorld, World
 
 EACH_STEP = Setting(
     "each_step", "One step is a", "sweep",
@@ -173,11 +174,8 @@ class Planner(Learner):
 
 
 def _objection(world: World) -> str:
-    if isinstance(world, FiniteWorld):
-        return ""
-    return "; ".join(
-        filter(None, ["it needs a finite world with a known model", world.why_no_model])
-    )
+    reasons = "it needs a finite world with a known model", world.limits.why_no_model
+    return "" if world.finite else "; ".join(filter(None, reasons))
 
 
 def _planning_agent(name: str, about: str, has_policy: bool) -> AgentKind:

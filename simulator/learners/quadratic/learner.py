@@ -22,7 +22,7 @@ from simulator.explain.step import Explanation
 from simulator.learners.base import ActingLearner, AgentKind
 from simulator.learners.policy import Estimate, Quadratic
 from simulator.learners.tuning import Tuning
-from simulator.worlds.base import World
+from simulator.worlds.world import World
 
 LARGEST_ENTRY = 1e9  # of H; past it, Q is taken to be growing without bound
 

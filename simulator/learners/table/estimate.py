@@ -20,7 +20,7 @@ from simulator.engine.loop import (
     LoopResult,
 )
 from simulator.learners.policy import Cells, EpisodePlayer, Estimate
-from simulator.worlds.base import World
+from simulator.worlds.world import World
 
 NO_TRACES = active_traces(new_traces())
 

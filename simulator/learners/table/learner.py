@@ -3,7 +3,7 @@
 import math
 from collections.abc import Callable
 from functools import partial
-from typing import Any
+from typing import Any, cast
 
 import numpy as np
 from numpy.random import Generator
@@ -29,9 +29,7 @@ from simulator.learners.table.estimate import TableEstimate
 from simulator.learners.table.methods import Method
 from simulator.learners.table.recorder import UpdateRecorder
 from simulator.learners.table.settings import SETTINGS, by_visits
-from simulator.worlds.base import World
-from simulator.worlds.continuous import ContinuousWorld
-from simulator.worlds.finite import FiniteWorld
+from simulator.worlds.world import ContinuousWorld, FiniteWorld, World
 
 MOST_PAIRS = 10_000_000  # each takes 24 bytes, and a copy for every checkpoint
 MOST_AXES = 50  # each is a dimension of an array when it is drawn
@@ -51,13 +49,8 @@ class TableLearner(Learner):
     def __init__(self, method: Method, world: World, values: Values, rng: Generator) -> None:
         super().__init__(world, rng)
         self._method, self._initial_q = method, float(values["initial_q"])
-        self._bins: Bins | None = None
-        if isinstance(world, FiniteWorld):
-            rows = world.model.size
-        else:
-            assert isinstance(world, ContinuousWorld)
-            self._bins = bins_of(world)
-            rows = int(self._bins.counts.prod())
+        self._bins = bins_of(world.continuous) if world.continuous else None
+        rows = int(self._bins.counts.prod()) if self._bins else cast(FiniteWorld, world).model.size
         encode = cell_of if self._bins else as_it_is
         self._functions = AgentFunctions(
             table.choose, table.learn, table.rates_at, encode, method.rule
@@ -141,8 +134,7 @@ class TableLearner(Learner):
 
     def _rewards_now(self) -> Array:
         """An array that changes whenever any reward does, to tell when Dyna's model is stale."""
-        world = self.world
-        return world.model.reward if isinstance(world, FiniteWorld) else world.weights
+        return self.world.finite.model.reward if self.world.finite else self.world.weights
 
     def _clear_memory(self) -> None:
         # Without planning its arrays are empty but of the same types, so one compiled loop serves.
@@ -152,8 +144,8 @@ class TableLearner(Learner):
 
     def _zero_endings(self) -> None:
         """Set Q to 0 in terminal states that are never acted from, since no update would."""
-        world, q = self.world, self.table.q
-        if isinstance(world, FiniteWorld):
+        q = self.table.q
+        if world := self.world.finite:
             if self._initial_q:  # a state that was such an ending may have stopped being one
                 q[self.table.counts.visits == 0] = self._initial_q
             if not world.pays_on_leaving:
@@ -206,7 +198,7 @@ class TableLearner(Learner):
 
 
 def too_many_cells(world: World) -> str:
-    axes = world.axes if isinstance(world, ContinuousWorld) else ()
+    axes = world.continuous.axes if world.continuous else ()
     if len(axes) > MOST_AXES:
         return f"a table takes at most {MOST_AXES} numbers, not {len(axes)}; try --agent dqn"
     if math.prod(axis.bins for axis in axes) * len(world.actions) <= MOST_PAIRS:
