@@ -127,21 +127,18 @@ def put(driver: Driver, bookmark: Bookmark) -> None:
     """Have the run on the stage carry it, and no other."""
     if not carries(driver.open_run, bookmark):
         remove(driver, bookmark.lesson)
-        data = bookmark.to_json()
-        for open_run in driver.open_run.racers:
-            open_run.lesson = data
+        driver.open_run.set_lesson(bookmark.to_json())
 
 
 def remove(driver: Driver, lesson: Lesson) -> None:
-    driver.player.stop = None
-    for open_run in (racer for each in driver.recent_runs for racer in each.racers):
+    driver.player.stop_at(None)
+    for open_run in driver.runs:
         match open_run.lesson:
             case {"lesson": {"text": lesson.text}}:
-                open_run.lesson = None
+                open_run.set_lesson(None)
 
 
 def drop(driver: Driver, message: str) -> None:
     """Take a bookmark that cannot be read off the run on the stage, and say why."""
-    for open_run in driver.open_run.racers:
-        open_run.lesson = None
+    driver.open_run.set_lesson(None)
     driver.notices.complain(message)

@@ -16,6 +16,7 @@ from simulator.lessons import departures, staging
 from simulator.lessons.bookmark import Bookmark, Marked, carries, put
 from simulator.lessons.lesson import Page
 from simulator.lessons.measures import MEASURES, in_words
+from simulator.session.commands import current_run, playing, travel
 from simulator.session.driver import Driver
 from simulator.session.player import Mode, StopAt
 from simulator.session.snapshot import RunView
@@ -34,9 +35,9 @@ def note(driver: Driver, /, bookmark: Bookmark, **news: Any) -> None:
 def follow(driver: Driver, bookmark: Bookmark) -> None:
     """Call after anything has been done to the run. It keeps the run within the page's steps."""
     open_run, page = driver.open_run, bookmark.page
-    if driver.seek or not carries(open_run, bookmark):
+    if driver.seeker.active or not carries(open_run, bookmark):
         return
-    driver.player.stop = None
+    driver.player.stop_at(None)
     if bookmark.done or not bookmark.ready:
         return
     lost = departures.is_lost(open_run, bookmark)
@@ -50,7 +51,7 @@ def follow(driver: Driver, bookmark: Bookmark) -> None:
     bookmark = replace(bookmark, changed=" and ".join(departures.unasked(open_run, bookmark)))
     put(driver, bookmark)
     stop = bookmark.last_step if bookmark.trying and not page.action else open_run.run.steps
-    driver.player.stop = StopAt(open_run, stop, partial(_refuse, driver, bookmark))
+    driver.player.stop_at(StopAt(open_run, stop, partial(_refuse, driver, bookmark)))
 
 
 def _was_asked_to_restart(driver: Driver, page: Page) -> bool:
@@ -72,14 +73,14 @@ def _take_back_what_does_not_count(driver: Driver, bookmark: Bookmark) -> None:
     if bookmark.trying:
         counted = min(departures.steps_as_asked(open_run, bookmark), bookmark.last_step)
     if open_run.run.steps > counted and "rewind" not in open_run.run.world.cannot:
-        driver.travel(counted)
-        if not driver.seek and open_run.run.steps == counted:
-            driver.branch()
+        travel.go_to(driver, counted)
+        if not driver.seeker.active and open_run.run.steps == counted:
+            open_run.branch()
         if not bookmark.trying or counted < bookmark.last_step:
             driver.notices.say(f"{_what_comes_first(bookmark)}, so that step was taken back.", 8)
     at_first = open_run.run.steps == bookmark.first_step
     if at_first and page.place and page.until_steps and departures.is_misplaced(open_run, bookmark):
-        driver.place(page.place)
+        playing.place(driver, page.place)
         driver.notices.say(f"The question is about {page.place}, so the agent was put back.", 8)
 
 
@@ -93,17 +94,17 @@ def _what_comes_first(bookmark: Bookmark) -> str:
 
 def _refuse(driver: Driver, bookmark: Bookmark) -> None:
     follow(driver, bookmark)  # the change may have been made a moment ago
-    stop, steps = driver.player.stop, driver.open_run.run.steps
-    if stop and stop.step <= steps and not (bookmark.trying and steps >= bookmark.last_step):
+    is_over = bookmark.trying and driver.open_run.run.steps >= bookmark.last_step
+    if driver.player.steps_left(driver.open_run) <= 0 and not is_over:
         driver.notices.say(f"{_what_comes_first(bookmark)}.")
 
 
 def return_to(driver: Driver, bookmark: Bookmark) -> None:
     """Put the run that carries it back on the stage, if it is still there."""
-    for open_run in driver.recent_runs[:-1]:
-        if carries(open_run, bookmark):
-            driver.player.start(Mode.PAUSED)
-            driver.take(open_run)
+    kept = driver.runs.latest(lambda each: carries(each, bookmark))
+    if kept and kept is not driver.open_run:
+        driver.player.start(Mode.PAUSED)
+        current_run.take(driver, kept)
 
 
 def is_set(page: Page, run: RunView) -> bool:
@@ -138,8 +139,8 @@ def mark(page: Page, run: RunView, guess: Any) -> Marked:
         return Marked(guess in found, f"You said {guess}; the best is {' or '.join(found)}.")
     if page.choices:
         true = [label for label, (low, high) in page.choices.items() if low <= found <= high]
-        right, evaluation = guess in true, f"“{true[0]}”" if true else "none of these"
-        said = f"You said “{guess}”" + ("" if right else f"; this run says {evaluation}")
+        right, found_choice = guess in true, f"“{true[0]}”" if true else "none of these"
+        said = f"You said “{guess}”" + ("" if right else f"; this run says {found_choice}")
         return Marked(right, f"{said}. {in_words(run, *page.answer)}")
     right = math.isclose(guess, found, rel_tol=USUAL_TOLERANCE, abs_tol=page.within or 1e-9)
     margin = brief(page.within) if page.within else f"{USUAL_TOLERANCE:.0%}"

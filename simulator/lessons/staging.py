@@ -17,7 +17,7 @@ from simulator.lessons.bookmark import Bookmark, carries, put, remove
 from simulator.lessons.lesson import Lesson, Page
 from simulator.lessons.measures import would_be_best
 from simulator.run.run import Run
-from simulator.session.commands import opening, steering, travel
+from simulator.session.commands import current_run, opening, playing, steering, travel
 from simulator.session.driver import Driver
 from simulator.session.player import Mode
 
@@ -44,7 +44,7 @@ class Staging:
             raise
 
     def _go_on(self, driver: Driver) -> None:
-        driver.stop_seek()
+        driver.seeker.stop()
         driver.player.start(Mode.PAUSED)
         if self._begun and not carries(driver.open_run, self._at):
             self.over = True  # another run has taken the stage; this waits for its return
@@ -103,7 +103,7 @@ class Staging:
                 else:
                     _change(driver, name, value)
         if page.place:
-            driver.place(page.place)
+            playing.place(driver, page.place)
         set_speed(driver, self._lesson, number)
         outsets = departures.outsets_of(driver.open_run)
         self._move(driver, Bookmark(self._lesson, self.number, number, outsets))
@@ -111,13 +111,11 @@ class Staging:
     def _finish_page(self, driver: Driver, until: float) -> bool:
         """Do what the staged page asks of a student, as far as there is time."""
         page = self._page
-        driver.branch()
+        current_run.branch(driver)
         if driver.open_run.run.steps == self._at.first_step:
             self._make_settings(driver, page)
-        open_run = driver.open_run
-        while (
-            left := self._at.last_step - open_run.run.steps
-        ) > 0 and not open_run.run.learner.settled:
+        open_run, run = driver.open_run, driver.open_run.run
+        while (left := self._at.last_step - run.steps) > 0 and not run.learner.settled:
             self._remark = self._remark or "The steps that you skipped were taken for you."
             open_run.observe(resting=False)
             if page.action or left == 1:
@@ -138,9 +136,7 @@ class Staging:
 
 
 def _as_it_is(driver: Driver) -> object:
-    return [
-        (open_run, open_run.run.steps, len(open_run.run.log)) for open_run in driver.open_run.racers
-    ]
+    return [(each, each.run.steps, len(each.run.log)) for each in driver.open_run.racers]
 
 
 def _change(driver: Driver, name: str, value: Any) -> None:
@@ -173,4 +169,4 @@ def restarts(driver: Driver, page: Page) -> bool:
 
 def set_speed(driver: Driver, lesson: Lesson, number: int) -> None:
     page = next(each for each in lesson.pages[number::-1] if each.speed or each.start)
-    driver.set_speed(page.speed or None)
+    driver.player.set_speed(page.speed or None)

@@ -5,7 +5,6 @@ A file is rewritten only with more of the same experiment, and only by the windo
 
 import os
 import time
-from collections.abc import Callable, Iterable
 from concurrent.futures import Future
 from contextlib import suppress
 from dataclasses import dataclass, field
@@ -13,12 +12,12 @@ from pathlib import Path
 from weakref import WeakKeyDictionary
 
 from simulator.common.errors import QscopeError
-from simulator.run.reference_curve import ReferenceCurve
 from simulator.run.saving import storage
 from simulator.run.saving.autosaves import Minor, autosave_folder, autosave_path, new_stamp, tidy
 from simulator.run.state import Event
 from simulator.session.capture import saved_experiment
 from simulator.session.open_run import OpenRun
+from simulator.session.recent_runs import RecentRuns
 from simulator.session.saver import Saver
 
 BUSY_SECONDS, RESTING_SECONDS = 15, 2  # between autosaves while it changes, and after it stops
@@ -45,28 +44,28 @@ class _File:
 
 
 class Autosaver:
-    def __init__(self, saver: Saver, pins: Callable[[OpenRun], tuple[ReferenceCurve, ...]]) -> None:
-        self._saver, self._pins = saver, pins
+    def __init__(self, saver: Saver, runs: RecentRuns) -> None:
+        self._saver, self._runs = saver, runs
         self._files: WeakKeyDictionary[OpenRun, _File] = WeakKeyDictionary()
         self._seen: object = None
         self._changed = self._saved = time.monotonic()
         self._works = True
 
-    def update(self, on_stage: OpenRun, others: Iterable[OpenRun]) -> None:
-        now, run = time.monotonic(), on_stage.run
-        seen = run.steps, len(run.log), on_stage.timeline.branches, on_stage.lesson
+    def update(self) -> None:
+        now, current = time.monotonic(), self._runs.current
+        seen = current.run.steps, len(current.run.log), current.timeline.branches, current.lesson
         if seen != self._seen:
             self._seen, self._changed = seen, now
         rested = self._saved < self._changed + RESTING_SECONDS < now
         if (rested or now > self._saved + BUSY_SECONDS) and not self._saver.busy:
             self._saved = now
-            self.save_all(on_stage, others)
+            self.save_all()
 
-    def save_all(self, on_stage: OpenRun, others: Iterable[OpenRun]) -> None:
-        for open_run in others:
+    def save_all(self) -> None:
+        for open_run in self._runs.others:
             if open_run not in self._files or not self._files[open_run].exists:
                 self.save(open_run)
-        self.save(on_stage)
+        self.save(self._runs.current)
 
     def save(self, open_run: OpenRun) -> None:
         """If anything is new, or its file has gone."""
@@ -106,25 +105,17 @@ class Autosaver:
 
     def _content(self, open_run: OpenRun) -> object:
         """Differs whenever the file would."""
-        curves = (
-            *self._pins(open_run),
-            *(each for racer in open_run.racers for each in racer.reference_curves),
-        )
+        racers, pins = open_run.racers, self._runs.pins_of(open_run)
+        curves = *pins, *(each for racer in racers for each in racer.reference_curves)
         return (
-            [
-                (each.run.steps, each.timeline.end, len(each.timeline.log))
-                for each in open_run.racers
-            ],
-            [
-                (each.timeline.branches, list(each.evaluator.evaluations))
-                for each in open_run.racers
-            ],
+            [(each.run.steps, each.timeline.end, len(each.timeline.log)) for each in racers],
+            [(each.timeline.branches, list(each.evaluator.evaluations)) for each in racers],
             [(each.name, each.record.count, each.record.last_step) for each in curves],
             open_run.lesson,
         )
 
     def _write(self, open_run: OpenRun, file: _File, minor: Minor | None) -> None:
-        saved = saved_experiment(open_run, self._pins(open_run))
+        saved = saved_experiment(open_run, self._runs.pins_of(open_run))
         agent = open_run.run.setup.agent.title + (" race" if open_run.rival else "")
         path = autosave_path(file.stamp, open_run.run.setup.world_name, agent, minor)
         files = [*self._files.values(), file]
@@ -152,7 +143,7 @@ class Autosaver:
 
 def _minor(open_run: OpenRun) -> Minor | None:
     timeline = open_run.timeline
-    if open_run.rival or open_run.source.edited:
+    if open_run.rival or open_run.viewer.source.edited:
         return None
     untouched = not (timeline.log or open_run.lesson or open_run.run.saved)
     if untouched and timeline.end < open_run.run.setup.tuning.effort / 4:

@@ -24,30 +24,21 @@ def saved_experiment(open_run: OpenRun, pins: tuple[ReferenceCurve, ...]) -> Sav
 
 
 def _saved_run(open_run: OpenRun, preferred: set[int]) -> SavedRun:
-    timeline, best = open_run.timeline, open_run.evaluator.best_policy
-    notes = dict(
-        notes_of(open_run.evaluator.evaluations.values(), open_run.error_tracker.distances)
-    )
+    run, timeline, evaluator = open_run.run, open_run.timeline, open_run.evaluator
+    best, curves = evaluator.best_policy, open_run.reference_curves
+    notes = dict(notes_of(evaluator.evaluations.values(), open_run.error_tracker.distances))
     arrays = {name: pack(each) for name, each in best.estimate.arrays().items()} if best else {}
     if best:
         notes["best_policy"] = notes_of([best.evaluation], np.zeros((0, 2)))
     checkpoints = timeline.to_store(preferred)
-    return SavedRun(
-        open_run.run.setup,
-        list(timeline.log),
-        checkpoints,
-        open_run.run.steps,
-        notes,
-        arrays,
-        open_run.reference_curves,
-    )
+    return SavedRun(run.setup, list(timeline.log), checkpoints, run.steps, notes, arrays, curves)
 
 
 def open_run_of(experiment: Experiment, workers: Workers) -> OpenRun:
     """Given runs at their furthest steps, it puts each where it stood when it was saved."""
     *rival, open_run = (_open_run(timeline, workers) for timeline in experiment.timelines.values())
-    open_run.rival, open_run.lesson = next(iter(rival), None), experiment.lesson
-    return open_run
+    open_run.set_lesson(experiment.lesson)
+    return open_run.race(next(iter(rival), None))
 
 
 def _open_run(timeline: Timeline, workers: Workers) -> OpenRun:
@@ -55,10 +46,11 @@ def _open_run(timeline: Timeline, workers: Workers) -> OpenRun:
     if run.steps:
         open_run.pace.hurry()
     if run.saved:
-        evaluations, open_run.error_tracker.distances = read_notes(run.notes)
+        evaluations, distances = read_notes(run.notes)
+        open_run.error_tracker.load_state_dict(distances)
         by_step = {evaluation.step: evaluation for evaluation in evaluations}
         open_run.evaluator.load_state_dict(by_step, _best_policy(open_run, run.saved.run))
-        open_run.reference_curves = run.saved.run.reference_curves
+        open_run.compare_with(*run.saved.run.reference_curves)
     if run.saved_position < run.steps:
         open_run.set_out_for(run.saved_position)
         open_run.notice_changes()

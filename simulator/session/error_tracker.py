@@ -58,6 +58,9 @@ class ErrorTracker:
         self._tries_before = self._tries()
         self._due = NEVER if self._tries_before is None else self._run.steps
 
+    def load_state_dict(self, distances: Array) -> None:
+        self.distances = distances
+
     def forget_from(self, step: int) -> None:
         self.distances = self.distances[self.distances[:, 0] < step]
 
@@ -96,10 +99,8 @@ class ErrorTracker:
         due = run.steps >= self._due or (resting and run.steps not in self.distances[:, 0])
         if self._solving or self._solution is None or not due:
             return
-        effort, worst = (
-            run.setup.tuning.effort,
-            self._solution.distance(run.learner.estimate(False)),
-        )
+        effort = run.setup.tuning.effort
+        worst = self._solution.distance(run.learner.estimate(False))
         self._due = run.steps + int(max(1, effort / 300, SAMPLE_GROWTH * (run.steps - self._since)))
         before, after = self.distances[:, 0] < run.steps, self.distances[:, 0] > run.steps
         rows = np.vstack([self.distances[before], (run.steps, worst.size), self.distances[after]])

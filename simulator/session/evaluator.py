@@ -24,10 +24,10 @@ from simulator.worlds.gym.world import GymWorld
 
 GROWTH = 0.08
 NEWEST_EVALUATIONS = 150
-# A network can lose what it knew at any age, so its verdict lasts this many efforts at most.
+# A network can lose what it knew at any age, so its evaluation lasts this many efforts at most.
 NETWORK_EFFORTS = 4
 EARLIER_BEST_POLICIES = 3
-# Part of every verdict's basis. Raise it when a test changes, and saved verdicts stop counting.
+# Part of every evaluation's basis. Raise it when a test changes, and saved ones stop counting.
 TEST_VERSION = 2
 
 
@@ -76,33 +76,26 @@ class Evaluator:
         self._running: tuple[PendingTest, Future[Evaluation]] | None = None
 
     def world_changed(self, clone: World) -> None:
-        """Earlier verdicts stay on the curve, but say nothing of this world."""
+        """Earlier evaluations stay on the curve, but say nothing of this world."""
         self._world, self._basis, self._waiting = clone, _basis(clone, self._run.settings), []
         known = [*self._earlier, self.best_policy] if self.best_policy else self._earlier
-        self.best_policy = next(
-            (each for each in known if each.evaluation.basis == self._basis), None
-        )
-        self._earlier = [each for each in known if each is not self.best_policy][
-            -EARLIER_BEST_POLICIES:
-        ]
-        self.due = self._run.steps + (0 if _is_quick(clone) else self._gap)
+        best = self.best_policy = next(filter(self._is_of_this_world, known), None)
+        self._earlier = [each for each in known if each is not best][-EARLIER_BEST_POLICIES:]
+        self._due = self._run.steps + (0 if _is_quick(clone) else self._gap)
 
-    def load_state_dict(
-        self, evaluations: dict[int, Evaluation], best_policy: BestPolicy | None
-    ) -> None:
+    def _is_of_this_world(self, best: BestPolicy) -> bool:
+        return best.evaluation.basis == self._basis
+
+    def load_state_dict(self, evaluations: dict[int, Evaluation], best: BestPolicy | None) -> None:
         """Take on those of a file, or of the run that this is a copy of."""
         self.evaluations = evaluations
-        self.best_policy = (
-            best_policy if best_policy and best_policy.evaluation.basis == self._basis else None
-        )
+        self.best_policy = best if best and self._is_of_this_world(best) else None
 
     def forget_from(self, step: int) -> None:
         """What came at or after this step is no longer this run's."""
-        self.evaluations = {
-            at: evaluation for at, evaluation in self.evaluations.items() if at < step
-        }
+        self.evaluations = {at: each for at, each in self.evaluations.items() if at < step}
         self._waiting = [test for test in self._waiting if test.step < step]
-        self.due = min(self.due, step + self._gap)
+        self._due = min(self._due, step + self._gap)
         if self._running and self._running[0].step >= step:
             self._running[1].cancel()
             self._running = None
@@ -127,12 +120,16 @@ class Evaluator:
     def busy(self) -> bool:
         return self._running is not None
 
+    @property
+    def steps_allowed(self) -> int:
+        """How far learning may go before the next test."""
+        return max(self._due - self._run.steps, 1)
+
     def so_far(self) -> tuple[tuple[Evaluation, ...], Evaluation | None]:
-        """The verdicts up to the run's step, and the latest if it still speaks for the run."""
+        """The evaluations up to the run's step, and the latest if it is still current."""
         evaluations = tuple(each for at, each in self.evaluations.items() if at <= self._run.steps)
-        return evaluations, evaluations[-1] if evaluations and self._is_current(
-            evaluations[-1]
-        ) else None
+        is_current = evaluations and self._is_current(evaluations[-1])
+        return evaluations, evaluations[-1] if is_current else None
 
     def _is_current(self, test: Evaluation | PendingTest) -> bool:
         """It is about this world, nothing was changed since, and the next is not long overdue."""
@@ -144,12 +141,11 @@ class Evaluator:
 
     def _is_behind(self, resting: bool) -> bool:
         """Whether to test now, out of turn, so that the badge is about this step."""
-        if self.due == NEVER or self._running or (self._waiting and not resting):
+        if self._due == NEVER or self._running or (self._waiting and not resting):
             return False
         steps, (evaluations, current) = self._run.steps, self.so_far()
-        tested = [
-            each.step for each in (current, *self._waiting) if each and self._is_current(each)
-        ]
+        tests = current, *self._waiting
+        tested = [each.step for each in tests if each and self._is_current(each)]
         if not tested and (evaluations or self._since):
             return True
         untested = steps - max(tested, default=0)
@@ -161,19 +157,19 @@ class Evaluator:
             (test, future), self._running = self._running, None
             self._accept(test, future.result()._replace(basis=test.basis))
         if "rehearse" in run.world.cannot:
-            self.due = NEVER
-        elif self.due > run.steps + self._interval(run.steps):  # it was changed, or has gone back
-            self.due = run.steps + self._interval(run.steps)
-        due = run.steps >= self.due
+            self._due = NEVER
+        elif self._due > run.steps + self._interval(run.steps):  # it was changed, or has gone back
+            self._due = run.steps + self._interval(run.steps)
+        due = run.steps >= self._due
         if due:
-            self.due = run.steps + self._interval(run.steps)
+            self._due = run.steps + self._interval(run.steps)
         if due or self._is_behind(resting):
             gamma, estimate = run.settings["gamma"], run.learner.estimate()
             self._waiting.append(PendingTest(run.steps, self._world, gamma, estimate, self._basis))
             if len(self._waiting) > self._most_waiting:
                 self._waiting = self._waiting[::-2][::-1]
         if self._waiting and not self._running:
-            # When learning outruns judging, the newest goes first and the curve is filled in later.
+            # When tests fall behind, the newest goes first and the curve is filled in later.
             test = self._waiting.pop()
             submit = self._submitter(test)
             job = partial(
@@ -208,17 +204,11 @@ class Evaluator:
 
     def _accept(self, test: PendingTest, evaluation: Evaluation) -> None:
         evaluations = dict(sorted({**self.evaluations, evaluation.step: evaluation}.items()))
-        steps, grades = (
-            np.array(list(evaluations)),
-            np.array([v.grade for v in evaluations.values()]),
-        )
-        kept = worth_keeping(steps, -grades, self._run.steps, NEWEST_EVALUATIONS)
+        grades = np.array([each.grade for each in evaluations.values()])
+        kept = worth_keeping(np.array(list(evaluations)), -grades, self._run.steps, NEWEST_EVALUATIONS)
         self.evaluations = dict(compress(evaluations.items(), kept))
         # One whose policy is no longer at hand may still have done better.
-        others = [
-            *evaluations.values(),
-            *([self.best_policy.evaluation] if self.best_policy else []),
-        ]
-        ranks = (each.rank for each in others if each.basis == self._basis)
+        others = *evaluations.values(), self.best_policy and self.best_policy.evaluation
+        ranks = (each.rank for each in others if each and each.basis == self._basis)
         if test.basis == self._basis and evaluation.rank >= max(ranks):
             self.best_policy = BestPolicy(evaluation, test.estimate)

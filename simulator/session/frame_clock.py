@@ -1,14 +1,14 @@
-"""The beat that frames are shown on. It follows from the clock, so every process knows it.
+"""The times at which frames are shown. They follow from the clock, so every process knows them.
 
-Around a beat, the window and the display's own process each need a core at once. With none to
-spare they would wait up to 4 ms for one, so long work keeps off the beat.
+At those times the window and the display's own process each need a core at once. With none to
+spare they would wait up to 4 ms for one, so long jobs sleep while a frame is shown.
 """
 
 import os
 import time
 
 FRAME_SECONDS = 1 / 60
-LEAD_SECONDS, SHOWING_SECONDS = 0.0002, 0.003  # before and after it
+LEAD_SECONDS, SHOWING_SECONDS = 0.0002, 0.003  # before and after a frame's time
 FEW_CORES = (os.cpu_count() or 1) < 4  # for those two, the learner and a worker
 
 
@@ -18,7 +18,7 @@ def next_frame_time() -> float:
 
 
 def yield_to_frame() -> None:
-    """Call it often."""
+    """Sleep if a frame is being shown. A long job calls it every few milliseconds."""
     since = (time.perf_counter() + LEAD_SECONDS) % FRAME_SECONDS
     if FEW_CORES and since < SHOWING_SECONDS:
         time.sleep(SHOWING_SECONDS - since)

@@ -16,7 +16,7 @@ _modules_frozen = 0
 
 
 def freeze_what_was_loaded() -> None:
-    """Else a full collection would walk all of torch or numba, and hold up a frame for 50 ms."""
+    """Hide big libraries from the collector: walking torch or numba holds up a frame for 50 ms."""
     global _modules_frozen
     if len(sys.modules) > _modules_frozen + MANY_MODULES:
         _modules_frozen = len(sys.modules)

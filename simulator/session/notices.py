@@ -34,6 +34,10 @@ class Notices:
         self.card: Notice | None = None
         self.remark: Notice | None = None
 
+    @property
+    def offers_undo(self) -> bool:
+        return self.card is not None and any(each.label == "Undo" for each in self.card.offers)
+
     def show(self, notice: Notice) -> None:
         self.card = notice
 
@@ -41,17 +45,29 @@ class Notices:
         self.remark = Notice(text, seconds=seconds)
 
     def report(self, text: str) -> None:
-        """In passing if it is short, and else on a card."""
+        """As a remark if it is short, and else on a card."""
         if len(text) < 90:
             self.say(text, 8)
         else:
             self.show(Notice(text, seconds=20))
 
     def complain(self, message: str) -> None:
-        # Not a capital at any price: the message may begin with a file's or a setting's name.
-        ends_in_command = message.rpartition("\n")[2].startswith("  ")  # a full stop would spoil it
+        # It is not capitalised, since it may begin with a file's or a setting's name.
+        # A command to be copied gets no full stop.
+        ends_in_command = message.rpartition("\n")[2].startswith("  ")
         sentence = message if ends_in_command or message.endswith((".", "?")) else message + "."
         self.card = Notice(sentence, is_error=True)
+
+    def dismiss(self) -> None:
+        self.card = None
+
+    def clear_remark(self) -> None:
+        self.remark = None
+
+    def leave_past(self) -> None:
+        """Take down a card that is about an earlier step."""
+        if self.card and self.card.while_rewound:
+            self.card = None
 
     def clear(self) -> None:
         self.card = self.remark = None

@@ -20,7 +20,7 @@ def natural_rate(world: World) -> float:
 
 
 def fastest_watchable(world: World) -> float:
-    """Past this many steps a second, learning has outrun the eye."""
+    """Past this many steps a second, learning is too fast to watch."""
     return 4 * natural_rate(world) if isinstance(world, ContinuousWorld) else 20.0
 
 
@@ -28,7 +28,7 @@ class RisingPace:
     """Slow at first, then exponentially faster, to take `effort` steps by `COMPETENT_SECONDS`."""
 
     def __init__(self, first_rate: float, effort: int) -> None:
-        self.seconds = 0.0
+        self._seconds = 0.0
         self._first_rate = first_rate
         self._top_rate = max(effort * PLATEAU, LOWEST_PLATEAU)
         growths = np.linspace(0.05, 1, 200)
@@ -37,13 +37,16 @@ class RisingPace:
 
     @property
     def rate(self) -> float:
-        exponent = min(self._growth * max(self.seconds - SLOW_SECONDS, 0), 50)
+        exponent = min(self._growth * max(self._seconds - SLOW_SECONDS, 0), 50)
         return min(self._first_rate * math.exp(exponent), self._top_rate)
+
+    def elapse(self, seconds: float) -> None:
+        self._seconds += seconds
 
     def hurry(self) -> None:
         """Jump to the top rate, so that relearning takes seconds."""
         needed = math.log(self._top_rate / self._first_rate) / self._growth
-        self.seconds = max(self.seconds, SLOW_SECONDS + needed)
+        self._seconds = max(self._seconds, SLOW_SECONDS + needed)
 
 
 class Meter:

@@ -1,12 +1,13 @@
-"""Playing a lane against the clock: paused, step by step, or in slices."""
+"""Playing a run against the clock: paused, step by step, or in slices."""
 
 import math
 import time
 from collections.abc import Callable
-from dataclasses import replace
 from enum import Enum, auto
 from typing import NamedTuple
 
+from simulator.common.words import plural
+from simulator.session.notices import Notices
 from simulator.session.open_run import OpenRun
 from simulator.session.pace import Meter, fastest_watchable, natural_rate
 from simulator.worlds.continuous import ContinuousWorld
@@ -14,7 +15,7 @@ from simulator.worlds.continuous import ContinuousWorld
 IDLE_SECONDS = 0.25
 LINGER_SECONDS = 0.8  # on a flight's last frame, at real time
 SMALLEST_CHANGE = 1e-7  # less would not show in the equation
-LONGEST_SEEK = 20_000
+MOST_SKIPPED = 20_000
 
 
 class Mode(Enum):
@@ -22,7 +23,7 @@ class Mode(Enum):
     PLAYING = auto()
     EPISODE = auto()  # to the end of this one, slowly enough to watch
     FINISHING = auto()  # the same, at once
-    SEEKING = auto()  # to the next step that changes a value
+    NEXT_CHANGE = auto()  # to the next step that changes a value
     PILOTED = auto()  # in real time, by the keys that a person holds
 
 
@@ -35,12 +36,11 @@ class StopAt(NamedTuple):
 
 
 class Player:
-    def __init__(self, speed: float | None) -> None:
-        self.mode = Mode.PAUSED
-        self.speed = speed  # None lets the pace rise by itself
-        self.stop: StopAt | None = None
-        self.meter = Meter()
-        self.sought = 0
+    def __init__(self, speed: float | None, notices: Notices) -> None:
+        self.mode, self.meter = Mode.PAUSED, Meter()
+        self._speed, self._notices = speed, notices
+        self._stop: StopAt | None = None
+        self._searched = 0  # steps taken in looking for the next change
         self._held: int | None = None
         self._tapped: int | None = None  # so that a tap between two steps is not lost
         self._flying = False
@@ -48,9 +48,20 @@ class Player:
         self._clock = time.monotonic()
 
     def start(self, mode: Mode) -> None:
-        self.mode, self.sought = mode, 0
+        self.mode, self._searched = mode, 0
         self._owed, self._clock = 1.0, time.monotonic()
         self._held, self._tapped, self._flying = None, None, False
+
+    def set_speed(self, speed: float | None) -> None:
+        """In steps a second. None lets the pace rise by itself."""
+        self._speed = speed
+
+    @property
+    def rising(self) -> bool:
+        return self._speed is None
+
+    def stop_at(self, stop: StopAt | None) -> None:
+        self._stop = stop
 
     def hold(self, action: int | None) -> None:
         self._held = action
@@ -59,8 +70,8 @@ class Player:
 
     def rate(self, open_run: OpenRun) -> float:
         if self.mode is Mode.PILOTED:
-            return natural_rate(open_run.run.world) / open_run.pilot.slowed
-        rate = open_run.pace.rate if self.speed is None else self.speed
+            return natural_rate(open_run.run.world) / open_run.manual.pilot.slowed
+        rate = open_run.pace.rate if self._speed is None else self._speed
         if self.mode is Mode.EPISODE and rate > fastest_watchable(open_run.run.world):
             return natural_rate(open_run.run.world)
         return rate
@@ -72,44 +83,50 @@ class Player:
 
     def play(self, open_run: OpenRun, until: float) -> float:
         """Do what is due, for a few milliseconds at most. Returns the seconds until more is."""
-        if self.stop and self._is_stopped(open_run):
-            self.stop.refused()
+        searching = self.mode is Mode.NEXT_CHANGE
+        if self._stop and self._is_stopped(open_run):
+            self._stop.refused()
         wait = 0.0 if self._is_stopped(open_run) else self._play(open_run, until)
         if self._is_stopped(open_run):
-            self.mode = Mode.PAUSED
-            return IDLE_SECONDS
+            self.mode, wait = Mode.PAUSED, IDLE_SECONDS
+        if searching and self.mode is Mode.PAUSED:
+            self._report_search(self._searched)
         return wait
 
-    def _steps_left(self, open_run: OpenRun) -> float:
-        return (
-            self.stop.step - open_run.run.steps
-            if self.stop and self.stop.open_run is open_run
-            else math.inf
-        )
+    def _report_search(self, steps: int) -> None:
+        if steps == MOST_SKIPPED:
+            self._notices.say(f"No value changed in {steps:,} steps: it has settled.")
+        elif steps > 1:
+            self._notices.say(f"Skipped {plural(steps - 1, 'step')} that changed nothing.", 3)
+
+    def steps_left(self, open_run: OpenRun) -> float:
+        """Before it is stopped."""
+        stop = self._stop
+        return stop.step - open_run.run.steps if stop and stop.open_run is open_run else math.inf
 
     def _is_stopped(self, open_run: OpenRun) -> bool:
-        practising = self.mode is Mode.PILOTED and open_run.practice is not None
-        return self.mode is not Mode.PAUSED and not practising and self._steps_left(open_run) <= 0
+        practising = self.mode is Mode.PILOTED and open_run.manual.practice is not None
+        return self.mode is not Mode.PAUSED and not practising and self.steps_left(open_run) <= 0
 
     def _play(self, open_run: OpenRun, until: float) -> float:
         now = time.monotonic()
         elapsed, self._clock = min(now - self._clock, IDLE_SECONDS * 2), now
         if self.mode is not Mode.PILOTED:
-            open_run.practice = None
+            open_run.manual.end_practice()
         if open_run.run.learner.settled and self.mode is not Mode.PLAYING:
             self.mode = Mode.PAUSED
         if self.mode is Mode.PAUSED or open_run.run.learner.settled:
             return IDLE_SECONDS
-        if self.mode in (Mode.FINISHING, Mode.SEEKING):
+        if self.mode in (Mode.FINISHING, Mode.NEXT_CHANGE):
             self._step(open_run, 0.3)
             return 0
         if self.mode is Mode.PLAYING:
-            open_run.pace.seconds += elapsed
+            open_run.pace.elapse(elapsed)
         rate = min(self.rate(open_run), 1e12)
-        # A debt is forgiven after a tenth of a second: better slow than in bursts.
+        # Steps over a tenth of a second late are dropped, so that it never catches up in a burst.
         self._owed = min(self._owed + rate * elapsed, max(rate / 10, 1.5))
         # The last step before a stop is taken singly, so that there is an equation to read.
-        steps, unexplained = 0, min(self._owed, self._steps_left(open_run) - 1)
+        steps, unexplained = 0, min(self._owed, self.steps_left(open_run) - 1)
         if unexplained >= 1 and self.outrun(open_run):
             if not (steps := open_run.advance(unexplained, until)):
                 return 0.005
@@ -135,9 +152,7 @@ class Player:
         )
         step, self._tapped = open_run.step(action, seconds), None
         if step.ending:
-            open_run.pilot = replace(
-                open_run.pilot, scores=(*open_run.pilot.scores[-99:], step.score)
-            )
+            open_run.manual.note_score(step.score)
             self._flying, self._owed = False, 1 - LINGER_SECONDS / seconds
 
     def _step(self, open_run: OpenRun, seconds: float) -> None:
@@ -145,9 +160,9 @@ class Player:
         step, world = open_run.step(seconds=seconds), open_run.run.world
         if step.ending and isinstance(world, ContinuousWorld):
             self._owed -= min(LINGER_SECONDS / world.step_seconds, 2 / seconds)
-        if self.mode is Mode.SEEKING:
-            self.sought += 1
-            if abs(step.new - step.old) > SMALLEST_CHANGE or self.sought == LONGEST_SEEK:
+        if self.mode is Mode.NEXT_CHANGE:
+            self._searched += 1
+            if abs(step.new - step.old) > SMALLEST_CHANGE or self._searched == MOST_SKIPPED:
                 self.mode = Mode.PAUSED
         elif open_run.run.episodes > episodes and self.mode is not Mode.PLAYING:
             self.mode = Mode.PAUSED

@@ -10,7 +10,7 @@ from simulator.session.notices import Notice, Notices
 class Saver:
     def __init__(self, notices: Notices) -> None:
         self._notices, self._worker = notices, Worker("saver")
-        self._writing: dict[Future[str], Notice | None] = {}  # each ends with something to say
+        self._writing: dict[Future[str], Notice | None] = {}  # each returns its report
 
     @property
     def busy(self) -> bool:
@@ -28,7 +28,7 @@ class Saver:
     def update(self) -> None:
         for future in [each for each in self._writing if each.done()]:
             if self._writing.pop(future) is self._notices.card:
-                self._notices.card = None
+                self._notices.dismiss()
             if report := future.result():
                 self._notices.report(report)
 

@@ -10,17 +10,18 @@ from collections.abc import Callable, Iterator
 
 from simulator.common.errors import LearningStopped, QscopeError
 from simulator.session.commands.reloading import Reloader
-from simulator.session.driver import Driver, StillReplaying
+from simulator.session.driver import Driver
+from simulator.session.seek import StillReplaying
 from simulator.session.frame_clock import FEW_CORES, FRAME_SECONDS, LEAD_SECONDS, next_frame_time
 
 Command = Callable[[Driver], object]
-SNAPSHOT_SECONDS = 1 / 30  # between snapshots while learning outruns the eye
+SNAPSHOT_SECONDS = 1 / 30  # between snapshots while learning is too fast to watch
 COMPILED_RATE = 500_000  # steps a second that only the compiled loop, which needs no GIL, reaches
 PATIENCE_SECONDS = 0.005  # a frame waits this long for the learner to take in its commands
 
 
 class _Frame:
-    """In the queue behind its commands, to ask the learner to stand aside while it is drawn."""
+    """Queued after a frame's commands. It asks the learner to wait while the frame is drawn."""
 
     def __init__(self) -> None:
         self.may_begin, self.drawn = threading.Event(), threading.Event()
@@ -29,7 +30,7 @@ class _Frame:
 class Session:
     def __init__(self, speed: float | None) -> None:
         self._commands: queue.SimpleQueue[Command | _Frame] = queue.SimpleQueue()
-        self._sent = 0
+        self._sent = self._done = 0
         self._open, self._awaiting_frame = True, False
         self._driver = Driver(speed, self._publish)
         self._reloader = Reloader()
@@ -74,10 +75,10 @@ class Session:
     def _serve(self) -> None:
         wait, last_frame = 0.0, -math.inf
         while self._open or not self._commands.empty():
-            frame = self._obey(wait)
+            frame = self._run_commands(wait)
             self._awaiting_frame = False
             with self._reporting():
-                if self.snapshot.commands_done != self._driver.commands_done:
+                if self.snapshot.commands_done != self._done:
                     self._publish()
             if frame:
                 frame.may_begin.set()
@@ -90,7 +91,7 @@ class Session:
                 self._awaiting_frame, wait = True, max(wait, FRAME_SECONDS)
         self._driver.close()
 
-    def _obey(self, wait: float) -> _Frame | None:
+    def _run_commands(self, wait: float) -> _Frame | None:
         """Carry out every command, as far as the newest frame or one that is not yet drawn."""
         with contextlib.suppress(queue.Empty):
             while True:
@@ -98,7 +99,7 @@ class Session:
                 if not isinstance(command, _Frame):
                     with self._reporting():
                         command(self._driver)
-                    self._driver.commands_done += 1
+                    self._done += 1
                 elif not (command.drawn.is_set() and self._commands.qsize()):
                     return command
         return None
@@ -109,15 +110,13 @@ class Session:
         with self._reporting():
             wait = min(self._reloader.look(self._driver), self._driver.work(until))
             overdue = time.monotonic() - self._published > SNAPSHOT_SECONDS
-            if self._driver.status() != self._status and (overdue or self._unhurried(wait)):
+            unhurried = wait > 0 and not self.snapshot.outrun
+            if self._driver.status() != self._status and (overdue or unhurried):
                 self._publish()
         return wait
 
-    def _unhurried(self, wait: float) -> bool:
-        return wait > 0 and not self.snapshot.outrun
-
     def _publish(self) -> None:
-        self.snapshot = self._driver.snapshot()
+        self.snapshot = self._driver.snapshot(self._done)
         self._status, self._published = self._driver.status(), time.monotonic()
 
     @contextlib.contextmanager
@@ -126,11 +125,10 @@ class Session:
         try:
             yield
         except StillReplaying:
-            self._driver.say("Not yet: it is still replaying. Wait, or press Cancel.", 3)
+            self._driver.notices.say("Not yet: it is still replaying. Wait, or press Cancel.", 3)
         except QscopeError as error:
-            self._driver.fail(
-                str(error), pause=isinstance(error, LearningStopped) or bool(self._driver.seek)
-            )
+            pause = isinstance(error, LearningStopped) or self._driver.seeker.active
+            self._driver.fail(str(error), pause)
         except Exception as error:
             logging.exception("unexpected error while learning")
-            self._driver.fail(f"unexpected error, so the run is paused: {error!r}", pause=True)
+            self._driver.fail(f"unexpected error, so the run is paused: {error!r}")

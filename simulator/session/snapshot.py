@@ -33,7 +33,7 @@ class Pilot:
 class RunView:
     setup: Setup  # for its names and declarations; its world belongs to the learner's thread
     agent: AgentKind  # with the user's rule as it is now
-    world: World  # a twin, replaced whenever the world changes
+    world: World  # a clone, replaced whenever the world changes
     source: Source  # with the map as it has been edited
     settings: Values
     chosen: Values  # by the user, at the start or since
@@ -46,20 +46,21 @@ class RunView:
     rewards: tuple[float, ...]  # of the episode under way
     score: float
     step: Step | None  # the last one, if it was taken slowly enough to be explained
-    step_time: float
-    step_seconds: float
     estimate: Estimate
     record: Record
     marks: tuple[Mark, ...]
-    reference_curves: tuple[ReferenceCurve, ...]
-    check: Check | None
     settled: bool
-    evaluations: tuple[Evaluation, ...]
-    evaluation: Evaluation | None  # the latest, unless it is stale or from before a change
-    best_policy: BestPolicy | None
     inside: Inside | None
-    rival: "RunView | None"
-    lesson: Values | None  # the page of a lesson that the run is on
+    # Only a session has the rest.
+    step_time: float = 0.0  # when the stage began to show `step`
+    step_seconds: float = 1.0
+    reference_curves: tuple[ReferenceCurve, ...] = ()
+    check: Check | None = None
+    evaluations: tuple[Evaluation, ...] = ()
+    evaluation: Evaluation | None = None  # the latest, unless it is stale or from before a change
+    best_policy: BestPolicy | None = None
+    rival: "RunView | None" = None
+    lesson: Values | None = None  # the page of a lesson that the run is on
 
     @property
     def edited(self) -> bool:

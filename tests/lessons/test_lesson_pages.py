@@ -16,7 +16,7 @@ from simulator import QscopeError, Run
 from simulator.common.words import brief
 from simulator.lessons.bookmark import Bookmark, Marked, Outset
 from simulator.lessons.lesson import check_lesson, read_lesson
-from simulator.session.commands import opening
+from simulator.session.commands import opening, playing, saving
 
 RULE = """
 from pathlib import Path
@@ -72,7 +72,7 @@ def marked(window):
 
 
 def set_speed(window, speed):
-    window.session.send(lambda driver: driver.set_speed(speed))
+    window.session.send(lambda driver: playing.set_speed(driver, speed))
 
 
 def q_of(window):
@@ -246,7 +246,7 @@ def test_a_closed_lesson_stays_closed(open_window):
 
 
 def save(window, path):
-    window.session.send(lambda driver: driver.save(path))
+    window.session.send(lambda driver: saving.save(driver, path))
     window.until(path.exists)
 
 
@@ -324,7 +324,7 @@ def bookmark_of(path):
 
 def hand_over(window, data):
     """As opening a file does."""
-    window.session.send(lambda driver: setattr(driver.open_run, "lesson", data))
+    window.session.send(lambda driver: driver.open_run.set_lesson(data))
     window.settle()
 
 

@@ -29,7 +29,7 @@ def test_each_lesson_can_be_walked_and_bears_out_the_theory(open_window, path, w
             window.type(str(guess))
         assert not page.point_at or window.ui.find(page.point_at)
         if page.speed:
-            window.session.send(lambda driver, page=page: driver.set_speed(page.speed * 5))
+            window.session.send(lambda driver, page=page: driver.player.set_speed(page.speed * 5))
         for doing in doings:
             if isinstance(doing, str):
                 window.press(doing)

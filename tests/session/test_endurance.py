@@ -8,8 +8,7 @@ from simulator import Run
 from simulator.analysis.curves import DISCOUNTED_RETURN, MOST_BREAKS, spaced_breaks, stretches
 from simulator.common.settings import Effect
 from simulator.run.marks import Mark
-from simulator.session import error_tracker as error_tracker
-from simulator.session import evaluator as evaluator
+from simulator.session import error_tracker, evaluator
 from simulator.session.thinning import worth_keeping
 
 BILLION = 10**9
@@ -57,7 +56,7 @@ def test_each_stretch_holds_just_the_episodes_between_two_changes():
 
 def test_the_window_keeps_few_samples_of_many_changes(open_window, monkeypatch):
     monkeypatch.setattr(error_tracker, "NEWEST_SAMPLES", 20)
-    monkeypatch.setattr(evaluator, "NEWEST_VERDICTS", 5)
+    monkeypatch.setattr(evaluator, "NEWEST_EVALUATIONS", 5)
     window = open_window("rover", speed=float("inf"))
     window.play_until(lambda: window.run.steps > 5_000_000)
     began = window.run.steps

@@ -25,8 +25,8 @@ from window import Window
 from simulator import Run
 from simulator.run.experiment import read_experiment
 from simulator.run.saving import autosaves
-from simulator.session import driver
-from simulator.session.commands import editing, opening, travel
+from simulator.session import seek
+from simulator.session.commands import editing, opening, playing, travel
 from simulator.worlds.gridworld.gridmap import Cell
 
 
@@ -93,11 +93,11 @@ def test_a_new_future_as_long_as_the_old_one_is_saved():
 
 @pytest.mark.parametrize("patience", [0, 600])
 def test_a_key_pressed_during_a_replay_acts_at_its_goal_or_not_at_all(monkeypatch, patience):
-    monkeypatch.setattr(driver, "PROMPT_SECONDS", 0)
-    monkeypatch.setattr(driver, "PATIENT_SECONDS", patience)
+    monkeypatch.setattr(seek, "PROMPT_SECONDS", 0)
+    monkeypatch.setattr(seek, "PATIENT_SECONDS", patience)
     window = trained()
     end = window.run.steps
-    window.session.send(lambda driver: (travel.back(driver), driver.step("up")))
+    window.session.send(lambda driver: (travel.back(driver), playing.step(driver, "up")))
     window.settle()
     arrived(window)
     assert (window.run.steps, window.run.end) == (end - (not patience), end)

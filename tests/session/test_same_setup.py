@@ -115,7 +115,7 @@ with_fixtures = settings(suppress_health_check=list(HealthCheck))
 def test_the_command_gives_the_run_on_screen(driver, monkeypatch, session):
     shown = played(driver, session)
     assert_same_run(
-        started_by(command_for(shown.setup, driver.open_run.chosen), monkeypatch), shown
+        started_by(command_for(shown.setup, driver.open_run.viewer.chosen), monkeypatch), shown
     )
 
 

@@ -6,11 +6,9 @@ from pathlib import Path
 from simulator.common.errors import QscopeError
 from simulator.common.files import diverted_note, diverting_if_in_use, written_whole
 from simulator.session.driver import Driver
-from simulator.session.open_run import Strokes
+from simulator.session.commands.current_run import branch
 from simulator.worlds.gridworld.gridmap import GridMap
 from simulator.worlds.gridworld.mapfile import map_text
-
-MOST_UNDOS = 100
 
 
 def _layout(driver: Driver) -> GridMap:
@@ -19,41 +17,33 @@ def _layout(driver: Driver) -> GridMap:
     return layout
 
 
-def edit(driver: Driver, change: Callable[[GridMap], GridMap], stroke: object) -> None:
-    """Edits that share a `stroke` are undone together."""
-    before, strokes = _layout(driver), driver.open_run.strokes
+def edit(driver: Driver, change: Callable[[GridMap], GridMap], gesture: object = None) -> None:
+    """Edits that share a `gesture` are undone together."""
+    open_run, before = driver.open_run, _layout(driver)
     try:
-        after, continuing = change(before), stroke is strokes.current
-        if after.same_as(before):
+        if (after := change(before)).same_as(before):
             return
-        driver.branch()
-        driver.open_run.edit(after, continuing)
+        branch(driver)
+        is_new_stroke = not open_run.continues(gesture)
+        open_run.edit(after, gesture)
     except QscopeError as error:
         driver.notices.say(f"Not changed: {error}")  # a card would shift the map under the brush
         return
-    driver.notices.remark = None
-    if why := driver.open_run.run.world.nothing_to_win:
+    driver.notices.clear_remark()
+    if why := open_run.run.world.nothing_to_win:
         driver.notices.say(why)
-    if not continuing:
-        driver.open_run.strokes = Strokes([*strokes.done[1 - MOST_UNDOS :], before], [], stroke)
+    if is_new_stroke:
+        open_run.edits.record(before)
 
 
-def undo(driver: Driver) -> None:
-    _swap(driver, driver.open_run.strokes.done, driver.open_run.strokes.undone, "undo")
+def undo(driver: Driver, redo: bool = False) -> None:
+    open_run, layout = driver.open_run, driver.open_run.run.world.layout
+    if not (layout and open_run.edits.swap(redo, layout, open_run.edit)):
+        driver.notices.say(f"There is no edit to {'redo' if redo else 'undo'}.", 2)
 
 
 def redo(driver: Driver) -> None:
-    _swap(driver, driver.open_run.strokes.undone, driver.open_run.strokes.done, "redo")
-
-
-def _swap(driver: Driver, source: list[GridMap], sink: list[GridMap], verb: str) -> None:
-    if not source:
-        driver.notices.say(f"There is no edit to {verb}.", 2)
-        return
-    before = _layout(driver)
-    driver.open_run.edit(source[-1])
-    source.pop()
-    sink.append(before)
+    undo(driver, redo=True)
 
 
 def save_map(driver: Driver, path: Path) -> None:

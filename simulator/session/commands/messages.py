@@ -12,4 +12,4 @@ def complain(driver: Driver, message: str) -> None:
 
 
 def dismiss(driver: Driver) -> None:
-    driver.dismiss()
+    driver.notices.dismiss()

@@ -3,6 +3,7 @@
 from collections.abc import Callable
 from functools import partial
 from pathlib import Path
+from typing import Any
 
 from simulator.common.settings import Effect, Values
 from simulator.learners import find_agent
@@ -14,7 +15,8 @@ from simulator.run.saving.storage import is_saved_run
 from simulator.run.saving.trust import Untrusted
 from simulator.run.setup import Setup, set_up
 from simulator.session.capture import open_run_of
-from simulator.session.commands.travel import keep_pins, level_racers, offer_undo
+from simulator.session.commands.current_run import show_after_remarks, take, undo_notice
+from simulator.session.commands.playing import pause_at_once
 from simulator.session.driver import Driver
 from simulator.session.notices import Notice, Offer
 from simulator.session.open_run import OpenRun
@@ -46,41 +48,35 @@ def begin(
 
 def take_up(driver: Driver, note: str, make: Callable[[], Run], racing: bool = False) -> None:
     """With `racing`, a race goes on: the original goes back to the start too."""
-    driver.busy = note
-    try:
-        if note:
-            driver.publish()
+    with driver.busy_with(note):
         experiment = Experiment.around(make())
         open_run = open_run_of(experiment, driver.workers)
-    finally:
-        driver.busy = ""
     race = driver.open_run if racing and driver.open_run.rival else None
     if race and race.rival:
-        driver.stop_seek()
-        open_run.rival = driver.copy_of(race.rival)
-    aside = driver.take(open_run, replacing=race)
-    keep_pins(driver, experiment.pins)
+        driver.seeker.stop()
+        open_run.race(race.rival.copy())
+    aside = take(driver, open_run, replacing=race)
+    driver.runs.pin(*experiment.pins)
     if aside:
-        what = "race" if aside.rival else "run"
-        offer_undo(driver, aside, f"The {what} before this one is put aside.")
-        driver.notices.card = driver.notices.card and driver.after_remarks(driver.notices.card)
-    level_racers(driver)
+        text = f"The {'race' if aside.rival else 'run'} before this one is put aside."
+        show_after_remarks(driver, undo_notice(aside, text))
+    if len(steps := {each.run.steps for each in open_run.racers}) > 1:
+        driver.seeker.go_to(open_run, min(steps), mode=driver.player.mode)
 
 
 def bring_back(driver: Driver) -> None:
     """Swap in the run that was last put aside."""
-    if driver.put_aside:
-        driver.take(driver.put_aside)
+    if driver.runs.put_aside:
+        take(driver, driver.runs.put_aside)
 
 
 def _seed(driver: Driver) -> int:
-    return driver.open_run.run.setup.seed if driver.recent_runs else 0
+    return driver.open_run.run.setup.seed if driver.runs else 0
 
 
 def _resume(driver: Driver, wanted: Callable[[OpenRun], bool]) -> bool:
-    kept = [open_run for open_run in driver.recent_runs if wanted(open_run)]
-    if kept:
-        driver.take(kept[-1])
+    if kept := driver.runs.latest(wanted):
+        take(driver, kept)
     return bool(kept)
 
 
@@ -105,41 +101,33 @@ def switch_preset(driver: Driver, name: str) -> None:
 
 def switch_agent(driver: Driver, agent: str) -> None:
     """The same world, as it is now, under another agent."""
-    open_run = driver.open_run
-    run, source = open_run.run, open_run.source
-    of_world = {
-        name: open_run.chosen[name] for name in open_run.chosen.keys() & run.world.settings.keys()
-    }
+    old = driver.open_run
+    run, source, chosen = old.run, old.viewer.source, old.viewer.chosen
 
     def same_world(other: OpenRun) -> bool:
-        theirs = other.source.layout
-        same_map = theirs is source.layout or bool(
-            theirs and source.layout and theirs.same_as(source.layout)
+        theirs, ours = other.viewer.source.layout, source.layout
+        return (
+            other.name == (source.name, agent)
+            and other.viewer.source.text == source.text
+            and (theirs.same_as(ours) if theirs and ours else theirs is ours)
+            and all(other.run.settings.get(key) == run.settings[key] for key in run.world.settings)
         )
-        same_settings = all(
-            other.run.settings.get(name) == run.settings[name] for name in run.world.settings
-        )
-        same_text = other.source.text == source.text
-        return other.name == (source.name, agent) and same_map and same_text and same_settings
 
-    if not open_run.rival and _resume(driver, same_world):
+    if not old.rival and _resume(driver, same_world):
         return
-    same_family = find_agent(agent).family == run.setup.agent.family
-    begin(
-        driver,
-        source,
-        agent,
-        run.setup.seed,
-        open_run.chosen if same_family else of_world,
-        racing=True,
-    )
-    driver.open_run.strokes.done = list(open_run.strokes.done)
-    if (
-        run.episodes
-        and not driver.open_run.rival
-        and not (run.setup.agent.plans or driver.open_run.run.setup.agent.plans)
-    ):
-        driver.open_run.reference_curves = (open_run.reference_curve(run.setup.agent.title),)
+    if not find_agent(agent).same_family(run.agent):
+        chosen = _of_world(old)
+    begin(driver, source, agent, run.setup.seed, chosen, racing=True)
+    new = driver.open_run
+    new.edits.inherit(old.edits)
+    if run.episodes and not new.rival and run.agent.acts and new.run.agent.acts:
+        new.compare_with(old.reference_curve(run.setup.agent.title))
+
+
+def _of_world(open_run: OpenRun) -> dict[str, Any]:
+    """What the user chose for the world, leaving out what they chose for the agent."""
+    declared = open_run.run.world.settings
+    return {name: value for name, value in open_run.viewer.chosen.items() if name in declared}
 
 
 def reset(driver: Driver, seed: int | None = None, changed: Values | None = None) -> None:
@@ -151,24 +139,19 @@ def reset(driver: Driver, seed: int | None = None, changed: Values | None = None
         setup.declared[name].effect is Effect.RESTART
         for name in changed.keys() & setup.world.settings
     ) or bool(changed.keys() - setup.declared.keys())  # an argument that its file has gained
-    source, seed = old.run.source if rebuilds else old.source, setup.seed if seed is None else seed
+    source = old.run.source if rebuilds else old.viewer.source
     # A recipe is a bundle of the agent's settings, so choosing one drops the earlier choices.
-    kept = old.chosen.keys() & setup.world.settings if "recipe" in changed else old.chosen
-    begin(
-        driver,
-        source,
-        old.run.agent.name,
-        seed,
-        {name: old.chosen[name] for name in kept} | {**changed},
-        racing=True,
-        earlier=None if rebuilds or "recipe" in changed else setup,
-    )
-    driver.open_run.lesson = old.lesson
-    driver.open_run.strokes.done = [] if rebuilds else list(old.strokes.done)
-    if not driver.open_run.rival:
-        driver.open_run.reference_curves = (
-            (old.reference_curve("last run"),) if old.run.episodes else old.reference_curves
-        )
+    chosen = {**(_of_world(old) if "recipe" in changed else old.viewer.chosen), **changed}
+    earlier = None if rebuilds or "recipe" in changed else setup
+    seed = setup.seed if seed is None else seed
+    begin(driver, source, old.run.agent.name, seed, chosen, racing=True, earlier=earlier)
+    new = driver.open_run
+    new.set_lesson(old.lesson)
+    if not rebuilds:
+        new.edits.inherit(old.edits)
+    if not new.rival:
+        last = [old.reference_curve("last run")] if old.run.episodes else old.reference_curves
+        new.compare_with(*last)
 
 
 def offer_autosave(driver: Driver) -> None:
@@ -176,7 +159,7 @@ def offer_autosave(driver: Driver) -> None:
         path, what = latest
         resume = Offer("Resume", partial(open_file, path=path), f"Open {path}")
         text = f"Your last run ({what}) was saved automatically."
-        driver.notices.show(driver.after_remarks(Notice(text, (resume,), seconds=20)))
+        show_after_remarks(driver, Notice(text, (resume,), seconds=20))
 
 
 def open_environment(driver: Driver, name: str) -> None:
@@ -204,15 +187,13 @@ def open_file(driver: Driver, path: Path, trust: bool = False) -> None:
             text = f"{path.name} would run Python code: {untrusted.code}. Do you trust its maker?"
             driver.notices.show(Notice(text, (offer,)))
             return
-        driver.pause_at_once()
+        pause_at_once(driver)
         driver.autosaver.opened(driver.open_run, path)
-        return
-    if is_env_file(path):
+    elif is_env_file(path):
         open_environment(driver, str(path))
-        return
-    if is_rule(path):
+    elif is_rule(path):
         switch_agent(driver, str(path))
-        return
-    agent = driver.open_run.run.agent if driver.recent_runs else None
-    stays = agent and agent.family != "network" and not agent.continuous
-    begin(driver, path, agent.name if agent and stays else None, _seed(driver), {})
+    else:
+        agent = driver.open_run.run.agent if driver.runs else None
+        name = agent.name if agent and agent.takes_any_map and not agent.continuous else None
+        begin(driver, path, name, _seed(driver), {})

@@ -12,6 +12,7 @@ from simulator.common.errors import QscopeError
 from simulator.learners.own_rule.file import RuleFile, read_rule, text_of, write_template
 from simulator.learners.own_rule.loading import load_rule
 from simulator.session.commands import opening
+from simulator.session.commands.current_run import branch
 from simulator.session.driver import Driver
 from simulator.session.notices import Notice, Offer
 from simulator.session.open_run import OpenRun
@@ -21,6 +22,7 @@ from simulator.worlds.gym.world import GymWorld
 from simulator.worlds.source import Source
 
 LOOK_SECONDS = 0.15
+AFRESH = "Learning starts afresh"
 
 
 class Reloader:
@@ -34,12 +36,12 @@ class Reloader:
 
     def look(self, driver: Driver) -> float:
         """Returns the seconds until it should look again."""
-        if not driver.recent_runs:
+        if not driver.runs:
             return math.inf
         rule, source = driver.open_run.run.agent.name, driver.open_run.run.source
         if not (isinstance(rule, RuleFile) or source.text):
             return math.inf
-        if time.monotonic() >= self._due and not driver.seek:
+        if time.monotonic() >= self._due and not driver.seeker.active:
             self._due = time.monotonic() + LOOK_SECONDS
             if isinstance(rule, RuleFile):
                 self._note_speed(driver)
@@ -57,7 +59,7 @@ class Reloader:
 class _Watch:
     def __init__(self, read: Callable[[str], str], load: Callable[..., None]) -> None:
         self._read, self._load = read, load
-        self._glimpsed = ""
+        self._last_seen = ""
         self._dealt_with: WeakKeyDictionary[OpenRun, str] = WeakKeyDictionary()
 
     def compare(self, driver: Driver, path: str, running: str) -> None:
@@ -68,10 +70,10 @@ class _Watch:
             # A missing file is no fault: a saved run has the text inside it.
             text, fault = "", str(error) if Path(path).is_file() else ""
         seen = text or fault
-        steady, self._glimpsed = seen == self._glimpsed, seen
+        steady, self._last_seen = seen == self._last_seen, seen
         if open_run not in self._dealt_with:
             self._dealt_with[open_run] = seen
-            if text not in ("", running) and not driver.offering_undo:
+            if text not in ("", running) and not driver.notices.offers_undo:
                 use = Offer("Use the file", partial(self._load, open_run=open_run), f"Load {path}.")
                 said = f"This run has its own copy of {Path(path).name}, and the file now differs."
                 driver.notices.show(Notice(said, (use,)))
@@ -88,12 +90,11 @@ def reload(driver: Driver, open_run: OpenRun) -> None:
         file = read_rule(open_run.run.agent.name)
         load_rule(file)
     except QscopeError as error:
-        driver.fail(f"{error}. The run keeps its earlier rule until this is mended", pause=True)
+        driver.fail(f"{error}. The run keeps its earlier rule until this is mended")
         return
-    if not driver.offering_undo:
-        driver.dismiss()
+    _take_down_card(driver)
     if file.text != text_of(open_run.run.agent.name):
-        driver.branch()
+        branch(driver)
         open_run.run.revise(file.text)
         open_run.notice_changes()
         driver.speed_up()
@@ -112,18 +113,15 @@ def reload_environment(driver: Driver, open_run: OpenRun) -> None:
             raise QscopeError(world.origin.fault)
         if misfit := run.world.misfit(world):
             _begin_in(driver, run.source._replace(text=file.text), world)
-            _say_begun_again(
-                driver, f"Loaded {file.short} again. Learning starts afresh: {misfit}."
-            )
+            _say_begun_again(driver, f"Loaded {file.short} again. {AFRESH}: {misfit}.")
             return
     except QscopeError as error:
         kept = "The run keeps its earlier environment until this is mended"
-        driver.fail(f"{error}\n{kept}" if "\n" in str(error) else f"{error}. {kept}", pause=True)
+        driver.fail(f"{error}\n{kept}" if "\n" in str(error) else f"{error}. {kept}")
         return
-    if not driver.offering_undo:
-        driver.dismiss()
+    _take_down_card(driver)
     if file.text != run.source.text:
-        driver.branch()
+        branch(driver)
         open_run.rewrite(file.text)
     _say_kept(driver, file.short)
 
@@ -133,16 +131,23 @@ def _begin_in(driver: Driver, source: Source, world: GymWorld) -> None:
     open_run, agent = driver.open_run, driver.open_run.run.agent
     stays = not (agent.mismatch(world) or agent.objection(world))
     names = {*world.settings, *(each.name for each in agent.settings if stays)}
-    chosen = {name: value for name, value in open_run.chosen.items() if name in names}
+    chosen = {name: value for name, value in open_run.viewer.chosen.items() if name in names}
     opening.begin(driver, source, agent.name if stays else None, open_run.run.setup.seed, chosen)
 
 
 def _say_begun_again(driver: Driver, text: str) -> None:
     card = driver.notices.card
-    if card and driver.offering_undo:
+    if card and driver.notices.offers_undo:
         driver.notices.show(replace(card, text=f"{text} {card.text}"))
     else:
         driver.notices.say(text, 8)
+
+
+def _take_down_card(driver: Driver) -> None:
+    """An Undo stays, unless its card is about an earlier load and so is no longer true."""
+    card = driver.notices.card
+    if card and (AFRESH in card.text or not driver.notices.offers_undo):
+        driver.notices.dismiss()
 
 
 def _say_kept(driver: Driver, name: str) -> None:

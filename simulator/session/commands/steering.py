@@ -4,9 +4,11 @@ import numpy as np
 
 from simulator.common.settings import Effect, Setting, Values
 from simulator.common.words import share_of_moves
-from simulator.engine.schedules import FALLING, SCHEDULED
+from simulator.engine.schedules import FALLING, scheduled
 from simulator.run.run import Run
 from simulator.session.commands.opening import reset
+from simulator.session.commands.current_run import branch
+from simulator.session.commands.playing import play
 from simulator.session.driver import Driver
 from simulator.session.notices import Notice, Offer
 from simulator.session.player import Mode
@@ -14,11 +16,9 @@ from simulator.session.player import Mode
 STILL_EXPLORING, ALL_EXPLORING = 0.5, 0.9
 
 
-def change(driver: Driver, settings: Values, continuing: bool = False) -> None:
-    open_run = driver.open_run
-    run = open_run.run
-    # A knob that is grasped where it stands changes nothing, so the drag's mark begins later.
-    open_run.dragging = continuing and open_run.dragging
+def change(driver: Driver, settings: Values, gesture: object = None) -> None:
+    """Changes that share a `gesture` make one mark on the curve."""
+    open_run, run = driver.open_run, driver.open_run.run
     setting = max((run.setup.declared[name] for name in settings), key=lambda each: each.effect)
     if setting.effect is Effect.RESTART:
         if any(run.settings[name] != value for name, value in settings.items()):
@@ -26,17 +26,13 @@ def change(driver: Driver, settings: Values, continuing: bool = False) -> None:
         return
     if not run.changes_in(settings):
         return
-    driver.branch()
-    continuing, open_run.dragging = open_run.dragging, True
-    open_run.change(_with_values_held(run, settings), continuing)
+    branch(driver)
+    # A card that offers the way back to a dropped future matters more than the offer to relearn.
+    may_offer = not (open_run.continues(gesture) or driver.notices.offers_undo)
+    open_run.change(_with_values_held(run, settings), gesture)
     if not run.steps and settings.keys() & run.world.settings.keys():
         _redraw_start(run)
-    # The way back to a dropped future matters more than the offer.
-    if (
-        setting.effect >= Effect.ANSWER
-        and run.steps
-        and not (continuing or run.setup.agent.plans or driver.offering_undo)
-    ):
+    if may_offer and run.steps and setting.effect >= Effect.ANSWER:
         _offer_to_relearn(driver, setting)
     if remark := _remark(driver, setting):
         driver.notices.say(remark)
@@ -44,9 +40,7 @@ def change(driver: Driver, settings: Values, continuing: bool = False) -> None:
 
 def _with_values_held(run: Run, settings: Values) -> Values:
     """A schedule that stops leaves its value where it stands, so that is chosen too."""
-    stopped = (
-        name for name in SCHEDULED if settings.get(f"{name}_schedule", FALLING[0]) not in FALLING
-    )
+    stopped = (name for name in scheduled(settings) if settings[f"{name}_schedule"] not in FALLING)
     return {**settings, **{name: run.settings[name] for name in stopped if name not in settings}}
 
 
@@ -60,9 +54,10 @@ def _redraw_start(run: Run) -> None:
 
 
 def _offer_to_relearn(driver: Driver, setting: Setting) -> None:
-    epsilon = driver.open_run.run.settings["epsilon"]
-    if epsilon >= ALL_EXPLORING:
-        return  # it is relearning already
+    run = driver.open_run.run
+    epsilon = run.settings.get("epsilon")
+    if epsilon is None or epsilon >= ALL_EXPLORING or not run.agent.acts:
+        return  # there is no ε to raise, or it is high already
     reason = "The agent learns them only by trying each action again"
     if epsilon < STILL_EXPLORING:
         reason += f", and {share_of_moves(epsilon, 'explores', 'explore')}"
@@ -95,7 +90,7 @@ def set_decay(driver: Driver, name: str, falling: bool) -> None:
 
 
 def relearn(driver: Driver) -> None:
-    driver.branch()
+    branch(driver)
     driver.open_run.run.explore_again()
     driver.open_run.notice_changes()
     _carry_on(driver)
@@ -103,7 +98,7 @@ def relearn(driver: Driver) -> None:
 
 def remedy(driver: Driver, settings: Values) -> None:
     """Take the advice on a stalled error."""
-    driver.branch()
+    branch(driver)
     driver.open_run.change(_with_values_held(driver.open_run.run, settings))
     _carry_on(driver)
 
@@ -112,4 +107,4 @@ def _carry_on(driver: Driver) -> None:
     driver.open_run.error_tracker.start_afresh()
     driver.open_run.pace.hurry()
     driver.notices.clear()
-    driver.play()
+    play(driver)
