@@ -31,8 +31,8 @@ def outsets_of(open_run: OpenRun) -> tuple[Outset, ...]:
 def _digest(run: Run, events: int) -> str:
     setup = run.setup
     start = setup.world_name, setup.source.edited, setup.agent.name, setup.seed, setup.chosen
-    story = json.dumps([start, run.log[:events]], sort_keys=True)
-    return hashlib.sha256(story.encode()).hexdigest()
+    history = json.dumps([start, run.log[:events]], sort_keys=True)
+    return hashlib.sha256(history.encode()).hexdigest()
 
 
 def is_lost(open_run: OpenRun, bookmark: Bookmark) -> bool:
@@ -79,12 +79,12 @@ def unasked(open_run: OpenRun, bookmark: Bookmark) -> list[str]:
     for event in events:
         if event.kind == "change":
             asked = event.arguments[0]
-            (at_first if event.step == outset.step else later).update(held(asked) | asked)
+            (at_first if event.step == outset.step else later).update(held(asked, declared) | asked)
         elif event.kind in DOINGS and not _is_invited(event, page, outset):
             doings.append(DOINGS[event.kind])
     if is_misplaced(open_run, bookmark):
         doings.append(DOINGS["place"])
-    invited = {*page.until_set, *held(page.until_set), *[page.setting] * bool(page.until_best)}
+    invited = {*page.until_set, *held(page.until_set, declared), *[page.setting] * bool(page.until_best)}
     names = [
         name
         for name, value in at_first.items()

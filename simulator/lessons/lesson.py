@@ -14,7 +14,7 @@ from simulator.common.folders import data_folder
 from simulator.common.settings import parse_all
 from simulator.learners.own_rule.file import RuleFile, is_rule, read_rule
 from simulator.lessons.measures import MEASURES
-from simulator.run.saving.trust import code_named
+from simulator.run.saving.storage import code_named
 from simulator.run.setup import Setup, set_up
 from simulator.worlds import WORLDS
 from simulator.worlds.gridworld.mapfile import MAP_DEFAULTS, parse_map

@@ -8,10 +8,10 @@ import numpy as np
 from simulator.common.errors import QscopeError, unknown
 from simulator.common.words import brief
 from simulator.engine.history import DISCOUNTED, LENGTH, SCORE, TOTAL
-from simulator.evaluation import exact_solution as solution
+from simulator.evaluation.exact_solution import ExactSolution, solve
 from simulator.evaluation.answers import Answer, greedy_path
 from simulator.evaluation.greedy import evaluate_policy
-from simulator.learners.estimate import TableEstimate
+from simulator.learners.policy import Estimate
 from simulator.session.snapshot import RunView
 from simulator.worlds.finite import FiniteWorld
 
@@ -19,13 +19,19 @@ RECENT_EPISODES = 100
 COLUMNS = {"return": TOTAL, "discounted": DISCOUNTED, "score": SCORE, "length": LENGTH}
 
 
-def _solution(run: RunView, **changed: Any) -> solution.ExactSolution:
+def _solution(run: RunView, **changed: Any) -> ExactSolution:
     world, values = run.world.clone(), {**run.settings, **changed}
     if not isinstance(world, FiniteWorld):
         raise QscopeError("exact answers need a finite world")
     if changed:
         world.configure(values)
-    return solution.solve(world, values["gamma"])
+    return solve(world, values["gamma"])
+
+
+def _estimate(run: RunView) -> Estimate:
+    if run.estimate is None:
+        raise QscopeError(f"this question is about Q values, and {run.agent.title} learns none")
+    return run.estimate
 
 
 def _state(run: RunView, label: object) -> Any:
@@ -78,6 +84,7 @@ def update(run: RunView, term: str) -> float:
     """Of the latest step."""
     if term not in (terms := ("old", "target", "td_error", "new")):
         raise unknown("term", term, terms)
+    _estimate(run)
     if run.step is None:
         raise QscopeError("take a single step first")
     return float(getattr(run.step, term))
@@ -86,14 +93,14 @@ def update(run: RunView, term: str) -> float:
 def distance(run: RunView) -> float:
     """From Q*, as a percentage of the largest |Q*|."""
     solved = _solution(run)
-    return 100 * solved.distance(run.estimate).size / (solved.size or 1)
+    return 100 * solved.distance(_estimate(run)).size / (solved.size or 1)
 
 
 def visited(run: RunView) -> float:
     """The percentage of a table's rows that have been tried."""
-    if not isinstance(run.estimate, TableEstimate):
+    if (table := _estimate(run).table) is None:
         raise QscopeError("only a table has rows to visit")
-    return float(100 * run.estimate.counts.any(axis=1).mean())
+    return float(100 * table.counts.any(axis=1).mean())
 
 
 def mean(run: RunView, of: str) -> float:
@@ -107,10 +114,8 @@ def mean(run: RunView, of: str) -> float:
 
 def greedy_value(run: RunView) -> float:
     """The greedy policy's discounted return, tested now."""
-    evaluation = evaluate_policy(
-        run.world, run.estimate, run.settings["gamma"], run.setup.seed, run.steps
-    )
-    return evaluation.means["discounted"]
+    gamma, seed = run.settings["gamma"], run.setup.seed
+    return evaluate_policy(run.world, run.policy, gamma, seed, run.steps).means["discounted"]
 
 
 def lead(run: RunView, name: str, *arguments: Any) -> float:

@@ -15,7 +15,7 @@ from simulator.common.words import brief
 from simulator.lessons import departures, staging
 from simulator.lessons.bookmark import Bookmark, Marked, carries, put
 from simulator.lessons.lesson import Page
-from simulator.lessons.measures import MEASURES, in_words
+from simulator.lessons.measures import MEASURES, in_words, would_be_best
 from simulator.session.commands import current_run, playing, travel
 from simulator.session.driver import Driver
 from simulator.session.player import Mode, StopAt
@@ -121,6 +121,8 @@ def is_set(page: Page, run: RunView) -> bool:
         state, action = run.world.state_of(str(label)), run.world.action_number(name)
     except QscopeError:
         return False  # the state has been edited off the map
+    if run.estimate is None:  # then nothing solves the world in the background
+        return would_be_best(run, label, name)
     if not run.check or run.check.solution.world is not run.world:
         return False  # the world as it is now has not been solved yet
     return bool(run.check.solution.best[state, action])

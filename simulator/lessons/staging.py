@@ -92,7 +92,7 @@ class Staging:
         page = self._lesson.pages[number]
         if page.start:
             setup = self._lesson.setup_of(page.start)
-            opening.take_up(driver, setup.agent.loading(), lambda: Run.of(setup))
+            opening.take_up(driver, setup.agent.loading(), lambda: Run(setup))
         for name, value in page.set.items():
             _change(driver, name, value)
         if page.race:

@@ -1,12 +1,9 @@
 """From what is on the stage to a saved experiment, and back."""
 
-import numpy as np
-
 from simulator.run.checkpoints import pack
 from simulator.run.experiment import Experiment
 from simulator.run.reference_curve import ReferenceCurve
-from simulator.run.saving.notes import notes_of, read_notes
-from simulator.run.saving.saved import SavedExperiment, SavedRun
+from simulator.run.saving.saved import Notes, SavedExperiment, SavedRun
 from simulator.run.timeline import Timeline
 from simulator.session.evaluator import BestPolicy
 from simulator.session.jobs import Workers
@@ -26,10 +23,9 @@ def saved_experiment(open_run: OpenRun, pins: tuple[ReferenceCurve, ...]) -> Sav
 def _saved_run(open_run: OpenRun, preferred: set[int]) -> SavedRun:
     run, timeline, evaluator = open_run.run, open_run.timeline, open_run.evaluator
     best, curves = evaluator.best_policy, open_run.reference_curves
-    notes = dict(notes_of(evaluator.evaluations.values(), open_run.error_tracker.distances))
-    arrays = {name: pack(each) for name, each in best.estimate.arrays().items()} if best else {}
-    if best:
-        notes["best_policy"] = notes_of([best.evaluation], np.zeros((0, 2)))
+    evaluations, distances = list(evaluator.evaluations.values()), open_run.error_tracker.distances
+    notes = Notes(evaluations, distances, best.evaluation if best else None)
+    arrays = {name: pack(each) for name, each in best.policy.arrays().items()} if best else {}
     checkpoints = timeline.to_store(preferred)
     return SavedRun(run.setup, list(timeline.log), checkpoints, run.steps, notes, arrays, curves)
 
@@ -46,25 +42,24 @@ def _open_run(timeline: Timeline, workers: Workers) -> OpenRun:
     if run.steps:
         open_run.pace.hurry()
     if run.saved:
-        evaluations, distances = read_notes(run.notes)
-        open_run.error_tracker.load_state_dict(distances)
-        by_step = {evaluation.step: evaluation for evaluation in evaluations}
+        open_run.error_tracker.load_state_dict(run.notes.distances)
+        by_step = {each.step: each for each in run.notes.evaluations}
         open_run.evaluator.load_state_dict(by_step, _best_policy(open_run, run.saved.run))
         open_run.compare_with(*run.saved.run.reference_curves)
     if run.saved_position < run.steps:
-        open_run.set_out_for(run.saved_position)
+        open_run.jump_toward(run.saved_position)
         open_run.notice_changes()
     return open_run
 
 
 def _best_policy(open_run: OpenRun, saved: SavedRun) -> BestPolicy | None:
     """None if the file has none that fits the agent as it is now."""
-    estimate = open_run.run.learner.estimate()
-    evaluations, arrays = read_notes(saved.notes.get("best_policy", {}))[0], estimate.arrays()
-    if not (evaluations and arrays) or arrays.keys() != saved.best_policy.keys():
+    policy = open_run.run.learner.policy()
+    evaluation, arrays = saved.notes.best, policy.arrays()
+    if not (evaluation and arrays) or arrays.keys() != saved.best_policy.keys():
         return None
     for name, array in arrays.items():
         if not saved.best_policy[name].fits(array):
             return None
         array[...] = saved.best_policy[name].unpacked()
-    return BestPolicy(evaluations[0], estimate)
+    return BestPolicy(evaluation, policy)

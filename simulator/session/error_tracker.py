@@ -1,4 +1,7 @@
-"""Keeps a finite world's exact answer up to date, and tracks the agent's distance from it."""
+"""Keeps a finite world's exact answer up to date, and tracks the agent's distance from it.
+
+It does nothing on any other world, or for an agent that learns no Q values.
+"""
 
 from concurrent.futures import Future
 from functools import partial
@@ -37,7 +40,7 @@ class ErrorTracker:
         self.start_afresh()
 
     def world_changed(self, clone: World) -> None:
-        if not isinstance(clone, FiniteWorld):
+        if not isinstance(clone, FiniteWorld) or not self._run.learner.estimate(frozen=False):
             return
         before = self._so_far()
         if self._solving:
@@ -68,10 +71,8 @@ class ErrorTracker:
         return self.distances[self.distances[:, 0] <= self._run.steps]
 
     def _tries(self) -> Array | None:
-        world = self._run.world
-        if not isinstance(world, FiniteWorld):
-            return None
-        return self._run.learner.estimate(frozen=False).visits(np.arange(world.model.size))
+        world, estimate = self._run.world, self._run.learner.estimate(frozen=False)
+        return estimate.visits(np.arange(world.model.size)) if isinstance(world, FiniteWorld) and estimate else None
 
     @property
     def solving(self) -> bool:
@@ -97,10 +98,13 @@ class ErrorTracker:
             self._solution, self._due = solved.result(), run.steps
         # At rest the figure on the screen must be about this very step.
         due = run.steps >= self._due or (resting and run.steps not in self.distances[:, 0])
-        if self._solving or self._solution is None or not due:
-            return
-        effort = run.setup.tuning.effort
-        worst = self._solution.distance(run.learner.estimate(False))
+        if due and self._solution and not self._solving:
+            self._sample(self._solution)
+
+    def _sample(self, solution: ExactSolution) -> None:
+        run, estimate = self._run, self._run.learner.estimate(frozen=False)
+        assert estimate  # or nothing would have been solved
+        effort, worst = run.setup.tuning.effort, solution.distance(estimate)
         self._due = run.steps + int(max(1, effort / 300, SAMPLE_GROWTH * (run.steps - self._since)))
         before, after = self.distances[:, 0] < run.steps, self.distances[:, 0] > run.steps
         rows = np.vstack([self.distances[before], (run.steps, worst.size), self.distances[after]])
@@ -108,10 +112,10 @@ class ErrorTracker:
         so_far = self._so_far()
         steps, sizes = so_far[so_far[:, 0] >= self._since].T
         self._stall = None
-        if not run.setup.agent.plans and has_stalled(steps, sizes, self._solution, effort):
+        if run.agent.acts and has_stalled(steps, sizes, solution, effort):
             tries = self._tries()
-            assert tries is not None and self._tries_before is not None
-            self._stall = diagnose(run, self._solution, worst, tries - self._tries_before)
+            if tries is not None and self._tries_before is not None:
+                self._stall = diagnose(run, solution, worst, tries - self._tries_before)
 
     def check(self) -> Check | None:
         return Check(self._solution, self._so_far(), self._stall) if self._solution else None

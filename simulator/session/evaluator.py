@@ -12,7 +12,7 @@ import numpy as np
 from simulator.common.settings import Effect, Values
 from simulator.engine.loop import NEVER
 from simulator.evaluation.greedy import Evaluation, evaluate_policy
-from simulator.learners.estimate import Estimate
+from simulator.learners.policy import Policy
 from simulator.run.run import Run
 from simulator.session.frame_clock import yield_to_frame
 from simulator.session.jobs import Workers
@@ -24,9 +24,10 @@ from simulator.worlds.gym.world import GymWorld
 
 GROWTH = 0.08
 NEWEST_EVALUATIONS = 150
-# A network can lose what it knew at any age, so its evaluation lasts this many efforts at most.
-NETWORK_EFFORTS = 4
+# An agent that forgets can get worse at any time, so its evaluation lasts this many efforts.
+FORGETFUL_EFFORTS = 4
 EARLIER_BEST_POLICIES = 3
+MOST_WAITING, WAITING_BYTES = 64, 2_000_000  # each waiting test holds a copy of the policy
 # Part of every evaluation's basis. Raise it when a test changes, and saved ones stop counting.
 TEST_VERSION = 2
 
@@ -35,13 +36,17 @@ class PendingTest(NamedTuple):
     step: int
     world: World
     gamma: float
-    estimate: Estimate
+    policy: Policy
     basis: str
 
 
 class BestPolicy(NamedTuple):
     evaluation: Evaluation
-    estimate: Estimate
+    policy: Policy
+
+    @property
+    def estimate(self):  # type: ignore[no-untyped-def]  # OLD FACE
+        return self.policy
 
 
 def _is_quick(world: World) -> bool:
@@ -134,8 +139,8 @@ class Evaluator:
     def _is_current(self, test: Evaluation | PendingTest) -> bool:
         """It is about this world, nothing was changed since, and the next is not long overdue."""
         setup, lasts = self._run.setup, 2 * self._interval(test.step)
-        if setup.agent.family == "network":
-            lasts = min(lasts, NETWORK_EFFORTS * setup.tuning.effort)
+        if setup.agent.forgets:
+            lasts = min(lasts, FORGETFUL_EFFORTS * setup.tuning.effort)
         recent = self._since <= test.step <= self._run.steps <= test.step + lasts
         return recent and test.basis == self._basis
 
@@ -164,24 +169,15 @@ class Evaluator:
         if due:
             self._due = run.steps + self._interval(run.steps)
         if due or self._is_behind(resting):
-            gamma, estimate = run.settings["gamma"], run.learner.estimate()
-            self._waiting.append(PendingTest(run.steps, self._world, gamma, estimate, self._basis))
-            if len(self._waiting) > self._most_waiting:
-                self._waiting = self._waiting[::-2][::-1]
+            gamma, policy = run.settings["gamma"], run.learner.policy()
+            self._waiting.append(PendingTest(run.steps, self._world, gamma, policy, self._basis))
+            if len(self._waiting) > min(MOST_WAITING, WAITING_BYTES // max(policy.nbytes, 1) or 1):
+                self._waiting = self._waiting[::-2][::-1]  # every other one, keeping the newest
         if self._waiting and not self._running:
             # When tests fall behind, the newest goes first and the curve is filled in later.
             test = self._waiting.pop()
-            submit = self._submitter(test)
-            job = partial(
-                evaluate_policy,
-                test.world,
-                test.estimate,
-                test.gamma,
-                run.setup.seed,
-                test.step,
-                yield_to_frame,
-            )
-            self._running = test, submit(job)
+            given = test.world, test.policy, test.gamma, run.setup.seed, test.step, yield_to_frame
+            self._running = test, self._submitter(test)(partial(evaluate_policy, *given))
 
     def _submitter(
         self, test: PendingTest
@@ -192,16 +188,6 @@ class Evaluator:
         compiled = self._run.setup.compilable
         return self._workers.compiler.submit if compiled else self._workers.in_process
 
-    @property
-    def _most_waiting(self) -> int:
-        """Each holds a copy of the agent, so there are few where that is large."""
-        held = sum(
-            array.nbytes
-            for name, array in self._run.learner.arrays().items()
-            if name in ("q", "weights")
-        )
-        return max(1, min(64, 2_000_000 // max(held, 1)))
-
     def _accept(self, test: PendingTest, evaluation: Evaluation) -> None:
         evaluations = dict(sorted({**self.evaluations, evaluation.step: evaluation}.items()))
         grades = np.array([each.grade for each in evaluations.values()])
@@ -211,4 +197,4 @@ class Evaluator:
         others = *evaluations.values(), self.best_policy and self.best_policy.evaluation
         ranks = (each.rank for each in others if each and each.basis == self._basis)
         if test.basis == self._basis and evaluation.rank >= max(ranks):
-            self.best_policy = BestPolicy(evaluation, test.estimate)
+            self.best_policy = BestPolicy(evaluation, test.policy)

@@ -35,7 +35,7 @@ class ManualControl:
 
     def step(self, action: Any) -> Step:
         assert self.practice
-        self.last_step = self.practice.step(self._run.learner.estimate(False), PRACTICE, action)
+        self.last_step = self.practice.step(self._run.learner.policy(False), PRACTICE, action)
         return self.last_step
 
     def shown_in(self, view: RunView) -> RunView:

@@ -153,12 +153,12 @@ class OpenRun:
             return most
         return min(most, self.error_tracker.steps_allowed, self.evaluator.steps_allowed)
 
-    def set_out_for(self, step: int) -> None:
+    def jump_toward(self, step: int) -> None:
         if not self.timeline.future:
             self._later = self.reference_curve("later")
         self.manual.end_practice()
         self.edits, self._gesture = EditHistory(), None
-        self.timeline.set_out_for(step)
+        self.timeline.jump_toward(step)
 
     def arrive(self) -> None:
         """After a replay. Its last step is shown at once, with no animation."""

@@ -162,7 +162,8 @@ class Player:
             self._owed -= min(LINGER_SECONDS / world.step_seconds, 2 / seconds)
         if self.mode is Mode.NEXT_CHANGE:
             self._searched += 1
-            if abs(step.new - step.old) > SMALLEST_CHANGE or self._searched == MOST_SKIPPED:
+            unchanged = abs(step.new - step.old) <= SMALLEST_CHANGE  # never, without Q: it is NaN
+            if not unchanged or self._searched == MOST_SKIPPED:
                 self.mode = Mode.PAUSED
         elif open_run.run.episodes > episodes and self.mode is not Mode.PLAYING:
             self.mode = Mode.PAUSED

@@ -23,16 +23,16 @@ class Seek:
         self.racers, self.asked, self.goal = open_run.racers, step, step
         self.began, self.progress = time.monotonic(), 0.0
         self._forward: bool | None = None  # which way the nearest stored step is looked for
-        self._set_out_from: int | None = None
+        self._first_step: int | None = None
 
     def work(self) -> bool:
         """Returns whether it has arrived."""
-        if self._set_out_from is None:
+        if self._first_step is None:
             self._prepare()
         elif behind := [each for each in self.racers if each.run.steps < self.goal]:
-            behind[0].slices.approach(self.goal)
+            behind[0].slices.replay_toward(self.goal)
             reached = sum(each.run.steps for each in self.racers) / len(self.racers)
-            self.progress = (reached - self._set_out_from) / (self.goal - self._set_out_from)
+            self.progress = (reached - self._first_step) / (self.goal - self._first_step)
         else:
             return True
         return False
@@ -40,7 +40,7 @@ class Seek:
     def cut_short(self) -> None:
         """Stop as soon as all are at one step."""
         steps = [each.run.steps for each in self.racers]
-        self.asked = self.goal = min(steps) if self._set_out_from is None else max(steps)
+        self.asked = self.goal = min(steps) if self._first_step is None else max(steps)
         self._forward = False
 
     def _prepare(self) -> None:
@@ -48,20 +48,20 @@ class Seek:
         # The very next step is taken, not jumped to, if it replays: then it can be explained.
         next_to = [each for each in racers if each.run.steps == goal - 1]
         unchecked = [each for each in racers if each.timeline.needs_check(goal)]
-        unchecked += [each for each in next_to if each.timeline.replays(goal) is None]
+        unchecked += [each for each in next_to if each.timeline.stored.replays(goal) is None]
         if unchecked:
             self.progress = unchecked[0].slices.check_replay(goal)
         elif blocked := [each for each in racers if not each.timeline.reaches(goal)]:
             self._go_round(blocked[0])
         else:
             for each in racers:
-                steps_there = each in next_to and each.timeline.replays(goal)
+                steps_there = each in next_to and each.timeline.stored.replays(goal)
                 if (each.timeline.future or each.run.steps > goal) and not steps_there:
-                    each.set_out_for(goal)
-            self._set_out_from = min(each.run.steps for each in racers)
+                    each.jump_toward(goal)
+            self._first_step = min(each.run.steps for each in racers)
 
     def _go_round(self, blocked: OpenRun) -> None:
-        around = blocked.timeline.stored_around(self.goal)
+        around = blocked.timeline.stored.around(self.goal)
         assert around is not None
         before, after = (each.step for each in around)
         if self._forward is None:

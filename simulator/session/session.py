@@ -132,3 +132,14 @@ class Session:
         except Exception as error:
             logging.exception("unexpected error while learning")
             self._driver.fail(f"unexpected error, so the run is paused: {error!r}")
+
+
+# OLD FACE
+from simulator.session.commands import messages, playing, saving, travel  # noqa: E402
+
+for _name, _command in dict(
+    vars(playing), seek_change=playing.next_change, travel=travel.go_to, save=saving.save,
+    saving=saving.writer, say=messages.say, dismiss=messages.dismiss,
+).items():  # fmt: skip
+    if callable(_command):
+        setattr(Driver, _name, _command)

@@ -18,10 +18,10 @@ class Slices:
     def learn_to(self, step: int) -> None:
         self._reach(step, self._timeline.advance)
 
-    def approach(self, step: int) -> None:
+    def replay_toward(self, step: int) -> None:
         """One slice of replay."""
         goal = min(step, self._timeline.run.steps + self.size.steps)
-        self._reach(goal, partial(self._timeline.approach, step))
+        self._reach(goal, partial(self._timeline.replay_toward, step))
 
     def check_replay(self, step: int) -> float:
         """One slice of finding out whether a step replays. Returns the share done."""

@@ -8,8 +8,8 @@ from simulator.engine.history import Record
 from simulator.evaluation.greedy import Evaluation
 from simulator.explain.step import Step
 from simulator.learners.base import AgentKind
-from simulator.learners.dqn.inside import Inside
-from simulator.learners.estimate import Estimate
+from simulator.learners.inside import Inside
+from simulator.learners.policy import Estimate, Policy
 from simulator.run.marks import Mark
 from simulator.run.reference_curve import ReferenceCurve
 from simulator.run.setup import Setup
@@ -46,7 +46,8 @@ class RunView:
     rewards: tuple[float, ...]  # of the episode under way
     score: float
     step: Step | None  # the last one, if it was taken slowly enough to be explained
-    estimate: Estimate
+    policy: Policy
+    estimate: Estimate | None  # its Q and V, if it learns them
     record: Record
     marks: tuple[Mark, ...]
     settled: bool

@@ -17,12 +17,12 @@ from simulator.evaluation.exact_solution import Distance, solve
 from simulator.evaluation.greedy import Evaluation
 from simulator.evaluation.rollout import Rollout, viewing_rng
 from simulator.learners import AGENTS
-from simulator.run.saving.notes import notes_of, read_notes
+from simulator.run.saving.saved import Notes
 from simulator.session.evaluator import Evaluator
 
 
 class Bench:
-    """A judge whose tests finish only when they are let."""
+    """An evaluator whose tests finish only when they are let."""
 
     def __init__(self, run):
         self.run, self.jobs = run, []
@@ -59,7 +59,7 @@ def bench():
 
 
 @pytest.mark.parametrize("change", [{"gamma": 0.5}, {"step_reward": 2}, {"slip": 0.5}])
-def test_a_change_of_the_world_ends_a_verdict_at_that_very_step(bench, change):
+def test_a_change_of_the_world_ends_an_evaluation_at_that_very_step(bench, change):
     before = {name: bench.run.settings[name] for name in change}
     best_policy = bench.evaluator.best_policy
     bench.change(**change)
@@ -80,7 +80,7 @@ def test_a_test_that_was_under_way_at_a_change_does_not_count(bench):
     assert bench.finish().solved is False
 
 
-def test_a_verdict_ends_with_any_later_change_and_when_training_runs_far_ahead(bench):
+def test_an_evaluation_ends_with_any_later_change_and_when_training_runs_far_ahead(bench):
     bench.run.train(100)
     assert bench.current
     bench.run.set(alpha=1)
@@ -90,13 +90,13 @@ def test_a_verdict_ends_with_any_later_change_and_when_training_runs_far_ahead(b
     assert bench.current is None
 
 
-def test_saved_verdicts_count_only_if_they_name_this_test_and_world(bench):
-    notes = notes_of([bench.current], np.zeros((0, 2)))
+def test_saved_evaluations_count_only_if_they_name_this_test_and_world(bench):
+    notes = Notes([bench.current]).to_json()
     opened = Bench(bench.run)
-    opened.evaluator.evaluations = {20_000: read_notes(notes)[0][0]}
+    opened.evaluator.evaluations = {20_000: Notes.from_json(notes).evaluations[0]}
     assert opened.current == bench.current
     del notes["verdicts"][0]["basis"]
-    opened.evaluator.evaluations = {20_000: read_notes(notes)[0][0]}
+    opened.evaluator.evaluations = {20_000: Notes.from_json(notes).evaluations[0]}
     assert opened.current is None
 
 
@@ -157,7 +157,7 @@ def test_the_landers_badge_does_not_stay_green_under_an_edited_reward(open_windo
     assert "Solved" not in window.text() and window.run.evaluation is None
 
 
-def test_each_side_of_a_race_has_its_own_verdict(open_window):
+def test_each_side_of_a_race_has_its_own_evaluation(open_window):
     window = open_window("gridworld:cliff", speed=math.inf)
     window.play_until(lambda: window.run.evaluation and window.run.evaluation.solved)
     window.press("f")

@@ -186,7 +186,7 @@ def test_a_race_is_saved_whole_with_its_pinned_curves_and_best_policy(tmp_path):
             after.reference_curves[0].record.episodes, before.reference_curves[0].record.episodes
         )
         assert after.best_policy.evaluation.step == before.best_policy.evaluation.step
-        assert np.array_equal(after.best_policy.estimate.values, before.best_policy.estimate.values)
+        assert np.array_equal(after.best_policy.policy.values, before.best_policy.policy.values)
         drop(window, by_hand)
     window.app.close()
 

@@ -64,7 +64,7 @@ def started_by(command, monkeypatch):
     monkeypatch.setattr("simulator.ui.launch.launch", lambda setup, *_: started.append(setup))
     done = CliRunner().invoke(qscope, arguments_of(command), catch_exceptions=False)
     assert done.exit_code == 0
-    return Run.of(started[0])
+    return Run(started[0])
 
 
 def learned(run):

@@ -11,8 +11,7 @@ from simulator.learners.own_rule.file import is_rule
 from simulator.run.experiment import Experiment
 from simulator.run.run import Run
 from simulator.run.saving.autosaves import latest_run
-from simulator.run.saving.storage import is_saved_run
-from simulator.run.saving.trust import Untrusted
+from simulator.run.saving.storage import Untrusted, is_saved_run
 from simulator.run.setup import Setup, set_up
 from simulator.session.capture import open_run_of
 from simulator.session.commands.current_run import show_after_remarks, take, undo_notice
@@ -43,7 +42,7 @@ def begin(
     """If the run cannot be set up, the present one goes on."""
     setup = set_up(world, agent, seed, chosen)
     setup = setup.following(earlier) if earlier else setup
-    take_up(driver, setup.agent.loading(), lambda: Run.of(setup), racing)
+    take_up(driver, setup.agent.loading(), lambda: Run(setup), racing)
 
 
 def take_up(driver: Driver, note: str, make: Callable[[], Run], racing: bool = False) -> None:

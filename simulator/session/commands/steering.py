@@ -54,10 +54,9 @@ def _redraw_start(run: Run) -> None:
 
 
 def _offer_to_relearn(driver: Driver, setting: Setting) -> None:
-    run = driver.open_run.run
-    epsilon = run.settings.get("epsilon")
-    if epsilon is None or epsilon >= ALL_EXPLORING or not run.agent.acts:
-        return  # there is no ε to raise, or it is high already
+    settings = driver.open_run.run.settings
+    if "epsilon_schedule" not in settings or (epsilon := settings["epsilon"]) >= ALL_EXPLORING:
+        return  # it has no ε to start again, or is exploring already
     reason = "The agent learns them only by trying each action again"
     if epsilon < STILL_EXPLORING:
         reason += f", and {share_of_moves(epsilon, 'explores', 'explore')}"
