@@ -52,7 +52,7 @@ def steps_as_asked(open_run: OpenRun, bookmark: Bookmark) -> int:
     action, step = bookmark.lesson.pages[bookmark.staged].action, bookmark.first_step
     if not action:
         return open_run.run.steps
-    name = open_run.run.world.action_at(open_run.run.world.action_number(action)).name
+    name = open_run.run.world.actions.at(open_run.run.world.actions.number(action)).name
     for event in events_on_page(open_run, bookmark):
         step += event == (step, "act", [name])
     return step
@@ -84,7 +84,11 @@ def unasked(open_run: OpenRun, bookmark: Bookmark) -> list[str]:
             doings.append(DOINGS[event.kind])
     if is_misplaced(open_run, bookmark):
         doings.append(DOINGS["place"])
-    invited = {*page.until_set, *held(page.until_set, declared), *[page.setting] * bool(page.until_best)}
+    invited = {
+        *page.until_set,
+        *held(page.until_set, declared),
+        *[page.setting] * bool(page.until_best),
+    }
     names = [
         name
         for name, value in at_first.items()

@@ -239,11 +239,11 @@ def check_lesson(lesson: Lesson, trust: bool = False) -> None:
             if page.place:
                 setup.world.state_named(page.place)
             if page.action:
-                setup.world.action_number(page.action)
+                setup.world.actions.number(page.action)
             if page.until_best:
                 state, action = page.until_best
                 setup.world.state_of(str(state))
-                setup.world.action_number(action)
+                setup.world.actions.number(action)
                 goes_on = number < len(lesson.pages) and not lesson.pages[number].start
                 if goes_on and not page.until_set and page.setting not in setup.world.settings:
                     raise QscopeError(

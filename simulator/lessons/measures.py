@@ -8,20 +8,19 @@ import numpy as np
 from simulator.common.errors import QscopeError, unknown
 from simulator.common.words import brief
 from simulator.engine.history import DISCOUNTED, LENGTH, SCORE, TOTAL
-from simulator.evaluation.exact_solution import ExactSolution, solve
 from simulator.evaluation.answers import Answer, greedy_path
+from simulator.evaluation.exact_solution import ExactSolution, solve
 from simulator.evaluation.greedy import evaluate_policy
 from simulator.learners.policy import Estimate
 from simulator.session.snapshot import RunView
-from simulator.worlds.finite import FiniteWorld
 
 RECENT_EPISODES = 100
 COLUMNS = {"return": TOTAL, "discounted": DISCOUNTED, "score": SCORE, "length": LENGTH}
 
 
 def _solution(run: RunView, **changed: Any) -> ExactSolution:
-    world, values = run.world.clone(), {**run.settings, **changed}
-    if not isinstance(world, FiniteWorld):
+    world, values = run.world.clone().finite, {**run.settings, **changed}
+    if world is None:
         raise QscopeError("exact answers need a finite world")
     if changed:
         world.configure(values)
@@ -39,7 +38,7 @@ def _state(run: RunView, label: object) -> Any:
 
 
 def exact_q(run: RunView, state: str, action: str) -> float:
-    return float(_solution(run).q[_state(run, state), run.world.action_number(action)])
+    return float(_solution(run).q[_state(run, state), run.world.actions.number(action)])
 
 
 def exact_v(run: RunView, state: str) -> float:
@@ -52,7 +51,9 @@ def best_actions(run: RunView, state: str) -> list[str]:
 
 
 def would_be_best(run: RunView, state: str, action: str, **changed: Any) -> bool:
-    return bool(_solution(run, **changed).best[_state(run, state), run.world.action_number(action)])
+    return bool(
+        _solution(run, **changed).best[_state(run, state), run.world.actions.number(action)]
+    )
 
 
 def turning_point(run: RunView, setting: str, state: str) -> float:

@@ -72,7 +72,7 @@ def _take_back_what_does_not_count(driver: Driver, bookmark: Bookmark) -> None:
     counted = bookmark.first_step
     if bookmark.trying:
         counted = min(departures.steps_as_asked(open_run, bookmark), bookmark.last_step)
-    if open_run.run.steps > counted and "rewind" not in open_run.run.world.cannot:
+    if open_run.run.steps > counted and "rewind" not in open_run.run.world.limits.cannot:
         travel.go_to(driver, counted)
         if not driver.seeker.active and open_run.run.steps == counted:
             open_run.branch()
@@ -118,7 +118,7 @@ def is_set(page: Page, run: RunView) -> bool:
         return True
     label, name = page.until_best
     try:
-        state, action = run.world.state_of(str(label)), run.world.action_number(name)
+        state, action = run.world.state_of(str(label)), run.world.actions.number(name)
     except QscopeError:
         return False  # the state has been edited off the map
     if run.estimate is None:  # then nothing solves the world in the background

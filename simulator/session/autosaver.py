@@ -69,7 +69,7 @@ class Autosaver:
 
     def save(self, open_run: OpenRun) -> None:
         """If anything is new, or its file has gone."""
-        if not open_run.holds_work or "save" in open_run.run.world.cannot:
+        if not open_run.holds_work or "save" in open_run.run.world.limits.cannot:
             return
         file, content = self._files.setdefault(open_run, _File()), self._content(open_run)
         if content != file.content or not file.exists:
@@ -78,7 +78,7 @@ class Autosaver:
 
     def save_dropped_steps(self, open_run: OpenRun) -> None:
         """In a file of their own, before a short future is dropped."""
-        if "save" not in open_run.run.world.cannot:
+        if "save" not in open_run.run.world.limits.cannot:
             self._write(open_run, _File(), Minor.DROPPED)
 
     def hand_over(self, open_run: OpenRun, successor: OpenRun) -> None:

@@ -12,7 +12,7 @@ from simulator.session.open_run import OpenRun
 
 def saved_experiment(open_run: OpenRun, pins: tuple[ReferenceCurve, ...]) -> SavedExperiment:
     """It shares the checkpoints' blocks, so it is quick to make. Writing it is the slow part."""
-    open_run.run.world.insist("save")
+    open_run.run.world.limits.insist("save")
     run = _saved_run(open_run, set())
     # Racers can go back together only to steps that both have stored.
     steps = {each.step for each in run.checkpoints}

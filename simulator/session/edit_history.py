@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 
-from simulator.worlds.gridworld.gridmap import GridMap
+from simulator.worlds.gridmap import GridMap
 
 MOST_UNDOS = 100
 

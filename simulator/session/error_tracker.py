@@ -16,8 +16,7 @@ from simulator.evaluation.exact_solution import ExactSolution, solve
 from simulator.run.run import Run
 from simulator.session.jobs import Worker
 from simulator.session.thinning import worth_keeping
-from simulator.worlds.base import World
-from simulator.worlds.finite import FiniteWorld
+from simulator.worlds.world import FiniteWorld, World
 
 SAMPLE_GROWTH = 0.015
 NEWEST_SAMPLES = 600
@@ -40,7 +39,7 @@ class ErrorTracker:
         self.start_afresh()
 
     def world_changed(self, clone: World) -> None:
-        if not isinstance(clone, FiniteWorld) or not self._run.learner.estimate(frozen=False):
+        if not ((world := clone.finite) and self._run.learner.estimate(frozen=False)):
             return
         before = self._so_far()
         if self._solving:
@@ -51,8 +50,8 @@ class ErrorTracker:
             edge = at, before[before[:, 0] >= min(at, before[-1, 0])][0, 1]
             later = self.distances[len(before) :]
             self.distances = np.vstack([before[before[:, 0] < at], edge, later])
-        self._unsolved, self._solving = clone, None
-        if self._solution and self._solution.q.shape[0] != clone.model.size:
+        self._unsolved, self._solving = world, None
+        if self._solution and self._solution.q.shape[0] != world.model.size:
             self._solution = None
 
     def start_afresh(self) -> None:
@@ -71,8 +70,8 @@ class ErrorTracker:
         return self.distances[self.distances[:, 0] <= self._run.steps]
 
     def _tries(self) -> Array | None:
-        world, estimate = self._run.world, self._run.learner.estimate(frozen=False)
-        return estimate.visits(np.arange(world.model.size)) if isinstance(world, FiniteWorld) and estimate else None
+        world, estimate = self._run.world.finite, self._run.learner.estimate(frozen=False)
+        return estimate.visits(np.arange(world.model.size)) if world and estimate else None
 
     @property
     def solving(self) -> bool:

@@ -17,10 +17,9 @@ from simulator.run.run import Run
 from simulator.session.frame_clock import yield_to_frame
 from simulator.session.jobs import Workers
 from simulator.session.thinning import worth_keeping
-from simulator.worlds.base import World
-from simulator.worlds.finite import FiniteWorld
+from simulator.worlds.gym import as_gym
 from simulator.worlds.gym.arguments import Argument
-from simulator.worlds.gym.world import GymWorld
+from simulator.worlds.world import World
 
 GROWTH = 0.08
 NEWEST_EVALUATIONS = 150
@@ -51,19 +50,19 @@ class BestPolicy(NamedTuple):
 
 def _is_quick(world: World) -> bool:
     """Whether its test is worked out, and not played out."""
-    return isinstance(world, FiniteWorld) or bool(world.exact_test)
+    return bool(world.finite or world.scoring.exact_test)
 
 
 def _basis(world: World, settings: Values) -> str:
     """Differs whenever the test, the map or a setting that bears on the answer does."""
-    telling = [
+    names = [
         name
         for name, each in world.settings.items()
         if each.effect >= Effect.ANSWER and not isinstance(each, Argument)  # fixed for the run
     ]
-    digest = hashlib.sha256(repr([TEST_VERSION, *(settings[name] for name in telling)]).encode())
-    if isinstance(world, GymWorld) and world.origin.file:
-        digest.update(world.origin.file.text.encode())
+    digest = hashlib.sha256(repr([TEST_VERSION, *(settings[name] for name in names)]).encode())
+    if (gym := as_gym(world)) and gym.origin.file:
+        digest.update(gym.origin.file.text.encode())
     if layout := world.layout:
         jumps = [(*jump.source, *jump.target, jump.reward) for jump in layout.jumps]
         for part in (layout.shape, layout.cells, layout.rewards, layout.wind, jumps):
@@ -161,7 +160,7 @@ class Evaluator:
         if self._running and self._running[1].done():
             (test, future), self._running = self._running, None
             self._accept(test, future.result()._replace(basis=test.basis))
-        if "rehearse" in run.world.cannot:
+        if "evaluate" in run.world.limits.cannot:
             self._due = NEVER
         elif self._due > run.steps + self._interval(run.steps):  # it was changed, or has gone back
             self._due = run.steps + self._interval(run.steps)
@@ -191,7 +190,9 @@ class Evaluator:
     def _accept(self, test: PendingTest, evaluation: Evaluation) -> None:
         evaluations = dict(sorted({**self.evaluations, evaluation.step: evaluation}.items()))
         grades = np.array([each.grade for each in evaluations.values()])
-        kept = worth_keeping(np.array(list(evaluations)), -grades, self._run.steps, NEWEST_EVALUATIONS)
+        kept = worth_keeping(
+            np.array(list(evaluations)), -grades, self._run.steps, NEWEST_EVALUATIONS
+        )
         self.evaluations = dict(compress(evaluations.items(), kept))
         # One whose policy is no longer at hand may still have done better.
         others = *evaluations.values(), self.best_policy and self.best_policy.evaluation

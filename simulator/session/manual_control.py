@@ -8,7 +8,7 @@ from simulator.evaluation.rollout import Rollout, viewing_rng
 from simulator.explain.step import Step
 from simulator.run.run import Run
 from simulator.session.snapshot import Pilot, RunView
-from simulator.worlds.base import World
+from simulator.worlds.world import World
 
 PRACTICE = "Your own flight: nothing is learned from it."
 

@@ -20,7 +20,7 @@ from simulator.session.pace import RisingPace, natural_rate
 from simulator.session.slices import Slices
 from simulator.session.snapshot import RunView
 from simulator.session.viewer import Viewer
-from simulator.worlds.gridworld.gridmap import GridMap
+from simulator.worlds.gridmap import GridMap
 
 BRUSH_SECONDS = 0.12
 OFF_STAGE_BYTES = 4 * 2**20  # of checkpoints, for each run that is not on the stage

@@ -4,8 +4,7 @@ import math
 
 import numpy as np
 
-from simulator.worlds.base import World
-from simulator.worlds.continuous import ContinuousWorld
+from simulator.worlds.world import World
 
 SLOW_SECONDS = 4.0
 COMPETENT_SECONDS = 24.0
@@ -16,12 +15,12 @@ LOWEST_PLATEAU = 1000.0
 
 def natural_rate(world: World) -> float:
     """Steps a second at which a world is pleasant to watch: real time, if it has any."""
-    return 1 / world.step_seconds if isinstance(world, ContinuousWorld) else 4.0
+    return 1 / world.continuous.step_seconds if world.continuous else 4.0
 
 
 def fastest_watchable(world: World) -> float:
     """Past this many steps a second, learning is too fast to watch."""
-    return 4 * natural_rate(world) if isinstance(world, ContinuousWorld) else 20.0
+    return 4 * natural_rate(world) if world.continuous else 20.0
 
 
 class RisingPace:

@@ -10,7 +10,6 @@ from simulator.common.words import plural
 from simulator.session.notices import Notices
 from simulator.session.open_run import OpenRun
 from simulator.session.pace import Meter, fastest_watchable, natural_rate
-from simulator.worlds.continuous import ContinuousWorld
 
 IDLE_SECONDS = 0.25
 LINGER_SECONDS = 0.8  # on a flight's last frame, at real time
@@ -145,11 +144,10 @@ class Player:
         return min(max(wanted - self._owed, 0) / rate, IDLE_SECONDS)
 
     def _fly(self, open_run: OpenRun, seconds: float) -> None:
-        world = open_run.run.world
-        assert isinstance(world, ContinuousWorld)
-        action = next(
-            each for each in (self._held, self._tapped, world.idle_action) if each is not None
-        )
+        world = open_run.run.world.continuous
+        assert world  # only these run in real time
+        actions = self._held, self._tapped, world.idle_action
+        action = next(each for each in actions if each is not None)
         step, self._tapped = open_run.step(action, seconds), None
         if step.ending:
             open_run.manual.note_score(step.score)
@@ -157,8 +155,8 @@ class Player:
 
     def _step(self, open_run: OpenRun, seconds: float) -> None:
         episodes = open_run.run.episodes
-        step, world = open_run.step(seconds=seconds), open_run.run.world
-        if step.ending and isinstance(world, ContinuousWorld):
+        step, world = open_run.step(seconds=seconds), open_run.run.world.continuous
+        if step.ending and world:
             self._owed -= min(LINGER_SECONDS / world.step_seconds, 2 / seconds)
         if self.mode is Mode.NEXT_CHANGE:
             self._searched += 1

@@ -107,7 +107,7 @@ class Seeker:
     def start(
         self, open_run: OpenRun, step: int, then: Notice | None = None, mode: Mode = Mode.PAUSED
     ) -> None:
-        open_run.run.world.insist("rewind")
+        open_run.run.world.limits.insist("rewind")
         origin = self._origin = self._origin if self._seek else open_run.run.steps
         self._player.start(Mode.PAUSED)
         self._seek, self._then, self._mode = Seek(open_run, step), then, mode

@@ -11,8 +11,8 @@ from collections.abc import Callable, Iterator
 from simulator.common.errors import LearningStopped, QscopeError
 from simulator.session.commands.reloading import Reloader
 from simulator.session.driver import Driver
-from simulator.session.seek import StillReplaying
 from simulator.session.frame_clock import FEW_CORES, FRAME_SECONDS, LEAD_SECONDS, next_frame_time
+from simulator.session.seek import StillReplaying
 
 Command = Callable[[Driver], object]
 SNAPSHOT_SECONDS = 1 / 30  # between snapshots while learning is too fast to watch

@@ -16,8 +16,8 @@ from simulator.run.setup import Setup
 from simulator.session.error_tracker import Check
 from simulator.session.evaluator import BestPolicy
 from simulator.session.notices import Notice
-from simulator.worlds.base import World
 from simulator.worlds.source import Source
+from simulator.worlds.world import World
 
 
 @dataclass(frozen=True)

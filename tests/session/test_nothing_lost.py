@@ -27,7 +27,7 @@ from simulator.run.experiment import read_experiment
 from simulator.run.saving import autosaves
 from simulator.session import seek
 from simulator.session.commands import editing, opening, playing, travel
-from simulator.worlds.gridworld.gridmap import Cell
+from simulator.worlds.gridmap import Cell
 
 
 def trained(world="gridworld:cliff", steps=3000, **named):

@@ -27,7 +27,7 @@ def take(driver: Driver, open_run: OpenRun, replacing: OpenRun | None = None) ->
     open_run.enter_stage(partial(_keep_future, driver))
     driver.notices.clear()
     run = open_run.run
-    show_after_remarks(driver, Notice(run.world.shortcomings or run.setup.tuning.caveat))
+    show_after_remarks(driver, Notice(run.world.limits.summary or run.setup.tuning.caveat))
     playing = driver.player.mode not in (Mode.PAUSED, Mode.PILOTED)
     driver.player.start(Mode.PLAYING if playing else Mode.PAUSED)
     driver.speed_up()

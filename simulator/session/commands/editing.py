@@ -5,9 +5,9 @@ from pathlib import Path
 
 from simulator.common.errors import QscopeError
 from simulator.common.files import diverted_note, diverting_if_in_use, written_whole
-from simulator.session.driver import Driver
 from simulator.session.commands.current_run import branch
-from simulator.worlds.gridworld.gridmap import GridMap
+from simulator.session.driver import Driver
+from simulator.worlds.gridmap import GridMap
 from simulator.worlds.gridworld.mapfile import map_text
 
 

@@ -17,9 +17,10 @@ from simulator.session.driver import Driver
 from simulator.session.notices import Notice, Offer
 from simulator.session.open_run import OpenRun
 from simulator.session.player import Mode
+from simulator.worlds.gym import as_gym
 from simulator.worlds.gym.env_file import env_file, read_env_file
-from simulator.worlds.gym.world import GymWorld
 from simulator.worlds.source import Source
+from simulator.worlds.world import World
 
 LOOK_SECONDS = 0.15
 AFRESH = "Learning starts afresh"
@@ -104,14 +105,14 @@ def reload(driver: Driver, open_run: OpenRun) -> None:
 def reload_environment(driver: Driver, open_run: OpenRun) -> None:
     if open_run is not driver.open_run:
         return
-    run = open_run.run
-    assert isinstance(run.world, GymWorld)
+    run, running = open_run.run, as_gym(open_run.run.world)
+    assert running  # only such a world comes from a Python file
     try:
         file = read_env_file(run.source.name)
         world = run.rewritten(file.text)
         if world.origin.fault:
             raise QscopeError(world.origin.fault)
-        if misfit := run.world.misfit(world):
+        if misfit := running.misfit(world):
             _begin_in(driver, run.source._replace(text=file.text), world)
             _say_begun_again(driver, f"Loaded {file.short} again. {AFRESH}: {misfit}.")
             return
@@ -126,7 +127,7 @@ def reload_environment(driver: Driver, open_run: OpenRun) -> None:
     _say_kept(driver, file.short)
 
 
-def _begin_in(driver: Driver, source: Source, world: GymWorld) -> None:
+def _begin_in(driver: Driver, source: Source, world: World) -> None:
     """Under the same agent and settings, as far as they suit the world as it has become."""
     open_run, agent = driver.open_run, driver.open_run.run.agent
     stays = not (agent.mismatch(world) or agent.objection(world))

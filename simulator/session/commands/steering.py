@@ -6,8 +6,8 @@ from simulator.common.settings import Effect, Setting, Values
 from simulator.common.words import share_of_moves
 from simulator.engine.schedules import FALLING, scheduled
 from simulator.run.run import Run
-from simulator.session.commands.opening import reset
 from simulator.session.commands.current_run import branch
+from simulator.session.commands.opening import reset
 from simulator.session.commands.playing import play
 from simulator.session.driver import Driver
 from simulator.session.notices import Notice, Offer
