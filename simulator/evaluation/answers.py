@@ -8,8 +8,8 @@ from agents.bellman import backup, expectation
 from agents.exploration import best_actions
 from agents.planning import TIE_TOLERANCE, finite_horizon
 from agents.rule import Array
-from simulator.worlds.finite import FiniteWorld
 from simulator.worlds.model import TO_START
+from simulator.worlds.world import FiniteWorld
 
 
 @dataclass(frozen=True, eq=False)
@@ -17,7 +17,7 @@ class Answer:
     q: Array
     v: Array
     choices: Array  # the actions that the policy favours
-    later_choices: tuple[Array, ...] = ()  # under a limit: with one step fewer left each
+    later_choices: tuple[Array, ...] = ()  # under a step limit: `choices` for each later step
     steps_left: int | None = None
 
 

@@ -10,8 +10,8 @@ from agents.exploration import best_actions
 from agents.planning import TIE_TOLERANCE
 from agents.rule import Array
 from simulator.learners.policy import Estimate
-from simulator.worlds.finite import FiniteWorld
 from simulator.worlds.model import TO_START, Model
+from simulator.worlds.world import FiniteWorld
 
 # A policy whose test is exact may fall short of the best by this share.
 TOLERANCE = 0.01
@@ -37,7 +37,7 @@ class ExactSolution:
     world: FiniteWorld
     q: Array
     best: Array  # which actions are optimal
-    judged: Array  # the pairs that an agent can come to try, and that have a finite value
+    judged: Array  # the pairs that count: those an agent can reach, with a finite value
     best_return: float  # expected, from where training starts
     can_end: bool
     partly_infinite: bool  # whether some pair that an agent can try is left out of `judged`

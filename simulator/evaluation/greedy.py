@@ -13,12 +13,11 @@ from simulator.engine.compiler import WORTH_COMPILING
 from simulator.evaluation.exact_solution import TOLERANCE as TOLERANCE
 from simulator.evaluation.rollout import Rollout, finished, viewing_rng
 from simulator.learners.policy import EpisodePlayer, Policy
-from simulator.worlds.base import Episode, World
-from simulator.worlds.continuous import ContinuousWorld
-from simulator.worlds.finite import FiniteWorld
+from simulator.worlds.base import Episode
+from simulator.worlds.world import FiniteWorld, World
 
-# A policy whose first episodes fall this far short is failed without the rest.
-FIRST_LOOK, HOPELESS = 20, 0.6
+# A policy is failed early if its first episodes miss the pass mark by more than this share of it.
+FIRST_EPISODES, SHORTFALL = 20, 0.4
 
 
 class Evaluation(NamedTuple):
@@ -47,18 +46,18 @@ def evaluate_policy(
     pause: Callable[[], object] = lambda: None,
 ) -> Evaluation:
     """Put the greedy policy to the world's test. While it plays, it calls `pause` often."""
-    if isinstance(world, FiniteWorld):
-        return _evaluate_exactly(world, policy, gamma, step)
-    goal = world.goal
+    if world.finite:
+        return _evaluate_exactly(world.finite, policy, gamma, step)
+    goal = world.scoring.goal
     rng = viewing_rng(seed, step)
     if step > WORTH_COMPILING and (player := policy.compiled_player(world, gamma, rng)):
         play = partial(_compiled_episode, world, player, pause)
     else:
         play = partial(Rollout(world, gamma, world.step_limit, rng).episode, policy, pause)
-    count = FIRST_LOOK if goal else world.test_episodes
+    count = FIRST_EPISODES if goal else world.scoring.episodes
     episodes = [play() for _ in range(count)]
-    if goal and np.mean([goal.grade(each) for each in episodes]) >= _hopeless(goal.pass_mark):
-        episodes += [play() for _ in range(goal.episodes - FIRST_LOOK)]
+    if goal and np.mean([goal.grade(each) for each in episodes]) >= _least_grade(goal.pass_mark):
+        episodes += [play() for _ in range(goal.episodes - FIRST_EPISODES)]
     means = {
         field: float(np.mean([getattr(each, field) for each in episodes]))
         for field in ("total", "discounted", "score", "length")
@@ -66,7 +65,7 @@ def evaluate_policy(
     grade = math.fsum(map(goal.grade, episodes)) / len(episodes) if goal else means["total"]
     predicted = _mean_value(policy, [each.states[0] for each in episodes])
     tally = Counter(each.ending for each in episodes)
-    if world.exact_test:
+    if world.scoring.exact_test:
         error = error_of(world, policy)
         return Evaluation(step, means, error <= TOLERANCE, -error, predicted, tally)
     return Evaluation(
@@ -77,7 +76,7 @@ def evaluate_policy(
 def error_of(world: World, policy: Policy) -> float:
     """How far the greedy policy is from the best, in a world that has an `exact_test`."""
     rng = viewing_rng(0)
-    return world.policy_error(lambda state: policy.best_action(state, rng)[0])
+    return world.scoring.policy_error(lambda state: policy.best_action(state, rng)[0])
 
 
 def _compiled_episode(world: World, player: EpisodePlayer, pause: Callable[[], object]) -> Episode:
@@ -91,8 +90,8 @@ def _mean_value(policy: Policy, states: Any) -> float | None:
     return float(policy.estimate.state_values(states).mean()) if policy.estimate else None
 
 
-def _hopeless(pass_mark: float) -> float:
-    return pass_mark - (1 - HOPELESS) * abs(pass_mark)
+def _least_grade(pass_mark: float) -> float:
+    return pass_mark - SHORTFALL * abs(pass_mark)
 
 
 def _evaluate_exactly(world: FiniteWorld, policy: Policy, gamma: float, step: int) -> Evaluation:
@@ -111,9 +110,9 @@ class EnvPolicy:
 
     def __init__(self, world: World, policy: Policy, rng: Generator) -> None:
         self._state_of, self._policy, self._rng = world.state_of, policy, rng
-        self._hold = world.hold if isinstance(world, ContinuousWorld) else 1
+        self._hold = world.continuous.hold if world.continuous else 1
         self._frames = self._action = 0
-        self._own_action = world.own_action
+        self._own_action = world.actions.own
 
     def __call__(self, observation: Any) -> Any:
         if self._frames % self._hold == 0:

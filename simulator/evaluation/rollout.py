@@ -12,7 +12,8 @@ from simulator.engine.history import REWARDS_KEPT
 from simulator.explain.equation import Equation, Term, error_line, target_line
 from simulator.explain.step import Explanation, Move, Step, describe
 from simulator.learners.policy import Estimate, Policy
-from simulator.worlds.base import CUT_OFF, LONGEST_TEST, Episode, Outcome, World
+from simulator.worlds.base import CUT_OFF, LONGEST_TEST, Episode, Outcome
+from simulator.worlds.world import World
 
 
 def viewing_rng(*key: int) -> Generator:
@@ -23,14 +24,14 @@ def viewing_rng(*key: int) -> Generator:
 def finished(
     world: World, states: list[Any], total: float, discounted: float, score: float, end: Outcome
 ) -> Episode:
-    ending = world.ending(end.detail if end.terminated else -1)
+    ending = world.narrator.ending(end.detail if end.terminated else -1)
     # Rounded, so that 125 steps of 0.08 seconds make 10.
     return Episode(states, total, discounted, round(score, 9), ending)
 
 
 class Rollout:
     def __init__(self, world: World, gamma: float, limit: int, rng: Generator) -> None:
-        world.insist("rehearse")
+        world.limits.insist("evaluate")
         self.world, self._gamma, self._limit, self._rng = world.clone(), gamma, limit, rng
         self._restart()
 

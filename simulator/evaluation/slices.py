@@ -9,7 +9,8 @@ import numpy as np
 from agents.exploration import best_actions
 from agents.rule import Array
 from simulator.learners.policy import Policy
-from simulator.worlds.continuous import Axis, ContinuousWorld
+from simulator.worlds.continuous import Axis
+from simulator.worlds.world import ContinuousWorld
 
 RESOLUTION = 48
 FEW_VALUES, MOST_VALUES = 24, 512  # of a whole number, along one side of a map
@@ -94,12 +95,10 @@ def experienced(states: Array, cut: Slice, axes: tuple[int, int]) -> Array:
 
 def label_point(region: Array) -> tuple[float, float] | None:
     """A point well inside a region, as shares across and down; None if it is nowhere thick."""
-    depth = _blurred(region * 1.0, len(region) / 9)
+    reach = len(region) / 9
+    depth = _blurred(region * 1.0, reach)
     row, column = np.unravel_index(depth.argmax(), depth.shape)
-    if (
-        not region[row, column]
-        or depth.max() < 0.55 * _blurred(np.ones(region.shape), len(region) / 9).max()
-    ):
+    if not region[row, column] or depth.max() < 0.55 * _blurred(np.ones(region.shape), reach).max():
         return None
     return (int(column) + 0.5) / region.shape[1], (int(row) + 0.5) / region.shape[0]
 

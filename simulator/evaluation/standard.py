@@ -17,7 +17,7 @@ from simulator.evaluation import exact
 from simulator.evaluation.exact_solution import TOLERANCE, reachable_states
 from simulator.worlds.model import Model
 
-# Where gains and costs cancel, the stake is still this share of their total size.
+# Where gains and costs cancel, `_stake` is still this share of their total size.
 LEAST_STAKE = 0.2
 # Above this γ, the usual reward for ever is so large that taking it away would cost digits.
 FAR_SIGHTED = 0.9999
@@ -55,7 +55,7 @@ class Standard:
 
     @cached_property
     def _stake(self) -> float:
-        """The best value, or what it has over the usual reward for ever if that is less."""
+        """What the tolerance is a share of: the best value, or its gain over idling if less."""
         beyond_usual = self._size(self._extra, self._best)
         if not self._idle:
             return beyond_usual
@@ -79,11 +79,11 @@ class Standard:
         if self._usual >= 0 and nothing_to_gain and not self._stake:
             return True  # going on for ever is as good as any ending
         arriving = self.model._replace(reward=self.model.terminated.astype(float))
-        reached = exact.policy_values(arriving, policy, self._patience)[self.model.starts]
+        reached = exact.policy_values(arriving, policy, self._arrival_gamma)[self.model.starts]
         return bool((reached >= (1 - TOLERANCE) * self._best_arrival**2 - 1e-12).all())
 
     @property
-    def _patience(self) -> float:
+    def _arrival_gamma(self) -> float:
         return float((1 - TOLERANCE) ** (1 / (self._reachable.sum() + SPARE_STEPS)))
 
     @cached_property
@@ -92,7 +92,7 @@ class Standard:
         only_best = model._replace(
             reward=(model.terminated & ~worse).astype(float), terminated=model.terminated | worse
         )
-        return np.asarray(exact.optimal_q(only_best, self._patience).max(axis=1)[model.starts])
+        return np.asarray(exact.optimal_q(only_best, self._arrival_gamma).max(axis=1)[model.starts])
 
 
 def standard_of(model: Model, gamma: float) -> Standard:

@@ -19,6 +19,8 @@ FILE_BUDGET, MOST_IN_FILE = 12 * 2**20, 24  # beyond the furthest step's own arr
 
 
 class Packed(NamedTuple):
+    """An array cut into immutable blocks, which other copies of it can share."""
+
     shape: tuple[int, ...]
     dtype: np.dtype[np.generic]
     blocks: tuple[bytes, ...]
@@ -79,7 +81,7 @@ def worth_storing(
 
 
 class Checkpoints:
-    """In order of time."""
+    """In order of time, with the memory that they take."""
 
     def __init__(self, kept: Iterable[Checkpoint] = ()) -> None:
         self.kept: list[Checkpoint] = []

@@ -12,7 +12,7 @@ from simulator.engine.schedules import held
 from simulator.learners.own_rule.file import is_rule
 from simulator.run.setup import Setup, arguments_in, set_up
 from simulator.worlds import WORLDS
-from simulator.worlds.gridworld.gridmap import GridMap
+from simulator.worlds.gridmap import GridMap
 from simulator.worlds.gridworld.mapfile import map_text
 from simulator.worlds.gym.origin import KIND
 from simulator.worlds.source import Source

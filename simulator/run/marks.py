@@ -12,7 +12,7 @@ class Mark(NamedTuple):
     text: str
     effect: Effect
     names: tuple[str, ...] = ()
-    was: Any = None
+    was: Any = None  # the first of those settings, before the change
 
 
 def with_change(

@@ -1,4 +1,4 @@
-"""An earlier run's learning curve, kept to compare with."""
+"""An earlier run's learning curve, drawn faintly to compare with."""
 
 from typing import NamedTuple
 
@@ -9,8 +9,6 @@ from simulator.run.marks import Mark
 
 
 class ReferenceCurve(NamedTuple):
-    """It is drawn faintly."""
-
     name: str
     record: Record
     marks: tuple[Mark, ...]

@@ -30,9 +30,9 @@ from simulator.run.saving.saved import Notes, SavedExperiment, SavedRun
 from simulator.run.setup import Setup, set_up, world_for
 from simulator.run.state import Event, EventKind, RunState
 from simulator.run.stepper import Stepper
-from simulator.worlds.gridworld.gridmap import GridMap
+from simulator.worlds.gridmap import GridMap
 from simulator.worlds.gridworld.mappatch import patch_between
-from simulator.worlds.gym.arguments import Argument
+from simulator.worlds.gym import as_gym
 from simulator.worlds.gym.world import GymWorld
 from simulator.worlds.source import Source, WorldName
 
@@ -54,6 +54,7 @@ class Run:
         setup = world if isinstance(world, Setup) else set_up(world, agent, seed, settings)
         self.setup, self.world = setup, setup.world
         self.source: Source = setup.source  # with the environment's text as it is now
+        self._first_arguments = {*self.world.arguments}  # those that the text took at the start
         self.log: list[Event] = []
         self.marks: tuple[Mark, ...] = ()
         self.past = Past([])
@@ -128,7 +129,7 @@ class Run:
     def settings(self) -> dict[str, Any]:
         """Every setting's value, with those on a schedule as they stand now."""
         values = self._stepper.hyperparameters.at(self.steps)
-        if self.source is not self.setup.source and isinstance(self.world, GymWorld):
+        if self.source is not self.setup.source:
             unset = values.keys() & self.world.arguments.keys() - self.setup.chosen.keys()
             values = values | {name: self.world.arguments[name].default for name in unset}
         return values
@@ -145,18 +146,18 @@ class Run:
 
     def step(self, action: Any = None) -> Step:
         """Take one step and learn from it. The agent chooses unless given an action or its name."""
-        number = AGENT_CHOOSES if action is None else self.world.action_number(action)
+        number = AGENT_CHOOSES if action is None else self.world.actions.number(action)
         if action is not None:
             if not self.setup.agent.acts:
                 raise QscopeError("a planner takes no actions: it works from the world's model")
-            self._note("act", self.world.action_at(number).name)
+            self._note("act", self.world.actions.at(number).name)
         with self._stopping_if_the_world_fails():
             return self._stepper.step(number)
 
     def advance(self, steps: int, last_episode: int = NEVER) -> None:
         """Learn for this many steps, or to the end of that episode. It never stops to compile."""
         last_step = self.steps + steps
-        if not self.world.fallible:
+        if not self.world.limits.fallible:
             self._stepper.advance(last_step, last_episode)
             return
         # A step at a time, so that a failure loses nothing of the steps before it.
@@ -207,14 +208,12 @@ class Run:
             began, share = time.perf_counter(), max(self.steps, self.setup.tuning.effort) // parts
             self.advance(min(last_step - self.steps, max(share, 1)), last_episode)
             due = self.past.is_due(self.steps, share // 2, time.perf_counter() - began)
-            if due and "save" not in self.world.cannot:
+            if due and "save" not in self.world.limits.cannot:
                 self.past.add(self.checkpoint(self.past.latest))
 
     def q_values(self, state: Any) -> Array:
         if (estimate := self.learner.estimate(frozen=False)) is None:
-            raise QscopeError(
-                f"{self.agent.title} has no Q values, only a policy: use run.policy()"
-            )
+            raise QscopeError(f"{self.agent.title} has no Q values; use run.policy()")
         return estimate.q_at(self.world.state_of(state))
 
     def policy(self) -> Callable[[Any], Any]:
@@ -223,7 +222,7 @@ class Run:
 
     def solved(self) -> bool | None:
         """Whether the greedy policy passes the world's test; None if it has none."""
-        if "rehearse" in self.world.cannot:
+        if "evaluate" in self.world.limits.cannot:
             return None
         self._tell_remarks()
         policy, gamma = self.learner.policy(frozen=False), self.settings["gamma"]
@@ -289,8 +288,8 @@ class Run:
         """Its world, as it would be with this text in place of the environment's file."""
         if not self.source.text:
             raise QscopeError(f"{self.setup.world_name} does not come from a Python file")
-        world = world_for(self.source._replace(text=text), self.setup.chosen)
-        assert isinstance(world, GymWorld)
+        world = as_gym(world_for(self.source._replace(text=text), self.setup.chosen))
+        assert world is not None
         return world
 
     def rewrite(self, text: str) -> None:
@@ -301,22 +300,17 @@ class Run:
         self._stepper.change_physics()
 
     def _take_on(self, text: str) -> None:
-        world = self.rewritten(text)
-        assert isinstance(self.world, GymWorld)
-        if misfit := self.world.misfit(world):
+        old, new = as_gym(self.world), self.rewritten(text)
+        assert old is not None
+        if misfit := old.misfit(new):
             raise QscopeError(f"this run cannot go on in the new {self.source.title}: {misfit}")
-        self.world.take_on(world)
+        old.take_on(new)
         self.source = self.source._replace(text=text)
 
     def still_declared(self, chosen: Values) -> dict[str, Any]:
-        """Less the arguments that the environment's file has ceased to take."""
-        declared = self.setup.declared
-        taken = self.world.arguments if isinstance(self.world, GymWorld) else {}
-        return {
-            name: value
-            for name, value in chosen.items()
-            if name in taken or not isinstance(declared.get(name), Argument)
-        }
+        """Without the arguments that the environment's file no longer takes."""
+        gone = self._first_arguments - self.world.arguments.keys()
+        return {name: value for name, value in chosen.items() if name not in gone}
 
     def shove(self, push: tuple[float, float]) -> None:
         """Push the pole or the lander to the right and upward; 1 is a firm shove."""
@@ -337,7 +331,7 @@ class Run:
         stepper, world = self._stepper, self.world
         return RunState(
             stepper.progress, stepper.hyperparameters, world.layout, stepper.state,
-            world.state_dict(), stepper.rng.bit_generator.state, self.marks,
+            world.episode_state.state_dict(), stepper.rng.bit_generator.state, self.marks,
             self.learner.state_dict(), len(self.log),
         )  # fmt: skip
 
@@ -352,22 +346,20 @@ class Run:
         return Checkpoint(self.run_state(), arrays)
 
     def restore(self, checkpoint: Checkpoint, log: list[Event], from_file: bool = False) -> None:
-        """Go to a checkpoint. One from a file is refused if no run could have reached it."""
+        """Go to a checkpoint, with the environment's text and the log as they were then."""
         log = log[: checkpoint.run_state.events]
         texts = (each.arguments[0] for each in reversed(log) if each.kind == "rewrite")
         if (text := next(texts, self.setup.source.text)) != self.source.text:
             self._take_on(text)
-        self._stepper = Stepper.restored(self.setup, checkpoint)
+        self._stepper = Stepper.restored(self.setup, checkpoint, from_file)
         self.log, self.marks = log, checkpoint.run_state.marks
-        if from_file:
-            self._stepper.check()
 
     def save(self, path: str | os.PathLike[str]) -> None:
         """Write the whole run, with whatever else was in the file that it was loaded from.
 
         An earlier file of that name is replaced only by a complete one.
         """
-        self.world.insist("save")
+        self.world.limits.insist("save")
         checkpoints = self.past.ending_with(self.checkpoint(self.past.latest))
         saved = self.saved or SavedExperiment(SavedRun(self.setup, [], [], 0))
         own = saved.run._replace(

@@ -1,4 +1,4 @@
-"""A run at one step, less its large arrays; and the log of what was done to it on the way."""
+"""A run at one step, without its large arrays; and the log of what was done to it on the way."""
 
 from typing import Any, Literal, NamedTuple
 
@@ -7,7 +7,7 @@ from simulator.engine.history import Progress
 from simulator.engine.hyperparameters import Hyperparameters
 from simulator.engine.schedules import FALLING, held
 from simulator.run.marks import Mark
-from simulator.worlds.gridworld.gridmap import GridMap
+from simulator.worlds.gridmap import GridMap
 
 EventKind = Literal[
     "act", "change", "edit", "explore_again", "place", "recover", "revise", "rewrite", "shove"
@@ -31,7 +31,7 @@ class RunState(NamedTuple):
     rng: Values
     marks: tuple[Mark, ...]
     learner: Values  # its `state_dict`
-    events: int  # how much of the log lies behind it
+    events: int  # how many events of the log came before it
 
 
 def chosen_by_now(at_start: Values, log: list[Event]) -> dict[str, Any]:

@@ -14,7 +14,7 @@ from simulator.engine.loop import LoopResult
 from simulator.explain.step import Move, Step, describe
 from simulator.run.checkpoints import Checkpoint
 from simulator.run.setup import Setup
-from simulator.worlds.gridworld.gridmap import GridMap
+from simulator.worlds.gridmap import GridMap
 
 
 class Stepper:
@@ -28,12 +28,14 @@ class Stepper:
         self.state: Any = None  # until an episode is begun or restored
 
     @classmethod
-    def restored(cls, setup: Setup, checkpoint: Checkpoint) -> Self:
-        """The set-up's world is put back as well."""
+    def restored(cls, setup: Setup, checkpoint: Checkpoint, from_file: bool) -> Self:
+        """It puts the world back too. A state from a file is refused if no run could reach it."""
         then, world = checkpoint.run_state, setup.world
-        world.layout = then.layout
-        world.configure(then.hyperparameters.values)
-        world.load_state_dict(then.world)
+        if then.layout:
+            world.set_layout(then.layout, then.hyperparameters.values)
+        else:
+            world.configure(then.hyperparameters.values)
+        world.episode_state.load_state_dict(then.world)
         stepper = cls(setup, then.hyperparameters)
         stepper.progress, stepper.state = then.progress, then.state
         stepper.learner.load_state_dict(then.learner)
@@ -42,12 +44,10 @@ class Stepper:
             if not checkpoint.arrays[name].fits(array):
                 raise ValueError(f"{name} has the wrong shape")
             array[...] = checkpoint.arrays[name].unpacked()
+        if from_file:
+            stepper.learner.check()
+            stepper.state = world.state_named(world.reveal(then.state))
         return stepper
-
-    def check(self) -> None:
-        """Refuse a restored state that it could not have reached."""
-        self.learner.check()
-        self.state = self.world.state_named(self.world.reveal(self.state))
 
     def begin_episode(self, state: Any = None) -> None:
         world, self.progress = self.world, begin_episode(self.progress)
@@ -94,14 +94,12 @@ class Stepper:
         world, agent, values = self.world, self._setup.agent, self.hyperparameters.values
         old_rows, new_rows = before.surviving(layout)
         try:
-            world.layout = layout
-            world.configure(values)
+            world.set_layout(layout, values)
             if objection := agent.objection(world):
                 raise QscopeError(f"{agent.title} cannot go on with that map: {objection}")
             self.learner.remap(old_rows, new_rows, layout.cells.size)
         except BaseException:
-            world.layout = before
-            world.configure(values)
+            world.set_layout(before, values)
             raise
         self.learner.configure(values, Effect.PHYSICS)
         if self.state in old_rows:

@@ -41,7 +41,7 @@ class Timeline:
         self._checkpointer = Checkpointer(run)
         earlier = [each for each in run.past.checkpoints if each.step < run.steps]
         stored = [*earlier, run.checkpoint(run.past.latest)]
-        if stored[0].step and "rewind" not in run.world.cannot:
+        if stored[0].step and "rewind" not in run.world.limits.cannot:
             stored.insert(0, Run(run.setup.again()).checkpoint())
         self.stored = StoredStretches(stored, {})
 
@@ -75,7 +75,7 @@ class Timeline:
 
     def copy(self) -> Self:
         """Another run at this very step, with the same past and future."""
-        self.run.world.insist("rewind")
+        self.run.world.limits.insist("rewind")
         run = Run(self.run.setup.again())
         run.restore(self.checkpoint(), self.run.log)
         other = copy(self)
@@ -168,7 +168,7 @@ class Timeline:
     def jump_toward(self, step: int) -> None:
         """Jump to the best checkpoint to replay from. `replay_toward` does the rest."""
         run, stored = self.run, self.stored.checkpoints
-        run.world.insist("rewind")
+        run.world.limits.insist("rewind")
         if not self._needs_no_replay(step):
             self._require_replay(step)
         future = self.future or RecordedFuture(self.checkpoint(), list(run.log), self.last_step)

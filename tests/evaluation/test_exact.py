@@ -11,7 +11,7 @@ from reference import BERKELEY_V, ROVER_Q, RUSSELL_NORVIG_V
 
 from agents.bellman import backup
 from simulator.evaluation.exact import optimal_q, policy_values
-from simulator.worlds.gridworld.gridmap import Cell, GridMap
+from simulator.worlds.gridmap import Cell, GridMap
 from simulator.worlds.gridworld.world import Gridworld
 from simulator.worlds.model import TO_START, Model
 from simulator.worlds.rover import Rover
@@ -245,7 +245,7 @@ def test_a_policy_that_takes_astronomically_long_is_still_very_bad():
 @pytest.fixture
 def long_maps(monkeypatch):
     """A straight corridor stands in for the longest path that a maze can wind."""
-    monkeypatch.setattr("simulator.worlds.gridworld.gridmap.LARGEST_SIDE", 20_000)
+    monkeypatch.setattr("simulator.worlds.gridmap.LARGEST_SIDE", 20_000)
 
 
 @pytest.mark.usefixtures("long_maps")

@@ -12,7 +12,7 @@ from simulator import Run
 from simulator.evaluation.greedy import evaluate_policy
 from simulator.learners.estimate import TableEstimate
 from simulator.run.setup import set_up
-from simulator.worlds.gridworld.gridmap import Cell
+from simulator.worlds.gridmap import Cell
 from simulator.worlds.gridworld.world import Gridworld
 from simulator.worlds.presets import presets_of
 
@@ -21,7 +21,7 @@ SURE = [f"gridworld:{name}" for name in ("cliff", "windy", "maze", "four-rooms",
 GAMMAS = [0, 0.001, 0.1, 0.5, 0.7, 0.9, 0.99, 0.99995, 1]
 
 
-def verdict_on(world, gamma, actions):
+def evaluation_of(world, gamma, actions):
     q = np.eye(len(world.actions))[actions]
     return evaluate_policy(world, TableEstimate(q, q), gamma, 0, 0)
 
@@ -80,7 +80,7 @@ def value(model, actions, gamma):
 def test_the_shortest_way_is_solved_and_stopping_short_is_not(name, gamma):
     world = set_up(name, None, 0, {"gamma": gamma}).world
     model, best = world.model, shortest_way(world.model)
-    assert verdict_on(world, gamma, best).solved
+    assert evaluation_of(world, gamma, best).solved
     state, turned = model.starts[0], 0
     while not model.terminated[state, best[state], 0]:
         for action in range(4):
@@ -88,7 +88,7 @@ def test_the_shortest_way_is_solved_and_stopping_short_is_not(name, gamma):
             astray[state] = action
             at_either_end = turned < 3 or model.terminated[state].any()
             if at_either_end and not arrival(model, astray).any():
-                assert not verdict_on(world, gamma, astray).solved
+                assert not evaluation_of(world, gamma, astray).solved
                 turned += 1
         state = model.next_state[state, best[state], 0]
     assert turned
@@ -106,7 +106,7 @@ def test_a_detour_counts_though_the_return_hardly_shows_it(gamma):
     world = set_up("gridworld:cliff", None, 0, {"gamma": gamma}).world
     by_the_top = np.zeros((4, 12), int)
     by_the_top[0], by_the_top[:, -1] = 1, 2
-    evaluation = verdict_on(world, gamma, by_the_top.ravel())
+    evaluation = evaluation_of(world, gamma, by_the_top.ravel())
     assert evaluation.grade == pytest.approx(-sum(Fraction(gamma) ** n for n in range(17)))
     assert not evaluation.solved and not evaluation.lost
 
@@ -132,24 +132,24 @@ def test_a_cliff_walk_that_times_out_is_not_solved():
 def test_one_start_of_many_that_never_arrives_is_enough_to_fail():
     world = set_up("rover", None, 0, {"length": 30}).world
     actions = (np.arange(30) > 15).astype(int)
-    assert verdict_on(world, 0.5, actions).solved
+    assert evaluation_of(world, 0.5, actions).solved
     actions[14] = 1
-    assert verdict_on(world, 0.5, actions)[2::4] == (False, True)
+    assert evaluation_of(world, 0.5, actions)[2::4] == (False, True)
 
 
 def test_a_good_policy_is_solved_where_gains_and_costs_cancel(tmp_path):
     (path := tmp_path / "map.txt").write_text("9.999 . S . 10")
     world = set_up(path, None, 0, {"gamma": 1, "step_reward": -5}).world
-    left, right = (verdict_on(world, 1, np.full(5, action)) for action in (3, 1))
+    left, right = (evaluation_of(world, 1, np.full(5, action)) for action in (3, 1))
     assert (left.grade, right.grade) == pytest.approx((-0.001, 0))
     assert left.solved and right.solved
-    assert not verdict_on(world, 1, np.full(5, 0)).solved
+    assert not evaluation_of(world, 1, np.full(5, 0)).solved
 
 
 def test_where_ending_is_worth_just_what_going_on_is_both_are_solved(tmp_path):
     (path := tmp_path / "map.txt").write_text("S . 10")
     world = set_up(path, None, 0, {"gamma": 0.95, "step_reward": 0.5}).world
-    assert all(verdict_on(world, 0.95, np.full(3, action)).solved for action in range(4))
+    assert all(evaluation_of(world, 0.95, np.full(3, action)).solved for action in range(4))
 
 
 @given(
@@ -171,11 +171,11 @@ def test_on_any_map_the_best_passes_and_the_lost_or_poor_fail(layout, gamma, sli
     bests = [(ties * rng.uniform(1, 2, q.shape)).argmax(axis=1) for _ in range(12)]
     arrivals = np.array([arrival(model, each) for each in bests])
     # Of equally good policies some may dawdle, but not the quickest.
-    assert verdict_on(world, gamma, quickest(model, ties)).solved
+    assert evaluation_of(world, gamma, quickest(model, ties)).solved
     best, size = value(model, bests[0], gamma), np.abs(model.reward).max() / (1 - gamma)
     for share in (0.1, 0.3, 1):
         other = np.where(rng.random(len(q)) < share, rng.integers(4, size=len(q)), bests[0])
-        evaluation, worth = verdict_on(world, gamma, other), value(model, other, gamma)
+        evaluation, worth = evaluation_of(world, gamma, other), value(model, other, gamma)
         assert evaluation.grade == pytest.approx(worth, abs=1e-9)
         never = (arrival(model, other) == 0) & (arrivals.min(axis=0) > 0.5)
         indifferent = step >= 0 and abs(worth - best) < 1e-12

@@ -18,9 +18,9 @@ def frequent_checkpoints(monkeypatch):
 
 @pytest.mark.parametrize(("world", "agent", "settings"), CASES[::2] + CASES[3:16:4])
 def test_going_back_and_replaying_arrives_at_the_same_run(world, agent, settings):
-    run, witness = (Run(world, agent, **settings) for _ in range(2))
+    run, unbroken = (Run(world, agent, **settings) for _ in range(2))
     meddle(run)
-    meddle(witness)
+    meddle(unbroken)
     line, end = Timeline(run), run.steps
     go_to(line, 100)
     early = Run(world, agent, **settings)
@@ -28,7 +28,7 @@ def test_going_back_and_replaying_arrives_at_the_same_run(world, agent, settings
     same(run, early)
     while run.steps < end:
         line.advance(40)
-    same(run, witness)
+    same(run, unbroken)
     assert line.future is None
 
     first = [line.step(), line.step(0 if run.setup.agent.acts else None)]
@@ -53,23 +53,23 @@ def test_doing_something_else_starts_a_new_future():
     while line.run.steps < 900:
         line.advance(20)
     go_to(line, 700)
-    witness = Run("gridworld")
-    witness.train(300)
-    witness.set(alpha=1)
-    witness.train(400)
-    same(line.run, witness)
+    unbroken = Run("gridworld")
+    unbroken.train(300)
+    unbroken.set(alpha=1)
+    unbroken.train(400)
+    same(line.run, unbroken)
 
 
 def test_a_fork_leaves_the_original_alone():
     line = Timeline(Run("lander"))
     line.advance(420)
-    fork, witness = line.copy(), Run("lander")
+    fork, unbroken = line.copy(), Run("lander")
     fork.run.set(wind=10)
     fork.advance(100)
     line.advance(100)
-    witness.train(520)
-    same(line.run, witness)
-    assert not np.array_equal(fork.run.state, witness.state)
+    unbroken.train(520)
+    same(line.run, unbroken)
+    assert not np.array_equal(fork.run.state, unbroken.state)
 
 
 def test_checkpoints_share_blocks_and_stay_within_their_budget(monkeypatch):

@@ -10,11 +10,9 @@ import numpy as np
 from agents.bellman import backup
 from agents.rule import Array
 from simulator.evaluation.exact.iteration import best_values
-from simulator.evaluation.exact.problem import Problem
+from simulator.evaluation.exact.problem import SparseProblem
 from simulator.evaluation.exact.unbounded import undiscounted_values
 from simulator.worlds.model import Model
-
-__all__ = ["backup", "optimal_q", "policy_values"]
 
 
 def optimal_q(model: Model, gamma: float) -> Array:
@@ -33,4 +31,4 @@ def policy_values(model: Model, policy: Array, gamma: float) -> Array:
 
 def _optimal_values(model: Model, gamma: float) -> Array:
     solve = undiscounted_values if gamma == 1 else best_values
-    return np.asarray(solve(Problem.of(model, gamma))[: model.size])
+    return np.asarray(solve(SparseProblem.of(model, gamma))[: model.size])

@@ -8,7 +8,7 @@ from scipy.sparse import eye_array
 from scipy.sparse.linalg import splu
 
 from agents.rule import Array
-from simulator.evaluation.exact.problem import LEAK, STOP, Problem
+from simulator.evaluation.exact.problem import LEAK, STOP, SparseProblem
 
 # A gain counts if it is this share of the state's own value, so tiny values are solved as well.
 TOLERANCE = 1e-13
@@ -17,14 +17,14 @@ NEGLIGIBLE = 1e-290
 SWEEPS = 40
 
 
-def best_values(problem: Problem) -> Array:
+def best_values(problem: SparseProblem) -> Array:
     """V*, which must be finite."""
     for _, values in improving_policies(problem, _first_policy(problem)):  # noqa: B007
         pass
     return values
 
 
-def improving_policies(problem: Problem, policy: Array) -> Iterator[tuple[Array, Array]]:
+def improving_policies(problem: SparseProblem, policy: Array) -> Iterator[tuple[Array, Array]]:
     """Ever better policies with their values, from the one given to a best one."""
     values = np.full(problem.size, -np.inf)
     while True:
@@ -37,19 +37,19 @@ def improving_policies(problem: Problem, policy: Array) -> Iterator[tuple[Array,
         policy = better
 
 
-def _evaluate(problem: Problem, policy: Array) -> Array:
+def _evaluate(problem: SparseProblem, policy: Array) -> Array:
     rows = policy * problem.size + np.arange(problem.size)
     moves = problem.moves[rows]
     equations = eye_array(problem.size, format="csr") - moves
     # The diagonal dominates, so no pivoting is needed; without it tiny values keep their digits.
     factors = splu(equations.tocsc(), "MMD_AT_PLUS_A", diag_pivot_thresh=0, relax=1, panel_size=1)
     values: Array = factors.solve(problem.rewards.take(rows))
-    if problem.gamma == 1 - LEAK:  # give back what leaked
+    if problem.gamma == 1 - LEAK:  # correct for solving with γ just below 1
         values += factors.solve(LEAK * (moves @ values))
     return values
 
 
-def _improve(problem: Problem, policy: Array, values: Array) -> Array:
+def _improve(problem: SparseProblem, policy: Array, values: Array) -> Array:
     """An action changes only for a real gain: on a tie it might change to an endless loop."""
     at_last_gain = np.zeros_like(problem.rewards)
     gained = np.zeros(problem.size, bool)
@@ -65,7 +65,7 @@ def _improve(problem: Problem, policy: Array, values: Array) -> Array:
     return np.where(gained, at_last_gain.argmax(axis=0), policy)
 
 
-def _first_policy(problem: Problem) -> Array:
+def _first_policy(problem: SparseProblem) -> Array:
     """Head for the best prize by the shortest way. Backups would find it only a cell at a time."""
     allowed = problem.allowed
     if len(allowed) == 2:  # one action and STOP, as when a given policy is valued

@@ -24,7 +24,7 @@ def reached_from_last(graph: csr_array) -> Array:
     return reached[:-1]
 
 
-class Problem(NamedTuple):
+class SparseProblem(NamedTuple):
     """Arrays are indexed [action, state]. One more state, the last, draws a start state."""
 
     moves: csr_array  # γ P(s′|s,a), in row a × size + s

@@ -4,10 +4,10 @@ import numpy as np
 
 from agents.rule import Array
 from simulator.evaluation.exact.iteration import best_values, improving_policies
-from simulator.evaluation.exact.problem import STOP, Problem
+from simulator.evaluation.exact.problem import STOP, SparseProblem
 
 
-def undiscounted_values(problem: Problem) -> Array:
+def undiscounted_values(problem: SparseProblem) -> Array:
     winning = _winning(problem)
     allowed = problem.allowed & ~winning
     # Being paid nothing for ever is as good as stopping.
@@ -19,7 +19,7 @@ def undiscounted_values(problem: Problem) -> Array:
     return np.where(finite, values, np.where(winning, np.inf, -np.inf))
 
 
-def _winning(problem: Problem) -> Array:
+def _winning(problem: SparseProblem) -> Array:
     """The states from which a paying loop may be reached."""
     winning = np.zeros(problem.size, bool)
     while (looping := _paying_loops(problem, ~winning)).any():
@@ -27,7 +27,7 @@ def _winning(problem: Problem) -> Array:
     return winning
 
 
-def _paying_loops(problem: Problem, among: Array) -> Array:
+def _paying_loops(problem: SparseProblem, among: Array) -> Array:
     """Some states in paying loops, if there are any.
 
     Let the agent stop wherever it likes. It will choose never to stop only where going on pays.
@@ -43,7 +43,7 @@ def _paying_loops(problem: Problem, among: Array) -> Array:
     return np.zeros(problem.size, bool)
 
 
-def _sure_to_end(problem: Problem, allowed: Array) -> Array:
+def _sure_to_end(problem: SparseProblem, allowed: Array) -> Array:
     """Those allowed actions after which the episode can still be ended for certain."""
     while True:
         allowed = problem.sustainable(allowed)

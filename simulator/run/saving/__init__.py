@@ -1,1 +1,1 @@
-"""The `.qscope` file."""
+"""The `.qscope` file: `saved` is what it holds, `description` its JSON and `storage` the zip."""

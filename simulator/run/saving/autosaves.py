@@ -18,7 +18,7 @@ MOST_BYTES = 2**30
 
 
 class Minor(StrEnum):
-    """Kinds of autosave that hold little work. They are many, so they push out only their like."""
+    """Kinds of autosave that hold little work. Each kind has its own limit on their number."""
 
     WATCHED = "only watched"
     SHORT = "short"
@@ -41,7 +41,7 @@ def autosaves() -> list[Path]:
 
 
 def keep_a_copy(path: Path) -> Path | None:
-    """Among the autosaves, of a run that is about to be written over."""
+    """Copy a run that is about to be written over into the autosaves."""
     copy = autosave_folder() / f"{time_stamp()} replaced-{path.name}"
     try:
         copy.parent.mkdir(parents=True, exist_ok=True)
@@ -56,7 +56,7 @@ def time_stamp() -> str:
 
 
 def new_stamp() -> str:
-    """Unlike any other, also in another window."""
+    """Unique, even among several windows."""
     return f"{time_stamp()}-{secrets.token_hex(2)}"
 
 

@@ -130,7 +130,7 @@ def _event(kind: str, arguments: Any, setup: Setup) -> tuple[Any, list[Any]]:
     world = setup.world
     match kind, arguments:
         case "act", [str(action)]:
-            world.action_number(action)
+            world.actions.number(action)
         case "change", [dict(settings), bool(continuing)]:
             return kind, [parse_all(setup.declared, settings), continuing]
         case "edit", [dict(patch), bool()] if setup.layout:

@@ -51,7 +51,7 @@ def is_saved_run(name: str | Path) -> bool:
 
 
 def write(path: Path, saved: SavedExperiment) -> None:
-    saved.run.setup.world.insist("save")
+    saved.run.setup.world.limits.insist("save")
     description, arrays = to_json(saved)
     text = json.dumps({"qscope_format": FORMAT, **description}, default=lambda each: each.tolist())
     if len(text) > LARGEST_DESCRIPTION:
