@@ -83,8 +83,9 @@ def describe(
     outcome, update = move.outcome, explanation.update or Update(*[math.nan] * 5)
     terminated = bool(outcome.terminated)
     truncated = move.last and not terminated
+    subject, did = world.narrator.subject(move.state), world.actions.at(move.action).past
     sentences = (
-        f"{world.narrator.subject(move.state)} {world.actions.at(move.action).past}, {REASONS[move.choice]}.",
+        f"{subject} {did}, {REASONS[move.choice]}.",
         narration := world.narrator.result(move.state, move.action, outcome),
         "Time ran out." if truncated and not (narration and outcome.detail == CUT_OFF) else "",
     )

@@ -8,7 +8,8 @@ import pytest
 from numpy.testing import assert_allclose, assert_array_equal
 
 from simulator import Run
-from simulator.learners.dqn.inside import MEAN_Q, SAMPLE, STEP
+from simulator.learners.dqn.inside import SAMPLE
+from simulator.learners.inside import MEAN_Q, STEP
 
 
 def test_a_table_has_no_inside():
