@@ -68,9 +68,8 @@ def evaluate_policy(
     if world.scoring.exact_test:
         error = error_of(world, policy)
         return Evaluation(step, means, error <= TOLERANCE, -error, predicted, tally)
-    return Evaluation(
-        step, means, grade >= goal.pass_mark if goal else None, grade, predicted, tally
-    )
+    solved = grade >= goal.pass_mark if goal else None
+    return Evaluation(step, means, solved, grade, predicted, tally)
 
 
 def error_of(world: World, policy: Policy) -> float:
@@ -109,13 +108,11 @@ class EnvPolicy:
     """The greedy policy for one episode of a stock environment, which asks at every frame."""
 
     def __init__(self, world: World, policy: Policy, rng: Generator) -> None:
-        self._state_of, self._policy, self._rng = world.state_of, policy, rng
-        self._hold = world.continuous.hold if world.continuous else 1
+        self._world, self._policy, self._rng = world, policy, rng
         self._frames = self._action = 0
-        self._own_action = world.actions.own
 
     def __call__(self, observation: Any) -> Any:
-        if self._frames % self._hold == 0:
-            self._action, _ = self._policy.best_action(self._state_of(observation), self._rng)
+        if self._frames % self._world.hold == 0:
+            self._action, _ = self._policy.best_action(self._world.state_of(observation), self._rng)
         self._frames += 1
-        return self._own_action(self._action)
+        return self._world.actions.own(self._action)

@@ -69,5 +69,5 @@ def test_an_environments_huge_time_limit_does_not_hang_its_test():
     run = Run(gymnasium.make("MountainCar-v0", max_episode_steps=10**9), "q-learning")
     estimate = run.learner.estimate()
     estimate.values[:, 1] = 1  # never push
-    run.world.scoring.goal, run.world.scoring.episodes = None, 1
+    run.world.scoring = run.world.scoring._replace(goal=None, episodes=1)
     assert evaluate_policy(run.world, estimate, 0.9, 0, 0).means["length"] == 10_000

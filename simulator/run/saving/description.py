@@ -10,6 +10,7 @@ from simulator.common.errors import require
 from simulator.common.settings import Effect, Values, parse_all
 from simulator.engine.history import BUCKET_ENDS, ENDING, NEWEST, Progress, Record
 from simulator.engine.hyperparameters import Hyperparameters
+from simulator.engine.schedules import scheduled
 from simulator.learners.own_rule.file import RuleFile, is_rule, text_of
 from simulator.run.checkpoints import Checkpoint, Packed, pack
 from simulator.run.marks import Mark
@@ -51,7 +52,7 @@ def to_json(saved: SavedExperiment) -> tuple[dict[str, Any], Arrays]:
     store = _ArrayStore()
     description = _run_to_json(saved.run, "", store) | {
         "rival": saved.rival and _run_to_json(saved.rival, RIVAL, store),
-        "pins": _reference_curves_to_json(saved.pins, "pins/", store),
+        "pins": _curves_to_json(saved.pins, "pins/", store),
         "lesson": saved.lesson,
     }
     return description, store.arrays
@@ -62,7 +63,7 @@ def from_json(data: Values, arrays: Arrays) -> SavedExperiment:
     run = _run(data, "", arrays)
     require(isinstance(data["lesson"], dict | None))
     require(not rival or rival.setup.world.kind == run.setup.world.kind)
-    pins = _reference_curves(data["pins"], "pins/", arrays)
+    pins = _curves(data["pins"], "pins/", arrays)
     return SavedExperiment(run, rival or None, pins, data["lesson"])
 
 
@@ -91,9 +92,7 @@ def _run_to_json(saved: SavedRun, prefix: str, store: _ArrayStore) -> dict[str, 
         ],
         "position": saved.position,
         "notes": saved.notes if isinstance(saved.notes, dict) else saved.notes.to_json(),
-        "faint_curves": _reference_curves_to_json(
-            saved.reference_curves, f"{prefix}faint_curves/", store
-        ),
+        "faint_curves": _curves_to_json(saved.reference_curves, f"{prefix}faint_curves/", store),
     }
 
 
@@ -117,7 +116,7 @@ def _run(data: Values, prefix: str, arrays: Arrays) -> SavedRun:
     return SavedRun(
         setup, log, checkpoints, int(data["position"]), Notes.from_json(dict(data["notes"])),
         _inside(prefix + BEST_POLICY, arrays),
-        _reference_curves(data["faint_curves"], f"{prefix}faint_curves/", arrays),
+        _curves(data["faint_curves"], f"{prefix}faint_curves/", arrays),
     )  # fmt: skip
 
 
@@ -147,13 +146,12 @@ def _event(kind: str, arguments: Any, setup: Setup) -> tuple[Any, list[Any]]:
 
 
 def _state_to_json(run_state: RunState, setup: Setup) -> dict[str, Any]:
+    before, now = setup.layout, run_state.layout
     return {
         "progress": run_state.progress._asdict(),
         "settings": dict(run_state.hyperparameters.values),
         "schedules_began": dict(run_state.hyperparameters.begins),
-        "map_edits": setup.layout
-        and run_state.layout
-        and patch_between(setup.layout, run_state.layout),
+        "map_edits": before and now and patch_between(before, now),
         "state": run_state.state,
         "world_memento": run_state.world,
         "random_state": run_state.rng,
@@ -169,18 +167,13 @@ def _run_state(data: Values, events: int, setup: Setup) -> RunState:
     counts = (progress.episodes, progress.length, *data["schedules_began"].values())
     require(all(0 <= count <= progress.steps < BUCKET_ENDS[-1] for count in counts))
     require(0 <= progress.bucket <= np.searchsorted(BUCKET_ENDS, progress.steps))
-    hyperparameters = Hyperparameters.starting_at(
-        setup.values | parse_all(setup.declared, data["settings"])
-    )
-    hyperparameters = Hyperparameters(
-        hyperparameters.values,
-        {name: int(data["schedules_began"][name]) for name in hyperparameters.begins},
-    )
+    values = setup.values | parse_all(setup.declared, data["settings"])
+    begins = {name: int(data["schedules_began"][name]) for name in scheduled(values)}
     state = tuple(data["state"]) if isinstance(data["state"], list) else data["state"]
     layout = setup.layout and patched(setup.layout, data["map_edits"])
     return RunState(
-        progress, hyperparameters, layout, state, data["world_memento"], data["random_state"],
-        tuple(map(_mark, data["marks"])), data["learner"], events,
+        progress, Hyperparameters(values, begins), layout, state, data["world_memento"],
+        data["random_state"], tuple(map(_mark, data["marks"])), data["learner"], events,
     )  # fmt: skip
 
 
@@ -198,27 +191,24 @@ def _checkpoint(data: Values, setup: Setup, arrays: Arrays) -> Checkpoint:
 
 def _mark(data: Values) -> Mark:
     steps = int(data["first_step"]), int(data["step"])
-    return Mark(
-        *steps, str(data["text"]), Effect(data["effect"]), tuple(data["names"]), data["was"]
-    )
+    effect = Effect(data["effect"])
+    return Mark(*steps, str(data["text"]), effect, tuple(data["names"]), data["was"])
 
 
-def _reference_curves_to_json(
-    reference_curves: tuple[ReferenceCurve, ...], folder: str, store: _ArrayStore
+def _curves_to_json(
+    curves: tuple[ReferenceCurve, ...], folder: str, store: _ArrayStore
 ) -> list[Values]:
-    for number, (_, record, _) in enumerate(reference_curves):
+    for number, (_, record, _) in enumerate(curves):
         arrays = {"episodes": pack(record.episodes), "buckets": pack(record.buckets)}
         store.add(f"{folder}{number}/", arrays)
     return [
         {"name": name, "episodes": record.count, "marks": [mark._asdict() for mark in marks]}
-        for name, record, marks in reference_curves
+        for name, record, marks in curves
     ]
 
 
-def _reference_curves(
-    listed: list[Values], folder: str, arrays: Arrays
-) -> tuple[ReferenceCurve, ...]:
-    reference_curves = []
+def _curves(listed: list[Values], folder: str, arrays: Arrays) -> tuple[ReferenceCurve, ...]:
+    curves = []
     for number, data in enumerate(listed):
         episodes, buckets = (
             arrays[f"{folder}{number}/{name}"].unpacked().astype(float)
@@ -229,7 +219,5 @@ def _reference_curves(
         require(buckets.shape[1:] == (ENDING,) and 0 < len(buckets) <= len(BUCKET_ENDS))
         require(buckets[:, 0].sum() == count)
         marks = tuple(map(_mark, data["marks"]))
-        reference_curves.append(
-            ReferenceCurve(str(data["name"]), Record(episodes, buckets, count), marks)
-        )
-    return tuple(reference_curves)
+        curves.append(ReferenceCurve(str(data["name"]), Record(episodes, buckets, count), marks))
+    return tuple(curves)
