@@ -2,7 +2,7 @@
 
     draw (s,a) among the pairs tried;   r = its mean reward;   draw s′ as often as it has followed
 
-The textbook's model keeps only the last outcome, and so takes one slip for the rule. This counts.
+The textbook's model keeps only the last outcome, so one slip misleads it. This one counts them.
 """
 
 from typing import NamedTuple

@@ -41,13 +41,13 @@ def choose(table: Table, state: int, rates: Rates, rng: Generator) -> tuple[int,
     return epsilon_greedy(table.q[state], rates[0], rng)
 
 
-def learn(rule: Rule, table: Table, seen: Experience, rates: Rates, rng: Generator) -> bool:
+def learn(rule: Rule, table: Table, real: Experience, rates: Rates, rng: Generator) -> bool:
     """False if an update was not a finite number. That update is left out."""
     epsilon, alpha = rates
     if _has_extras(table):
-        return _learn_with_extras(rule, table, seen, alpha, epsilon, rng)
+        return _learn_with_extras(rule, table, real, alpha, epsilon, rng)
     # The plain case has its own few lines, which compile to a faster loop.
-    step = Transition(seen.state, seen.action, seen.reward, seen.next_state, 0, seen.terminated)
+    step = Transition(real.state, real.action, real.reward, real.next_state, 0, real.terminated)
     update = rule(table.q, step, alpha, table.gamma, epsilon)
     finite = math.isfinite(update.new)
     if finite:
@@ -62,14 +62,14 @@ def _has_extras(table: Table) -> bool:
 
 
 def _learn_with_extras(
-    rule: Rule, table: Table, seen: Experience, alpha: float, epsilon: float, rng: Generator
+    rule: Rule, table: Table, real: Experience, alpha: float, epsilon: float, rng: Generator
 ) -> bool:
-    q, state, action = table.q, seen.state, seen.action
+    q, state, action = table.q, real.state, real.action
     next_action = 0
     if table.needs_next_action:
-        next_action, choice = _look_ahead(q, seen.next_state, seen.terminated, epsilon, rng)
-        table.pending[0], table.pending[1] = NO_ACTION if seen.last else next_action, choice
-    step = Transition(state, action, seen.reward, seen.next_state, next_action, seen.terminated)
+        next_action, choice = _look_ahead(q, real.next_state, real.terminated, epsilon, rng)
+        table.pending[0], table.pending[1] = NO_ACTION if real.last else next_action, choice
+    step = Transition(state, action, real.reward, real.next_state, next_action, real.terminated)
 
     table.counts.visits[state, action] += 1
     update = rule(q, step, step_size(table.counts, state, action, alpha), table.gamma, epsilon)
@@ -83,7 +83,7 @@ def _learn_with_extras(
         if table.off_policy and q[state, action] < best_value(q[state]):
             cut_traces(table.traces)
         follow_traces(table.traces, q, table.counts, step, update.td_error, alpha, table.gamma)
-        if seen.last:
+        if real.last:
             cut_traces(table.traces)
     q[state, action] = update.new
     if table.planning_steps > 0:

@@ -21,7 +21,7 @@ LOSSES: dict[str, Callable[..., torch.Tensor]] = {
 }
 # Past this loss the next gradients would overflow single precision.
 LARGEST_LOSS = 1e15
-# NumPy has threads of its own, which on matrices this small only spin.
+# NumPy has threads of its own, which only waste time on matrices this small.
 NUMPY_THREADS = ThreadpoolController().select(user_api="blas")
 
 
@@ -34,7 +34,7 @@ class Fit(NamedTuple):
 
 @contextmanager
 def small_network_mode() -> Iterator[None]:
-    """One thread and no denormals, which slow Adam. Both are put back: NumPy feels them too."""
+    """One thread and no denormals, which slow Adam. Both are restored, as they affect NumPy."""
     threads = torch.get_num_threads()
     was_flushing = sys.float_info.min / 2 == 0
     torch.set_num_threads(1)

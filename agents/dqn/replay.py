@@ -57,16 +57,16 @@ class ReplayBuffer:
     def serials(self, rows: Array) -> Array:
         return np.asarray(self.seen - 1 - (self.newest - rows) % self.capacity)
 
-    def store(self, seen: Experience, terms: Sequence[float]) -> None:
+    def store(self, step: Experience, terms: Sequence[float]) -> None:
         self.continues[self.newest] = self.episode_open
         row = self.stored % self.capacity
-        self.states[row] = seen.state
-        self.next_states[row] = seen.next_state
-        self.actions[row] = seen.action
+        self.states[row] = step.state
+        self.next_states[row] = step.next_state
+        self.actions[row] = step.action
         self.terms[row] = terms
-        self.terminated[row] = seen.terminated
+        self.terminated[row] = step.terminated
         self.continues[row] = False
-        self.episode_open = not seen.last
+        self.episode_open = not step.last
         self.stored += 1
 
     def clear(self) -> None:

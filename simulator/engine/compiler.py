@@ -62,7 +62,7 @@ def compile_for(loop: Loop, arguments: tuple[Any, ...], cache: bool = True) -> L
     for each in (loop, *used):
         digest.update(each.__qualname__.encode() + Path(inspect.getfile(each)).read_bytes())
     name = f"loop_{digest.hexdigest()[:16]}"
-    # Cached code is linked by name, so of two loops with one name the first would run for both.
+    # Cached code is linked by name, so each loop needs its own, or one would run for another.
     loop.__qualname__ = f"inner_{name}"
     with _lock:
         for helper in set(filter(inspect.isfunction, used)) - _registered:

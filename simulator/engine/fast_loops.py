@@ -1,4 +1,4 @@
-"""The compiled loops of this process: one for each kind of world and mind."""
+"""The compiled loops of this process: one for each kind of world and agent."""
 
 from typing import Any
 

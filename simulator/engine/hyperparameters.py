@@ -30,9 +30,11 @@ class Hyperparameters:
         rates = values_at(self.config.schedules, step)
         return {**self.values, **dict(zip(scheduled(self.values), rates, strict=True))}
 
-    def turned(self, changed: Values, step: int) -> "Hyperparameters":
+    def with_changes(self, changed: Values, step: int) -> "Hyperparameters":
         """With these changes. A changed schedule restarts from its present value."""
         now = self.at(step)
         touched = [name for name in self.begins if any(each.startswith(name) for each in changed)]
         values = {**self.values, **{name: now[name] for name in touched}, **changed}
         return Hyperparameters(values, {**self.begins, **dict.fromkeys(touched, step)})
+
+    turned = with_changes  # OLD FACE

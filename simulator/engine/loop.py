@@ -48,6 +48,15 @@ class LoopConfig(NamedTuple):
     action: int = AGENT_CHOOSES
 
 
+class LoopStart(NamedTuple):
+    """Where a run stands, and how far it is to go."""
+
+    config: LoopConfig
+    history: History
+    progress: Progress
+    state: Any
+
+
 class LoopResult(NamedTuple):
     """Where the loop stopped, and its last step."""
 

@@ -14,8 +14,7 @@ from agents.schedule import values_at
 from simulator.common import optional
 from simulator.common.errors import QscopeError
 from simulator.common.settings import Effect, Setting, Values
-from simulator.engine.history import History, Progress
-from simulator.engine.loop import AgentFunctions, LoopConfig, LoopResult, make_loop
+from simulator.engine.loop import AgentFunctions, LoopResult, LoopStart, make_loop
 from simulator.explain.step import Explanation
 from simulator.learners.inside import Inside
 from simulator.learners.policy import Estimate, Policy
@@ -38,16 +37,12 @@ class Learner(ABC):
         """Take on changed settings. The world already has."""
 
     @abstractmethod
-    def advance(
-        self, config: LoopConfig, history: History, progress: Progress, state: Any
-    ) -> LoopResult:
-        """Learn from `state` onward, until `config` says to stop or it diverges."""
+    def train(self, start: LoopStart) -> LoopResult:
+        """Learn until `start.config` says to stop, or it diverges."""
 
     @abstractmethod
-    def explained_step(
-        self, config: LoopConfig, history: History, progress: Progress, state: Any
-    ) -> tuple[LoopResult, Explanation]:
-        """`advance` by one step, keeping the terms of its update."""
+    def step(self, start: LoopStart) -> tuple[LoopResult, Explanation]:
+        """`train` for one step, keeping the terms of its update."""
 
     @abstractmethod
     def policy(self, frozen: bool = True) -> Policy:
@@ -75,10 +70,8 @@ class Learner(ABC):
     def check(self) -> None:  # noqa: B027
         """Refuse arrays from a file that it could not have made."""
 
-    def speed_up(
-        self, config: LoopConfig, history: History, progress: Progress, state: Any
-    ) -> Callable[[], None] | None:
-        """Slow work, safe on another thread, after which `advance` is faster and no different."""
+    def compile_job(self, start: LoopStart) -> Callable[[], Any] | None:
+        """Slow work, safe on another thread, after which `train` is faster and no different."""
         return None
 
     def remap(self, old_rows: Array, new_rows: Array, size: int) -> None:
@@ -87,13 +80,24 @@ class Learner(ABC):
 
     @property
     def slow_because(self) -> str:
-        """A note, if `speed_up` was tried and could not help."""
+        """A note, if `compile_job` was tried and could not help."""
         return ""
 
     def revise(self, text: str) -> None:
         """Go on with a new text of the user's rule. If that cannot be used, nothing changes."""
         raise QscopeError("only a rule of your own can be changed during a run")
 
+    # OLD FACE
+    def advance(self, *start: Any) -> LoopResult:
+        return self.train(LoopStart(*start))
+
+    def explained_step(self, *start: Any) -> tuple[LoopResult, Explanation]:
+        return self.step(LoopStart(*start))
+
+    def speed_up(self, *start: Any) -> Callable[[], Any] | None:
+        return self.compile_job(LoopStart(*start))
+
+    # END OLD FACE
     def abandon_episode(self) -> None:  # noqa: B027
         """The next step will not follow from the last."""
 
@@ -120,21 +124,17 @@ class ActingLearner(Learner):
     def explain(self) -> Explanation:
         """The step that it has just learned from."""
 
-    def advance(
-        self, config: LoopConfig, history: History, progress: Progress, state: Any
-    ) -> LoopResult:
+    def train(self, start: LoopStart) -> LoopResult:
         functions = AgentFunctions(
             lambda _, state, rates, rng: self.choose(state, rates),
             lambda rule, _, step, rates, rng: self.learn(step, rates),
             values_at,
         )
         loop = make_loop(self.world.dynamics, functions)
-        return loop(self.world.physics, None, None, config, history, progress, state, self.rng)
+        return loop(self.world.physics, None, None, *start, self.rng)
 
-    def explained_step(
-        self, config: LoopConfig, history: History, progress: Progress, state: Any
-    ) -> tuple[LoopResult, Explanation]:
-        return self.advance(config, history, progress, state), self.explain()
+    def step(self, start: LoopStart) -> tuple[LoopResult, Explanation]:
+        return self.train(start), self.explain()
 
 
 def remapped(array: Array, old_rows: Array, new_rows: Array, size: int, fill: float = 0) -> Array:

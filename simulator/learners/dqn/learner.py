@@ -17,8 +17,7 @@ from agents.rule import Array, Update
 from simulator.common.errors import require
 from simulator.common.settings import Effect, Values
 from simulator.common.words import plural
-from simulator.engine.history import History, Progress
-from simulator.engine.loop import NEVER, LoopConfig, LoopResult
+from simulator.engine.loop import NEVER, LoopResult, LoopStart
 from simulator.explain.equation import Equation, error_line
 from simulator.explain.step import Explanation
 from simulator.learners.base import ActingLearner, remapped
@@ -86,18 +85,14 @@ class DeepLearner(ActingLearner):
         log_update(self.training_log, agent.replay.seen, loss, mean_q / agent.recipe.reward_scale)
         return True
 
-    def advance(
-        self, config: LoopConfig, history: History, progress: Progress, state: Any
-    ) -> LoopResult:
+    def train(self, start: LoopStart) -> LoopResult:
         with small_network_mode():
-            return super().advance(config, history, progress, state)
+            return super().train(start)
 
-    def explained_step(
-        self, config: LoopConfig, history: History, progress: Progress, state: Any
-    ) -> tuple[LoopResult, Explanation]:
+    def step(self, start: LoopStart) -> tuple[LoopResult, Explanation]:
         self._explaining = True  # it costs a pass through each network, so other steps skip it
         try:
-            return super().explained_step(config, history, progress, state)
+            return super().step(start)
         finally:
             self._explaining = False
 

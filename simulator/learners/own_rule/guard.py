@@ -1,4 +1,4 @@
-"""A rule that never raises. A fault becomes an update that the loop leaves out and stops at."""
+"""A rule that never raises. A fault becomes a NaN update, which stops the run."""
 
 import math
 import threading

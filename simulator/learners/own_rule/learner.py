@@ -3,7 +3,6 @@
 from collections.abc import Callable
 from dataclasses import dataclass, field, replace
 from functools import lru_cache, partial
-from typing import Any
 
 from numpy.random import Generator
 
@@ -11,7 +10,7 @@ from agents.rule import Rule
 from simulator.common import optional
 from simulator.common.settings import Values
 from simulator.engine.compiler import compile_for
-from simulator.engine.loop import Loop, make_loop
+from simulator.engine.loop import Loop, LoopStart, make_loop
 from simulator.learners.base import AgentKind
 from simulator.learners.own_rule.file import RuleFile
 from simulator.learners.own_rule.guard import guarded, latest_fault
@@ -88,11 +87,11 @@ class OwnLearner(TableLearner):
         fault = latest_fault(self._version.rule, self.table.q)
         return f"{fault.rstrip('.')}. That update was left out"
 
-    def _compiling(self, arguments: tuple[Any, ...]) -> Callable[[], None] | None:
+    def compile_job(self, start: LoopStart) -> Callable[[], None] | None:
         version, key, dynamics = self._version, self._kind_of_table, self.world.dynamics
-        if key in version.loops or optional.missing("numba"):
+        if key in version.loops or not dynamics.compilable or optional.missing("numba"):
             return None
-        functions, shape = self._functions, self.table.q.shape
+        functions, shape, arguments = self._functions, self.table.q.shape, self._arguments(start)
 
         def compile_loop() -> None:
             if optional.load("numba"):

@@ -1,4 +1,4 @@
-"""From a rule's text to a function, whose every fault comes back as a file, a line and a cause."""
+"""Loading a rule's text as a function. Every fault is reported with its file, line and cause."""
 
 import ast
 import importlib
@@ -100,7 +100,7 @@ class OwnRule:
         return answers
 
     def _reads_next_action(self) -> bool:
-        """By name, or unnamed, as when `step` is unpacked."""
+        """Whether it reads a′, by name or by unpacking `step`."""
         if any(getattr(node, "attr", "") == "next_action" for node in ast.walk(self.tree)):
             return True
         others = [call._replace(step=call.step._replace(next_action=0)) for call in self._calls]
@@ -114,7 +114,7 @@ class OwnRule:
         )
 
     def _print(self, *values: object, **options: Any) -> None:
-        # Standard output may be promised to one JSON object.
+        # To standard error, since with --json standard output must hold only the JSON.
         if not self._quiet:
             with suppress(OSError):  # a closed terminal is no fault of the rule
                 print(*values, **{"file": sys.stderr, **options})

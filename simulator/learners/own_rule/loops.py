@@ -52,7 +52,7 @@ def limit_loops(tree: ast.Module) -> None:
 
 
 def unstoppable_if_compiled(tree: ast.Module) -> str:
-    """Why, or nothing. Compiled, `except` catches everything, and endless recursion is a crash."""
+    """Why, or nothing. Once compiled, `except` catches the stop, and recursion can crash."""
     functions = [node for node in ast.walk(tree) if isinstance(node, ast.FunctionDef)]
     kinds = {type(node) for function in functions for node in ast.walk(function)}
     if ast.Try in kinds and kinds & {ast.For, ast.While}:

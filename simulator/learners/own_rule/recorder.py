@@ -55,7 +55,7 @@ class OwnRuleRecorder(UpdateRecorder):
         if not close(update.new, new := update.old + alpha * error):
             second = _renamed(second, "←", "≠")
             breaks.append(f"the new Q is {brief(new, 5)}")
-        # There is room for one, and the first is the likely cause of the others.
+        # The remark has room for one break, and the first usually causes the others.
         remark = f"Not the usual equation, where {breaks[0]}." if breaks else equation.remark
         equation = Equation((first, second), update.td_error, equation.change, remark)
         return replace(usual, update=update._replace(old=stored), equation=equation)

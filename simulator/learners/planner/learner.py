@@ -3,7 +3,6 @@
 import math
 from dataclasses import replace
 from functools import partial
-from typing import Any
 
 import numpy as np
 from numpy.random import Generator
@@ -15,8 +14,8 @@ from agents.rule import Array
 from simulator.common.errors import require
 from simulator.common.settings import Effect, Setting, Values
 from simulator.common.words import plural
-from simulator.engine.history import History, Progress, begin_episode, count_episode
-from simulator.engine.loop import LoopConfig, LoopResult
+from simulator.engine.history import begin_episode, count_episode
+from simulator.engine.loop import LoopResult, LoopStart
 from simulator.explain.step import Explanation
 from simulator.learners.base import AgentKind, Learner, remapped
 from simulator.learners.planner.equation import Backup, explain_backup
@@ -87,13 +86,12 @@ class Planner(Learner):
         self.allowed = None if self.allowed is None else moved(self.allowed, fill=True)
         self.cursor = 0
 
-    def advance(
-        self, config: LoopConfig, history: History, progress: Progress, state: Any
-    ) -> LoopResult:
+    def train(self, start: LoopStart) -> LoopResult:
+        config, history, progress, _ = start
         while True:
             if self.settled:
-                start = int(self.world.model.starts[0])
-                self._remember("Nothing is left to change", start, self.v, self.allowed)
+                first = int(self.world.model.starts[0])
+                self._remember("Nothing is left to change", first, self.v, self.allowed)
                 progress = progress._replace(steps=config.last_step)  # no step would do anything
             else:
                 progress = progress._replace(steps=progress.steps + 1, length=progress.length + 1)
@@ -158,10 +156,8 @@ class Planner(Learner):
             lead, state, action, row, mask, used, old, new, improvement, self._by_sweeps
         )
 
-    def explained_step(
-        self, config: LoopConfig, history: History, progress: Progress, state: Any
-    ) -> tuple[LoopResult, Explanation]:
-        result = self.advance(config, history, progress, state)
+    def step(self, start: LoopStart) -> tuple[LoopResult, Explanation]:
+        result = self.train(start)
         explanation = explain_backup(self.world, self._last, self._gamma)
         if self.settled:
             story = explanation.story + " It has converged."

@@ -14,8 +14,7 @@ from agents.rule import Array
 from simulator.common.errors import require
 from simulator.common.settings import Effect, Values
 from simulator.common.words import brief
-from simulator.engine.history import History, Progress
-from simulator.engine.loop import LoopConfig, LoopResult
+from simulator.engine.loop import LoopResult, LoopStart
 from simulator.engine.schedules import TABLE_ALPHA, exploration_settings, schedule_settings
 from simulator.explain.equation import table_equation
 from simulator.explain.step import Explanation
@@ -109,11 +108,9 @@ class QuadraticLearner(ActingLearner):
         self.h, self.spread = bent, rule.spread_after(self.spread, z)
         return True
 
-    def advance(
-        self, config: LoopConfig, history: History, progress: Progress, state: Any
-    ) -> LoopResult:
+    def train(self, start: LoopStart) -> LoopResult:
         with np.errstate(all="ignore"):  # whatever is not finite stops the run, with its reason
-            return super().advance(config, history, progress, state)
+            return super().train(start)
 
     def explain(self) -> Explanation:
         step, update, before, alpha, was_damped = self._last

@@ -19,8 +19,7 @@ from simulator.common import optional
 from simulator.common.errors import require
 from simulator.common.settings import Effect, Values
 from simulator.engine import fast_loops
-from simulator.engine.history import History, Progress
-from simulator.engine.loop import AgentFunctions, Loop, LoopConfig, LoopResult, as_it_is, make_loop
+from simulator.engine.loop import AgentFunctions, Loop, LoopResult, LoopStart, as_it_is, make_loop
 from simulator.explain.step import Explanation
 from simulator.learners.base import AgentKind, Learner, remapped
 from simulator.learners.table import methods
@@ -111,12 +110,12 @@ class TableLearner(Learner):
         return {"q": held.q, "pending": held.pending} | {
             f"{part}_{name}": array
             for part, fields in parts.items()
-            for name, array in zip(fields._fields, fields, strict=True)  # type: ignore[attr-defined]
+            for name, array in fields._asdict().items()  # type: ignore[attr-defined]
             if isinstance(array, np.ndarray)
         }
 
     def check(self) -> None:
-        # The compiled loop follows these indices without looking.
+        # The compiled loop does not check these indices.
         held, (rows, actions) = self.table, self.table.q.shape
         for indices, low, high in (
             (held.pending[:1], table.NO_ACTION, actions - 1),
@@ -151,40 +150,31 @@ class TableLearner(Learner):
             if not world.pays_on_leaving:
                 q[np.flatnonzero(world.terminal)] = 0
 
-    def _arguments(self, *where: Any) -> Any:
-        """The loop's, given its config, history, progress and state."""
-        return self.world.physics, self._bins, self.table, *where, self.rng
+    def _arguments(self, start: LoopStart) -> Any:
+        return self.world.physics, self._bins, self.table, *start, self.rng
 
     def _compiled_loop(self) -> Loop | None:
         return fast_loops.compiled.get((self.world.dynamics, self._functions))
 
-    def advance(
-        self, config: LoopConfig, history: History, progress: Progress, state: Any
-    ) -> LoopResult:
+    def train(self, start: LoopStart) -> LoopResult:
         loop = self._compiled_loop() or make_loop(self.world.dynamics, self._functions)
-        return loop(*self._arguments(config, history, progress, state))
+        return loop(*self._arguments(start))
 
     @property
     def slow_because(self) -> str:
         why = optional.missing("numba") if self.world.dynamics.compilable else ""
         return f"On this computer {why}." if why else ""
 
-    def speed_up(
-        self, config: LoopConfig, history: History, progress: Progress, state: Any
-    ) -> Callable[[], Any] | None:
+    def compile_job(self, start: LoopStart) -> Callable[[], Any] | None:
         if self._compiled_loop() or not self.world.dynamics.compilable:
             return None
-        return self._compiling(self._arguments(config, history, progress, state))
-
-    def _compiling(self, arguments: tuple[Any, ...]) -> Callable[[], Any] | None:
+        arguments = self._arguments(start)
         return partial(fast_loops.fast_loop, self.world.dynamics, self._functions, arguments)
 
-    def explained_step(
-        self, config: LoopConfig, history: History, progress: Progress, state: Any
-    ) -> tuple[LoopResult, Explanation]:
+    def step(self, start: LoopStart) -> tuple[LoopResult, Explanation]:
         recorder = self._recorder()
         loop = make_loop(self.world.dynamics, self._functions._replace(rule=recorder.rule))
-        result = loop(*self._arguments(config, history, progress, state))
+        result = loop(*self._arguments(start))
         return result, recorder.explanation(self.world.actions)
 
     def _recorder(self) -> UpdateRecorder:
@@ -213,8 +203,7 @@ def table_agent(name: str, title: str, about: str, method: Method) -> AgentKind:
     build = partial(TableLearner, method)
     return AgentKind(
         name, title, about, SETTINGS, build, objection=too_many_cells, defaults=defaults,
- family="table",
-        tabular=True, on_policy=not method.off_policy, compiles=True, patience=2000,
+        family="table", tabular=True, on_policy=not method.off_policy, compiles=True, patience=2000,
     )  # fmt: skip
 
 

@@ -22,28 +22,28 @@ class Ahead(NamedTuple):
     action_text: str
 
 
-Reading = tuple[tuple[int, ...], str]  # the actions whose values the target used, and a remark
+NextValueUse = tuple[tuple[int, ...], str]  # the actions that the target used, and a remark
 
 
 class Method(NamedTuple):
     rule: Rule
     next_symbol: str
-    read: Callable[[Ahead], Reading]
+    read: Callable[[Ahead], NextValueUse]
     needs_next_action: bool = False
     off_policy: bool = False
-    # The symbol and remark of a demonstration, whose next move is greedy under any rule.
+    # The next value's symbol and remark in a demonstration, where every move is greedy.
     greedy_reading: tuple[str, str] = ("Q(s′,a′)", "Here a′ is greedy.")
 
 
-def _best(ahead: Ahead) -> Reading:
+def _best(ahead: Ahead) -> NextValueUse:
     return tuple(np.flatnonzero(best_actions(ahead.values)).tolist()), ""
 
 
-def _taken(ahead: Ahead) -> Reading:
+def _taken(ahead: Ahead) -> NextValueUse:
     return (ahead.action,), f"a′ is {ahead.action_text}."
 
 
-def _expected(ahead: Ahead) -> Reading:
+def _expected(ahead: Ahead) -> NextValueUse:
     values, epsilon = ahead.values, ahead.epsilon
     used = tuple(range(len(values))) if epsilon else _best(ahead)[0]
     best, mean = brief(best_value(values)), brief(mean_value(values))
