@@ -16,7 +16,7 @@ from simulator.engine.history import DISCOUNTED, LENGTH, SCORE, TOTAL, Record
 from simulator.evaluation.exact_solution import ExactSolution
 from simulator.evaluation.greedy import Evaluation
 from simulator.run.marks import Mark
-from simulator.worlds.base import World
+from simulator.worlds.world import World
 
 LONG_RUN = 100  # times the usual effort
 MOST_POINTS = 240
@@ -49,9 +49,9 @@ def measures(world: World, planning: bool) -> tuple[Measure, ...]:
     """What can be plotted for a world, the most telling first."""
     if planning:
         return (START_VALUE,)
-    if not world.score_name:
+    if not world.scoring.name:
         return DISCOUNTED_RETURN, RETURN, EPISODE_LENGTH
-    score = Measure(world.score_title, SCORE_ABOUT, SCORE, "score")
+    score = Measure(world.scoring.title, SCORE_ABOUT, SCORE, "score")
     return score, RETURN, DISCOUNTED_RETURN, EPISODE_LENGTH
 
 
@@ -59,10 +59,10 @@ def target_of(
     world: World, measure: Measure, solution: ExactSolution | None
 ) -> tuple[float, str] | None:
     """The line to reach, and its name."""
-    if (goal := world.goal) and measure.column == SCORE:
+    if (goal := world.scoring.goal) and measure.column == SCORE:
         word = "solved" if goal.score_line == goal.pass_mark else "needs"
         return goal.score_line, f"{word} {brief(goal.score_line)}"
-    if goal and not world.score_name and measure.column == TOTAL:
+    if goal and not world.scoring.name and measure.column == TOTAL:
         return goal.score_line, f"threshold {brief(goal.score_line)}"
     if solution and measure.column == DISCOUNTED and np.isfinite(best := solution.best_return):
         note = " (mean of starts)" if len(solution.world.model.openings) > 1 else ""

@@ -12,7 +12,7 @@ from simulator.common.words import brief
 from simulator.evaluation.rollout import Rollout, viewing_rng
 from simulator.run.run import Run
 from simulator.worlds.base import LONGEST_TEST, TIMED_OUT
-from simulator.worlds.finite import FiniteWorld
+from simulator.worlds.world import FiniteWorld
 
 
 @click.command()
@@ -52,7 +52,7 @@ def evaluate(
         "std_return": (spread / episodes) ** 0.5,
         "mean_discounted": discounted,
     }
-    if run.world.score_name:
+    if run.world.scoring.name:
         figures["mean_score"] = score
     if as_json:
         print_json({"episodes": episodes, **figures, "endings": endings})

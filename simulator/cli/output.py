@@ -11,7 +11,7 @@ from agents.exploration import best_actions
 from agents.planning import TIE_TOLERANCE
 from agents.rule import Array
 from simulator.common.words import MINUS, decimals_for, fixed
-from simulator.worlds.finite import FiniteWorld
+from simulator.worlds.world import FiniteWorld
 
 MOST_ROWS = 200
 

@@ -12,7 +12,7 @@ from simulator.common.words import brief, plural
 from simulator.evaluation import exact_solution as solution
 from simulator.run.run import tell
 from simulator.run.setup import set_up
-from simulator.worlds.finite import FiniteWorld
+from simulator.worlds.world import FiniteWorld
 
 
 @click.command()
@@ -23,8 +23,8 @@ def solve(name: str, settings: dict[str, str], as_json: bool) -> None:
     """Work out Q* and V* of WORLD from its model, without learning."""
     setup = set_up(name, None, 0, settings)
     world = setup.world
-    if world.why_no_model:
-        raise QscopeError(f"{name} cannot be solved: {world.why_no_model}")
+    if world.limits.why_no_model:
+        raise QscopeError(f"{name} cannot be solved: {world.limits.why_no_model}")
     if not isinstance(world, FiniteWorld):
         raise QscopeError(
             f"{name} has continuous states or no known model, so there is no table to solve; "

@@ -34,7 +34,7 @@ from simulator.engine.loop import NEVER
 from simulator.run.run import Run
 from simulator.run.saving.autosaves import keep_a_copy
 from simulator.run.saving.storage import SUFFIX, is_saved_run
-from simulator.worlds.finite import FiniteWorld
+from simulator.worlds.world import FiniteWorld
 
 # --until-solved gives up after this many times the steps that the world usually needs.
 PATIENCE = {"table": 2000, "network": 25, "planning": 10_000, "quadratic": 100}

@@ -16,8 +16,8 @@ from simulator.export.heading import details_of, title_of
 from simulator.export.panels import Panel
 from simulator.export.shades import Shades, hatch, hatch_key, readable_on
 from simulator.run.run import Run
-from simulator.worlds.finite import FiniteWorld
-from simulator.worlds.gridworld.gridmap import Cell, GridMap
+from simulator.worlds.gridmap import Cell, GridMap
+from simulator.worlds.world import FiniteWorld
 
 DIRECTIONS = {"up": (0, -1), "right": (1, 0), "down": (0, 1), "left": (-1, 0)}
 WALL, CLIFF, ACCENT = "#2b303b", "#7a5c4b", COLOURS[1]

@@ -38,7 +38,7 @@ from simulator.run.experiment import FORK, ORIGINAL
 from simulator.run.reference_curve import ReferenceCurve
 from simulator.run.run import Run
 from simulator.run.saving.notes import read_notes
-from simulator.worlds.finite import FiniteWorld
+from simulator.worlds.world import FiniteWorld
 
 BLUE, ORANGE, GREEN = COLOURS[:3]
 RACER_COLOURS = {"": BLUE, ORIGINAL: ORANGE, FORK: BLUE}

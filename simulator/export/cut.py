@@ -8,7 +8,8 @@ from simulator.evaluation.rollout import Rollout, viewing_rng
 from simulator.evaluation.slices import Slice, slice_through
 from simulator.learners.estimate import Estimate, TableEstimate
 from simulator.run.run import Run
-from simulator.worlds.continuous import ContinuousWorld, changing_first
+from simulator.worlds.continuous import changing_first
+from simulator.worlds.world import ContinuousWorld
 
 MOST_LISTED, SOME = 10, 4  # of the numbers that a slice holds still
 

@@ -24,7 +24,7 @@ def episodes_table(timeline: Timeline, report: Report) -> CsvTable:
         noun, columns = "sweep", {"start_value": DISCOUNTED, "length": LENGTH}
     else:
         noun, columns = "episode", {"return": TOTAL, "discounted_return": DISCOUNTED}
-        if world.score_name:
+        if world.scoring.name:
             columns["score"] = SCORE
         columns["length"] = LENGTH
     picked, older = list(columns.values()), record.count - len(record.episodes)
@@ -37,7 +37,7 @@ def episodes_table(timeline: Timeline, report: Report) -> CsvTable:
         rows.append([number, end, *(bucket[column] / count for column in picked), None, count])
     for number, row in enumerate(record.episodes.tolist(), older + 1):
         row[LENGTH] = int(row[LENGTH])
-        ending = None if plans else world.ending(int(row[ENDING]))
+        ending = None if plans else world.narrator.ending(int(row[ENDING]))
         rows.append([number, int(row[END_STEP]), *(row[column] for column in picked), ending, 1])
 
     notes = [] if rows else [f"No {noun} has finished yet, so there are no rows."]

@@ -18,8 +18,7 @@ from simulator.export.panels import Panel, write_panels
 from simulator.export.shades import Shades, hatch, hatch_key
 from simulator.export.subject import Subject
 from simulator.run.run import Run
-from simulator.worlds.continuous import ContinuousWorld
-from simulator.worlds.finite import FiniteWorld
+from simulator.worlds.world import ContinuousWorld, FiniteWorld
 
 ACTION_COLOURS = [COLOURS[index] for index in (0, 7, 1, 2, 3, 5, 4, 6)] + ["#9a6bff"]
 

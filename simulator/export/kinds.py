@@ -8,8 +8,7 @@ from typing import NamedTuple
 from simulator.common.errors import QscopeError, unknown
 from simulator.export.subject import Subject
 from simulator.learners.base import AgentKind
-from simulator.worlds.base import World
-from simulator.worlds.continuous import ContinuousWorld
+from simulator.worlds.world import ContinuousWorld, World
 
 Report = Callable[[float], None]  # told the share done, from 0 to 1
 Writer = Callable[[Subject, Path, Report], list[str]]  # returns what the user should know

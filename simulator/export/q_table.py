@@ -14,8 +14,7 @@ from simulator.learners.estimate import Estimate, TableEstimate
 from simulator.learners.quadratic.learner import QuadraticEstimate
 from simulator.run.run import Run
 from simulator.run.timeline import Timeline
-from simulator.worlds.continuous import ContinuousWorld
-from simulator.worlds.finite import FiniteWorld
+from simulator.worlds.world import ContinuousWorld, FiniteWorld
 
 ROWS_AT_ONCE = 512  # a network's input is as wide as a finite world is large
 

@@ -11,8 +11,7 @@ from simulator.export.kinds import Report
 from simulator.export.replay import RunReplay
 from simulator.export.table import CsvTable
 from simulator.run.timeline import Timeline
-from simulator.worlds.base import World
-from simulator.worlds.continuous import ContinuousWorld
+from simulator.worlds.world import ContinuousWorld, World
 
 
 def steps_table(timeline: Timeline, report: Report) -> CsvTable:
