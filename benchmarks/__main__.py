@@ -37,7 +37,7 @@ def main() -> None:
     parser = argparse.ArgumentParser("python -m benchmarks", description=__doc__)
     add = parser.add_argument
     add("parts", nargs="*", metavar="PART", help=f"{', '.join(PARTS)}; by default all but zoo")
-    add("--quick", action="store_true", help="one seed and short spells: a check, not a result")
+    add("--quick", action="store_true", help="one seed and short timings: a check, not a result")
     add("--world", default="", help="window: only the cases whose names contain this")
     add("--minutes", type=float, default=0, help="window: soak each case this long instead")
     options = parser.parse_args()

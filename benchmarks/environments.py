@@ -1,11 +1,12 @@
 """How the defaults stand against Gymnasium's thresholds: python -m benchmarks.environments"""
 
 import sys
-import time
+from collections.abc import Iterator, Sequence
 from statistics import median
 
 import gymnasium
 
+from benchmarks.report import cpu_seconds, table
 from simulator import Run
 from simulator.cli.train import _next_test
 
@@ -56,38 +57,34 @@ def first_solved(run: Run, steps: int) -> int | None:
     return solved
 
 
-def general(names: list[str]) -> None:
-    print("| id | agent | seed | solved at step | steps | mean return | threshold |")
-    for name in names:
-        agent, steps = GENERAL[name]
-        for seed in FRESH_SEEDS:
-            run = Run(f"gym:{name}", agent, seed)
-            solved = first_solved(run, steps)
-            cells = (
-                name, agent, seed, f"{solved:,}" if solved else "not yet", f"{steps:,}",
-                f"{mean_return(run, name, 100):.4g}", gymnasium.spec(name).reward_threshold,
-            )  # fmt: skip
-            print("|", " | ".join(map(str, cells)), "|", flush=True)
-
-
-def known(names: list[str]) -> None:
-    print("| id | agent | steps | CPU s | episodes | mean return, by seed | threshold |")
-    for name in names:
-        steps, episodes = TRIALS[name]
-        returns, seconds = [], []
-        for seed in SEEDS:
-            run, began = Run(f"gym:{name}", seed=seed), time.process_time()
-            run.train(steps)
-            seconds.append(time.process_time() - began)
-            returns.append(f"{mean_return(run, name, episodes):.4g}")
-        cells = (
-            name, run.agent.name, f"{steps:,}", f"{median(seconds):.2f}", f"{episodes:,}",
-            ", ".join(returns), gymnasium.spec(name).reward_threshold or "none",
+def general(name: str) -> Iterator[Sequence[object]]:
+    agent, steps = GENERAL[name]
+    for seed in FRESH_SEEDS:
+        run = Run(f"gym:{name}", agent, seed)
+        solved = first_solved(run, steps)
+        yield (
+            name, agent, seed, f"{solved:,}" if solved else "not yet", f"{steps:,}",
+            f"{mean_return(run, name, 100):.4g}", gymnasium.spec(name).reward_threshold,
         )  # fmt: skip
-        print("|", " | ".join(map(str, cells)), "|", flush=True)
+
+
+def known(name: str) -> Sequence[object]:
+    steps, episodes = TRIALS[name]
+    returns, seconds = [], []
+    for seed in SEEDS:
+        run = Run(f"gym:{name}", seed=seed)
+        seconds.append(cpu_seconds(run.train, steps))
+        returns.append(f"{mean_return(run, name, episodes):.4g}")
+    return (
+        name, run.agent.name, f"{steps:,}", f"{median(seconds):.2f}", f"{episodes:,}",
+        ", ".join(returns), gymnasium.spec(name).reward_threshold or "none",
+    )  # fmt: skip
 
 
 if __name__ == "__main__":
     asked = sys.argv[1:] or [*TRIALS, *GENERAL]
-    known([name for name in asked if name not in GENERAL])
-    general([name for name in asked if name in GENERAL])
+    head = "id", "agent", "steps", "CPU s", "episodes", "mean return, by seed", "threshold"
+    table("Own defaults", head, (known(name) for name in asked if name not in GENERAL))
+    head = "id", "agent", "seed", "solved at step", "steps", "mean return", "threshold"
+    rows = (row for name in asked if name in GENERAL for row in general(name))
+    table("General defaults", head, rows)

@@ -19,9 +19,9 @@ SLICES = 1000  # the window learns in short slices, and takes checkpoints betwee
 
 
 def rewind(timeline: Timeline, step: int) -> None:
-    timeline.set_out_for(step)
+    timeline.jump_toward(step)
     while timeline.run.steps < step:
-        timeline.approach(step, step)
+        timeline.replay_toward(step, step)
 
 
 def export(saved: Path, what: str) -> None:

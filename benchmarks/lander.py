@@ -37,7 +37,7 @@ ZOO = {
 ZOO_FRAMES = 100_000
 
 
-class Result(NamedTuple):
+class Attempt(NamedTuple):
     solved: bool
     seconds: float
     frames: int
@@ -78,7 +78,7 @@ def counting_frames() -> Iterator[list[int]]:
         b2World.Step = step
 
 
-def qscope(seed: int, world: str = "lander", **weather: Any) -> Result:
+def qscope(seed: int, world: str = "lander", **weather: Any) -> Attempt:
     run = Run(world, "dqn", seed)
     seconds, frames, solved = 0.0, 0, False
     while not solved and run.steps * run.world.hold < MOST_FRAMES:
@@ -86,7 +86,7 @@ def qscope(seed: int, world: str = "lander", **weather: Any) -> Result:
             seconds += cpu_seconds(run.train, CHECK_FRAMES // run.world.hold)
         frames += count[0]
         solved = stock_score(run.policy, **weather) >= PASS_MARK
-    return Result(solved, seconds, frames)
+    return Attempt(solved, seconds, frames)
 
 
 class Held(gymnasium.Wrapper):
@@ -110,7 +110,7 @@ class Held(gymnasium.Wrapper):
         return observation * SCALES, 0.1 * total, terminated, truncated, info
 
 
-def baselines(seed: int, tuned: bool = True) -> Result:
+def baselines(seed: int, tuned: bool = True) -> Attempt:
     import torch
     from stable_baselines3 import DQN
     from stable_baselines3.common.vec_env import DummyVecEnv
@@ -146,18 +146,18 @@ def baselines(seed: int, tuned: bool = True) -> Result:
     with counting_frames() as count:
         solved, began = False, time.process_time()
         model.learn(most // hold, check)
-        return Result(solved, time.process_time() - began, count[0])
+        return Attempt(solved, time.process_time() - began, count[0])
 
 
 def _seeds(options: Options, usual: int = 10) -> range:
     return range(FIRST_SEED, FIRST_SEED + (1 if options.quick else usual))
 
 
-def _times(results: list[Result]) -> list[float]:
+def _times(results: list[Attempt]) -> list[float]:
     return [each.seconds if each.solved else math.inf for each in results]
 
 
-def _row(name: str, results: list[Result]) -> tuple[str, ...]:
+def _row(name: str, results: list[Attempt]) -> tuple[str, ...]:
     solved = f"{sum(each.solved for each in results)} of {len(results)}"
     return name, solved, spread(_times(results)), spread((each.frames for each in results), 1e-3)
 
@@ -165,7 +165,7 @@ def _row(name: str, results: list[Result]) -> tuple[str, ...]:
 def lander(options: Options) -> None:
     """Time until solved, beside Stable-Baselines3 with the tuned recipe."""
     ours, theirs, peer = [], [], has_peer("stable_baselines3")
-    for seed in _seeds(options):  # in turn, so that a busy spell slows both
+    for seed in _seeds(options):  # in turn, so that other load on the machine slows both alike
         ours.append(qscope(seed))
         if peer:
             theirs.append(baselines(seed))

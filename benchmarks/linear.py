@@ -7,7 +7,8 @@ import numpy as np
 
 from simulator import Run
 from simulator.common.errors import LearningStopped
-from simulator.evaluation.greedy import TOLERANCE, error_of
+from simulator.evaluation.exact_solution import TOLERANCE
+from simulator.evaluation.greedy import error_of
 from simulator.worlds.linear.system import closed_loop, radius
 from simulator.worlds.presets import presets_of
 
@@ -21,7 +22,7 @@ def follow(run):
     try:
         while run.steps < STEPS:
             run.train(EVERY)
-            errors.append(error_of(run.world, run.learner.estimate()))
+            errors.append(error_of(run.world, run.learner.policy()))
             if errors[-1] > TOLERANCE:
                 last_miss = run.steps
             if run.steps - last_miss >= STAY:

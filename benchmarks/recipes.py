@@ -35,7 +35,7 @@ def learn(recipe: str, seed: int) -> Result:
             outcome = "diverged"
         seconds += time.process_time() - start
         evaluation = evaluate_policy(
-            run.world, run.learner.estimate(), run.settings["gamma"], seed, run.steps
+            run.world, run.learner.policy(), run.settings["gamma"], seed, run.steps
         )
         score = evaluation.means["score"]
         best = max(best, score)

@@ -1,4 +1,4 @@
-"""Timing, and Markdown tables with a verdict for each target."""
+"""Timing, and Markdown tables that say whether each target was met."""
 
 import argparse
 import importlib.util
@@ -40,7 +40,7 @@ def table(title: str, head: Sequence[str], rows: Iterable[Sequence[object]]) -> 
 def target(what: str, figure: float, unit: str, must: float, aim: float | None, most: bool) -> None:
     """`most` says that the marks are ceilings. A figure of NaN could not be measured."""
 
-    def evaluation(mark: float | None) -> str:
+    def outcome(mark: float | None) -> str:
         if mark is None:
             return ""
         met = figure <= mark if most else figure >= mark
@@ -48,7 +48,7 @@ def target(what: str, figure: float, unit: str, must: float, aim: float | None, 
         return f"{'≤' if most else '≥'} {mark:g}{unit}: {word}"
 
     shown = "" if math.isnan(figure) else number(figure) + unit * math.isfinite(figure)
-    targets.append((what, shown, evaluation(must), evaluation(aim)))
+    targets.append((what, shown, outcome(must), outcome(aim)))
 
 
 def at_most(what: str, figure: float, unit: str, must: float, aim: float | None = None) -> None:

@@ -41,7 +41,7 @@ def plain_rate(run: Run, steps: int) -> float:
     env = gymnasium.wrappers.TimeLimit(WorldEnv.of(world), run.settings["max_steps"])
     if "frozen-lake" in run.setup.world_name:
         env = gymnasium.make("FrozenLake8x8-v1")
-    if not hasattr(world, "axes"):
+    if not world.continuous:
         return steps / cpu_seconds(plain_loop, env, int, (env.observation_space.n,), steps)
     low, high, bins = np.array([(axis.low, axis.high, axis.bins) for axis in world.axes]).T
     per_unit, last = bins / (high - low), bins - 1
@@ -74,7 +74,7 @@ def tabular(options: Options) -> None:
     def one_step() -> Iterator[list[str]]:
         for title, (world, settings) in WORLDS.items():
             runs = [started(world, agent, **settings) for agent in AGENTS]
-            rounds = [  # in turn, so that a busy spell slows all
+            rounds = [  # in turn, so that other load on the machine slows all alike
                 (plain_rate(runs[0], int(seconds * 150_000)), *(rate(run, seconds) for run in runs))
                 for _ in range(repeats)
             ]

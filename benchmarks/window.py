@@ -119,19 +119,19 @@ def headless_rate(case: Case, first: int, last: int) -> float:
     return (last - first) / (time.perf_counter() - began)
 
 
-def frame_cells(spell: dict[str, Any]) -> list[str]:
-    frames = np.percentile(spell["frames"], [50, 99, 100])
-    return [*(f"{each:.1f}" for each in frames), number(spell["rate"])]
+def frame_cells(period: dict[str, Any]) -> list[str]:
+    frames = np.percentile(period["frames"], [50, 99, 100])
+    return [*(f"{each:.1f}" for each in frames), number(period["rate"])]
 
 
-def judge_frames(spells: dict[str, list[float]]) -> None:
+def check_frames(periods: dict[str, list[float]]) -> None:
     """By whichever of them did worst."""
     for what, share, marks in (("99th percentile", 99, (20, 17.5)), ("worst", 100, (100,))):
-        figure, name = max((np.percentile(each, share), name) for name, each in spells.items())
+        figure, name = max((np.percentile(each, share), name) for name, each in periods.items())
         at_most(f"frames, {what} ({name})", figure, " ms", *marks)
 
 
-def judge_memory(case: Case, name: str, megabytes: float) -> None:
+def check_memory(case: Case, name: str, megabytes: float) -> None:
     at_most(f"memory, {name}", megabytes, " MB", 700 if case.agent == "dqn" else 300)
 
 
@@ -145,18 +145,18 @@ def _views(display: str, cases: dict[str, Case], seconds: float) -> None:
         for name, case in cases.items():
             for size in SIZES:
                 if name == LARGE_GRID:
-                    spells = {"painting": watch(display, "painting", case, 2 * seconds, size)}
+                    periods = {"painting": watch(display, "painting", case, 2 * seconds, size)}
                 else:
                     found = watch(display, "views", case, seconds, size)
-                    spells = found["views"]
-                    usual = next(iter(spells.values()))
+                    periods = found["views"]
+                    usual = next(iter(periods.values()))
                     share = usual["rate"] / headless_rate(case, usual["first"], usual["last"])
                     costs.append((name, size, 100 * share, found["memory"]))
-                frames[f"{name}, {size}"] = [t for each in spells.values() for t in each["frames"]]
-                yield from ([name, size, view, *frame_cells(each)] for view, each in spells.items())
+                frames[f"{name}, {size}"] = [t for each in periods.values() for t in each["frames"]]
+                yield from ([name, size, view, *frame_cells(each)] for view, each in periods.items())
 
     table("Frames at full learning speed", ("world", "size", "view", *FRAME_HEAD), rows())
-    judge_frames(frames)
+    check_frames(frames)
     if costs:
         head = "world", "size", "learning speed, % of headless", "memory, MB"
         table("The window's cost", head, ([*row[:2], *map(number, row[2:])] for row in costs))
@@ -165,11 +165,11 @@ def _views(display: str, cases: dict[str, Case], seconds: float) -> None:
     for deep in (False, True):
         if alike := [row for row in costs if (cases[row[0]].agent == "dqn") == deep]:
             name, size, _, megabytes = max(alike, key=lambda row: row[3])
-            judge_memory(cases[name], f"{name}, {size}", megabytes)
+            check_memory(cases[name], f"{name}, {size}", megabytes)
 
 
-def _hands(display: str, cases: dict[str, Case], seconds: float) -> None:
-    found = {name: watch(display, "hands", case, seconds) for name, case in cases.items()}
+def _sliders(display: str, cases: dict[str, Case], seconds: float) -> None:
+    found = {name: watch(display, "sliders", case, seconds) for name, case in cases.items()}
     rows = ([name, spread(each["delays"]), number(each["resting"])] for name, each in found.items())
     table("Sliders and rest", ("world", "slider to effect, ms", "paused, % of a core"), rows)
     delay = max(median(each["delays"]) for each in found.values())
@@ -179,24 +179,24 @@ def _hands(display: str, cases: dict[str, Case], seconds: float) -> None:
 
 def _lecture(display: str, cases: dict[str, Case], drags: float) -> None:
     found = {name: watch(display, "lecture", case, drags) for name, case in cases.items()}
-    spells = {(name, when): each for name in found for when, each in found[name].items()}
-    rows = ([*key, *frame_cells(each)] for key, each in spells.items())
+    periods = {(name, when): each for name in found for when, each in found[name].items()}
+    rows = ([*key, *frame_cells(each)] for key, each in periods.items())
     table(f"{drags:g} drags of γ at full speed", ("world", "drags", *FRAME_HEAD), rows)
-    judge_frames({f"{name}, {when} drags": s["frames"] for (name, when), s in spells.items()})
+    check_frames({f"{name}, {when} drags": s["frames"] for (name, when), s in periods.items()})
 
 
 def _soak(display: str, cases: dict[str, Case], minutes: float) -> None:
     found = {name: watch(display, "soak", case, 60 * minutes) for name, case in cases.items()}
     rows = (
-        [name, when, *frame_cells(spell), number(spell["memory"])]
-        for name, spells in found.items()
-        for when, spell in spells.items()
+        [name, when, *frame_cells(period), number(period["memory"])]
+        for name, periods in found.items()
+        for when, period in periods.items()
     )
     table(f"{minutes:g} minutes at full speed", ("world", "when", *FRAME_HEAD, "memory, MB"), rows)
-    judge_frames({f"{n}, {w}": s["frames"] for n, each in found.items() for w, s in each.items()})
-    for name, spells in found.items():
-        judge_memory(cases[name], name, max(spell["memory"] for spell in spells.values()))
-        growth = spells["end"]["memory"] / spells["first half"]["memory"]
+    check_frames({f"{n}, {w}": s["frames"] for n, each in found.items() for w, s in each.items()})
+    for name, periods in found.items():
+        check_memory(cases[name], name, max(period["memory"] for period in periods.values()))
+        growth = periods["end"]["memory"] / periods["first half"]["memory"]
         at_most(f"memory at the end over halfway, {name}", growth, "×", 1.1)
 
 
@@ -214,6 +214,6 @@ def window(options: Options) -> None:
         else:
             seconds = 0.3 if options.quick else 1.2
             _views(display, cases, seconds)
-            _hands(display, few, seconds)
+            _sliders(display, few, seconds)
             usual = {name: cases[name] for name in ("gridworld", "lander") if name in cases}
             _lecture(display, usual or cases, 2 if options.quick else 120)

@@ -13,7 +13,7 @@ AXES = ("steps", "episodes")
 
 
 class Samples(NamedTuple):
-    """A record in order of time: buckets as far as they are needed, then single episodes."""
+    """A record in order of time: buckets for its older episodes, then the newest one by one."""
 
     begins: Array  # steps
     ends: Array
@@ -31,7 +31,7 @@ def samples_of(record: Record, column: int = LENGTH) -> Samples:
         if needed < len(record.buckets) - 1:
             episodes = episodes[episodes[:, END_STEP].searchsorted(BUCKET_ENDS[needed], "right") :]
         else:
-            buckets = buckets[:-1]  # still filling, so the episodes stand in for it
+            buckets = buckets[:-1]  # the last is not full yet, so single episodes replace it
     ends, counts = episodes[:, END_STEP], record.buckets[buckets, 0]
     return Samples(
         np.concatenate([BUCKET_ENDS[np.maximum(buckets - 1, 0)], ends - episodes[:, LENGTH]]),
@@ -42,8 +42,8 @@ def samples_of(record: Record, column: int = LENGTH) -> Samples:
     )
 
 
-class Axis:
-    """Given a record it counts that run's episodes, so each run on a plot has its own.
+class RunAxis:
+    """Counts steps or, given a record, that run's episodes. So each run on a plot has its own.
 
     An episode lies at its number, and its steps between that and the number before. The steps of
     an episode that has not ended lie at the last one that has.
@@ -67,11 +67,12 @@ class Axis:
         return round(place)
 
 
-STEPS = Axis()
+STEPS = RunAxis()
+Axis = RunAxis  # OLD FACE
 
 
-def axis_of(record: Record, by_episode: bool, planning: bool = False) -> Axis:
-    return Axis("sweeps" if planning else "episodes", record) if by_episode else STEPS
+def axis_of(record: Record, by_episode: bool, planning: bool = False) -> RunAxis:
+    return RunAxis("sweeps" if planning else "episodes", record) if by_episode else STEPS
 
 
 class PlacedMark(NamedTuple):
@@ -80,12 +81,12 @@ class PlacedMark(NamedTuple):
     text: str
 
 
-def placed(marks: Sequence[Mark], axis: Axis) -> list[PlacedMark]:
+def placed(marks: Sequence[Mark], axis: RunAxis) -> list[PlacedMark]:
     places = axis.place(np.array([(mark.step, mark.first_step) for mark in marks])).tolist()
     return [PlacedMark(at[0], at[1], mark.text) for at, mark in zip(places, marks, strict=True)]
 
 
-def marks_of_all(runs: Mapping[str, tuple[Sequence[Mark], Axis]]) -> list[PlacedMark]:
+def marks_of_all(runs: Mapping[str, tuple[Sequence[Mark], RunAxis]]) -> list[PlacedMark]:
     """From left to right. In a race, a mark that is not both racers' says whose it is."""
     each_runs = {name: placed(marks, axis) for name, (marks, axis) in runs.items()}
     shared = set.intersection(*map(set, each_runs.values()))

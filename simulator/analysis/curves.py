@@ -8,7 +8,7 @@ import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
 
 from agents.rule import Array
-from simulator.analysis.axis import STEPS, Axis, samples_of
+from simulator.analysis.axis import STEPS, RunAxis, samples_of
 from simulator.analysis.crowding import crowds
 from simulator.common.settings import Effect
 from simulator.common.words import brief
@@ -85,7 +85,7 @@ def breaks(marks: Sequence[Mark], measure: Measure) -> list[Mark]:
 
 
 def spaced_breaks(
-    marks: Sequence[Mark], measure: Measure, span: Span, log: bool, axis: Axis = STEPS
+    marks: Sequence[Mark], measure: Measure, span: Span, log: bool, axis: RunAxis = STEPS
 ) -> list[Mark]:
     """For a small plot. Where there are many, only the newest of each crowd is kept."""
     found = breaks(marks, measure)
@@ -103,7 +103,7 @@ def stretches(
     measure: Measure,
     span: Span,
     log: bool,
-    axis: Axis = STEPS,
+    axis: RunAxis = STEPS,
 ) -> list[Stretch]:
     """The curve over a span of the axis. An episode that straddles a change is left out."""
     begins, ends, numbers, counts, sums = samples_of(record, measure.column)
@@ -128,7 +128,7 @@ def greedy_stretches(
     measure: Measure,
     first_step: float = 0,
 ) -> list[Stretch]:
-    """The same for the greedy policy, where it was judged on this measure."""
+    """The same for the greedy policy, where it was evaluated on this measure."""
     shown = [
         each for each in evaluations if measure.field in each.means and each.step >= first_step
     ]
@@ -139,11 +139,11 @@ def greedy_stretches(
     return [Stretch(steps, values, values) for steps, values in parts if len(steps)]
 
 
-def split_at(parts: Sequence[Stretch], floor: float, axis: Axis) -> tuple[list[Stretch], Array]:
+def split_at(parts: Sequence[Stretch], floor: float, axis: RunAxis) -> tuple[list[Stretch], Array]:
     """Greedy tests as lines through those above a plot's floor, and the steps of all the others.
 
-    A policy that walks in circles has a ruinous or infinite return, which no line should lead to.
-    Where that keeps happening the tests stand singly, since lines would join only scraps.
+    A policy that walks in circles has a very low or infinite return, which no line should lead to.
+    Where that keeps happening the tests are single points, since lines would be mere fragments.
     """
     lines, below = [], [np.zeros(0)]
     for part in parts:
@@ -188,8 +188,8 @@ def heights_to_show(
     levels: Sequence[float],
     log: bool,
 ) -> Array:
-    """What the vertical axis must reach. The odd disaster is left out, or it would flatten the
-    rest; a level, and where each curve now stands, never are."""
+    """What the vertical axis must reach. Rare, very low values are left out, since they would
+    flatten the rest. The `levels` and the latest point of each curve are always kept."""
     heights = [np.percentile(part.values, [5, 100]) for part in faint]
     heights += [np.percentile(part.smooth, [2, 100]) for part in bold]
     fixed = np.array([*levels, *(part.smooth[-1] for part in bold)])
@@ -207,7 +207,7 @@ def heights_to_show(
 
 
 def close_up(lowest: float, floor: float, top: float) -> tuple[float, float] | None:
-    """A vertical range, if the first episodes' plunge would flatten the rest, from `floor` up."""
+    """A vertical range, from `floor` up, if very low first episodes would flatten the rest."""
     span = top - floor
     if lowest >= 0 or span <= 0 or top - lowest < 6 * span:
         return None

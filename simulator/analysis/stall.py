@@ -4,12 +4,14 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from agents.bellman import backup
 from agents.exploration import action_probabilities
 from agents.rule import Array
 from simulator.common.settings import Values
 from simulator.engine.schedules import FALLING
 from simulator.evaluation.exact_solution import Distance, ExactSolution
 from simulator.learners.own_rule.file import is_rule
+from simulator.learners.policy import Estimate
 from simulator.run.run import Run
 
 CLOSE_ENOUGH = 0.02  # of the largest |Q*|
@@ -40,10 +42,12 @@ def has_stalled(steps: Array, sizes: Array, solution: ExactSolution, effort: int
 def diagnose(run: Run, solution: ExactSolution, worst: Distance, tries: Array) -> Stall | None:
     """`tries` counts each pair's visits since anything was last changed."""
     settings, world, agent = run.settings, solution.world, run.agent
-    if is_rule(agent.name):
-        return None  # every cause below takes for granted that the rule is right
+    estimate = run.learner.estimate(frozen=False)
+    # Every cause below assumes Q values, a correct rule, ε-greedy moves and a schedule for α.
+    if not estimate or is_rule(agent.name) or not {"epsilon", "alpha_schedule"} <= settings.keys():
+        return None
     pair = f"{world.place_name(worst.state)} {world.actions[worst.action].name}"
-    is_table, count = agent.family == "table", tries[worst.state, worst.action]
+    is_table, count = agent.tabular, tries[worst.state, worst.action]
     is_random = _is_random(solution)
     by_visits = settings["alpha_schedule"] == "visits"
     unlearned = is_table and not by_visits and count * settings["alpha"] < FORGETTING
@@ -52,7 +56,8 @@ def diagnose(run: Run, solution: ExactSolution, worst: Distance, tries: Array) -
         cause = f"Stalled: α is too small to move {pair}."
         return Stall(worst, cause, "Raise α", "Hold α at 0.1.", {"alpha": 0.1})
     untried = count < FEW or (unlearned and count < MANY)
-    if agent.on_policy and not untried and _is_the_cost_of_exploring(run, solution, worst, tries):
+    if (
+ agent.on_policy and not untried and _is_due_to_exploring(estimate, settings, solution, worst, tries)):
         cause = f"{agent.title} values its own exploring, so it differs from Q* at {pair}."
         if settings["epsilon"] <= 0.01:
             return Stall(worst, cause)
@@ -60,14 +65,14 @@ def diagnose(run: Run, solution: ExactSolution, worst: Distance, tries: Array) -
         return Stall(worst, cause, "Lower ε", tip, {"epsilon": 0.01})
     # A network favours what it sees most. A table needs only enough tries of each pair.
     if untried or (seldom and (unlearned or count < MANY or not is_table)):
-        visits = run.learner.estimate(frozen=False).visits([worst.state])
+        visits = estimate.visits([worst.state])
         never = visits is not None and not visits[0, worst.action]
         cause = f"Stalled: {pair} {'has never been' if never else 'is rarely'} tried."
         stall = _explore_all(run, worst, cause)
         if stall.remedy or untried:
             return stall
     elif is_table and not (is_random or unlearned or agent.on_policy):
-        # Here a pair that is often tried is as right as the values that it reads.
+        # In a deterministic world, a well-tried pair is wrong only if the next state's values are.
         return _explore_all(run, worst, f"Stalled: what follows {pair} is rarely tried.")
     if settings["alpha_schedule"] in FALLING and settings["alpha"] > settings["alpha_end"]:
         return None  # α is still on its way down
@@ -82,22 +87,22 @@ def diagnose(run: Run, solution: ExactSolution, worst: Distance, tries: Array) -
     return None
 
 
-def _is_the_cost_of_exploring(
-    run: Run, solution: ExactSolution, worst: Distance, tries: Array
+def _is_due_to_exploring(
+    estimate: Estimate, settings: Values, solution: ExactSolution, worst: Distance, tries: Array
 ) -> bool:
     """Whether random moves account for the error, on average or by the luck of the latest ones."""
     from simulator.evaluation import exact
 
     model, pair = solution.world.model, (worst.state, worst.action)
-    epsilon, gamma = run.settings["epsilon"], run.settings["gamma"]
-    q = run.learner.estimate(frozen=False).q(np.arange(model.size))
+    epsilon, gamma = settings["epsilon"], settings["gamma"]
+    q = estimate.q(np.arange(model.size))
     if not epsilon or q[pair] > solution.q[pair]:
         return False
     values = exact.policy_values(model, action_probabilities(solution.best, epsilon), gamma)
-    if solution.q[pair] - exact.backup(model, values, gamma)[pair] > worst.size / 2:
+    if solution.q[pair] - backup(model, values, gamma)[pair] > worst.size / 2:
         return True
-    # Where moves are sure, only a random a′ keeps a well-tried value from its mean target.
-    targets = exact.backup(model, (action_probabilities(q, epsilon) * q).sum(axis=1), gamma)
+    # In a deterministic world, only a random a′ keeps a well-tried value from its mean target.
+    targets = backup(model, (action_probabilities(q, epsilon) * q).sum(axis=1), gamma)
     luck = np.abs(q - targets)[tries >= FEW].max(initial=0)
     return bool(tries[pair] >= MANY and not _is_random(solution) and luck > worst.size / 4)
 
@@ -107,7 +112,7 @@ def _is_random(solution: ExactSolution) -> bool:
 
 
 def _explore_all(run: Run, worst: Distance, cause: str) -> Stall:
-    """With whichever ways of trying everything are still open."""
+    """Offers random starts and ε = 1, as far as they apply and are not yet set."""
     settings, starts = run.settings, run.setup.declared.get("random_starts")
     wanted: dict[str, Any] = {}
     ways = []

@@ -8,7 +8,7 @@ import click
 
 from agents.rule import Update
 from simulator.cli.check_environment import check_environment, names_environment
-from simulator.cli.options import json_option, name_value_pairs
+from simulator.cli.options import json_option, settings_option
 from simulator.cli.output import print_json, print_table
 from simulator.common.errors import QscopeError
 from simulator.common.shell import qscope_command
@@ -28,14 +28,7 @@ from simulator.learners.own_rule.mistakes import REFERENCES
     help="The rule that it should equal. Default: q-learning.",
 )
 @click.option("--template", is_flag=True, help="Write a rule to start from. It never overwrites.")
-@click.option(
-    "--set",
-    "settings",
-    multiple=True,
-    metavar="NAME=VALUE",
-    callback=name_value_pairs,
-    help="An argument for an environment's constructor, such as size=10.",
-)
+@settings_option(help="An argument for an environment's constructor, such as size=10.")
 @json_option
 def check(
     name: str, against: str | None, template: bool, settings: dict[str, str], as_json: bool

@@ -34,13 +34,13 @@ def evaluate(
     from tqdm import trange
 
     run = Run.load(file, trust)
-    settings, estimate = run.settings, run.learner.estimate()
-    states = len(run.world.states) if isinstance(run.world, FiniteWorld) else 0
+    settings, policy = run.settings, run.learner.policy()
+    states = len(run.world.finite.states) if run.world.finite else 0
     limit = min(settings["max_steps"], longest or max(LONGEST_TEST, 2 * states))
     rollout = Rollout(run.world, settings["gamma"], limit, viewing_rng(seed or 0))
     sums, spread, endings = np.zeros(3), 0.0, Counter[str]()
     for played in trange(episodes, unit=" episodes", leave=False, disable=None):
-        episode = rollout.episode(estimate)
+        episode = rollout.episode(policy)
         if played:  # Welford's update, so that no episode need be kept
             spread += (episode.total - sums[0] / played) ** 2 * played / (played + 1)
         sums += episode.total, episode.discounted, episode.score

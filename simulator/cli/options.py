@@ -1,6 +1,7 @@
 """Options that several commands share."""
 
 from collections.abc import Callable
+from functools import partial
 from typing import Any, TypeVar
 
 import click
@@ -9,6 +10,7 @@ from simulator.common.errors import QscopeError
 from simulator.common.settings import Setting
 from simulator.run.run import Run
 from simulator.run.setup import LARGEST_SEED
+from simulator.worlds.world import World
 
 Command = TypeVar("Command", bound=Callable[..., Any])
 
@@ -20,9 +22,7 @@ def split_pair(option: click.Parameter, pair: str) -> tuple[str, str]:
     return name.strip().lower().replace("-", "_"), value
 
 
-def name_value_pairs(
-    context: Any, option: click.Parameter, given: tuple[str, ...]
-) -> dict[str, str]:
+def _pairs(context: Any, option: click.Parameter, given: tuple[str, ...]) -> dict[str, str]:
     pairs = {}
     for pair in given:
         name, value = split_pair(option, pair)
@@ -47,14 +47,10 @@ def count_option(
 agent_option = click.option(
     "--agent", metavar="NAME|RULE.py", help="Default: the world's own choice."
 )
-set_option = click.option(
-    "--set",
-    "settings",
-    multiple=True,
-    metavar="NAME=VALUE",
-    callback=name_value_pairs,
-    help="A setting, such as gamma=0.9. The list command shows them all.",
+settings_option = partial(
+    click.option, "--set", "settings", multiple=True, metavar="NAME=VALUE", callback=_pairs
 )
+set_option = settings_option(help="A setting, such as gamma=0.9. The list command shows them all.")
 seed_option = click.option(
     "--seed", type=click.IntRange(0, LARGEST_SEED), metavar="N", help="Default: 0."
 )
@@ -62,6 +58,12 @@ json_option = click.option("--json", "as_json", is_flag=True, help="Print one JS
 trust_option = click.option(
     "--trust", is_flag=True, help="Let a saved run's own Python code, such as a rule, be run."
 )
+
+
+def has_test(world: World) -> bool:
+    """Whether `--until-solved` has anything to wait for."""
+    tested = world.finite or world.scoring.goal or world.scoring.exact_test
+    return bool(tested) and "evaluate" not in world.limits.cannot
 
 
 def resumed(

@@ -4,7 +4,7 @@ import click
 import numpy as np
 
 from agents.rule import Array
-from simulator.cli.options import json_option, set_option
+from simulator.cli.options import has_test, json_option, set_option
 from simulator.cli.output import json_numbers, print_json, print_q, q_fields
 from simulator.common.errors import QscopeError
 from simulator.common.shell import qscope_command
@@ -22,14 +22,14 @@ from simulator.worlds.world import FiniteWorld
 def solve(name: str, settings: dict[str, str], as_json: bool) -> None:
     """Work out Q* and V* of WORLD from its model, without learning."""
     setup = set_up(name, None, 0, settings)
-    world = setup.world
-    if world.limits.why_no_model:
-        raise QscopeError(f"{name} cannot be solved: {world.limits.why_no_model}")
-    if not isinstance(world, FiniteWorld):
+    if why := setup.world.limits.why_no_model:
+        raise QscopeError(f"{name} cannot be solved: {why}")
+    if (world := setup.world.finite) is None:
+        length = ["--until-solved"] if has_test(setup.world) else ["--steps", setup.tuning.effort]
         raise QscopeError(
             f"{name} has continuous states or no known model, so there is no table to solve; "
             "solve rover, gridworld or a map file, or try: "
-            + qscope_command("train", name, "--until-solved")
+            + qscope_command("train", name, *length)
         )
     tell(world.remarks)
     solved = solution.solve(world, setup.values["gamma"])

@@ -11,6 +11,7 @@ import click
 from simulator.cli.options import (
     agent_option,
     count_option,
+    has_test,
     json_option,
     resumed,
     seed_option,
@@ -31,13 +32,12 @@ from simulator.common.files import (
 from simulator.common.shell import joined
 from simulator.common.signals import interruption
 from simulator.engine.loop import NEVER
+from simulator.learners import AGENTS
 from simulator.run.run import Run
 from simulator.run.saving.autosaves import keep_a_copy
 from simulator.run.saving.storage import SUFFIX, is_saved_run
 from simulator.worlds.world import FiniteWorld
 
-# --until-solved gives up after this many times the steps that the world usually needs.
-PATIENCE = {"table": 2000, "network": 25, "planning": 10_000, "quadratic": 100}
 REPORT_SECONDS = 0.2
 
 
@@ -51,8 +51,9 @@ REPORT_SECONDS = 0.2
 @click.option(
     "--until-solved",
     is_flag=True,
-    help=f"Learn until the world's test is passed. The cap is --steps if given, else "
-    f"{PATIENCE['table']:,} times (DQN: {PATIENCE['network']} times) the steps usually needed.",
+    help="Learn until the world's test is passed. The cap is --steps if given, else "
+    f"{AGENTS['q-learning'].patience:,} times (DQN: {AGENTS['dqn'].patience} times) the steps "
+    "usually needed.",
 )
 @click.option(
     "--save",
@@ -86,8 +87,14 @@ def train(
         run = Run(world, agent, seed or 0, **settings)
     if agent is None and run.setup.agent.name != run.world.default_agent and not run.saved:
         click.echo(f"qscope: {run.setup.tuning.caveat}", err=True)  # it says why
+    if until_solved and not has_test(run.world):
+        lack = f"{world} has no test that says when it is solved"
+        if steps is None and episodes is None:
+            raise QscopeError(f"{lack}; give --steps N or --episodes N in place of --until-solved")
+        click.echo(f"qscope: {lack}, so it will learn for as long as you asked", err=True)
+        until_solved = False
     if until_solved and steps is None:
-        steps = run.setup.tuning.effort * PATIENCE[run.setup.agent.family]
+        steps = run.setup.tuning.effort * run.agent.patience
     with interruption() as interrupted:
         try:
             seconds, solved = _learn(run, steps, episodes, until_solved, interrupted)
@@ -175,9 +182,8 @@ def _next_test(run: Run) -> int:
 
 def _report(run: Run, seconds: float, solved: bool | None, as_json: bool) -> None:
     result = {"steps": run.steps, "episodes": run.episodes, "seconds": seconds, "solved": solved}
-    world = run.world
-    if isinstance(world, FiniteWorld):
-        q = run.learner.estimate().q(world.states)
+    if (world := run.world.finite) and (estimate := run.learner.estimate()):
+        q = estimate.q(world.states)
         if as_json:
             result |= q_fields(world, q)
         else:
@@ -186,6 +192,6 @@ def _report(run: Run, seconds: float, solved: bool | None, as_json: bool) -> Non
     if as_json:
         print_json(result)
     else:
-        evaluation = {True: "yes", False: "no", None: "no test"}[solved]
-        row = [f"{run.steps:,}", f"{run.episodes:,}", f"{seconds:.2f}", evaluation]
+        passed = {True: "yes", False: "no", None: "no test"}[solved]
+        row = [f"{run.steps:,}", f"{run.episodes:,}", f"{seconds:.2f}", passed]
         print_table(list(result), [row], range(3))

@@ -17,5 +17,5 @@ class ChunkSizer:
             self.steps *= 2
 
     def start_afresh(self) -> None:
-        """For when a step may have become far dearer."""
+        """For when a step may have become far slower."""
         self.steps = min(self.steps, FIRST_STEPS)

@@ -15,6 +15,7 @@ from simulator.common.words import brief, decimals_for, fixed
 from simulator.export.heading import details_of, title_of
 from simulator.export.panels import Panel
 from simulator.export.shades import Shades, hatch, hatch_key, readable_on
+from simulator.learners.policy import Estimate
 from simulator.run.run import Run
 from simulator.worlds.gridmap import Cell, GridMap
 from simulator.worlds.world import FiniteWorld
@@ -25,8 +26,8 @@ ROOM, LARGEST_CELL = (11, 7.5), 1.6  # inches
 NUMBERED_CELL, ARROWED_CELL = 0.75, 0.17  # the least that have room for these
 
 
-def board_panel(run: Run, world: FiniteWorld, racer: str) -> Panel:
-    board = _Board(run, world)
+def board_panel(run: Run, world: FiniteWorld, estimate: Estimate, racer: str) -> Panel:
+    board = _Board(world, estimate)
     rows, columns = board.shape
     bar_below = columns > 2 * rows
     width = max(columns * board.inches + (0.9 if bar_below else 2), 7)
@@ -57,7 +58,7 @@ def _wind_label(column: int, wind: int) -> str:
 
 
 class _Board:
-    def __init__(self, run: Run, world: FiniteWorld) -> None:
+    def __init__(self, world: FiniteWorld, estimate: Estimate) -> None:
         self.world = world
         layout, size = world.layout, world.model.size
         if layout:
@@ -70,7 +71,7 @@ class _Board:
         self.centres = np.stack(np.divmod(np.arange(size), self.shape[1])[::-1], axis=1)
         self.directions = np.array([DIRECTIONS[action.key] for action in world.actions])
 
-        estimate, states = run.learner.estimate(), np.arange(size)
+        states = np.arange(size)
         self.floor = np.isin(self.cells, (Cell.FLOOR, Cell.START))
         v = estimate.state_values(states)
         tried = estimate.known(states) & self.floor[:, None]
@@ -78,7 +79,7 @@ class _Board:
         self.arrows = estimate.choices(states) & seen[:, None]
         self.values = estimate.q(states) if self.numbered else v[:, None]
         self.known = tried if self.numbered else seen[:, None]
-        # The best actions and the endings; one ruinous action would flatten the rest.
+        # Colours span only best actions and endings: one very bad action would wash out the rest.
         extremes = np.concatenate([v[seen], world.payouts[world.terminal]])
         if self.numbered and extremes.min(initial=np.inf) > 0:
             extremes = np.append(extremes, self.values[self.known].clip(0))

@@ -11,7 +11,7 @@ from matplotlib.axes import Axes
 from matplotlib.ticker import FuncFormatter
 
 from agents.rule import Array
-from simulator.analysis.axis import Axis, PlacedMark, axis_of, marks_of_all
+from simulator.analysis.axis import RunAxis, PlacedMark, axis_of, marks_of_all
 from simulator.analysis.crowding import crowds
 from simulator.analysis.curves import (
     DISCOUNTED_RETURN,
@@ -33,11 +33,10 @@ from simulator.common.words import compact
 from simulator.evaluation.exact_solution import solve
 from simulator.export.heading import details_of, racer_names, title_of, world_of
 from simulator.export.kinds import Report
-from simulator.export.subject import Subject
+from simulator.run.experiment import Experiment
 from simulator.run.experiment import FORK, ORIGINAL
 from simulator.run.reference_curve import ReferenceCurve
 from simulator.run.run import Run
-from simulator.run.saving.notes import read_notes
 from simulator.worlds.world import FiniteWorld
 
 BLUE, ORANGE, GREEN = COLOURS[:3]
@@ -53,7 +52,7 @@ LEGEND_LETTERS, LEGEND_ROW = 135, 0.2  # across the figure; inches
 class _Racer(NamedTuple):
     name: str  # "" for a single run
     run: Run
-    axis: Axis
+    axis: RunAxis
     own: list[Stretch]
     greedy: list[Stretch]
     distances: Array
@@ -64,25 +63,25 @@ class _Racer(NamedTuple):
 
 class _Pinned(NamedTuple):
     name: str
-    axis: Axis
+    axis: RunAxis
     parts: list[Stretch]
 
 
-def write_curves(subject: Subject, path: Path, report: Report) -> list[str]:
-    runs = subject.runs
+def write_curves(experiment: Experiment, path: Path, report: Report, by_episode: bool) -> list[str]:
+    runs = experiment.runs
     run = [*runs.values()][-1]  # the one that the window's controls act on
-    planners = [each.setup.agent.plans for each in runs.values()]
+    planners = [not each.agent.acts for each in runs.values()]
     plans, mixed = all(planners), any(planners) != all(planners)
     measure = DISCOUNTED_RETURN if mixed else measures(run.world, plans)[0]
     axis_by_name = {
-        name: axis_of(each.record, subject.by_episode, plans) for name, each in runs.items()
+        name: axis_of(each.record, by_episode, plans) for name, each in runs.items()
     }
-    pins = [(pin, axis_of(pin.record, subject.by_episode)) for pin in subject.pins]
+    pins = [(pin, axis_of(pin.record, by_episode)) for pin in experiment.pins]
     ends = [axis_by_name[name].place(each.steps) for name, each in runs.items()]
     ends += [axis.place(pin.record.last_step) for pin, axis in pins]
     span = 0, max(float(np.max(ends)), 1)
     marks = marks_of_all({name: (each.marks, axis_by_name[name]) for name, each in runs.items()})
-    longest = max([run.steps, *(pin.record.last_step for pin in subject.pins)])
+    longest = max([run.steps, *(pin.record.last_step for pin in experiment.pins)])
     log = not marks and span[1] > 1 and longest > LONG_RUN * run.setup.tuning.effort
     racers = [
         _racer(name, each, axis_by_name[name], measure, span, log) for name, each in runs.items()
@@ -130,10 +129,10 @@ def write_curves(subject: Subject, path: Path, report: Report) -> list[str]:
     return []
 
 
-def _racer(name: str, run: Run, axis: Axis, measure: Measure, span: Span, log: bool) -> _Racer:
-    evaluations, distances = read_notes(run.notes)
-    evaluations = [each for each in evaluations if each.step <= run.steps]
-    own_measure = START_VALUE if run.setup.agent.plans else measure
+def _racer(name: str, run: Run, axis: RunAxis, measure: Measure, span: Span, log: bool) -> _Racer:
+    distances = run.notes.distances
+    evaluations = [each for each in run.notes.evaluations if each.step <= run.steps]
+    own_measure = measure if run.agent.acts else START_VALUE
     own = stretches(run.record, run.marks, own_measure, span, log, axis)
     greedy = greedy_stretches(evaluations, run.marks, measure)
     return _Racer(name, run, axis, own, greedy, distances[distances[:, 0] <= run.steps])
@@ -191,7 +190,7 @@ class _Target(NamedTuple):
 
 def _target(racer: _Racer, measure: Measure) -> _Target | None:
     run, world = racer.run, racer.run.world
-    solution = solve(world, run.settings["gamma"]) if isinstance(world, FiniteWorld) else None
+    solution = solve(world.finite, run.settings["gamma"]) if world.finite else None
     since = max((mark.step for mark in breaks(run.marks, measure)), default=0)
     target = target_of(world, measure, solution)
     return _Target(*target, float(racer.axis.place(since))) if target else None
@@ -202,9 +201,9 @@ def _draw_racer(axes: Axes, racer: _Racer, about: str, measure: Measure) -> bool
     run, place, colour = racer.run, racer.axis.place, RACER_COLOURS[racer.name]
     merged = sum(len(part.steps) for part in racer.own) < run.episodes - len(run.marks)
     faint = "episodes, in groups" if merged else "each episode"
-    bold = "after each sweep" if run.setup.agent.plans else "running mean, exploring"
+    bold = "running mean, exploring" if run.agent.acts else "after each sweep"
     if racer.name:
-        bold = racer.label(about if run.setup.agent.plans else f"{about}, exploring")
+        bold = racer.label(f"{about}, exploring" if run.agent.acts else about)
     for steps, values, smooth in racer.own:
         if measure.noisy and not racer.name:
             _line(axes, place(steps), values, label=faint, color=colour, alpha=0.22, linewidth=1)

@@ -6,7 +6,7 @@ from agents.rule import Array
 from simulator.common.words import brief
 from simulator.evaluation.rollout import Rollout, viewing_rng
 from simulator.evaluation.slices import Slice, slice_through
-from simulator.learners.estimate import Estimate, TableEstimate
+from simulator.learners.policy import Estimate
 from simulator.run.run import Run
 from simulator.worlds.continuous import changing_first
 from simulator.worlds.world import ContinuousWorld
@@ -30,13 +30,13 @@ def usual_slice(run: Run, world: ContinuousWorld, estimate: Estimate) -> Slice:
 
 def _usual_state(run: Run, world: ContinuousWorld, estimate: Estimate) -> list[float]:
     """Where the agent spends its time, since elsewhere its values mean little."""
-    if isinstance(estimate, TableEstimate):
-        visits = estimate.counts.sum(axis=1).reshape([axis.bins for axis in world.axes])
+    if estimate.table:
+        visits = estimate.table.counts.sum(axis=1).reshape([axis.bins for axis in world.axes])
         along = np.broadcast_to(visits.sum(axis=world.slice_axes, keepdims=True), visits.shape)
         return list(bin_centres(world, np.array([along.argmax()]))[0])
     rollout = Rollout(world, 1, world.step_limit, viewing_rng(run.setup.seed))
     states = np.array([state for _ in range(5) for state in rollout.episode(estimate).states])
-    # Once a flag is up, as with a leg on the ground, little is left to decide.
+    # States with a flag set, such as a leg on the ground, leave little to decide.
     free = ~states[:, [axis.is_flag for axis in world.axes]].any(axis=1)
     usual = np.median(states[free] if free.any() else states, axis=0)
     return list(np.where([axis.whole for axis in world.axes], usual.round(), usual.round(2)) + 0.0)

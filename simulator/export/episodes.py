@@ -19,14 +19,13 @@ from simulator.run.timeline import Timeline
 
 def episodes_table(timeline: Timeline, report: Report) -> CsvTable:
     run = timeline.run
-    record, world, plans = run.record, run.world, run.setup.agent.plans
-    if plans:
-        noun, columns = "sweep", {"start_value": DISCOUNTED, "length": LENGTH}
-    else:
-        noun, columns = "episode", {"return": TOTAL, "discounted_return": DISCOUNTED}
+    record, world, acts, noun = run.record, run.world, run.agent.acts, run.agent.episode_name
+    columns = {"start_value": DISCOUNTED}
+    if acts:
+        columns = {"return": TOTAL, "discounted_return": DISCOUNTED}
         if world.scoring.name:
             columns["score"] = SCORE
-        columns["length"] = LENGTH
+    columns["length"] = LENGTH
     picked, older = list(columns.values()), record.count - len(record.episodes)
 
     rows: list[list[object]] = []
@@ -37,7 +36,7 @@ def episodes_table(timeline: Timeline, report: Report) -> CsvTable:
         rows.append([number, end, *(bucket[column] / count for column in picked), None, count])
     for number, row in enumerate(record.episodes.tolist(), older + 1):
         row[LENGTH] = int(row[LENGTH])
-        ending = None if plans else world.narrator.ending(int(row[ENDING]))
+        ending = world.narrator.ending(int(row[ENDING])) if acts else None
         rows.append([number, int(row[END_STEP]), *(row[column] for column in picked), ending, 1])
 
     notes = [] if rows else [f"No {noun} has finished yet, so there are no rows."]

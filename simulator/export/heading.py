@@ -1,4 +1,4 @@
-"""The words that say which run a picture is of."""
+"""The words that say which run a picture, a row or a note is of."""
 
 import textwrap
 from collections.abc import Mapping
@@ -32,6 +32,16 @@ def racer_names(runs: Mapping[str, Run]) -> dict[str, str]:
     }
 
 
+def gathered(notes: dict[str, list[str]]) -> list[str]:
+    """The notes on each racer as one list. One that is not true of both says whose it is."""
+    named = (
+        note if all(note in each for each in notes.values()) else f"{name.capitalize()}: {note}"
+        for name, own in notes.items()
+        for note in own
+    )
+    return list(dict.fromkeys(named))
+
+
 def details_of(run: Run, room: int = 120, lead: str = "") -> str:
     """The settings always in view, and any that are not the defaults, as they stand now."""
     setup, now = run.setup, run.settings
@@ -42,7 +52,7 @@ def details_of(run: Run, room: int = 120, lead: str = "") -> str:
         *(f"{each.symbol or each.name} = {each.show(now[each.name])}" for each in settings),
         f"seed {setup.seed}",
         f"after {plural(run.steps, 'step')}",
-        plural(run.episodes, "sweep" if setup.agent.plans else "episode"),
+        plural(run.episodes, setup.agent.episode_name),
     ]
     unbroken = ", ".join(fact.replace(" ", "\N{NO-BREAK SPACE}") for fact in facts)
     return textwrap.fill(lead + unbroken, room).replace("\N{NO-BREAK SPACE}", " ")

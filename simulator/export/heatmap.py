@@ -1,4 +1,4 @@
-"""What the agent believes, as a figure."""
+"""The agent's values and policy, as a figure."""
 
 from pathlib import Path
 
@@ -16,27 +16,30 @@ from simulator.export.heading import details_of, title_of
 from simulator.export.kinds import Report
 from simulator.export.panels import Panel, write_panels
 from simulator.export.shades import Shades, hatch, hatch_key
-from simulator.export.subject import Subject
+from simulator.run.experiment import Experiment
+from simulator.learners.policy import Estimate
 from simulator.run.run import Run
 from simulator.worlds.world import ContinuousWorld, FiniteWorld
 
 ACTION_COLOURS = [COLOURS[index] for index in (0, 7, 1, 2, 3, 5, 4, 6)] + ["#9a6bff"]
 
 
-def write_heatmap(subject: Subject, path: Path, report: Report) -> list[str]:
-    write_panels([_panel(run, racer) for racer, run in subject.runs.items()], path)
-    return []
+def write_heatmap(experiment: Experiment, path: Path, report: Report) -> list[str]:
+    panels, notes = [], []
+    for racer, run in experiment.runs.items():
+        if (estimate := run.learner.estimate()) is None:
+            notes.append(f"{run.agent.title} learns no Q values, so it has no heatmap.")
+        elif run.world.finite:
+            panels.append(board_panel(run, run.world.finite, estimate, racer))
+        elif run.world.continuous:
+            panels.append(_slices_panel(run, run.world.continuous, estimate, racer))
+    write_panels(panels, path)
+    return notes
 
 
-def _panel(run: Run, racer: str) -> Panel:
-    if isinstance(run.world, FiniteWorld):
-        return board_panel(run, run.world, racer)
-    assert isinstance(run.world, ContinuousWorld)
-    return _slices_panel(run, run.world, racer)
-
-
-def _slices_panel(run: Run, world: ContinuousWorld, racer: str) -> Panel:
-    cut = usual_slice(run, world, run.learner.estimate())
+def _slices_panel(run: Run, world: ContinuousWorld, estimate: Estimate, racer: str) -> Panel:
+    cut = usual_slice(run, world, estimate)
+    assert cut.q is not None
     inside = run.learner.inside()
     values, known = cut.q.max(axis=2), cut.known.max(axis=2)
     shades, best = Shades(values[known]), best_actions(cut.q.reshape(values.size, -1))

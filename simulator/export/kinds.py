@@ -6,43 +6,40 @@ from pathlib import Path
 from typing import NamedTuple
 
 from simulator.common.errors import QscopeError, unknown
-from simulator.export.subject import Subject
+from simulator.run.experiment import Experiment
 from simulator.learners.base import AgentKind
+from simulator.learners.policy import Policy
 from simulator.worlds.world import ContinuousWorld, World
 
 Report = Callable[[float], None]  # told the share done, from 0 to 1
-Writer = Callable[[Subject, Path, Report], list[str]]  # returns what the user should know
+Writer = Callable[[Experiment, Path, Report], list[str]]  # returns what the user should know
 
 TABLE, FIGURE, FILM = (".csv",), (".png", ".svg"), (".gif",)
 
 
-def _always(world: World, agent: AgentKind) -> bool:
-    return True
-
-
-def _acts(world: World, agent: AgentKind) -> bool:
-    return not agent.plans
-
-
 def _can_be_laid_out(world: World, agent: AgentKind) -> bool:
     is_line = [action.key for action in world.actions] == ["left", "right"]
-    return isinstance(world, ContinuousWorld) or world.layout is not None or is_line
+    return world.continuous is not None or world.layout is not None or is_line
 
 
 class Kind(NamedTuple):
     name: str
     title: str
     suffixes: tuple[str, ...]
-    applies: Callable[[World, AgentKind], bool] = _always
+    applies: Callable[[World, AgentKind], bool] = lambda world, agent: True
+    needs_q: bool = False
+
+    def is_offered(self, world: World, agent: AgentKind, policy: Policy) -> bool:
+        return self.applies(world, agent) and not (self.needs_q and policy.estimate is None)
 
 
 # The first with a suffix is its default.
 KINDS = (
     Kind("episodes", "Episodes", TABLE),
-    Kind("q", "Q table", TABLE),
-    Kind("steps", "Steps of the latest episode", TABLE, _acts),
+    Kind("q", "Q table", TABLE, needs_q=True),
+    Kind("steps", "Steps of the latest episode", TABLE, lambda world, agent: agent.acts),
     Kind("curves", "Learning curve", FIGURE),
-    Kind("heatmap", "Heatmap", FIGURE, _can_be_laid_out),
+    Kind("heatmap", "Heatmap", FIGURE, _can_be_laid_out, needs_q=True),
     Kind("episode", "A greedy episode", FILM),
     Kind("learning", "The course of learning", FILM),
 )
@@ -61,19 +58,21 @@ def kind_for(path: Path, name: str | None) -> Kind:
     raise QscopeError(f"{path} must end in {' or '.join(suffixes)}{reason}")
 
 
-def check_applies(kind: Kind, subject: Subject) -> None:
+def check_applies(kind: Kind, experiment: Experiment) -> None:
     """It is enough that it applies to one racer."""
-    runs = list(subject.runs.values())
+    runs = list(experiment.runs.values())
     offered = [
         each.name
         for each in KINDS
         if each.suffixes == kind.suffixes
-        and any(each.applies(run.world, run.setup.agent) for run in runs)
+        and any(each.is_offered(run.world, run.agent, run.learner.policy(False)) for run in runs)
     ]
     if kind.name not in offered:
         setup = runs[-1].setup
+        lacks_q = kind.applies(setup.world, setup.agent)
+        why = ", which learns no Q values" if lacks_q else f" on {setup.world_name}"
         raise QscopeError(
-            f"there is no '{kind.name}' export of {setup.agent.name} on {setup.world_name}; "
+            f"there is no '{kind.name}' export of {setup.agent.name}{why}; "
             f"try --what {' or '.join(offered)}"
         )
 

@@ -1,4 +1,4 @@
-"""What the agent believes, as CSV: a row for each state and action."""
+"""The agent's Q values, as CSV: a row for each state and action."""
 
 from collections.abc import Iterator
 from typing import Any, NamedTuple
@@ -10,8 +10,7 @@ from simulator.evaluation.exact_solution import optimal_q
 from simulator.export.cut import bin_centres, held_still, usual_slice
 from simulator.export.kinds import Report
 from simulator.export.table import CsvTable
-from simulator.learners.estimate import Estimate, TableEstimate
-from simulator.learners.quadratic.learner import QuadraticEstimate
+from simulator.learners.policy import Estimate
 from simulator.run.run import Run
 from simulator.run.timeline import Timeline
 from simulator.worlds.world import ContinuousWorld, FiniteWorld
@@ -32,13 +31,15 @@ class _Listed(NamedTuple):
 def q_table(timeline: Timeline, report: Report) -> CsvTable:
     run = timeline.run
     world, estimate = run.world, run.learner.estimate()
-    if isinstance(estimate, QuadraticEstimate):
-        return _quadratic(estimate, [*world.observed, "a"])
+    if estimate is None:  # in a race against one that has Q
+        return CsvTable([], [], [f"{run.agent.title} learns no Q values, so it has no rows."])
+    if estimate.quadratic:
+        return _quadratic(estimate.quadratic.h, [*world.observed, "a"])
     states, header, names, notes, exact = _listed(run, estimate)
     counted = len(states) == 0 or estimate.visits(states[:1]) is not None
     header += ["action", "q", "greedy"]
     if counted:
-        header.append("backups" if run.setup.agent.plans else "visits")
+        header.append("visits" if run.agent.acts else "backups")
     if exact is not None:
         header.append("q_star")
 
@@ -59,22 +60,22 @@ def q_table(timeline: Timeline, report: Report) -> CsvTable:
     return CsvTable(header, rows(), notes)
 
 
-def _quadratic(estimate: QuadraticEstimate, names: list[str]) -> CsvTable:
-    matrix = [[name, *row] for name, row in zip(names, estimate.h.tolist(), strict=True)]
+def _quadratic(h: Array, names: list[str]) -> CsvTable:
+    matrix = [[name, *row] for name, row in zip(names, h.tolist(), strict=True)]
     note = f"A quadratic has no table. This is its H: Q = zᵀHz with z = ({', '.join(names)})."
     return CsvTable(["h", *names], matrix, [note])
 
 
 def _listed(run: Run, estimate: Estimate) -> _Listed:
-    world = run.world
-    if isinstance(world, FiniteWorld):
-        labels = [[world.label(state)] for state in world.states]
-        return _Listed(world.states, ["state"], labels, [], optimal_q(world, run.settings["gamma"]))
-    assert isinstance(world, ContinuousWorld)
-    if isinstance(estimate, TableEstimate):
-        states = bin_centres(world, np.flatnonzero(estimate.counts.any(axis=1)))
+    if finite := run.world.finite:
+        labels, gamma = [[finite.label(state)] for state in finite.states], run.settings["gamma"]
+        return _Listed(finite.states, ["state"], labels, [], optimal_q(finite, gamma))
+    world = run.world.continuous
+    assert world
+    if table := estimate.table:
+        states = bin_centres(world, np.flatnonzero(table.counts.any(axis=1)))
         note = (
-            f"Only the {len(states):,} visited bins of {len(estimate.counts):,} are listed, "
+            f"Only the {len(states):,} visited bins of {len(table.counts):,} are listed, "
             "each by its centre. The outermost also take whatever lies beyond them."
         )
     else:

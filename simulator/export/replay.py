@@ -1,4 +1,4 @@
-"""Living a saved run again, from its checkpoints and its log."""
+"""Replaying a saved run, from its checkpoints and its log."""
 
 import time
 
@@ -12,11 +12,11 @@ STRETCH_SECONDS = 0.1  # between reports
 
 
 class RunReplay:
-    """Starts at step 0, on a copy of the run. Its work is done at step `last`."""
+    """Starts at step 0, on a copy of the run. Progress is reported as a share of step `last`."""
 
     def __init__(self, run: Run, last: int, report: Report) -> None:
         self.timeline = Timeline(run).copy()
-        self.timeline.set_out_for(0)
+        self.timeline.jump_toward(0)
         self.run, self._last, self._report = self.timeline.run, last, report
         self._chunk = ChunkSizer(STRETCH_SECONDS)
         if last > WORTH_COMPILING and (speed_up := self.run.speed_up()):
@@ -25,7 +25,7 @@ class RunReplay:
     def go_near(self, step: int) -> int:
         """To a later step, or to the next stored one where it does not replay. Returns which."""
         self._check(step)
-        if not self.timeline.reaches(step) and (around := self.timeline.stored_around(step)):
+        if not self.timeline.reaches(step) and (around := self.timeline.stored.around(step)):
             step = around[1].step
         self.go_to(step)
         return self.run.steps
@@ -34,10 +34,10 @@ class RunReplay:
         if step <= self.run.steps:
             return
         self._check(step)
-        self.timeline.set_out_for(step)
+        self.timeline.jump_toward(step)
         while self.run.steps < step:
             began, before = time.perf_counter(), self.run.steps
-            self.timeline.approach(step, self._chunk.steps)
+            self.timeline.replay_toward(step, self._chunk.steps)
             self._chunk.note(self.run.steps - before, time.perf_counter() - began)
             self._report(self.run.steps / self._last)
 

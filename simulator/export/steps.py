@@ -13,10 +13,12 @@ from simulator.export.table import CsvTable
 from simulator.run.timeline import Timeline
 from simulator.worlds.world import ContinuousWorld, World
 
+UPDATE = "old", "target", "td_error", "new"  # of Q, so an agent without Q has no such columns
+
 
 def steps_table(timeline: Timeline, report: Report) -> CsvTable:
     run = timeline.run
-    if run.setup.agent.plans:  # in a race against one that acts
+    if not run.agent.acts:  # in a race against one that acts
         return CsvTable([], [], ["A planner takes no steps in the world, so it has no rows."])
     if run.episodes:
         last, length = run.record.last_step, run.last_length
@@ -24,6 +26,7 @@ def steps_table(timeline: Timeline, report: Report) -> CsvTable:
     else:
         last, length = run.steps, run.progress.length
         notes = [f"No episode has finished, so these are the {length:,} steps of the one begun."]
+    update = UPDATE if run.learner.estimate(frozen=False) else ()
     replay = RunReplay(run, last, report)
     replay.go_to(last - length)
 
@@ -42,23 +45,23 @@ def steps_table(timeline: Timeline, report: Report) -> CsvTable:
             yield [
                 number, episode, *_cells(world, step.state), action,
                 step.choice, step.reward, *step.terms, *_cells(world, step.next_state),
-                step.terminated, step.truncated, step.old, step.target, step.td_error, step.new,
+                step.terminated, step.truncated, *(getattr(step, name) for name in update),
             ]  # fmt: skip
 
-    return CsvTable(_header(run.world), rows(), notes)
+    return CsvTable([*_header(run.world), *update], rows(), notes)
 
 
 def _header(world: World) -> list[str]:
     if world.observed:
         state = list(world.observed)
-    elif isinstance(world, ContinuousWorld):
-        state = [axis.symbol for axis in world.axes]
+    elif world.continuous:
+        state = [axis.symbol for axis in world.continuous.axes]
     else:
         state = ["state"]
     header = [
         "step", "episode", *state, "action", "choice", "reward",
         *(f"reward_{name}" for name in world.term_names), *(f"next_{name}" for name in state),
-        "terminated", "truncated", "old", "target", "td_error", "new",
+        "terminated", "truncated",
     ]  # fmt: skip
     return [name.replace(" ", "_") for name in header]
 
@@ -67,4 +70,4 @@ def _cells(world: World, observation: Any) -> list[object]:
     if world.observed:
         return list(observation)
     state = world.state_of(observation)
-    return list(np.asarray(state)) if isinstance(world, ContinuousWorld) else [world.label(state)]
+    return list(np.asarray(state)) if world.continuous else [world.label(state)]

@@ -7,7 +7,8 @@ from typing import NamedTuple
 from simulator.common.csv_files import write_csv
 from simulator.export.heading import racer_names
 from simulator.export.kinds import Report, shared_among
-from simulator.export.subject import Subject, gathered
+from simulator.export.heading import gathered
+from simulator.run.experiment import Experiment
 from simulator.run.timeline import Timeline
 
 
@@ -18,16 +19,16 @@ class CsvTable(NamedTuple):
 
 
 def write_tables(
-    table_of: Callable[[Timeline, Report], CsvTable], subject: Subject, path: Path, report: Report
+    table_of: Callable[[Timeline, Report], CsvTable], experiment: Experiment, path: Path, report: Report
 ) -> list[str]:
     """In a race, each row begins with whose it is. A column that a racer lacks is empty."""
-    reports = shared_among(subject.timelines, report)
-    tables = {name: table_of(each, reports[name]) for name, each in subject.timelines.items()}
+    reports = shared_among(experiment.timelines, report)
+    tables = {name: table_of(each, reports[name]) for name, each in experiment.timelines.items()}
     if "" in tables:
         write_csv(path, tables[""].header, tables[""].rows)
         return tables[""].notes
     columns = list(dict.fromkeys(key for each in tables.values() for key in _keys(each.header)))
-    about = racer_names(subject.runs)
+    about = racer_names(experiment.runs)
 
     def rows() -> Iterator[list[object]]:
         for name, table in tables.items():

@@ -1,6 +1,5 @@
 """A sweep run from the window. Its trials are kept in the data folder, so it can be resumed."""
 
-import hashlib
 import json
 import shutil
 import time
@@ -10,6 +9,8 @@ from threading import Event
 from simulator.common.files import can_write_in
 from simulator.common.folders import data_folder
 from simulator.sweep import Result, Standing, SweepPlan, run_sweep, summarise
+from simulator.sweep.fingerprint import digest_of
+from simulator.sweep.store import identity_of
 
 MOST_KEPT = 20
 SUMMARY_SECONDS = 0.25
@@ -37,11 +38,7 @@ class Sweep:
 
     def _folder(self) -> Path | None:
         """None where nothing can be written: the sweep still runs, but cannot be resumed."""
-        plan = self.plan
-        length = plan.steps or {"episodes": plan.episodes}
-        identity = plan.source.to_json(), plan.agent, plan.settings, plan.varied, length
-        digest = hashlib.sha256(json.dumps(identity, sort_keys=True).encode()).hexdigest()
-        folder = data_folder() / "sweeps" / digest[:16]
+        folder = data_folder() / "sweeps" / digest_of(json.dumps(identity_of(self.plan), sort_keys=True))
         try:
             folder.mkdir(parents=True, exist_ok=True)
             others = sorted(

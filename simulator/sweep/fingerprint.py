@@ -14,12 +14,12 @@ from simulator.learners.own_rule.file import text_of
 from simulator.run.setup import Setup
 from simulator.worlds.gym.env_file import importing_beside
 from simulator.worlds.gym.origin import Origin, imported_by
-from simulator.worlds.gym.world import GymWorld
+from simulator.worlds.gym import as_gym
 
 OWN = ("agents", "simulator")
 LIBRARIES = ("Box2D", "gymnasium", "numba", "numpy", "scipy", "torch")
 # These parts of `simulator` only show results.
-SHOWING = {"cli", "export", "lessons", "live", "ui"}
+SHOWING = {"cli", "export", "lessons", "session", "ui"}
 INSTALLED = {"site-packages", "dist-packages"}
 
 
@@ -42,8 +42,8 @@ def code_fingerprint(setup: Setup) -> str:
     for name in LIBRARIES:
         with suppress(metadata.PackageNotFoundError):  # Box2D is optional
             parts.append(metadata.version(name))
-    if isinstance(setup.world, GymWorld):
-        parts += _environment(setup.world.origin, setup.world_name)
+    if gym_world := as_gym(setup.world):
+        parts += _environment(gym_world.origin, setup.world_name)
     return digest_of(*parts)
 
 
@@ -67,7 +67,7 @@ def _environment(origin: Origin, name: str) -> list[str | bytes]:
     else:
         classes = type(origin.build().unwrapped).__mro__
         code = [*_sources([imported_by(name), *(kind.__module__ for kind in classes)])]
-    # Its play also shows a change that is not in its code, such as in a file that it reads.
+    # A sample of its steps also shows a change outside its code, such as in a data file.
     play = repr(origin.sample) if origin.replays else ""
     return [origin.id, play, *code]
 

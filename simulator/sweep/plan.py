@@ -96,7 +96,7 @@ def plan_sweep(
         setup = _set_up(source, agent, settings, Trial(tuple(zip(vary, values, strict=True)), 0))
         parsed = {**setup.chosen, "agent": setup.agent.name}
         combinations.append(tuple((name, parsed[name]) for name in vary))
-        found.add(measures(setup.world, setup.agent.plans)[0])
+        found.add(measures(setup.world, not setup.agent.acts)[0])
         for name in vary:
             # An agent's own settings, γ apart, leave the task as it is.
             if len(vary[name]) > 1 and (name == "gamma" or name in setup.world.settings):
@@ -106,7 +106,7 @@ def plan_sweep(
         names = " and ".join(sorted(f"'{each.name}'" for each in found))
         raise QscopeError(f"these would be measured differently, by {names}; sweep them apart")
     (measure,) = found
-    if episodes and setup.agent.plans:
+    if episodes and not setup.agent.acts:
         raise QscopeError("a planner plays no episodes; give its length in steps")
     return SweepPlan(
         source,

@@ -14,17 +14,7 @@ from simulator.sweep.store import REPORTS
 from simulator.sweep.summary import Standing, close_up, left_out, summarise
 from simulator.sweep.trial import Result
 
-TRIAL_FIELDS = (
-    "seed",
-    "mean",
-    "final",
-    "greedy",
-    "solved",
-    "episodes",
-    "seconds",
-    "error",
-    "steps",
-)
+TRIAL_FIELDS = "seed", "mean", "final", "greedy", "solved", "episodes", "seconds", "error", "steps"
 
 
 def write_report(folder: Path, plan: SweepPlan, results: Sequence[Result]) -> None:
@@ -67,7 +57,7 @@ def draw_curves(path: Path, plan: SweepPlan, standings: Sequence[Standing]) -> N
     ranked = [each for each in standings if each.rank]
     best, rest = ranked[: len(figures.COLOURS)], ranked[len(figures.COLOURS) :]
     colours = dict(zip(sorted(each.index for each in best), figures.COLOURS, strict=False))
-    tint = 0.16 if len(best) <= 4 else 0.08  # many bands would add up to mud
+    tint = 0.16 if len(best) <= 4 else 0.08  # many overlapping bands would hide the lines
     with figures.report_figure(path, (10, 5.4)) as figure:
         axes = figure.subplots()
         for each in best:

@@ -55,7 +55,7 @@ class Scorer:
         self._count_at_point = self._count
 
     def scores(self) -> Scores:
-        """Empty if no episode ended. The first episode stands for the steps that it took."""
+        """Empty if no episode ended. Points before the first episode's end take its value."""
         if not self._count:
             return Scores()
         curve = tuple(self._first if each is None else each for each in self._points)

@@ -31,7 +31,7 @@ class Store:
         self._folder, self._points = folder, len(plan.grid)
         self._plan, self._code = plan, code_fingerprint(plan.setup(Trial(plan.combinations[0], 0)))
         self._setups: dict[Combination, str] = {}
-        manifest, identity = folder / MANIFEST, _identity(plan)
+        manifest, identity = folder / MANIFEST, identity_of(plan)
         try:
             if manifest.exists():
                 _check_same(folder, _read(manifest), identity)
@@ -80,11 +80,11 @@ class Store:
         manifest = _read(self._folder / MANIFEST)
         written, paths = manifest.get("reports"), [self._folder / name for name in REPORTS]
         ours = list(filter(None, written)) if isinstance(written, list) else []
-        copies = [keep_earlier(path) for path in paths if self._signed(path) not in ours]
+        copies = [keep_earlier(path) for path in paths if self._digest(path) not in ours]
         yield [each for each in copies if each]
-        _write(self._folder / MANIFEST, manifest | {"reports": list(map(self._signed, paths))})
+        _write(self._folder / MANIFEST, manifest | {"reports": list(map(self._digest, paths))})
 
-    def _signed(self, report: Path) -> str:
+    def _digest(self, report: Path) -> str:
         agents = {dict(each).get("agent", self._plan.agent) for each in self._plan.combinations}
         rules = sorted(filter(None, map(rule_fingerprint, agents)))
         with suppress(OSError):
@@ -104,7 +104,7 @@ def _number(saved: Any) -> float | None:
     return None if saved is None else float(saved)
 
 
-def _identity(plan: SweepPlan) -> dict[str, Any]:
+def identity_of(plan: SweepPlan) -> dict[str, Any]:
     """What makes it the same sweep. Values and seeds may be added."""
     world = plan.source.to_json()
     del world["name"]  # a map is the same by whichever path it is reached

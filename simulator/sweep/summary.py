@@ -58,7 +58,7 @@ def summarise(plan: SweepPlan, results: Iterable[Result]) -> list[Standing]:
         _standing(index, combination, group, len(plan.grid))
         for index, (combination, group) in enumerate(groups.items())
     ]
-    # The seeds that give no score are seldom the good ones, so the mean of the rest flatters.
+    # The seeds that give no score are seldom the good ones, so the others' mean is too high.
     merits = {
         each.index: (each.seeds / each.tried, each.mean.mean)
         for each in standings
@@ -107,7 +107,7 @@ def left_out(standings: Sequence[Standing]) -> str:
 
 
 def close_up(standings: Sequence[Standing]) -> tuple[float, float] | None:
-    """A range for the vertical axis, if the first episodes' plunge would flatten all the rest."""
+    """A range for the vertical axis, if very low first episodes would flatten all the rest."""
     curves = np.array([each.curve for each in standings if each.rank])
     if not len(curves):
         return None

@@ -13,7 +13,7 @@ from simulator.run.run import Run
 from simulator.sweep.plan import Combination, SweepPlan, Trial
 from simulator.sweep.scores import Scorer
 
-LOOK_UP_SECONDS = 0.1
+CHUNK_SECONDS = 0.05  # between looks at whether the trial is still wanted
 # A sweep by episodes gives up on an episode this long, unless its world needs longer to learn.
 ENDLESS_STEPS = 100_000
 
@@ -46,19 +46,19 @@ def run_trial(
 
 
 def _learn(plan: SweepPlan, trial: Trial, unwanted: Callable[[], bool]) -> Result:
-    run, measure = Run.of(plan.setup(trial)), plan.measure
+    run, measure = Run(plan.setup(trial)), plan.measure
     is_long = plan.steps is None or plan.steps * plan.seeds > WORTH_COMPILING
     if is_long and (speed_up := run.speed_up()):
         speed_up()  # now, so that it does not count as this combination's time
-    scorer = Scorer(plan.episodes is not None, run.agent.plans)
-    seconds, chunk = 0.0, ChunkSizer(LOOK_UP_SECONDS / 2)
+    scorer = Scorer(plan.episodes is not None, not run.agent.acts)
+    seconds, chunk = 0.0, ChunkSizer(CHUNK_SECONDS)
     for point in plan.grid:
         while (left := point - (run.episodes if plan.episodes else run.steps)) > 0:
             if unwanted():
                 raise QscopeError("cancelled")
             # No more episodes at a time than the run's record holds one by one.
             episodes = min(left, NEWEST)
-            steps = min(chunk.steps, _patience(run) if plan.episodes else left)
+            steps = min(chunk.steps, _steps_left_for_episode(run) if plan.episodes else left)
             before, began = run.progress, time.perf_counter()
             run.train(steps, episodes)
             took = time.perf_counter() - began
@@ -68,7 +68,7 @@ def _learn(plan: SweepPlan, trial: Trial, unwanted: Callable[[], bool]) -> Resul
                 scorer.add(run.record.episodes[-ended:, measure.column])
         scorer.take_point()
     evaluation = evaluate_policy(
-        run.world, run.learner.estimate(), run.settings["gamma"], trial.seed, run.steps
+        run.world, run.learner.policy(), run.settings["gamma"], trial.seed, run.steps
     )
     return Result(
         *trial,
@@ -81,7 +81,7 @@ def _learn(plan: SweepPlan, trial: Trial, unwanted: Callable[[], bool]) -> Resul
     )
 
 
-def _patience(run: Run) -> int:
+def _steps_left_for_episode(run: Run) -> int:
     """How many more steps the episode under way is given to end."""
     longest = max(ENDLESS_STEPS, run.setup.tuning.effort)
     if run.progress.length >= longest:

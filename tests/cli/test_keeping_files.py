@@ -49,7 +49,7 @@ def test_a_kill_while_the_disk_is_busy_leaves_no_draft(tmp_path):
     if not files._drafted_unseen(path := tmp_path / "run.qscope", MINE):
         pytest.skip("this disk has no files without a name")
     stuck = (
-        "import os, pathlib, sys, time; from simulator import files\n"
+        "import os, pathlib, sys, time; from simulator.common import files\n"
         "os.fsync = lambda _: (print(flush=True), time.sleep(60))\n"
         "with files.written_whole(pathlib.Path(sys.argv[1])) as file: file.write(b'new')"
     )

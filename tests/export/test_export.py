@@ -19,8 +19,8 @@ from simulator.evaluation.greedy import evaluate_policy
 from simulator.export.gif import together, write_gif
 from simulator.export.kinds import KINDS
 from simulator.export.shades import Shades
-from simulator.export.subject import Subject
-from simulator.run.saving.notes import notes_of
+from simulator.run.experiment import Experiment
+from simulator.run.saving.saved import Notes
 from simulator.run.timeline import Timeline
 from simulator.ui.offscreen import film
 
@@ -139,7 +139,7 @@ def test_curves_name_the_run_and_show_its_notes(export, monkeypatch):
     run.set(gamma=0.5)
     run.advance(500)
     evaluation = evaluate_policy(run.world, run.learner.estimate(), 0.5, 0, run.steps)
-    monkeypatch.setattr(Run, "notes", notes_of([evaluation], np.array([[0, 1], [1000, 0.2]])))
+    monkeypatch.setattr(Run, "notes", Notes((evaluation,), np.array([[0, 1], [1000, 0.2]])))
     words = "\n".join(words_of(export(run, "out.svg")[0]))
     for expected in (
         "Q-learning on gridworld", "γ = 0.5", "seed 3", "γ 0.9 → 0.5", "greedy policy",
@@ -207,8 +207,8 @@ def test_learning_is_filmed_with_no_display(tmp_path):
 
 
 def test_a_film_reports_its_progress(tmp_path):
-    shares, subject = [], Subject({"": Timeline(trained("rover", 300))})
-    film.film_learning(subject, tmp_path / "out.gif", shares.append)
+    shares, experiment = [], Experiment({"": Timeline(trained("rover", 300))})
+    film.film_learning(experiment, tmp_path / "out.gif", shares.append)
     assert len(set(shares)) > 10 and shares == sorted(shares) and 0.9 < shares[-1] <= 1
 
 
@@ -266,7 +266,7 @@ def with_tests(run, steps, gap):
 def test_the_cliffs_curve_by_episode(export, figures, monkeypatch):
     run = Run("gridworld:cliff", "sarsa", epsilon=0.1, alpha=0.5)
     evaluations = with_tests(run, 6000, 250)
-    monkeypatch.setattr(Run, "notes", notes_of(evaluations, np.zeros((0, 2))))
+    monkeypatch.setattr(Run, "notes", Notes(tuple(evaluations)))
     run.set(alpha=0.1)
     marked = run.episodes
     run.train(episodes=20)

@@ -10,7 +10,7 @@ from simulator.common.errors import QscopeError
 from simulator.common.files import check_writable, diverted_note, diverting_if_in_use
 from simulator.common.processes import POLL_SECONDS, WorkerProcess, report_progress
 from simulator.export.kinds import check_applies, kind_for
-from simulator.export.subject import Subject
+from simulator.run.experiment import Experiment
 from simulator.run.experiment import read_experiment
 from simulator.session.commands.saving import writer
 from simulator.session.driver import Driver
@@ -58,9 +58,8 @@ def _write(saved: Path, what: str, path: Path, axis: str | None) -> str:
     check_writable(path)
     # Trusted, since whatever code the run names is running in the window already.
     experiment = read_experiment(saved, trust=True)
-    subject = Subject(experiment.timelines, experiment.pins, axis == "episodes")
-    check_applies(kind, subject)
+    check_applies(kind, experiment)
     with diverting_if_in_use() as diverted:
-        notes = writer_of(kind)(subject, path, report_progress)
+        notes = writer_of(kind, axis)(experiment, path, report_progress)
     said = [f"Exported {diverted.get(path, path).name}.", diverted_note(diverted), *notes]
     return " ".join(filter(None, said))

@@ -6,7 +6,7 @@ from functools import partial
 from simulator.export.kinds import FIGURE, TABLE, Kind, Writer
 
 
-def writer_of(kind: Kind) -> Writer:
+def writer_of(kind: Kind, axis: str | None) -> Writer:
     if kind.suffixes == TABLE:
         from simulator.export import episodes, q_table, steps, table
 
@@ -19,7 +19,8 @@ def writer_of(kind: Kind) -> Writer:
     if kind.suffixes == FIGURE:
         from simulator.export import curve_figure, heatmap
 
-        return {"curves": curve_figure.write_curves, "heatmap": heatmap.write_heatmap}[kind.name]
+        curves = partial(curve_figure.write_curves, by_episode=axis == "episodes")
+        return curves if kind.name == "curves" else heatmap.write_heatmap
     os.environ.setdefault("PYGAME_HIDE_SUPPORT_PROMPT", "1")
     from simulator.ui.offscreen import film
 
