@@ -52,12 +52,12 @@ def until(app: App, condition: Callable[[], object]) -> Script:
 def loaded(app: App) -> Script:
     context = app.context
     yield from until(app, lambda: context.snapshot.run and context.snapshot.run.steps)
-    yield from frames_for(app, 0.2)
+    yield from timed(app, 0.2)
     yield from until(app, lambda: not context.snapshot.busy)
-    yield from frames_for(app, 0.3)
+    yield from timed(app, 0.3)
 
 
-def frames_for(app: App, seconds: float, each_frame: Callable[[float], None] | None = None) -> Script:
+def timed(app: App, seconds: float, each_frame: Callable[[float], None] | None = None) -> Script:
     """The intervals between frames for a while, and the steps learned meanwhile."""
     yield
     first, times = app.context.run.steps, [time.perf_counter()]
@@ -99,7 +99,7 @@ def views(app: App, seconds: float) -> Script:
     painter, found = painter_of(app.context), {}
     for view in dict.fromkeys([painter.view, *painter.views()]):
         choose(app, view)
-        found[view] = yield from frames_for(app, seconds if found else 2 * seconds)
+        found[view] = yield from timed(app, seconds if found else 2 * seconds)
         assert painter.view == view and app.context.snapshot.playing
     return {"views": found, "memory": usage()[1]}
 
@@ -107,7 +107,7 @@ def views(app: App, seconds: float) -> Script:
 def painting(app: App, seconds: float) -> Script:
     yield from loaded(app)
     choose(app, "Edit")
-    yield from frames_for(app, 0.3)
+    yield from timed(app, 0.3)
     camera, before = painter_of(app.context).camera, app.context.run.world.layout
 
     def point(share: float) -> tuple[float, float]:
@@ -115,7 +115,7 @@ def painting(app: App, seconds: float) -> Script:
 
     mouse(app, pygame.MOUSEMOTION, point(0))
     mouse(app, pygame.MOUSEBUTTONDOWN, point(0))
-    found = yield from frames_for(app, seconds, lambda at: mouse(app, pygame.MOUSEMOTION, point(at), 1))
+    found = yield from timed(app, seconds, lambda at: mouse(app, pygame.MOUSEMOTION, point(at), 1))
     assert not app.context.run.world.layout.same_as(before), "nothing was painted"
     return found
 
@@ -135,14 +135,14 @@ def sliders(app: App, seconds: float) -> Script:
 
     yield from loaded(app)
     space()
-    yield from frames_for(app, 1.5)
+    yield from timed(app, 1.5)
     assert not context.snapshot.playing
     began, before = time.perf_counter(), usage()[0]
-    yield from frames_for(app, 2 * seconds)
+    yield from timed(app, 2 * seconds)
     resting = 100 * (usage()[0] - before) / (time.perf_counter() - began)
     space()
     for turn in range(max(round(8 * seconds), 2)):
-        yield from frames_for(app, 0.1)
+        yield from timed(app, 0.1)
         was = context.run.settings["gamma"]
         threading.Timer(random.random() / 60, move_slider, [(0.6, 0.7)[turn % 2]]).start()
         yield from until(app, lambda was=was: context.run.settings["gamma"] != was)
@@ -162,9 +162,9 @@ def lecture(app: App, seconds: float) -> Script:
     while len(turns) < max(seconds, 2):
         mouse(app, pygame.MOUSEMOTION, point(0))
         mouse(app, pygame.MOUSEBUTTONDOWN, point(0))
-        drag = yield from frames_for(app, 0.5, lambda at: mouse(app, pygame.MOUSEMOTION, point(at), 1))
+        drag = yield from timed(app, 0.5, lambda at: mouse(app, pygame.MOUSEMOTION, point(at), 1))
         mouse(app, pygame.MOUSEBUTTONUP, point(1))
-        rest = yield from frames_for(app, 0.5)
+        rest = yield from timed(app, 0.5)
         turns.append((drag["frames"] + rest["frames"], rest["rate"]))
     assert len(app.context.run.marks) >= len(turns), "the slider was not moved"
     few = max(len(turns) // 6, 1)
@@ -182,7 +182,7 @@ def soak(app: App, seconds: float) -> Script:
     end, found = min(10, seconds / 4), {}
     half = seconds / 2 - end
     for name, length in {"start": end, "first half": half, "second half": half, "end": end}.items():
-        found[name] = (yield from frames_for(app, length)) | {"memory": usage()[1]}
+        found[name] = (yield from timed(app, length)) | {"memory": usage()[1]}
     return found
 
 

@@ -119,15 +119,15 @@ def headless_rate(case: Case, first: int, last: int) -> float:
     return (last - first) / (time.perf_counter() - began)
 
 
-def frame_cells(period: dict[str, Any]) -> list[str]:
-    frames = np.percentile(period["frames"], [50, 99, 100])
-    return [*(f"{each:.1f}" for each in frames), number(period["rate"])]
+def frame_cells(span: dict[str, Any]) -> list[str]:
+    frames = np.percentile(span["frames"], [50, 99, 100])
+    return [*(f"{each:.1f}" for each in frames), number(span["rate"])]
 
 
-def check_frames(periods: dict[str, list[float]]) -> None:
+def check_frames(spans: dict[str, list[float]]) -> None:
     """By whichever of them did worst."""
     for what, share, marks in (("99th percentile", 99, (20, 17.5)), ("worst", 100, (100,))):
-        figure, name = max((np.percentile(each, share), name) for name, each in periods.items())
+        figure, name = max((np.percentile(each, share), name) for name, each in spans.items())
         at_most(f"frames, {what} ({name})", figure, " ms", *marks)
 
 
@@ -145,15 +145,15 @@ def _views(display: str, cases: dict[str, Case], seconds: float) -> None:
         for name, case in cases.items():
             for size in SIZES:
                 if name == LARGE_GRID:
-                    periods = {"painting": watch(display, "painting", case, 2 * seconds, size)}
+                    spans = {"painting": watch(display, "painting", case, 2 * seconds, size)}
                 else:
                     found = watch(display, "views", case, seconds, size)
-                    periods = found["views"]
-                    usual = next(iter(periods.values()))
+                    spans = found["views"]
+                    usual = next(iter(spans.values()))
                     share = usual["rate"] / headless_rate(case, usual["first"], usual["last"])
                     costs.append((name, size, 100 * share, found["memory"]))
-                frames[f"{name}, {size}"] = [t for each in periods.values() for t in each["frames"]]
-                yield from ([name, size, view, *frame_cells(each)] for view, each in periods.items())
+                frames[f"{name}, {size}"] = [t for each in spans.values() for t in each["frames"]]
+                yield from ([name, size, view, *frame_cells(each)] for view, each in spans.items())
 
     table("Frames at full learning speed", ("world", "size", "view", *FRAME_HEAD), rows())
     check_frames(frames)
@@ -179,24 +179,24 @@ def _sliders(display: str, cases: dict[str, Case], seconds: float) -> None:
 
 def _lecture(display: str, cases: dict[str, Case], drags: float) -> None:
     found = {name: watch(display, "lecture", case, drags) for name, case in cases.items()}
-    periods = {(name, when): each for name in found for when, each in found[name].items()}
-    rows = ([*key, *frame_cells(each)] for key, each in periods.items())
+    spans = {(name, when): each for name in found for when, each in found[name].items()}
+    rows = ([*key, *frame_cells(each)] for key, each in spans.items())
     table(f"{drags:g} drags of γ at full speed", ("world", "drags", *FRAME_HEAD), rows)
-    check_frames({f"{name}, {when} drags": s["frames"] for (name, when), s in periods.items()})
+    check_frames({f"{name}, {when} drags": s["frames"] for (name, when), s in spans.items()})
 
 
 def _soak(display: str, cases: dict[str, Case], minutes: float) -> None:
     found = {name: watch(display, "soak", case, 60 * minutes) for name, case in cases.items()}
     rows = (
-        [name, when, *frame_cells(period), number(period["memory"])]
-        for name, periods in found.items()
-        for when, period in periods.items()
+        [name, when, *frame_cells(span), number(span["memory"])]
+        for name, spans in found.items()
+        for when, span in spans.items()
     )
     table(f"{minutes:g} minutes at full speed", ("world", "when", *FRAME_HEAD, "memory, MB"), rows)
     check_frames({f"{n}, {w}": s["frames"] for n, each in found.items() for w, s in each.items()})
-    for name, periods in found.items():
-        check_memory(cases[name], name, max(period["memory"] for period in periods.values()))
-        growth = periods["end"]["memory"] / periods["first half"]["memory"]
+    for name, spans in found.items():
+        check_memory(cases[name], name, max(span["memory"] for span in spans.values()))
+        growth = spans["end"]["memory"] / spans["first half"]["memory"]
         at_most(f"memory at the end over halfway, {name}", growth, "×", 1.1)
 
 

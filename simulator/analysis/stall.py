@@ -57,7 +57,10 @@ def diagnose(run: Run, solution: ExactSolution, worst: Distance, tries: Array) -
         return Stall(worst, cause, "Raise α", "Hold α at 0.1.", {"alpha": 0.1})
     untried = count < FEW or (unlearned and count < MANY)
     if (
- agent.on_policy and not untried and _is_due_to_exploring(estimate, settings, solution, worst, tries)):
+        agent.on_policy
+        and not untried
+        and _is_due_to_exploring(estimate, settings, solution, worst, tries)
+    ):
         cause = f"{agent.title} values its own exploring, so it differs from Q* at {pair}."
         if settings["epsilon"] <= 0.01:
             return Stall(worst, cause)

@@ -12,7 +12,6 @@ from simulator.common.words import brief
 from simulator.evaluation.rollout import Rollout, viewing_rng
 from simulator.run.run import Run
 from simulator.worlds.base import LONGEST_TEST, TIMED_OUT
-from simulator.worlds.world import FiniteWorld
 
 
 @click.command()

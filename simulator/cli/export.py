@@ -31,7 +31,13 @@ from simulator.ui.exporting.writers import writer_of
 @trust_option
 @json_option
 def export(
-    file: Path, out: Path, what: str | None, axis: str | None, from_window: bool, trust: bool, as_json: bool
+    file: Path,
+    out: Path,
+    what: str | None,
+    axis: str | None,
+    from_window: bool,
+    trust: bool,
+    as_json: bool,
 ) -> None:
     """Write a saved run as a table, a figure or a film.
 
@@ -52,13 +58,17 @@ def export(
     if axis and kind.name != "curves":
         raise QscopeError(f"--axis is for the learning curve (--what curves), not '{kind.name}'")
     check_writable(out)
-    experiment = read_experiment(file, trust) if from_window else Experiment.around(Run.load(file, trust))
+    experiment = (
+        read_experiment(file, trust) if from_window else Experiment.around(Run.load(file, trust))
+    )
     check_applies(kind, experiment)
     shape = "{percentage:3.0f}%|{bar}| {elapsed}<{remaining}"
     bar = tqdm(total=1, bar_format=shape, leave=False, delay=1, disable=None)
     with diverting_if_in_use() as diverted, bar:
         kept = None if from_window else keep_earlier(out)
-        notes = writer_of(kind, axis)(experiment, out, lambda share: bar.update(min(share, 1) - bar.n))
+        notes = writer_of(kind, axis)(
+            experiment, out, lambda share: bar.update(min(share, 1) - bar.n)
+        )
     if diverted:
         out, kept, notes = diverted[out], None, [diverted_note(diverted), *notes]
     if as_json:

@@ -12,7 +12,6 @@ from simulator.common.words import brief, plural
 from simulator.evaluation import exact_solution as solution
 from simulator.run.run import tell
 from simulator.run.setup import set_up
-from simulator.worlds.world import FiniteWorld
 
 
 @click.command()

@@ -36,7 +36,6 @@ from simulator.learners import AGENTS
 from simulator.run.run import Run
 from simulator.run.saving.autosaves import keep_a_copy
 from simulator.run.saving.storage import SUFFIX, is_saved_run
-from simulator.worlds.world import FiniteWorld
 
 REPORT_SECONDS = 0.2
 

@@ -11,7 +11,7 @@ from matplotlib.axes import Axes
 from matplotlib.ticker import FuncFormatter
 
 from agents.rule import Array
-from simulator.analysis.axis import RunAxis, PlacedMark, axis_of, marks_of_all
+from simulator.analysis.axis import PlacedMark, RunAxis, axis_of, marks_of_all
 from simulator.analysis.crowding import crowds
 from simulator.analysis.curves import (
     DISCOUNTED_RETURN,
@@ -33,11 +33,9 @@ from simulator.common.words import compact
 from simulator.evaluation.exact_solution import solve
 from simulator.export.heading import details_of, racer_names, title_of, world_of
 from simulator.export.kinds import Report
-from simulator.run.experiment import Experiment
-from simulator.run.experiment import FORK, ORIGINAL
+from simulator.run.experiment import FORK, ORIGINAL, Experiment
 from simulator.run.reference_curve import ReferenceCurve
 from simulator.run.run import Run
-from simulator.worlds.world import FiniteWorld
 
 BLUE, ORANGE, GREEN = COLOURS[:3]
 RACER_COLOURS = {"": BLUE, ORIGINAL: ORANGE, FORK: BLUE}
@@ -73,9 +71,7 @@ def write_curves(experiment: Experiment, path: Path, report: Report, by_episode:
     planners = [not each.agent.acts for each in runs.values()]
     plans, mixed = all(planners), any(planners) != all(planners)
     measure = DISCOUNTED_RETURN if mixed else measures(run.world, plans)[0]
-    axis_by_name = {
-        name: axis_of(each.record, by_episode, plans) for name, each in runs.items()
-    }
+    axis_by_name = {name: axis_of(each.record, by_episode, plans) for name, each in runs.items()}
     pins = [(pin, axis_of(pin.record, by_episode)) for pin in experiment.pins]
     ends = [axis_by_name[name].place(each.steps) for name, each in runs.items()]
     ends += [axis.place(pin.record.last_step) for pin, axis in pins]

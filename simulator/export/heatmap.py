@@ -16,10 +16,10 @@ from simulator.export.heading import details_of, title_of
 from simulator.export.kinds import Report
 from simulator.export.panels import Panel, write_panels
 from simulator.export.shades import Shades, hatch, hatch_key
-from simulator.run.experiment import Experiment
 from simulator.learners.policy import Estimate
+from simulator.run.experiment import Experiment
 from simulator.run.run import Run
-from simulator.worlds.world import ContinuousWorld, FiniteWorld
+from simulator.worlds.world import ContinuousWorld
 
 ACTION_COLOURS = [COLOURS[index] for index in (0, 7, 1, 2, 3, 5, 4, 6)] + ["#9a6bff"]
 

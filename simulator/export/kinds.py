@@ -6,12 +6,12 @@ from pathlib import Path
 from typing import NamedTuple
 
 from simulator.common.errors import QscopeError, unknown
-from simulator.run.experiment import Experiment
 from simulator.learners.base import AgentKind
 from simulator.learners.policy import Policy
-from simulator.worlds.world import ContinuousWorld, World
+from simulator.run.experiment import Experiment
+from simulator.worlds.world import World
 
-Report = Callable[[float], None]  # told the share done, from 0 to 1
+Report = Callable[[float], object]  # told the share done, from 0 to 1
 Writer = Callable[[Experiment, Path, Report], list[str]]  # returns what the user should know
 
 TABLE, FIGURE, FILM = (".csv",), (".png", ".svg"), (".gif",)

@@ -13,7 +13,6 @@ from simulator.export.table import CsvTable
 from simulator.learners.policy import Estimate
 from simulator.run.run import Run
 from simulator.run.timeline import Timeline
-from simulator.worlds.world import ContinuousWorld, FiniteWorld
 
 ROWS_AT_ONCE = 512  # a network's input is as wide as a finite world is large
 

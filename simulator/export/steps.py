@@ -11,7 +11,7 @@ from simulator.export.kinds import Report
 from simulator.export.replay import RunReplay
 from simulator.export.table import CsvTable
 from simulator.run.timeline import Timeline
-from simulator.worlds.world import ContinuousWorld, World
+from simulator.worlds.world import World
 
 UPDATE = "old", "target", "td_error", "new"  # of Q, so an agent without Q has no such columns
 

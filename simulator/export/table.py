@@ -5,9 +5,8 @@ from pathlib import Path
 from typing import NamedTuple
 
 from simulator.common.csv_files import write_csv
-from simulator.export.heading import racer_names
+from simulator.export.heading import gathered, racer_names
 from simulator.export.kinds import Report, shared_among
-from simulator.export.heading import gathered
 from simulator.run.experiment import Experiment
 from simulator.run.timeline import Timeline
 
@@ -19,7 +18,10 @@ class CsvTable(NamedTuple):
 
 
 def write_tables(
-    table_of: Callable[[Timeline, Report], CsvTable], experiment: Experiment, path: Path, report: Report
+    table_of: Callable[[Timeline, Report], CsvTable],
+    experiment: Experiment,
+    path: Path,
+    report: Report,
 ) -> list[str]:
     """In a race, each row begins with whose it is. A column that a racer lacks is empty."""
     reports = shared_among(experiment.timelines, report)

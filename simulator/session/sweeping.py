@@ -38,7 +38,9 @@ class Sweep:
 
     def _folder(self) -> Path | None:
         """None where nothing can be written: the sweep still runs, but cannot be resumed."""
-        folder = data_folder() / "sweeps" / digest_of(json.dumps(identity_of(self.plan), sort_keys=True))
+        folder = (
+            data_folder() / "sweeps" / digest_of(json.dumps(identity_of(self.plan), sort_keys=True))
+        )
         try:
             folder.mkdir(parents=True, exist_ok=True)
             others = sorted(

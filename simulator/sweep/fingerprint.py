@@ -12,9 +12,9 @@ from pathlib import Path
 
 from simulator.learners.own_rule.file import text_of
 from simulator.run.setup import Setup
+from simulator.worlds.gym import as_gym
 from simulator.worlds.gym.env_file import importing_beside
 from simulator.worlds.gym.origin import Origin, imported_by
-from simulator.worlds.gym import as_gym
 
 OWN = ("agents", "simulator")
 LIBRARIES = ("Box2D", "gymnasium", "numba", "numpy", "scipy", "torch")

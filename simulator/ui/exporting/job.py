@@ -10,7 +10,6 @@ from simulator.common.errors import QscopeError
 from simulator.common.files import check_writable, diverted_note, diverting_if_in_use
 from simulator.common.processes import POLL_SECONDS, WorkerProcess, report_progress
 from simulator.export.kinds import check_applies, kind_for
-from simulator.run.experiment import Experiment
 from simulator.run.experiment import read_experiment
 from simulator.session.commands.saving import writer
 from simulator.session.driver import Driver
