@@ -84,17 +84,10 @@ def unasked(open_run: OpenRun, bookmark: Bookmark) -> list[str]:
             doings.append(DOINGS[event.kind])
     if is_misplaced(open_run, bookmark):
         doings.append(DOINGS["place"])
-    invited = {
-        *page.until_set,
-        *held(page.until_set, declared),
-        *[page.setting] * bool(page.until_best),
-    }
-    names = [
-        name
-        for name, value in at_first.items()
-        if name not in invited and value != outset.settings.get(name)
-    ]
-    names = list(dict.fromkeys([*names, *later]))
+    invited = {*page.until_set, *held(page.until_set, declared)}
+    invited |= {page.setting} if page.until_best else set()
+    moved = (name for name, value in at_first.items() if value != outset.settings.get(name))
+    names = list(dict.fromkeys([*(name for name in moved if name not in invited), *later]))
     titles = [declared[name].title for name in names if name.removesuffix("_schedule") == name]
     if titles := titles or [declared[name].title for name in names]:
         doings.insert(0, f"changed {', '.join(titles)}")

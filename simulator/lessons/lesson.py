@@ -14,8 +14,10 @@ from simulator.common.folders import data_folder
 from simulator.common.settings import parse_all
 from simulator.learners.own_rule.file import RuleFile, is_rule, read_rule
 from simulator.lessons.measures import MEASURES
+from simulator.run.run import Run
 from simulator.run.saving.storage import code_named
 from simulator.run.setup import Setup, set_up
+from simulator.session.snapshot import RunView
 from simulator.worlds import WORLDS
 from simulator.worlds.gridworld.mapfile import MAP_DEFAULTS, parse_map
 from simulator.worlds.gridworld.world import Gridworld
@@ -68,6 +70,11 @@ class Page:
     @property
     def asks_for_action(self) -> bool:
         return self.answer[:1] == ["best_actions"]
+
+    def settings_left(self, run: Run | RunView) -> dict[str, Any]:
+        """Those of `until_set` that the run does not have yet."""
+        wanted = parse_all(run.setup.declared, self.until_set)
+        return {name: value for name, value in wanted.items() if run.settings[name] != value}
 
 
 @dataclass(frozen=True)
@@ -131,15 +138,12 @@ def parse_lesson(text: str) -> Lesson:
         raise QscopeError("a lesson needs at least one [[page]]")
     pages = []
     for number, given in enumerate(listed, start=1):
-        try:
+        with _blaming(f"page {number}"):
             pages.append(_page(given))
             if not pages[0].start:
                 raise QscopeError("the first page needs a start")
-        except QscopeError as error:
-            raise QscopeError(f"page {number}: {error}") from error
-    return Lesson(
-        str(data.get("title", "Untitled lesson")), str(data.get("about", "")), tuple(pages), text
-    )
+    title, about = data.get("title", "Untitled lesson"), data.get("about", "")
+    return Lesson(str(title), str(about), tuple(pages), text)
 
 
 def _page(given: dict[str, Any]) -> Page:
@@ -199,7 +203,7 @@ def with_its_files(lesson: Lesson) -> Lesson:
     """With the text of each map and Python file that it names, so that it can go on anywhere."""
     files: dict[str, str] = {}
     for number, page in enumerate(lesson.pages, start=1):
-        with _blaming(lesson, number):
+        with _blaming(f"{lesson.title}, page {number}"):
             files |= {agent: read_rule(agent).text for agent in page.agents if is_rule(agent)}
             if isinstance(name := page.start.get("world"), str):
                 source = find_source(name, WORLDS, None)
@@ -211,11 +215,11 @@ def with_its_files(lesson: Lesson) -> Lesson:
 
 
 @contextmanager
-def _blaming(lesson: Lesson, number: int) -> Iterator[None]:
+def _blaming(place: str) -> Iterator[None]:
     try:
         yield
     except (ValueError, TypeError) as error:
-        raise QscopeError(f"{lesson.title}, page {number}: {error}") from error
+        raise QscopeError(f"{place}: {error}") from error
 
 
 def check_lesson(lesson: Lesson, trust: bool = False) -> None:
@@ -226,7 +230,7 @@ def check_lesson(lesson: Lesson, trust: bool = False) -> None:
     if code_in(lesson) and not trust:
         return
     for number, page in enumerate(lesson.pages, start=1):
-        with _blaming(lesson, number):
+        with _blaming(f"{lesson.title}, page {number}"):
             if page.start:  # as the first page always has
                 setup = lesson.setup_of(page.start)
             parse_all(setup.declared, page.set)

@@ -10,7 +10,6 @@ from functools import partial
 from typing import Any
 
 from simulator.common.errors import QscopeError
-from simulator.common.settings import parse_all
 from simulator.common.words import brief
 from simulator.lessons import departures, staging
 from simulator.lessons.bookmark import Bookmark, Marked, carries, put
@@ -109,10 +108,7 @@ def return_to(driver: Driver, bookmark: Bookmark) -> None:
 
 def is_set(page: Page, run: RunView) -> bool:
     """Whether the student has made the change that the page asks for."""
-    if not page.until_set.keys() <= run.settings.keys():
-        return False
-    wanted = parse_all(run.setup.declared, page.until_set)
-    if any(run.settings[name] != value for name, value in wanted.items()):
+    if not page.until_set.keys() <= run.settings.keys() or page.settings_left(run):
         return False
     if not page.until_best:
         return True

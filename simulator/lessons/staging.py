@@ -49,7 +49,7 @@ class Staging:
         if self._begun and not carries(driver.open_run, self._at):
             self.over = True  # another run has taken the stage; this waits for its return
             return
-        if self._left_as != _as_it_is(driver) and not self._can_go_on(driver):
+        if self._left_as != _position(driver) and not self._can_go_on(driver):
             self._begin_again(driver)
         self._begun, until = True, time.perf_counter() + SLICE_SECONDS
         self._move(driver, Bookmark(self._lesson, self.number, self._at.staged, self._at.outsets))
@@ -58,7 +58,7 @@ class Staging:
         driver.notices.clear()
         needed = sum(page.until_steps for page in self._lesson.pages[self._start : self.number])
         self.share = driver.open_run.run.steps / max(needed, 1)
-        self._left_as, self.over = _as_it_is(driver), self._at.ready
+        self._left_as, self.over = _position(driver), self._at.ready
         if self.over and self._remark:
             driver.notices.say(self._remark, 8)
 
@@ -71,7 +71,7 @@ class Staging:
             and not departures.unasked(open_run, at)
             and departures.steps_as_asked(open_run, at) == open_run.run.steps
             and (open_run.run.steps <= at.last_step)
-            and (open_run.run.steps == at.first_step or not _settings_left(driver, self._page))
+            and (open_run.run.steps == at.first_step or not self._page.settings_left(open_run.run))
         )
 
     @property
@@ -127,7 +127,7 @@ class Staging:
         return True
 
     def _make_settings(self, driver: Driver, page: Page) -> None:
-        for name, value in _settings_left(driver, page).items():
+        for name, value in page.settings_left(driver.open_run.run).items():
             _change(driver, name, value)
         if page.until_best and not would_be_best(driver.open_run.view(), *page.until_best):
             _change(driver, page.setting, _value_that_makes_best(driver, page))
@@ -135,18 +135,12 @@ class Staging:
             self._move(driver, replace(self._at, outsets=departures.outsets_of(driver.open_run)))
 
 
-def _as_it_is(driver: Driver) -> object:
+def _position(driver: Driver) -> object:
     return [(each, each.run.steps, len(each.run.log)) for each in driver.open_run.racers]
 
 
 def _change(driver: Driver, name: str, value: Any) -> None:
     steering.change(driver, parse_all(driver.open_run.run.setup.declared, {name: value}))
-
-
-def _settings_left(driver: Driver, page: Page) -> dict[str, Any]:
-    run = driver.open_run.run
-    wanted = parse_all(run.setup.declared, page.until_set)
-    return {name: value for name, value in wanted.items() if run.settings[name] != value}
 
 
 def _value_that_makes_best(driver: Driver, page: Page) -> Any:

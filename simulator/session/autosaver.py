@@ -92,7 +92,7 @@ class Autosaver:
             self._files[open_run] = _File(content=self._content(open_run), path=path)
 
     def make_latest(self, open_run: OpenRun) -> None:
-        """So that the next launch offers it."""
+        """Make its file the newest, so that the next launch offers it."""
 
         def touch(file: _File) -> str:
             with suppress(OSError):

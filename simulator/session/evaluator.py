@@ -145,7 +145,7 @@ class Evaluator:
 
     def _is_behind(self, resting: bool) -> bool:
         """Whether to test now, out of turn, so that the badge is about this step."""
-        if self._due == NEVER or self._running or (self._waiting and not resting):
+        if self._running or (self._waiting and not resting):
             return False
         steps, (evaluations, current) = self._run.steps, self.so_far()
         tests = current, *self._waiting
@@ -162,11 +162,10 @@ class Evaluator:
             self._accept(test, future.result()._replace(basis=test.basis))
         if "evaluate" in run.world.limits.cannot:
             self._due = NEVER
-        elif self._due > run.steps + self._interval(run.steps):  # it was changed, or has gone back
-            self._due = run.steps + self._interval(run.steps)
-        due = run.steps >= self._due
-        if due:
-            self._due = run.steps + self._interval(run.steps)
+            return
+        # A change, or going back, brings the next test nearer.
+        due, latest = run.steps >= self._due, run.steps + self._interval(run.steps)
+        self._due = latest if due else min(self._due, latest)
         if due or self._is_behind(resting):
             gamma, policy = run.settings["gamma"], run.learner.policy()
             self._waiting.append(PendingTest(run.steps, self._world, gamma, policy, self._basis))
@@ -178,9 +177,7 @@ class Evaluator:
             given = test.world, test.policy, test.gamma, run.setup.seed, test.step, yield_to_frame
             self._running = test, self._submitter(test)(partial(evaluate_policy, *given))
 
-    def _submitter(
-        self, test: PendingTest
-    ) -> Callable[[Callable[[], Evaluation]], "Future[Evaluation]"]:
+    def _submitter(self, test: PendingTest) -> Callable[..., "Future[Evaluation]"]:
         if _is_quick(test.world):
             return self._workers.solver.submit
         # A compiled test needs no process of its own, but may have to compile first.
@@ -189,10 +186,9 @@ class Evaluator:
 
     def _accept(self, test: PendingTest, evaluation: Evaluation) -> None:
         evaluations = dict(sorted({**self.evaluations, evaluation.step: evaluation}.items()))
+        steps = np.array(list(evaluations))
         grades = np.array([each.grade for each in evaluations.values()])
-        kept = worth_keeping(
-            np.array(list(evaluations)), -grades, self._run.steps, NEWEST_EVALUATIONS
-        )
+        kept = worth_keeping(steps, -grades, self._run.steps, NEWEST_EVALUATIONS)
         self.evaluations = dict(compress(evaluations.items(), kept))
         # One whose policy is no longer at hand may still have done better.
         others = *evaluations.values(), self.best_policy and self.best_policy.evaluation

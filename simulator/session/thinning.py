@@ -1,4 +1,4 @@
-"""Which samples of a curve to keep. Each change is sampled closely, so a lecture makes a lot."""
+"""Which samples of a curve to keep. Many are taken after each change, so they pile up."""
 
 import numpy as np
 

@@ -47,14 +47,15 @@ class Window:
     def painter(self):
         return painter_of(self.context)
 
-    def until(self, condition):
+    def until(self, condition, pause=0.004):
+        """A longer `pause` between frames leaves more of the processor to learning."""
         deadline = time.monotonic() + PATIENCE_SECONDS
         while True:
             self.app.frame()
             if condition():
                 return
             assert time.monotonic() < deadline, f"gave up waiting; the screen says {self.text()}"
-            time.sleep(0.004)
+            time.sleep(pause)
 
     def settle(self):
         self.until(lambda: self.session.caught_up)

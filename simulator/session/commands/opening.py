@@ -73,29 +73,28 @@ def _seed(driver: Driver) -> int:
     return driver.open_run.run.setup.seed if driver.runs else 0
 
 
-def _resume(driver: Driver, wanted: Callable[[OpenRun], bool]) -> bool:
+def _switch(
+    driver: Driver, wanted: Callable[[OpenRun], bool], world: str, agent: str | None = None
+) -> None:
+    """Go back to the latest run that is wanted, or else begin one."""
     if kept := driver.runs.latest(wanted):
         take(driver, kept)
-    return bool(kept)
+    else:
+        begin(driver, world, agent, _seed(driver), {})
 
 
 def switch_kind(driver: Driver, kind: str) -> None:
-    """Go back to the latest run in that kind of world, or begin its first."""
-    if not _resume(driver, lambda open_run: open_run.run.world.kind == kind):
-        begin(driver, kind, None, _seed(driver), {})
+    _switch(driver, lambda each: each.run.world.kind == kind, kind)
 
 
 def switch_world(driver: Driver, name: str) -> None:
-    """Go back to the latest run in the world of that very name, or begin its first."""
-    if not _resume(driver, lambda open_run: open_run.name[0] == name):
-        begin(driver, name, None, _seed(driver), {})
+    _switch(driver, lambda each: each.run.setup.world_name == name, name)
 
 
 def switch_preset(driver: Driver, name: str) -> None:
     """Another variant of this world, under the same agent."""
     agent = driver.open_run.run.agent.name
-    if not _resume(driver, lambda open_run: open_run.name == (name, agent)):
-        begin(driver, name, agent, _seed(driver), {})
+    _switch(driver, lambda each: each.name == (name, agent), name, agent)
 
 
 def switch_agent(driver: Driver, agent: str) -> None:
@@ -112,7 +111,8 @@ def switch_agent(driver: Driver, agent: str) -> None:
             and all(other.run.settings.get(key) == run.settings[key] for key in run.world.settings)
         )
 
-    if not old.rival and _resume(driver, same_world):
+    if not old.rival and (kept := driver.runs.latest(same_world)):
+        take(driver, kept)
         return
     if not find_agent(agent).same_family(run.agent):
         chosen = _of_world(old)
@@ -166,7 +166,7 @@ def open_environment(driver: Driver, name: str) -> None:
         begin(driver, name, None, _seed(driver), {})
     except SeveralEnvironments:
         file = read_env_file(name)
-        classes = list(contents_of(file).classes)
+        classes = contents_of(file).classes
         if len(classes) > MOST_OFFERS:
             raise
         offers = tuple(

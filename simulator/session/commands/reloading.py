@@ -6,11 +6,13 @@ from collections.abc import Callable
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
+from typing import Any
 from weakref import WeakKeyDictionary
 
 from simulator.common.errors import QscopeError
 from simulator.learners.own_rule.file import RuleFile, read_rule, text_of, write_template
 from simulator.learners.own_rule.loading import load_rule
+from simulator.run.run import Run
 from simulator.session.commands import opening
 from simulator.session.commands.current_run import branch
 from simulator.session.driver import Driver
@@ -31,8 +33,8 @@ class Reloader:
 
     def __init__(self) -> None:
         self._due = 0.0
-        self._rule = _Watch(lambda name: read_rule(name).text, reload)
-        self._environment = _Watch(lambda name: read_env_file(name).text, reload_environment)
+        self._rule = _Watch("rule", read_rule, _reload_rule)
+        self._environment = _Watch("environment", read_env_file, _reload_environment)
         self._slow_because = ""
 
     def look(self, driver: Driver) -> float:
@@ -58,15 +60,15 @@ class Reloader:
 
 
 class _Watch:
-    def __init__(self, read: Callable[[str], str], load: Callable[..., None]) -> None:
-        self._read, self._load = read, load
+    def __init__(self, what: str, read: Callable[[str], Any], reload: Callable[..., None]) -> None:
+        self._what, self._read, self._reload = what, read, reload
         self._last_seen = ""
         self._dealt_with: WeakKeyDictionary[OpenRun, str] = WeakKeyDictionary()
 
     def compare(self, driver: Driver, path: str, running: str) -> None:
         open_run, fault = driver.open_run, ""
         try:
-            text = self._read(path)
+            text = self._read(path).text
         except QscopeError as error:
             # A missing file is no fault: a saved run has the text inside it.
             text, fault = "", str(error) if Path(path).is_file() else ""
@@ -83,47 +85,40 @@ class _Watch:
             self._dealt_with[open_run] = seen
             self._load(driver, open_run)
 
+    def _load(self, driver: Driver, open_run: OpenRun) -> None:
+        try:
+            if open_run is driver.open_run:
+                self._reload(driver, open_run.run)
+        except QscopeError as error:
+            kept = f"The run keeps its earlier {self._what} until this is mended"
+            driver.fail(f"{error}\n{kept}" if "\n" in str(error) else f"{error}. {kept}")
 
-def reload(driver: Driver, open_run: OpenRun) -> None:
-    if open_run is not driver.open_run:
-        return
-    try:
-        file = read_rule(open_run.run.agent.name)
-        load_rule(file)
-    except QscopeError as error:
-        driver.fail(f"{error}. The run keeps its earlier rule until this is mended")
-        return
+
+def _reload_rule(driver: Driver, run: Run) -> None:
+    file = read_rule(run.agent.name)
+    load_rule(file)
     _take_down_card(driver)
-    if file.text != text_of(open_run.run.agent.name):
+    if file.text != text_of(run.agent.name):
         branch(driver)
-        open_run.run.revise(file.text)
-        open_run.notice_changes()
+        run.revise(file.text)
+        driver.open_run.notice_changes()
         driver.speed_up()
     _say_kept(driver, file.short)
 
 
-def reload_environment(driver: Driver, open_run: OpenRun) -> None:
-    if open_run is not driver.open_run:
-        return
-    run, running = open_run.run, as_gym(open_run.run.world)
-    assert running  # only such a world comes from a Python file
-    try:
-        file = read_env_file(run.source.name)
-        world = run.rewritten(file.text)
-        if world.origin.fault:
-            raise QscopeError(world.origin.fault)
-        if misfit := running.misfit(world):
-            _begin_in(driver, run.source._replace(text=file.text), world)
-            _say_begun_again(driver, f"Loaded {file.short} again. {AFRESH}: {misfit}.")
-            return
-    except QscopeError as error:
-        kept = "The run keeps its earlier environment until this is mended"
-        driver.fail(f"{error}\n{kept}" if "\n" in str(error) else f"{error}. {kept}")
+def _reload_environment(driver: Driver, run: Run) -> None:
+    file = read_env_file(run.source.name)
+    world, running = run.rewritten(file.text), as_gym(run.world)
+    if world.origin.fault:
+        raise QscopeError(world.origin.fault)
+    if running and (misfit := running.misfit(world)):
+        _begin_in(driver, run.source._replace(text=file.text), world)
+        _say_begun_again(driver, f"Loaded {file.short} again. {AFRESH}: {misfit}.")
         return
     _take_down_card(driver)
     if file.text != run.source.text:
         branch(driver)
-        open_run.rewrite(file.text)
+        driver.open_run.rewrite(file.text)
     _say_kept(driver, file.short)
 
 
