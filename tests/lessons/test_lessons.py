@@ -35,7 +35,7 @@ def test_each_lesson_can_be_walked_and_bears_out_the_theory(open_window, path, w
                 window.press(doing)
             else:
                 (window.enter if isinstance(doing, tuple) else window.click)(*doing)
-        window.until(lambda: window.context.lesson.bookmark.marked, pause=0.05)
+        window.until(lambda: window.context.lesson.bookmark.marked, pause=0.1)
         assert "✓ Right." in window.text(), page.ask
         window.click("next page")
     assert window.context.lesson is None

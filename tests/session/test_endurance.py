@@ -58,7 +58,7 @@ def test_the_window_keeps_few_samples_of_many_changes(open_window, monkeypatch):
     monkeypatch.setattr(error_tracker, "NEWEST_SAMPLES", 20)
     monkeypatch.setattr(evaluator, "NEWEST_EVALUATIONS", 5)
     window = open_window("rover", speed=float("inf"))
-    window.play_until(lambda: window.run.steps > 5_000_000)
+    window.play_until(lambda: window.run.steps > 5_000_000, pause=0.1)
     began = window.run.steps
     for share in (0.3, 0.8) * 3:
         window.click(window.along("gamma", share))

@@ -144,7 +144,7 @@ class Window:
         self.app.frame()
         return self.ui.tip()[0]
 
-    def play_until(self, condition):
+    def play_until(self, condition, pause=0.004):
         self.press("space")
-        self.until(condition)
+        self.until(condition, pause)
         self.press("space")
