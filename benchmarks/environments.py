@@ -6,6 +6,7 @@ from statistics import median
 
 import gymnasium
 
+from benchmarks.lander import played
 from benchmarks.report import cpu_seconds, table
 from simulator import Run
 from simulator.cli.train import _next_test
@@ -32,18 +33,8 @@ FRESH_SEEDS = range(100, 105)  # the general defaults were not tuned on these
 
 
 def mean_return(run: Run, name: str, episodes: int) -> float:
-    """Of the greedy policy on Gymnasium's own environment, with none of Qscope's stepping."""
     env = gymnasium.make(name, max_episode_steps=gymnasium.spec(name).max_episode_steps or 200)
-    total = 0.0
-    for seed in range(episodes):
-        act = run.policy()
-        observation, _ = env.reset(seed=seed)
-        over = False
-        while not over:
-            observation, reward, terminated, truncated, _ = env.step(act(observation))
-            total += float(reward)
-            over = terminated or truncated
-    return total / episodes
+    return sum(played(env, run.policy(), seed) for seed in range(episodes)) / episodes
 
 
 def first_solved(run: Run, steps: int) -> int | None:

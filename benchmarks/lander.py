@@ -43,18 +43,22 @@ class Attempt(NamedTuple):
     frames: int
 
 
+def played(env: gymnasium.Env, policy: Callable, seed: int) -> float:
+    """The return of one episode of Gymnasium's own environment, with none of Qscope's stepping."""
+    observation, _ = env.reset(seed=seed)
+    total, terminated, truncated = 0.0, False, False
+    while not (terminated or truncated):
+        observation, reward, terminated, truncated, _ = env.step(policy(observation))
+        total += float(reward)
+    return total
+
+
 def stock_score(new_policy: Callable[[], Callable], hurried: bool = True, **weather: Any) -> float:
     """The mean return of 100 greedy episodes of Gymnasium's own lander."""
     returns = []
     with gymnasium.make("LunarLander-v3", **weather) as env:
         for seed in range(FIRST_TEST_SEED, FIRST_TEST_SEED + 100):
-            policy = new_policy()
-            observation, _ = env.reset(seed=seed)
-            total, terminated, truncated = 0.0, False, False
-            while not (terminated or truncated):
-                observation, reward, terminated, truncated, _ = env.step(policy(observation))
-                total += reward
-            returns.append(total)
+            returns.append(played(env, new_policy(), seed))
             if hurried and fmean(returns) < HOPELESS.get(len(returns), -math.inf):
                 break
     return fmean(returns)

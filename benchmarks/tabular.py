@@ -38,7 +38,7 @@ def plain_loop(env: gymnasium.Env, row_of: Callable, shape: tuple[int, ...], ste
 def plain_rate(run: Run, steps: int) -> float:
     """On the run's own world, and with its bins; for the lake, on Gymnasium's."""
     world = run.world.clone()
-    env = gymnasium.wrappers.TimeLimit(WorldEnv.of(world), run.settings["max_steps"])
+    env = gymnasium.wrappers.TimeLimit(WorldEnv(world), run.settings["max_steps"])
     if "frozen-lake" in run.setup.world_name:
         env = gymnasium.make("FrozenLake8x8-v1")
     if not world.continuous:

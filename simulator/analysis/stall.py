@@ -59,7 +59,7 @@ def diagnose(run: Run, solution: ExactSolution, worst: Distance, tries: Array) -
     if (
         agent.on_policy
         and not untried
-        and _is_due_to_exploring(estimate, settings, solution, worst, tries)
+        and _exploring_explains(estimate, settings, solution, worst, tries)
     ):
         cause = f"{agent.title} values its own exploring, so it differs from Q* at {pair}."
         if settings["epsilon"] <= 0.01:
@@ -90,7 +90,7 @@ def diagnose(run: Run, solution: ExactSolution, worst: Distance, tries: Array) -
     return None
 
 
-def _is_due_to_exploring(
+def _exploring_explains(
     estimate: Estimate, settings: Values, solution: ExactSolution, worst: Distance, tries: Array
 ) -> bool:
     """Whether random moves account for the error, on average or by the luck of the latest ones."""

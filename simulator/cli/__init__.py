@@ -11,6 +11,7 @@ from simulator.cli.check import check
 from simulator.cli.evaluate import evaluate
 from simulator.cli.export import export
 from simulator.cli.listing import list_command
+from simulator.cli.output import warn
 from simulator.cli.solve import solve
 from simulator.cli.sweep import sweep
 from simulator.cli.train import train
@@ -50,7 +51,7 @@ def qscope() -> None:
 
 
 def main(arguments: list[str] | None = None) -> None:
-    gc.freeze()  # or leaving would search all that was imported for garbage
+    gc.freeze()  # or, at exit, the garbage collector would scan every imported module
     if arguments is None and os.name == "nt":
         # Its shells leave `~` to us. click would also expand `q[1].csv`, into another file's name.
         arguments = [os.path.expanduser(each) for each in sys.argv[1:]]  # noqa: PTH111
@@ -58,13 +59,13 @@ def main(arguments: list[str] | None = None) -> None:
         qscope.main(arguments, qscope_command(), "_QSCOPE_COMPLETE", standalone_mode=False)
     except click.NoSuchOption as error:
         name = error.option_name.lstrip("-")
-        mend = "" if error.possibilities else f" A setting is given as --set {name}=VALUE."
-        click.echo(f"qscope: {error.format_message()}{mend}", err=True)
+        hint = "" if error.possibilities else f" A setting is given as --set {name}=VALUE."
+        warn(f"{error.format_message()}{hint}")
         sys.exit(2)
     except (QscopeError, click.ClickException) as error:
         message = error.format_message() if isinstance(error, click.ClickException) else error
         notes = getattr(error, "__notes__", [])
-        click.echo("\n".join([f"qscope: {message}", *notes]), err=True)
+        warn("\n".join([str(message), *notes]))
         sys.exit(2)
     except click.Abort:
         sys.exit(130)

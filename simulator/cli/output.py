@@ -2,6 +2,7 @@
 
 import json
 from collections.abc import Sequence
+from contextlib import suppress
 from typing import Any
 
 import click
@@ -14,6 +15,12 @@ from simulator.common.words import MINUS, decimals_for, fixed
 from simulator.worlds.world import FiniteWorld
 
 MOST_ROWS = 200
+
+
+def warn(text: str) -> None:
+    """On standard error, so that results stay clean."""
+    with suppress(OSError):  # the terminal may be gone
+        click.echo(f"qscope: {text}", err=True)
 
 
 def print_json(result: dict[str, Any]) -> None:

@@ -5,11 +5,11 @@ import numpy as np
 
 from agents.rule import Array
 from simulator.cli.options import has_test, json_option, set_option
-from simulator.cli.output import json_numbers, print_json, print_q, q_fields
+from simulator.cli.output import json_numbers, print_json, print_q, q_fields, warn
 from simulator.common.errors import QscopeError
 from simulator.common.shell import qscope_command
 from simulator.common.words import brief, plural
-from simulator.evaluation import exact_solution as solution
+from simulator.evaluation import exact_solution
 from simulator.run.run import tell
 from simulator.run.setup import set_up
 
@@ -31,9 +31,8 @@ def solve(name: str, settings: dict[str, str], as_json: bool) -> None:
             + qscope_command("train", name, *length)
         )
     tell(world.remarks)
-    solved = solution.solve(world, setup.values["gamma"])
-    every_q = solved.q
-    q = every_q[world.states]
+    solved = exact_solution.solve(world, setup.values["gamma"])
+    q = solved.q[world.states]
     notes = _infinities(q, as_json)
     if solved.caveat and not notes:
         notes = [solved.caveat]
@@ -41,12 +40,13 @@ def solve(name: str, settings: dict[str, str], as_json: bool) -> None:
         print_json(q_fields(world, q) | {"v": json_numbers(q.max(axis=1))})
     else:
         print_q(world, q)
-        best = world.model.start_value(every_q.max(axis=1))
+        best = world.model.start_value(solved.q.max(axis=1))
         starts = len(np.unique(world.model.starts))
         where = "from the start" if starts == 1 else f"on average over the {starts} starts"
         click.echo(f"\n{world.title}: the best return {where} is {brief(best, 5)}.")
+    say = warn if as_json else click.echo
     for note in notes:
-        click.echo(f"qscope: {note}" if as_json else note, err=as_json)
+        say(note)
 
 
 def _infinities(q: Array, as_json: bool) -> list[str]:

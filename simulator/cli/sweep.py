@@ -8,7 +8,7 @@ from typing import Any
 import click
 
 from simulator.cli.options import agent_option, count_option, json_option, set_option, split_pair
-from simulator.cli.output import print_json, print_table
+from simulator.cli.output import print_json, print_table, warn
 from simulator.common.errors import QscopeError
 from simulator.common.files import diverted_note, diverting_if_in_use
 from simulator.common.signals import interruption
@@ -86,7 +86,7 @@ def sweep(
     if len(results) < total:
         done = f"{len(results):,} of {plural(total, 'trial')}"
         then = "kept; the same command goes on" if out else "done; --out DIR would keep them"
-        click.echo(f"qscope: interrupted with {done} {then}", err=True)
+        warn(f"interrupted with {done} {then}")
         raise click.Abort
     reports = ""
     if out:
@@ -95,10 +95,10 @@ def sweep(
         written = (diverted.get(out / name, out / name).name for name in REPORTS)
         reports = f"In {out}: {', '.join(written)}"
         if diverted:
-            click.echo(f"qscope: {diverted_note(diverted)}", err=True)
+            warn(diverted_note(diverted))
         if copies:
             names = ", ".join(each.name for each in copies)
-            click.echo(f"qscope: what {out} held before is kept there as {names}", err=True)
+            warn(f"what {out} held before is kept there as {names}")
     if as_json:
         _print_json(plan, results, out)
     else:
@@ -137,12 +137,9 @@ def _warn(plan: SweepPlan, results: list[Result]) -> None:
     counts = Counter(each.combination for each in failed)
     for combination, count in counts.most_common(MOST_FAILURES_SHOWN):
         error = next(each.error for each in failed if each.combination == combination)
-        click.echo(
-            f"qscope: {plural(count, 'trial')} of {label(combination)} failed: {error}", err=True
-        )
+        warn(f"{plural(count, 'trial')} of {label(combination)} failed: {error}")
     if empty := sum(not each.curve and not each.error for each in results):
-        click.echo(
-            f"qscope: {plural(empty, 'trial')} ended no episode in {plural(plan.length, 'step')}, "
-            "and so gave no curve; raise --steps",
-            err=True,
+        warn(
+            f"{plural(empty, 'trial')} ended no episode in {plural(plan.length, 'step')}, "
+            "and so gave no curve; raise --steps"
         )

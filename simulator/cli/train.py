@@ -2,7 +2,6 @@
 
 import sys
 import time
-from contextlib import suppress
 from pathlib import Path
 from threading import Event
 
@@ -18,7 +17,7 @@ from simulator.cli.options import (
     set_option,
     trust_option,
 )
-from simulator.cli.output import print_json, print_q, print_table, q_fields
+from simulator.cli.output import print_json, print_q, print_table, q_fields, warn
 from simulator.common.chunk_sizer import ChunkSizer
 from simulator.common.errors import QscopeError
 from simulator.common.files import (
@@ -85,12 +84,12 @@ def train(
     else:
         run = Run(world, agent, seed or 0, **settings)
     if agent is None and run.setup.agent.name != run.world.default_agent and not run.saved:
-        click.echo(f"qscope: {run.setup.tuning.caveat}", err=True)  # it says why
+        warn(run.setup.tuning.caveat)  # it says why
     if until_solved and not has_test(run.world):
         lack = f"{world} has no test that says when it is solved"
         if steps is None and episodes is None:
             raise QscopeError(f"{lack}; give --steps N or --episodes N in place of --until-solved")
-        click.echo(f"qscope: {lack}, so it will learn for as long as you asked", err=True)
+        warn(f"{lack}, so it will learn for as long as you asked")
         until_solved = False
     if until_solved and steps is None:
         steps = run.setup.tuning.effort * run.agent.patience
@@ -105,19 +104,17 @@ def train(
             kept = _save(run, save) if save else None
     if save and diverted:
         save, kept = diverted[save], None
-        with suppress(OSError):  # the terminal may be gone
-            click.echo(f"qscope: {diverted_note(diverted)}", err=True)
+        warn(diverted_note(diverted))
     if interrupted.is_set():
         saved = f"; saved {save}.{kept_note(kept)}" if save else ""
-        with suppress(OSError):  # the terminal may be gone
-            click.echo(f"qscope: interrupted at step {run.steps:,}{saved}", err=True)
+        warn(f"interrupted at step {run.steps:,}{saved}")
         sys.exit(interrupted.exit_code)
     if save and (kept or not as_json):
         click.echo(f"Saved {save}.{kept_note(kept)}", err=as_json)
     if run.learner.slow_because:
-        click.echo(f"qscope: {run.learner.slow_because}", err=True)
+        warn(run.learner.slow_because)
     if until_solved and not solved:
-        click.echo(f"qscope: not solved within the cap, at step {run.steps:,}", err=True)
+        warn(f"not solved within the cap, at step {run.steps:,}")
     _report(run, seconds, solved, as_json)
     if is_saved_run(world) and not save and not as_json:
         click.echo(f"Not saved: add {joined(['--save', world])} to keep what it has learned.")

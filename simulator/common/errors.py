@@ -1,11 +1,11 @@
-"""Faults that are the user's to mend, with messages meant for them."""
+"""Errors that the user can correct, with messages meant for them."""
 
 import difflib
 from collections.abc import Iterable
 
 
 class QscopeError(ValueError):
-    """A mistake in what was asked for. The message names the cause and the mend."""
+    """A mistake in what was asked for. The message names the cause and what to do."""
 
 
 class LearningStopped(QscopeError):
@@ -13,7 +13,7 @@ class LearningStopped(QscopeError):
 
 
 class WorldFailed(LearningStopped):
-    """A world that is somebody else's code raised an error, or gave a number that is none."""
+    """A world that is somebody else's code raised an error, or gave a number that is not finite."""
 
 
 # What using data from a damaged file can raise. `QscopeError` is a `ValueError`.
@@ -37,8 +37,8 @@ def unknown(kind: str, name: object, known: Iterable[str]) -> QscopeError:
     names = list(known)
     close = [each for each in names if each == usual_name(name)]
     close = close or difflib.get_close_matches(str(name).lower(), names, n=1)
-    mend = f"did you mean '{close[0]}'?" if close else f"choose from {', '.join(names)}"
-    return QscopeError(f"no {kind} '{name}'; {mend}")
+    hint = f"did you mean '{close[0]}'?" if close else f"choose from {', '.join(names)}"
+    return QscopeError(f"no {kind} '{name}'; {hint}")
 
 
 def require(condition: object) -> None:

@@ -21,7 +21,7 @@ DRAFT = ".qscope-{}.part"
 ON_WINDOWS = sys.platform == "win32"
 FORBIDDEN = re.compile(r'[<>:"|?*\x00-\x1f]')
 DEVICE = re.compile(r"(CON|PRN|AUX|NUL|(COM|LPT)[1-9¹²³]) *(\..*)?", re.IGNORECASE)
-ABANDONED_SECONDS = 600  # no write takes this long, so an older draft has lost its writer
+ABANDONED_SECONDS = 600  # no write takes this long, so an older draft's writer has died
 LOCK_WAITS = 0.02, 0.08, 0.2, 0.4, 0.8  # seconds; a virus scanner holds a new file for a moment
 
 _diverted: ContextVar[dict[Path, Path] | None] = ContextVar("diverted", default=None)
@@ -88,7 +88,7 @@ def keep_earlier(path: Path, unless: bytes | None = None) -> Path | None:
         if not path.is_file():
             return None
         try:
-            content = _patiently(path.read_bytes)
+            content = _retrying(path.read_bytes)
         except PermissionError:
             if (diverted := _diverted.get()) is None:
                 raise
@@ -165,11 +165,11 @@ def _put(target: Path, content: bytes) -> None:
     _clear_abandoned_drafts(target.parent)
     draft = _new_draft(target.parent)
     try:
-        if not _drafted_unseen(draft, content):
+        if not _drafted_without_name(draft, content):
             with draft.open("xb") as file:
                 _fill(file, content)
         try:
-            _patiently(lambda: draft.replace(target))
+            _retrying(lambda: draft.replace(target))
         except PermissionError as error:
             if not target.is_file():
                 raise
@@ -186,10 +186,10 @@ def _discard(draft: Path) -> None:
     """Windows does not hide a name that starts with a dot, so a draft left behind would show."""
     with suppress(OSError):
         if draft.exists():
-            _patiently(draft.unlink)
+            _retrying(draft.unlink)
 
 
-def _patiently(action: Callable[[], Outcome]) -> Outcome:
+def _retrying(action: Callable[[], Outcome]) -> Outcome:
     for seconds in LOCK_WAITS:
         with suppress(PermissionError):
             return action()
@@ -197,7 +197,7 @@ def _patiently(action: Callable[[], Outcome]) -> Outcome:
     return action()
 
 
-def _drafted_unseen(draft: Path, content: bytes) -> bool:
+def _drafted_without_name(draft: Path, content: bytes) -> bool:
     """On most Linux disks a file can be filled before it has a name, so a kill leaves nothing."""
     if sys.platform == "linux":
         with suppress(OSError):

@@ -23,7 +23,7 @@ TWO_WAYS = re.compile(r"[+-]?[1-9]\d{,2},\d{3}")  # 1,500 is also one and a half
 class Effect(IntEnum):
     """What changing a setting does to a run. Each includes those before it."""
 
-    LEARNING = 0  # the same answer, sought differently
+    LEARNING = 0  # the right values stay the same; only how they are learned changes
     ANSWER = 1  # returns mean something else, so the right values differ
     PHYSICS = 2  # remembered experience is no longer true
     RESTART = 3  # needs a new run
@@ -41,7 +41,7 @@ class Setting:
     high: float = 1
     choices: tuple[str, ...] = ()
     symbol: str = ""
-    scale: Literal["linear", "log", "horizon"] = "linear"  # horizon is roomier near 1
+    scale: Literal["linear", "log", "horizon"] = "linear"  # horizon stretches the part near 1
     slider: tuple[float, float] | None = None  # the useful part of the range; typing reaches all
     effect: Effect = Effect.LEARNING
     fold: str = ""  # the heading it is folded away under

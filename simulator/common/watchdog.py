@@ -14,7 +14,7 @@ DEBUGGERS = {"bdb", "_pydevd_bundle"}
 # Importing or compiling is slow on a slow machine, so its time counts for a tenth.
 SLOW_STARTERS = {"importlib", "numba"}
 
-# It is counted in looks, so it stands still while the computer sleeps. Compiled code reads it too.
+# Counted in ticks, so it stands still while the computer sleeps. Compiled code reads it too.
 elapsed = ctypes.c_double()
 
 _lock = threading.Lock()
@@ -36,18 +36,18 @@ def watched(function: Callable[..., Any], *arguments: Any) -> Any:
     try:
         try:
             with _lock:
-                _keep_watch()
+                _start_thread()
                 _began[caller] = elapsed.value
             return function(*arguments)
         finally:
             with _lock:  # once this is passed, no interruption is on its way
                 _began.pop(caller, None)
     except Endless:
-        _began.pop(caller, None)  # it may have struck in the `finally`
+        _began.pop(caller, None)  # it may have been raised inside the `finally`
         raise
 
 
-def _keep_watch() -> None:
+def _start_thread() -> None:
     global _thread
     if _thread is None or not _thread.is_alive():  # a forked process has lost it
         _thread = threading.Thread(target=_watch, name="watchdog", daemon=True)
@@ -69,7 +69,7 @@ def _watch() -> None:
 
 
 def _pace(caller: int) -> float:
-    """How much of the time that passes is the fault of this thread's call."""
+    """How fast this call uses up its time: not at all in a debugger, slowly while importing."""
     packages = set()
     for frame, _ in traceback.walk_stack(sys._current_frames().get(caller)):
         if frame.f_code is watched.__code__:

@@ -17,8 +17,11 @@ class CsvTable(NamedTuple):
     notes: list[str]  # complete only once the rows have been read
 
 
+TableOf = Callable[[Timeline, Report], CsvTable]
+
+
 def write_tables(
-    table_of: Callable[[Timeline, Report], CsvTable],
+    table_of: TableOf,
     experiment: Experiment,
     path: Path,
     report: Report,

@@ -46,6 +46,8 @@ class Worker:
 
 
 class Workers:
+    """A thread for each kind of slow job, and a process for long work in plain Python."""
+
     def __init__(self) -> None:
         self.compiler, self.solver = Worker("compiler"), Worker("solver")
         self.exporter, self.trimmer = Worker("exporter"), Worker("trimmer")

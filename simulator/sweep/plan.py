@@ -132,7 +132,7 @@ def _caveat(effects: Mapping[str, Effect], measure: Measure) -> str:
 
 
 def split_values(text: str) -> list[str]:
-    """Values as typed: parted by commas, or by semicolons where commas are decimal."""
+    """Values as typed: separated by commas, or by semicolons where commas are decimal."""
     if ";" not in text and (match := re.search(r"(?<![\d.])\d{1,3}(,\d{3})*,0\d\d(?![\d.])", text)):
         raise QscopeError(
             f"'{match[0]}' could be one value or several, since commas part them; write "

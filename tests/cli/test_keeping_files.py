@@ -46,7 +46,7 @@ def test_a_file_that_cannot_be_kept_is_not_replaced(tmp_path):
 
 
 def test_a_kill_while_the_disk_is_busy_leaves_no_draft(tmp_path):
-    if not files._drafted_unseen(path := tmp_path / "run.qscope", MINE):
+    if not files._drafted_without_name(path := tmp_path / "run.qscope", MINE):
         pytest.skip("this disk has no files without a name")
     stuck = (
         "import os, pathlib, sys, time; from simulator.common import files\n"
@@ -61,7 +61,7 @@ def test_a_kill_while_the_disk_is_busy_leaves_no_draft(tmp_path):
 
 
 def test_elsewhere_the_next_write_clears_an_abandoned_draft(tmp_path, monkeypatch):
-    monkeypatch.setattr(files, "_drafted_unseen", lambda *_: False)
+    monkeypatch.setattr(files, "_drafted_without_name", lambda *_: False)
     abandoned, under_way, users = ".qscope-0123abcd.part", ".qscope-4567abcd.part", "film.part"
     for name in (abandoned, under_way, users):
         (tmp_path / name).write_bytes(MINE)

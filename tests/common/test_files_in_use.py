@@ -10,7 +10,7 @@ from simulator import Run
 from simulator.cli import main
 from simulator.common import files
 from simulator.common.errors import QscopeError
-from simulator.session.driver import Driver
+from simulator.session.commands import saving
 from simulator.session.sweeping import Sweep
 from simulator.sweep import plan_sweep
 from simulator.ui.exporting.job import export
@@ -100,7 +100,7 @@ def said_after(window, command, *given):
 
 
 def test_the_window_saves_beside_a_run_that_is_held(hold, open_window):
-    assert "a.qscope is open" in said_after(open_window("rover"), Driver.save, hold("a.qscope"))
+    assert "a.qscope is open" in said_after(open_window("rover"), saving.save, hold("a.qscope"))
     assert Run.load("a.new-1.qscope").setup.world_name == "rover"
 
 

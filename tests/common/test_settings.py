@@ -22,7 +22,7 @@ DECLARED = [
     setting
     for world in WORLDS
     for agent in AGENTS
-    if not AGENTS[agent].plans or world == "rover"
+    if AGENTS[agent].acts or world == "rover"
     if AGENTS[agent].continuous == bool(WORLDS[world].action_range)
     for setting in set_up(world, agent, 0, {}).declared.values()
 ]

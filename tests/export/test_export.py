@@ -138,7 +138,7 @@ def test_curves_name_the_run_and_show_its_notes(export, monkeypatch):
     run = trained("gridworld", 500)
     run.set(gamma=0.5)
     run.advance(500)
-    evaluation = evaluate_policy(run.world, run.learner.estimate(), 0.5, 0, run.steps)
+    evaluation = evaluate_policy(run.world, run.learner.policy(), 0.5, 0, run.steps)
     monkeypatch.setattr(Run, "notes", Notes((evaluation,), np.array([[0, 1], [1000, 0.2]])))
     words = "\n".join(words_of(export(run, "out.svg")[0]))
     for expected in (
@@ -259,7 +259,7 @@ def with_tests(run, steps, gap):
     evaluations = []
     for _ in range(steps // gap):
         run.advance(gap)
-        evaluations.append(evaluate_policy(run.world, run.learner.estimate(), 1, 0, run.steps))
+        evaluations.append(evaluate_policy(run.world, run.learner.policy(), 1, 0, run.steps))
     return evaluations
 
 
