@@ -9,7 +9,7 @@ from simulator.common.shell import install_commands
 from simulator.common.signals import interruption
 from simulator.run.run import Run
 from simulator.run.setup import Setup
-from simulator.session import opening
+from simulator.session.commands import opening, playing
 from simulator.session.driver import Driver
 from simulator.session.notices import Notice
 from simulator.session.session import Session
@@ -38,9 +38,8 @@ def launch(
     if isinstance(start, Run):
         session.send(lambda driver: opening.take_up(driver, "", lambda: start))
     else:
-        session.send(
-            lambda driver: opening.take_up(driver, start.agent.loading(), lambda: Run.of(start))
-        )
+        loading = start.agent.loading
+        session.send(lambda driver: opening.take_up(driver, loading(), lambda: Run.of(start)))
         session.send(opening.offer_autosave)
     if not (paused or lesson):
         session.send(_play)
@@ -60,10 +59,10 @@ def launch(
 
 
 def _play(driver: Driver) -> None:
-    """Unless it was saved at a moment that someone had prepared."""
+    """A run that was saved in a lesson, in a race or rewound stays paused."""
     open_run = driver.open_run
     if not (open_run.lesson or open_run.rival or open_run.timeline.future):
-        driver.play()
+        playing.play(driver)
 
 
 def _welcome(driver: Driver) -> None:

@@ -10,14 +10,14 @@ import pytest
 from environments import Corridor, LockedCorridor, TabledCorridor
 from gymnasium.envs.toy_text import BlackjackEnv
 
-from simulator.ui.painters.gym.pictures import camera_of
+from simulator.ui.painters.gym.pictures import renderer_of
 from simulator.worlds.gym.known import KNOWN
 
 
 def picture(window):
-    camera = camera_of(window.context)
-    assert not camera.problem
-    return pygame.surfarray.array3d(camera.picture).swapaxes(0, 1)
+    renderer = renderer_of(window.context)
+    assert not renderer.problem
+    return pygame.surfarray.array3d(renderer.picture).swapaxes(0, 1)
 
 
 def test_each_environment_opens_from_the_picker_in_every_view(open_window):

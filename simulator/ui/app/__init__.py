@@ -45,11 +45,9 @@ class App:
     def _open_window(self, size: tuple[int, int] | None) -> pygame.Window:
         desktop.claim_taskbar_button()
         place = desktop.placed(desktop.usable_area(), self.preferences.size)
-        size = size or place.size
+        size, at = size or place.size, place.topleft
         try:
-            window = pygame.Window(
-                "Qscope", size, place.topleft, resizable=True, allow_high_dpi=True
-            )
+            window = pygame.Window("Qscope", size, at, resizable=True, allow_high_dpi=True)
         except pygame.error as error:
             raise QscopeError(f"the window could not be opened: {error}") from error
         window.minimum_size = tuple(map(min, desktop.SMALLEST_SIZE, size))
@@ -119,7 +117,7 @@ class App:
             self._last_frame = now
             if ui.changed and ui.canvas.surface is not self._screen:
                 self._screen.blit(ui.canvas.surface)
-        # Shown on the beat, however long it took to draw, so that motion is even.
+        # Frames are shown at even times, however long each took to draw, so motion is smooth.
         time.sleep(max(self._due - time.perf_counter(), 0))
         if ui.changed:
             self.window.flip()
@@ -159,9 +157,8 @@ class App:
         ui = self.context.ui
         assert ui.typing is not None
         key = event.key if event.type == pygame.KEYDOWN else None
-        clicked_away = event.type == pygame.MOUSEBUTTONDOWN and not ui.typing.rect.collidepoint(
-            ui.pointer
-        )
+        outside = not ui.typing.rect.collidepoint(ui.pointer)
+        clicked_away = event.type == pygame.MOUSEBUTTONDOWN and outside
         if key in (*KEYS_THAT_CLICK, pygame.K_TAB):
             done = ui.typing.commit()
             if done and key != pygame.K_TAB and ui.typing.submit:

@@ -2,8 +2,7 @@
 
 import pygame
 
-from simulator.session import editing, opening, piloting, travel
-from simulator.session.driver import Driver
+from simulator.session.commands import editing, messages, opening, piloting, playing, travel
 from simulator.session.session import Command
 from simulator.ui.context import Context
 from simulator.ui.dialogs.help import HelpDialog
@@ -11,12 +10,12 @@ from simulator.ui.panels.file_actions import ask_to_open, ask_to_save
 from simulator.ui.toolkit.screen import ARROW_KEYS, ZOOM_KEYS
 
 COMMANDS: dict[int, Command] = {
-    pygame.K_SPACE: Driver.toggle,
-    pygame.K_n: Driver.step,
+    pygame.K_SPACE: playing.toggle,
+    pygame.K_n: playing.step,
     pygame.K_b: travel.back,
     pygame.K_f: travel.fork,
-    pygame.K_c: Driver.seek_change,
-    pygame.K_e: Driver.episode,
+    pygame.K_c: playing.next_change,
+    pygame.K_e: playing.episode,
     pygame.K_r: opening.reset,
     pygame.K_m: piloting.toggle_controls,
 }
@@ -35,7 +34,7 @@ def handle_key(context: Context, event: pygame.Event) -> None:
             ui.close_dialog()
     elif event.key == pygame.K_ESCAPE:
         if not ui.focus:
-            context.command(Driver.dismiss)()
+            context.command(messages.dismiss)()
         ui.focus = ""
     elif _is_full_screen_key(event):
         context.preferences.full_screen ^= True
@@ -54,7 +53,7 @@ def handle_key(context: Context, event: pygame.Event) -> None:
         context.session.send(COMMANDS[event.key])
     elif (action := _action_of(context, event.key)) is not None:
         context.playback.watching_best = False
-        context.aimed(Driver.step, action)()
+        context.aimed(playing.step, action)()
 
 
 def _is_full_screen_key(event: pygame.Event) -> bool:
@@ -72,12 +71,12 @@ def _action_of(context: Context, key: int) -> int | None:
 
 def handle_pilot_key(context: Context, event: pygame.Event) -> bool:
     """Whether it was a key held or let go by a person at the controls."""
+    action = None
+    if context.snapshot.pilot and event.type in (pygame.KEYDOWN, pygame.KEYUP):
+        action = _action_of(context, event.key)
     if not context.snapshot.pilot or event.type == pygame.WINDOWFOCUSLOST:
         context.keys_held = []
-    elif (
-        event.type not in (pygame.KEYDOWN, pygame.KEYUP)
-        or (action := _action_of(context, event.key)) is None
-    ):
+    elif action is None:
         return False
     elif event.type == pygame.KEYUP:
         context.keys_held = [held for held in context.keys_held if held != action]

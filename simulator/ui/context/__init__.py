@@ -9,10 +9,11 @@ from typing import Any, Concatenate, NamedTuple, ParamSpec, Protocol, TypeVar
 
 from pygame import FRect
 
+from agents.rule import Array
 from simulator.common.settings import Values
 from simulator.explain.equation import Equation
 from simulator.explain.step import Step
-from simulator.session import steering
+from simulator.session.commands import steering
 from simulator.session.driver import Driver
 from simulator.session.jobs import Worker
 from simulator.session.session import Session
@@ -21,6 +22,7 @@ from simulator.ui.context.playback import Playback, Shown
 from simulator.ui.context.preferences import Preferences
 from simulator.ui.context.quiz import Quiz
 from simulator.ui.toolkit.canvas import Canvas
+from simulator.ui.toolkit.heat import Scale, SteadyRange
 from simulator.ui.toolkit.places import starting_folder
 from simulator.ui.toolkit.theme import Theme
 from simulator.ui.toolkit.widgets import Widgets
@@ -69,7 +71,7 @@ class Context:
         self.hiding = False
         self.rival: Context | None = None  # the other side of a race
         self.on_close: list[Callable[[], None]] = []
-        self._newest_wish: Callable[[], None] | None = None
+        self._deferred: Callable[[], None] | None = None
         self.picked: Picked | None = None
         self.keys_held: list[int] = []  # as actions, in the order they were pressed
         self.playback = Playback()
@@ -106,9 +108,9 @@ class Context:
         """Take up the newest snapshot."""
         if self.session.caught_up and not self.ui.held:
             self._unconfirmed = {}
-        if self.session.caught_up and self._newest_wish:
-            wish, self._newest_wish = self._newest_wish, None
-            wish()
+        if self.session.caught_up and self._deferred:
+            send, self._deferred = self._deferred, None
+            send()
         self.settled = self.session.caught_up
         before, self.snapshot = self.snapshot, self.session.snapshot
         commanded = before.commands_done != self.snapshot.commands_done
@@ -121,14 +123,14 @@ class Context:
             if run.rival is None:
                 self.rival = None
                 return
-            self.rival = self.rival or self._second_seat()
+            self.rival = self.rival or self._for_rival()
             self.rival.snapshot, self.rival.lesson = self.snapshot, self.lesson
             self.rival._look_at(run.rival)
 
     def _look_at(self, run: RunView) -> None:
         if self._seen and self._seen.setup is not run.setup:
             self.picked, self.playback.watching_best = None, False
-            self._unconfirmed, self._newest_wish = {}, None
+            self._unconfirmed, self._deferred = {}, None
             self.ui.let_go()
         self.shown = self.playback.shown(run, self.snapshot.outrun)
         # Every panel shows the values that the step on the stage was chosen by.
@@ -142,21 +144,21 @@ class Context:
             self.run = replace(run, estimate=self.shown.estimate)
             self.run = self.quiz.masked(self.run) if self.hiding else self.run
 
-    def _second_seat(self) -> "Context":
+    def _for_rival(self) -> "Context":
         """Another context on the same window, with a stage of its own."""
         other = copy.copy(self)
         other.playback, other._kept, other._seen, other._unconfirmed = Playback(), {}, None, {}
         other.quiz, other._basis = Quiz(), ()
         return other
 
-    def when_ready(self, wish: Callable[[], None]) -> None:
+    def when_ready(self, send: Callable[[], None]) -> None:
         """For a command that a newer one makes pointless: only the latest is ever sent."""
-        self._newest_wish = wish
+        self._deferred = send
 
     @property
     def expecting(self) -> bool:
         """Whether another thread is about to have news."""
-        return bool(self._jobs or self._newest_wish) or not self.session.caught_up
+        return bool(self._jobs or self._deferred) or not self.session.caught_up
 
     def in_background(self, job: Callable[[], Kept], alone: bool = False) -> "Future[Kept]":
         """Everything is redrawn when it is done. A long job runs `alone`, holding up no others."""
@@ -199,11 +201,12 @@ class Context:
         return lambda: self.session.send(command)
 
     def preview(self, settings: Values) -> None:
+        """Show these values on the controls, without sending them."""
         self._unconfirmed |= settings
 
-    def change(self, settings: Values, continuing: bool = False) -> None:
+    def change(self, settings: Values) -> None:
         self.preview(settings)
-        self.aimed(steering.change, settings, continuing)()
+        self.aimed(steering.change, settings, self.ui.gesture)()
 
     def kept(self, make: Callable[[], Kept], name: str = "") -> Kept:
         """A view's own state: made once for each kind of world, and then remembered."""
@@ -212,3 +215,7 @@ class Context:
             self._kept[key] = make()
         kept: Kept = self._kept[key]
         return kept
+
+    def steady_range(self, name: str, values: Array, *subject: object) -> Scale:
+        """A range around `values` that does not flicker. A new run or `subject` starts afresh."""
+        return self.kept(SteadyRange, name).around(values, (self.run.setup, *subject))

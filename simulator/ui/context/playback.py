@@ -63,7 +63,7 @@ class Playback:
         if (best or outrun) and run.world is not self._unplayable:
             try:
                 return self._demonstrate(run, best or run.estimate, now)
-            except QscopeError:  # its twin failed, or it has none; the run itself says why
+            except QscopeError:  # the world cannot be cloned; the run itself reports why
                 self._unplayable = run.world
         self.rollout = None
         if run.step is None:

@@ -1,25 +1,38 @@
 """“Hide answers”: exact values and the newest update stay masked until a guess has been typed."""
 
 import math
+from collections.abc import Callable
 from dataclasses import replace
+
+from pygame import FRect
 
 from simulator.common.settings import Setting
 from simulator.common.words import brief
 from simulator.explain.step import Step
 from simulator.learners.estimate import Estimate
 from simulator.session.snapshot import RunView
+from simulator.ui.toolkit.theme import Style
+from simulator.ui.toolkit.widgets import Widgets
 
 GUESS = Setting("a guess", "", 0.0, "", -1e12, 1e12)
+Guesser = Callable[[float], object]
 
 
-def begins_a_number(character: str) -> bool:
-    return character in "0123456789-+.,"
+def draw_guess_field(
+    ui: Widgets, name: str, box: FRect, guess: Guesser, tip: str, prompt: str, style: Style
+) -> None:
+    """Typing the start of a number anywhere in the window opens it."""
+
+    def accept(text: str) -> None:
+        guess(GUESS.parse(text))
+
+    ui.field(name, box, "", accept, tip, style, "left", prompt, lambda key: key in "0123456789-+.,")
 
 
-def feedback(guess: float, solution: float) -> str:
-    close = math.isclose(guess, solution, rel_tol=0.02, abs_tol=1e-3)
-    evaluation = "✓ Right" if close else "✗ Not quite"
-    return f"{evaluation}: you said {brief(guess, 4)}, and it is {brief(solution, 4)}."
+def feedback(guess: float, answer: float) -> str:
+    close = math.isclose(guess, answer, rel_tol=0.02, abs_tol=1e-3)
+    mark = "✓ Right" if close else "✗ Not quite"
+    return f"{mark}: you said {brief(guess, 4)}, and it is {brief(answer, 4)}."
 
 
 class Quiz:

@@ -11,6 +11,7 @@ from simulator.common.errors import QscopeError
 from simulator.common.files import check_name
 from simulator.run.saving.autosaves import autosave_folder, autosaves
 from simulator.run.saving.storage import is_saved_run, summary
+from simulator.session.driver import Driver
 from simulator.ui.context import Context
 from simulator.ui.dialogs.base import Dialog
 from simulator.ui.toolkit.canvas import inset
@@ -62,9 +63,8 @@ class FileDialog(Dialog):
             self._problem = f"{folder} cannot be read: {error.strerror}"
             self._entries: list[tuple[bool, str]] = []
         else:
-            wanted = (
-                each for each in entries if not each[0] or each[1].lower().endswith(self._suffixes)
-            )
+            suffixes = self._suffixes
+            wanted = (each for each in entries if not each[0] or each[1].lower().endswith(suffixes))
             self._entries = sorted(wanted, key=lambda entry: (entry[0], entry[1].casefold()))
             if folder == autosave_folder():
                 self._entries.reverse()  # named by time, so this is newest first
@@ -130,11 +130,8 @@ class FileDialog(Dialog):
             ui.dropdown("places", "Go to", FRect(rect.left + 132, rect.top, 84, 30), choices, "")
         left = rect.left + (228 if self._places else 138)
         if self._has_autosaves:
-            ui.button(
-                "Autosaves",
-                FRect(rect.right - 100, rect.top, 100, 30),
-                partial(self._go_to, autosave_folder()),
-            )
+            button = FRect(rect.right - 100, rect.top, 100, 30)
+            ui.button("Autosaves", button, partial(self._go_to, autosave_folder()))
         shown = str(folder)
         while len(shown) > 4 and canvas.width(shown, SMALL) > rect.right - 108 - left:
             shown = "…" + shown[4:]
@@ -185,3 +182,19 @@ class FileDialog(Dialog):
                 canvas.text(text, (row.left + 10, row.centery), style, ink)
                 ui.control(HitArea(f"file {name}", row, click=partial(self._press, name)), 6)
             cursor.top += len(self._entries) * ROW
+
+
+def ask_for_path(
+    context: Context,
+    title: str,
+    suffix: str,
+    command: Callable[[Driver, Path], object],
+    name: str = "",
+    replaces: bool = True,
+) -> None:
+    """Show a `FileDialog`, and send `command` with the path that is chosen."""
+
+    def send(path: Path) -> None:
+        context.command(command, path)()
+
+    FileDialog(context, title, (suffix,), send, name, replaces).show()

@@ -1,15 +1,14 @@
 """Choosing a Gymnasium environment: one of those with tuned defaults, or any by its id or file."""
 
 from functools import partial
-from pathlib import Path
 
 from pygame import FRect
 
 from simulator.common.errors import QscopeError
-from simulator.session import opening
+from simulator.session.commands import opening
 from simulator.ui.context import Context
 from simulator.ui.dialogs.base import Dialog
-from simulator.ui.dialogs.files import FileDialog
+from simulator.ui.dialogs.files import ask_for_path
 from simulator.ui.toolkit.screen import HitArea
 from simulator.ui.toolkit.theme import BODY, LABEL, SMALL
 from simulator.worlds.gym.env_file import names_env_file
@@ -33,11 +32,8 @@ class GymDialog(Dialog):
         self.context.command(opening.switch_world, world)()
 
     def _ask_for_file(self) -> None:
-        def use(path: Path) -> None:
-            self.context.command(opening.open_file, path)()
-
         self.close()
-        FileDialog(self.context, "Open an environment of your own", (".py",), use).show()
+        ask_for_path(self.context, "Open an environment of your own", ".py", opening.open_file)
 
     def draw_body(self, rect: FRect) -> None:
         context = self.context
@@ -61,7 +57,3 @@ class GymDialog(Dialog):
         ui.button(label, button, self._ask_for_file, "You can also drop the file on the window.")
         about = "A Python file with a gymnasium.Env class. Each save is loaded here."
         canvas.text(about, (button.right + 12, button.centery), SMALL, theme.dim)
-
-
-def ask_for_environment(context: Context) -> None:
-    GymDialog(context).show()

@@ -1,7 +1,5 @@
 """The keys, and the notation."""
 
-from functools import partial
-
 from pygame import FRect
 
 from simulator.ui.context import Context
@@ -9,7 +7,7 @@ from simulator.ui.dialogs.base import Dialog
 from simulator.ui.toolkit.canvas import inset
 from simulator.ui.toolkit.key_names import local_keys
 from simulator.ui.toolkit.theme import BODY, LABEL
-from simulator.ui.toolkit.widgets import Choice
+from simulator.ui.toolkit.widgets import choices_of
 
 PAGES = {
     "Keys": (
@@ -64,11 +62,7 @@ class HelpDialog(Dialog):
 
     def draw_body(self, rect: FRect) -> None:
         ui, canvas = self.context.ui, self.context.canvas
-        pages = [
-            Choice(name, partial(setattr, self, "_page", name), "", name == self._page)
-            for name in PAGES
-        ]
-        ui.tabs(pages, rect.topleft)
+        ui.tabs(choices_of(self, "_page", dict.fromkeys(PAGES, "")), rect.topleft)
         with ui.scrolling(f"help {self._page}", inset(rect, -16, 48, -16, 0)) as cursor:
             for term, meaning in PAGES[self._page]:
                 ink = self.context.theme.accent

@@ -2,13 +2,13 @@
 
 from concurrent.futures import Future
 from functools import partial
+from operator import attrgetter
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 from pygame import FRect
 
-from simulator.analysis.axis import Axis
 from simulator.common.errors import QscopeError
 from simulator.common.settings import Setting
 from simulator.learners import AGENTS
@@ -23,10 +23,11 @@ from simulator.ui.toolkit.canvas import inset
 from simulator.ui.toolkit.heat import Scale, round_range
 from simulator.ui.toolkit.plot import Plot
 from simulator.ui.toolkit.theme import BODY, INK, SERIES, SMALL, SMALL_NUMBER, Colour
-from simulator.ui.toolkit.widgets import Choice
+from simulator.ui.toolkit.widgets import Choice, choices_of
 from simulator.worlds.gym.arguments import Argument
 
 NOTHING = "nothing else"
+LENGTHS = STEPS, EPISODES
 FORM = 240
 ROW, GAP = 24, 20
 
@@ -59,12 +60,9 @@ class SweepDialog(Dialog):
             return ", ".join(setting.choices or ("on", "off"))
         if isinstance(setting, Argument):  # it has no range to choose from
             return setting.show(run.settings[name])
-        values = (
-            setting.parse(f"{setting.at(share):.1g}")
-            if setting.scale == "log"
-            else setting.at(share)
-            for share in (0.34, 0.67, 0.9)
-        )
+        values = [setting.at(share) for share in (0.34, 0.67, 0.9)]
+        if setting.scale == "log":
+            values = [setting.parse(f"{value:.1g}") for value in values]
         return ", ".join(map(str, dict.fromkeys(values)))
 
     def _start(self) -> None:
@@ -101,9 +99,8 @@ class SweepDialog(Dialog):
             self._job = self.context.in_background(partial(write, folder), alone=True)
             self.show()
 
-        FileDialog(
-            self.context, "Save the sweep in a new folder", (), chosen, "sweep", replaces=False
-        ).show()
+        title = "Save the sweep in a new folder"
+        FileDialog(self.context, title, (), chosen, "sweep", replaces=False).show()
 
     def draw_body(self, rect: FRect) -> None:
         running = self._job is not None and not self._job.done()
@@ -115,7 +112,7 @@ class SweepDialog(Dialog):
             text = "Starting the workers…" if running else about
             if sweep and sweep.results:
                 text = "No trial has given a curve."
-            self.context.canvas.text(text, results.center, BODY, self.context.theme.dim, "centre")
+            self.context.ui.message(results, text, BODY)
             return
         standings = sweep.standings
         height = ROW * (min(len(standings), 7) + 1) + 8
@@ -124,10 +121,8 @@ class SweepDialog(Dialog):
 
     def _draw_form(self, rect: FRect, running: bool) -> None:
         ui, canvas, run = self.context.ui, self.context.canvas, self.context.run
-        names = [
-            "agent",
-            *(name for name, each in run.setup.declared.items() if each.applies(run.settings)),
-        ]
+        names = ["agent"]
+        names += [name for name, each in run.setup.declared.items() if each.applies(run.settings)]
         top = rect.top
         for index, row in enumerate(self._varied):
             ui.heading("And" if index else "Vary", (rect.left, top + 8))
@@ -139,21 +134,12 @@ class SweepDialog(Dialog):
             top += 62
             if row[0] != NOTHING:
                 box, tip = FRect(rect.left, top, FORM, 32), "The values to try, parted by commas."
-                ui.field(
-                    f"values {index}", box, row[1], partial(row.__setitem__, 1), tip, BODY, "left"
-                )
+                accept = partial(row.__setitem__, 1)
+                ui.field(f"values {index}", box, row[1], accept, tip, BODY, "left")
                 top += 44
         canvas.text(SEEDS.label, (rect.left, top + 24), BODY)
-        lengths = [
-            Choice(
-                each.label,
-                partial(setattr, self, "_length", each),
-                f"Give every trial the same number of {each.name}.",
-                current=each is self._length,
-            )
-            for each in (STEPS, EPISODES)
-        ]
-        ui.tabs(lengths, (rect.left, top + 50), 12)
+        tips = {each: f"Give every trial the same number of {each.name}." for each in LENGTHS}
+        ui.tabs(choices_of(self, "_length", tips, attrgetter("label")), (rect.left, top + 50), 12)
         for setting in (SEEDS, self._length):
             box, text = FRect(rect.right - 96, top + 8, 96, 32), setting.show(self._counts[setting])
             ui.field(setting.name, box, text, partial(self._count, setting), setting.help)
@@ -165,38 +151,24 @@ class SweepDialog(Dialog):
         sweep = self._sweep
         tip = "Finished trials are kept, so running it again does only what is missing."
         click = sweep.cancel.set if sweep and running else self._start
-        ui.button(
-            "Cancel" if running else "Run",
-            button,
-            click,
-            tip,
-            primary=not running,
-            name="run sweep",
-        )
+        label = "Cancel" if running else "Run"
+        ui.button(label, button, click, tip, primary=not running, name="run sweep")
         top, note = button.bottom + 14, self._problem
         if sweep:
             ui.progress(FRect(button.left, top, FORM, 5), len(sweep.results) / sweep.trials)
-            canvas.text(
-                f"{len(sweep.results):,} of {sweep.trials:,} trials",
-                (button.left, top + 20),
-                SMALL,
-                theme.dim,
-            )
+            count = f"{len(sweep.results):,} of {sweep.trials:,} trials"
+            canvas.text(count, (button.left, top + 20), SMALL, theme.dim)
             top += 38
             if sweep.results and not running:
-                ui.button(
-                    "Save results", FRect(button.left, top, FORM, 34), partial(self._save, sweep)
-                )
+                save = partial(self._save, sweep)
+                ui.button("Save results", FRect(button.left, top, FORM, 34), save)
                 top += 46
             outcome = self._job and not running and (self._job.exception() or self._job.result())
-            failed = next(
-                (f"A trial failed: {each.error}" for each in sweep.results if each.error), ""
-            )
-            remarks = filter(None, [left_out(sweep.standings), failed or sweep.plan.caveat])
+            failures = (f"A trial failed: {each.error}" for each in sweep.results if each.error)
+            remarks = filter(None, [left_out(sweep.standings), next(failures, sweep.plan.caveat)])
             note = note or str(outcome or " ".join(remarks))
-        canvas.paragraph(
-            note, (button.left, top), FORM, SMALL, theme.error if self._problem else theme.text
-        )
+        ink = theme.error if self._problem else theme.text
+        canvas.paragraph(note, (button.left, top), FORM, SMALL, ink)
 
     def _choose(self, row: list[str], name: str) -> None:
         row[:] = name, self._suggestion(name)
@@ -210,8 +182,8 @@ class SweepDialog(Dialog):
         self.context.ui.heading(title, (rect.left, rect.top + 8))
         ends = np.array([[each.curve, each.low, each.high] for each in shown])
         values = round_range(*(close_up(standings) or (np.nanmin(ends), np.nanmax(ends))))
-        span, axis = Scale(0, sweep.plan.length), Axis(f"{sweep.plan.unit}s")
-        plot = Plot(self.context.canvas, inset(rect, 0, 24, 0, 0), span, values, axis=axis)
+        unit, span = f"{sweep.plan.unit}s", Scale(0, sweep.plan.length)
+        plot = Plot(self.context.canvas, inset(rect, 0, 24, 0, 0), unit, span, values)
         plot.axes()
         steps = np.array(sweep.plan.grid)
         for each in shown:

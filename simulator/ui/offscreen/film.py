@@ -17,8 +17,9 @@ from simulator.export.subject import Subject, gathered
 from simulator.run.run import Run
 from simulator.run.timeline import Timeline
 from simulator.session.pace import natural_rate
+from simulator.session.viewer import view_of
 from simulator.ui.context.playback import REMARK, Shown
-from simulator.ui.offscreen.stage import OffScreenStage, size_for, view_of
+from simulator.ui.offscreen.stage import OffScreenStage, size_for
 from simulator.worlds.continuous import ContinuousWorld
 
 FRAME_SECONDS = 0.04  # a GIF counts in hundredths
@@ -32,11 +33,9 @@ def film_episode(subject: Subject, path: Path, report: Report) -> list[str]:
     runs = subject.runs
     reports = shared_among(runs, report)
     with _studios(subject, subject.timelines) as studios:
+        after = {name: f"After {plural(run.steps, 'step')}" for name, run in runs.items()}
         films = [
-            studio.episode(
-                f"After {plural(runs[name].steps, 'step')}", EPISODE_SECONDS, reports[name]
-            )
-            for name, studio in studios.items()
+            studios[name].episode(after[name], EPISODE_SECONDS, reports[name]) for name in runs
         ]
         write_gif(path, together(films))
     note = ["The episode goes on for longer than the film."]

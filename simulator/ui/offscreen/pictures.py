@@ -11,8 +11,9 @@ from simulator.explain.step import Explanation, Move, describe
 from simulator.run.run import Run
 from simulator.run.setup import set_up
 from simulator.run.timeline import Timeline
+from simulator.session.viewer import view_of
 from simulator.ui.context.playback import Shown
-from simulator.ui.offscreen.stage import OffScreenStage, size_for, view_of
+from simulator.ui.offscreen.stage import OffScreenStage, size_for
 from simulator.worlds.base import World
 
 NO_UPDATE = Explanation(Update(0, 0, 0, 0, 0), Equation(()), ())
@@ -45,11 +46,6 @@ class Pictures:
         move = replace(move, scene=world.scene(move.state))
         step = describe(world, move, NO_UPDATE, rewards, score)
         shown = Shown(step, step.scenes, step.next_state, self._view.estimate, AGE, SECONDS, True)
-        facts = (
-            f"It {world.action_at(move.action).past}",
-            f"reward {brief(step.reward)}",
-            f"total reward {brief(total)}",
-            step.ending,
-        )
-        caption = f"Step {steps:,}"
-        return self._stage.draw(self._view, shown, caption, " · ".join(filter(None, facts)))
+        facts = f"It {world.action_at(move.action).past} · reward {brief(step.reward)}"
+        facts += f" · total reward {brief(total)}" + (step.ending and f" · {step.ending}")
+        return self._stage.draw(self._view, shown, f"Step {steps:,}", facts)

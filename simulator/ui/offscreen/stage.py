@@ -1,15 +1,10 @@
 """A stage with no window, on which the window's own painters draw one frame at a time."""
 
-from contextlib import closing
-
 import numpy as np
 import pygame
 from pygame import FRect
 
 from agents.rule import Array
-from simulator.run.timeline import Timeline
-from simulator.session.jobs import Workers
-from simulator.session.open_run import OpenRun
 from simulator.session.snapshot import RunView
 from simulator.ui.context import Context
 from simulator.ui.context.playback import Shown
@@ -32,12 +27,6 @@ def size_for(world: World) -> tuple[int, int]:
         return WIDTH, HEIGHT
     rows, columns = world.layout.shape
     return WIDTH, int(np.clip(WIDTH * rows / columns + 100, 280, WIDTH if rows > 12 else 600))
-
-
-def view_of(timeline: Timeline) -> RunView:
-    """A run as it stands, neither solved nor tested."""
-    with closing(Workers()) as workers:
-        return OpenRun(timeline, workers).view()
 
 
 class OffScreenStage:

@@ -8,7 +8,7 @@ from typing import Any, TypeVar
 from pygame import FRect, Surface
 
 from simulator.ui.context import Context
-from simulator.ui.toolkit.heat import Scale
+from simulator.ui.toolkit.heat import Scale, colour_bar
 from simulator.ui.toolkit.screen import HitArea
 from simulator.ui.toolkit.theme import Theme
 
@@ -51,6 +51,10 @@ class Painter(ABC):
         """Something that needs saying under the current view."""
         return ""
 
+    def draw_colour_bar(self, rect: FRect) -> None:
+        if self.scale:
+            colour_bar(self.context.canvas, rect, self.scale, self.scale_label, self.scale_theme)
+
     def strip(self, rect: FRect) -> FRect:
         """Clears the top of the stage for a row of controls."""
         strip = FRect(rect.topleft, (rect.width, STRIP))
@@ -58,7 +62,7 @@ class Painter(ABC):
         return strip
 
     def still(self, name: str, key: Hashable, rect: FRect, draw: Callable[[], object]) -> None:
-        """For drawing that covers `rect` and seldom changes: it is copied, with its spots."""
+        """For drawing that covers `rect` and seldom changes: it is copied, with its hit areas."""
         canvas, ui = self.context.canvas, self.context.ui
         area = canvas.pixels(rect).clip(canvas.surface.get_clip())
         like = partial(Surface, area.size, 0, canvas.surface)

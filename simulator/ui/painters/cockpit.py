@@ -1,12 +1,13 @@
 """What a person at the controls sees: both scores, the pace, and the agent's advice."""
 
 from dataclasses import replace
+from functools import partial
 
 import numpy as np
 from pygame import FRect
 
 from simulator.common.words import fixed
-from simulator.session import piloting
+from simulator.session.commands import piloting
 from simulator.session.snapshot import Pilot
 from simulator.ui.context import Context
 from simulator.ui.parts.action_bars import key_sign
@@ -19,18 +20,14 @@ MEAN_OF = 5
 
 def draw_cockpit(context: Context, strip: FRect, pilot: Pilot) -> None:
     ui, canvas, y = context.ui, context.canvas, strip.top + 16
+    adjust = partial(context.command, piloting.adjust)
     paces = [
-        Choice(
-            name,
-            context.command(piloting.adjust, replace(pilot, slowed=slowed)),
-            "The pace.",
-            slowed == pilot.slowed,
-        )
+        Choice(name, adjust(replace(pilot, slowed=slowed)), "The pace.", slowed == pilot.slowed)
         for name, slowed in PACES.items()
     ]
     left = ui.tabs(paces, strip.topleft, 12).right + 14
     left += canvas.text("It learns from you", (left, y), SMALL) + 44
-    flip = context.command(piloting.adjust, replace(pilot, teaching=not pilot.teaching))
+    flip = adjust(replace(pilot, teaching=not pilot.teaching))
     tip = "On: your steps are part of the run, and the agent learns from them as from its own."
     ui.switch("teaching", (left, y), pilot.teaching, flip, tip)
 

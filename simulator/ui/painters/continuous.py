@@ -11,7 +11,7 @@ from agents.rule import Array
 from simulator.analysis.curves import SCORE_ABOUT
 from simulator.common.words import brief, fixed
 from simulator.learners.dqn.inside import Inside
-from simulator.session import piloting
+from simulator.session.commands import piloting
 from simulator.ui.context import Context
 from simulator.ui.painters.base import STRIP, Painter
 from simulator.ui.painters.cockpit import draw_advice, draw_cockpit
@@ -41,7 +41,6 @@ class ContinuousPainter(Painter):
     def __init__(self, context: Context) -> None:
         super().__init__(context)
         self._replay = ReplayPoints(self)
-        self._pressed: Point = (0, 0)
 
     @property
     def world(self) -> ContinuousWorld:
@@ -116,8 +115,8 @@ class ContinuousPainter(Painter):
         self._draw_ending(rect)
 
     def _push(self, point: Point) -> Point:
-        right = (point[0] - self._pressed[0]) / FIRM_SHOVE
-        up = (self._pressed[1] - point[1]) / FIRM_SHOVE
+        x, y = self.context.ui.pressed_at
+        right, up = (point[0] - x) / FIRM_SHOVE, (y - point[1]) / FIRM_SHOVE
         excess = max(math.hypot(right, up), 1)
         return right / excess, up / excess
 
@@ -134,10 +133,7 @@ class ContinuousPainter(Painter):
             if math.hypot(*(push := self._push(point))) > 0.04:
                 shove(push)
 
-        hit_area = HitArea(
-            "scene", rect, release=let_go, drag=lambda _: None, readout=self.scene_readout
-        )
-        hit_area.press = lambda point: setattr(self, "_pressed", point)
+        hit_area = HitArea("scene", rect, release=let_go, readout=self.scene_readout)
         hit_area.key = on_arrows(lambda right, down: shove((right / 2, -down / 2)))
         context.ui.control(hit_area)
         if context.ui.held == "scene":
@@ -145,7 +141,7 @@ class ContinuousPainter(Painter):
             context.canvas.arrow(self.body, (self.body[0] + right, self.body[1] - up), BAD, 4)
 
     def _draw_numbers(self, rect: FRect) -> None:
-        """A small scene does without those that would hide it."""
+        """The state, the score and the reward's terms, as far as the scene has room."""
         context, canvas, world = self.context, self.context.canvas, self.world
         state, step = context.shown.reached, context.shown.step
         make = partial(state_strip, canvas, rect.width, world.axes, state, DIM, LIGHT)
@@ -162,9 +158,8 @@ class ContinuousPainter(Painter):
         terms = zip(world.term_names, step.terms, strict=True)
         parts = [f"{name}: {brief(part, 2, True)}" for name, part in terms if abs(part) > 5e-5]
         for row, line in enumerate(["this step's reward", *parts] if parts else []):
-            canvas.text(
-                line, (right, rect.top + 44 + 18 * row), SMALL, LIGHT if row else DIM, "right"
-            )
+            ink = LIGHT if row else DIM
+            canvas.text(line, (right, rect.top + 44 + 18 * row), SMALL, ink, "right")
 
     def _draw_ending(self, rect: FRect) -> None:
         canvas, shown = self.context.canvas, self.context.shown

@@ -13,15 +13,15 @@ from simulator.evaluation.answers import Answer, Path, greedy_path
 from simulator.evaluation.exact_solution import ExactSolution
 from simulator.learners.dqn.inside import Inside
 from simulator.learners.estimate import TableEstimate
-from simulator.session.driver import Driver
+from simulator.session.commands import messages, playing
 from simulator.ui.context import Context
 from simulator.ui.context.quiz import GUESS, feedback
 from simulator.ui.painters import readings
 from simulator.ui.painters.base import STRIP, Painter
-from simulator.ui.painters.question import PAINTED, POLICY_HELP, Question
+from simulator.ui.painters.question import PAINTED, POLICIES, Question
 from simulator.ui.painters.readings import EXACT, VIEWS, Reading
 from simulator.ui.painters.replay_points import REPLAY, REPLAY_VIEW, ReplayPoints
-from simulator.ui.toolkit.canvas import Point, between, eased, inset
+from simulator.ui.toolkit.canvas import Point, between, centred, eased, inset
 from simulator.ui.toolkit.heat import LogScale, Scale, SteadyRange
 from simulator.ui.toolkit.screen import HitArea
 from simulator.ui.toolkit.theme import Colour
@@ -69,18 +69,13 @@ class FinitePainter(Painter):
         self.on_change("path", (run.setup.world_name, world.model.size), self._forget_path)
         if self.view == EXACT:
             answer = self.question.answer(world)
-            key: object = (
-                world,
-                answer,
-                self.question.symbol,
-                self.context.hiding and self.context.quiz.revealed,
-            )
+            guessed = self.context.hiding and self.context.quiz.revealed
+            key: object = world, answer, self.question.symbol, guessed
         else:
             answer, solution = None, run.check.solution if run.check else None
             key = world, self.view, run.estimate, solution
-        self.draw_states(
-            rect, self.cached("reading", (key, self.path_from), partial(self._read, answer))
-        )
+        reading = self.cached("reading", (key, self.path_from), partial(self._read, answer))
+        self.draw_states(rect, reading)
 
         if self.view == REPLAY:
             self._replay.draw(rect, self._place_memories, (self.centre(0), self.centre(1)))
@@ -91,9 +86,8 @@ class FinitePainter(Painter):
 
     def _place_memories(self, inside: Inside) -> Array:
         """Each in its own pair's area, scattered by its serial number so that it stays put."""
-        pairs = list(
-            zip(inside.states[:, 0].astype(int).tolist(), inside.actions.tolist(), strict=True)
-        )
+        states = inside.states[:, 0].astype(int).tolist()
+        pairs = list(zip(states, inside.actions.tolist(), strict=True))
         areas = {pair: tuple(self.pair_area(*pair)) for pair in set(pairs)}
         corners, sizes = np.array([areas[pair] for pair in pairs]).reshape(-1, 2, 2).swapaxes(0, 1)
         return np.asarray(corners + sizes * (inside.serials[:, None] * SCATTER % 1))
@@ -142,7 +136,7 @@ class FinitePainter(Painter):
         if check and check.solution.caveat:
             return check.solution.caveat
         if self.view == EXACT and self.question.policy == PAINTED:
-            return POLICY_HELP[-1]
+            return POLICIES[PAINTED]
         if path := self.path:
             return (
                 f"Greedy path from {self.world.place_name(path.states[0])}, if nothing slips: "
@@ -153,22 +147,15 @@ class FinitePainter(Painter):
     def pick(self, state: int, action: int | None) -> None:
         """A click on one action of a state; or Enter on the state, which goes through them."""
         context, shown = self.context, self.context.shown
+        is_here = self.has_agent and state == self.world.state_of(shown.state)
         if self.view == EXACT and context.hiding:
-            unguessed = (
-                each
-                for each in range(len(self.world.actions))
-                if (state, each) not in context.quiz.revealed
-            )
+            actions = range(len(self.world.actions))
+            unguessed = (each for each in actions if (state, each) not in context.quiz.revealed)
             self._ask_for_guess(state, next(unguessed, 0) if action is None else action)
         elif self.view == EXACT and self.question.policy == PAINTED:
             self.question.paint(state, action)
-        elif (
-            action is not None
-            and state == self.world.state_of(shown.state)
-            and self.has_agent
-            and not shown.demonstration
-        ):
-            context.aimed(Driver.step, action)()
+        elif action is not None and is_here and not shown.demonstration:
+            context.aimed(playing.step, action)()
         else:
             self.pick_elsewhere(state)
 
@@ -184,11 +171,9 @@ class FinitePainter(Painter):
             if run and run.check:
                 context.quiz.revealed |= {(state, action)}
                 said = feedback(guess, run.check.solution.q[state, action])
-                context.command(Driver.say, said, 8)()
+                context.command(messages.say, said, 8)()
 
-        box = FRect(0, 0, 84, 28)
-        box.center = self.pair_area(state, action).center
-        context.ui.type_into(box, "", accept)
+        context.ui.type_into(centred((84, 28), self.pair_area(state, action).center), "", accept)
 
     def toggle_path(self, state: int) -> None:
         self.path_from = None if state == self.path_from else state
@@ -244,15 +229,13 @@ class FinitePainter(Painter):
         def drop(point: Point) -> None:
             state = self.state_at(point)
             if state is not None and state != context.shown.state:
-                context.aimed(Driver.place, state)()
+                context.aimed(playing.place, state)()
             elif state is not None:
                 self.toggle_path(state)
 
-        pause = context.command(Driver.pause)
+        pause = context.command(playing.pause)
         tip = "Drag the agent to any state, and step from there."
-        hit_area = HitArea("agent on stage", rect, tip, press=lambda _: pause(), release=drop)
-        hit_area.drag = lambda _: None  # so that every motion redraws it
-        context.ui.add(hit_area)
+        context.ui.add(HitArea("agent on stage", rect, tip, press=lambda _: pause(), release=drop))
 
     def readout(self, point: Point) -> str:
         state, world, run = self.state_at(point), self.world, self.context.run
@@ -271,8 +254,7 @@ class FinitePainter(Painter):
             if exact:
                 facts.append(f"{symbol} {fixed(exact.q[state, index], decimals)}")
             if visits is not None and not run.setup.agent.plans:
-                facts.append(
-                    f"tried {compact(visits[0, index])}×" if visits[0, index] else "untried"
-                )
+                tries = visits[0, index]
+                facts.append(f"tried {compact(tries)}×" if tries else "untried")
             lines.append(" · ".join(facts))
         return "\n".join(lines)

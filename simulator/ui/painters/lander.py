@@ -12,7 +12,7 @@ from simulator.evaluation.slices import experienced, slice_through
 from simulator.ui.painters.continuous import BAD, DIM, GOOD, LIGHT, ContinuousPainter
 from simulator.ui.painters.scenery import gradient, stars
 from simulator.ui.toolkit.canvas import Canvas, Point, between
-from simulator.ui.toolkit.heat import SteadyRange, veiled
+from simulator.ui.toolkit.heat import veiled
 from simulator.ui.toolkit.theme import INK, LABEL, SMALL, WHITE, load_theme, mix, rgb
 from simulator.worlds.lander.flight import (
     HEIGHT,
@@ -80,10 +80,8 @@ class LanderPainter(ContinuousPainter):
         canvas, shown = self.context.canvas, self.context.shown
         before, after = shown.scenes
         self._zoom = min(rect.width / WIDTH, rect.height / VIEW_HEIGHT)
-        self._origin = (
-            rect.centerx - WIDTH / 2 * self._zoom,
-            rect.bottom - max(rect.height - VIEW_HEIGHT * self._zoom, 0) / 3,
-        )
+        spare = max(rect.height - VIEW_HEIGHT * self._zoom, 0)
+        self._origin = rect.centerx - WIDTH / 2 * self._zoom, rect.bottom - spare / 3
         self._draw_backdrop(rect, after)
         self._draw_troubles(rect, after)
         trail = np.array(after.trail[-MOST_TRAIL:-1]).reshape(-1, 2) * (1, -1) * self._zoom
@@ -110,10 +108,7 @@ class LanderPainter(ContinuousPainter):
         moment = time.monotonic() // SKY_SECONDS if context.snapshot.playing else context.run
 
         def draw() -> None:
-            if valued:
-                self._draw_value_sky(rect)
-            else:
-                self._draw_sky(rect)
+            (self._draw_value_sky if valued else self._draw_sky)(rect)
             self._draw_ground(rect, scene)
 
         self.still("backdrop", (context.run.setup, valued and moment, scene.ground), rect, draw)
@@ -125,14 +120,12 @@ class LanderPainter(ContinuousPainter):
         context, (across, up), run = self.context, self.world.axes[:2], self.context.run
         # The observation is linear in metres, so two points fix where the stage's corners lie.
         zero, one = (np.array(self._at(*metres(each, each))) for each in (0, 1))
-        low, high = (
-            (np.array(corner) - zero) / (one - zero) for corner in (rect.bottomleft, rect.topright)
-        )
+        low, high = (np.array([rect.bottomleft, rect.topright]) - zero) / (one - zero)
         spans = across._replace(low=low[0], high=high[0]), up._replace(low=low[1], high=high[1])
         cut = slice_through(self.world, run.estimate, context.shown.scenes[1].state, (0, 1), spans)
         values, seen = cut.q.max(axis=2), cut.known.max(axis=2)
         above_ground = values[seen & (cut.states[:, :, 1] > 0)]
-        scale = context.kept(SteadyRange, "sky").around(above_ground, run.setup)
+        scale = context.steady_range("sky", above_ground)
         colours = scale.colours(values, NIGHT, seen)
         experience = experienced(run.inside.states, cut, (0, 1)) if run.inside else None
         context.canvas.image(veiled(colours, experience, NIGHT), rect, smooth=True)
@@ -199,13 +192,11 @@ class LanderPainter(ContinuousPainter):
             for colour, share in ((FLAME, size), (CORE, size * 0.58)):
                 reach, half = share * flicker, share * 0.19
                 outline = [(0, half * 0.7), (0.22, half), (1, 0), (0.22, -half), (0, -half * 0.7)]
-                points = [
-                    self._on(
-                        hull, x + dx * out * reach + dy * aside, y + dy * out * reach + dx * aside
-                    )
-                    for out, aside in outline
+                offsets = [(out * reach, aside) for out, aside in outline]
+                flame = [
+                    self._on(hull, x + dx * a + dy * b, y + dy * a + dx * b) for a, b in offsets
                 ]
-                self.context.canvas.polygon(points, colour)
+                self.context.canvas.polygon(flame, colour)
 
     def _draw_leg(self, hull: Pose, leg: Pose, side: int, touching: bool) -> None:
         canvas, (x, y), width = self.context.canvas, self._on(leg, 0, -FOOT), self._zoom * 0.07

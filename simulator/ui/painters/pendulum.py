@@ -62,9 +62,8 @@ class PendulumPainter(ContinuousPainter):
         marks = np.arange(-5, 5.1, 0.5).tolist()
         for metres in marks:
             x = self._at(metres, 0)[0]
-            canvas.rule(
-                (x, rect.top), (x, rect.bottom), mix(GRID, DIM, 0.04 if metres % 1 else 0.12)
-            )
+            colour = mix(GRID, DIM, 0.04 if metres % 1 else 0.12)
+            canvas.rule((x, rect.top), (x, rect.bottom), colour)
         if floored:
             canvas.fill(FRect(rect.left, ground, rect.width, rect.bottom - ground + 1), FLOOR)
         left, right = (self._at(side * (TRACK + CART_SIZE[0] / 2), 0)[0] for side in (-1, 1))
@@ -85,18 +84,13 @@ class PendulumPainter(ContinuousPainter):
         canvas, length, falls = self.context.canvas, cart.length, math.isfinite(cart.fallen)
         limit, colour = (cart.fallen, BAD) if falls else (cart.upright, GOOD)
         canvas.rule(self._at(x, 1.15 * length), self._at(x, 0), RAIL, dash=4)
+        tip = partial(self._tip, x)
         for angle in (-limit, limit):
-            canvas.line(
-                self._tip(x, angle, 0.9 * length), self._tip(x, angle, 1.12 * length), colour, 2
-            )
+            canvas.line(tip(angle, 0.9 * length), tip(angle, 1.12 * length), colour, 2)
             if falls:
-                canvas.text("fallen", self._tip(x, angle, 1.2 * length), SMALL, BAD, "centre")
-        canvas.lines(
-            [self._tip(x, angle, length) for angle in np.linspace(-limit, limit, 24)], RAIL
-        )
-        canvas.lines(
-            [self._tip(x, angle, 0.62 * length) for angle in np.linspace(0, theta, 24)], BOB, 2
-        )
+                canvas.text("fallen", tip(angle, 1.2 * length), SMALL, BAD, "centre")
+        canvas.lines([tip(angle, length) for angle in np.linspace(-limit, limit, 24)], RAIL)
+        canvas.lines([tip(angle, 0.62 * length) for angle in np.linspace(0, theta, 24)], BOB, 2)
         # On the side that the pole is not.
         across, down = self._at(x, 0.62 * length)
         at, align = ((across - 12, down), "right") if theta > 0 else ((across + 12, down), "left")

@@ -12,21 +12,18 @@ from agents.rule import Array
 from simulator.evaluation.answers import Answer, answer
 from simulator.ui.context import Context
 from simulator.ui.toolkit.theme import NUMBER, SMALL
-from simulator.ui.toolkit.widgets import Choice
+from simulator.ui.toolkit.widgets import choices_of
 from simulator.worlds.finite import FiniteWorld
 
-BEST, UNIFORM, AGENT, PAINTED = POLICIES = (
-    "the best policy",
-    "the uniform policy",
-    "the agent's ε-greedy policy",
-    "a policy you paint",
-)
-POLICY_HELP = (
-    "Q*: what each action is worth if every later one is the best.",
-    "What each action is worth if every later one is drawn at random.",
-    "What each action is worth if the agent goes on exploring as it does now.",
-    "Click an action of a state to choose it there; click again to leave it to chance.",
-)
+BEST, UNIFORM = "the best policy", "the uniform policy"
+AGENT, PAINTED = "the agent's ε-greedy policy", "a policy you paint"
+POLICIES = {
+    BEST: "Q*: what each action is worth if every later one is the best.",
+    UNIFORM: "What each action is worth if every later one is drawn at random.",
+    AGENT: "What each action is worth if the agent goes on exploring as it does now.",
+    PAINTED: "Click an action of a state to choose it there; click again to leave it to chance.",
+}
+LETTERS = {"Q": "A value for each action.", "V": "A value for each state."}
 STEPS_LEFT = (*range(1, 21), 25, 30, 40, 50, 75, 100, None)
 FOLLOW_SECONDS = 0.3  # between solutions for a policy that is still learning
 
@@ -79,11 +76,8 @@ class Question:
         asking = world, self.policy, self.steps_left, self._painted.tobytes(), learning
         if asking == self._asked or self._pending:
             return
-        if (
-            learning
-            and context.snapshot.playing
-            and time.monotonic() < self._asked_at + FOLLOW_SECONDS
-        ):
+        too_soon = time.monotonic() < self._asked_at + FOLLOW_SECONDS
+        if learning and context.snapshot.playing and too_soon:
             return
         policy = None
         if self.policy == AGENT:
@@ -92,32 +86,15 @@ class Question:
         elif self.policy != BEST:
             policy = action_probabilities(self._painted, epsilon=float(self.policy == UNIFORM))
         self._asked, self._asked_at = asking, time.monotonic()
-        gamma = run.settings["gamma"]
-        self._pending = context.in_background(
-            partial(answer, world, gamma, policy, self.steps_left)
-        )
+        solve = partial(answer, world, run.settings["gamma"], policy, self.steps_left)
+        self._pending = context.in_background(solve)
 
     def draw(self, rect: FRect) -> None:
         ui, canvas, theme = self._context.ui, self._context.canvas, self._context.theme
-        letters = [
-            Choice(
-                f"{letter} of", partial(setattr, self, "letter", letter), tip, letter == self.letter
-            )
-            for letter, tip in (("Q", "A value for each action."), ("V", "A value for each state."))
-        ]
-        left = ui.tabs(letters, rect.topleft, 12).right + 8
-        policies = [
-            Choice(policy, partial(setattr, self, "policy", policy), tip, policy == self.policy)
-            for policy, tip in zip(POLICIES, POLICY_HELP, strict=True)
-        ]
-        tip = POLICY_HELP[POLICIES.index(self.policy)]
-        ui.dropdown(
-            "policy",
-            self.policy,
-            FRect(left, rect.top + 1, min(216, rect.width - 390), 30),
-            policies,
-            tip,
-        )
+        left = ui.tabs(choices_of(self, "letter", LETTERS, "{} of".format), rect.topleft, 12).right
+        box = FRect(left + 8, rect.top + 1, min(216, rect.width - 390), 30)
+        policies = choices_of(self, "policy", POLICIES)
+        ui.dropdown("policy", self.policy, box, policies, POLICIES[self.policy])
 
         index, last = STEPS_LEFT.index(self.steps_left), len(STEPS_LEFT) - 1
 
@@ -128,7 +105,7 @@ class Question:
         track.right = rect.right - 84
         canvas.text("Steps left", (track.left - 16, track.centery), SMALL, theme.dim, "right")
         ui.slider(
-            "steps left", track, index / last, lambda share, _: go_to(share * last),
+            "steps left", track, index / last, lambda share: go_to(share * last),
             lambda way: go_to(index + way),
             "A finite horizon: rewards after this many steps do not count. The best action can "
             "depend on how many are left.",

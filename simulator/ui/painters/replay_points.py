@@ -12,10 +12,10 @@ from simulator.learners.dqn.inside import Inside
 from simulator.ui.context import Picked
 from simulator.ui.painters.base import Painter
 from simulator.ui.toolkit.canvas import Point
-from simulator.ui.toolkit.heat import Scale, SteadyRange
+from simulator.ui.toolkit.heat import Scale
 from simulator.ui.toolkit.screen import HitArea, on_arrows
 from simulator.ui.toolkit.theme import SMALL, mix
-from simulator.ui.toolkit.widgets import Choice
+from simulator.ui.toolkit.widgets import choices_of
 
 REPLAY = "Replay"
 REPLAY_VIEW = {REPLAY: "The steps that the agent remembers, and the batch that it last trained on."}
@@ -33,7 +33,6 @@ class ReplayPoints:
     def __init__(self, painter: Painter) -> None:
         self._painter, self._context = painter, painter.context
         self.colouring = "age"
-        self._range = SteadyRange()
         self._picked: tuple[Inside, int] | None = None
 
     def caption(self) -> str:
@@ -44,30 +43,22 @@ class ReplayPoints:
         return f"{sample}{held:,} stored steps. Ringed: the latest batch. Click one for its target."
 
     def draw_strip(self, rect: FRect) -> None:
-        context = self._context
-        width = context.canvas.text(
-            "Colour by", (rect.left + 4, rect.top + 16), SMALL, context.theme.dim
-        )
-        choices = [
-            Choice(name, partial(setattr, self, "colouring", name), tip, name == self.colouring)
-            for name, tip in COLOURINGS.items()
-        ]
-        context.ui.tabs(choices, (rect.left + width + 14, rect.top), 12)
+        ui, at = self._context.ui, (rect.left + 4, rect.top + 16)
+        width = ui.canvas.text("Colour by", at, SMALL, ui.canvas.theme.dim)
+        ui.tabs(choices_of(self, "colouring", COLOURINGS), (rect.left + width + 14, rect.top), 12)
 
     def draw(self, rect: FRect, place: Placer, placing: object) -> None:
         """`placing` differs whenever `place` would answer differently."""
         context, painter, run = self._context, self._painter, self._context.run
         moment = time.monotonic() // REFRESH_SECONDS if context.snapshot.playing else run.inside
         key = run.setup, moment, self.colouring, tuple(rect), placing
-        inside, picture, painter.scale = painter.cached(
-            "replay", key, partial(self._picture, rect, place)
-        )
+        make = partial(self._picture, rect, place)
+        inside, picture, painter.scale = painter.cached("replay", key, make)
         painter.scale_label = self.colouring
         context.canvas.paste(picture, rect.topleft)
         browse = on_arrows(lambda right, down: self._browse(inside, right + 50 * down))
-        context.ui.control(
-            HitArea("replay", rect, press=partial(self._pick, inside, place), key=browse), 4
-        )
+        pick = partial(self._pick, inside, place)
+        context.ui.control(HitArea("replay", rect, press=pick, key=browse), 4)
         if context.picked and self._picked:
             picked_from, index = self._picked
             context.canvas.circle(tuple(place(picked_from)[index]), 9, context.theme.old, 3)
@@ -78,7 +69,7 @@ class ReplayPoints:
         canvas = context.canvas.blank(rect.size, clear=True)
         values = inside.ages if self.colouring == "age" else inside.td_errors
         usual = np.percentile(values, [2, 98]) if len(values) else values
-        scale = self._range.around(np.append(usual, 0), (context.run.setup, self.colouring))
+        scale = context.steady_range("replay", np.append(usual, 0), self.colouring)
         shades = scale.colours(np.linspace(*scale, SHADES), theme).tolist()
         dots = [canvas.dot(2.3, mix(tuple(shade), theme.text, 0.16)) for shade in shades]
         shaded = np.interp(values, scale, (0, SHADES - 1)).round().astype(int)

@@ -36,10 +36,8 @@ def _sum(context: Context, rewards: tuple[float, ...], first_terms: int) -> Piec
     for power, reward in enumerate(rewards):
         if power < first_terms or power == len(rewards) - 1:
             if power:
-                pieces += [
-                    (" + ", theme.dim),
-                    (f"{power_of(brief(gamma, 4), power)}·", theme.accent),
-                ]
+                discount = power_of(brief(gamma, 4), power)
+                pieces += [(" + ", theme.dim), (f"{discount}·", theme.accent)]
             text = brief(reward, 4)
             pieces.append((f"({text})" if power and reward < 0 else text, theme.reward))
         elif power == first_terms:

@@ -8,7 +8,7 @@ import pygame
 from pygame import FRect, Surface
 
 from simulator.common.words import brief, compact, fixed
-from simulator.session.driver import Driver
+from simulator.session.commands import playing
 from simulator.ui.painters.finite import FinitePainter
 from simulator.ui.painters.readings import Reading
 from simulator.ui.painters.return_sum import draw_return
@@ -29,7 +29,7 @@ from simulator.ui.toolkit.theme import (
     rgb,
 )
 
-SIDES = ((-1.0, 0.0), (1.0, 0.0))
+SIDES = -1.0, 1.0
 SUM_HEIGHT, CARDS_HEIGHT = 58, 104
 SAND, SHADE, METAL, DARK_METAL, GOLD = map(
     rgb, ("#f3cfa4", "#6e3018", "#e9edf3", "#59627a", "#e0a93f")
@@ -67,9 +67,8 @@ def _paint_rover(facing: float, canvas: Canvas) -> None:
     def slab(left: float, top: float, width: float, height: float) -> FRect:
         return FRect(min(across(left), across(left + width)), top, width, height)
 
-    canvas.lines(
-        [(across(20), 80), (across(36), 63), (across(62), 58), (across(90), 80)], DARK_METAL, 4
-    )
+    rocker = [(across(20), 80), (across(36), 63), (across(62), 58), (across(90), 80)]
+    canvas.lines(rocker, DARK_METAL, 4)
     canvas.line((across(36), 63), (across(55), 80), DARK_METAL, 4)
     canvas.line((across(26), 40), (across(20), 20), METAL, 1.6)
     canvas.circle((across(20), 19), 2.6, rgb("#ff8fa3"))
@@ -124,9 +123,8 @@ class RoverPainter(FinitePainter):
         canvas.paste(self.cached("mars", scene.size, self._backdrop), scene.topleft)
         below = FRect(rect.left, scene.bottom, rect.width, rect.bottom - scene.bottom)
         canvas.fill(below, self.context.theme.panel)
-        self.context.ui.add(
-            HitArea("board", inset(rect, 0, scene.height - 52, 0, SUM_HEIGHT), readout=self.readout)
-        )
+        board = inset(rect, 0, scene.height - 52, 0, SUM_HEIGHT)
+        self.context.ui.add(HitArea("board", board, readout=self.readout))
         for state in range(self.world.model.size):
             self._draw_site(state, reading)
             if has_cards:
@@ -136,19 +134,17 @@ class RoverPainter(FinitePainter):
         if worst := reading.worst:
             canvas.outline(self._cell(worst.state, worst.action), self.context.theme.error, 3, 7)
         for state, action, strength in self.traces():
-            corner = (
-                self._cell(state, action if reading.per_action else None).inflate(-22, -22).topright
+            cell = self._cell(state, action if reading.per_action else None)
+            canvas.circle(
+                cell.inflate(-22, -22).topright, 7 * strength**0.5, self.context.theme.old
             )
-            canvas.circle(corner, 7 * strength**0.5, self.context.theme.old)
         if self.path and len(set(self.path.states)) > 1:
             ends = [(self.centre(self.path.states[end])[0], scene.bottom - 45) for end in (0, -1)]
             canvas.arrow(ends[0], ends[1], rgb("#7ee0a3"), 3)
         if self.has_agent:
             with canvas.clipped(scene):
                 self._draw_rover()
-            draw_return(
-                self.context, FRect(rect.left, rect.bottom - SUM_HEIGHT, rect.width, SUM_HEIGHT)
-            )
+            draw_return(self.context, inset(rect, 0, rect.height - SUM_HEIGHT, 0, 0))
 
     def _backdrop(self) -> Surface:
         canvas = self.context.canvas.blank(self._scene.size)
@@ -168,10 +164,8 @@ class RoverPainter(FinitePainter):
             self._draw_flag(state, x)
         elif self._pitch > 70:
             for action in np.flatnonzero(reading.arrows[state]):
-                side = SIDES[action][0]
-                canvas.arrow(
-                    (x + side * 18, y), (x + side * min(self._pitch * 0.42, 50), y), WHITE, 3.5
-                )
+                side, reach = SIDES[action], min(self._pitch * 0.42, 50)
+                canvas.arrow((x + side * 18, y), (x + side * reach, y), WHITE, 3.5)
 
     def _draw_flag(self, state: int, x: float) -> None:
         context, canvas, scene = self.context, self.context.canvas, self._scene
@@ -184,12 +178,9 @@ class RoverPainter(FinitePainter):
         hot = context.ui.is_hot(f"{setting.name} flag")
         canvas.box(flag, mix(rgb("#7ee0a3"), WHITE, 0.35 * hot), 7)
         canvas.text(text, flag.center, style, INK, "centre")
-        edit = partial(
-            type_setting, context, setting, flag.inflate(max(84 - flag.width, 0), 0).clamp(scene)
-        )
-        context.ui.control(
-            HitArea(f"{setting.name} flag", flag, "Click to type another reward.", edit)
-        )
+        box = flag.inflate(max(84 - flag.width, 0), 0).clamp(scene)
+        edit, tip = partial(type_setting, context, setting, box), "Click to type another reward."
+        context.ui.control(HitArea(f"{setting.name} flag", flag, tip, edit))
 
     def _cell(self, state: int, action: int | None) -> FRect:
         gap = min(6, self._pitch * 0.08)
@@ -202,45 +193,29 @@ class RoverPainter(FinitePainter):
     def _draw_card(self, state: int, reading: Reading) -> None:
         context, canvas, theme = self.context, self.context.canvas, self.context.theme
         assert self.scale is not None
+        decimals = min(self.scale.decimals + 2, 4)
         for column, value in enumerate(reading.values[state]):
             cell = self._cell(state, column if reading.per_action else None)
             known = reading.known[state, column]
             fill = self.scale.colour(value, theme) if known else theme.unknown
             canvas.box(cell, fill, 7)
             ink = readable_on(fill) if known else theme.faint
-            best = (
-                not reading.per_action
-                or reading.arrows[state, column]
-                or self.world.terminal[state]
-            )
+            alike = not reading.per_action or self.world.terminal[state]
+            best = alike or reading.arrows[state, column]
             ink = ink if best or not known else mix(fill, ink, 0.75)
-            text = (
-                compact(value) if reading.counts else fixed(value, min(self.scale.decimals + 2, 4))
-            )
+            text = compact(value) if reading.counts else fixed(value, decimals)
             text = text if known else "?"
             size = min(19, cell.height * 0.45, (cell.width - 8) / len(text) / 0.6)
             if size < 11:
                 shorter = brief(value, 2), brief(value, 1), fixed(value, 2), fixed(value, 1)
                 fitting = (each for each in shorter if len(each) * 6.6 < cell.width)
                 text, size = next(fitting, "") if known else "?", 11
-            canvas.text(
-                text,
-                (cell.centerx, cell.centery + min(cell.height * 0.18, 9)),
-                (BOLD_NUMBER if best else NUMBER).sized(size),
-                ink,
-                "centre",
-            )
+            (x, y), style = cell.center, (BOLD_NUMBER if best else NUMBER).sized(size)
+            canvas.text(text, (x, y + min(cell.height * 0.18, 9)), style, ink, "centre")
             arrows = [column] if reading.per_action else np.flatnonzero(reading.arrows[state])
-            names = [
-                ("← left", "right →")[each] if cell.width > 90 else "←→"[each] for each in arrows
-            ]
-            canvas.text(
-                "  ".join(names),
-                (cell.centerx, cell.centery - min(cell.height * 0.28, 13)),
-                SMALL,
-                ink,
-                "centre",
-            )
+            names = ("← left", "right →") if cell.width > 90 else ("←", "→")
+            label = "  ".join(names[each] for each in arrows)
+            canvas.text(label, (x, y - min(cell.height * 0.28, 13)), SMALL, ink, "centre")
             pick = partial(self.pick, state, column)
             hit_area = HitArea(f"card {state} {column}", cell, click=pick, readout=self.readout)
             hit_area.key = partial(self._key, state)
@@ -248,21 +223,17 @@ class RoverPainter(FinitePainter):
 
     def _key(self, state: int, code: int) -> bool:
         if code == pygame.K_p:
-            self.context.aimed(Driver.place, state)()
+            self.context.aimed(playing.place, state)()
         return code == pygame.K_p
 
     def _draw_rover(self) -> None:
         canvas, step, zoom = self.context.canvas, self.context.shown.step, self._zoom
         (x, y), opacity = self.agent_pose()
-        facing = SIDES[step.action][0] if step else 1.0
+        facing = SIDES[step.action] if step else 1.0
         paint = partial(canvas.sprite, ROVER_SIZE, zoom, partial(_paint_rover, facing))
         wheel = self.cached("wheel", zoom, partial(canvas.sprite, (24, 24), zoom, _paint_wheel))
-        canvas.box(
-            FRect(x - 50 * zoom, y + 41 * zoom, 100 * zoom, 9 * zoom),
-            SHADE,
-            5,
-            round(0.55 * opacity, 1),
-        )
+        shadow = FRect(x - 50 * zoom, y + 41 * zoom, 100 * zoom, 9 * zoom)
+        canvas.box(shadow, SHADE, 5, round(0.55 * opacity, 1))
         canvas.stamp(self.cached(f"rover {facing}", zoom, paint), (x, y), opacity=opacity)
         for axle in WHEELS:
             canvas.stamp(wheel, (x + (axle - 55) * zoom, y + 34 * zoom), -x / (12 * zoom), opacity)
@@ -270,9 +241,7 @@ class RoverPainter(FinitePainter):
         if step and step.detail and not self.world.terminal[step.state]:
             # Both moves: the one intended, and the slip that happened.
             start, top = self.centre(step.state)[0], y - 62 * zoom
-            for side, word, colour in (
-                (facing, "chose", "#ffd166"),
-                (-facing, "slipped", "#ffb3c0"),
-            ):
+            moves = (facing, "chose", "#ffd166"), (-facing, "slipped", "#ffb3c0")
+            for side, word, colour in moves:
                 canvas.arrow((start + side * 6, top), (start + side * 66, top), rgb(colour), 3)
                 canvas.text(word, (start + side * 34, top - 16), LABEL, rgb(colour), "centre")

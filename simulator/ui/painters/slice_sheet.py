@@ -12,10 +12,14 @@ from simulator.ui.parts.slice_axes import SliceAxes
 from simulator.ui.parts.slice_maps import POLICY, VALUE, SliceMaps
 from simulator.ui.toolkit.heat import Scale
 from simulator.ui.toolkit.theme import LABEL, SMALL
-from simulator.ui.toolkit.widgets import Choice
+from simulator.ui.toolkit.widgets import Choice, choices_of
 from simulator.worlds.continuous import changing_first
 
 MOST_IN_A_ROW = 6
+NETWORKS = {
+    False: "The network being trained.",
+    True: "The target network, which follows behind it.",
+}
 
 
 def sheet_caption(context: Context) -> str:
@@ -30,22 +34,9 @@ def draw_sheet_strip(context: Context, rect: FRect) -> None:
     options, y = axes.options, rect.top + 16
     right = rect.right
     if inside and inside.target:
-        networks = [
-            Choice(
-                name,
-                partial(setattr, options, "of_target", target),
-                tip,
-                target == options.of_target,
-            )
-            for name, target, tip in (
-                ("w", False, "The network being trained."),
-                ("w⁻", True, "The target network, which follows behind it."),
-            )
-        ]
+        networks = choices_of(options, "of_target", NETWORKS, ("w", "w⁻").__getitem__)
         right = ui.tabs(networks, (rect.right - 76, rect.top), 12).left - 8
-    left = (
-        rect.left + 4 + context.canvas.text("Pin", (rect.left + 4, y), SMALL, context.theme.dim) + 8
-    )
+    left = rect.left + 12 + context.canvas.text("Pin", (rect.left + 4, y), SMALL, context.theme.dim)
     for index in changing_first(axes.world.axes):
         axis, pinned = axes.world.axes[index], index in options.pins
         label = f"{axis.symbol} = {brief(options.pins[index], 2)}" if pinned else axis.symbol
@@ -53,9 +44,8 @@ def draw_sheet_strip(context: Context, rect: FRect) -> None:
         if index not in options.axes and left + width < right:
             box = FRect(left, y - 10, width, 20)
             menu = partial(ui.open_menu, f"pin {index}", box, _pin_choices(axes, index, box))
-            tip = (
-                f"{axis.name.capitalize()}: {'held still' if pinned else 'follows the live state'}."
-            )
+            doing = "held still" if pinned else "follows the live state"
+            tip = f"{axis.name.capitalize()}: {doing}."
             left = ui.chip(f"pin {index}", label, box.midright, pinned, menu, tip).right + 6
 
 
@@ -92,9 +82,8 @@ def draw_sheet(context: Context, rect: FRect) -> Scale:
     width, height = (rect.width - 38) / columns, (rect.bottom - split) / rows
     for index, action in enumerate(actions):
         row, column = divmod(index, columns)
-        area = FRect(
-            rect.left + 46 + column * width, split + 22 + row * height, width - 12, height - 24
-        )
+        corner = rect.left + 46 + column * width, split + 22 + row * height
+        area = FRect(corner, (width - 12, height - 24))
         title = canvas.shortened(f"Q of {action.name}", LABEL.sized(13), area.width)
         canvas.text(title, (area.left, area.top - 13), LABEL.sized(13))
         maps.draw_map(area, index)

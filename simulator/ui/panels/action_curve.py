@@ -5,7 +5,7 @@ from pygame import FRect
 
 from simulator.common.words import brief, fixed
 from simulator.evaluation.rollout import viewing_rng
-from simulator.session.driver import Driver
+from simulator.session.commands import playing
 from simulator.ui.context import Context
 from simulator.ui.parts.action_bars import key_sign
 from simulator.ui.toolkit.canvas import Point, inset
@@ -69,6 +69,6 @@ def draw_action_curve(context: Context, rect: FRect) -> None:
 
     def take(point: Point) -> None:
         context.playback.watching_best = False
-        context.aimed(Driver.step, action_at(point))()
+        context.aimed(playing.step, action_at(point))()
 
     context.ui.add(HitArea("action curve", area, press=take, readout=readout))

@@ -33,7 +33,7 @@ def evaluations_shown(run: RunView) -> tuple[object, ...]:
     """Differs whenever the badges do."""
     racers = (run, run.rival) if run.rival else (run,)
     return tuple(
-        (id(each.evaluation), id(each.last_evaluation), bool(each.evaluations)) for each in racers
+        (id(one.evaluation), id(one.last_evaluation), bool(one.evaluations)) for one in racers
     )
 
 
@@ -47,7 +47,7 @@ def draw_badge(context: Context, at: Point) -> None:
 
 
 def _draw_badge(context: Context, run: RunView, badge: FRect, side: str) -> None:
-    """Only a current verdict is green. An older one is grey, and says when it was made."""
+    """Only a current evaluation is green. An older one is grey, and says when it was made."""
     canvas, theme, evaluation = context.canvas, context.theme, run.last_evaluation
     if not run.evaluations or run.evaluations[-1].solved is None:
         return
@@ -66,9 +66,8 @@ def _draw_badge(context: Context, run: RunView, badge: FRect, side: str) -> None
     badge = badge.inflate(0, 10 if footnote else 0)
     badge.width = max(WIDTH, canvas.width(footnote, SMALL.sized(10)) + 24)
     canvas.box(badge, mix(theme.panel, ink, 0.16), 13)
-    canvas.text(
-        text, (badge.centerx, badge.centery - 7 * bool(footnote)), LABEL.sized(13), ink, "centre"
-    )
+    at = badge.centerx, badge.centery - 7 * bool(footnote)
+    canvas.text(text, at, LABEL.sized(13), ink, "centre")
     canvas.text(footnote, (badge.centerx, badge.centery + 9), SMALL.sized(10), theme.dim, "centre")
     goal = None if isinstance(run.world, FiniteWorld) else run.world.goal
     test = goal.text if goal else run.world.exact_test or FINITE_TEST

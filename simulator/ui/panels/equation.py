@@ -4,14 +4,16 @@ from pygame import FRect
 
 from simulator.common.words import fixed
 from simulator.explain.equation import Equation, Line, Term
-from simulator.session.driver import Driver
+from simulator.session.commands import messages
 from simulator.ui.context import Context
-from simulator.ui.context.quiz import GUESS, begins_a_number, feedback
+from simulator.ui.context.quiz import draw_guess_field, feedback
 from simulator.ui.toolkit.canvas import Canvas, Point
 from simulator.ui.toolkit.screen import HitArea
-from simulator.ui.toolkit.theme import BODY, NUMBER, SMALL, Colour, Theme
+from simulator.ui.toolkit.theme import BODY, NUMBER, SMALL
 
 LARGEST_TYPE = 21
+# The theme has a colour named after each of the other roles.
+COLOURS = {"setting": "accent", "result": "text", "sign": "dim"}
 HELP = {
     "old": "What the agent believed this action was worth, outlined in yellow on the stage.",
     "reward": "What the world paid.",
@@ -21,20 +23,8 @@ HELP = {
 }
 
 
-def _colour(theme: Theme, term: Term) -> Colour:
-    return {
-        "old": theme.old,
-        "reward": theme.reward,
-        "next": theme.next,
-        "error": theme.error,
-        "setting": theme.accent,
-        "result": theme.text,
-        "sign": theme.dim,
-    }[term.role]
-
-
 def draw_equation(context: Context, rect: FRect) -> None:
-    canvas, theme, step = context.canvas, context.theme, context.picked or context.shown.step
+    canvas, step = context.canvas, context.picked or context.shown.step
     heading = "Greedy demo" if context.shown.demonstration else "This step"
     context.ui.card(rect, "Picked step" if context.picked else heading)
     if step is None:
@@ -42,15 +32,14 @@ def draw_equation(context: Context, rect: FRect) -> None:
             "" if context.run.setup.agent.plans else ", or an arrow key to choose the action,"
         )
         invitation = f"Press Step{other_way} to see an update here."
-        canvas.text(invitation, rect.center, BODY, theme.dim, "centre")
+        context.ui.message(rect, invitation, BODY)
         return
     room = rect.width - 132
     style = BODY if canvas.width(step.story, BODY) <= room else SMALL
     story = canvas.wrap(step.story, style, room)
     for row, text in enumerate(story):
-        canvas.text(
-            text, (rect.left + 116, rect.top + 22 + 16 * (row - (len(story) - 1) / 2)), style
-        )
+        y = rect.top + 22 + 16 * (row - (len(story) - 1) / 2)
+        canvas.text(text, (rect.left + 116, y), style)
 
     equation = step.equation
     guessing = context.quiz.on and step is context.quiz.unguessed
@@ -70,31 +59,19 @@ def draw_equation(context: Context, rect: FRect) -> None:
         _draw_line(context, equation, line, (left, top), size, row)
         ends.append((left + _width(canvas, equation, line, size) + 24, top + 12))
     if guessing:
-        _draw_guess(
-            context, step.equation.lines[-1][0], FRect(rect.right - 166, min(ends)[1] - 15, 150, 30)
-        )
+        box = FRect(rect.right - 166, min(ends)[1] - 15, 150, 30)
+        _draw_guess(context, step.equation.lines[-1][0], box)
     else:
         _draw_notes(context, equation, min(ends), rect.right - 16)
 
 
 def _draw_guess(context: Context, result: Term, box: FRect) -> None:
-    def accept(text: str) -> None:
-        said = feedback(GUESS.parse(text), result.value or 0)
+    def guess(number: float) -> None:
         context.quiz.unguessed = None
-        context.command(Driver.say, said, 8)()
+        context.command(messages.say, feedback(number, result.value or 0), 8)()
 
     tip = "Work it out, type it, and press Enter."
-    context.ui.field(
-        "update guess",
-        box,
-        "",
-        accept,
-        tip,
-        SMALL,
-        "left",
-        f"Guess {result.symbol}",
-        begins_a_number,
-    )
+    draw_guess_field(context.ui, "update guess", box, guess, tip, f"Guess {result.symbol}", SMALL)
 
 
 def _draw_notes(context: Context, equation: Equation, at: Point, right: float) -> None:
@@ -117,12 +94,10 @@ def _number(equation: Equation, line: Line, index: int) -> str:
 
 
 def _term_widths(canvas: Canvas, equation: Equation, line: Line, size: float) -> list[float]:
+    numbers = (_number(equation, line, index) for index in range(len(line)))
     widths = [
-        max(
-            canvas.width(_number(equation, line, index), NUMBER.sized(size)),
-            canvas.width(term.symbol, SMALL),
-        )
-        for index, term in enumerate(line)
+        max(canvas.width(number, NUMBER.sized(size)), canvas.width(term.symbol, SMALL))
+        for number, term in zip(numbers, line, strict=True)
     ]
     widths[0] = max(widths[0], 3.7 * size)  # lines up the equals signs
     return [width + size / 2 for width in widths]
@@ -138,7 +113,7 @@ def _draw_line(
     canvas, (left, top) = context.canvas, at
     for index, width in enumerate(_term_widths(canvas, equation, line, size)):
         term, middle = line[index], left + (width - size / 2) / 2
-        colour = _colour(context.theme, term)
+        colour = getattr(context.theme, COLOURS.get(term.role, term.role))
         if term.value is not None:
             canvas.text(term.symbol, (middle, top), SMALL, colour, "centre")
         number = _number(equation, line, index)

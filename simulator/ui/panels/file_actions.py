@@ -1,6 +1,5 @@
 """Opening, saving and exporting, by dialog."""
 
-from collections.abc import Callable
 from functools import partial
 from pathlib import Path
 
@@ -11,10 +10,11 @@ from simulator.export.kinds import KINDS
 from simulator.lessons import lesson
 from simulator.run.command_line import command_for
 from simulator.run.saving.storage import SUFFIX
-from simulator.session import exporting, opening
+from simulator.session import exporting
+from simulator.session.commands import messages, opening, saving
 from simulator.session.driver import Driver
 from simulator.ui.context import Context
-from simulator.ui.dialogs.files import FileDialog
+from simulator.ui.dialogs.files import FileDialog, ask_for_path
 from simulator.ui.panels.lesson.card import open_lesson
 from simulator.ui.parts.charts import CurveOptions
 from simulator.ui.toolkit.widgets import Choice
@@ -23,20 +23,9 @@ from simulator.worlds.gridworld.mapfile import MAP_SUFFIXES
 OPENS = (SUFFIX, lesson.SUFFIX, *MAP_SUFFIXES, ".py")
 
 
-def _ask(
-    context: Context,
-    title: str,
-    suffixes: tuple[str, ...],
-    command: Callable[[Driver, Path], None],
-    name: str = "",
-) -> None:
-    FileDialog(context, title, suffixes, lambda path: context.command(command, path)(), name).show()
-
-
 def ask_to_open(context: Context) -> None:
-    FileDialog(
-        context, "Open a run, a map, a lesson or a Python file", OPENS, partial(open_path, context)
-    ).show()
+    title = "Open a run, a map, a lesson or a Python file"
+    FileDialog(context, title, OPENS, partial(open_path, context)).show()
 
 
 def open_path(context: Context, path: Path) -> None:
@@ -52,7 +41,7 @@ def _stem(context: Context) -> str:
 
 
 def ask_to_save(context: Context) -> None:
-    _ask(context, "Save the run", (SUFFIX,), Driver.save, _stem(context) + SUFFIX)
+    ask_for_path(context, "Save the run", SUFFIX, saving.save, _stem(context) + SUFFIX)
 
 
 def _ask_to_export(context: Context, what: str, title: str, suffix: str) -> None:
@@ -61,7 +50,7 @@ def _ask_to_export(context: Context, what: str, title: str, suffix: str) -> None
     def export(driver: Driver, path: Path) -> None:
         exporting.export(driver, what, path, axis)
 
-    _ask(context, f"Export: {title}", (suffix,), export, f"{_stem(context)}-{what}{suffix}")
+    ask_for_path(context, f"Export: {title}", suffix, export, f"{_stem(context)}-{what}{suffix}")
 
 
 def _copy_command(context: Context) -> None:
@@ -69,19 +58,19 @@ def _copy_command(context: Context) -> None:
     try:
         command = command_for(run.setup, run.chosen, run.source)
     except QscopeError as error:
-        context.command(Driver.fail, f"Nothing was copied: {error}", False)()
+        context.command(messages.complain, f"Nothing was copied: {error}")()
         return
     pygame.scrap.put_text(command)
-    context.command(Driver.say, "Copied. Paste it in a terminal to start this set-up again.", 10)()
+    context.command(
+        messages.say, "Copied. Paste it in a terminal to start this set-up again.", 10
+    )()
 
 
 def export_choices(context: Context) -> list[Choice]:
     run = context.run
+    ask = partial(_ask_to_export, context)
     choices = [
-        Choice(
-            f"{suffix[1:].upper()}: {kind.title}…",
-            partial(_ask_to_export, context, kind.name, kind.title, suffix),
-        )
+        Choice(f"{suffix[1:].upper()}: {kind.title}…", partial(ask, kind.name, kind.title, suffix))
         for kind in KINDS
         if any(kind.applies(each.world, each.setup.agent) for each in (run, run.rival) if each)
         for suffix in kind.suffixes

@@ -1,6 +1,5 @@
 """Curves over the episodes of a run."""
 
-from functools import partial
 from typing import NamedTuple
 
 import numpy as np
@@ -20,17 +19,16 @@ from simulator.analysis.curves import (
     target_of,
 )
 from simulator.common.words import brief, plural
-from simulator.engine.history import Record
-from simulator.run.marks import Mark
-from simulator.session import travel
+from simulator.run.reference_curve import ReferenceCurve
+from simulator.session.commands import travel
+from simulator.session.snapshot import RunView
 from simulator.ui.context import Context
-from simulator.ui.parts.charts import SPANS, CurveOptions, Extent, draw_legend, extent_of
+from simulator.ui.parts.charts import SPANS, CurveOptions, draw_legend, extent_of
 from simulator.ui.toolkit.canvas import Point, inset
-from simulator.ui.toolkit.heat import SteadyRange
 from simulator.ui.toolkit.plot import NOTE, Plot
 from simulator.ui.toolkit.screen import HitArea, on_arrows
 from simulator.ui.toolkit.theme import HEADING, NUMBER, Colour, mix
-from simulator.ui.toolkit.widgets import Choice
+from simulator.ui.toolkit.widgets import choices_of
 
 ARROW_KEY_MOVE, NEAR = 12, 20  # layout units
 
@@ -44,13 +42,11 @@ class Curve(NamedTuple):
 
 def draw_learning_curve(context: Context, rect: FRect) -> None:
     ui, theme, run, options = context.ui, context.theme, context.run, context.kept(CurveOptions)
-    offered = measures(run.world, run.setup.agent.plans)
-    measure = offered[min(options.measure, len(offered) - 1)]
+    offered = {each.name: each for each in measures(run.world, run.setup.agent.plans)}
+    measure = offered.get(options.measure) or next(iter(offered.values()))
+    options.measure = measure.name
     ui.card(rect)
-    choices = [
-        Choice(each.name, partial(setattr, options, "measure", index), each.about, each is measure)
-        for index, each in enumerate(offered)
-    ]
+    choices = choices_of(options, "measure", {name: each.about for name, each in offered.items()})
     at = rect.left + 16, rect.top + 22
     ui.link_menu("measure", measure.name.upper(), at, HEADING, choices, measure.about)
     _draw_axis_menu(context, (rect.right - 30, rect.bottom - 17))
@@ -65,11 +61,8 @@ def draw_learning_curve(context: Context, rect: FRect) -> None:
         names = agents if len(set(agents)) > 1 else ("original", "fork")
         legend = [(names[0], theme.rival), (f"{names[1]}, both exploring", theme.accent)]
     elif run.reference_curves and rect.width > 320:
-        name = (
-            run.reference_curves[0].name
-            if len(run.reference_curves) == 1
-            else f"{len(run.reference_curves)} others"
-        )
+        first, *rest = run.reference_curves
+        name = f"{1 + len(rest)} others" if rest else first.name
         legend.append((context.canvas.shortened(name, NOTE, rect.width - 290), theme.faint))
     draw_legend(context, (rect.left + 16, rect.bottom - 17), legend)
 
@@ -81,14 +74,9 @@ def _draw_axis_menu(context: Context, right: Point) -> None:
         "episodes": ("by sweep", "Count passes over all the states.") if plans
         else ("by episode", "Give every episode the same width, however long it lasted."),
     }  # fmt: skip
-    choices = [
-        Choice(label, partial(setattr, options, "axis", axis), tip, axis == options.axis)
-        for axis, (label, tip) in units.items()
-    ]
-    choices += [
-        Choice(span, partial(setattr, options, "span", span), tip, span == options.span)
-        for span, tip in SPANS.items()
-    ]
+    tips = {axis: tip for axis, (_, tip) in units.items()}
+    choices = choices_of(options, "axis", tips, lambda axis: units[axis][0])
+    choices += choices_of(options, "span", SPANS)
     at = right[0] - context.canvas.width(options.span, NOTE), right[1]
     tip = "Plot by step or by episode, and choose which part of the run to see."
     context.ui.link_menu("span", options.span, at, NOTE, choices, tip)
@@ -100,31 +88,32 @@ def draw_measure(context: Context, rect: FRect, measure: Measure) -> str:
     span, log, axis = extent = extent_of(context)
     cuts = spaced_breaks(run.marks, measure, span, log, axis)
     own = stretches(run.record, cuts, measure, span, log, axis)
-    greedy = greedy_stretches(
-        () if run.rival else run.evaluations, cuts, measure, axis.step(span.low)
-    )
-    curve_of = partial(_other_curve, extent, measure)
-    others = [
-        curve_of(each.name, theme.faint, each.record, each.marks) for each in run.reference_curves
-    ]
+    evaluations = () if run.rival else run.evaluations
+    greedy = greedy_stretches(evaluations, cuts, measure, axis.step(span.low))
+
+    def curve_of(other: ReferenceCurve | RunView, name: str, colour: Colour) -> Curve:
+        its_axis = axis_of(other.record, axis.by_episode)
+        its_cuts = spaced_breaks(other.marks, measure, span, log, its_axis)
+        parts = stretches(other.record, its_cuts, measure, span, log, its_axis)
+        return Curve(name, colour, its_axis, parts)
+
+    others = [curve_of(each, each.name, theme.faint) for each in run.reference_curves]
     marks = {"fork": (run.marks, axis)}
     if run.rival:
-        others.append(curve_of("original", theme.rival, run.rival.record, run.rival.marks))
+        others.append(curve_of(run.rival, "original", theme.rival))
         marks["original"] = run.rival.marks, others[-1].axis
     target = target_of(run.world, measure, run.check.solution if run.check else None)
     levels = [target[0], target[0] + abs(target[0]) * 0.05] if target else []
     bold = [*own, *(part for other in others for part in other.parts)]
-    values = context.kept(SteadyRange, measure.name).around(
-        heights_to_show(own, bold, greedy, levels, log),
-        (run.setup, measure, options.span, axis.unit),
-    )
+    heights = heights_to_show(own, bold, greedy, levels, log)
+    values = context.steady_range(measure.name, heights, measure, options.span, axis.unit)
 
     plot = extent.plot(context, rect, values)
     for part in own:
         plot.curve(part.steps, part.values, mix(theme.panel, theme.accent, 0.3))
     for other in others:
         for part in other.parts:
-            plot.along(other.axis).curve(part.steps, part.smooth, other.colour, 1.8)
+            plot.along(other.axis.place).curve(part.steps, part.smooth, other.colour, 1.8)
     lines, below = split_at(greedy, values.low, axis)
     for part in lines:
         plot.curve(part.steps, part.values, theme.text, 1 if len(part.steps) > 1 else 0.6)
@@ -135,7 +124,8 @@ def draw_measure(context: Context, rect: FRect, measure: Measure) -> str:
         plot.curve(part.steps, part.smooth, theme.accent, 2)
     for name, colour, its_axis, parts in others:
         for steps, _, smooth in parts[-1:]:
-            plot.along(its_axis).name_end(name, steps[-1], smooth[-1], mix(colour, theme.text, 0.3))
+            ink = mix(colour, theme.text, 0.3)
+            plot.along(its_axis.place).name_end(name, steps[-1], smooth[-1], ink)
     plot.placed_marks(marks_of_all(marks))
     if target:
         since = max((mark.step for mark in breaks(run.marks, measure)), default=0)
@@ -144,7 +134,7 @@ def draw_measure(context: Context, rect: FRect, measure: Measure) -> str:
     if run.end > run.steps:
         plot.cursor(run.steps)
     if not run.episodes and not bold:
-        plot.message("No episode has ended yet")
+        context.ui.message(plot.area, "No episode has ended yet")
 
     named = [
         Curve("fork" if run.rival else "running mean", theme.accent, axis, own),
@@ -154,21 +144,8 @@ def draw_measure(context: Context, rect: FRect, measure: Measure) -> str:
     return brief(own[-1].smooth[-1]) if own else ""
 
 
-def _other_curve(
-    extent: Extent,
-    measure: Measure,
-    name: str,
-    colour: Colour,
-    record: Record,
-    marks: tuple[Mark, ...],
-) -> Curve:
-    span, log, axis = extent.span, extent.log, axis_of(record, extent.axis.by_episode)
-    cuts = spaced_breaks(marks, measure, span, log, axis)
-    return Curve(name, colour, axis, stretches(record, cuts, measure, span, log, axis))
-
-
 def _answer_pointer(context: Context, plot: Plot, name: str, curves: list[Curve]) -> None:
-    run, axis = context.run, plot.axis
+    run, axis = context.run, curves[0].axis
 
     def step_at(place: float) -> int:
         """The end of the curve is the furthest step, though its episode may not be over."""
@@ -190,7 +167,7 @@ def _answer_pointer(context: Context, plot: Plot, name: str, curves: list[Curve]
         finished = plural(int(axis.place(step)), axis.unit.removesuffix("s"))
         when = f"After {finished}, at step {step:,}" if axis.by_episode else f"Step {step:,}"
         near = [mark.text for mark in run.marks if abs(plot.x(mark.step) - point[0]) < 5]
-        values = (_value_at(plot.along(each.axis), each, point[0]) for each in curves)
+        values = (_value_at(plot.along(each.axis.place), each, point[0]) for each in curves)
         return "\n".join([f"{when}. Click to go back to it.", *near[-5:], *filter(None, values)])
 
     hit_area = HitArea(name, plot.area, press=point_to, drag=point_to)

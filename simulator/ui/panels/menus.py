@@ -1,11 +1,10 @@
 """What the top bar's menus offer."""
 
-from collections.abc import Callable
 from functools import partial
 
 from simulator.common.errors import QscopeError
 from simulator.lessons.lesson import lesson_files, read_lesson
-from simulator.session import opening, travel
+from simulator.session.commands import opening, travel
 from simulator.ui.context import Context
 from simulator.ui.dialogs.sweep import SweepDialog
 from simulator.ui.panels.file_actions import ask_to_open, ask_to_save, export_choices
@@ -13,9 +12,12 @@ from simulator.ui.panels.lesson.card import open_lesson
 from simulator.ui.toolkit.key_names import local_keys
 from simulator.ui.toolkit.widgets import Choice
 
+PROJECTOR_TIP = "The largest type that fits, and more contrast."
 
-def _flip(holder: object, name: str) -> Callable[[], None]:
-    return lambda: setattr(holder, name, not getattr(holder, name))
+
+def _toggle(label: str, holder: object, name: str, tip: str = "") -> Choice:
+    on = getattr(holder, name)
+    return Choice(label, partial(setattr, holder, name, not on), tip, on)
 
 
 def lessons(context: Context) -> list[Choice]:
@@ -28,7 +30,7 @@ def lessons(context: Context) -> list[Choice]:
             title, about = path.name, str(error)
         choices.append(Choice(f"{number}. {title}", partial(open_lesson, context, path), about))
     tip = "Mask exact values and each update until a guess has been typed."
-    return [*choices, Choice("Hide answers (H)", _flip(context.quiz, "on"), tip, context.quiz.on)]
+    return [*choices, _toggle("Hide answers (H)", context.quiz, "on", tip)]
 
 
 def _sweep(context: Context) -> None:
@@ -45,8 +47,8 @@ def comparisons(context: Context) -> list[Choice]:
         (run.episodes, Choice("Pin this curve", command(travel.pin),
          "Keep it faintly behind later runs in this world.")),
         (run.reference_curves, Choice("Clear faint curves", command(travel.clear_pins))),
-        (best, Choice("Watch the best policy so far", _flip(playback, "watching_best"),
-         "Play the policy that did best in the greedy tests.", playback.watching_best)),
+        (best, _toggle("Watch the best policy so far", playback, "watching_best",
+         "Play the policy that did best in the greedy tests.")),
         (best, Choice("Go back to the best policy", command(travel.visit_best),
          "Rewind to it, to go on from there or to save it.")),
         (context.snapshot.has_put_aside, Choice("Bring back the replaced run",
@@ -57,40 +59,22 @@ def comparisons(context: Context) -> list[Choice]:
 
 
 def files(context: Context) -> list[Choice]:
+    opens = "A saved run, a map, a lesson, a rule or an environment."
+    saves = "All of it, to go on later."
     return [
-        Choice(
-            local_keys("Open… (Ctrl+O)"),
-            partial(ask_to_open, context),
-            "A saved run, a map, a lesson, a rule or an environment.",
-        ),
-        Choice(
-            local_keys("Save the run… (Ctrl+S)"),
-            partial(ask_to_save, context),
-            "All of it, to go on later.",
-        ),
+        Choice(local_keys("Open… (Ctrl+O)"), partial(ask_to_open, context), opens),
+        Choice(local_keys("Save the run… (Ctrl+S)"), partial(ask_to_save, context), saves),
         *export_choices(context),
     ]
 
 
 def appearance(context: Context) -> list[Choice]:
     chosen = context.preferences
+    now = f"Now {chosen.zoom:.0%}."
     return [
-        Choice("Light theme", _flip(chosen, "light"), current=chosen.light),
-        Choice(
-            "Projector mode",
-            _flip(chosen, "projector"),
-            "The largest type that fits, and more contrast.",
-            chosen.projector,
-        ),
-        Choice(
-            local_keys("Full screen (F11)"),
-            _flip(chosen, "full_screen"),
-            current=chosen.full_screen,
-        ),
-        Choice(
-            local_keys("Larger (Ctrl +)"), partial(chosen.zoom_by, 1), f"Now {chosen.zoom:.0%}."
-        ),
-        Choice(
-            local_keys("Smaller (Ctrl −)"), partial(chosen.zoom_by, -1), f"Now {chosen.zoom:.0%}."
-        ),
+        _toggle("Light theme", chosen, "light"),
+        _toggle("Projector mode", chosen, "projector", PROJECTOR_TIP),
+        _toggle(local_keys("Full screen (F11)"), chosen, "full_screen"),
+        Choice(local_keys("Larger (Ctrl +)"), partial(chosen.zoom_by, 1), now),
+        Choice(local_keys("Smaller (Ctrl −)"), partial(chosen.zoom_by, -1), now),
     ]

@@ -2,7 +2,7 @@
 
 from pygame import FRect
 
-from simulator.session.driver import Driver
+from simulator.session.commands import messages
 from simulator.session.notices import Notice
 from simulator.ui.context import Context
 from simulator.ui.toolkit.canvas import line_height
@@ -28,14 +28,13 @@ def draw_notice(context: Context, area: FRect, notice: Notice) -> float:
     canvas.box(rect.inflate(-2, -2), mix(theme.panel, edge, 0.1))
     canvas.paragraph(text, (rect.left + 14, rect.centery - height / 2), room, STYLE)
     if notice.progress:
-        ui.progress(
-            FRect(rect.left + room * 0.6, rect.centery - 2, room * 0.4, 5), notice.progress()
-        )
+        bar = FRect(rect.left + room * 0.6, rect.centery - 2, room * 0.4, 5)
+        ui.progress(bar, notice.progress())
     ui.add(HitArea("notice", rect, "" if text == notice.text else notice.text))
     left = rect.left + room + 22
     for index, (offer, width) in enumerate(zip(notice.offers, widths, strict=True)):
         button = FRect(left, rect.centery - 16, width, 32)
         ui.button(offer.label, button, context.command(offer.command), offer.help, "", not index)
         left += width + 8
-    ui.cross("dismiss", (rect.right - 22, rect.centery), context.command(Driver.dismiss))
+    ui.cross("dismiss", (rect.right - 22, rect.centery), context.command(messages.dismiss))
     return rect.height

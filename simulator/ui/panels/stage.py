@@ -1,20 +1,17 @@
 """The world, with its view tabs, colour bar and notices; in a race, both worlds."""
 
-from functools import partial
-
 from pygame import FRect
 
 from simulator.analysis.race import Side, differences
-from simulator.session import travel
+from simulator.session.commands import travel
 from simulator.session.snapshot import RunView
 from simulator.ui.context import Context
 from simulator.ui.painters import painter_of
 from simulator.ui.painters.replay_points import REPLAY
 from simulator.ui.panels.notice import draw_notice
 from simulator.ui.toolkit.canvas import inset
-from simulator.ui.toolkit.heat import colour_bar
 from simulator.ui.toolkit.theme import SMALL, STRONG, Colour
-from simulator.ui.toolkit.widgets import Choice
+from simulator.ui.toolkit.widgets import choices_of
 
 HEADER = 56
 CAPTION = 30
@@ -26,37 +23,25 @@ def _caption(context: Context) -> tuple[str, Colour]:
     if snapshot.remark:
         return snapshot.remark, theme.accent
     if snapshot.pilot:
-        return (
-            "Hold an action's key; the first press begins. M hands the controls back.",
-            theme.accent,
-        )
+        text = "Hold an action's key; the first press begins. M hands the controls back."
+        return text, theme.accent
     if context.playback.watching_best and run.best_policy:
-        return (
-            f"Showing the best policy so far, from step {run.best_policy.evaluation.step:,}",
-            theme.reward,
-        )
+        step = run.best_policy.evaluation.step
+        return f"Showing the best policy so far, from step {step:,}", theme.reward
     if caption := painter_of(context).caption():
         return caption, theme.text
     if run.settled:
-        return (
-            "Converged: no backup changes any value. Change γ or the world to plan again.",
-            theme.reward,
-        )
+        text = "Converged: no backup changes any value. Change γ or the world to plan again."
+        return text, theme.reward
     if context.shown.demonstration:
-        return (
-            "Showing the greedy policy in real time, while training goes on behind it",
-            theme.reward,
-        )
+        text = "Showing the greedy policy in real time, while training goes on behind it"
+        return text, theme.reward
     if run.end > run.steps:
-        return (
-            f"Gone back from step {run.end:,}. Going on retraces it, until you change something.",
-            theme.old,
-        )
+        text = f"Gone back from step {run.end:,}. Going on retraces it, until you change something."
+        return text, theme.old
     if run.setup.agent.plans:
-        return (
-            "Planning from the model. Yellow is the state in the equation; violet, what it read.",
-            theme.dim,
-        )
+        text = "Planning from the model. Yellow is the state in the equation; violet, what it read."
+        return text, theme.dim
     if snapshot.playing:
         return "Showing every training step, random moves included", theme.dim
     return painter_of(context).hint, theme.dim
@@ -73,10 +58,7 @@ def draw_stage_frame(context: Context, rect: FRect) -> None:
         painter.view = next(iter(views))
     if painter.view != REPLAY:
         context.picked = None
-    choices = [
-        Choice(view, partial(setattr, painter, "view", view), about, view == painter.view)
-        for view, about in views.items()
-    ]
+    choices = choices_of(painter, "view", views)
     painter.header_left = ui.tabs(choices, (rect.left + 12, rect.top + 12)).right + 12
     painter.area = inset(rect, 12, HEADER, 12, CAPTION)
     if notice := context.snapshot.notice:
@@ -93,8 +75,7 @@ def draw_stage(context: Context, rect: FRect) -> None:
     else:
         with canvas.clipped(area):
             painter.draw(area)
-        if painter.scale:
-            colour_bar(canvas, header, painter.scale, painter.scale_label, painter.scale_theme)
+        painter.draw_colour_bar(header)
 
     foot = FRect(area.left, area.bottom, area.width, CAPTION - 2)
     canvas.fill(foot, theme.panel)
@@ -126,15 +107,8 @@ def _draw_race(context: Context, rival: Context, area: FRect) -> None:
         tip = "End the race, and go on with this one."
         ui.button("Keep", FRect(half.right - 60, half.top, 60, 28), keep, tip, name=f"keep {title}")
         scene = inset(half, 0, RACE_TITLE - 30 * stacked, 0, 0)
-        with canvas.clipped(scene), ui.deaf(not is_fork):
+        with canvas.clipped(scene), ui.disabled(not is_fork):
             painter.draw(scene)
-        if painter.scale:
-            bar = FRect(half.left, half.top + 36, half.width, 20)
-            colour_bar(
-                canvas,
-                bar.move(-76, -32) if stacked else bar,
-                painter.scale,
-                painter.scale_label,
-                painter.scale_theme,
-            )
+        bar = FRect(half.left, half.top + 36, half.width, 20)
+        painter.draw_colour_bar(bar.move(-76, -32) if stacked else bar)
         half.bottomright = area.bottomright

@@ -1,4 +1,4 @@
-"""The name, a tab for each world, its presets, the verdict, and the menus."""
+"""The name, a tab for each world, its presets, the solved badge, and the menus."""
 
 from collections.abc import Callable
 from functools import partial
@@ -6,10 +6,10 @@ from functools import partial
 from pygame import FRect
 
 from simulator.common.settings import Effect
-from simulator.session import opening
+from simulator.session.commands import opening
 from simulator.session.snapshot import RunView
 from simulator.ui.context import Context
-from simulator.ui.dialogs.gym import ask_for_environment
+from simulator.ui.dialogs.gym import GymDialog
 from simulator.ui.dialogs.help import HelpDialog
 from simulator.ui.panels import menus
 from simulator.ui.panels.badge import draw_badge
@@ -29,27 +29,17 @@ def draw_top_bar(context: Context, rect: FRect) -> None:
     tight = is_tight(context.canvas.rect)
     context.canvas.text("" if tight else "Qscope", (20, rect.centery), STRONG.sized(19))
     current = run.world.kind if run else ""
+    switch = partial(context.command, opening.switch_kind)
     worlds = [
-        Choice(
-            kind.title(), context.command(opening.switch_kind, kind), world.about, kind == current
-        )
+        Choice(kind.title(), switch(kind), world.about, kind == current)
         for kind, world in WORLDS.items()
     ]
-    ask, brought = partial(ask_for_environment, context), run is not None and current not in WORLDS
-    worlds.append(
-        Choice("Gymnasium…", ask, "Any Gymnasium environment, by its id or its file.", brought)
-    )
-    more = Choice(
-        "More",
-        _menu(context, "More", lambda _: worlds[TABS:]),
-        "Other worlds.",
-        any(each.current for each in worlds[TABS:]),
-    )
-    tabs = ui.tabs(
-        [*worlds[:TABS], more],
-        (8 if tight else 108, rect.centery - 17),
-        14,
-    )
+    ask, brought = GymDialog(context).show, run is not None and current not in WORLDS
+    tip = "Any Gymnasium environment, by its id or its file."
+    others = [*worlds[TABS:], Choice("Gymnasium…", ask, tip, brought)]
+    chosen = any(each.current for each in others)
+    more = Choice("More", _menu(context, "More", lambda _: others), "Other worlds.", chosen)
+    tabs = ui.tabs([*worlds[:TABS], more], (8 if tight else 108, rect.centery - 17), 14)
     if run is None:
         return
     left = tabs.right + 12
@@ -70,14 +60,9 @@ def draw_top_bar(context: Context, rect: FRect) -> None:
 
 def _draw_presets(context: Context, run: RunView, rect: FRect) -> None:
     name, presets = run.setup.world_name, presets_of(run.world.kind)
+    switch = partial(context.aimed, opening.switch_preset)
     choices = [
-        Choice(
-            each.title,
-            context.aimed(opening.switch_preset, each.name),
-            each.about,
-            each.name == name,
-        )
-        for each in presets
+        Choice(each.title, switch(each.name), each.about, each.name == name) for each in presets
     ]
     about = next((each.about for each in presets if each.name == name), name)
     physics = (name for name, each in run.world.settings.items() if each.effect is Effect.PHYSICS)

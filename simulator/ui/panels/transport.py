@@ -7,8 +7,7 @@ from pygame import FRect
 
 from simulator.common.settings import Setting
 from simulator.common.words import compact
-from simulator.session import opening, travel
-from simulator.session.driver import Driver
+from simulator.session.commands import opening, playing, travel
 from simulator.session.pace import natural_rate
 from simulator.ui.context import Context
 from simulator.ui.panels.layout import is_tight
@@ -19,21 +18,22 @@ SPEED = Setting(
     "Steps a second, from one to flat out. The numbers learned are the same at every speed.",
     low=1, scale="log",
 )  # fmt: skip
+NUDGE = 0.045  # of the slider, for an arrow key
 FLAT_OUT = 0.96  # the last part of the slider
 
 
 def draw_transport(context: Context, rect: FRect) -> None:
-    ui, playing = context.ui, context.snapshot.playing
+    ui, label = context.ui, "Pause" if context.snapshot.playing else "Play"
     context.canvas.fill(rect, context.theme.panel)
     plans = context.run.setup.agent.plans
     button = FRect(12, rect.centery - 19, 120, 38)
-    toggle = context.command(Driver.toggle)
-    ui.button("Pause" if playing else "Play", button, toggle, "", "Space", True, "play")
+    toggle = context.command(playing.toggle)
+    ui.button(label, button, toggle, "", "Space", True, "play")
     for label, key, command, tip in (
         ("Back", "B", context.command(travel.back), "Undo a step, learning included."),
-        ("Step", "N", context.command(Driver.step), "One step, with the agent's own action."),
-        ("Next change", "C", context.command(Driver.seek_change), "Step until a value changes."),
-        ("Sweep" if plans else "Episode", "E", context.command(Driver.episode),
+        ("Step", "N", context.command(playing.step), "One step, with the agent's own action."),
+        ("Next change", "C", context.command(playing.next_change), "Step until a value changes."),
+        ("Sweep" if plans else "Episode", "E", context.command(playing.episode),
          "Play to the end of this one. Press again to jump there."),
         ("Reset", "R", context.command(opening.reset), "Forget everything and start again."),
     ):  # fmt: skip
@@ -42,9 +42,8 @@ def draw_transport(context: Context, rect: FRect) -> None:
         ui.button(label, button, command, tip, key)
     speed = FRect(button.right + 24, rect.centery - 22, 200, 46)
     _draw_speed(context, speed)
-    _draw_scrubber(
-        context, FRect(speed.right + 32, speed.top, min(rect.right - speed.right - 280, 320), 46)
-    )
+    width = min(rect.right - speed.right - 280, 320)
+    _draw_scrubber(context, FRect(speed.right + 32, speed.top, width, 46))
     _draw_status(context, rect)
 
 
@@ -61,26 +60,20 @@ def _draw_speed(context: Context, rect: FRect) -> None:
     y = rect.top + 11
     canvas.text("Speed", (rect.left, y), SMALL, context.theme.dim)
     canvas.text(text, (rect.right, y), NUMBER.sized(13), context.theme.accent, "right")
-    flip = context.command(Driver.set_speed, speed if snapshot.rising else None)
+    flip = context.command(playing.set_speed, speed if snapshot.rising else None)
     tip = "On: the pace starts slow and rises by itself, until you move the slider."
     context.ui.chip("auto speed", "auto", (rect.left + 88, y), snapshot.rising, flip, tip)
 
-    def slide(position: float, continuing: bool) -> None:
+    def slide(position: float) -> None:
         wanted = math.inf if position > FLAT_OUT else setting.at(position / FLAT_OUT)
         if timed and 0.8 < wanted / real_time < 1.25:
             wanted = real_time
-        context.command(Driver.set_speed, wanted)()
+        context.command(playing.set_speed, wanted)()
 
     position = 1 if math.isinf(speed) else FLAT_OUT * setting.position(speed)
     track = FRect(rect.left, rect.bottom - 18, rect.width, 14)
-    context.ui.slider(
-        "speed",
-        track,
-        position,
-        slide,
-        lambda way: slide(position + way * 0.045, False),
-        SPEED.help,
-    )
+    ui, tip = context.ui, SPEED.help
+    ui.slider("speed", track, position, slide, lambda way: slide(position + way * NUDGE), tip)
 
 
 def _draw_scrubber(context: Context, rect: FRect) -> None:
@@ -94,12 +87,12 @@ def _draw_scrubber(context: Context, rect: FRect) -> None:
     canvas.text(next(fitting, ""), (rect.left, y), SMALL, theme.dim)
 
     def go_to(step: float) -> None:
-        context.when_ready(context.aimed(Driver.travel, min(max(round(step), first), last)))
+        context.when_ready(context.aimed(travel.go_to, min(max(round(step), first), last)))
 
     position = (run.steps - first) / (last - first) if last > first else 1
     context.ui.slider(
         "episode", FRect(rect.left, rect.bottom - 18, rect.width, 14), position,
-        lambda share, _: go_to(first + share * (last - first)), lambda way: go_to(run.steps + way),
+        lambda share: go_to(first + share * (last - first)), lambda way: go_to(run.steps + way),
         "Drag to any step of this episode. What the agent knew goes back with it.",
     )  # fmt: skip
 

@@ -7,7 +7,7 @@ import numpy as np
 from pygame import FRect
 
 from simulator.common.words import decimals_for, fixed
-from simulator.session.driver import Driver
+from simulator.session.commands import playing
 from simulator.ui.context import Context
 from simulator.ui.parts.slice_axes import SliceAxes
 from simulator.ui.toolkit.canvas import inset
@@ -91,5 +91,5 @@ def draw_action_bars(context: Context, rect: FRect) -> None:
         tip = f"Take this action yourself{key}. The agent learns from it."
         if not only_looking:
             context.ui.control(
-                HitArea(f"act {name}", row, tip, context.aimed(Driver.step, index)), 6
+                HitArea(f"act {name}", row, tip, context.aimed(playing.step, index)), 6
             )

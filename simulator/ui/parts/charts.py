@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 from pygame import FRect
 
-from simulator.analysis.axis import Axis, axis_of
+from simulator.analysis.axis import Axis, axis_of, placed
 from simulator.analysis.curves import LONG_RUN
 from simulator.common.words import brief
 from simulator.engine.history import END_STEP
@@ -29,7 +29,7 @@ SPANS = {
 
 @dataclass
 class CurveOptions:
-    measure: int = 0
+    measure: str = ""
     span: str = "auto"
     axis: str = "steps"
 
@@ -44,7 +44,8 @@ class Extent(NamedTuple):
     def plot(
         self, context: Context, rect: FRect, values: Scale, labels: dict[float, str] | None = None
     ) -> Plot:
-        plot = Plot(context.canvas, rect, self.span, values, self.log, labels, self.axis)
+        span, log, axis = self
+        plot = Plot(context.canvas, rect, axis.unit, span, values, log, labels, axis.place)
         plot.axes()
         return plot
 
@@ -52,8 +53,11 @@ class Extent(NamedTuple):
 def plot_over_run(
     context: Context, rect: FRect, values: Scale, labels: dict[float, str] | None = None
 ) -> Plot:
-    """Axes over the part of the run that the user has chosen to see."""
-    return extent_of(context).plot(context, rect, values, labels)
+    """Axes over the part of the run that the user has chosen to see, with its changes marked."""
+    extent = extent_of(context)
+    plot = extent.plot(context, rect, values, labels)
+    plot.placed_marks(placed(context.run.marks, extent.axis), worded=False)
+    return plot
 
 
 def extent_of(context: Context) -> Extent:
@@ -61,29 +65,22 @@ def extent_of(context: Context) -> Extent:
     if context.kept(CurveOptions).axis == "steps":
         return Extent(steps, log, axis_of(run.record, False))
     axes = [_episode_axis(each) for each in (run, run.rival) if each]
-    ahead = [
-        axis_of(reference_curve.record, True).place(steps.high)
-        for reference_curve in run.reference_curves
-    ]
+    ahead = [axis_of(each.record, True).place(steps.high) for each in run.reference_curves]
     low = 1 if log else min(int(axis.place(steps.low)) for axis in axes)
     high = np.max([*(axis.place(steps.high) for axis in axes), *ahead, low + FEWEST_EPISODES])
     return Extent(Scale(low, int(np.ceil(high))), log, axes[0])
 
 
 def _episode_axis(run: RunView) -> Axis:
-    """A run that has gone back has its future as its last faint curve."""
-    record = (
-        run.reference_curves[-1].record
-        if run.end > run.steps and run.reference_curves
-        else run.record
-    )
+    """A run that has gone back keeps its future as its last reference curve."""
+    gone_back = run.end > run.steps and run.reference_curves
+    record = run.reference_curves[-1].record if gone_back else run.record
     return axis_of(record, True, run.setup.agent.plans)
 
 
-def span_of_steps(context: Context) -> tuple[Scale, bool]:
-    """The steps in view, and whether they lie on a log scale."""
-    (steps, log), extent = _chosen_steps(context), extent_of(context)
-    return Scale(extent.axis.step(extent.span.low), steps.high), log
+def first_step_shown(context: Context) -> int:
+    extent = extent_of(context)
+    return extent.axis.step(extent.span.low)
 
 
 def _chosen_steps(context: Context) -> tuple[Scale, bool]:
@@ -97,10 +94,7 @@ def _chosen_steps(context: Context) -> tuple[Scale, bool]:
         if since < changed / 8:
             return Scale(changed - since, run.steps), False
     # An earlier run is followed some way ahead, so that there is something to race.
-    ahead = [
-        min(reference_curve.record.last_step, 3 * (run.steps + effort))
-        for reference_curve in run.reference_curves
-    ]
+    ahead = [min(each.record.last_step, 3 * (run.steps + effort)) for each in run.reference_curves]
     last = max(run.end, 20, *ahead)
     # A linear axis would squeeze all the learning of a very long run into its first pixel.
     log = span == "log" or (span == "auto" and not run.marks and last > LONG_RUN * effort)

@@ -8,7 +8,7 @@ from pygame import FRect
 from simulator.common.settings import Effect, Setting, Values
 from simulator.common.words import brief
 from simulator.engine.schedules import FALLING, SCHEDULED
-from simulator.session import steering
+from simulator.session.commands import steering
 from simulator.ui.context import Context
 from simulator.ui.toolkit.screen import HitArea
 from simulator.ui.toolkit.theme import LABEL, NUMBER, SMALL
@@ -61,17 +61,13 @@ def draw_setting(context: Context, setting: Setting, cursor: FRect) -> None:
 def _draw_visits(context: Context, setting: Setting, row: FRect, cursor: FRect) -> None:
     """There is no one α now. Moving the slider brings it back."""
     canvas, theme, settings = context.canvas, context.theme, context.settings
-    canvas.text(
-        f"1/n^{brief(settings['visit_exponent'])}", row.midright, NUMBER, theme.accent, "right"
-    )
+    formula = f"1/n^{brief(settings['visit_exponent'])}"
+    canvas.text(formula, row.midright, NUMBER, theme.accent, "right")
     tip = "Each pair has its own α, from its tries n. Move the slider to hold one α for all."
-    _draw_slider(
-        context, setting, settings[setting.name], FRect(cursor.topleft, (row.width, 16)), tip
-    )
-    text = "shrinks as each pair is tried"
-    cursor.top += 28 + canvas.paragraph(
-        text, (row.left, cursor.top + 19), row.width, SMALL, theme.dim
-    )
+    track = FRect(cursor.topleft, (row.width, 16))
+    _draw_slider(context, setting, settings[setting.name], track, tip)
+    text, at = "shrinks as each pair is tried", (row.left, cursor.top + 19)
+    cursor.top += 28 + canvas.paragraph(text, at, row.width, SMALL, theme.dim)
 
 
 def draw_choices(context: Context, setting: Setting, rect: FRect, tip: str) -> None:
@@ -111,21 +107,15 @@ def _draw_value(context: Context, setting: Setting, value: float, row: FRect) ->
 
 
 def type_setting(context: Context, setting: Setting, box: FRect) -> None:
-    text = setting.show(context.settings[setting.name])
-    context.ui.type_into(
-        box, text, lambda text: context.change({setting.name: setting.parse(text)})
-    )
+    name, shown = setting.name, setting.show(context.settings[setting.name])
+    context.ui.type_into(box, shown, lambda text: context.change({name: setting.parse(text)}))
 
 
 def _draw_slider(context: Context, setting: Setting, value: float, track: FRect, tip: str) -> None:
     name, restarts = setting.name, setting.effect is Effect.RESTART
 
-    def slide(position: float, continuing: bool) -> None:
-        wanted = {name: setting.at(position)}
-        if restarts:
-            context.preview(wanted)
-        elif not continuing or wanted[name] != context.settings[name]:
-            context.change(wanted, continuing)
+    def slide(position: float) -> None:
+        (context.preview if restarts else context.change)({name: setting.at(position)})
 
     def let_go() -> None:
         if restarts:

@@ -16,7 +16,7 @@ from simulator.ui.toolkit.theme import SMALL
 from simulator.ui.toolkit.widgets import Choice
 from simulator.worlds.continuous import ContinuousWorld, changing_first
 
-MENU_PAGE = 47  # which, with the way to the next, fills three columns
+MENU_PAGE = 47  # with "More…", this fills three columns
 WIDEST_BESIDE, TICK_ROOM = 36, 16
 
 
@@ -49,6 +49,7 @@ class SliceAxes:
             in_view(world.axes[index], self.live[index], context.run.estimate)
             for index in self.options.axes
         )
+        self._ranges = [(axis.low, axis.high) for axis in (self.across, self.up)]
 
     @property
     def probed_state(self) -> list[float] | None:
@@ -59,19 +60,14 @@ class SliceAxes:
 
     def points_of(self, states: Array, rect: FRect) -> Array:
         (across, up), states = self.options.axes, np.atleast_2d(states)
-        xs = np.interp(
-            states[:, across], (self.across.low, self.across.high), (rect.left, rect.right)
-        )
-        ys = np.interp(states[:, up], (self.up.low, self.up.high), (rect.bottom, rect.top))
+        xs = np.interp(states[:, across], self._ranges[0], (rect.left, rect.right))
+        ys = np.interp(states[:, up], self._ranges[1], (rect.bottom, rect.top))
         return np.stack([xs, ys], axis=1)
 
     def probe_at(self, rect: FRect, point: Point) -> None:
-        self.options.probe = (
-            float(
-                np.interp(point[0], (rect.left, rect.right), (self.across.low, self.across.high))
-            ),
-            float(np.interp(point[1], (rect.top, rect.bottom), (self.up.high, self.up.low))),
-        )
+        across = np.interp(point[0], (rect.left, rect.right), self._ranges[0])
+        up = np.interp(point[1], (rect.top, rect.bottom), self._ranges[1][::-1])
+        self.options.probe = float(across), float(up)
 
     def draw_axes(self, rect: FRect) -> None:
         """Ranges and choosers, outside the left and lower edges of a map."""

@@ -12,12 +12,12 @@ from simulator.evaluation.slices import experienced, heart_of, slice_through
 from simulator.learners.estimate import Estimate
 from simulator.ui.context import Context
 from simulator.ui.parts.slice_axes import SliceAxes, SliceOptions
-from simulator.ui.toolkit.canvas import Point, inset
+from simulator.ui.toolkit.canvas import Point, centred, inset
 from simulator.ui.toolkit.heat import SteadyRange, colour_bar, veiled
 from simulator.ui.toolkit.plot import NOTE
 from simulator.ui.toolkit.screen import HitArea, on_arrows
 from simulator.ui.toolkit.theme import INK, SERIES, SMALL, WHITE, Colour, rgb
-from simulator.ui.toolkit.widgets import Choice
+from simulator.ui.toolkit.widgets import choices_of
 
 POLICY, VALUE = -2, -1  # what a map shows; otherwise the number of an action
 ACTION_COLOURS = (*SERIES, rgb("#9a6bff"))
@@ -76,23 +76,20 @@ class SliceMaps(SliceAxes):
         probe, readout = partial(self.probe_at, rect), partial(self._readout, rect)
         name = f"slice {shows} {rect.topleft}"
         x, y = self.points_of(np.array(self.probed_state or self.state), rect)[0]
-        key = on_arrows(
-            lambda right, down: probe((x + right * rect.width / 24, y + down * rect.height / 24))
-        )
-        self.context.ui.control(
-            HitArea(name, rect, press=probe, drag=probe, readout=readout, key=key), 2
-        )
+        dx, dy = rect.width / 24, rect.height / 24
+        key = on_arrows(lambda right, down: probe((x + right * dx, y + down * dy)))
+        hit_area = HitArea(name, rect, press=probe, drag=probe, readout=readout, key=key)
+        self.context.ui.control(hit_area, 2)
 
     def _name_regions(self, rect: FRect, chosen: Array) -> None:
         """So that colour is not all that tells them apart."""
+        canvas = self.context.canvas
         for index, action in enumerate(self.world.actions):
-            if heart := heart_of(chosen[:, :, index]):
-                label = FRect(0, 0, self.context.canvas.width(action.name, NOTE) + 8, 15)
-                label.center = rect.left + heart[0] * rect.width, rect.top + heart[1] * rect.height
-                self.context.canvas.box(label.clamp(rect), INK, 4, opacity=0.55)
-                self.context.canvas.text(
-                    action.name, label.clamp(rect).center, NOTE, WHITE, "centre"
-                )
+            if shares := heart_of(chosen[:, :, index]):
+                at = rect.left + shares[0] * rect.width, rect.top + shares[1] * rect.height
+                label = centred((canvas.width(action.name, NOTE) + 8, 15), at).clamp(rect)
+                canvas.box(label, INK, 4, opacity=0.55)
+                canvas.text(action.name, label.center, NOTE, WHITE, "centre")
 
     def draw_markers(self, rect: FRect) -> None:
         canvas = self.context.canvas
@@ -103,9 +100,8 @@ class SliceMaps(SliceAxes):
             if probed := self.probed_state:
                 x, y = self.points_of(np.array(probed), rect)[0]
                 for size, colour in ((9, INK), (6.5, WHITE)):
-                    canvas.polygon(
-                        [(x - size, y), (x, y - size), (x + size, y), (x, y + size)], colour
-                    )
+                    diamond = [(x - size, y), (x, y - size), (x + size, y), (x, y + size)]
+                    canvas.polygon(diamond, colour)
 
     def _readout(self, rect: FRect, point: Point) -> str:
         cut = self.cut
@@ -161,11 +157,7 @@ def draw_one_slice(shows: int | None, context: Context, rect: FRect) -> None:
         return
     colour_bar(context.canvas, inset(foot, 110, 0, 0, 0), maps.scale)
     if shows is None:
-        choices = [
-            Choice(
-                each.name, partial(setattr, options, "action", index), "", index == options.action
-            )
-            for index, each in enumerate(actions)
-        ]
+        tips = dict.fromkeys(range(len(actions)), "")
+        choices = choices_of(options, "action", tips, lambda index: actions[index].name)
         label = f"Q of {actions[options.action].name}"
         context.ui.link_menu("slice action", label, foot.midleft, SMALL, choices, "")

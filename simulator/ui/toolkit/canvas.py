@@ -4,7 +4,6 @@ import math
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from functools import lru_cache
-from typing import Any
 
 import numpy as np
 import pygame
@@ -74,11 +73,6 @@ class Canvas:
 
     def _length(self, length: float) -> int:
         return max(1, round(length * self.scale))
-
-    def _path(self, points: Points) -> Any:
-        if isinstance(points, np.ndarray):
-            return (points * self.scale).tolist()
-        return [self._at(point) for point in points]
 
     def blank(self, size: Point, clear: bool = False) -> "Canvas":
         """Another canvas like this one, to draw on once and paste often."""
@@ -158,11 +152,11 @@ class Canvas:
         """A crisp level or upright line, from the top left."""
         first, last = (np.rint(self._at(point)).astype(int).tolist() for point in (start, end))
         along, thickness = int(first[0] == last[0]), self._length(0.8)
-        chunk = self._length(2 * dash) if dash else max(last[along] - first[along], 1)
-        for offset in range(first[along], last[along], chunk):
+        stride = self._length(2 * dash) if dash else max(last[along] - first[along], 1)
+        for offset in range(first[along], last[along], stride):
             piece = [*first, thickness, thickness]
             piece[along] = offset
-            piece[2 + along] = min(chunk // 2 if dash else chunk, last[along] - offset)
+            piece[2 + along] = min(stride // 2 if dash else stride, last[along] - offset)
             pygame.draw.rect(self.surface, colour, piece)
 
     def lines(self, points: Points, colour: Colour, width: float = 1, closed: bool = False) -> None:
@@ -180,7 +174,7 @@ class Canvas:
                 pygame.draw.aacircle(self.surface, colour, end, (thickness - 1) / 2)
 
     def polygon(self, points: Points, colour: Colour) -> None:
-        path = self._path(points)
+        path = (np.asarray(points) * self.scale).tolist()
         pygame.draw.polygon(self.surface, colour, path)
         pygame.draw.aalines(self.surface, colour, True, path)
 
@@ -266,6 +260,10 @@ class Canvas:
         for row, line in enumerate(lines):
             self.text(line, (top_left[0], top_left[1] + (row + 0.5) * leading), style, colour)
         return len(lines) * leading
+
+
+def centred(size: Point, centre: Point) -> FRect:
+    return FRect((0, 0), size).move_to(center=centre)
 
 
 def line_height(style: Style) -> float:

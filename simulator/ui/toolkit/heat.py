@@ -99,7 +99,7 @@ class SteadyRange:
 
 
 def veiled(colours: Array, experience: Array | None, theme: Theme) -> Array:
-    """Fade where the agent has no experience."""
+    """Faded where `experience`, from 0 to 1, is low."""
     if experience is None:
         return colours
     clear = (0.3 + 0.7 * experience)[..., None]

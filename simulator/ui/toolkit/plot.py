@@ -2,15 +2,15 @@
 
 import copy
 import math
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
+from typing import Protocol
 
 import numpy as np
 from pygame import FRect
 
 from agents.rule import Array
-from simulator.analysis.axis import STEPS, Axis, PlacedMark, placed
+from simulator.analysis.crowding import crowds
 from simulator.common.words import brief, compact
-from simulator.run.marks import Mark
 from simulator.ui.toolkit.canvas import Canvas, inset
 from simulator.ui.toolkit.heat import Scale, round_step
 from simulator.ui.toolkit.theme import SMALL, SMALL_NUMBER, Colour
@@ -18,7 +18,7 @@ from simulator.ui.toolkit.theme import SMALL, SMALL_NUMBER, Colour
 TICK = SMALL_NUMBER.sized(11.5)
 NOTE = SMALL.sized(11.5)
 MARKS_APART, CROWD = 4, 8
-FAR = 30  # heights of a plot, beyond which a line leaves it as good as straight down
+FAR = 30  # values are clipped this many plot heights out, where a line looks vertical anyway
 
 
 def ticks(scale: Scale, most: int) -> list[float]:
@@ -27,22 +27,30 @@ def ticks(scale: Scale, most: int) -> list[float]:
     return [index * step for index in range(first, last + 1)]
 
 
+class Marker(Protocol):
+    @property
+    def place(self) -> float: ...
+    @property
+    def text(self) -> str: ...
+
+
 class Plot:
-    """Values against steps, which its axis may lay out by episode."""
+    """Values against steps. `place` turns steps into the `unit` of the horizontal axis."""
 
     def __init__(
         self,
         canvas: Canvas,
         rect: FRect,
-        span: Scale,  # in the units of the axis
+        unit: str,
+        span: Scale,  # in that unit
         values: Scale,
         log: bool = False,
         labels: dict[float, str] | None = None,  # in place of the usual ticks of value
-        axis: Axis = STEPS,
+        place: Callable[[Array | float], Array] = np.asarray,
     ) -> None:
-        self.canvas, self.span, self.values, self.axis = canvas, span, values, axis
+        self.canvas, self.span, self.values = canvas, span, values
         self._noted: list[FRect] = []
-        self._log = log
+        self._unit, self._log, self._place = unit, log, place
         self._value_ticks = labels or {
             tick: compact(tick) if abs(tick) >= 10_000 else brief(tick, 5)
             for tick in ticks(values, max(2, min(6, int(rect.height / 26))))
@@ -50,14 +58,14 @@ class Plot:
         margin = max([20, *(canvas.width(text, TICK) for text in self._value_ticks.values())])
         self.area = inset(rect, margin + 8, 6, 0, 22)
 
-    def along(self, axis: Axis) -> "Plot":
+    def along(self, place: Callable[[Array | float], Array]) -> "Plot":
         """The same plot for another run, whose episodes ended at other steps."""
         other = copy.copy(self)
-        other.axis = axis
+        other._place = place
         return other
 
     def x(self, steps: Array | float) -> Array:
-        return self._across(self.axis.place(steps))
+        return self._across(self._place(steps))
 
     def _across(self, places: Array | float) -> Array:
         ends = np.array(self.span, float)
@@ -86,7 +94,7 @@ class Plot:
         # A close-up of a long run needs more digits to tell its ticks apart.
         low, high = self.span
         digits = max(3, 2 + math.ceil(math.log10(high / max(high - low, 1))))
-        last = f"{compact(high, digits)} {self.axis.unit}" + (" (log)" if self._log else "")
+        last = f"{compact(high, digits)} {self._unit}" + (" (log)" if self._log else "")
         room = area.right - canvas.text(last, (area.right, y), TICK, theme.dim, "right") - 10
         powers = [10.0**power for power in range(math.ceil(math.log10(high)))]
         taken = -math.inf
@@ -130,18 +138,12 @@ class Plot:
         left = min(left + 3, self.area.right - self.canvas.width(label, NOTE))
         self._note(label, left, y - 9, colour)  # above it, since the curves lie below
 
-    def marks(self, marks: Sequence[Mark], worded: bool = True) -> None:
-        self.placed_marks(placed(marks, self.axis), worded)
-
-    def placed_marks(self, marks: Sequence[PlacedMark], worded: bool = True) -> None:
-        """Newest first, so that where they crowd the newest get the line and the words."""
+    def placed_marks(self, marks: Sequence[Marker], worded: bool = True) -> None:
+        """Of marks that crowd together, the newest gets the line and the words."""
         area, theme = self.area, self.canvas.theme
-        marks = [mark for mark in marks[::-1] if self.span.low <= mark.place]
+        marks = [mark for mark in marks if self.span.low <= mark.place]
         xs = self._across(np.array([mark.place for mark in marks])).tolist()
-        drawn: list[tuple[float, str]] = []
-        for x, mark in zip(xs, marks, strict=True):
-            if not drawn or x < drawn[-1][0] - MARKS_APART:
-                drawn.append((x, mark.text))
+        drawn = [(xs[newest], marks[newest].text) for newest, *_ in crowds(xs, MARKS_APART)]
         ink = theme.dim if len(drawn) < CROWD else theme.faint
         for x, _ in drawn:
             self.canvas.rule((x, area.top), (x, area.bottom), ink, dash=2.5)
@@ -160,7 +162,7 @@ class Plot:
         left = max(float(self.x(step)) - self.canvas.width(name, NOTE), self.area.left)
         middle = min(float(self.y(value)) + 12, self.area.bottom - 8)
         place = FRect(left, middle - 7, self.canvas.width(name, NOTE), 14)
-        if place.collidelist(self._noted) < 0:  # two names on top of each other read as neither
+        if place.collidelist(self._noted) < 0:  # overlapping names could not be read
             self._note(name, left, middle, colour)
 
     def cursor(self, step: int) -> None:
@@ -173,6 +175,3 @@ class Plot:
         self._noted.append(backing)
         self.canvas.box(backing, self.canvas.theme.panel, 3, opacity=0.8)
         self.canvas.text(text, (left, middle), NOTE, colour)
-
-    def message(self, text: str) -> None:
-        self.canvas.text(text, self.area.center, SMALL, self.canvas.theme.dim, "centre")

@@ -37,11 +37,9 @@ def draw_menu(ui: Widgets) -> None:
     with ui.floating(rect):
         _backing(ui, rect)
         for index, choice in enumerate(choices):
-            corner = (
-                rect.left + 5 + index // rows * width,
-                rect.top + 5 + index % rows * MENU_ROW,
-            )
-            row = FRect(corner, (width - 10, MENU_ROW))
+            column, line = divmod(index, rows)
+            row = FRect(5 + column * width, 5 + line * MENU_ROW, width - 10, MENU_ROW)
+            row.move_ip(rect.topleft)
             name = f"menu {choice.label}"
             if ui.is_hot(name) or ui.focus == name:
                 canvas.box(row, theme.raised, 6)

@@ -1,6 +1,6 @@
-"""The screen as regions that are redrawn only when stale, and spots that answer the user.
+"""The screen as regions that are redrawn only when stale, and hit areas that take input.
 
-Drawing a control also declares its spot, so there is no tree of widgets to build or keep in step.
+Drawing a control also declares its hit area, so there is no tree of widgets to keep up to date.
 """
 
 import time
@@ -9,11 +9,12 @@ from contextlib import contextmanager
 from dataclasses import dataclass, field
 
 import pygame
-from pygame import FRect, Surface
+from pygame import FRect, Surface, Vector2
 
 from simulator.ui.toolkit.canvas import Canvas, Point
 
 TIP_SECONDS = 0.5
+CLICK_SLACK = 4  # a press that moves no further than this is a click, not a drag
 # Right and down.
 ARROW_KEYS = {
     pygame.K_UP: (0, -1),
@@ -27,7 +28,7 @@ KEYS_THAT_CLICK = (pygame.K_RETURN, pygame.K_KP_ENTER)
 
 
 def on_arrows(move: Callable[[int, int], object]) -> Callable[[int], bool]:
-    """A spot's `key` that takes the arrow keys."""
+    """A hit area's `key` that takes the arrow keys."""
 
     def key(code: int) -> bool:
         if code in ARROW_KEYS:
@@ -71,6 +72,11 @@ class Screen:
         self.pointer: Point = (-1, -1)
         self.focus = ""
         self.held = ""
+        # A new token for each press of the mouse, until its release. Commands that carry the same
+        # one are one change: they share a mark on the curves, and are undone together.
+        self.gesture: object | None = None
+        self.pressed_at: Point = (0, 0)
+        self.dragged = False  # whether the pointer has moved far from there
         self.stale = True  # everything must be redrawn
         self.changed = False  # something was drawn in this frame
         self.waiting = False  # something will be drawn soon, even if nobody touches anything
@@ -85,7 +91,7 @@ class Screen:
         self._next_turn = ""
         self._floating: object = None
         self._keyboard_in_use = False
-        self._tip_spent = False  # a control that has been used needs no introduction
+        self._tip_spent = False  # no tip for a control that has just been used
 
     def resize(self, canvas: Canvas) -> None:
         self.canvas, self.stale, self._covered = canvas, True, []
@@ -148,8 +154,8 @@ class Screen:
         self._hit_areas.append(hit_area)
 
     @contextmanager
-    def deaf(self, wanted: bool) -> Iterator[None]:
-        """What is drawn meanwhile answers nothing."""
+    def disabled(self, wanted: bool) -> Iterator[None]:
+        """If `wanted`, what is drawn meanwhile takes no input."""
         count = len(self._hit_areas)
         yield
         if wanted:
@@ -163,7 +169,7 @@ class Screen:
         return due
 
     def make_modal(self, dismiss: Callable[[], object]) -> None:
-        """Only spots added from now on answer; a click anywhere else dismisses them."""
+        """Only hit areas added from now on answer; a click anywhere else dismisses them."""
         self._hit_areas = [HitArea("outside", self.canvas.rect, press=lambda _: dismiss())]
 
     def find(self, name: str) -> HitArea | None:
@@ -174,10 +180,8 @@ class Screen:
         return list(self._hit_areas)
 
     def hit_area_at(self, point: Point, having: str = "name") -> HitArea | None:
-        under = (
-            hit_area for hit_area in reversed(self._hit_areas) if hit_area.rect.collidepoint(point)
-        )
-        return next((hit_area for hit_area in under if getattr(hit_area, having)), None)
+        under = (each for each in reversed(self._hit_areas) if each.rect.collidepoint(point))
+        return next((each for each in under if getattr(each, having)), None)
 
     @property
     def steering(self) -> bool:
@@ -201,7 +205,7 @@ class Screen:
         return hit_area.tip, at
 
     def handle(self, event: pygame.Event, units_per_point: float) -> bool:
-        """Whether a spot took the event."""
+        """Whether a hit area took the event."""
         if event.type == pygame.KEYDOWN:
             return self._handle_key(event)
         if event.type == pygame.MOUSEWHEEL:
@@ -220,21 +224,20 @@ class Screen:
     def _handle_mouse(self, event: pygame.Event, before: Point) -> None:
         point, held = self.pointer, self.find(self.held)
         if event.type == pygame.MOUSEMOTION:
-            if held and held.drag:
-                held.drag(point)
+            if held and (held.drag or held.release):
+                self.dragged |= max(map(abs, Vector2(point) - self.pressed_at)) > CLICK_SLACK
+                if held.drag:
+                    held.drag(point)
                 self.stale |= not held.steers
-            elif (
-                any(event.buttons[1:])
-                and (hit_area := self.hit_area_at(point, "pan"))
-                and hit_area.pan
-            ):
-                hit_area.pan((point[0] - before[0], point[1] - before[1]))
+            elif any(event.buttons[1:]) and (area := self.hit_area_at(point, "pan")) and area.pan:
+                area.pan((point[0] - before[0], point[1] - before[1]))
                 self.stale = True
         elif event.button == pygame.BUTTON_LEFT and event.type == pygame.MOUSEBUTTONDOWN:
             hit_area = self.hit_area_at(point)
             self.held = hit_area.name if hit_area else ""
             self.focus = hit_area.name if hit_area and hit_area.keeps_keys else ""
             self.stale = self._tip_spent = True
+            self.gesture, self.pressed_at, self.dragged = object(), point, False
             if hit_area and hit_area.press:
                 hit_area.press(point)
         elif event.button == pygame.BUTTON_LEFT:
@@ -243,6 +246,7 @@ class Screen:
                 held.release(point)
             if held and held.click and held.rect.collidepoint(point):
                 held.click()
+            self.gesture, self.dragged = None, False
 
     def _handle_key(self, event: pygame.Event) -> bool:
         self.stale, self._still_since = True, time.monotonic()

@@ -16,7 +16,7 @@ LONGEST_TEXT = 500
 
 
 class _Manager(pygame_gui.UIManager):
-    """It is told where the mouse is. Left to ask, it would take points for pixels."""
+    """Is given the pointer in pixels. pygame reports points, which differ on a dense screen."""
 
     pointer = -1, -1
 
@@ -83,7 +83,7 @@ class TypingBox:
         self._manager.process_events(event)
 
     def commit(self) -> bool:
-        """Whether it is done with."""
+        """Returns whether the text was accepted."""
         text = self._entry.get_text()
         try:
             if text != self._first_text:

@@ -1,9 +1,9 @@
 """Buttons, tabs, drop-downs, switches and sliders."""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from functools import partial
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from pygame import FRect
 
@@ -28,6 +28,17 @@ class Choice(NamedTuple):
     pick: Callable[[], object]
     tip: str = ""
     current: bool = False
+
+
+def choices_of(
+    holder: object, attribute: str, tips: Mapping[Any, str], label: Callable[[Any], str] = str
+) -> list[Choice]:
+    """A choice for each value that `holder.attribute` may take. `tips` has them, in order."""
+    now = getattr(holder, attribute)
+    return [
+        Choice(label(value), partial(setattr, holder, attribute, value), tip, value == now)
+        for value, tip in tips.items()
+    ]
 
 
 class Widgets(Screen):
@@ -58,8 +69,12 @@ class Widgets(Screen):
         capitals = "".join(letter.upper() if letter.isascii() else letter for letter in text)
         return self.canvas.text(capitals, at, HEADING, self.canvas.theme.dim)
 
+    def message(self, rect: FRect, text: str, style: Style = SMALL) -> None:
+        """Says why there is nothing else in `rect`."""
+        self.canvas.text(text, rect.center, style, self.canvas.theme.dim, "centre")
+
     def control(self, hit_area: HitArea, radius: float = 8) -> None:
-        """Add a spot, ringed if it has the keyboard."""
+        """Add a hit area, ringed if it has the keyboard."""
         if self.focus == hit_area.name:
             self.canvas.outline(hit_area.rect, self.canvas.theme.text, 2, radius)
         self.add(hit_area)
@@ -206,13 +221,13 @@ class Widgets(Screen):
         name: str,
         track: FRect,
         position: float,
-        slide: Callable[[float, bool], object],
+        slide: Callable[[float], object],
         nudge: Callable[[int], object],
         tip: str = "",
         let_go: Callable[[], object] = lambda: None,
         steers: bool = False,
     ) -> None:
-        """`slide` is given a position from 0 to 1, and whether the drag was already under way."""
+        """`slide` is given a position from 0 to 1, and `nudge` a direction."""
         canvas, theme = self.canvas, self.canvas.theme
         rail = FRect(track.left, track.centery - 2, track.width, 4)
         knob = rail.left + rail.width * position, rail.centery
@@ -222,22 +237,18 @@ class Widgets(Screen):
             canvas.circle(knob, 12, theme.accent, 2)
         canvas.circle(knob, 8.5 if self.is_hot(name) else 7.5, theme.text)
 
-        def to(continuing: bool, point: Point) -> None:
-            slide(min(max((point[0] - rail.left) / rail.width, 0), 1), continuing)
+        def to(point: Point) -> None:
+            slide(min(max((point[0] - rail.left) / rail.width, 0), 1))
 
         key = on_arrows(lambda right, down: nudge(right - down))
-        press, drag, area = partial(to, False), partial(to, True), rail.inflate(20, 18)
-        hit_area = HitArea(name, area, tip, None, press, drag, lambda _: let_go(), key=key)
-        hit_area.keeps_keys, hit_area.steers = True, steers
+        hit_area = HitArea(name, rail.inflate(20, 18), tip, None, to, to, lambda _: let_go())
+        hit_area.key, hit_area.keeps_keys, hit_area.steers = key, True, steers
         self.add(hit_area)
 
     def progress(self, rect: FRect, done: float) -> None:
         self.canvas.box(rect, self.canvas.theme.line, 2)
-        self.canvas.box(
-            FRect(rect.topleft, (rect.width * min(done, 1), rect.height)),
-            self.canvas.theme.accent,
-            2,
-        )
+        filled = FRect(rect.topleft, (rect.width * min(done, 1), rect.height))
+        self.canvas.box(filled, self.canvas.theme.accent, 2)
 
     def type_into(
         self,
@@ -258,10 +269,8 @@ class Widgets(Screen):
         def scroll(by: float) -> None:
             self._scrolls[name] = min(max(self._scrolls[name][0] + by, 0), most), height
 
-        def reveal(hit_area: FRect) -> None:
-            scroll(
-                min(hit_area.top - 30 - rect.top, 0) + max(hit_area.bottom + 30 - rect.bottom, 0)
-            )
+        def reveal(area: FRect) -> None:
+            scroll(min(area.top - 30 - rect.top, 0) + max(area.bottom + 30 - rect.bottom, 0))
 
         cursor = FRect(rect.left + 16, rect.top - offset, rect.width - 32, 0)
         self.add(HitArea(f"{name} area", rect, wheel=lambda turn: scroll(-48 * turn)))

@@ -80,9 +80,8 @@ class Board:
         bottom, right = camera.position_at(canvas.rect.bottomright)
         self.corner = max(top, 0), max(left, 0)
         numbers = np.arange(rows * columns).reshape(rows, columns)
-        self.states = numbers[
-            self.corner[0] : max(bottom + 1, 0), self.corner[1] : max(right + 1, 0)
-        ]
+        in_reach = numbers[: max(bottom + 1, 0), : max(right + 1, 0)]
+        self.states = in_reach[self.corner[0] :, self.corner[1] :]
 
     def draw(self) -> None:
         canvas, size = self.canvas, self.camera.size
@@ -94,9 +93,8 @@ class Board:
         if size >= TILES_FROM:
             self._lay_tiles()
         if size >= ARROWS_FROM:
-            for state, fills in zip(
-                self.states.flat, colours.reshape(self.states.size, -1, 3).tolist(), strict=True
-            ):
+            fills_of = colours.reshape(self.states.size, -1, 3).tolist()
+            for state, fills in zip(self.states.flat, fills_of, strict=True):
                 self._annotate(int(state), [tuple(fill) for fill in fills])
         draw_features(canvas, self.world.layout, self.camera)
 
@@ -119,9 +117,8 @@ class Board:
             if reading.wrong is not None:
                 colours[reading.wrong[states]] = theme.error
             colours[world.layout.cells.flat[states] == Cell.START] = theme.text
-            colours[ends] = np.where(
-                world.payouts[states[ends], None, None] < 0, theme.heat_low, theme.reward
-            )
+            costly = world.payouts[states[ends], None, None] < 0
+            colours[ends] = np.where(costly, theme.heat_low, theme.reward)
         colours[world.cliff[states]] = CLIFF
         wall = theme.wall if self.camera.size >= VALUES_FROM else theme.faint
         colours[world.layout.cells.flat[states] == Cell.WALL] = wall
@@ -153,9 +150,8 @@ class Board:
         rows, columns = np.divmod(states, world.layout.shape[1])
         corners = (np.stack([columns, rows], 1) * camera.size + self.camera.origin) * canvas.scale
         kinds = (open_floor.astype(int) + unseen).tolist()
-        canvas.surface.fblits(
-            zip([tiles[kind] for kind in kinds], corners.round().tolist(), strict=True)
-        )
+        laid = [tiles[kind] for kind in kinds]
+        canvas.surface.fblits(zip(laid, corners.round().tolist(), strict=True))
 
     def _annotate(self, state: int, fills: list[Colour]) -> None:
         kind = self.world.layout.cells.flat[state]
@@ -168,14 +164,11 @@ class Board:
             self._annotate_floor(state, rect, fills)
         if self.reading.wrong is not None and self.reading.wrong[state]:
             radius = min(max(rect.width * 0.09, 4.5), 11)
-            self.canvas.cross(
-                rect.inflate(-3 * radius, -3 * radius).topright, radius, self.canvas.theme.error
-            )
+            corner = rect.inflate(-3 * radius, -3 * radius).topright
+            self.canvas.cross(corner, radius, self.canvas.theme.error)
         if kind == Cell.START:
-            corner = (
-                rect.left + self.camera.gap / 2 + rect.width * 0.1,
-                rect.bottom - rect.width * 0.075,
-            )
+            x = rect.left + self.camera.gap / 2 + rect.width * 0.1
+            corner = x, rect.bottom - rect.width * 0.075
             text, size = ("start", 11) if rect.width > 95 else ("S", max(rect.width * 0.17, 9))
             self.canvas.text(text, corner, STRONG.sized(size), readable_on(fills[len(fills) // 2]))
 
@@ -198,21 +191,11 @@ class Board:
         if size > 90 and self.world.pays_on_leaving and has_value:
             values = self.reading.values[state]
             ends = (fixed(end, self.scale.decimals) for end in (values.min(), values.max()))
-            value = "…".join(dict.fromkeys(ends))
-            text = (
-                f"{self.reading.symbol} {value}"
-                if self.reading.known[state].any()
-                else "Q* ?"
-                if "*" in self.reading.symbol
-                else "not yet seen"
-            )
-            canvas.text(
-                text,
-                (rect.centerx, rect.centery + size * 0.27),
-                SMALL.sized(min(12.5, size / 9.5)),
-                ink,
-                "centre",
-            )
+            text = f"{self.reading.symbol} {'…'.join(dict.fromkeys(ends))}"
+            if not self.reading.known[state].any():
+                text = "Q* ?" if "*" in self.reading.symbol else "not yet seen"
+            at = rect.centerx, rect.centery + size * 0.27
+            canvas.text(text, at, SMALL.sized(min(12.5, size / 9.5)), ink, "centre")
 
     def _annotate_floor(self, state: int, rect: FRect, fills: list[Colour]) -> None:
         canvas, reading, size = self.canvas, self.reading, rect.width
@@ -226,28 +209,20 @@ class Board:
             self._number(state, 0, (x, y + size * 0.27), size * 0.16, size * 0.85, fills[0])
             y -= size * 0.06
         length = max(size * (0.075 if reading.per_action else 0.15), 4)
-        tied = arrows.sum() > 1
+        out, length = (length * 0.85, length * 0.6) if arrows.sum() > 1 else (0, length)  # a tie
         for action in np.flatnonzero(arrows).tolist():
             dx, dy = DIRECTIONS[action]
-            out = length * 0.85 * tied
-            canvas.pointer(
-                (x + dx * out, y + dy * out), (dx, dy), length * (0.6 if tied else 1), ink
-            )
+            canvas.pointer((x + dx * out, y + dy * out), (dx, dy), length, ink)
 
     def _number(
         self, state: int, column: int, at: Point, size: float, room: float, fill: Colour
     ) -> None:
-        reading = self.reading
+        canvas, reading, size = self.canvas, self.reading, max(size, 10)
         if not reading.known[state, column]:
-            self.canvas.text(
-                "?" if reading.symbol else "",
-                at,
-                SMALL.sized(max(size, 10)),
-                self.canvas.theme.faint,
-                "centre",
-            )
+            text = "?" if reading.symbol else ""
+            canvas.text(text, at, SMALL.sized(size), canvas.theme.faint, "centre")
             return
-        size, decimals = max(size, 10), self.scale.decimals
+        decimals = self.scale.decimals
         widest = max(*self.scale, reading.values[state, column], key=lambda end: len(fixed(end, 0)))
         while decimals and len(fixed(widest, decimals)) * size * 0.6 > room + 3:
             decimals -= 1

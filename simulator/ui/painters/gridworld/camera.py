@@ -33,7 +33,7 @@ class GridCamera:
         return min(max(self.size * 0.035, 1), 6)
 
 
-class Lens:
+class Viewport:
     """The user's zoom, and the point of the map, in cells, that lies at the middle of the view."""
 
     def __init__(self) -> None:
@@ -50,18 +50,13 @@ class Lens:
         self._most_zoom = max(LARGEST_CELL / 1.5 / fitting, 1)
         self.zoom = min(self.zoom, self._most_zoom)
         size = self._size = max(math.floor(fitting * self.zoom * scale), 1) / scale
-        x, y = (
-            count / 2
-            if count * size <= room
-            else min(max(at, room / 2 / size), count - room / 2 / size)
-            for at, count, room in zip(self._middle, cells, view, strict=True)
-        )
-        self._middle = x, y
-        left, top = (
-            round((room / 2 - at * size) * scale) / scale
-            for at, room in ((x, view[0]), (y, view[1]))
-        )
-        return GridCamera((left, top), size)
+        middle, corner = [], []
+        for at, count, room in zip(self._middle, cells, view, strict=True):
+            half = room / 2 / size
+            middle.append(count / 2 if count * size <= room else min(max(at, half), count - half))
+            corner.append(round((room / 2 - middle[-1] * size) * scale) / scale)
+        self._middle = middle[0], middle[1]
+        return GridCamera((corner[0], corner[1]), size)
 
     def pan(self, by: Point) -> None:
         self._middle = self._middle[0] - by[0] / self._size, self._middle[1] - by[1] / self._size

@@ -9,12 +9,12 @@ import numpy as np
 from pygame import FRect
 
 from simulator.common.settings import Setting
-from simulator.session import editing
+from simulator.session.commands import editing
 from simulator.ui.context import Context
 from simulator.ui.dialogs.files import FileDialog
 from simulator.ui.toolkit.key_names import local_keys
 from simulator.ui.toolkit.theme import SMALL
-from simulator.ui.toolkit.widgets import Choice
+from simulator.ui.toolkit.widgets import choices_of
 from simulator.worlds.finite import STEP_REWARD
 from simulator.worlds.gridworld.gridmap import LARGEST_SIDE, Cell, GridMap
 
@@ -45,15 +45,15 @@ class Editor:
         self._amounts = {tool: setting.default for tool, setting in AMOUNTS.items()}
         self._last: tuple[int, int] | None = None
         self._unsent: set[tuple[int, int]] = set()
-        self._stroke = object()
+        self._gesture: object = None  # that painted the unsent cells
 
     def begin_stroke(self, position: tuple[int, int]) -> None:
         self.send(at_once=True)
-        self._last, self._stroke = position, object()
+        self._last, self._gesture = position, self._context.ui.gesture
         self.stroke_to(position)
 
     def stroke_to(self, position: tuple[int, int]) -> None:
-        """A quick hand skips cells, so the line between is filled in."""
+        """A fast drag skips cells, so the line between is filled in."""
         start = self._last or position
         steps = int(np.abs(np.subtract(position, start)).max()) + 1
         line = np.linspace(start, position, steps).round().astype(int).tolist()
@@ -76,14 +76,11 @@ class Editor:
                 layout = layout.with_wind(column, amount)
             return layout
 
-        self._context.aimed(editing.edit, paint, self._stroke)()
+        self._context.aimed(editing.edit, paint, self._gesture)()
 
     def draw(self, rect: FRect, layout: GridMap) -> None:
         context, ui = self._context, self._context.ui
-        tools = [
-            Choice(tool, partial(setattr, self, "tool", tool), tip, tool == self.tool)
-            for tool, (_, tip) in TOOLS.items()
-        ]
+        tools = choices_of(self, "tool", {tool: tip for tool, (_, tip) in TOOLS.items()})
         if rect.width > 660:
             left = ui.tabs(tools, rect.topleft, 12).right + 6
         else:
@@ -91,22 +88,14 @@ class Editor:
             left = rect.left + 116
         if setting := AMOUNTS.get(self.tool):
             accept = partial(self._amounts.__setitem__, self.tool)
-            self._field(
-                "amount",
-                FRect(left, rect.top + 1, 54, 30),
-                setting,
-                self._amounts[self.tool],
-                accept,
-            )
+            box = FRect(left, rect.top + 1, 54, 30)
+            self._field("amount", box, setting, self._amounts[self.tool], accept)
 
         button = FRect(rect.right, rect.top + 1, 0, 30)
+        undo_tip = local_keys("Take back a stroke (Ctrl+Z). Ctrl+Y redoes it.")
         for label, click, tip in (
             ("Save map", self._save, "Save the map and the world's settings as a text file."),
-            (
-                "Undo",
-                context.command(editing.undo),
-                local_keys("Take back a stroke (Ctrl+Z). Ctrl+Y redoes it."),
-            ),
+            ("Undo", context.command(editing.undo), undo_tip),
         ):
             width = ui.button_width(label) - 6
             button = FRect(button.left - width, button.top, width, button.height)
@@ -115,29 +104,20 @@ class Editor:
         for side, setting in enumerate(SIDES):
             box = FRect(button.left - 110 + 60 * side, button.top, 44, 30)
             self._field(setting.name, box, setting, layout.shape[side], partial(self._resize, side))
-        context.canvas.text(
-            "×", (button.left - 58, button.centery), SMALL, context.theme.dim, "centre"
-        )
+        ui.canvas.text("×", (button.left - 58, button.centery), SMALL, context.theme.dim, "centre")
 
     def _field(
-        self,
-        name: str,
-        rect: FRect,
-        setting: Setting,
-        value: float,
-        accept: Callable[[float], object],
+        self, name: str, rect: FRect, setting: Setting, now: float, take: Callable[[float], object]
     ) -> None:
-        ui = self._context.ui
-        ui.field(
-            name, rect, setting.show(value), lambda text: accept(setting.parse(text)), setting.help
-        )
+        ui, tip = self._context.ui, setting.help
+        ui.field(name, rect, setting.show(now), lambda text: take(setting.parse(text)), tip)
 
     def _resize(self, side: int, count: float) -> None:
         def resize(layout: GridMap) -> GridMap:
             rows, columns = layout.shape
             return layout.resized(*((rows, int(count)) if side else (int(count), columns)))
 
-        self._context.aimed(editing.edit, resize, object())()
+        self._context.aimed(editing.edit, resize)()
 
     def _save(self) -> None:
         def save(path: Path) -> None:

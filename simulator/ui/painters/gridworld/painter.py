@@ -7,12 +7,12 @@ import pygame
 from pygame import FRect, Surface
 
 from simulator.explain.step import Step
-from simulator.session.driver import Driver
+from simulator.session.commands import playing
 from simulator.ui.context import Context
 from simulator.ui.painters.base import STRIP
 from simulator.ui.painters.finite import FinitePainter
 from simulator.ui.painters.gridworld.board import DIRECTIONS, Board, wedge
-from simulator.ui.painters.gridworld.camera import GridCamera, Lens
+from simulator.ui.painters.gridworld.camera import GridCamera, Viewport
 from simulator.ui.painters.gridworld.editor import Editor
 from simulator.ui.painters.gridworld.features import WIND_ROW
 from simulator.ui.painters.readings import Reading
@@ -24,7 +24,6 @@ from simulator.worlds.gridworld.world import Gridworld
 
 EYES = rgb("#6ea8ff")
 EDIT = "Edit"
-SLACK = 4  # a press that strays no further than this is a click
 
 
 def _paint_robot(gaze: Point, canvas: Canvas) -> None:
@@ -42,9 +41,8 @@ class GridPainter(FinitePainter):
 
     def __init__(self, context: Context) -> None:
         super().__init__(context)
-        self.editor, self.lens = Editor(context), Lens()
-        self._pressed: Point = (0, 0)
-        self._panning = False
+        self.editor, self.viewport = Editor(context), Viewport()
+        self._panned_to: Point = (0, 0)
         self._cursor = (0, 0)  # the cell that the keyboard points at
 
     @property
@@ -66,9 +64,8 @@ class GridPainter(FinitePainter):
 
     def pair_area(self, state: int, action: int) -> FRect:
         size, (dx, dy) = self.camera.size, DIRECTIONS[action]
-        area = self.camera.cell(*self.world.position(state)).scale_by(
-            0.2 + 0.16 * abs(dy), 0.2 + 0.16 * abs(dx)
-        )
+        cell = self.camera.cell(*self.world.position(state))
+        area = cell.scale_by(0.2 + 0.16 * abs(dy), 0.2 + 0.16 * abs(dx))
         return area.move(dx * size * 0.32, dy * size * 0.32)
 
     def state_at(self, point: Point) -> int | None:
@@ -80,14 +77,14 @@ class GridPainter(FinitePainter):
 
     def draw_states(self, rect: FRect, reading: Reading) -> None:
         canvas, layout, step = self.context.canvas, self.world.layout, self.context.shown.step
-        self.on_change("lens", (self.context.run.setup.world_name, layout.shape), self.lens.fit)
+        self.on_change("map", (self.context.run.setup.world_name, layout.shape), self.viewport.fit)
         if self.view == EDIT:
             self.editor.send()
             self.editor.draw(self.strip(rect), layout)
             rect = inset(rect, 0, STRIP, 0, 0)
         rect = FRect([each / canvas.scale for each in canvas.pixels(rect)])
         view = rect.width, rect.height - WIND_ROW * bool(np.any(layout.wind))
-        within = self.lens.camera(view, layout.shape, canvas.scale)
+        within = self.viewport.camera(view, layout.shape, canvas.scale)
         self.camera = within.moved(rect.topleft)
         paint = partial(self._board, rect, within, reading)
         canvas.paste(self.cached("board", (reading, within, rect.size), paint), rect.topleft)
@@ -105,9 +102,9 @@ class GridPainter(FinitePainter):
                 self._draw_slip(step)
             if self.has_agent:
                 self._draw_agent()
-            if self.lens.zoom > 1:
+            if self.viewport.zoom > 1:
                 fit = FRect(rect.right - 56, rect.top + 6, 50, 28)
-                self.context.ui.button("Fit", fit, self.lens.fit, "Show the whole map.")
+                self.context.ui.button("Fit", fit, self.viewport.fit, "Show the whole map.")
 
     def _board(self, rect: FRect, camera: GridCamera, reading: Reading) -> Surface:
         assert self.scale is not None
@@ -119,18 +116,21 @@ class GridPainter(FinitePainter):
         ui, editing = self.context.ui, self.view == EDIT
 
         def zoom(turns: float) -> None:
-            self.lens.zoom_by(turns, (ui.pointer[0] - rect.centerx, ui.pointer[1] - rect.centery))
+            x, y = ui.pointer
+            self.viewport.zoom_by(turns, (x - rect.centerx, y - rect.centery))
 
         hit_area = HitArea("board", rect, press=self._press, drag=self._drag, release=self._release)
-        hit_area.pan, hit_area.wheel, hit_area.key = self.lens.pan, zoom, partial(self._key, rect)
+        hit_area.pan, hit_area.wheel, hit_area.key = (
+            self.viewport.pan,
+            zoom,
+            partial(self._key, rect),
+        )
         hit_area.steers, hit_area.readout = True, None if editing else self.readout
         ui.add(hit_area)
         if ui.focus == "board":
             rows, columns = self.world.layout.shape
             self._cursor = min(self._cursor[0], rows - 1), min(self._cursor[1], columns - 1)
-            self.context.canvas.outline(
-                self.camera.cell(*self._cursor), self.context.theme.text, 3, 4
-            )
+            ui.canvas.outline(self.camera.cell(*self._cursor), self.context.theme.text, 3, 4)
 
     def _key(self, rect: FRect, code: int) -> bool:
         """Arrows move a cursor, Enter paints or picks its cell, P places the agent, + − zoom."""
@@ -139,9 +139,9 @@ class GridPainter(FinitePainter):
             dx, dy = ARROW_KEYS[code]
             self._cursor = max(row + dy, 0), max(column + dx, 0)
             cell = self.camera.cell(*self._cursor)
-            self.lens.pan((cell.clamp(rect).left - cell.left, cell.clamp(rect).top - cell.top))
+            self.viewport.pan((cell.clamp(rect).left - cell.left, cell.clamp(rect).top - cell.top))
         elif code in ZOOM_KEYS:
-            self.lens.zoom_by(ZOOM_KEYS[code])
+            self.viewport.zoom_by(ZOOM_KEYS[code])
         elif code == pygame.K_RETURN and self.view == EDIT:
             self.editor.begin_stroke(self._cursor)
         elif (state := self.state_at(self.camera.cell(row, column).center)) is None:
@@ -149,27 +149,26 @@ class GridPainter(FinitePainter):
         elif code == pygame.K_RETURN:
             self.pick(state, None)
         elif code == pygame.K_p:
-            self.context.aimed(Driver.place, state)()
+            self.context.aimed(playing.place, state)()
         return code in (*ARROW_KEYS, *ZOOM_KEYS, pygame.K_RETURN, pygame.K_p)
 
     def _press(self, point: Point) -> None:
-        self._pressed, self._panning = point, False
+        self._panned_to = point
         if self.view == EDIT:
             self.editor.begin_stroke(self.camera.position_at(point))
 
     def _drag(self, point: Point) -> None:
-        moved = point[0] - self._pressed[0], point[1] - self._pressed[1]
         if self.view == EDIT:
             self.editor.stroke_to(self.camera.position_at(point))
-        elif self._panning or max(map(abs, moved)) > SLACK:
-            self._pressed, self._panning = point, True
-            self.lens.pan(moved)
+        elif self.context.ui.dragged:
+            (x, y), self._panned_to = self._panned_to, point
+            self.viewport.pan((point[0] - x, point[1] - y))
 
     def _release(self, point: Point) -> None:
         state = self.state_at(point)
         if self.view == EDIT:
             self.editor.send(at_once=True)
-        elif state is not None and not self._panning:
+        elif state is not None and not self.context.ui.dragged:
             x, y = self.centre(state)
             along = [dx * (point[0] - x) + dy * (point[1] - y) for dx, dy in DIRECTIONS]
             self.pick(state, along.index(max(along)))
@@ -209,9 +208,7 @@ class GridPainter(FinitePainter):
             canvas, camera, colour = self.context.canvas, self.camera, self.context.theme.reward
             rows, columns = np.divmod(self.path.states, self.world.layout.shape[1])
             # Off centre, to clear the arrows and the numbers.
-            points = (
-                np.stack([columns, rows], axis=1) + np.array([0.68, 0.68])
-            ) * camera.size + camera.origin
+            points = (np.stack([columns, rows], axis=1) + 0.68) * camera.size + camera.origin
             canvas.lines(points, colour, min(max(camera.size / 25, 1), 3.5))
             for end in (points[0], points[-1]):
                 canvas.circle(tuple(end), max(camera.size / 18, 3), colour)
@@ -223,10 +220,8 @@ class GridPainter(FinitePainter):
         size = self.camera.size
         direction = DIRECTIONS[self.world.direction(step.action, step.detail)]
         (x, y), (dx, dy) = self.centre(step.state), direction
-        aside = x + abs(dy) * size * 0.22, y + abs(dx) * size * 0.16  # clear of the numbers
-        start, end = (
-            (aside[0] + dx * size * far, aside[1] + dy * size * far) for far in (0.2, 0.66)
-        )
+        x0, y0 = x + abs(dy) * size * 0.22, y + abs(dx) * size * 0.16  # clear of the numbers
+        start, end = ((x0 + dx * size * far, y0 + dy * size * far) for far in (0.2, 0.66))
         self.context.canvas.arrow(start, end, self.context.theme.error, max(size / 40, 1.5))
         if size > 70:
             self._tag("slipped", (x, y), direction)

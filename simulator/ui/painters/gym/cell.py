@@ -8,7 +8,7 @@ from pygame import FRect, Surface
 from agents.rule import Array
 from simulator.common.words import compact, fixed
 from simulator.ui.painters.readings import Reading
-from simulator.ui.toolkit.canvas import Canvas, Point, inset
+from simulator.ui.toolkit.canvas import Canvas, Point, centred, inset
 from simulator.ui.toolkit.theme import SMALL_NUMBER, Colour, Theme, readable_on
 
 Keys = tuple[str, ...]
@@ -66,12 +66,7 @@ def _lattice(size: Point, keys: Keys, scale: float, theme: Theme) -> Surface:
 
 
 def draw_cell(
-    canvas: Canvas,
-    cell: FRect,
-    keys: Keys,
-    reading: Reading,
-    state: int,
-    colours: list[Colour],
+    canvas: Canvas, cell: FRect, keys: Keys, reading: Reading, state: int, colours: list[Colour]
 ) -> None:
     pieces, best = pieces_of(cell, keys), np.flatnonzero(reading.arrows[state]).tolist()
     if reading.per_action:
@@ -96,8 +91,7 @@ def draw_cell(
             text = compact(value) if reading.counts else fixed(value, decimals)
             style = SMALL_NUMBER.sized(min(max(cell.width / 9, 10.5), 13))
             if crowded and reading.per_action:
-                backing = FRect(0, 0, canvas.width(text, style) + 4, 14)
-                backing.center = tuple(at)
+                backing = centred((canvas.width(text, style) + 4, 14), tuple(at))
                 canvas.box(backing, colours[index], 4)
             canvas.text(text, tuple(at), style, ink, "centre")
     for action in best:

@@ -1,4 +1,4 @@
-"""A Gymnasium environment's own pictures, from a twin that only the main thread touches."""
+"""A Gymnasium environment's own pictures, from a copy that only the main thread touches."""
 
 import os
 import warnings
@@ -19,12 +19,12 @@ from simulator.worlds.gym.world import GymWorld
 _never_closed: list[Env] = []
 
 
-class Pictures:
+class Renderer:
     def __init__(self, world: GymWorld) -> None:
         self._origin: Origin = world.origin
         self.problem = world.no_pictures
         self._play: Play | None = None
-        self._moment: Hashable = None
+        self._shown: Hashable = None
         self.picture = self._fitted = Surface((1, 1))
         self._fits = False
 
@@ -38,7 +38,7 @@ class Pictures:
             for action in journal.frames[len(play.journal.frames) :]:
                 play.frame(action)
 
-        self._shoot(journal, pose)
+        self._render(journal, pose)
 
     def put(self, observation: int, last_action: Any) -> None:
         """Picture any state of an environment that keeps it in `s`."""
@@ -47,10 +47,10 @@ class Pictures:
             assert play.env is not None
             vars(play.env.unwrapped).update(s=observation, lastaction=last_action)
 
-        self._shoot((observation, last_action), pose)
+        self._render((observation, last_action), pose)
 
-    def _shoot(self, moment: Hashable, pose: Callable[[Play], None]) -> None:
-        if self.problem or moment == self._moment:
+    def _render(self, subject: Hashable, pose: Callable[[Play], None]) -> None:
+        if self.problem or subject == self._shown:
             return
         try:
             play = self._play = self._play or self._clone()
@@ -60,7 +60,7 @@ class Pictures:
             # surfarray's order is how most renderers hold their pixels, so nothing is copied twice.
             self.picture = pygame.surfarray.make_surface(pixels[:, :, :3].swapaxes(0, 1))
             self._fits = False
-            self._moment = moment
+            self._shown = subject
         except Exception as error:  # its drawing is no reason to stop learning
             self.problem = f"drawing it failed ({message_of(error)})"
 
@@ -101,9 +101,9 @@ class Pictures:
         return area
 
 
-def camera_of(context: Context) -> Pictures:
+def renderer_of(context: Context) -> Renderer:
     """One for each environment, however many runs are begun on it."""
     world, source = context.run.world, context.run.source
     assert isinstance(world, GymWorld)
     made_from = source.name, world.origin.options, source.origin, hash(source.text)
-    return context.kept(lambda: Pictures(world), f"camera {made_from}")
+    return context.kept(lambda: Renderer(world), f"renderer {made_from}")

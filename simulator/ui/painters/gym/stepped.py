@@ -4,7 +4,7 @@ from pygame import FRect
 
 from simulator.common.words import brief, fixed
 from simulator.ui.painters.continuous import ROOMY, ContinuousPainter
-from simulator.ui.painters.gym.pictures import camera_of
+from simulator.ui.painters.gym.pictures import renderer_of
 from simulator.ui.toolkit.canvas import between, inset
 from simulator.ui.toolkit.theme import NUMBER, SMALL, STRONG
 from simulator.worlds.continuous import changing_first
@@ -19,15 +19,14 @@ class SteppedGymPainter(ContinuousPainter):
     scene_views = {"Scene": "The environment's own picture."}
 
     def draw_scene(self, rect: FRect) -> None:
-        context, shown, camera = self.context, self.context.shown, camera_of(self.context)
+        context, shown, renderer = self.context, self.context.shown, renderer_of(self.context)
         before, after = shown.scenes
         # A step may be held for several frames, which are shown in turn.
         frames = round(between(len(before.frames), len(after.frames), shown.blend))
-        camera.follow(after._replace(frames=after.frames[:frames]))
+        renderer.follow(after._replace(frames=after.frames[:frames]))
         context.canvas.fill(rect, context.theme.panel)
-        self._picture = camera.draw(
-            context, inset(rect, 0, 22 if rect.width < ROOMY else 0, 0, FOOT)
-        )
+        top = 22 if rect.width < ROOMY else 0
+        self._picture = renderer.draw(context, inset(rect, 0, top, 0, FOOT))
 
     def draw_over_scene(self, rect: FRect) -> None:
         context, canvas, theme = self.context, self.context.canvas, self.context.theme

@@ -6,12 +6,12 @@ import numpy as np
 from pygame import FRect, Surface
 
 from agents.rule import Array
-from simulator.session.driver import Driver
+from simulator.session.commands import playing
 from simulator.ui.painters.finite import FinitePainter
 from simulator.ui.painters.gym.cell import Keys, draw_cell, pieces_of
-from simulator.ui.painters.gym.pictures import camera_of
+from simulator.ui.painters.gym.pictures import renderer_of
 from simulator.ui.painters.readings import VIEWS, Reading
-from simulator.ui.toolkit.canvas import Point, inset
+from simulator.ui.toolkit.canvas import Point, centred, inset
 from simulator.ui.toolkit.screen import HitArea
 from simulator.ui.toolkit.theme import SMALL
 from simulator.worlds.gym.tabled import NOWHERE, TabledGym
@@ -38,27 +38,27 @@ class TabledGymPainter(FinitePainter):
         return tuple(action.key for action in self.world.actions)
 
     def views(self) -> dict[str, str]:
-        # A network's memories lie on every board, and only one is in view.
+        # The replay buffer's points lie on every board, and only one is in view.
         views = super().views()
         return views if len(self.world.boards) == 1 else {name: views[name] for name in VIEWS}
 
     def draw_states(self, rect: FRect, reading: Reading) -> None:
         context, canvas, world = self.context, self.context.canvas, self.world
-        shown, camera = context.shown, camera_of(context)
+        shown, renderer = context.shown, renderer_of(context)
         step, state = shown.step, self._state_in_view()
-        camera.put(world.observe(state), step.action if step and self.has_agent else None)
+        renderer.put(world.observe(state), step.action if step and self.has_agent else None)
         # Nothing is known of the board that an ending may lie on, so the last one stays.
         ended = step and step.terminated and state == shown.scenes[1]
         page = int(np.argwhere(world.boards == (shown.scenes[0] if ended else state))[0, 0])
         self._board = world.boards[page]
         canvas.fill(rect, context.theme.panel)
-        note = f"No pictures: {camera.problem}." if camera.problem else ""
+        note = f"No pictures: {renderer.problem}." if renderer.problem else ""
         if len(world.boards) > 1:
             note += f" Board {page + 1} of {len(world.boards)} {world.known.board_note}"
         room = inset(rect, 0, 0, 0, NOTE_ROOM if note else 0)
-        if not camera.problem:
-            picture, room = self._split(room, camera.aspect)
-            camera.draw(context, picture)
+        if not renderer.problem:
+            picture, room = self._split(room, renderer.aspect)
+            renderer.draw(context, picture)
         self._area = area = FRect((0, 0), self._board.shape[::-1]).fit(room)
         note = canvas.shortened(note.strip(), SMALL, rect.width)
         left = min(area.centerx + (width := canvas.width(note, SMALL)) / 2, rect.right) - width
@@ -105,9 +105,7 @@ class TabledGymPainter(FinitePainter):
             cell = self._cell(state).move(-self._area.left, -self._area.top)
             if self.world.terminal[state]:
                 canvas.box(cell, theme.wall, 4)
-                canvas.text(
-                    "end" if cell.width > 30 else "", cell.center, SMALL, theme.text, "centre"
-                )
+                canvas.text("end" if cell.width > 30 else "", cell.center, SMALL, align="centre")
                 continue
             colours = self.scale.colours(reading.values[state], theme, reading.known[state])
             draw_cell(canvas, cell, self._keys, reading, state, list(map(tuple, colours.tolist())))
@@ -131,9 +129,8 @@ class TabledGymPainter(FinitePainter):
     def pair_area(self, state: int, action: int) -> FRect:
         cell = self._cell(state)
         piece = pieces_of(cell, self._keys)[action]
-        area = FRect((0, 0), tuple(np.ptp(piece, axis=0) * (0.4 if len(piece) == 3 else 0.8)))
-        area.center = tuple(piece.mean(axis=0))
-        return area
+        size = np.ptp(piece, axis=0) * (0.4 if len(piece) == 3 else 0.8)
+        return centred(tuple(size), tuple(piece.mean(axis=0)))
 
     def state_at(self, point: Point) -> int | None:
         side = self._area.height / len(self._board)
@@ -145,11 +142,10 @@ class TabledGymPainter(FinitePainter):
 
     def _press(self, point: Point) -> None:
         if (state := self.state_at(point)) is not None:
-            middles = np.array(
-                [each.mean(axis=0) for each in pieces_of(self._cell(state), self._keys)]
-            )
+            pieces = pieces_of(self._cell(state), self._keys)
+            middles = np.array([each.mean(axis=0) for each in pieces])
             self.pick(state, int(np.hypot(*(middles - point).T).argmin()))
 
     def pick_elsewhere(self, state: int) -> None:
         if self.has_agent and not self.world.terminal[state]:
-            self.context.aimed(Driver.place, self.world.observe(state))()
+            self.context.aimed(playing.place, self.world.observe(state))()

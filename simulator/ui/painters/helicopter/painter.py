@@ -12,7 +12,7 @@ from simulator.common.words import brief
 from simulator.explain.step import Step
 from simulator.ui.context import Context
 from simulator.ui.painters.continuous import BAD, DIM, GOOD, LIGHT, ContinuousPainter
-from simulator.ui.painters.helicopter import instruments as hyperparameters
+from simulator.ui.painters.helicopter import instruments
 from simulator.ui.painters.helicopter.body import draw_helicopter, draw_shadow
 from simulator.ui.painters.helicopter.field import GROUND, MARKING, draw_box, draw_field
 from simulator.ui.painters.helicopter.perspective import Camera
@@ -56,12 +56,10 @@ class HelicopterPainter(ContinuousPainter):
         steps = len(shown.step.rewards) + shown.blend if shown.step else 1
         draw_helicopter(canvas, camera, position, axes, ROTOR_TURN * steps)
         self._draw_air(rect, camera, position)
-        if rect.width > 5 * hyperparameters.WIDTH:
+        if rect.width > 5 * instruments.WIDTH:
             sticks = motion.STICKS[shown.step.action if shown.step else self.world.idle_action]
             room = inset(rect, 10, 44, 0, 58)
-            read = partial(
-                hyperparameters.dials_picture, canvas, room.height, after, sticks, colour
-            )
+            read = partial(instruments.picture, canvas, room.height, after, sticks, colour)
             picture = self.cached("dials", (room.height, shown.scenes, sticks, colour), read)
             canvas.paste(picture.surface, (room.left, room.bottom - picture.rect.height))
 
@@ -85,7 +83,7 @@ class HelicopterPainter(ContinuousPainter):
         camera = CAMERA._replace(zoom=zoom, centre=(margin + x, margin + y))
         field = self.cached(f"{box}", rect.size, partial(self._field, rect, margin, camera, box))
         seen = camera.project(position) - margin
-        clear = np.array([min(2.2 * zoom + hyperparameters.WIDTH, 0.35 * rect.width), 1.6 * zoom])
+        clear = np.array([min(2.2 * zoom + instruments.WIDTH, 0.35 * rect.width), 1.6 * zoom])
         kept = np.clip(seen, clear, rect.size - clear - (0, 44))
         left, top = np.clip(kept - seen, -margin, margin).round() + rect.topleft
         self.context.canvas.paste(field, (left - margin, top - margin))

@@ -7,7 +7,7 @@ from pygame import FRect
 
 from agents.rule import Array
 from simulator.common.words import brief, fixed
-from simulator.session.driver import Driver
+from simulator.session.commands import playing
 from simulator.ui.context import Context
 from simulator.ui.painters.base import Painter
 from simulator.ui.painters.linear.facts import Facts, draw_facts, draw_gains
@@ -99,9 +99,7 @@ class LinearPainter(Painter):
             self._draw_state(facts)
             self._draw_key(self._rect, facts)
         context.canvas.round_off(self._rect, context.theme.panel)
-        hit_area = HitArea("scene", self._rect, drag=lambda _: None, release=self._drop)
-        hit_area.readout = self._readout
-        context.ui.add(hit_area)
+        context.ui.add(HitArea("scene", self._rect, release=self._drop, readout=self._readout))
 
     def _follow(self) -> None:
         """Keep the states of the episode on the stage, as far as it has been watched."""
@@ -215,6 +213,6 @@ class LinearPainter(Painter):
         if rollout := context.playback.rollout:
             rollout.shove((state[0] - rollout.state[0], state[1] - rollout.state[1]))
             return
-        context.aimed(Driver.place, state)()
+        context.aimed(playing.place, state)()
         if context.snapshot.playing:
-            context.command(Driver.play)()
+            context.command(playing.play)()

@@ -49,13 +49,12 @@ def draw_both_q(context: Context, rect: FRect, facts: Facts, state: State) -> Sc
             row = FRect(half.left, half.top + MATRIX_HEIGHT + axis * height, half.width, height)
             area = inset(row, 40, 0, 0, 26)
             _draw_map(context, area, q, scale, axis, state, gain)
-            context.ui.add(
-                HitArea(f"{name} {axis}", area, readout=partial(_readout, area, q, axis))
-            )
+            readout = partial(_readout, area, q, axis)
+            context.ui.add(HitArea(f"{name} {axis}", area, readout=readout))
         half.right = rect.right
     if not facts.exact:
         text = "Answers are hidden." if context.hiding else "The Riccati equation has no solution."
-        canvas.text(text, half.center, SMALL, theme.dim, "centre")
+        context.ui.message(half, text)
     return scale
 
 
@@ -85,10 +84,8 @@ def _draw_map(
 
     def greedy_point(number: float) -> Point:
         action = np.clip(-gain[axis] * number - gain[1 - axis] * held, -1e3, 1e3)
-        return (
-            rect.centerx + number / REACH * rect.width / 2,
-            rect.centery - float(action) / REACH * rect.height / 2,
-        )
+        x = rect.centerx + number / REACH * rect.width / 2
+        return x, rect.centery - float(action) / REACH * rect.height / 2
 
     with canvas.clipped(rect):
         ridge = [greedy_point(each) for each in np.linspace(-REACH, REACH, 9).tolist()]

@@ -12,34 +12,31 @@ from simulator.engine.history import ENDING
 from simulator.learners.dqn.inside import LOSS, STEP
 from simulator.learners.estimate import TableEstimate
 from simulator.ui.context import Context
-from simulator.ui.parts.charts import draw_legend, plot_over_run, span_of_steps
+from simulator.ui.parts.charts import draw_legend, first_step_shown, plot_over_run
 from simulator.ui.parts.slice_maps import SliceMaps
 from simulator.ui.toolkit.canvas import inset
-from simulator.ui.toolkit.heat import LogScale, Scale, SteadyRange, colour_bar
+from simulator.ui.toolkit.heat import LogScale, Scale, colour_bar
 from simulator.ui.toolkit.plot import NOTE
 from simulator.ui.toolkit.theme import SMALL, SMALL_NUMBER, Colour, mix
 from simulator.worlds.base import TIMED_OUT
 
 RECENT_EPISODES = 100
-Series = tuple[str, Colour, Array]  # rows of step and value
+Series = tuple[str, Colour, Array]  # its name, colour and numbers
 
 
 def _draw_series(context: Context, rect: FRect, series: Sequence[Series], waiting: str) -> None:
-    first = span_of_steps(context)[0].low
+    first = first_step_shown(context)
     shown = [(colour, rows[rows[:, 0] >= first]) for _, colour, rows in series]
     finite = (rows[np.isfinite(rows[:, 1]), 1] for _, rows in shown)
     heights = [np.percentile(values, [0, 98]) for values in finite if len(values)]
     heights += [rows[-1:, 1] for _, rows in shown]
-    values = context.kept(SteadyRange, series[0][0]).around(
-        np.concatenate([[0], *heights]), context.run.setup
-    )
+    values = context.steady_range(series[0][0], np.concatenate([[0], *heights]))
     plot = plot_over_run(context, inset(rect, 0, 0, 0, 20), values)
-    plot.marks(context.run.marks, worded=False)
     for colour, rows in shown:
         if len(rows):
             plot.curve(rows[:, 0], rows[:, 1], colour, 1.6)
     if not len(series[0][2]):
-        plot.message(waiting)
+        context.ui.message(plot.area, waiting)
     legend = [
         (f"{name} {brief(rows[-1, 1]) if len(rows) else ''}", colour)
         for name, colour, rows in series
@@ -50,12 +47,8 @@ def _draw_series(context: Context, rect: FRect, series: Sequence[Series], waitin
 def draw_training(column: int, name: str, context: Context, rect: FRect) -> None:
     assert context.run.inside is not None
     rows = context.run.inside.training[:, [STEP, column]]
-    _draw_series(
-        context,
-        rect,
-        [(name, context.theme.error if column == LOSS else context.theme.old, rows)],
-        "No batch has been trained on yet",
-    )
+    colour = context.theme.error if column == LOSS else context.theme.old
+    _draw_series(context, rect, [(name, colour, rows)], "No batch has been trained on yet")
 
 
 def draw_prediction(context: Context, rect: FRect) -> None:
@@ -73,7 +66,7 @@ def _draw_rows(
     context: Context,
     rect: FRect,
     names: Sequence[str],
-    columns: Sequence[tuple[str, Colour, Array]],
+    columns: Sequence[Series],
     scale: Scale,
     decimals: int,
 ) -> None:
@@ -101,14 +94,11 @@ def _draw_rows(
 def draw_networks(context: Context, rect: FRect) -> None:
     run, theme = context.run, context.theme
     if run.inside is None or run.inside.target is None:
-        text = "There is no target network: w values its own targets."
-        context.canvas.text(text, rect.center, SMALL, theme.dim, "centre")
+        context.ui.message(rect, "There is no target network: w values its own targets.")
         return
     state = run.world.state_of(context.shown.state)
     online, target = run.estimate.q_at(state), run.inside.target.q_at(state)
-    scale = context.kept(SteadyRange, "networks").around(
-        np.concatenate([online, target, [0]]), run.setup
-    )
+    scale = context.steady_range("networks", np.concatenate([online, target, [0]]))
     columns = [("Q here by w", theme.old, online), ("by the target w⁻", theme.next, target)]
     decimals = min(decimals_for(max(map(abs, scale)), 4), 3)
     _draw_rows(context, rect, [each.name for each in run.world.actions], columns, scale, decimals)
@@ -117,38 +107,25 @@ def draw_networks(context: Context, rect: FRect) -> None:
 def draw_outcomes(context: Context, rect: FRect) -> None:
     run, theme = context.run, context.theme
     names = [*run.world.endings, TIMED_OUT]
-    recent = Counter(
-        run.world.ending(int(each)) for each in run.record.episodes[-RECENT_EPISODES:, ENDING]
+    latest = run.record.episodes[-RECENT_EPISODES:, ENDING]
+    recent = Counter(run.world.ending(int(each)) for each in latest)
+    test = run.last_evaluation
+    when = f" at step {compact(test.step)}" if test and test is not run.evaluation else ""
+
+    def column(what: str, colour: Colour, tally: Counter[str]) -> Series:
+        shares = [100 * tally[name] / max(tally.total(), 1) for name in names]
+        return f"% of {tally.total()} {what}", colour, np.array(shares)
+
+    tested = column(f"greedy{when}", theme.text, test.tally if test else Counter())
+    _draw_rows(
+        context, rect, names, [column("exploring", theme.accent, recent), tested], Scale(0, 100), 0
     )
-    evaluation = run.last_evaluation
-    tested = evaluation.tally if evaluation else Counter()
-    when = (
-        f" at step {compact(evaluation.step)}"
-        if evaluation and evaluation is not run.evaluation
-        else ""
-    )
-    columns = [
-        (
-            f"% of {tally.total()} {what}",
-            colour,
-            np.array([100 * tally[name] / max(tally.total(), 1) for name in names]),
-        )
-        for what, colour, tally in (
-            ("exploring", theme.accent, recent),
-            (f"greedy{when}", theme.text, tested),
-        )
-    ]
-    _draw_rows(context, rect, names, columns, Scale(0, 100), 0)
 
 
 def draw_reward_terms(context: Context, rect: FRect) -> None:
     step, world = context.shown.step, context.run.world
     terms = np.array(step.terms if step else [0.0] * len(world.term_names))
-    reach = (
-        context.kept(SteadyRange, "terms")
-        .around(np.append(np.abs(terms), 0), context.run.setup)
-        .high
-    )
+    reach = context.steady_range("terms", np.append(np.abs(terms), 0)).high
     column = f"this step's reward: {fixed(terms.sum(), 2)}", context.theme.reward, terms
     _draw_rows(context, rect, world.term_names, [column], Scale(-reach, reach), 2)
 
@@ -167,9 +144,7 @@ def draw_bins(context: Context, rect: FRect) -> None:
         for shown, index in ((maps.up, up), (maps.across, across))
     )
     summed = summed[top : top + maps.up.bins, left : left + maps.across.bins][::-1]
-    scale = LogScale(
-        *context.kept(SteadyRange, "bins").around(np.array([0, summed.max()]), context.run.setup)
-    )
+    scale = LogScale(*context.steady_range("bins", np.array([0, summed.max()])))
     area = inset(rect, 46, 0, 0, 46)
     canvas.image(scale.colours(summed, theme, summed > 0), area)
     for x in np.linspace(area.left, area.right, summed.shape[1] + 1).tolist():

@@ -7,11 +7,10 @@ from pygame import FRect
 
 from simulator.evaluation.greedy import TOLERANCE, error_of
 from simulator.ui.context import Context
-from simulator.ui.parts.charts import percent, plot_over_run, span_of_steps
+from simulator.ui.parts.charts import first_step_shown, percent, plot_over_run
 from simulator.ui.toolkit.heat import Scale
 from simulator.ui.toolkit.plot import NOTE
 from simulator.ui.toolkit.screen import HitArea
-from simulator.ui.toolkit.theme import SMALL
 
 DECADES = Scale(-4, 1)  # 0.01% to 1000%
 
@@ -21,17 +20,16 @@ def draw_policy_error(context: Context, rect: FRect) -> str:
     now = error_of(run.world, run.estimate)
     if context.hiding or math.isinf(now):
         text = "Answers are hidden." if context.hiding else "There is no best policy to aim for."
-        context.canvas.text(text, rect.center, SMALL, theme.dim, "centre")
+        context.ui.message(rect, text)
         return ""
-    span, _ = span_of_steps(context)
+    first = first_step_shown(context)
     labels = {float(power): percent(10.0**power) for power in range(-4, 2)}
     plot = plot_over_run(context, rect, DECADES, labels)
-    plot.marks(run.marks, worded=False)
     # Labelled on the right, since the curve crosses it on the left.
     mark, area = float(plot.y(math.log10(TOLERANCE))), plot.area
     context.canvas.rule((area.left, mark), (area.right, mark), theme.reward, dash=4)
     context.canvas.text("solved", (area.right, mark - 9), NOTE, theme.reward, "right")
-    rows = [(each.step, -each.grade) for each in run.evaluations if each.step >= span.low]
+    rows = [(each.step, -each.grade) for each in run.evaluations if each.step >= first]
     rows += [] if context.playback.watching_best else [(run.steps, now)]
     if rows:
         steps, errors = np.transpose(rows)

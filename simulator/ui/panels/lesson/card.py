@@ -8,11 +8,11 @@ from pygame import FRect
 
 from simulator.common.errors import QscopeError
 from simulator.common.settings import Values
-from simulator.lessons.bookmark import Bookmark, Marked
+from simulator.lessons.bookmark import Bookmark, Marked, drop
 from simulator.lessons.lesson import read_lesson, with_its_files
-from simulator.session.driver import Driver
+from simulator.session.commands import messages
 from simulator.ui.context import Context
-from simulator.ui.context.quiz import GUESS, begins_a_number
+from simulator.ui.context.quiz import draw_guess_field
 from simulator.ui.panels.lesson.guide import LessonGuide
 from simulator.ui.toolkit.canvas import inset
 from simulator.ui.toolkit.theme import BODY, HEADING, LABEL, STRONG, Colour, Style
@@ -22,7 +22,7 @@ def open_lesson(context: Context, path: Path, trust: bool = False) -> None:
     try:
         _show(context, Bookmark(with_its_files(read_lesson(path)), 0), None, trust)
     except QscopeError as error:
-        context.command(Driver.fail, str(error), False)()
+        context.command(messages.complain, str(error))()
 
 
 def take_up_lesson(context: Context) -> None:
@@ -31,7 +31,7 @@ def take_up_lesson(context: Context) -> None:
     card = context.lesson if isinstance(context.lesson, LessonCard) else None
     if run is None or run.lesson is None or not context.settled:
         return
-    # A card that has only just been opened gives way to no bookmark that was there before it.
+    # A card that has just been opened is not replaced by the bookmark that the run had before.
     if card and (run.lesson is card.carried or (card.carried is None and not card.staging)):
         return
     try:
@@ -39,25 +39,17 @@ def take_up_lesson(context: Context) -> None:
         if card and card.bookmark.lesson == bookmark.lesson:
             card.see(bookmark, run.lesson)
         elif not (card and card.staging and not card.staging.over):
-            _show(context, bookmark, run.lesson)
+            _show(context, bookmark, run.lesson, trust=False)
     except QscopeError as error:
-        context.command(_drop, f"The run is whole, but its lesson cannot be opened: {error}")()
+        context.command(drop, f"The run is whole, but its lesson cannot be opened: {error}")()
     context.refresh()  # so that no answer shows, even for a frame
 
 
-def _show(
-    context: Context, bookmark: Bookmark, carried: Values | None, trust: bool = False
-) -> None:
+def _show(context: Context, bookmark: Bookmark, carried: Values | None, trust: bool) -> None:
     card = LessonCard(context, bookmark, carried)
     if trust or not card.untrusted:
         card.begin()
     context.lesson, context.ui.stale = card, True
-
-
-def _drop(driver: Driver, message: str) -> None:
-    for open_run in driver.open_run.racers:
-        open_run.lesson = None
-    driver.fail(message, pause=False)
 
 
 class LessonCard(LessonGuide):
@@ -74,7 +66,7 @@ class LessonCard(LessonGuide):
         done = self.on_page and bookmark.done
         name = f"lesson {self.number} {done} {self.hides_answers} {self.on_page}"
         with ui.scrolling(name, inset(rect, 0, 44, 0, 52)) as cursor:
-            (self._draw_page if self.on_page else self._draw_hold_up)(cursor)
+            (self._draw_page if self.on_page else self._draw_obstacle)(cursor)
         if self.untrusted:
             return
         last = self.number == len(bookmark.lesson.pages) - 1
@@ -104,7 +96,7 @@ class LessonCard(LessonGuide):
         if bookmark.marked and bookmark.marked.right is not None:
             self._write(cursor, page.explain)
 
-    def _draw_hold_up(self, cursor: FRect) -> None:
+    def _draw_obstacle(self, cursor: FRect) -> None:
         """Why the page is not showing, and the way on."""
         if self.untrusted:
             code = " and ".join(self.untrusted)
@@ -125,33 +117,21 @@ class LessonCard(LessonGuide):
         self, cursor: FRect, label: str, click: Callable[[], None], primary: bool = True
     ) -> None:
         ui = self._context.ui
-        ui.button(
-            label, FRect(cursor.topleft, (ui.button_width(label), 30)), click, primary=primary
-        )
+        button = FRect(cursor.topleft, (ui.button_width(label), 30))
+        ui.button(label, button, click, primary=primary)
         cursor.top += 38
 
     def _write(
         self, cursor: FRect, text: str, style: Style = BODY, colour: Colour | None = None
     ) -> None:
         if text:
-            cursor.top += (
-                self._context.canvas.paragraph(
-                    text,
-                    cursor.topleft,
-                    cursor.width,
-                    style.sized(14.5 if cursor.width > 320 else 13.5),
-                    colour,
-                )
-                + 8
-            )
+            canvas, style = self._context.canvas, style.sized(14.5 if cursor.width > 320 else 13.5)
+            cursor.top += canvas.paragraph(text, cursor.topleft, cursor.width, style, colour) + 8
 
     def _draw_guess(self, cursor: FRect) -> None:
         ui, page = self._context.ui, self.page
-        labels = (
-            [each.name for each in self._context.run.world.actions]
-            if page.asks_for_action
-            else page.choices
-        )
+        actions = [each.name for each in self._context.run.world.actions]
+        labels = actions if page.asks_for_action else page.choices
         left = cursor.left
         for label in labels:
             width = min(ui.button_width(label), cursor.width)
@@ -162,17 +142,7 @@ class LessonCard(LessonGuide):
             left += width + 6
         if not labels:
             box, tip = FRect(cursor.topleft, (170, 30)), "Type a number, and press Enter."
-            ui.field(
-                "guess",
-                box,
-                "",
-                lambda text: self.predict(GUESS.parse(text)),
-                tip,
-                BODY,
-                "left",
-                "Your prediction",
-                begins_a_number,
-            )
+            draw_guess_field(ui, "guess", box, self.predict, tip, "Your prediction", BODY)
         cursor.top += 36
 
     def _draw_trying(self, cursor: FRect) -> None:
@@ -188,6 +158,6 @@ class LessonCard(LessonGuide):
 
     def _draw_mark(self, cursor: FRect, marked: Marked) -> None:
         theme = self._context.theme
-        evaluation = {True: "✓ Right. ", False: "✗ Not quite. ", None: ""}[marked.right]
+        opening = {True: "✓ Right. ", False: "✗ Not quite. ", None: ""}[marked.right]
         colour = theme.reward if marked.right else theme.error
-        self._write(cursor, evaluation + marked.text, LABEL, colour)
+        self._write(cursor, opening + marked.text, LABEL, colour)

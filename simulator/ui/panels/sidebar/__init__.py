@@ -10,7 +10,7 @@ from simulator.common.errors import QscopeError
 from simulator.common.settings import Setting, parse_number
 from simulator.learners import AGENTS
 from simulator.run.setup import check_seed
-from simulator.session import opening, piloting
+from simulator.session.commands import opening, piloting
 from simulator.ui.context import Context
 from simulator.ui.panels.layout import is_tight
 from simulator.ui.panels.sidebar.argument_rows import draw_argument
@@ -32,10 +32,9 @@ MORE = "more settings"
 def draw_sidebar(context: Context, rect: FRect) -> None:
     ui, setup = context.ui, context.run.setup
     ui.card(rect, "Agent")
+    switch = partial(context.aimed, opening.switch_agent)
     agents = [
-        Choice(
-            kind.title, context.aimed(opening.switch_agent, name), kind.about, kind is setup.agent
-        )
+        Choice(kind.title, switch(name), kind.about, kind is setup.agent)
         for name, kind in AGENTS.items()
         if not (kind.mismatch(context.run.world) or kind.objection(context.run.world))
     ]
@@ -92,9 +91,7 @@ def _draw_foot(context: Context, rect: FRect, can_pilot: bool) -> None:
 
 def _draw_agent_section(context: Context, settings: Sequence[Setting], cursor: FRect) -> None:
     """Many folds go into one, which keeps the world's settings in view."""
-    folds = list(
-        dict.fromkeys(setting.fold.split()[0].lower() for setting in settings if setting.fold)
-    )
+    folds = [*dict.fromkeys(each.fold.split()[0].lower() for each in settings if each.fold)]
     if len(folds) <= 2:
         _draw_section(context, settings, cursor)
     elif _draw_fold(context, ", ".join(folds[:3]).capitalize() + "…", cursor, MORE):

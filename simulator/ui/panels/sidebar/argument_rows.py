@@ -5,7 +5,7 @@ from typing import Any
 
 from pygame import FRect
 
-from simulator.session import opening
+from simulator.session.commands import opening
 from simulator.ui.context import Context
 from simulator.ui.toolkit.screen import HitArea
 from simulator.ui.toolkit.theme import LABEL

@@ -47,18 +47,17 @@ def _draw_entry(context: Context, entry: Setting, rect: FRect) -> None:
     text = entry.show(value) if len(entry.show(value)) <= 6 else brief(round(value, 3))
     canvas.text(text, rect.center, style, theme.accent, "centre")
 
-    def press(point: Point) -> None:
-        grip.update(x=point[0], position=entry.position(value), moved=False)
+    def press(_: Point) -> None:
+        grip["position"] = entry.position(value)
 
     def drag(point: Point) -> None:
-        if grip["moved"] or abs(point[0] - grip["x"]) > 4:
-            wanted = entry.at(grip["position"] + (point[0] - grip["x"]) / DRAG_LENGTH)
-            if wanted != context.settings[entry.name]:
-                context.change({entry.name: wanted}, bool(grip["moved"]))
-                grip["moved"] = True
+        if ui.dragged:
+            moved = (point[0] - ui.pressed_at[0]) / DRAG_LENGTH
+            if (wanted := entry.at(grip["position"] + moved)) != context.settings[entry.name]:
+                context.change({entry.name: wanted})
 
     def click() -> None:
-        if not grip.pop("moved", False):
+        if not ui.dragged:
             type_setting(context, entry, rect.inflate(14, 5))
 
     def key(code: int) -> bool:

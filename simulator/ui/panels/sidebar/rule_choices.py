@@ -1,12 +1,12 @@
 """The agent menu's lines for a rule of the user's own."""
 
-from pathlib import Path
+from functools import partial
 
 from simulator.learners import AGENTS
 from simulator.learners.own_rule.file import SUFFIX, is_rule
-from simulator.session import opening, reloading
+from simulator.session.commands import opening, reloading
 from simulator.ui.context import Context
-from simulator.ui.dialogs.files import FileDialog
+from simulator.ui.dialogs.files import ask_for_path
 from simulator.ui.toolkit.widgets import Choice
 
 
@@ -15,19 +15,10 @@ def rule_choices(context: Context) -> list[Choice]:
     if table.mismatch(world) or table.objection(world):
         return []
 
-    def use(path: Path) -> None:
-        context.command(opening.open_file, path)()
-
-    def write(path: Path) -> None:
-        context.command(reloading.begin_from_template, path)()
-
-    def ask_which() -> None:
-        FileDialog(context, "Run a rule of your own", (SUFFIX,), use).show()
-
-    def ask_where() -> None:
-        name = f"my_rule{SUFFIX}"
-        FileDialog(context, "Start a new rule", (SUFFIX,), write, name, replaces=False).show()
-
+    ask = partial(ask_for_path, context)
+    ask_which = partial(ask, "Run a rule of your own", SUFFIX, opening.open_file)
+    write, name = reloading.begin_from_template, f"my_rule{SUFFIX}"
+    ask_where = partial(ask, "Start a new rule", SUFFIX, write, name, replaces=False)
     agent = context.run.setup.agent
     running = [Choice(agent.title, lambda: None, agent.about, True)] if is_rule(agent.name) else []
     return [
