@@ -5,7 +5,7 @@ import pygame
 import pytest
 from reference import BERKELEY_V
 
-from simulator.worlds.gridworld.gridmap import Cell
+from simulator.worlds.gridmap import Cell
 from simulator.worlds.gridworld.mapfile import read_map
 from simulator.worlds.presets import presets_of
 

@@ -74,7 +74,7 @@ def _draw_panels(context: Context, layout: Layout) -> None:
         painter_of(context).redraw_seconds,
     )
     panel(draw_equation, layout.equation, context.picked or step, 0.07)
-    draw_actions = draw_action_curve if run.world.action_range else draw_action_bars
+    draw_actions = draw_action_curve if run.world.actions.range else draw_action_bars
     sides = (
         ("curve", draw_learning_curve, layout.curve, run, 0.3),
         ("", draw_insets, layout.insets, (run, step), 0.3),

@@ -11,7 +11,7 @@ from simulator.learners.estimate import Estimate
 from simulator.session.pace import natural_rate
 from simulator.session.player import LINGER_SECONDS
 from simulator.session.snapshot import RunView
-from simulator.worlds.continuous import ContinuousWorld
+from simulator.worlds.world import ContinuousWorld
 
 HOP_SECONDS = 0.3  # the longest that a move between cells takes
 SETTLE_SECONDS = 1.2  # by then everything about a step has stopped moving

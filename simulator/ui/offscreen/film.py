@@ -20,7 +20,7 @@ from simulator.session.pace import natural_rate
 from simulator.session.viewer import view_of
 from simulator.ui.context.playback import REMARK, Shown
 from simulator.ui.offscreen.stage import OffScreenStage, size_for
-from simulator.worlds.continuous import ContinuousWorld
+from simulator.worlds.world import ContinuousWorld
 
 FRAME_SECONDS = 0.04  # a GIF counts in hundredths
 EPISODE_SECONDS, MOST_STEPS = 20, 5000  # a longer episode is hurried, or in real time is cut

@@ -14,7 +14,7 @@ from simulator.run.timeline import Timeline
 from simulator.session.viewer import view_of
 from simulator.ui.context.playback import Shown
 from simulator.ui.offscreen.stage import OffScreenStage, size_for
-from simulator.worlds.base import World
+from simulator.worlds.world import World
 
 NO_UPDATE = Explanation(Update(0, 0, 0, 0, 0), Equation(()), ())
 AGE, SECONDS = 1.2, 1.0  # just after a step's motion has ended
@@ -26,7 +26,7 @@ class Pictures:
         self._world = world
         values = {name: each.default for name, each in world.settings.items()} | dict(chosen)
         # Painters read a world's settings from a run. This one never takes a step.
-        agent = world.default_agent if world.action_range else "q-learning"
+        agent = world.default_agent if world.actions.range else "q-learning"
         run = Run.of(set_up(world.kind, agent, 0, values, world.layout))
         self._view = view_of(Timeline(run))
         width, height = size_for(world)
@@ -46,6 +46,6 @@ class Pictures:
         move = replace(move, scene=world.scene(move.state))
         step = describe(world, move, NO_UPDATE, rewards, score)
         shown = Shown(step, step.scenes, step.next_state, self._view.estimate, AGE, SECONDS, True)
-        facts = f"It {world.action_at(move.action).past} · reward {brief(step.reward)}"
+        facts = f"It {world.actions.at(move.action).past} · reward {brief(step.reward)}"
         facts += f" · total reward {brief(total)}" + (step.ending and f" · {step.ending}")
         return self._stage.draw(self._view, shown, f"Step {steps:,}", facts)

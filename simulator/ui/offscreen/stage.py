@@ -14,7 +14,7 @@ from simulator.ui.toolkit.canvas import Canvas, inset
 from simulator.ui.toolkit.heat import colour_bar
 from simulator.ui.toolkit.theme import BODY, STRONG, load_theme
 from simulator.ui.toolkit.widgets import Widgets
-from simulator.worlds.base import World
+from simulator.worlds.world import World
 
 WIDTH, HEIGHT = 720, 500  # pixels
 SCALE = 0.9  # pixels a layout unit, so that the stage has about the room that it has in the window

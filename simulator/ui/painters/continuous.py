@@ -22,7 +22,7 @@ from simulator.ui.parts.slice_axes import SliceAxes
 from simulator.ui.toolkit.canvas import Point, inset
 from simulator.ui.toolkit.screen import HitArea, on_arrows
 from simulator.ui.toolkit.theme import INK, NUMBER, SMALL, STRONG, rgb
-from simulator.worlds.continuous import ContinuousWorld
+from simulator.worlds.world import ContinuousWorld
 
 # Scenes keep their own colours under every theme.
 LIGHT, DIM, GOOD, BAD = map(rgb, ("#e8ecf4", "#98a3b8", "#7ee0a3", "#ff8fa3"))
@@ -148,9 +148,9 @@ class ContinuousPainter(Painter):
         strip = self.cached("state", (rect.width, world.axes, tuple(state)), make)
         if strip.rect.height < rect.height / 5:
             canvas.paste(strip.surface, (rect.left, rect.bottom - strip.rect.height))
-        score, right = f"{world.score_name} {fixed(context.episode.score, 1)}", rect.right - 22
+        score, right = f"{world.scoring.name} {fixed(context.episode.score, 1)}", rect.right - 22
         width = canvas.text(score, (right, rect.top + 20), NUMBER.sized(13), LIGHT, "right")
-        tip = f"{world.score_title}, in this episode. {SCORE_ABOUT}"
+        tip = f"{world.scoring.title}, in this episode. {SCORE_ABOUT}"
         context.ui.add(HitArea("score", FRect(right - width, rect.top + 10, width, 20), tip))
         watched = context.snapshot.pilot or not context.snapshot.playing
         if not (step and watched and len(step.terms) > 1 and rect.width > ROOMY):

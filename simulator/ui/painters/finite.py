@@ -25,7 +25,7 @@ from simulator.ui.toolkit.canvas import Point, between, centred, eased, inset
 from simulator.ui.toolkit.heat import LogScale, Scale, SteadyRange
 from simulator.ui.toolkit.screen import HitArea
 from simulator.ui.toolkit.theme import Colour
-from simulator.worlds.finite import FiniteWorld
+from simulator.worlds.world import FiniteWorld
 
 RESTART_SECONDS = 0.5
 SCATTER = np.array([0.7548777, 0.5698403])  # multiples of these cover a square evenly

@@ -13,7 +13,7 @@ from simulator.evaluation.answers import Answer, answer
 from simulator.ui.context import Context
 from simulator.ui.toolkit.theme import NUMBER, SMALL
 from simulator.ui.toolkit.widgets import choices_of
-from simulator.worlds.finite import FiniteWorld
+from simulator.worlds.world import FiniteWorld
 
 BEST, UNIFORM = "the best policy", "the uniform policy"
 AGENT, PAINTED = "the agent's ε-greedy policy", "a policy you paint"

@@ -11,7 +11,7 @@ from agents.rule import Array
 from simulator.evaluation.answers import Answer
 from simulator.evaluation.exact_solution import Distance
 from simulator.session.snapshot import RunView
-from simulator.worlds.finite import FiniteWorld
+from simulator.worlds.world import FiniteWorld
 
 
 @dataclass(frozen=True, eq=False)

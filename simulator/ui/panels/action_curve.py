@@ -21,14 +21,14 @@ REACH = 1.5  # times the range of random moves
 def draw_action_curve(context: Context, rect: FRect) -> None:
     canvas, theme, shown = context.canvas, context.theme, context.shown
     world, estimate = context.run.world, context.run.estimate
-    assert world.action_range is not None
+    assert world.actions.range is not None
     state = world.state_of(shown.state)
     context.ui.card(rect, f"Actions {'at the next start' if shown.between_episodes else 'now'}")
-    best = float(world.own_action(estimate.best_action(state, viewing_rng(0))[0])[0])
+    best = float(world.actions.own(estimate.best_action(state, viewing_rng(0))[0])[0])
     note = f"greedy a = {fixed(best, 2)}"
     canvas.text(note, (rect.right - 16, rect.top + 22), SMALL, align="right")
 
-    ends = np.multiply(world.action_range, REACH)
+    ends = np.multiply(world.actions.range, REACH)
     actions = np.linspace(ends[0], ends[1], POINTS)
     q = estimate.q_over(state, actions.tolist())
     scale = round_range(float(q.min()), max(float(q.max()), 0))
@@ -50,7 +50,7 @@ def draw_action_curve(context: Context, rect: FRect) -> None:
         canvas.text(label, (area.left - 7, y), TICK, theme.dim, "right")
     canvas.text("Q", (area.left - 7, area.centery), SMALL, theme.dim, "right")
     keys = {float(each.name): key_sign(each) for each in world.actions}
-    for action in (*world.action_range, *keys):
+    for action in (*world.actions.range, *keys):
         x = x_of(action)
         canvas.rule((x, area.top), (x, area.bottom - 18 * (action in keys)), theme.line)
         canvas.text(keys.get(action, ""), (x, area.bottom - 9), SMALL, theme.dim, "centre")

@@ -9,7 +9,7 @@ from simulator.ui.context import Context
 from simulator.ui.toolkit.canvas import Point
 from simulator.ui.toolkit.screen import HitArea
 from simulator.ui.toolkit.theme import LABEL, SMALL, mix
-from simulator.worlds.finite import FiniteWorld
+from simulator.worlds.world import FiniteWorld
 
 FINITE_TEST = (
     "the greedy policy's exact value from the start is within 1% of what is at stake, and it "
@@ -19,13 +19,13 @@ WIDTH, HEIGHT = 88, 26
 
 
 def _figure(run: RunView, evaluation: Evaluation) -> str:
-    if run.world.exact_test:
+    if run.world.scoring.exact_test:
         return f"{brief(-100 * evaluation.grade, 2)}% off at step {evaluation.step:,}"
     if "score" not in evaluation.means:
         lost = ", but it wanders or never arrives" if evaluation.lost else ""
         return f"value {brief(evaluation.grade)} at step {evaluation.step:,}{lost}"
     endings = ", ".join(f"{count} {ending}" for ending, count in evaluation.tally.most_common())
-    name = run.world.score_name or "return"
+    name = run.world.scoring.name or "return"
     return f"mean {name} {brief(evaluation.means['score'])} at step {evaluation.step:,} ({endings})"
 
 
@@ -69,6 +69,6 @@ def _draw_badge(context: Context, run: RunView, badge: FRect, side: str) -> None
     at = badge.centerx, badge.centery - 7 * bool(footnote)
     canvas.text(text, at, LABEL.sized(13), ink, "centre")
     canvas.text(footnote, (badge.centerx, badge.centery + 9), SMALL.sized(10), theme.dim, "centre")
-    goal = None if isinstance(run.world, FiniteWorld) else run.world.goal
-    test = goal.text if goal else run.world.exact_test or FINITE_TEST
+    goal = None if isinstance(run.world, FiniteWorld) else run.world.scoring.goal
+    test = goal.text if goal else run.world.scoring.exact_test or FINITE_TEST
     context.ui.add(HitArea(f"solved {side}".strip(), badge, f"Solved means {test}.\n{latest}"))

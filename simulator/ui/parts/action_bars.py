@@ -15,8 +15,7 @@ from simulator.ui.toolkit.heat import SteadyRange
 from simulator.ui.toolkit.screen import HitArea
 from simulator.ui.toolkit.theme import BODY, NUMBER, SMALL, STRONG, mix
 from simulator.worlds.base import Action
-from simulator.worlds.continuous import ContinuousWorld
-from simulator.worlds.finite import FiniteWorld
+from simulator.worlds.world import ContinuousWorld, FiniteWorld
 
 ARROWS = {"up": "↑", "right": "→", "down": "↓", "left": "←"}
 MOST_ROWS = 5

@@ -14,7 +14,8 @@ from simulator.ui.toolkit.canvas import Point
 from simulator.ui.toolkit.plot import TICK
 from simulator.ui.toolkit.theme import SMALL
 from simulator.ui.toolkit.widgets import Choice
-from simulator.worlds.continuous import ContinuousWorld, changing_first
+from simulator.worlds.continuous import changing_first
+from simulator.worlds.world import ContinuousWorld
 
 MENU_PAGE = 47  # with "More…", this fills three columns
 WIDEST_BESIDE, TICK_ROOM = 36, 16

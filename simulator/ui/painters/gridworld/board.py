@@ -25,7 +25,7 @@ from simulator.ui.toolkit.theme import (
     readable_on,
     rgb,
 )
-from simulator.worlds.gridworld.gridmap import Cell
+from simulator.worlds.gridmap import Cell
 from simulator.worlds.gridworld.moves import DOWN_BY, RIGHT_BY
 from simulator.worlds.gridworld.world import Gridworld
 

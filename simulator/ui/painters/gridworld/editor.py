@@ -16,7 +16,7 @@ from simulator.ui.toolkit.key_names import local_keys
 from simulator.ui.toolkit.theme import SMALL
 from simulator.ui.toolkit.widgets import choices_of
 from simulator.worlds.finite import STEP_REWARD
-from simulator.worlds.gridworld.gridmap import LARGEST_SIDE, Cell, GridMap
+from simulator.worlds.gridmap import LARGEST_SIDE, Cell, GridMap
 
 TOOLS = {
     "Wall": (Cell.WALL, "Blocks the way."),

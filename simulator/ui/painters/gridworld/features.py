@@ -6,7 +6,7 @@ from simulator.common.words import brief
 from simulator.ui.painters.gridworld.camera import GridCamera
 from simulator.ui.toolkit.canvas import Canvas
 from simulator.ui.toolkit.theme import INK, LABEL, SMALL
-from simulator.worlds.gridworld.gridmap import GridMap, Jump
+from simulator.worlds.gridmap import GridMap, Jump
 
 WIND_ROW = 24
 

@@ -19,7 +19,7 @@ from simulator.ui.painters.readings import Reading
 from simulator.ui.toolkit.canvas import Canvas, Point, inset
 from simulator.ui.toolkit.screen import ARROW_KEYS, ZOOM_KEYS, HitArea
 from simulator.ui.toolkit.theme import INK, LABEL, WHITE, Colour, rgb
-from simulator.worlds.gridworld.gridmap import Cell
+from simulator.worlds.gridmap import Cell
 from simulator.worlds.gridworld.world import Gridworld
 
 EYES = rgb("#6ea8ff")

@@ -32,7 +32,7 @@ class SteppedGymPainter(ContinuousPainter):
         context, canvas, theme = self.context, self.context.canvas, self.context.theme
         shown, world, step = context.shown, self.world, context.shown.step
         style, y = NUMBER.sized(13), rect.bottom - FOOT / 2 + 2
-        score = f"{world.score_name} {brief(context.episode.score, 4)}"
+        score = f"{world.scoring.name} {brief(context.episode.score, 4)}"
         narrow = rect.width < ROOMY  # so the score goes above the picture
         at = rect.right - 4, rect.top + 10 if narrow else y
         width = canvas.text(score, at, style, theme.reward, "right")

@@ -19,8 +19,7 @@ from simulator.ui.parts.slice_maps import POLICY, VALUE, draw_one_slice
 from simulator.ui.toolkit.canvas import inset
 from simulator.ui.toolkit.theme import HEADING, NUMBER
 from simulator.ui.toolkit.widgets import Choice
-from simulator.worlds.continuous import ContinuousWorld
-from simulator.worlds.finite import FiniteWorld
+from simulator.worlds.world import ContinuousWorld, FiniteWorld
 
 
 class Inset(NamedTuple):
@@ -42,7 +41,7 @@ INSETS = (
     Inset("Distance from Q*", "The largest error of any Q value.",
           lambda run: isinstance(run.world, FiniteWorld), draw_distance),
     Inset("Gain error", "How far the greedy policy is from the exact answer.",
-          lambda run: run.world.exact_test, draw_policy_error),
+          lambda run: run.world.scoring.exact_test, draw_policy_error),
     Inset("Policy slice", "The greedy action as two numbers of the state vary. The ring is now.",
           _continuous, partial(draw_one_slice, POLICY)),
     Inset("V slice", "The best Q over the slice.", _continuous, partial(draw_one_slice, VALUE)),
@@ -51,7 +50,7 @@ INSETS = (
           lambda run: _continuous(run) and run.setup.agent.family == "table",
           diagnostics.draw_bins),
     Inset("Outcomes", "How the latest episodes ended, in training and in the greedy test.",
-          lambda run: run.world.endings, diagnostics.draw_outcomes),
+          lambda run: run.world.narrator.endings, diagnostics.draw_outcomes),
     Inset("Reward terms", "What this step's reward is made of.",
           lambda run: _continuous(run) and len(run.world.term_names) > 1,
           diagnostics.draw_reward_terms),

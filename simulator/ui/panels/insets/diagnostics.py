@@ -106,9 +106,9 @@ def draw_networks(context: Context, rect: FRect) -> None:
 
 def draw_outcomes(context: Context, rect: FRect) -> None:
     run, theme = context.run, context.theme
-    names = [*run.world.endings, TIMED_OUT]
+    names = [*run.world.narrator.endings, TIMED_OUT]
     latest = run.record.episodes[-RECENT_EPISODES:, ENDING]
-    recent = Counter(run.world.ending(int(each)) for each in latest)
+    recent = Counter(run.world.narrator.ending(int(each)) for each in latest)
     test = run.last_evaluation
     when = f" at step {compact(test.step)}" if test and test is not run.evaluation else ""
 
