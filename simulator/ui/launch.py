@@ -39,7 +39,7 @@ def launch(
         session.send(lambda driver: opening.take_up(driver, "", lambda: start))
     else:
         loading = start.agent.loading
-        session.send(lambda driver: opening.take_up(driver, loading(), lambda: Run.of(start)))
+        session.send(lambda driver: opening.take_up(driver, loading(), lambda: Run(start)))
         session.send(opening.offer_autosave)
     if not (paused or lesson):
         session.send(_play)

@@ -47,7 +47,7 @@ def test_a_picked_memory_shows_its_own_target(open_window):
     window.click("Replay")
     inside = window.run.inside
     leaving_six = (inside.states[:, 0] == 5) & (inside.actions == 1)
-    window.click(tuple(window.painter._place_memories(inside)[leaving_six][0]))
+    window.click(tuple(window.painter._place_transitions(inside)[leaving_six][0]))
     story, equation = window.context.picked
     assert "it chose right, and the episode ended" in story
     assert equation.lines[0][0].value == pytest.approx(40)
@@ -104,7 +104,7 @@ def test_the_badge_and_the_best_policy(open_window):
     assert best_policy.evaluation.tally.total() == 100
     window.click("Compare", "menu Watch the best policy so far")
     assert "Showing the best policy so far" in window.text()
-    assert window.context.shown.estimate is window.run.best_policy.estimate
+    assert window.context.shown.policy is window.run.best_policy.policy
 
 
 @pytest.mark.parametrize("kind", ["pendulum", "lander"])

@@ -63,7 +63,7 @@ def _is_full_screen_key(event: pygame.Event) -> bool:
 
 
 def _action_of(context: Context, key: int) -> int | None:
-    if context.run.setup.agent.plans:
+    if not context.run.setup.agent.acts:
         return None
     keys = [action.key for action in context.run.world.actions]
     return keys.index(name) if (name := pygame.key.name(key)) in keys else None

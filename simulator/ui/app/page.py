@@ -7,23 +7,22 @@ from pygame import FRect
 
 from simulator.ui.context import Context
 from simulator.ui.painters import painter_of
-from simulator.ui.panels.action_curve import draw_action_curve
 from simulator.ui.panels.badge import evaluations_shown
 from simulator.ui.panels.equation import draw_equation
-from simulator.ui.panels.insets import draw_insets
 from simulator.ui.panels.layout import Layout, lay_out
-from simulator.ui.panels.learning_curve import draw_learning_curve
 from simulator.ui.panels.lesson.card import take_up_lesson
 from simulator.ui.panels.notice import draw_notice
+from simulator.ui.panels.side import ACTION_PANELS, PANELS, Panel
 from simulator.ui.panels.sidebar import draw_sidebar
 from simulator.ui.panels.stage import draw_stage, draw_stage_frame
 from simulator.ui.panels.top_bar import draw_top_bar
 from simulator.ui.panels.transport import draw_transport
-from simulator.ui.parts.action_bars import draw_action_bars
 from simulator.ui.parts.setting_rows import settings_as_shown
 from simulator.ui.toolkit.canvas import inset
 from simulator.ui.toolkit.popups import draw_menu, draw_tip
 from simulator.ui.toolkit.theme import BODY
+
+Draw = Callable[[Context, FRect], None]
 
 
 def draw_page(context: Context, seconds: float) -> None:
@@ -52,11 +51,9 @@ def draw_page(context: Context, seconds: float) -> None:
 def _draw_panels(context: Context, layout: Layout) -> None:
     snapshot, run = context.snapshot, context.snapshot.run
 
-    def panel(
-        draw: Callable[[Context, FRect], None], rect: FRect, key: Hashable, every: float = 0
-    ) -> None:
+    def panel(draw: Draw, rect: FRect, key: Hashable, every: float = 0, name: str = "") -> None:
         every = every / (3 if context.ui.held else 1) if snapshot.playing else 0
-        context.ui.region(draw.__name__, rect, key, partial(draw, context, rect), every)
+        context.ui.region(name or draw.__name__, rect, key, partial(draw, context, rect), every)
 
     panel(draw_top_bar, layout.top_bar, run and (run.setup, evaluations_shown(run), run.world), 0.2)
     if run is None:
@@ -67,31 +64,32 @@ def _draw_panels(context: Context, layout: Layout) -> None:
     panel(draw_sidebar, layout.sidebar, settings_as_shown(context), 0 if context.ui.held else 0.25)
     panel(draw_stage_frame, layout.stage, (run.setup, snapshot.notice))
     motion = shown.age if shown.moving or (context.rival and context.rival.shown.moving) else None
-    panel(
-        draw_stage,
-        layout.stage,
-        (snapshot, motion, context.expecting, context.ui.held and context.ui.pointer),
-        painter_of(context).redraw_seconds,
-    )
-    panel(draw_equation, layout.equation, context.picked or step, 0.07)
-    draw_actions = draw_action_curve if run.world.actions.range else draw_action_bars
-    sides = (
-        ("curve", draw_learning_curve, layout.curve, run, 0.3),
-        ("", draw_insets, layout.insets, (run, step), 0.3),
-        ("bars", draw_actions, layout.bars, (run, step), 0.07),
-    )
-    if lesson := context.lesson:
-        panel(lesson.draw, layout.lesson, run, 0.2)
-        _, draw, _, key, every = next((side for side in sides if side[0] == lesson.panel), sides[1])
-        panel(draw, layout.under_lesson, key, every)
-    else:
-        for _, draw, rect, key, every in sides:
-            panel(draw, rect, key, every)
+    stage = snapshot, motion, context.expecting, context.ui.held and context.ui.pointer
+    panel(draw_stage, layout.stage, stage, painter_of(context).redraw_seconds)
+    sides = _side_panels(context, layout)
+    has_bars = context.lesson or any(rect is layout.bars for _, rect in sides)
+    equation = layout.equation if has_bars else layout.equation.union(layout.bars)
+    panel(draw_equation, equation, context.picked or step, 0.07)
+    if context.lesson:
+        panel(context.lesson.draw, layout.lesson, run, 0.2)
+    for side, rect in sides:
+        panel(side.draw, rect, (run, side.shows_step and step), side.seconds, side.name)
     panel(draw_transport, layout.transport, snapshot, 0.2)
+
+
+def _side_panels(context: Context, layout: Layout) -> list[tuple[Panel, FRect]]:
+    column = [each for each in PANELS if each.applies(context.run)]
+    placed = list(zip(column, layout.rows(len(column)), strict=True))
+    placed += [(each, layout.bars) for each in ACTION_PANELS if each.applies(context.run)][:1]
+    if not (lesson := context.lesson):
+        return placed
+    # There is room for one: the one that the page names, or else the insets, or else the first.
+    shown = max(placed, key=lambda pair: (pair[0].name == lesson.panel, pair[0].name == "insets"))
+    return [(shown[0], layout.under_lesson)]
 
 
 def _draw_waiting(context: Context, rect: FRect) -> None:
     context.ui.card(rect)
-    context.canvas.text(context.snapshot.busy, rect.center, BODY, context.theme.dim, "centre")
+    context.ui.message(rect, context.snapshot.busy, BODY)
     if notice := context.snapshot.notice:
         draw_notice(context, inset(rect, 12, 12, 12, 12), notice)

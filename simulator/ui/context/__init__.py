@@ -13,6 +13,7 @@ from agents.rule import Array
 from simulator.common.settings import Values
 from simulator.explain.equation import Equation
 from simulator.explain.step import Step
+from simulator.learners.policy import Estimate
 from simulator.session.commands import steering
 from simulator.session.driver import Driver
 from simulator.session.jobs import Worker
@@ -100,6 +101,12 @@ class Context:
         return {**self.run.settings, **self._unconfirmed}
 
     @property
+    def estimate(self) -> Estimate:
+        """For a view that is offered only when `run.estimate` is there."""
+        assert self.run.estimate
+        return self.run.estimate
+
+    @property
     def episode(self) -> Step | RunView:
         """For the rewards and score on the stage. A run just opened has those, but no last step."""
         return self.shown.step or self.run
@@ -137,11 +144,12 @@ class Context:
         self.hiding = self.quiz.on or bool(self.lesson and self.lesson.hides_answers)
         if run is not self._seen:
             self.quiz.watch(self._seen, run, self.snapshot.playing)
-        basis = run, self.shown.estimate, self.hiding, self.quiz.unguessed
+        policy = self.shown.policy
+        basis = run, policy, self.hiding, self.quiz.unguessed
         if basis != self._basis:
             self.ui.stale |= basis[2:] != self._basis[2:]
             self._seen, self._basis = run, basis
-            self.run = replace(run, estimate=self.shown.estimate)
+            self.run = replace(run, policy=policy, estimate=policy.estimate)
             self.run = self.quiz.masked(self.run) if self.hiding else self.run
 
     def _for_rival(self) -> "Context":

@@ -7,11 +7,10 @@ from typing import Any
 from simulator.common.errors import QscopeError
 from simulator.evaluation.rollout import Rollout, viewing_rng
 from simulator.explain.step import Step
-from simulator.learners.estimate import Estimate
+from simulator.learners.policy import Policy
 from simulator.session.pace import natural_rate
 from simulator.session.player import LINGER_SECONDS
 from simulator.session.snapshot import RunView
-from simulator.worlds.world import ContinuousWorld
 
 HOP_SECONDS = 0.3  # the longest that a move between cells takes
 SETTLE_SECONDS = 1.2  # by then everything about a step has stopped moving
@@ -23,10 +22,14 @@ class Shown:
     step: Step | None
     scenes: tuple[Any, Any]
     state: Any  # the one that the next action would be taken from
-    estimate: Estimate  # that chose the step
+    policy: Policy  # that chose the step
     age: float  # seconds since the step began
     seconds: float  # that its motion takes
     demonstration: bool = False
+
+    @classmethod
+    def at_rest(cls, run: RunView) -> "Shown":
+        return cls(None, (run.scene, run.scene), run.state, run.policy, age=60, seconds=1)
 
     @property
     def blend(self) -> float:
@@ -54,27 +57,25 @@ class Playback:
         self.rollout: Rollout | None = None
         self._subject: object = None
         self._unplayable: object = None
-        self._latest: tuple[Step, Estimate]
+        self._latest: tuple[Step, Policy]
         self._began = 0.0
 
     def shown(self, run: RunView, outrun: bool) -> Shown:
         now = time.monotonic()
-        best = run.best_policy.estimate if self.watching_best and run.best_policy else None
+        best = run.best_policy.policy if self.watching_best and run.best_policy else None
         if (best or outrun) and run.world is not self._unplayable:
             try:
-                return self._demonstrate(run, best or run.estimate, now)
+                return self._demonstrate(run, best or run.policy, now)
             except QscopeError:  # the world cannot be cloned; the run itself reports why
                 self._unplayable = run.world
         self.rollout = None
         if run.step is None:
-            return Shown(None, (run.scene, run.scene), run.state, run.estimate, 60, 1)
+            return Shown.at_rest(run)
         seconds = _motion_seconds(run, run.step_seconds)
-        return Shown(
-            run.step, run.step.scenes, run.state, run.estimate, now - run.step_time, seconds
-        )
+        return Shown(run.step, run.step.scenes, run.state, run.policy, now - run.step_time, seconds)
 
-    def _demonstrate(self, run: RunView, estimate: Estimate, now: float) -> Shown:
-        """It always acts on the newest estimate, so it improves in mid-episode."""
+    def _demonstrate(self, run: RunView, policy: Policy, now: float) -> Shown:
+        """It always acts on the newest policy, so it improves in mid-episode."""
         seconds, subject = 1 / natural_rate(run.world), (run.world, run.settled, self.watching_best)
         if self.rollout is None or subject != self._subject:
             rng = viewing_rng(run.setup.seed, run.steps)
@@ -83,11 +84,11 @@ class Playback:
         else:
             due = self._began + seconds + (LINGER_SECONDS if self._latest[0].ending else 0)
         if now >= due:
-            self._latest = self.rollout.step(estimate, REMARK), estimate
+            self._latest = self.rollout.step(policy, REMARK), policy
             self._began = max(due, now - seconds / 2)
-        (step, estimate), seconds = self._latest, _motion_seconds(run, seconds)
-        return Shown(step, step.scenes, step.next_state, estimate, now - self._began, seconds, True)
+        (step, policy), seconds = self._latest, _motion_seconds(run, seconds)
+        return Shown(step, step.scenes, step.next_state, policy, now - self._began, seconds, True)
 
 
 def _motion_seconds(run: RunView, seconds: float) -> float:
-    return seconds if isinstance(run.world, ContinuousWorld) else min(seconds, HOP_SECONDS)
+    return seconds if run.world.continuous else min(seconds, HOP_SECONDS)

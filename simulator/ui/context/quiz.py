@@ -9,7 +9,7 @@ from pygame import FRect
 from simulator.common.settings import Setting
 from simulator.common.words import brief
 from simulator.explain.step import Step
-from simulator.learners.estimate import Estimate
+from simulator.learners.policy import Policy
 from simulator.session.snapshot import RunView
 from simulator.ui.toolkit.theme import Style
 from simulator.ui.toolkit.widgets import Widgets
@@ -40,7 +40,7 @@ class Quiz:
         self.on = False
         self.unguessed: Step | None = None
         self.revealed: frozenset[tuple[int, int]] = frozenset()  # exact values that were guessed
-        self._before: Estimate | None = None
+        self._before: Policy | None = None
 
     def watch(self, before: RunView | None, run: RunView, playing: bool) -> None:
         if before is None or before.world is not run.world:
@@ -48,11 +48,10 @@ class Quiz:
         if not self.on or playing or run.step is not self.unguessed:
             self.unguessed = None
         stepped = before and before.setup is run.setup and before.steps == run.steps - 1
-        if self.on and before and stepped and not playing:
-            self.unguessed, self._before = run.step, before.estimate
+        if self.on and before and stepped and not playing and run.step and run.step.equation.lines:
+            self.unguessed, self._before = run.step, before.policy
 
     def masked(self, run: RunView) -> RunView:
         """While an update is being guessed, the stage keeps the values from before it."""
-        return replace(
-            run, check=None, estimate=(self.on and self.unguessed and self._before) or run.estimate
-        )
+        policy = (self.on and self.unguessed and self._before) or run.policy
+        return replace(run, check=None, policy=policy, estimate=policy.estimate)

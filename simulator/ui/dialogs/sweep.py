@@ -52,8 +52,7 @@ class SweepDialog(Dialog):
     def _suggestion(self, name: str) -> str:
         run = self.context.run
         if name == "agent":
-            family = run.setup.agent.family
-            return ", ".join(each for each, kind in AGENTS.items() if kind.family == family)
+            return ", ".join(each for each, kind in AGENTS.items() if kind.same_family(run.agent))
         if (setting := run.setup.declared.get(name)) is None:
             return ""
         if setting.is_switch or setting.choices:

@@ -20,7 +20,6 @@ from simulator.session.pace import natural_rate
 from simulator.session.viewer import view_of
 from simulator.ui.context.playback import REMARK, Shown
 from simulator.ui.offscreen.stage import OffScreenStage, size_for
-from simulator.worlds.world import ContinuousWorld
 
 FRAME_SECONDS = 0.04  # a GIF counts in hundredths
 EPISODE_SECONDS, MOST_STEPS = 20, 5000  # a longer episode is hurried, or in real time is cut
@@ -45,7 +44,7 @@ def film_episode(subject: Subject, path: Path, report: Report) -> list[str]:
 def film_learning(subject: Subject, path: Path, report: Report) -> list[str]:
     runs = subject.runs
     longest = max(runs.values(), key=lambda run: run.steps)
-    clips = isinstance(longest.world, ContinuousWorld)
+    clips = longest.world.continuous
     stops = _stops(longest, CLIPS if clips else STILLS)
     halves = shared_among(("replay", "drawing"), report)
     reports = shared_among(runs, halves["replay"])
@@ -87,7 +86,7 @@ def _studios(subject: Subject, timelines: dict[str, Timeline]) -> Iterator[dict[
 
 def _stops(run: Run, count: int) -> list[int]:
     """Step 0, then steps evenly spaced on a log scale, from where there is something to see."""
-    share = 50 if isinstance(run.world, ContinuousWorld) else 300
+    share = 50 if run.world.continuous else 300
     first = max(min(run.setup.tuning.effort, run.steps) / share, 1)
     later = np.geomspace(first, max(run.steps, 1), count - 1).round()
     return sorted({0, run.steps, *(min(int(step), run.steps) for step in later)})
@@ -106,9 +105,8 @@ class _Studio:
     def still(self, caption: str, seconds: float) -> Frame:
         """The run as it stands."""
         view = view_of(self._timeline)
-        shown = Shown(None, (view.scene, view.scene), view.state, view.estimate, 60, 1)
-        noun = "sweep" if view.setup.agent.plans else "episode"
-        return self._stage.draw(view, shown, caption, plural(view.episodes, noun)), seconds
+        facts = plural(view.episodes, view.agent.episode_name)
+        return self._stage.draw(view, Shown.at_rest(view), caption, facts), seconds
 
     def episode(
         self,
@@ -120,25 +118,25 @@ class _Studio:
     ) -> Iterator[Frame]:
         """A greedy one, of at most `longest` seconds. Every film of a run has the same start."""
         view = view_of(self._timeline)
-        world, estimate, limit = view.world, view.estimate, view.settings["max_steps"]
+        world, policy, limit = view.world, view.policy, view.settings["max_steps"]
 
         def rollout(limit: int) -> Rollout:
             return Rollout(world, view.settings["gamma"], limit, viewing_rng(view.setup.seed))
 
         rate = natural_rate(world) * speed
-        most = math.ceil(longest * rate) if isinstance(world, ContinuousWorld) else MOST_STEPS
-        length = rollout(min(limit, most)).episode(estimate).length
-        if not isinstance(world, ContinuousWorld):
+        most = math.ceil(longest * rate) if world.continuous else MOST_STEPS
+        length = rollout(min(limit, most)).episode(policy).length
+        if not world.continuous:
             rate = max(rate, length / longest)
         player, taken, total = rollout(limit), 0, 0.0
         frames = math.ceil((length / rate + ENDING_SECONDS) / FRAME_SECONDS)
         for frame in range(frames + 1):
             now = frame * FRAME_SECONDS
             while taken < min(int(now * rate) + 1, length):
-                step = player.step(estimate, REMARK)
+                step = player.step(policy, REMARK)
                 taken, total = taken + 1, total + step.reward
             age = now - (taken - 1) / rate
-            shown = Shown(step, step.scenes, step.next_state, estimate, age, 1 / rate, True)
+            shown = Shown(step, step.scenes, step.next_state, policy, age, 1 / rate, True)
             facts = f"greedy policy · step {taken:,} · total reward {brief(total)}"
             if taken == length and age * rate >= 1:
                 self.cut_short = not step.ending

@@ -3,7 +3,7 @@
 from dataclasses import replace
 from typing import Any
 
-from agents.rule import Array, Update
+from agents.rule import Array
 from simulator.common.settings import Values
 from simulator.common.words import brief
 from simulator.explain.equation import Equation
@@ -16,7 +16,7 @@ from simulator.ui.context.playback import Shown
 from simulator.ui.offscreen.stage import OffScreenStage, size_for
 from simulator.worlds.world import World
 
-NO_UPDATE = Explanation(Update(0, 0, 0, 0, 0), Equation(()), ())
+NO_UPDATE = Explanation(None, Equation(()))
 AGE, SECONDS = 1.2, 1.0  # just after a step's motion has ended
 VIDEO_BLOCK = 16  # encoders want sides that are multiples of this
 
@@ -27,7 +27,7 @@ class Pictures:
         values = {name: each.default for name, each in world.settings.items()} | dict(chosen)
         # Painters read a world's settings from a run. This one never takes a step.
         agent = world.default_agent if world.actions.range else "q-learning"
-        run = Run.of(set_up(world.kind, agent, 0, values, world.layout))
+        run = Run(set_up(world.kind, agent, 0, values, world.layout))
         self._view = view_of(Timeline(run))
         width, height = size_for(world)
         size = width, height - height % VIDEO_BLOCK
@@ -35,7 +35,7 @@ class Pictures:
 
     def of_start(self, state: Any) -> Array:
         scenes, seen = (self._world.scene(state),) * 2, self._world.observe(state)
-        shown = Shown(None, scenes, seen, self._view.estimate, AGE, SECONDS, True)
+        shown = Shown(None, scenes, seen, self._view.policy, AGE, SECONDS, True)
         return self._stage.draw(self._view, shown, "Start", "")
 
     def of_move(
@@ -45,7 +45,7 @@ class Pictures:
         world = self._world
         move = replace(move, scene=world.scene(move.state))
         step = describe(world, move, NO_UPDATE, rewards, score)
-        shown = Shown(step, step.scenes, step.next_state, self._view.estimate, AGE, SECONDS, True)
+        shown = Shown(step, step.scenes, step.next_state, self._view.policy, AGE, SECONDS, True)
         facts = f"It {world.actions.at(move.action).past} · reward {brief(step.reward)}"
         facts += f" · total reward {brief(total)}" + (step.ending and f" · {step.ending}")
         return self._stage.draw(self._view, shown, f"Step {steps:,}", facts)

@@ -9,7 +9,6 @@ from simulator.session.snapshot import RunView
 from simulator.ui.context import Context
 from simulator.ui.context.playback import Shown
 from simulator.ui.painters import painter_of
-from simulator.ui.painters.continuous import ContinuousPainter
 from simulator.ui.toolkit.canvas import Canvas, inset
 from simulator.ui.toolkit.heat import colour_bar
 from simulator.ui.toolkit.theme import BODY, STRONG, load_theme
@@ -45,9 +44,7 @@ class OffScreenStage:
         context.run, context.shown = run, shown
         context.ui.begin()
         painter = painter_of(context)
-        # The plainest scene: a background that changes in every frame would swell a film.
-        scenes = [*painter.scene_views] if isinstance(painter, ContinuousPainter) else []
-        painter.view = scenes[-1] if scenes else next(iter(painter.views()))
+        painter.view = painter.film_view
         area = painter.area = inset(canvas.rect, MARGIN, HEADER, MARGIN, CAPTION)
         canvas.fill(canvas.rect, theme.panel)
         with canvas.clipped(area):

@@ -32,12 +32,17 @@ class Painter(ABC):
 
     @abstractmethod
     def views(self) -> dict[str, str]:
-        """Each view's name, and a sentence about it."""
+        """The name of each view that this run has something for, and a sentence about it."""
 
     @property
     def redraw_seconds(self) -> float:
         """How seldom the current view may be redrawn. Anything that moves needs every frame."""
         return 0
+
+    @property
+    def film_view(self) -> str:
+        """The view that a GIF shows."""
+        return next(iter(self.views()))
 
     @abstractmethod
     def draw(self, rect: FRect) -> None:

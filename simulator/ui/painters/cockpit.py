@@ -10,7 +10,7 @@ from simulator.common.words import fixed
 from simulator.session.commands import piloting
 from simulator.session.snapshot import Pilot
 from simulator.ui.context import Context
-from simulator.ui.parts.action_bars import key_sign
+from simulator.ui.toolkit.key_names import key_sign
 from simulator.ui.toolkit.theme import LABEL, SMALL, STRONG
 from simulator.ui.toolkit.widgets import Choice
 
@@ -40,9 +40,9 @@ def draw_cockpit(context: Context, strip: FRect, pilot: Pilot) -> None:
 
 def draw_advice(context: Context, scene: FRect) -> None:
     canvas, theme, world = context.canvas, context.theme, context.run.world
-    advised = context.run.estimate.choices([world.state_of(context.shown.state)])[0]
+    advised = context.run.policy.choices([world.state_of(context.shown.state)])[0]
     action = world.actions[int(advised.argmax())]
-    text = "No advice yet" if advised.all() else f"It advises  {key_sign(action)} {action.name}"
+    text = "No advice yet" if advised.all() else f"It advises  {key_sign(action.key)} {action.name}"
     badge = FRect(scene.left + 10, scene.top + 8, 172, 30)
     canvas.box(badge, theme.panel, 15, opacity=0.65)
     canvas.text(text, (badge.left + 14, badge.centery), STRONG, theme.reward)

@@ -3,6 +3,7 @@
 import math
 from abc import abstractmethod
 from functools import partial
+from typing import cast
 
 import numpy as np
 from pygame import FRect
@@ -10,7 +11,7 @@ from pygame import FRect
 from agents.rule import Array
 from simulator.analysis.curves import SCORE_ABOUT
 from simulator.common.words import brief, fixed
-from simulator.learners.dqn.inside import Inside
+from simulator.learners.inside import Inside
 from simulator.session.commands import piloting
 from simulator.ui.context import Context
 from simulator.ui.painters.base import STRIP, Painter
@@ -26,7 +27,7 @@ from simulator.worlds.world import ContinuousWorld
 
 # Scenes keep their own colours under every theme.
 LIGHT, DIM, GOOD, BAD = map(rgb, ("#e8ecf4", "#98a3b8", "#7ee0a3", "#ff8fa3"))
-HEATMAPS = "Heatmaps"
+HEATMAPS, POLICY_MAP = "Heatmaps", "Policy map"
 HEATMAP_SECONDS = 0.1
 ROOMY = 440  # the least width of a scene that has room for the terms of the reward
 FIRM_SHOVE = 140  # the length of its drag
@@ -35,7 +36,7 @@ FIRM_SHOVE = 140  # the length of its drag
 class ContinuousPainter(Painter):
     good_endings: tuple[str, ...]
     ending_words: dict[str, str] = {}
-    scene_views = {"Scene": "The world itself."}
+    scene_about = "The world itself."
     body: Point  # where the thing that can be shoved was last drawn
 
     def __init__(self, context: Context) -> None:
@@ -44,13 +45,23 @@ class ContinuousPainter(Painter):
 
     @property
     def world(self) -> ContinuousWorld:
-        world = self.context.run.world
-        assert isinstance(world, ContinuousWorld)
-        return world
+        return cast(ContinuousWorld, self.context.run.world)
+
+    @property
+    def scene_views(self) -> dict[str, str]:
+        """The plainest last."""
+        return {"Scene": self.scene_about}
 
     def views(self) -> dict[str, str]:
-        heatmaps = {HEATMAPS: "Slices through Q, V and the policy, with the current state marked."}
-        return self.scene_views | heatmaps | (REPLAY_VIEW if self.context.run.inside else {})
+        run = self.context.run
+        maps = {HEATMAPS: "Slices through Q, V and the policy, with the current state marked."}
+        if not run.estimate:
+            maps = {POLICY_MAP: "A slice through the policy, with the current state marked."}
+        return self.scene_views | maps | (REPLAY_VIEW if run.inside else {})
+
+    @property
+    def film_view(self) -> str:
+        return [*self.scene_views][-1]  # a background that keeps changing would swell the file
 
     @property
     def redraw_seconds(self) -> float:
@@ -62,7 +73,7 @@ class ContinuousPainter(Painter):
     def caption(self) -> str:
         if self.view == REPLAY:
             return self._replay.caption()
-        return sheet_caption(self.context) if self.view == HEATMAPS else ""
+        return sheet_caption(self.context) if self.view in (HEATMAPS, POLICY_MAP) else ""
 
     @abstractmethod
     def draw_scene(self, rect: FRect) -> None: ...
@@ -79,11 +90,11 @@ class ContinuousPainter(Painter):
             self._draw_whole_scene(rect)
             return
         canvas.fill(rect, context.theme.panel)
-        if self.view == HEATMAPS:
+        if self.view == REPLAY:
+            self._draw_replay(rect)
+        else:
             draw_sheet_strip(context, self.strip(rect))
             self.scale, self.scale_label = draw_sheet(context, inset(rect, 0, STRIP, 0, 0)), "Q"
-        else:
-            self._draw_replay(rect)
 
     def _draw_replay(self, rect: FRect) -> None:
         axes, area = SliceAxes(self.context), inset(rect, 50, STRIP, 6, 26)

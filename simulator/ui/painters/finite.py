@@ -3,16 +3,16 @@
 import math
 from abc import abstractmethod
 from functools import partial
+from typing import cast
 
 import numpy as np
 from pygame import FRect
 
 from agents.rule import Array
 from simulator.common.words import brief, compact, decimals_for, fixed, plural
-from simulator.evaluation.answers import Answer, Path, greedy_path
+from simulator.evaluation.answers import Answer, GreedyPath, greedy_path
 from simulator.evaluation.exact_solution import ExactSolution
-from simulator.learners.dqn.inside import Inside
-from simulator.learners.estimate import TableEstimate
+from simulator.learners.inside import Inside
 from simulator.session.commands import messages, playing
 from simulator.ui.context import Context
 from simulator.ui.context.quiz import GUESS, feedback
@@ -27,6 +27,7 @@ from simulator.ui.toolkit.screen import HitArea
 from simulator.ui.toolkit.theme import Colour
 from simulator.worlds.world import FiniteWorld
 
+SHOWING_THE_STEP = "Q", "V and policy", "Policy"
 RESTART_SECONDS = 0.5
 SCATTER = np.array([0.7548777, 0.5698403])  # multiples of these cover a square evenly
 
@@ -36,19 +37,18 @@ class FinitePainter(Painter):
         super().__init__(context)
         self.question = Question(context)
         self.path_from: int | None = None
-        self.path: Path | None = None
+        self.path: GreedyPath | None = None
         self._range = SteadyRange()
         self._replay = ReplayPoints(self)
 
     @property
     def world(self) -> FiniteWorld:
-        world = self.context.run.world
-        assert isinstance(world, FiniteWorld)
-        return world
+        return cast(FiniteWorld, self.context.run.world)
 
     def views(self) -> dict[str, str]:
-        replay = REPLAY_VIEW if self.context.run.inside else {}
-        return {name: view.about for name, view in VIEWS.items()} | replay
+        run = self.context.run
+        views = {name: view.about for name, view in VIEWS.items() if view.applies(run)}
+        return views | (REPLAY_VIEW if run.inside else {})
 
     @abstractmethod
     def centre(self, state: int) -> Point:
@@ -73,18 +73,18 @@ class FinitePainter(Painter):
             key: object = world, answer, self.question.symbol, guessed
         else:
             answer, solution = None, run.check.solution if run.check else None
-            key = world, self.view, run.estimate, solution
+            key = world, self.view, run.policy, solution
         reading = self.cached("reading", (key, self.path_from), partial(self._read, answer))
         self.draw_states(rect, reading)
 
         if self.view == REPLAY:
-            self._replay.draw(rect, self._place_memories, (self.centre(0), self.centre(1)))
+            self._replay.draw(rect, self._place_transitions, (self.centre(0), self.centre(1)))
 
     @abstractmethod
     def pair_area(self, state: int, action: int) -> FRect:
         """Room that belongs to one action of one state."""
 
-    def _place_memories(self, inside: Inside) -> Array:
+    def _place_transitions(self, inside: Inside) -> Array:
         """Each in its own pair's area, scattered by its serial number so that it stays put."""
         states = inside.states[:, 0].astype(int).tolist()
         pairs = list(zip(states, inside.actions.tolist(), strict=True))
@@ -108,7 +108,7 @@ class FinitePainter(Painter):
             answer, self.path = None, None
             self.scale = self._range.around(world.payouts, "hidden")
             return readings.guessed(self.context.snapshot.run, world, self.context.quiz.revealed)
-        read = VIEWS.get(self.view, VIEWS["V and policy"]).read
+        read = VIEWS.get(self.view, VIEWS["V and policy" if run.estimate else "Policy"]).read
         reading = read(run, world) if read else readings.exact(world, answer, self.question.symbol)
         self.scale = self._range.around(reading.extremes, (run.setup, reading.symbol))
         self.scale_label = reading.symbol
@@ -180,27 +180,29 @@ class FinitePainter(Painter):
 
     @property
     def has_agent(self) -> bool:
-        acts = self.context.shown.demonstration or not self.context.run.setup.agent.plans
+        acts = self.context.shown.demonstration or self.context.run.setup.agent.acts
         return acts and self.view != REPLAY
 
     def highlights(self) -> list[tuple[int, int | None, Colour]]:
         """The states or pairs in the equation, each in its term's colour."""
         step, theme = self.context.shown.step, self.context.theme
-        if step is None or self.context.world_only or self.view not in ("Q", "V and policy"):
+        if step is None or self.context.world_only or self.view not in SHOWING_THE_STEP:
             return []
         here, there = map(self.world.state_of, (step.state, step.next_state))
         if step.choice == "planned":
             used = [(state, None, theme.next) for state in step.used_states]
             return [*used, (here, None, theme.old)]
+        if not self.context.run.estimate:  # its equation is about states, not actions
+            return [(there, None, theme.next), (here, None, theme.old)] * bool(step.equation.lines)
         following = [(there, action, theme.next) for action in step.next_actions]
         return [*following, (here, step.action_index, theme.old)]
 
     def traces(self) -> list[tuple[int, int, float]]:
         """The pairs that the next error will also reach, and how strongly."""
-        estimate = self.context.run.estimate
-        if self.context.shown.demonstration or not isinstance(estimate, TableEstimate):
+        table = self.context.run.estimate and self.context.run.estimate.table
+        if self.context.shown.demonstration or not table:
             return []
-        return list(zip(*(np.asarray(each).tolist() for each in estimate.traces), strict=True))
+        return list(zip(*(np.asarray(each).tolist() for each in table.traces), strict=True))
 
     def agent_pose(self) -> tuple[Point, float]:
         """Where to draw the agent, and how solidly."""
@@ -241,9 +243,12 @@ class FinitePainter(Painter):
         state, world, run = self.state_at(point), self.world, self.context.run
         if state is None:
             return ""
-        q, visits = run.estimate.q_at(state), run.estimate.visits([state])
         place = world.place_name(state).capitalize()
         lines = [f"{place} · terminal" if world.terminal[state] else place]
+        if not run.estimate:
+            chances = zip(world.actions, run.policy.action_probabilities([state])[0], strict=True)
+            return "\n".join([*lines, *(f"{each.name}: {chance:.0%}" for each, chance in chances)])
+        q, visits = run.estimate.q_at(state), run.estimate.visits([state])
         decimals = decimals_for(run.check.solution.size if run.check else 1, 5)
         exact: Answer | ExactSolution | None = run.check.solution if run.check else None
         symbol = "Q*"
@@ -253,7 +258,7 @@ class FinitePainter(Painter):
             facts = [f"{action.name}: Q {fixed(q[index], decimals)}"]
             if exact:
                 facts.append(f"{symbol} {fixed(exact.q[state, index], decimals)}")
-            if visits is not None and not run.setup.agent.plans:
+            if visits is not None and run.setup.agent.acts:
                 tries = visits[0, index]
                 facts.append(f"tried {compact(tries)}×" if tries else "untried")
             lines.append(" · ".join(facts))

@@ -32,6 +32,10 @@ HULL = 44  # the sprite's side, in thirtieths of a metre as in Gymnasium
 FOOT = 8 / 30  # from a leg's centre
 MOST_TRAIL = 120
 VALUE_VIEW = "Value over the sky"
+VALUE_ABOUT = (
+    "V if the lander were at each point, moving and leaning as it is now. "
+    "Veiled where it has no experience."
+)
 NIGHT = load_theme("dark")  # a sky stays dark under any theme
 SKY_SECONDS = 0.2
 
@@ -59,14 +63,15 @@ def _blended(start: Pose, end: Pose, share: float) -> Pose:
 
 class LanderPainter(ContinuousPainter):
     hint = "↑ fires the main engine for a step, ← → the side ones, ↓ none. Drag to shove it."
-    scene_views = {
-        VALUE_VIEW: "V if the lander were at each point, moving and leaning as it is now. "
-        "Veiled where it has no experience.",
-        "Scene only": "The world itself.",
-    }
     good_endings = ("landed",)
     _zoom: float
     _origin: Point
+
+    @property
+    def scene_views(self) -> dict[str, str]:
+        if self.context.run.estimate:
+            return {VALUE_VIEW: VALUE_ABOUT, "Scene only": self.scene_about}
+        return super().scene_views
 
     def _at(self, x: float, y: float) -> Point:
         return self._origin[0] + x * self._zoom, self._origin[1] - y * self._zoom
@@ -116,13 +121,13 @@ class LanderPainter(ContinuousPainter):
             self.scale, self.scale_label, self.scale_theme = self._sky_scale, "V", NIGHT
 
     def _draw_value_sky(self, rect: FRect) -> None:
-        """V if the lander were at each point of the sky, moving and leaning as it is now."""
         context, (across, up), run = self.context, self.world.axes[:2], self.context.run
         # The observation is linear in metres, so two points fix where the stage's corners lie.
         zero, one = (np.array(self._at(*metres(each, each))) for each in (0, 1))
         low, high = (np.array([rect.bottomleft, rect.topright]) - zero) / (one - zero)
         spans = across._replace(low=low[0], high=high[0]), up._replace(low=low[1], high=high[1])
-        cut = slice_through(self.world, run.estimate, context.shown.scenes[1].state, (0, 1), spans)
+        cut = slice_through(self.world, run.policy, context.shown.scenes[1].state, (0, 1), spans)
+        assert cut.q is not None
         values, seen = cut.q.max(axis=2), cut.known.max(axis=2)
         above_ground = values[seen & (cut.states[:, :, 1] > 0)]
         scale = context.steady_range("sky", above_ground)
@@ -130,14 +135,14 @@ class LanderPainter(ContinuousPainter):
         experience = experienced(run.inside.states, cut, (0, 1)) if run.inside else None
         context.canvas.image(veiled(colours, experience, NIGHT), rect, smooth=True)
         stars(context.canvas, rect, 40, DIM)
-        self._sky_rect, self._cut, self._sky_scale = rect, cut, scale
+        self._sky, self._sky_scale = (rect, cut, values), scale
 
     def scene_readout(self, point: Point) -> str:
         if self.view != VALUE_VIEW or self.context.snapshot.pilot:
             return ""
-        rect, cut = self._sky_rect, self._cut
+        rect, cut, values = self._sky
         cell = cut.cell_at((point[0] - rect.left) / rect.width, (point[1] - rect.top) / rect.height)
-        return f"V here = {fixed(cut.q[cell].max(), 1)}" if cut.known[cell].any() else "untried"
+        return f"V here = {fixed(values[cell], 1)}" if cut.known[cell].any() else "untried"
 
     def _draw_troubles(self, rect: FRect, scene: LanderScene) -> None:
         canvas, (x, y) = self.context.canvas, (rect.centerx, rect.top + 78)

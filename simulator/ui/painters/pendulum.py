@@ -2,6 +2,7 @@
 
 import math
 from functools import partial
+from typing import cast
 
 import numpy as np
 from pygame import FRect, Surface
@@ -33,8 +34,7 @@ class PendulumPainter(ContinuousPainter):
         return self._origin[0] + x * self._zoom, self._origin[1] - y * self._zoom
 
     def draw_scene(self, rect: FRect) -> None:
-        shown, world = self.context.shown, self.world
-        assert isinstance(world, Pendulum)
+        shown, world = self.context.shown, cast(Pendulum, self.world)
         cart, (before, after) = world.physics, shown.scenes
         x = between(before[0], after[0], shown.blend)
         theta = before[2] + shown.blend * math.remainder(after[2] - before[2], math.tau)

@@ -81,7 +81,7 @@ class Question:
             return
         policy = None
         if self.policy == AGENT:
-            choices = run.estimate.choices(np.arange(world.model.size))
+            choices = run.policy.choices(np.arange(world.model.size))
             policy = action_probabilities(choices, run.settings.get("epsilon", 0))
         elif self.policy != BEST:
             policy = action_probabilities(self._painted, epsilon=float(self.policy == UNIFORM))

@@ -10,6 +10,7 @@ from agents.exploration import best_values
 from agents.rule import Array
 from simulator.evaluation.answers import Answer
 from simulator.evaluation.exact_solution import Distance
+from simulator.learners.policy import Estimate
 from simulator.session.snapshot import RunView
 from simulator.worlds.world import FiniteWorld
 
@@ -26,7 +27,7 @@ class Reading:
     wrong: Array | None = None  # states whose greedy action is not a best one
     worst: Distance | None = None
     counts: bool = False
-    in_reward_units: bool = True  # so that a terminal cell can wear its reward's colour
+    in_reward_units: bool = True  # so that a terminal cell can take its reward's colour
 
     @property
     def per_action(self) -> bool:
@@ -38,8 +39,19 @@ def _value_range(world: FiniteWorld, v: Array) -> Array:
     return np.concatenate([v[world.states], world.payouts[world.terminal], [0]])
 
 
+def _estimate(run: RunView) -> Estimate:
+    assert run.estimate, "the view says that it needs one"
+    return run.estimate
+
+
+def policy(run: RunView, world: FiniteWorld) -> Reading:
+    states, whole = np.arange(world.model.size), np.array([0, 1])
+    chances, arrows = run.policy.action_probabilities(states), run.policy.choices(states)
+    return Reading("π", chances, np.ones_like(arrows), arrows, whole, in_reward_units=False)
+
+
 def learned_q(run: RunView, world: FiniteWorld) -> Reading:
-    states, estimate = np.arange(world.model.size), run.estimate
+    states, estimate = np.arange(world.model.size), _estimate(run)
     known = estimate.known(states)
     arrows = estimate.choices(states) & best_values(known)[:, None]
     extremes = _value_range(world, estimate.state_values(states))
@@ -48,7 +60,7 @@ def learned_q(run: RunView, world: FiniteWorld) -> Reading:
 
 def learned_v(run: RunView, world: FiniteWorld) -> Reading:
     q = learned_q(run, world)
-    values = run.estimate.state_values(np.arange(world.model.size))[:, None]
+    values = _estimate(run).state_values(np.arange(world.model.size))[:, None]
     return replace(q, symbol="V", values=values, known=best_values(q.known)[:, None])
 
 
@@ -92,7 +104,7 @@ def error(run: RunView, world: FiniteWorld) -> Reading:
     errors = solution.errors(learned.values)
     wrong = best_values(learned.arrows & ~solution.best & solution.judged)
     worst = Distance.of(errors)
-    # Never finer than a hundredth of the values, or rounding dust would look like a failure.
+    # Never finer than a hundredth of the values, or rounding errors would look like a failure.
     reach = max(worst.size, solution.size / 100)
     return Reading(
         "Q − Q*", errors, solution.judged, learned.arrows, np.array([-reach, reach]), wrong,
@@ -101,7 +113,7 @@ def error(run: RunView, world: FiniteWorld) -> Reading:
 
 
 def visits(run: RunView, world: FiniteWorld) -> Reading:
-    counts = run.estimate.visits(np.arange(world.model.size))
+    counts = _estimate(run).visits(np.arange(world.model.size))
     assert counts is not None
     arrows, extremes = learned_q(run, world).arrows, np.array([0, max(counts.max(), 10)])
     known = np.ones(counts.shape, bool)
@@ -111,19 +123,20 @@ def visits(run: RunView, world: FiniteWorld) -> Reading:
 class View(NamedTuple):
     about: str
     read: Callable[[RunView, FiniteWorld], Reading] | None
+    applies: Callable[[RunView], object] = lambda run: run.estimate
 
 
 EXACT = "Exact Q*"
 VIEWS = {
-    "Q": View(
-        "What the agent believes each action is worth. Arrows are its best guess.", learned_q
-    ),
-    "V and policy": View(
-        "Each state's value, and the action that the agent takes there.", learned_v
-    ),
+    "Q": View("What the agent believes each action is worth. Arrows are its best guess.",
+              learned_q),
+    "V and policy": View("Each state's value, and the action that the agent takes there.",
+                         learned_v),
+    "Policy": View("The chance of each action when it does not explore. Arrows are the likeliest.",
+                   policy, lambda run: not run.estimate),
     EXACT: View("The true values, solved from the world's own model.", None),
-    "Error": View(
-        "Learned minus true. A cross marks a greedy action that is not a best one.", error
-    ),
-    "Visits": View("How often each action has been tried in each state.", visits),
-}
+    "Error": View("Learned minus true. A cross marks a greedy action that is not a best one.",
+                  error),
+    "Visits": View("How often each action has been tried in each state.",
+                   visits, lambda run: run.estimate and run.estimate.visits([0]) is not None),
+}  # fmt: skip

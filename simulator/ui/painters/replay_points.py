@@ -8,7 +8,7 @@ import numpy as np
 from pygame import FRect, Surface
 
 from agents.rule import Array
-from simulator.learners.dqn.inside import Inside
+from simulator.learners.inside import Inside
 from simulator.ui.context import Picked
 from simulator.ui.painters.base import Painter
 from simulator.ui.toolkit.canvas import Point

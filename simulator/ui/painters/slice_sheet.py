@@ -9,7 +9,8 @@ from simulator.common.settings import Setting
 from simulator.common.words import brief
 from simulator.ui.context import Context
 from simulator.ui.parts.slice_axes import SliceAxes
-from simulator.ui.parts.slice_maps import POLICY, VALUE, SliceMaps
+from simulator.ui.parts.slice_maps import POLICY, VALUE, SliceMaps, draw_one_slice
+from simulator.ui.toolkit.canvas import inset
 from simulator.ui.toolkit.heat import Scale
 from simulator.ui.toolkit.theme import LABEL, SMALL
 from simulator.ui.toolkit.widgets import Choice, choices_of
@@ -23,10 +24,11 @@ NETWORKS = {
 
 
 def sheet_caption(context: Context) -> str:
-    blank = (
-        "Black bins are untried." if context.run.inside is None else "Veiled parts are guesswork."
-    )
-    return f"The ring is the state now. Drag on a map to ask what it would do there. {blank}"
+    run = context.run
+    caption = "The ring is the state now. Drag on a map to ask what it would do there."
+    if run.inside:
+        return f"{caption} Veiled parts are guesswork."
+    return f"{caption} Black bins are untried." if run.estimate and run.estimate.table else caption
 
 
 def draw_sheet_strip(context: Context, rect: FRect) -> None:
@@ -65,8 +67,11 @@ def _pin_choices(axes: SliceAxes, index: int, box: FRect) -> list[Choice]:
     ]
 
 
-def draw_sheet(context: Context, rect: FRect) -> Scale:
-    """V and the policy, over a row or two with each action's Q."""
+def draw_sheet(context: Context, rect: FRect) -> Scale | None:
+    """V and the policy, over a row or two with each action's Q. Without Q, the policy alone."""
+    if not context.run.estimate:
+        draw_one_slice(POLICY, context, inset(rect, 0, 0, 6, 0))
+        return None
     maps, canvas = SliceMaps(context), context.canvas
     actions = maps.world.actions
     rows = 1 + (len(actions) > MOST_IN_A_ROW)

@@ -7,9 +7,9 @@ from simulator.common.words import brief, fixed
 from simulator.evaluation.rollout import viewing_rng
 from simulator.session.commands import playing
 from simulator.ui.context import Context
-from simulator.ui.parts.action_bars import key_sign
 from simulator.ui.toolkit.canvas import Point, inset
 from simulator.ui.toolkit.heat import round_range
+from simulator.ui.toolkit.key_names import key_sign
 from simulator.ui.toolkit.plot import TICK
 from simulator.ui.toolkit.screen import HitArea
 from simulator.ui.toolkit.theme import SMALL
@@ -20,7 +20,7 @@ REACH = 1.5  # times the range of random moves
 
 def draw_action_curve(context: Context, rect: FRect) -> None:
     canvas, theme, shown = context.canvas, context.theme, context.shown
-    world, estimate = context.run.world, context.run.estimate
+    world, estimate = context.run.world, context.estimate
     assert world.actions.range is not None
     state = world.state_of(shown.state)
     context.ui.card(rect, f"Actions {'at the next start' if shown.between_episodes else 'now'}")
@@ -49,7 +49,7 @@ def draw_action_curve(context: Context, rect: FRect) -> None:
     for label, y in zip(labels, (area.bottom - 5, area.top + 5), strict=True):
         canvas.text(label, (area.left - 7, y), TICK, theme.dim, "right")
     canvas.text("Q", (area.left - 7, area.centery), SMALL, theme.dim, "right")
-    keys = {float(each.name): key_sign(each) for each in world.actions}
+    keys = {float(each.name): key_sign(each.key) for each in world.actions}
     for action in (*world.actions.range, *keys):
         x = x_of(action)
         canvas.rule((x, area.top), (x, area.bottom - 18 * (action in keys)), theme.line)

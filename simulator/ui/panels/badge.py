@@ -9,7 +9,6 @@ from simulator.ui.context import Context
 from simulator.ui.toolkit.canvas import Point
 from simulator.ui.toolkit.screen import HitArea
 from simulator.ui.toolkit.theme import LABEL, SMALL, mix
-from simulator.worlds.world import FiniteWorld
 
 FINITE_TEST = (
     "the greedy policy's exact value from the start is within 1% of what is at stake, and it "
@@ -69,6 +68,6 @@ def _draw_badge(context: Context, run: RunView, badge: FRect, side: str) -> None
     at = badge.centerx, badge.centery - 7 * bool(footnote)
     canvas.text(text, at, LABEL.sized(13), ink, "centre")
     canvas.text(footnote, (badge.centerx, badge.centery + 9), SMALL.sized(10), theme.dim, "centre")
-    goal = None if isinstance(run.world, FiniteWorld) else run.world.scoring.goal
+    goal = None if run.world.finite else run.world.scoring.goal
     test = goal.text if goal else run.world.scoring.exact_test or FINITE_TEST
     context.ui.add(HitArea(f"solved {side}".strip(), badge, f"Solved means {test}.\n{latest}"))

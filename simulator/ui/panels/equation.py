@@ -15,7 +15,7 @@ LARGEST_TYPE = 21
 # The theme has a colour named after each of the other roles.
 COLOURS = {"setting": "accent", "result": "text", "sign": "dim"}
 HELP = {
-    "old": "What the agent believed this action was worth, outlined in yellow on the stage.",
+    "old": "What the agent believed this {} was worth, outlined in yellow on the stage.",
     "reward": "What the world paid.",
     "next": "What the agent believes it can get from the next state on, outlined in violet. "
     "Nothing follows a terminal state, so there it is 0.",
@@ -28,9 +28,7 @@ def draw_equation(context: Context, rect: FRect) -> None:
     heading = "Greedy demo" if context.shown.demonstration else "This step"
     context.ui.card(rect, "Picked step" if context.picked else heading)
     if step is None:
-        other_way = (
-            "" if context.run.setup.agent.plans else ", or an arrow key to choose the action,"
-        )
+        other_way = ", or an arrow key to choose the action," if context.run.agent.acts else ""
         invitation = f"Press Step{other_way} to see an update here."
         context.ui.message(rect, invitation, BODY)
         return
@@ -42,6 +40,9 @@ def draw_equation(context: Context, rect: FRect) -> None:
         canvas.text(text, (rect.left + 116, y), style)
 
     equation = step.equation
+    if not equation.lines:
+        context.ui.message(rect, equation.remark, BODY)
+        return
     guessing = context.quiz.on and step is context.quiz.unguessed
     if guessing:
         equation = equation.masked()
@@ -120,5 +121,6 @@ def _draw_line(
         canvas.text(number, (middle, top + 22), NUMBER.sized(size), colour, "centre")
         if term.role in HELP:
             area = FRect(left, top - 9, width, 44)
-            context.ui.add(HitArea(f"term {row} {index}", area, HELP[term.role]))
+            tip = HELP[term.role].format("action" if context.run.estimate else "state")
+            context.ui.add(HitArea(f"term {row} {index}", area, tip))
         left += width

@@ -10,11 +10,11 @@ from simulator.export.kinds import KINDS
 from simulator.lessons import lesson
 from simulator.run.command_line import command_for
 from simulator.run.saving.storage import SUFFIX
-from simulator.session import exporting
 from simulator.session.commands import messages, opening, saving
 from simulator.session.driver import Driver
 from simulator.ui.context import Context
 from simulator.ui.dialogs.files import FileDialog, ask_for_path
+from simulator.ui.exporting.job import export
 from simulator.ui.panels.lesson.card import open_lesson
 from simulator.ui.parts.charts import CurveOptions
 from simulator.ui.toolkit.widgets import Choice
@@ -47,10 +47,10 @@ def ask_to_save(context: Context) -> None:
 def _ask_to_export(context: Context, what: str, title: str, suffix: str) -> None:
     axis = context.kept(CurveOptions).axis if what == "curves" else None
 
-    def export(driver: Driver, path: Path) -> None:
-        exporting.export(driver, what, path, axis)
+    def write(driver: Driver, path: Path) -> None:
+        export(driver, what, path, axis)
 
-    ask_for_path(context, f"Export: {title}", suffix, export, f"{_stem(context)}-{what}{suffix}")
+    ask_for_path(context, f"Export: {title}", suffix, write, f"{_stem(context)}-{what}{suffix}")
 
 
 def _copy_command(context: Context) -> None:

@@ -28,12 +28,17 @@ class Layout(NamedTuple):
     sidebar: FRect
     stage: FRect
     equation: FRect
-    curve: FRect
-    insets: FRect
+    column: FRect  # beside the stage
     bars: FRect
     transport: FRect
-    lesson: FRect  # with `under_lesson`, in place of the three panels on the right
+    lesson: FRect  # with `under_lesson`, in place of `column` and `bars`
     under_lesson: FRect
+
+    def rows(self, count: int) -> list[FRect]:
+        """The column, cut into equal parts."""
+        left, top, width, _ = self.column
+        gap, pitch = left - self.stage.right, (self.bars.top - top) / count
+        return [FRect(left, top + row * pitch, width, pitch - gap) for row in range(count)]
 
 
 def lay_out(window: FRect) -> Layout:
@@ -48,8 +53,7 @@ def lay_out(window: FRect) -> Layout:
     bars = FRect(window.right - gap - side, bottom - foot, side, foot)
     equation = FRect(sidebar.right + gap, bars.top, bars.left - sidebar.right - 2 * gap, foot)
     stage = FRect(equation.left, top, equation.width, bars.top - gap - top)
-    curve = FRect(bars.left, top, side, (stage.height - gap) / 2)
-    insets = curve.move(0, curve.height + gap)
+    column = FRect(bars.left, top, side, stage.height)
     lesson = FRect(bars.left, top, side, min((bottom - top) * 0.64, 440))
     under = FRect(bars.left, lesson.bottom + gap, side, bottom - lesson.bottom - gap)
-    return Layout(top_bar, sidebar, stage, equation, curve, insets, bars, transport, lesson, under)
+    return Layout(top_bar, sidebar, stage, equation, column, bars, transport, lesson, under)

@@ -42,7 +42,7 @@ class Curve(NamedTuple):
 
 def draw_learning_curve(context: Context, rect: FRect) -> None:
     ui, theme, run, options = context.ui, context.theme, context.run, context.kept(CurveOptions)
-    offered = {each.name: each for each in measures(run.world, run.setup.agent.plans)}
+    offered = {each.name: each for each in measures(run.world, not run.agent.acts)}
     measure = offered.get(options.measure) or next(iter(offered.values()))
     options.measure = measure.name
     ui.card(rect)
@@ -53,7 +53,7 @@ def draw_learning_curve(context: Context, rect: FRect) -> None:
 
     latest = draw_measure(context, inset(rect, 14, 40, 16, 30), measure)
     context.canvas.text(latest, (rect.right - 16, rect.top + 22), NUMBER, theme.accent, "right")
-    legend = [("after each sweep" if run.setup.agent.plans else "while exploring", theme.accent)]
+    legend = [("while exploring" if run.agent.acts else "after each sweep", theme.accent)]
     if greedy_stretches(run.evaluations[:1], (), measure):
         legend.append(("greedy", theme.text))
     if run.rival:
@@ -68,7 +68,7 @@ def draw_learning_curve(context: Context, rect: FRect) -> None:
 
 
 def _draw_axis_menu(context: Context, right: Point) -> None:
-    options, plans = context.kept(CurveOptions), context.run.setup.agent.plans
+    options, plans = context.kept(CurveOptions), not context.run.agent.acts
     units = {
         "steps": ("by step", "Compare runs after equally many steps."),
         "episodes": ("by sweep", "Count passes over all the states.") if plans

@@ -40,7 +40,7 @@ def _sweep(context: Context) -> None:
 
 def comparisons(context: Context) -> list[Choice]:
     run, playback, command = context.run, context.playback, context.command
-    best = bool(run.best_policy) and not run.setup.agent.plans
+    best = bool(run.best_policy) and run.setup.agent.acts
     offered = (
         (not run.rival, Choice("Fork and race (F)", command(travel.fork),
          "Copy the run as it is now, change something, and watch both side by side.")),

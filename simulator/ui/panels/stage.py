@@ -39,7 +39,7 @@ def _caption(context: Context) -> tuple[str, Colour]:
     if run.end > run.steps:
         text = f"Gone back from step {run.end:,}. Going on retraces it, until you change something."
         return text, theme.old
-    if run.setup.agent.plans:
+    if not run.agent.acts:
         text = "Planning from the model. Yellow is the state in the equation; violet, what it read."
         return text, theme.dim
     if snapshot.playing:

@@ -25,7 +25,6 @@ FLAT_OUT = 0.96  # the last part of the slider
 def draw_transport(context: Context, rect: FRect) -> None:
     ui, label = context.ui, "Pause" if context.snapshot.playing else "Play"
     context.canvas.fill(rect, context.theme.panel)
-    plans = context.run.setup.agent.plans
     button = FRect(12, rect.centery - 19, 120, 38)
     toggle = context.command(playing.toggle)
     ui.button(label, button, toggle, "", "Space", True, "play")
@@ -33,7 +32,7 @@ def draw_transport(context: Context, rect: FRect) -> None:
         ("Back", "B", context.command(travel.back), "Undo a step, learning included."),
         ("Step", "N", context.command(playing.step), "One step, with the agent's own action."),
         ("Next change", "C", context.command(playing.next_change), "Step until a value changes."),
-        ("Sweep" if plans else "Episode", "E", context.command(playing.episode),
+        (context.run.agent.episode_name.capitalize(), "E", context.command(playing.episode),
          "Play to the end of this one. Press again to jump there."),
         ("Reset", "R", context.command(opening.reset), "Forget everything and start again."),
     ):  # fmt: skip
@@ -79,7 +78,7 @@ def _draw_speed(context: Context, rect: FRect) -> None:
 def _draw_scrubber(context: Context, rect: FRect) -> None:
     canvas, theme, run = context.canvas, context.theme, context.run
     (first, last), y = run.episode_span, rect.top + 11
-    title, room = "This sweep" if run.setup.agent.plans else "This episode", rect.width - 8
+    title, room = f"This {run.agent.episode_name}", rect.width - 8
     if run.steps and not context.snapshot.outrun:
         place = f"{run.steps - first + 1:,} of {last - first + 1:,}"
         room -= canvas.text(place, (rect.right, y), NUMBER.sized(13), theme.dim, "right")
@@ -100,8 +99,8 @@ def _draw_scrubber(context: Context, rect: FRect) -> None:
 def _draw_status(context: Context, rect: FRect) -> None:
     snapshot, run = context.snapshot, context.run
     pace = f"{compact(float(f'{snapshot.achieved:.2g}'))} steps/s" if snapshot.outrun else "playing"
-    count = run.episodes + (not run.setup.agent.plans)
-    noun = "sweeps" if run.setup.agent.plans else "episode"
+    # An agent that acts is in an episode; a planner has finished so many sweeps.
+    count, noun = run.episodes + run.agent.acts, run.agent.episode_name + "s" * (not run.agent.acts)
     episode = f"{noun} {compact(count)}" if count >= 1e5 else f"{noun} {count:,}"
     doing = "converged" if run.settled else pace if snapshot.playing else "paused"
     lines = f"step {run.steps:,}", snapshot.busy or f"{episode} · {doing}"

@@ -75,7 +75,7 @@ def _episode_axis(run: RunView) -> Axis:
     """A run that has gone back keeps its future as its last reference curve."""
     gone_back = run.end > run.steps and run.reference_curves
     record = run.reference_curves[-1].record if gone_back else run.record
-    return axis_of(record, True, run.setup.agent.plans)
+    return axis_of(record, True, not run.agent.acts)
 
 
 def first_step_shown(context: Context) -> int:

@@ -7,7 +7,7 @@ from pygame import FRect
 
 from simulator.common.settings import Effect, Setting, Values
 from simulator.common.words import brief
-from simulator.engine.schedules import FALLING, SCHEDULED
+from simulator.engine.schedules import FALLING, scheduled
 from simulator.session.commands import steering
 from simulator.ui.context import Context
 from simulator.ui.toolkit.screen import HitArea
@@ -47,7 +47,7 @@ def draw_setting(context: Context, setting: Setting, cursor: FRect) -> None:
         if context.settings.get(f"{setting.name}_schedule") == "visits":
             _draw_visits(context, setting, row, cursor)
             return
-        if setting.name in SCHEDULED:
+        if setting.name in scheduled(context.settings):
             _draw_decay(context, setting, row)
         _draw_value(context, setting, value, row)
         _draw_slider(context, setting, value, FRect(cursor.topleft, (cursor.width, 16)), tip)

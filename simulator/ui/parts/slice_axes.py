@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass, field
 from functools import partial
+from typing import cast
 
 import numpy as np
 from pygame import FRect
@@ -39,15 +40,14 @@ class SliceAxes:
     """The two numbers of the state that the user has chosen to look along."""
 
     def __init__(self, context: Context) -> None:
-        world = context.run.world
-        assert isinstance(world, ContinuousWorld)
+        world = cast(ContinuousWorld, context.run.world)
         self.context, self.world = context, world
         name = f"slice options of {context.run.setup.world_name} {len(world.axes)}"
         self.options = context.kept(partial(SliceOptions, world.slice_axes), name)
         self.live = np.array(world.state_of(context.shown.reached))
         self.state = [self.options.pins.get(axis, float(now)) for axis, now in enumerate(self.live)]
         self.across, self.up = (
-            in_view(world.axes[index], self.live[index], context.run.estimate)
+            in_view(world.axes[index], self.live[index], context.run.policy)
             for index in self.options.axes
         )
         self._ranges = [(axis.low, axis.high) for axis in (self.across, self.up)]

@@ -1,19 +1,17 @@
-"""Heatmaps of slices through a continuous world's Q function."""
+"""Maps of slices through the policy, and any Q values, on a continuous world."""
 
 from functools import partial
 
 import numpy as np
 from pygame import FRect
 
-from agents.exploration import best_actions
 from agents.rule import Array
 from simulator.common.words import fixed
-from simulator.evaluation.slices import experienced, heart_of, slice_through
-from simulator.learners.estimate import Estimate
+from simulator.evaluation.slices import experienced, label_point, slice_through
 from simulator.ui.context import Context
-from simulator.ui.parts.slice_axes import SliceAxes, SliceOptions
+from simulator.ui.parts.slice_axes import SliceAxes
 from simulator.ui.toolkit.canvas import Point, centred, inset
-from simulator.ui.toolkit.heat import SteadyRange, colour_bar, veiled
+from simulator.ui.toolkit.heat import colour_bar, veiled
 from simulator.ui.toolkit.plot import NOTE
 from simulator.ui.toolkit.screen import HitArea, on_arrows
 from simulator.ui.toolkit.theme import INK, SERIES, SMALL, WHITE, Colour, rgb
@@ -24,29 +22,20 @@ ACTION_COLOURS = (*SERIES, rgb("#9a6bff"))
 KEY_ROW = 15
 
 
-def sliced_estimate(context: Context, options: SliceOptions) -> Estimate:
-    inside = context.run.inside
-    return inside.target if options.of_target and inside and inside.target else context.run.estimate
-
-
 class SliceMaps(SliceAxes):
     """One slice, drawn as any number of maps."""
 
     def __init__(self, context: Context) -> None:
         super().__init__(context)
         axes, inside = self.options.axes, context.run.inside
-        self.cut = slice_through(
-            self.world,
-            sliced_estimate(context, self.options),
-            self.state,
-            axes,
-            (self.across, self.up),
-        )
+        target = inside.target if inside and self.options.of_target else None
+        policy, spans = target or context.run.policy, (self.across, self.up)
+        self.cut = slice_through(self.world, policy, self.state, axes, spans)
         self._experience = experienced(inside.states, self.cut, axes) if inside else None
         # The worst corners are cut off, or they would flatten the part where the agent lives.
-        values = self.cut.q[self.cut.known]
+        values = np.zeros(0) if self.cut.q is None else self.cut.q[self.cut.known]
         usual = np.percentile(values, [20, 100]) if len(values) else values
-        self.scale = context.kept(SteadyRange, "slices").around(usual, (context.run.setup, axes))
+        self.scale = context.steady_range("slices", usual, axes)
 
     def action_colour(self, action: int) -> Colour:
         """Doing nothing is grey, so that the colours are where the agent acts."""
@@ -58,9 +47,8 @@ class SliceMaps(SliceAxes):
 
     def draw_map(self, rect: FRect, shows: int) -> None:
         canvas, theme, cut = self.context.canvas, self.context.theme, self.cut
-        seen = cut.known.max(axis=2)
-        if shows == POLICY:
-            best = best_actions(cut.q)
+        seen, best = cut.known.max(axis=2), cut.chosen
+        if shows == POLICY or cut.q is None:
             palette = [self.action_colour(each) for each in range(best.shape[2])]
             colours = np.array(palette, np.uint8)[best.argmax(axis=2)]
             colours[best.sum(axis=2) > 1] = theme.text
@@ -85,7 +73,7 @@ class SliceMaps(SliceAxes):
         """So that colour is not all that tells them apart."""
         canvas = self.context.canvas
         for index, action in enumerate(self.world.actions):
-            if shares := heart_of(chosen[:, :, index]):
+            if shares := label_point(chosen[:, :, index]):
                 at = rect.left + shares[0] * rect.width, rect.top + shares[1] * rect.height
                 label = centred((canvas.width(action.name, NOTE) + 8, 15), at).clamp(rect)
                 canvas.box(label, INK, 4, opacity=0.55)
@@ -112,12 +100,14 @@ class SliceMaps(SliceAxes):
         )
         lines = [", ".join(where)]
         for index, action in enumerate(self.world.actions):
-            value = fixed(cut.q[cell][index], self.scale.decimals + 1)
-            best = "  ← best" if best_actions(cut.q[cell])[index] else ""
-            tried = cut.known[cell][index]
-            lines.append(
-                f"Q({action.name}) = {value}{best}" if tried else f"{action.name}: untried"
-            )
+            best = "  ← best" if cut.chosen[cell][index] else ""
+            if not cut.known[cell][index]:
+                lines.append(f"{action.name}: untried")
+            elif cut.q is None:
+                lines.append(action.name + best)
+            else:
+                value = fixed(cut.q[cell][index], self.scale.decimals + 1)
+                lines.append(f"Q({action.name}) = {value}{best}")
         if self._experience is not None and self._experience[cell] < 0.5:
             lines.append("Veiled: it remembers nothing near here.")
         return "\n".join(lines)
@@ -126,7 +116,7 @@ class SliceMaps(SliceAxes):
         """The policy's colours. Returns the height of any more rows: below, or above if −1."""
         canvas, actions = self.context.canvas, self.world.actions
         key = [(action.name, self.action_colour(index)) for index, action in enumerate(actions)]
-        if self.cut.binned:
+        if self.cut.binned or self.cut.q is None:
             key.append(("tie", self.context.theme.text))
         widths = [canvas.width(name, NOTE) + 13 for name, _ in key]
         for rows in range(1, len(key) + 1):

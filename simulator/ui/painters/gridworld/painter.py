@@ -1,6 +1,7 @@
 """The gridworld: its board, the cells in the equation, and the agent."""
 
 from functools import partial
+from typing import cast
 
 import numpy as np
 import pygame
@@ -47,9 +48,7 @@ class GridPainter(FinitePainter):
 
     @property
     def world(self) -> Gridworld:
-        world = self.context.run.world
-        assert isinstance(world, Gridworld)
-        return world
+        return cast(Gridworld, self.context.run.world)
 
     def views(self) -> dict[str, str]:
         return super().views() | {EDIT: "Paint the map while the agent goes on learning."}
@@ -236,5 +235,5 @@ class GridPainter(FinitePainter):
         width = max(size * 0.27, min(size * 0.7, 20), 9)
         paint = partial(canvas.sprite, (40, 40), width / 40, partial(_paint_robot, gaze))
         canvas.stamp(self.cached(f"robot {gaze}", width, paint), (x, y), opacity=opacity)
-        if self.view != EDIT and not self.context.run.setup.agent.plans:
+        if self.view != EDIT and self.context.run.setup.agent.acts:
             self.make_draggable(FRect(x - width / 2, y - width / 2, width, width))

@@ -3,7 +3,7 @@
 import os
 import warnings
 from collections.abc import Callable, Hashable
-from typing import Any
+from typing import Any, cast
 
 import numpy as np
 import pygame
@@ -103,7 +103,6 @@ class Renderer:
 
 def renderer_of(context: Context) -> Renderer:
     """One for each environment, however many runs are begun on it."""
-    world, source = context.run.world, context.run.source
-    assert isinstance(world, GymWorld)
+    world, source = cast(GymWorld, context.run.world), context.run.source
     made_from = source.name, world.origin.options, source.origin, hash(source.text)
     return context.kept(lambda: Renderer(world), f"renderer {made_from}")

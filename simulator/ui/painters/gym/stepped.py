@@ -1,5 +1,7 @@
 """A Gymnasium environment with no table: its own picture, over the numbers that the agent sees."""
 
+from typing import cast
+
 from pygame import FRect
 
 from simulator.common.words import brief, fixed
@@ -16,7 +18,7 @@ MORE = 60  # the room to say how many numbers are not shown
 
 class SteppedGymPainter(ContinuousPainter):
     hint = "Click an action below, or press its key, to take one step."
-    scene_views = {"Scene": "The environment's own picture."}
+    scene_about = "The environment's own picture."
 
     def draw_scene(self, rect: FRect) -> None:
         context, shown, renderer = self.context, self.context.shown, renderer_of(self.context)
@@ -38,8 +40,7 @@ class SteppedGymPainter(ContinuousPainter):
         width = canvas.text(score, at, style, theme.reward, "right")
         right = rect.right if narrow else rect.right - width - 16
         left, state = rect.left + 4, world.state_of(shown.reached)
-        assert isinstance(world, SteppedGym)
-        size = world.origin.observations.size
+        size = cast(SteppedGym, world).origin.observations.size
         listed = [index for index in changing_first(world.axes) if index < size]
         for count, index in enumerate(listed):
             axis, number = world.axes[index], state[index]

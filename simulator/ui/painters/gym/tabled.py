@@ -1,6 +1,7 @@
 """A Gymnasium environment with a table: its own picture, beside a board of its states."""
 
 from functools import partial
+from typing import cast
 
 import numpy as np
 from pygame import FRect, Surface
@@ -29,9 +30,7 @@ class TabledGymPainter(FinitePainter):
 
     @property
     def world(self) -> TabledGym:
-        world = self.context.run.world
-        assert isinstance(world, TabledGym)
-        return world
+        return cast(TabledGym, self.context.run.world)
 
     @property
     def _keys(self) -> Keys:
@@ -39,8 +38,8 @@ class TabledGymPainter(FinitePainter):
 
     def views(self) -> dict[str, str]:
         # The replay buffer's points lie on every board, and only one is in view.
-        views = super().views()
-        return views if len(self.world.boards) == 1 else {name: views[name] for name in VIEWS}
+        whole = len(self.world.boards) == 1
+        return {name: about for name, about in super().views().items() if whole or name in VIEWS}
 
     def draw_states(self, rect: FRect, reading: Reading) -> None:
         context, canvas, world = self.context, self.context.canvas, self.world

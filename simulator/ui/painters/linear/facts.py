@@ -1,14 +1,14 @@
 """The linear system in numbers: both gains, and the eigenvalues that they lead to."""
 
-from typing import NamedTuple
+from typing import NamedTuple, cast
 
 import numpy as np
 from pygame import FRect
 
 from agents.rule import Array
 from simulator.common.words import brief, fixed
-from simulator.evaluation.greedy import TOLERANCE, error_of
-from simulator.learners.quadratic.learner import QuadraticEstimate
+from simulator.evaluation.exact_solution import TOLERANCE
+from simulator.evaluation.greedy import error_of
 from simulator.ui.context import Context
 from simulator.ui.parts.charts import percent
 from simulator.ui.toolkit.canvas import inset
@@ -29,13 +29,15 @@ class Facts(NamedTuple):
     exact: Exact | None  # None also while answers are hidden
 
     @classmethod
-    def of(cls, context: Context) -> "Facts":
-        world, estimate = context.run.world, context.run.estimate
-        assert isinstance(world, Linear) and isinstance(estimate, QuadraticEstimate)
+    def of(cls, context: Context) -> "Facts | None":
+        """None if the agent's Q is not a quadratic, or is not to be shown."""
+        world, estimate = cast(Linear, context.run.world), context.run.estimate
+        if context.world_only or not (learned := estimate and estimate.quadratic):
+            return None
         seen = np.eye(3)
         seen[:2, :2] = world.physics.c
         exact = None if context.hiding else world.exact
-        return cls(world, seen.T @ estimate.h @ seen, estimate.gain @ seen[:2, :2], exact)
+        return cls(world, seen.T @ learned.h @ seen, learned.gain @ seen[:2, :2], exact)
 
     @property
     def warning(self) -> str:
@@ -60,7 +62,7 @@ def draw_gains(context: Context, rect: FRect, facts: Facts) -> None:
     width = context.ui.heading("Gain", (rect.left, rect.top + 10))
     canvas.text("a = −K s", (rect.left + width + 10, rect.top + 10), SMALL, theme.dim)
     if exact:
-        error = error_of(facts.world, context.run.estimate)
+        error = error_of(facts.world, context.run.policy)
         ink = theme.reward if error <= TOLERANCE else theme.error
         canvas.text(f"{percent(error)} off", (rect.right, rect.top + 10), SMALL, ink, "right")
     rows = ("learned", theme.accent, facts.gain), ("Riccati", theme.reward, exact and exact.gain)

@@ -47,6 +47,8 @@ class LinearPainter(Painter):
         self._rect, self._unit = FRect(), 1.0
 
     def views(self) -> dict[str, str]:
+        if not Facts.of(self.context):
+            return {PORTRAIT: "The path of the state in this episode."}
         return {
             PORTRAIT: "Where the greedy policy takes each state, and where the best one does.",
             BOTH_Q: "The learned quadratic beside the exact one from the Riccati equation.",
@@ -56,7 +58,8 @@ class LinearPainter(Painter):
     def hint(self) -> str:  # type: ignore[override]
         if self.view == BOTH_Q:
             return "Slices through the present state. The line is the greedy action, a = −K s."
-        return "Drag the state anywhere. To act, press an arrow or click the curve of Q."
+        curve = " or click the curve of Q" if self.context.run.estimate else ""
+        return f"Drag the state anywhere. To act, press an arrow{curve}."
 
     @property
     def redraw_seconds(self) -> float:
@@ -66,37 +69,34 @@ class LinearPainter(Painter):
         return view == PORTRAIT
 
     def caption(self) -> str:
-        return Facts.of(self.context).warning
+        return facts.warning if (facts := Facts.of(self.context)) else ""
 
     def draw(self, rect: FRect) -> None:
         context, facts = self.context, Facts.of(self.context)
         self._follow()
         self.scale = None
-        if self.view == BOTH_Q:
+        if facts and self.view == BOTH_Q:
             context.canvas.fill(rect, context.theme.panel)
             self.scale, self.scale_label = draw_both_q(context, rect, facts, self._trail[-1]), "Q"
             return
         wide = rect.width > 2 * FACTS_WIDTH
         self._rect = inset(rect, 0, 0, FACTS_WIDTH + 18, 0) if wide else inset(rect, 0, 0, 0, 84)
-        if context.world_only:
-            self._rect = rect
+        self._rect = self._rect if facts else rect
         zoom = 2 ** math.ceil(math.log2(max(float(np.abs(self._trail).max()) / REACH, 1)))
         self._unit = min(self._rect.size) / (2 * REACH * zoom)
 
         def draw_learned() -> None:
             context.canvas.fill(rect, context.theme.panel)
             self._draw_flow(facts, zoom)
-            if context.world_only:
-                return
-            if wide:
+            if facts and wide:
                 draw_facts(context, inset(rect, rect.width - FACTS_WIDTH, 0, 4, 0), facts)
-            else:
+            elif facts:
                 draw_gains(context, inset(rect, 4, rect.height - 80, 4, 0), facts)
 
-        key = context.run.estimate, facts.world, context.hiding, zoom
+        key = context.run.policy, context.run.world, context.hiding, zoom
         self.still("learned", key, rect, draw_learned)
         with context.canvas.clipped(self._rect):
-            self._draw_state(facts)
+            self._draw_state()
             self._draw_key(self._rect, facts)
         context.canvas.round_off(self._rect, context.theme.panel)
         context.ui.add(HitArea("scene", self._rect, release=self._drop, readout=self._readout))
@@ -121,23 +121,22 @@ class LinearPainter(Painter):
         (left, top), unit = self._rect.center, self._unit
         return round((x - left) / unit, 2), round((top - y) / unit, 2)
 
-    def _draw_flow(self, facts: Facts, zoom: int) -> None:
+    def _draw_flow(self, facts: Facts | None, zoom: int) -> None:
         """Where the learned gain and the best one take a ring of states."""
         canvas, theme, rect = self.context.canvas, self.context.theme, self._rect
         limit = max(rect.size) / self._unit
         angles = np.arange(STARTS) * math.tau / STARTS
         starts = zoom * 1.3 * np.column_stack([np.cos(angles), np.sin(angles)])
-        loop = closed_loop(facts.world.physics, facts.gain)
         with canvas.clipped(rect):
             canvas.fill(rect, theme.background)
             self._draw_axes(rect, zoom)
-            if self.context.world_only:
+            if not facts:
                 return
             if facts.exact:
                 best = closed_loop(facts.world.physics, facts.exact.gain)
                 for path in _paths(best, starts, limit):
                     canvas.lines(self._points(path), mix(theme.background, theme.reward, 0.3), 3.5)
-            for path in _paths(loop, starts, limit):
+            for path in _paths(closed_loop(facts.world.physics, facts.gain), starts, limit):
                 self._draw_path(self._points(path), mix(theme.background, theme.accent, 0.85))
 
     def _draw_axes(self, rect: FRect, zoom: int) -> None:
@@ -160,7 +159,7 @@ class LinearPainter(Painter):
             heading = (points[1] - points[0]) / length
             canvas.pointer(tuple(points[0]), tuple(heading), 5, colour)
 
-    def _draw_state(self, facts: Facts) -> None:
+    def _draw_state(self) -> None:
         context, canvas, theme = self.context, self.context.canvas, self.context.theme
         points, step = self._points(np.array(self._trail)), context.shown.step
         before, after = points[-2].copy(), points[-1].copy()
@@ -169,20 +168,18 @@ class LinearPainter(Painter):
         canvas.scatter([canvas.dot(3, theme.text)] * len(points), points)
         if step and self._trail[-2] != self._trail[-1]:
             # The arrow is Ba: from where A alone would have taken it.
-            drift = self._points(np.array(facts.world.physics.a) @ self._trail[-2])
+            drift = self._points(np.array(context.run.world.physics.a) @ self._trail[-2])
             canvas.arrow(tuple(drift), tuple(after), theme.error, 2)
             canvas.circle(tuple(before), 8, theme.old, 2)
             canvas.circle(tuple(after), 11, theme.next, 2)
         held = context.ui.held == "scene"
         canvas.circle(context.ui.pointer if held else tuple(points[-1]), 6, theme.text)
 
-    def _draw_key(self, rect: FRect, facts: Facts) -> None:
+    def _draw_key(self, rect: FRect, facts: Facts | None) -> None:
         canvas, theme, step = self.context.canvas, self.context.theme, self.context.shown.step
-        key = [("learned gain", theme.accent)]
-        if facts.exact:
-            key.append(("Riccati gain", theme.reward))
-        episode = [("this episode", theme.text), ("push Ba", theme.error)]
-        key = episode if self.context.world_only else key + episode
+        key = [("learned gain", theme.accent)] if facts else []
+        key += [("Riccati gain", theme.reward)] if facts and facts.exact else []
+        key += [("this episode", theme.text), ("push Ba", theme.error)]
         backing = FRect(rect.left + 4, rect.top + 4, 106, 17 * len(key) + 7)
         if backing.height > rect.height / 3.5:  # it would hide too much
             key = []
@@ -199,7 +196,9 @@ class LinearPainter(Painter):
             canvas.text("Ran away", at, SMALL, theme.error, "right")
 
     def _readout(self, point: Point) -> str:
-        state, facts = self._state_at(point), Facts.of(self.context)
+        if not (facts := Facts.of(self.context)):
+            return ""
+        state = self._state_at(point)
         where = ", ".join(fixed(each, 2) for each in state)
 
         def action(gain: Array) -> str:

@@ -8,7 +8,7 @@ from typing import NamedTuple
 from pygame import FRect
 
 from simulator.analysis.curves import EPISODE_LENGTH
-from simulator.learners.dqn.inside import LOSS, MEAN_Q
+from simulator.learners.inside import LOSS, MEAN_Q
 from simulator.session.snapshot import RunView
 from simulator.ui.context import Context
 from simulator.ui.panels.insets import diagnostics
@@ -29,43 +29,40 @@ class Inset(NamedTuple):
     draw: Callable[[Context, FRect], str | None]  # may return a figure for the heading
 
 
-def _continuous(run: RunView) -> bool:
-    return isinstance(run.world, ContinuousWorld)
+def _has_q_slices(run: RunView) -> object:
+    return run.world.continuous and run.estimate
 
 
-def _deep(run: RunView) -> bool:
-    return run.inside is not None
-
-
-INSETS = (
+INSETS = [
     Inset("Distance from Q*", "The largest error of any Q value.",
-          lambda run: isinstance(run.world, FiniteWorld), draw_distance),
+          lambda run: run.world.finite and run.estimate, draw_distance),
     Inset("Gain error", "How far the greedy policy is from the exact answer.",
           lambda run: run.world.scoring.exact_test, draw_policy_error),
     Inset("Policy slice", "The greedy action as two numbers of the state vary. The ring is now.",
-          _continuous, partial(draw_one_slice, POLICY)),
-    Inset("V slice", "The best Q over the slice.", _continuous, partial(draw_one_slice, VALUE)),
-    Inset("Q slice", "One action's Q over the slice.", _continuous, partial(draw_one_slice, None)),
+          lambda run: run.world.continuous, partial(draw_one_slice, POLICY)),
+    Inset("V slice", "The best Q over the slice.", _has_q_slices, partial(draw_one_slice, VALUE)),
+    Inset("Q slice", "One action's Q over the slice.",
+          _has_q_slices, partial(draw_one_slice, None)),
     Inset("Bins", "How the table cuts up the state, and how often each part was visited.",
-          lambda run: _continuous(run) and run.setup.agent.family == "table",
+          lambda run: run.world.continuous and run.estimate and run.estimate.table,
           diagnostics.draw_bins),
     Inset("Outcomes", "How the latest episodes ended, in training and in the greedy test.",
           lambda run: run.world.narrator.endings, diagnostics.draw_outcomes),
     Inset("Reward terms", "What this step's reward is made of.",
-          lambda run: _continuous(run) and len(run.world.term_names) > 1,
+          lambda run: run.world.continuous and len(run.world.term_names) > 1,
           diagnostics.draw_reward_terms),
-    Inset("Steps an episode", EPISODE_LENGTH.about, lambda run: not run.setup.agent.plans,
+    Inset("Steps an episode", EPISODE_LENGTH.about, lambda run: run.agent.acts,
           partial(draw_measure, measure=EPISODE_LENGTH)),
     Inset("Predicted and real", "max Q at the start, and the discounted return that greedy "
           "play then collects. Above it is overestimation.",
-          lambda run: not run.setup.agent.plans, diagnostics.draw_prediction),
-    Inset("Loss", "The loss of each batch. It need not fall: the targets move too.", _deep,
-          partial(diagnostics.draw_training, LOSS, "loss")),
-    Inset("Mean Q", "The mean Q of each batch.", _deep,
+          lambda run: run.agent.acts and run.estimate, diagnostics.draw_prediction),
+    Inset("Loss", "The loss of each batch. It need not fall: the targets move too.",
+          lambda run: run.inside, partial(diagnostics.draw_training, LOSS, "loss")),
+    Inset("Mean Q", "The mean Q of each batch.", lambda run: run.inside and run.estimate,
           partial(diagnostics.draw_training, MEAN_Q, "mean Q")),
-    Inset("Online and target", "Both networks' Q values for the current state.", _deep,
-          diagnostics.draw_networks),
-)  # fmt: skip
+    Inset("Online and target", "Both networks' Q values for the current state.",
+          lambda run: run.inside and run.estimate, diagnostics.draw_networks),
+]  # fmt: skip
 
 
 @dataclass
@@ -73,9 +70,13 @@ class InsetOptions:
     chosen: str = ""
 
 
+def insets_for(run: RunView) -> list[Inset]:
+    return [each for each in INSETS if each.applies(run)]
+
+
 def draw_insets(context: Context, rect: FRect) -> None:
     options = context.kept(InsetOptions)
-    offered = [each for each in INSETS if each.applies(context.run)]
+    offered = insets_for(context.run)
     shown = next((each for each in offered if each.name == options.chosen), offered[0])
     context.ui.card(rect)
     choices = [

@@ -9,8 +9,7 @@ from pygame import FRect
 from agents.rule import Array
 from simulator.common.words import brief, compact, decimals_for, fixed
 from simulator.engine.history import ENDING
-from simulator.learners.dqn.inside import LOSS, STEP
-from simulator.learners.estimate import TableEstimate
+from simulator.learners.inside import LOSS, STEP
 from simulator.ui.context import Context
 from simulator.ui.parts.charts import draw_legend, first_step_shown, plot_over_run
 from simulator.ui.parts.slice_maps import SliceMaps
@@ -97,7 +96,7 @@ def draw_networks(context: Context, rect: FRect) -> None:
         context.ui.message(rect, "There is no target network: w values its own targets.")
         return
     state = run.world.state_of(context.shown.state)
-    online, target = run.estimate.q_at(state), run.inside.target.q_at(state)
+    online, target = context.estimate.q_at(state), run.inside.target.q_at(state)
     scale = context.steady_range("networks", np.concatenate([online, target, [0]]))
     columns = [("Q here by w", theme.old, online), ("by the target w⁻", theme.next, target)]
     decimals = min(decimals_for(max(map(abs, scale)), 4), 3)
@@ -132,10 +131,10 @@ def draw_reward_terms(context: Context, rect: FRect) -> None:
 
 def draw_bins(context: Context, rect: FRect) -> None:
     """Visits to the bins of two numbers of the state, summed over all the others."""
-    canvas, theme, estimate = context.canvas, context.theme, context.run.estimate
+    canvas, theme, table = context.canvas, context.theme, context.estimate.table
     maps = SliceMaps(context)
-    assert isinstance(estimate, TableEstimate) and estimate.bins is not None
-    visits = estimate.counts.sum(axis=1).reshape(estimate.bins.counts)
+    assert table and table.bins is not None
+    visits = table.counts.sum(axis=1).reshape(table.bins.counts)
     across, up = maps.options.axes
     summed = np.einsum(visits, range(visits.ndim), [up, across])
     # A whole number may be drawn over only some of its values.

@@ -5,7 +5,8 @@ import math
 import numpy as np
 from pygame import FRect
 
-from simulator.evaluation.greedy import TOLERANCE, error_of
+from simulator.evaluation.exact_solution import TOLERANCE
+from simulator.evaluation.greedy import error_of
 from simulator.ui.context import Context
 from simulator.ui.parts.charts import first_step_shown, percent, plot_over_run
 from simulator.ui.toolkit.heat import Scale
@@ -17,7 +18,7 @@ DECADES = Scale(-4, 1)  # 0.01% to 1000%
 
 def draw_policy_error(context: Context, rect: FRect) -> str:
     run, theme = context.run, context.theme
-    now = error_of(run.world, run.estimate)
+    now = error_of(run.world, run.policy)
     if context.hiding or math.isinf(now):
         text = "Answers are hidden." if context.hiding else "There is no best policy to aim for."
         context.ui.message(rect, text)

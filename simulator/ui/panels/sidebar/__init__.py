@@ -55,7 +55,7 @@ def draw_sidebar(context: Context, rect: FRect) -> None:
         setting
         for name, setting in setup.declared.items()
         if name not in (*ALWAYS_IN_VIEW, setup.agent.variant) and setting.applies(values)
-        if not isinstance(setting, Argument)
+        if name not in context.run.world.arguments
     ]
     of_world = context.run.world.settings
     can_pilot = context.run.world.real_time
@@ -102,7 +102,7 @@ def _draw_agent_section(context: Context, settings: Sequence[Setting], cursor: F
 
 def _draw_arguments(context: Context, cursor: FRect) -> None:
     world = context.run.world
-    if isinstance(world, GymWorld) and world.arguments and _draw_fold(context, FOLD, cursor):
+    if world.arguments and _draw_fold(context, FOLD, cursor):
         for argument in world.arguments.values():
             draw_argument(context, argument, cursor)
 
