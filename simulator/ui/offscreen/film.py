@@ -10,10 +10,10 @@ import numpy as np
 from simulator.common.words import brief, plural
 from simulator.evaluation.rollout import Rollout, viewing_rng
 from simulator.export.gif import Frame, together, write_gif
-from simulator.export.heading import racer_names, title_of
+from simulator.export.heading import gathered, racer_names, title_of
 from simulator.export.kinds import Report, shared_among
 from simulator.export.replay import RunReplay
-from simulator.export.subject import Subject, gathered
+from simulator.run.experiment import Experiment
 from simulator.run.run import Run
 from simulator.run.timeline import Timeline
 from simulator.session.pace import natural_rate
@@ -28,10 +28,10 @@ STILLS, STILL_SECONDS = 40, 0.3
 CLIPS, CLIP_SECONDS, CLIP_SPEED = 6, 3, 2  # hurried, so that a short clip reaches an ending
 
 
-def film_episode(subject: Subject, path: Path, report: Report) -> list[str]:
-    runs = subject.runs
+def film_episode(experiment: Experiment, path: Path, report: Report) -> list[str]:
+    runs = experiment.runs
     reports = shared_among(runs, report)
-    with _studios(subject, subject.timelines) as studios:
+    with _studios(experiment, experiment.timelines) as studios:
         after = {name: f"After {plural(run.steps, 'step')}" for name, run in runs.items()}
         films = [
             studios[name].episode(after[name], EPISODE_SECONDS, reports[name]) for name in runs
@@ -41,8 +41,8 @@ def film_episode(subject: Subject, path: Path, report: Report) -> list[str]:
     return gathered({name: note * studio.cut_short for name, studio in studios.items()})
 
 
-def film_learning(subject: Subject, path: Path, report: Report) -> list[str]:
-    runs = subject.runs
+def film_learning(experiment: Experiment, path: Path, report: Report) -> list[str]:
+    runs = experiment.runs
     longest = max(runs.values(), key=lambda run: run.steps)
     clips = longest.world.continuous
     stops = _stops(longest, CLIPS if clips else STILLS)
@@ -66,15 +66,17 @@ def film_learning(subject: Subject, path: Path, report: Report) -> list[str]:
             yield from together([scene(name, stop) for name in runs])
             halves["drawing"]((index + 1) / len(stops))
 
-    with _studios(subject, {name: each.timeline for name, each in replays.items()}) as studios:
+    with _studios(experiment, {name: each.timeline for name, each in replays.items()}) as studios:
         write_gif(path, frames())
     return []
 
 
 @contextmanager
-def _studios(subject: Subject, timelines: dict[str, Timeline]) -> Iterator[dict[str, "_Studio"]]:
+def _studios(
+    experiment: Experiment, timelines: dict[str, Timeline]
+) -> Iterator[dict[str, "_Studio"]]:
     """One for each racer, all of one size."""
-    runs, studios = subject.runs, {}
+    runs, studios = experiment.runs, {}
     about, size = racer_names(runs), max(size_for(run.world) for run in runs.values())
     with ExitStack() as stack:
         for name, run in runs.items():

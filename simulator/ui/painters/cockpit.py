@@ -1,7 +1,8 @@
 """What a person at the controls sees: both scores, the pace, and the agent's advice."""
 
+from collections.abc import Callable
 from dataclasses import replace
-from functools import partial
+from typing import Any
 
 import numpy as np
 from pygame import FRect
@@ -20,14 +21,17 @@ MEAN_OF = 5
 
 def draw_cockpit(context: Context, strip: FRect, pilot: Pilot) -> None:
     ui, canvas, y = context.ui, context.canvas, strip.top + 16
-    adjust = partial(context.command, piloting.adjust)
+
+    def adjust(**changed: Any) -> Callable[[], None]:
+        return context.command(piloting.adjust, replace(pilot, **changed))
+
     paces = [
-        Choice(name, adjust(replace(pilot, slowed=slowed)), "The pace.", slowed == pilot.slowed)
+        Choice(name, adjust(slowed=slowed), "The pace.", slowed == pilot.slowed)
         for name, slowed in PACES.items()
     ]
     left = ui.tabs(paces, strip.topleft, 12).right + 14
     left += canvas.text("It learns from you", (left, y), SMALL) + 44
-    flip = adjust(replace(pilot, teaching=not pilot.teaching))
+    flip = adjust(teaching=not pilot.teaching)
     tip = "On: your steps are part of the run, and the agent learns from them as from its own."
     ui.switch("teaching", (left, y), pilot.teaching, flip, tip)
 

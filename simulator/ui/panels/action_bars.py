@@ -57,7 +57,7 @@ def draw_action_bars(context: Context, rect: FRect) -> None:
         )
         scale, figure = Scale(0, 1), partial("{:.0%}".format)
     # In a terminal state all actions are one, however their estimates differ.
-    alike = world.finite and world.finite.terminal[state]
+    alike = bool(world.finite and world.finite.terminal[state])
     best = (run.policy.choices([state])[0] | alike) & known.any()
     rows = len(values) if len(values) <= MOST_ROWS else math.ceil(len(values) / 2)
     area = inset(rect, 8, 34, 8, 6) if rows >= MOST_ROWS else inset(rect, 8, 38, 8, 10)

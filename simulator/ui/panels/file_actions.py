@@ -68,11 +68,11 @@ def _copy_command(context: Context) -> None:
 
 def export_choices(context: Context) -> list[Choice]:
     run = context.run
-    ask = partial(_ask_to_export, context)
+    ask, racers = partial(_ask_to_export, context), [run, run.rival] if run.rival else [run]
     choices = [
         Choice(f"{suffix[1:].upper()}: {kind.title}…", partial(ask, kind.name, kind.title, suffix))
         for kind in KINDS
-        if any(kind.applies(each.world, each.setup.agent) for each in (run, run.rival) if each)
+        if any(kind.is_offered(each.world, each.agent, each.policy) for each in racers)
         for suffix in kind.suffixes
     ]
     tip = "The command line that sets up this world, agent, seed and settings."

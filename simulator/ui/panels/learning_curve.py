@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numpy as np
 from pygame import FRect
 
-from simulator.analysis.axis import Axis, axis_of, marks_of_all
+from simulator.analysis.axis import RunAxis, axis_of, marks_of_all
 from simulator.analysis.curves import (
     Measure,
     Stretch,
@@ -36,7 +36,7 @@ ARROW_KEY_MOVE, NEAR = 12, 20  # layout units
 class Curve(NamedTuple):
     name: str
     colour: Colour
-    axis: Axis
+    axis: RunAxis
     parts: list[Stretch]
 
 

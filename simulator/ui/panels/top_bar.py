@@ -1,7 +1,6 @@
 """The name, a tab for each world, its presets, the solved badge, and the menus."""
 
 from collections.abc import Callable
-from functools import partial
 
 from pygame import FRect
 
@@ -29,9 +28,9 @@ def draw_top_bar(context: Context, rect: FRect) -> None:
     tight = is_tight(context.canvas.rect)
     context.canvas.text("" if tight else "Qscope", (20, rect.centery), STRONG.sized(19))
     current = run.world.kind if run else ""
-    switch = partial(context.command, opening.switch_kind)
+    switch = opening.switch_kind
     worlds = [
-        Choice(kind.title(), switch(kind), world.about, kind == current)
+        Choice(kind.title(), context.command(switch, kind), world.about, kind == current)
         for kind, world in WORLDS.items()
     ]
     ask, brought = GymDialog(context).show, run is not None and current not in WORLDS
@@ -60,9 +59,10 @@ def draw_top_bar(context: Context, rect: FRect) -> None:
 
 def _draw_presets(context: Context, run: RunView, rect: FRect) -> None:
     name, presets = run.setup.world_name, presets_of(run.world.kind)
-    switch = partial(context.aimed, opening.switch_preset)
+    switch = opening.switch_preset
     choices = [
-        Choice(each.title, switch(each.name), each.about, each.name == name) for each in presets
+        Choice(each.title, context.aimed(switch, each.name), each.about, each.name == name)
+        for each in presets
     ]
     about = next((each.about for each in presets if each.name == name), name)
     physics = (name for name, each in run.world.settings.items() if each.effect is Effect.PHYSICS)

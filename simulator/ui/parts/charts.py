@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 from pygame import FRect
 
-from simulator.analysis.axis import Axis, axis_of, placed
+from simulator.analysis.axis import RunAxis, axis_of, placed
 from simulator.analysis.curves import LONG_RUN
 from simulator.common.words import brief
 from simulator.engine.history import END_STEP
@@ -39,7 +39,7 @@ class Extent(NamedTuple):
 
     span: Scale
     log: bool
-    axis: Axis
+    axis: RunAxis
 
     def plot(
         self, context: Context, rect: FRect, values: Scale, labels: dict[float, str] | None = None
@@ -71,7 +71,7 @@ def extent_of(context: Context) -> Extent:
     return Extent(Scale(low, int(np.ceil(high))), log, axes[0])
 
 
-def _episode_axis(run: RunView) -> Axis:
+def _episode_axis(run: RunView) -> RunAxis:
     """A run that has gone back keeps its future as its last reference curve."""
     gone_back = run.end > run.steps and run.reference_curves
     record = run.reference_curves[-1].record if gone_back else run.record

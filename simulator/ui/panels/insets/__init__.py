@@ -19,7 +19,6 @@ from simulator.ui.parts.slice_maps import POLICY, VALUE, draw_one_slice
 from simulator.ui.toolkit.canvas import inset
 from simulator.ui.toolkit.theme import HEADING, NUMBER
 from simulator.ui.toolkit.widgets import Choice
-from simulator.worlds.world import ContinuousWorld, FiniteWorld
 
 
 class Inset(NamedTuple):

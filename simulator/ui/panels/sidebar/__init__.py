@@ -21,8 +21,7 @@ from simulator.ui.toolkit.canvas import inset
 from simulator.ui.toolkit.screen import HitArea
 from simulator.ui.toolkit.theme import BODY, SMALL
 from simulator.ui.toolkit.widgets import Choice
-from simulator.worlds.gym.arguments import FOLD, Argument
-from simulator.worlds.gym.world import GymWorld
+from simulator.worlds.gym.arguments import FOLD
 
 ALWAYS_IN_VIEW = ("epsilon", "gamma", "alpha")
 FOOT = 56
@@ -32,11 +31,11 @@ MORE = "more settings"
 def draw_sidebar(context: Context, rect: FRect) -> None:
     ui, setup = context.ui, context.run.setup
     ui.card(rect, "Agent")
-    switch = partial(context.aimed, opening.switch_agent)
+    world, switch = context.run.world, opening.switch_agent
     agents = [
-        Choice(kind.title, switch(name), kind.about, kind is setup.agent)
+        Choice(kind.title, context.aimed(switch, name), kind.about, kind is setup.agent)
         for name, kind in AGENTS.items()
-        if not (kind.mismatch(context.run.world) or kind.objection(context.run.world))
+        if not (kind.mismatch(world) or kind.objection(world))
     ]
     agents += rule_choices(context)
     chooser = FRect(rect.left + 16, rect.top + 38, rect.width - 32, 34)
@@ -55,10 +54,9 @@ def draw_sidebar(context: Context, rect: FRect) -> None:
         setting
         for name, setting in setup.declared.items()
         if name not in (*ALWAYS_IN_VIEW, setup.agent.variant) and setting.applies(values)
-        if name not in context.run.world.arguments
+        if name not in world.arguments
     ]
-    of_world = context.run.world.settings
-    can_pilot = context.run.world.real_time
+    of_world, can_pilot = world.settings, world.real_time
     # Where height is short, the foot scrolls with the rest.
     foot_height, tight = FOOT + 42 * can_pilot, is_tight(context.canvas.rect)
     foot = rect.bottom - (6 if tight else foot_height)
@@ -71,7 +69,9 @@ def draw_sidebar(context: Context, rect: FRect) -> None:
         ui.heading("World", (cursor.left, line + 22))
         cursor.top += 44
         _draw_section(context, [each for each in rest if each.name in of_world], cursor)
-        _draw_arguments(context, cursor)
+        if world.arguments and _draw_fold(context, FOLD, cursor):
+            for argument in world.arguments.values():
+                draw_argument(context, argument, cursor)
         if tight:
             _draw_foot(context, FRect(cursor.topleft, (cursor.width, foot_height)), can_pilot)
             cursor.top += foot_height
@@ -98,13 +98,6 @@ def _draw_agent_section(context: Context, settings: Sequence[Setting], cursor: F
         indented = FRect(cursor.left + 8, cursor.top, cursor.width - 8, 0)
         _draw_section(context, settings, indented)
         cursor.top = indented.top
-
-
-def _draw_arguments(context: Context, cursor: FRect) -> None:
-    world = context.run.world
-    if world.arguments and _draw_fold(context, FOLD, cursor):
-        for argument in world.arguments.values():
-            draw_argument(context, argument, cursor)
 
 
 def _draw_differences(context: Context, cursor: FRect) -> None:
