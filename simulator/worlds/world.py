@@ -121,11 +121,6 @@ class World(ABC):
         self.layout = layout
         self.configure(values)
 
-    def with_layout(self, layout: GridMap, values: Values) -> Self:
-        clone = self.clone()
-        clone.set_layout(layout, values)
-        return clone
-
     @abstractmethod
     def reward_terms(self, state: Any, action: int, reward: float, detail: int) -> Sequence[float]:
         """The unweighted terms of the reward of the step just taken."""

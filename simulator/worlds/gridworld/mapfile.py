@@ -20,10 +20,11 @@ from simulator.worlds.gridmap import (
     check_rewards,
     jump_fault,
 )
-from simulator.worlds.gridworld.maplegend import KINDS, LEGEND_NAMES, SIGNS, Legend
+from simulator.worlds.gridworld.maplabels import without_labels
+from simulator.worlds.gridworld.maplegend import KINDS, LEGEND_NAMES, SIGNS, Legend, may_be_codes
 from simulator.worlds.gridworld.mappython import find_pasted, without_triple_quotes
-from simulator.worlds.gridworld.mapreading import AS_WRITTEN, may_be_codes, read_layout
-from simulator.worlds.gridworld.maprows import FILLER, Line, blaming, find_grid
+from simulator.worlds.gridworld.mapreading import AS_WRITTEN, read_layout
+from simulator.worlds.gridworld.maprows import FILLER, Grid, Line, blaming, find_grid
 from simulator.worlds.gridworld.world import SETTINGS
 
 LARGEST_FILE = 8_000_000  # bytes: room for the largest map with every digit of every reward
@@ -83,7 +84,7 @@ def parse_map(text: str) -> MapFile:
     pasted = find_pasted(lines)
     assigned, rest = _sort_lines(lines, pasted.lines if pasted else range(0))
     legend, settings = _legend_and_settings(assigned)
-    grid = pasted.grid(rest, legend) if pasted else find_grid(rest, legend)
+    grid = pasted.grid(rest, legend) if pasted else without_labels(find_grid(rest, legend), legend)
     layout = read_layout(grid, legend)
     jumps = []
     for (number, value), name in assigned:
@@ -167,7 +168,8 @@ def map_text(layout: GridMap, values: Values) -> str:
         ]
         for cells, rewards in zip(layout.cells.tolist(), layout.rewards.tolist(), strict=True)
     ]
-    if may_be_codes(Counter(sign for row in rows for sign in row), Legend()):
+    has_labels = without_labels(Grid(rows, [], " "), Legend()).note
+    if has_labels or may_be_codes(Counter(sign for row in rows for sign in row), Legend()):
         lines.append(AS_WRITTEN)
     widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
     grid = [" ".join(map(str.rjust, row, widths)) for row in rows]

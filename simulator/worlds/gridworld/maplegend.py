@@ -1,6 +1,8 @@
 """What the symbols of a map mean: the usual ones, and those that its legend lines give."""
 
 import re
+from collections import Counter
+from collections.abc import Mapping
 from contextlib import suppress
 from dataclasses import dataclass, field
 
@@ -20,6 +22,7 @@ KINDS: dict[str, Meaning] = {
     "pit": (Cell.TERMINAL, -1.0),
 }
 REWARD = "reward"  # the kind of a number that pays itself
+ABOVE = "above the grid"  # where legend lines go
 LEGEND_NAMES = {name: kind for kind in (*KINDS, REWARD) for name in (kind, f"{kind}s")}
 OTHER_WALLS = "X%@█▓■"
 SIGNS = {"floor": "._-F", "start": "SA", "wall": "#W" + OTHER_WALLS}
@@ -67,6 +70,17 @@ class Legend:
             if number_in(sign) is None:
                 return None
         return REWARD
+
+
+def may_be_codes(counts: Mapping[str, int], legend: Legend) -> bool:
+    """Whether 0 and 1 might stand for floor and wall, as nothing else stands for floor."""
+    codes: Counter[str] = Counter()
+    for sign, count in counts.items():
+        if plain(sign) in ("0", "1"):
+            codes[plain(sign)] += count
+        elif legend.kind(sign) == "floor":
+            return False
+    return bool(codes["0"]) or (codes["1"] > 2 and 2 * codes["1"] > sum(counts.values()))
 
 
 def _symbols(text: str) -> list[str]:

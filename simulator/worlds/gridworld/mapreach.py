@@ -41,7 +41,8 @@ def why_nothing_to_win(layout: GridMap, model: Model, steps_cost: bool) -> str:
     if goals[model.next_state[possible & (model.next_state != TO_START)]].any():
         return ""
     if goals.any():
-        cause = "no goal can be reached from the start. Open a way to one."
+        cause = "no goal can be reached from the start."
+        cause += " Open a way to one." if (layout.cells == Cell.FLOOR).any() else ""
     elif not steps_cost:
         cause = "no reward above 0 can be reached. Add a goal: G, or a number above 0."
     elif model.terminated[possible].any():

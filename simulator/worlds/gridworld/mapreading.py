@@ -11,7 +11,16 @@ from simulator.common.errors import QscopeError
 from simulator.common.settings import TWO_WAYS
 from simulator.worlds.base import Array
 from simulator.worlds.gridmap import Cell, GridMap, check_rewards, check_size
-from simulator.worlds.gridworld.maplegend import KINDS, REWARD, Legend, Meaning, number_in, plain
+from simulator.worlds.gridworld.maplegend import (
+    ABOVE,
+    KINDS,
+    REWARD,
+    Legend,
+    Meaning,
+    may_be_codes,
+    number_in,
+    plain,
+)
 from simulator.worlds.gridworld.mapreach import cells_reached
 from simulator.worlds.gridworld.maprows import NOT_FINITE, Grid, blaming, floor_is_written
 
@@ -23,18 +32,6 @@ READINGS: tuple[Codes, ...] = (
 )
 IN_WORDS = {"floor": "floor", "wall": "a wall", REWARD: "a reward"}
 AS_WRITTEN = "reward = 0 1"
-ABOVE = "above the grid"
-
-
-def may_be_codes(counts: Mapping[str, int], legend: Legend) -> bool:
-    """Whether 0 and 1 might stand for floor and wall, as nothing else stands for floor."""
-    codes: Counter[str] = Counter()
-    for sign, count in counts.items():
-        if plain(sign) in ("0", "1"):
-            codes[plain(sign)] += count
-        elif legend.kind(sign) == "floor":
-            return False
-    return bool(codes["0"]) or (codes["1"] > 2 and 2 * codes["1"] > sum(counts.values()))
 
 
 def read_layout(grid: Grid, legend: Legend) -> GridMap:
@@ -66,7 +63,8 @@ class _Symbols:
         layout = self._layout(codes)
         for (row, column), kind, line in self._places_on_walls(codes):
             raise QscopeError(f"line {line}: the {kind} ({row},{column}) is a wall; count from 0")
-        notes = _told(codes), self._other_floor(layout), self._ones(codes), self._commas()
+        notes = [self.grid.note, _told(codes), self._other_floor(layout), self._ones(codes)]
+        notes += self._step_cost(layout), self._commas()
         return replace(layout, reading=" ".join(filter(None, notes)))
 
     def _check_rows(self) -> None:
@@ -120,7 +118,10 @@ class _Symbols:
         if count <= 2 and not self.present & {"goal", REWARD}:
             return "goal"
         surrounds = sign in rows[0][:1] and sign in rows[-1][-1:]
-        return "wall" if surrounds or "floor" in self.present else "floor"
+        # Where numbers fill the grid, they are its floor, as costs of a step.
+        numbers = sum(self.counts[each] for each, kind in self.kinds.items() if kind == REWARD)
+        among_costs = numbers > 2 * count and "wall" not in self.present
+        return "wall" if surrounds or among_costs or "floor" in self.present else "floor"
 
     def _no_start(self) -> QscopeError:
         fault = "the map has no start; it needs at least one cell S"
@@ -248,6 +249,19 @@ class _Symbols:
         if codes or self.counts["1"] < 3 or self.legend.given("1") or "goal" not in self.present:
             return ""
         return f"Each 1 is read as a reward. If it is a wall, add the line 'wall = 1' {ABOVE}."
+
+    def _step_cost(self, layout: GridMap) -> str:
+        """Textbooks write the cost of a step in every cell that is floor."""
+        costs = [sign for sign, reward in self.rewards.items() if reward < 0]
+        sign = max(costs, key=self.counts.__getitem__, default="")
+        if not sign or self.counts[sign] < 3 or self.legend.given(sign):
+            return ""
+        if (layout.cells == Cell.FLOOR).any():
+            return ""
+        return (
+            f"Each number is a terminal cell, which ends the episode. If {sign} is the cost of a "
+            f"step, add the lines 'floor = {sign}' and 'step_reward = {sign}' {ABOVE}."
+        )
 
     def _commas(self) -> str:
         sign = next(filter(TWO_WAYS.fullmatch, self.rewards), None)

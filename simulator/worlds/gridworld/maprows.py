@@ -40,6 +40,7 @@ class Grid(NamedTuple):
     numbers: list[int]  # the line of each
     separator: str
     below: Line | None = None  # the first line of any text under it
+    note: str = ""  # on what was passed over
 
 
 @contextmanager
@@ -207,6 +208,7 @@ def _is_drawn_row(text: str, legend: Legend) -> bool:
 
 def _separator(text: str) -> str:
     if re.fullmatch(r"\s*[^\t ]+( +[^\t ]+)+\s*", text):
+        text = re.sub(r"(?<!\S)([+-]?\d+)(,\d+)+(?!\S)", r"\1", text)  # 1,000 is one cell
         return next(each for each in SEPARATORS[1:] if each in text)  # a tab is only an indent
     return next(each for each in SEPARATORS if each in text.strip(" "))
 

@@ -91,14 +91,16 @@ def is_env_file(path: str | os.PathLike[str]) -> bool:
         return False
     signs = r"class\s+\w+\s*\([^)]*(Env|Wrapper)\b", r"(from|import)\s+gym(nasium)?\b"
     defined = set(re.findall(r"^[ \t]*def\s+(\w+)", file.text, re.MULTILINE))
-    if file.class_name or {"reset", "step"} <= defined:
+    if file.class_name or _holds_a_map(file.text) or {"reset", "step"} <= defined:
         return True
     has_sign = any(re.search(rf"^[ \t]*{sign}", file.text, re.MULTILINE) for sign in signs)
     return has_sign and "rule" not in defined
 
 
-def load_env_class(path_or_spec: str) -> type:
-    return class_in(read_env_file(path_or_spec))
+def _holds_a_map(text: str) -> bool:
+    """A list of rows or a long string, and no code."""
+    is_data = not re.search(r"^\s*(def|class|from)\s", text, re.MULTILINE)
+    return is_data and bool(re.search(r"""(=|^)\s*([\w.]+\()?([\[(]\s*[\["']|"{3})""", text))
 
 
 def class_in(file: EnvFile) -> type:
@@ -128,6 +130,9 @@ def class_in(file: EnvFile) -> type:
         is_own = isinstance(each, type) and each.__module__ == names["__name__"]
         if is_own and hasattr(each, "reset") and hasattr(each, "step"):
             raise _not_derived(file, name)
+    if _holds_a_map(file.text):
+        name = Path(file.short).with_suffix(".txt")
+        raise QscopeError(f"{file.short} has no environment. If it is a map, rename it {name}")
     raise QscopeError(
         f"{file.short} has no environment: no class in it is derived from gymnasium.Env. "
         f"If it is a learning rule, give it as --agent {file.path}"

@@ -9,7 +9,7 @@ from simulator.common.errors import QscopeError
 from simulator.common.settings import Values
 from simulator.worlds.gym.arguments import differs, takes
 from simulator.worlds.gym.env_file import EnvFault, EnvFile, EnvNeverEnds, class_in, contents_of
-from simulator.worlds.gym.old_api import old_api_in
+from simulator.worlds.gym.old_api import refuse_old_api
 from simulator.worlds.gym.origin import Env, Origin
 
 
@@ -45,15 +45,10 @@ def maker_in(file: EnvFile) -> tuple[type, Values]:
     except EnvNeverEnds:
         raise
     except QscopeError:
-        _refuse_old_api(file, {})  # which would be the first cause
+        refuse_old_api(file, {})  # which would be the first cause
         raise
     spec = contents_of(file).specs.get(kind)
     return kind, spec.kwargs if spec else {}
-
-
-def _refuse_old_api(file: EnvFile, options: Values) -> None:
-    if message := old_api_in(file, options):
-        raise QscopeError(message)
 
 
 class FromFile(Origin):
@@ -62,7 +57,7 @@ class FromFile(Origin):
     def __init__(self, file: EnvFile, options: Values) -> None:
         kind, fixed = maker_in(file)
         self.file, self.options = file, options
-        _refuse_old_api(file, {**fixed, **options})
+        refuse_old_api(file, {**fixed, **options})
         env = self.build()
         for name in ("observation_space", "action_space"):
             if not hasattr(env.env, name):

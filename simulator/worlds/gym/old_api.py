@@ -10,14 +10,7 @@ from typing import Any
 
 from simulator.common.errors import QscopeError
 from simulator.common.settings import Values
-from simulator.worlds.gym.env_file import (
-    EnvFault,
-    EnvFile,
-    EnvNeverEnds,
-    class_in,
-    contents_of,
-    read_env_file,
-)
+from simulator.worlds.gym.env_file import EnvFault, EnvFile, EnvNeverEnds, class_in, contents_of
 
 Change = tuple[int, str]  # a line's number, and what to write there
 SEED = "write `def reset(self, seed=None, options=None):`, then `super().reset(seed=seed)`"
@@ -25,20 +18,16 @@ RESET = "reset must return two things: `return observation, {}`"
 STEP = "step must return five things: `return observation, reward, terminated, False, {}`"
 
 
-def old_api_message(path_or_spec: str) -> str:
-    """Empty unless the file is written for the old Gym. It runs the file to find out."""
-    try:
-        return old_api_in(read_env_file(path_or_spec), {})
-    except QscopeError:
-        return ""
+class OldInterface(QscopeError):
+    """The file is written for the old Gym, which comes before any other problem."""
 
 
-def old_api_in(file: EnvFile, options: Values) -> str:
-    """Only code that has to be stopped raises an error here. Other faults are left for later."""
+def refuse_old_api(file: EnvFile, options: Values) -> None:
+    """It runs the file to find out. Other faults, except endless code, are left for later."""
     try:
         tree = ast.parse(file.text)
     except (SyntaxError, ValueError):
-        return ""
+        return
     lines, changes = re.split(r"\r\n?|\n", file.text), set()
     for number in _imports_of_gym(tree):
         line = re.sub(r"\bimport gym\b(?![.]| as)", "import gymnasium as gym", lines[number - 1])
@@ -49,12 +38,11 @@ def old_api_in(file: EnvFile, options: Values) -> str:
     found = [set(_changes(ported, tree, each, options)) for each in _suspects(ported)]
     if all(found):
         changes = changes.union(*found)
-    if not changes:
-        return ""
-    listed = (
-        f"\n  line {line}: {what}" if line else f"\n  {what}" for line, what in sorted(changes)
-    )
-    return f"{file.short} is written for the old Gym interface. For Gymnasium:{''.join(listed)}"
+    if changes:
+        listed = "".join(f"\n  line {n}: {to}" if n else f"\n  {to}" for n, to in sorted(changes))
+        raise OldInterface(
+            f"{file.short} is written for the old Gym interface. For Gymnasium:{listed}"
+        )
 
 
 def _imports_of_gym(tree: ast.Module) -> Iterator[int]:

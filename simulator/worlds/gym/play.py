@@ -3,6 +3,7 @@
 import math
 from typing import Any, NamedTuple
 
+import numpy as np
 from numpy.random import Generator
 
 from simulator.common.errors import QscopeError, WorldFailed, require
@@ -27,7 +28,7 @@ class Play(EpisodeState):
         self.origin, self.env, self.hold = origin, env, 1
         self.exact = True  # whether a Box of whole numbers is held to its bounds
         self._shared = shared and env is not None  # with its owner, who may play it too
-        self._left_at: Any = None  # its `_dice` after our latest step
+        self._left_at: Any = None  # its `_random_state` after our latest step
         self._seed = 0
         self._frames: list[int] = []
         self._state: State = ()
@@ -44,7 +45,7 @@ class Play(EpisodeState):
     def advance(self, state: Any, action: int, rng: Generator) -> Outcome:
         if self._fault:
             raise self._failure(self._fault)
-        if self._shared and self._left_at != self._dice() and self.origin.replays:
+        if self._shared and self._left_at != self._random_state() and self.origin.replays:
             self.replay(self.journal)  # its owner has played it meanwhile
         total = 0.0
         for _ in range(self.hold):
@@ -75,6 +76,11 @@ class Play(EpisodeState):
             reward, terminated, truncated = float(paid), bool(ended), bool(cut)
         except Exception as error:
             raise self._failure(f"raised in step(): {message_of(error)}") from error
+        if not _is_truth_value(ended, paid):
+            raise self._failure(
+                f"returned terminated = {ended}, which is not True or False. The order is "
+                "observation, reward, terminated, truncated, info; `qscope check` finds the line"
+            )
         if not math.isfinite(reward):
             raise self._failure(f"returned a reward of {'NaN' if math.isnan(reward) else reward}")
         self._take(observation)
@@ -112,9 +118,9 @@ class Play(EpisodeState):
             raise self._failure(f"returned {stray}")
         self._state = padded(numbers)
         if self._shared:
-            self._left_at = self._dice()
+            self._left_at = self._random_state()
 
-    def _dice(self) -> Any:
+    def _random_state(self) -> Any:
         """Changes whenever anyone resets it with a seed, or it draws a random number."""
         assert self.env is not None
         generator = self.env.unwrapped.np_random
@@ -123,6 +129,13 @@ class Play(EpisodeState):
     def _failure(self, fault: str) -> WorldFailed:
         self._fault = fault
         return WorldFailed(f"{self.origin.title} {fault}")
+
+
+def _is_truth_value(flag: Any, reward: Any) -> bool:
+    """0 and 1 will do, unless the reward is True or False: then the two have been swapped."""
+    if isinstance(flag, bool | np.bool_) or np.asarray(flag).dtype == bool:
+        return True
+    return flag in (0, 1) and not isinstance(reward, bool | np.bool_)
 
 
 def why_no_replay(origin: Origin) -> str:

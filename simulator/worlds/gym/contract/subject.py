@@ -16,8 +16,9 @@ from simulator.common.settings import Values
 from simulator.common.user_code import ENDLESS_CALL, line_and_cause, read_python
 from simulator.common.watchdog import Endless, watched
 from simulator.worlds.gym.arguments import CLASH, arguments_of, keywords, takes
-from simulator.worlds.gym.env_file import EnvFile, EnvNeverEnds, class_in, contents_of
-from simulator.worlds.gym.old_api import old_api_in
+from simulator.worlds.gym.env_file import EnvFile, contents_of
+from simulator.worlds.gym.from_file import maker_in
+from simulator.worlds.gym.old_api import refuse_old_api
 from simulator.worlds.gym.origin import USUAL, Env, Registered, registered_maker
 
 UNSEEDED = re.compile(r"((np|numpy)\.)?random\.\w+|.*_space\.sample")
@@ -116,29 +117,17 @@ def _keywords(maker: Callable[..., Any], fixed: Values, title: str, given: Value
     return {**fixed, **keywords(arguments, given, title), **windowless}
 
 
-class OldInterface(QscopeError):
-    """The file is written for the old Gym, which comes before any other problem."""
-
-
 def from_file(file: EnvFile, given: Values) -> Subject:
+    kind, fixed = maker_in(file)
     try:
-        kind, fixed = class_in(file), {}
-        if spec := contents_of(file).specs.get(kind):
-            fixed = spec.kwargs
         options = _keywords(kind, fixed, kind.__name__, given)
-    except EnvNeverEnds:
-        raise
     except QscopeError:
-        _refuse_old_interface(file, {})  # such as `import gym`, which may be the cause
+        refuse_old_api(file, {})  # which comes first
         raise
-    _refuse_old_interface(file, options)
+    refuse_old_api(file, options)
+    spec = contents_of(file).specs.get(kind)
     build = partial(file.call, partial(kind, **options))
     return Subject(build, spec.max_episode_steps if spec else None, file)
-
-
-def _refuse_old_interface(file: EnvFile, options: Values) -> None:
-    if message := old_api_in(file, options):
-        raise OldInterface(message)
 
 
 def from_id(name: str, given: Values) -> Subject:

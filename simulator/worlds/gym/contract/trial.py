@@ -18,14 +18,7 @@ from gymnasium.utils.env_checker import check_env
 
 from simulator.common.settings import Values
 from simulator.common.words import plural
-from simulator.worlds.gym.contract.subject import (
-    OldInterface,
-    Problem,
-    Stopped,
-    Subject,
-    from_file,
-    from_id,
-)
+from simulator.worlds.gym.contract.subject import Problem, Stopped, Subject, from_file, from_id
 from simulator.worlds.gym.contract.values import (
     arrays_in,
     is_finite_number,
@@ -34,7 +27,7 @@ from simulator.worlds.gym.contract.values import (
     why_outside,
 )
 from simulator.worlds.gym.env_file import read_env_file
-from simulator.worlds.gym.old_api import RESET, SEED, STEP
+from simulator.worlds.gym.old_api import RESET, SEED, STEP, OldInterface
 from simulator.worlds.gym.origin import PREFIX, Env, id_in
 
 STEPS, REPLAYED = 2000, 500
@@ -53,10 +46,10 @@ def check_contract(name: str, given: Values) -> Report:
     """`name` is `FILE.py`, `FILE.py:Class` or `gym:ID`. One that cannot be built is an error."""
     with _quietly():
         if name.lower().startswith(PREFIX):
-            return Trial(from_id(id_in(name), given)).run()
+            return ContractCheck(from_id(id_in(name), given)).run()
         file = read_env_file(name)
         try:
-            return Trial(from_file(file, given)).run()
+            return ContractCheck(from_file(file, given)).run()
         except OldInterface as old:
             return Report([Problem(OLD, str(old), file.path, None)])
 
@@ -73,7 +66,7 @@ def _quietly() -> Iterator[None]:
         yield
 
 
-class Trial:
+class ContractCheck:
     def __init__(self, subject: Subject) -> None:
         self._subject = subject
         self._found: dict[str, Problem] = {}
