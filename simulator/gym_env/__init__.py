@@ -1,7 +1,7 @@
 """A world as a Gymnasium environment, for other people's agents."""
 
 import os
-from typing import TYPE_CHECKING, Any, Self
+from typing import TYPE_CHECKING, Any
 
 import gymnasium
 from gymnasium.wrappers import TimeLimit
@@ -28,28 +28,20 @@ class WorldEnv(gymnasium.Env[Any, Any]):
     metadata = {"render_modes": [*RENDER_MODES]}
     max_steps: int | None  # if one was chosen; the stock limit is a wrapper, as is usual
 
-    def __init__(self, kind: str, render_mode: str | None = None, **chosen: Any) -> None:
+    def __init__(self, kind: str | World, render_mode: str | None = None, **chosen: Any) -> None:
+        """Of a kind of world with these settings, or of a world that is already built."""
         if render_mode not in (None, *RENDER_MODES):
             raise unknown("render mode", render_mode, RENDER_MODES)
-        self._take(world := WORLDS[kind](**chosen))
+        self.world = world = WORLDS[kind](**chosen) if isinstance(kind, str) else kind
+        self.observation_space, self.action_space = world.observation_space, world.actions.space
+        self.metadata = {"render_modes": [*RENDER_MODES], "render_fps": natural_rate(world)}
         self.render_mode = render_mode
         settings = {name: value for name, value in chosen.items() if name != "layout"}
         self._chosen = parse_all(world.settings, settings)
         self.max_steps = self._chosen.get("max_steps")
-
-    @classmethod
-    def of(cls, world: World) -> Self:
-        """For a world that is already built. It has no time limit and no pictures."""
-        env = cls.__new__(cls)
-        env._take(world)
-        return env
-
-    def _take(self, world: World) -> None:
-        self.world = world
-        self.observation_space, self.action_space = world.observation_space, world.actions.space
-        self.metadata = {"render_modes": [*RENDER_MODES], "render_fps": natural_rate(world)}
-        self.max_steps = None
         self._pictures: Pictures | None = None
+
+    of = classmethod(lambda cls, world: cls(world))  # type: ignore[var-annotated]  # OLD FACE
 
     def reset(
         self, *, seed: int | None = None, options: dict[str, Any] | None = None

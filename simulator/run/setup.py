@@ -74,8 +74,9 @@ class Setup:
         self.world.configure(self.values)
 
     def following(self, earlier: "Setup") -> "Setup":
-        """To start an earlier run again. Defaults follow from the settings that a run begins with,
-        so they would shift with those changed since; here they stay, unless the map was resized.
+        """With an earlier run's defaults, to start it again, unless the map was resized.
+
+        Defaults depend on a run's first settings, so they would otherwise shift with later changes.
         """
         resized = self.layout and earlier.layout and self.layout.shape != earlier.layout.shape
         return self if resized else self.with_defaults(earlier.defaults)

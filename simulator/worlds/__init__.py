@@ -20,7 +20,15 @@ from simulator.worlds.source import Source, WorldName, find_source, preset_of
 from simulator.worlds.world import ContinuousWorld, World
 
 WORLDS: dict[str, type[World]] = {
-    world.kind: world for world in (Rover, Gridworld, Pendulum, Lander, Helicopter, Linear)
+    world.kind: world
+    for world in (
+        Rover,
+        Gridworld,
+        Pendulum,
+        Lander,
+        Helicopter,
+        Linear,
+    )
 }
 
 

@@ -9,7 +9,7 @@ from typing import Any
 
 
 def stop_box2d_leaking() -> None:
-    """If it has been loaded. It is mended once, for the whole process."""
+    """Patch Box2D once for the whole process, if it has been imported."""
     if definition := getattr(sys.modules.get("Box2D"), "b2FixtureDef", None):
         _let_python_keep_shapes(definition)
 

@@ -21,7 +21,7 @@ HARDEST_PUSH = 3.0
 
 
 def bounded(push: Push) -> Push:
-    """A push that the physics can bear, however far the mouse was flung."""
+    """Clipped, so that a long drag of the mouse cannot break the physics."""
     try:
         right, up = (min(max(float(part), -HARDEST_PUSH), HARDEST_PUSH) for part in push)
     except (TypeError, ValueError, OverflowError):

@@ -40,7 +40,7 @@ def restart(model: Model, rng: Generator) -> int:
 def advance(model: Model, state: int, action: int, rng: Generator) -> Outcome:
     branch, branches = 0, model.probability.shape[2]
     if branches > 1:
-        # Counting the thresholds passed, in place of stopping at one, leaves nothing to mispredict.
+        # Counting thresholds has no branch for the processor to mispredict, so it is faster.
         draw = rng.random()
         for passed in range(branches - 1):
             draw -= model.probability[state, action, passed]

@@ -71,7 +71,7 @@ def _named(name: str | Path | Env, kinds: Collection[str], layout: GridMap | Non
             raise QscopeError(f"no world '{name}'; did you mean '{PREFIX}{name}'?")
         if source := _built_in(name, kinds):
             return source
-        # Unlike Path's, this `exists` takes a name too long for a file in its stride.
+        # Unlike Path's, this `exists` does not raise on a name too long for a file.
         if layout is None and not exists(name) and not set(name) & set("./\\"):  # noqa: PTH110
             raise _unknown_world(name, kinds)
     settings: Values = {}

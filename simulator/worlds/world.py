@@ -43,8 +43,8 @@ class World(ABC):
     limits = Limits()
     dynamics: Dynamics
     physics: Any  # what the dynamics are handed; rebuilt by `configure`
-    term_names: tuple[str, ...]  # a reward is the sum of these terms times `weights`
-    weights: Array
+    term_names: tuple[str, ...] = ("reward",)  # a reward is the sum of these times `weights`
+    weights: Array = np.ones(1)
     observation_space: gymnasium.Space[Any]
     state_size = 1
     observed: tuple[str, ...] = ()  # names for an observation's numbers, if they are not the state
@@ -118,12 +118,13 @@ class World(ABC):
         return copy.copy(self)
 
     def set_layout(self, layout: GridMap, values: Values) -> None:
+        """Go on with an edited map. In place, since a learner holds this very world."""
         self.layout = layout
         self.configure(values)
 
-    @abstractmethod
     def reward_terms(self, state: Any, action: int, reward: float, detail: int) -> Sequence[float]:
         """The unweighted terms of the reward of the step just taken."""
+        return (reward,)
 
     @abstractmethod
     def features(self, states: Array) -> Array:

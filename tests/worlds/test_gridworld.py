@@ -62,7 +62,7 @@ def test_a_step_and_its_story(preset, place, action, lands, reward, says):
 
 def test_random_starts_open_anywhere_but_a_cliff_leads_to_the_true_start():
     world = Gridworld(drawn("S.#.|.C.G"), slip=0, random_starts=True)
-    env = WorldEnv.of(world)
+    env = WorldEnv(world)
     env.reset(seed=0)
     opened = Counter(world.label(env.reset()[0]) for _ in range(200))
     assert set(opened) == {"0,0", "0,1", "0,3", "1,0", "1,2"}

@@ -82,7 +82,7 @@ def test_the_endings_are_told_apart():
                     expected = "flew away" if across >= 1 else "crashed"
                 assert world.narrator.ending(outcome.detail) == expected
                 seen.add(expected)
-    assert seen == set(Lander.endings)
+    assert seen == set(Lander.narrator.endings)
 
 
 def test_the_time_limit_is_an_ending_of_its_own():

@@ -27,7 +27,7 @@ class Pair:
     def __init__(self, settings, seed=0, **options):
         self.world = Lander(**settings)
         self.stock = gymnasium.make("LunarLander-v3", **options).unwrapped
-        self.state = tuple(WorldEnv.of(self.world).reset(seed=seed)[0])
+        self.state = tuple(WorldEnv(self.world).reset(seed=seed)[0])
         self.observation, _ = self.stock.reset(seed=self.world.episode_state.state_dict()["seed"])
         assert_array_equal(self.state, self.observation)
 
@@ -68,7 +68,7 @@ def test_changed_physics_is_gymnasiums(gravity, wind, twist):
 
 def test_wind_and_gravity_change_in_mid_flight_by_newtons_law():
     world = Lander()
-    WorldEnv.of(world).reset(seed=0)
+    WorldEnv(world).reset(seed=0)
     for _ in range(10):
         step(world, NOTHING)
     bodies = world.physics._env.lander, *world.physics._env.legs
@@ -115,7 +115,7 @@ def test_the_lectures_crash_costs_140():
 def test_costly_fuel_pays_better_for_crashing_than_for_landing():
     def totals(pilot):
         world = make_world("lander:thrifty")
-        observation, outcomes = WorldEnv.of(world).reset(seed=0)[0], []
+        observation, outcomes = WorldEnv(world).reset(seed=0)[0], []
         while not (outcomes and outcomes[-1].terminated):
             outcomes.append(step(world, pilot(world.physics._env, observation)))
             observation = outcomes[-1].state
@@ -150,7 +150,7 @@ def test_a_shove_wakes_a_lander_at_rest():
 @pytest.mark.parametrize("steps", [0, 11, 25, 45])
 def test_recall_goes_on_bit_for_bit_after_changes_and_shoves(steps):
     world, rng = Lander(hold=2, wind=5), np.random.default_rng(0)
-    env = WorldEnv.of(world)
+    env = WorldEnv(world)
     env.reset(seed=0)  # an earlier flight must leave nothing behind
     change(world, wind=0.0)
     env.reset()
@@ -204,7 +204,7 @@ def test_every_slider_at_either_end_stays_finite():
         chosen = {each.name: getattr(each, end) for each, end in zip(sliders, ends, strict=False)}
         chosen |= {each.name: getattr(each, ends[-1]) for each in WEIGHTS.values()}
         world = Lander(hold=8, **chosen)
-        env = WorldEnv.of(world)
+        env = WorldEnv(world)
         state = env.reset(seed=0)[0]
         for _ in range(30):
             world.shoved(state, rng.uniform(-5, 5, 2))
@@ -216,7 +216,7 @@ def test_every_slider_at_either_end_stays_finite():
 
 def test_a_twin_in_another_process_keeps_the_physics_and_the_goal_says_so():
     windy = cloudpickle.loads(cloudpickle.dumps(make_world("lander:windy").clone())).clone()
-    WorldEnv.of(windy).reset(seed=0)
+    WorldEnv(windy).reset(seed=0)
     assert windy.scene(None).wind != 0
     assert "physics as set" in windy.goal.text
     assert "physics" not in make_world("lander:lecture").goal.text

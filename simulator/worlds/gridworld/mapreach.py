@@ -24,7 +24,7 @@ def _reached(next_state: Array, taken: Array, starts: Array) -> Array:
 
 
 def cells_reached(layout: GridMap) -> Array:
-    """By plain moves, for judging how a file was meant before its settings are known."""
+    """By plain moves, to decide how a file was meant before its settings are known."""
     cells, landing = layout.cells.ravel(), moves_on(layout).landing
     walking = np.broadcast_to(np.isin(cells, (Cell.FLOOR, Cell.START))[:, None], landing.shape)
     return _reached(landing, walking, np.flatnonzero(cells == Cell.START)).reshape(layout.shape)

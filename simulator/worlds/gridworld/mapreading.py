@@ -63,7 +63,7 @@ class _Symbols:
         layout = self._layout(codes)
         for (row, column), kind, line in self._places_on_walls(codes):
             raise QscopeError(f"line {line}: the {kind} ({row},{column}) is a wall; count from 0")
-        notes = [self.grid.note, _told(codes), self._other_floor(layout), self._ones(codes)]
+        notes = [self.grid.note, _codes_note(codes), self._other_floor(layout), self._ones(codes)]
         notes += self._step_cost(layout), self._commas()
         return replace(layout, reading=" ".join(filter(None, notes)))
 
@@ -273,7 +273,7 @@ class _Symbols:
         )
 
 
-def _told(codes: Codes) -> str:
+def _codes_note(codes: Codes) -> str:
     if not codes:
         return ""
     taken = " and ".join(f"{code} as {IN_WORDS[kind]}" for code, kind in codes.items())

@@ -28,7 +28,7 @@ class Play(EpisodeState):
         self.origin, self.env, self.hold = origin, env, 1
         self.exact = True  # whether a Box of whole numbers is held to its bounds
         self._shared = shared and env is not None  # with its owner, who may play it too
-        self._left_at: Any = None  # its `_random_state` after our latest step
+        self._left_at: Any = None  # its `_random_state` after the latest step taken here
         self._seed = 0
         self._frames: list[int] = []
         self._state: State = ()

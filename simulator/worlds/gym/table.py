@@ -21,7 +21,7 @@ def read_table(origin: Origin) -> Model | None:
         return None
     env = origin.specimen()
     table = getattr(env.unwrapped, "P", None)
-    # Taxi's fickle passenger changes destination behind the table's back.
+    # Taxi's fickle passenger changes destination, which its table does not show.
     if table is None or getattr(env.unwrapped, "fickle_passenger", False):
         return None
     try:

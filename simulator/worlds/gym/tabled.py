@@ -15,7 +15,7 @@ from simulator.worlds.gym.origin import Origin
 from simulator.worlds.gym.slips import DIRECTIONS, slip
 from simulator.worlds.gym.world import GymWorld
 from simulator.worlds.model import Model
-from simulator.worlds.world import FiniteNarrator, FiniteWorld
+from simulator.worlds.world import FiniteNarrator, FiniteWorld, World
 
 WIDEST_BOARD = 10
 NOWHERE = -1
@@ -26,6 +26,7 @@ class TabledGym(GymWorld, FiniteWorld):
 
     kind = "gym-table"
     pays_on_leaving = False
+    reward_terms = World.reward_terms  # its table gives rewards whole
 
     def __init__(self, origin: Origin, model: Model) -> None:
         self.physics, self.first = model, origin.observations.ranges[0].start

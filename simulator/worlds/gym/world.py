@@ -5,8 +5,6 @@ from dataclasses import replace
 from operator import attrgetter
 from typing import Any, Self
 
-import numpy as np
-
 from simulator.common.errors import QscopeError
 from simulator.common.settings import Setting
 from simulator.common.words import brief
@@ -44,8 +42,6 @@ class GymActions(Actions):
 
 class GymWorld(World):
     about = "A Gymnasium environment."
-    term_names = ("reward",)
-    weights = np.ones(1)
     no_pictures = ""  # why not, if there are none
 
     def __init__(self, origin: Origin) -> None:
@@ -94,12 +90,9 @@ class GymWorld(World):
         return ""
 
     def take_on(self, other: Self) -> None:
-        """Behave as another version that fits. What the agent's view of it rests on is kept."""
+        """Run the code of another version that fits. The axes and actions stay as learned."""
         self.origin, self.physics, self.arguments = other.origin, other.physics, other.arguments
         self.scoring, self.no_pictures = other.scoring, other.no_pictures
-
-    def reward_terms(self, state: Any, action: int, reward: float, detail: int) -> Sequence[float]:
-        return (reward,)
 
 
 def _goal(origin: Origin) -> Goal | None:

@@ -10,7 +10,7 @@ from numpy.random import Generator
 from simulator.worlds.base import CUT_OFF, Array, Outcome
 
 State = tuple[float, float]
-Push = tuple[float]  # the action: a vector of one number
+Control = tuple[float]  # the action: a vector of one number
 FAR = 50.0  # past this distance from the origin an episode is cut off
 
 
@@ -28,11 +28,11 @@ def start_on_circle(system: System, rng: Generator) -> State:
     return math.cos(angle), math.sin(angle)
 
 
-def costs(state: State, action: Push) -> tuple[float, float]:
+def costs(state: State, action: Control) -> tuple[float, float]:
     return state[0] * state[0] + state[1] * state[1], action[0] * action[0]
 
 
-def advance(system: System, state: State, action: Push, rng: Generator) -> Outcome:
+def advance(system: System, state: State, action: Control, rng: Generator) -> Outcome:
     first, second = (
         row[0] * state[0] + row[1] * state[1] + b * action[0]
         for row, b in zip(system.a, system.b, strict=True)

@@ -12,7 +12,6 @@ import numpy as np
 from simulator.common.errors import QscopeError
 from simulator.common.settings import Effect, Setting, Values, parse_number
 from simulator.common.words import brief
-from simulator.worlds import continuous
 from simulator.worlds.base import (
     CUT_OFF,
     GAMMA,
@@ -26,10 +25,11 @@ from simulator.worlds.base import (
     Scoring,
     finite_numbers,
 )
+from simulator.worlds.continuous import Push, bounded
 from simulator.worlds.linear.system import (
     FAR,
+    Control,
     Exact,
-    Push,
     State,
     System,
     advance,
@@ -75,7 +75,7 @@ def _push(name: str, key: str = "") -> Action:
     return Action(name, f"chose a = {brief(float(name))}", key)
 
 
-def _gain_error(system: System, gamma: float, act: Callable[[State], Push]) -> float:
+def _gain_error(system: System, gamma: float, act: Callable[[State], Control]) -> float:
     if (exact := riccati(system, gamma)) is None:
         return math.inf
     gain = -act((1.0, 0.0))[0], -act((0.0, 1.0))[0]
@@ -185,8 +185,8 @@ class Linear(World):
             raise QscopeError(f"a state is 2 numbers, not {given!r}")
         return pair
 
-    def shoved(self, state: State, push: continuous.Push) -> State:
-        right, up = continuous.bounded(push)
+    def shoved(self, state: State, push: Push) -> State:
+        right, up = bounded(push)
         return state[0] + right, state[1] + up
 
     @property

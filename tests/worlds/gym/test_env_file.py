@@ -17,8 +17,8 @@ from simulator.lessons.lesson import check_lesson, code_in, parse_lesson, with_i
 from simulator.run.command_line import command_for
 from simulator.run.saving.trust import Untrusted
 from simulator.run.timeline import Timeline
-from simulator.worlds.gym.env_file import is_env_file
-from simulator.worlds.gym.old_api import old_api_message
+from simulator.worlds.gym.env_file import is_env_file, read_env_file
+from simulator.worlds.gym.old_api import OldInterface, refuse_old_api
 
 SURE = {"alpha": 1, "epsilon": 1, "gamma": 0.5}
 OLD = """\
@@ -95,8 +95,10 @@ def test_the_old_interface_gets_one_message_with_every_line(tmp_path):
     assert [int(line.split()[1].rstrip(":")) for line in lines] == [1, 2, 9, 10, 13]
     assert "import gymnasium as gym" in lines[0] and "from gymnasium import spaces" in lines[1]
     half_ported = written(tmp_path, LADDER.replace("top, False, {}", "top, {}"))
-    assert old_api_message(half_ported).count("line ") == 1
-    assert old_api_message(written(tmp_path)) == ""
+    with pytest.raises(OldInterface) as refusal:
+        refuse_old_api(read_env_file(half_ported), {})
+    assert str(refusal.value).count("line ") == 1
+    refuse_old_api(read_env_file(written(tmp_path)), {})
 
 
 def test_a_rule_is_told_from_an_environment_without_running_either(tmp_path):

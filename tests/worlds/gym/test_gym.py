@@ -18,7 +18,6 @@ from simulator.evaluation.exact_solution import optimal_q
 from simulator.run.saving.trust import Untrusted
 from simulator.run.timeline import Timeline
 from simulator.worlds.gym.known import KNOWN
-from simulator.worlds.world import FiniteWorld
 
 
 def mean_return(run, name, episodes):
@@ -95,7 +94,7 @@ def test_exact_values_satisfy_bellmans_equation_on_gymnasiums_table(name):
 )
 def test_spaces_that_do_not_start_at_zero(make, agent):
     run = Run(make(), agent, gamma=0.5)
-    assert isinstance(run.world, FiniteWorld) == (make is TabledCorridor)
+    assert bool(run.world.finite) == (make is TabledCorridor)
     if agent is None:
         step = run.step(0)
         assert (step.state, step.action, step.action_index, step.next_state) == (10, 0, 1, 11)
@@ -117,7 +116,7 @@ def test_a_table_that_does_not_describe_the_environment_is_not_used():
     lying.P = {state: {-1: [(1, 10, 0, False)], 0: [(1, 10, 0, False)]} for state in range(10, 14)}
     doubled = wrappers.TransformReward(gymnasium.make("FrozenLake-v1"), lambda reward: 2 * reward)
     for env in (lying, doubled, gymnasium.make("Taxi-v4", fickle_passenger=True)):
-        assert not isinstance(Run(env).world, FiniteWorld)
+        assert Run(env).world.finite is None
 
 
 def test_uneven_starts_keep_their_chances():

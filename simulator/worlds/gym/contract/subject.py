@@ -24,7 +24,7 @@ from simulator.worlds.gym.origin import USUAL, Env, Registered, registered_maker
 UNSEEDED = re.compile(r"((np|numpy)\.)?random\.\w+|.*_space\.sample")
 
 
-class Problem(NamedTuple):
+class Violation(NamedTuple):
     kind: str
     message: str
     file: str
@@ -34,7 +34,7 @@ class Problem(NamedTuple):
 class Stopped(Exception):
     """After this problem it cannot be played any further."""
 
-    def __init__(self, problem: Problem) -> None:
+    def __init__(self, problem: Violation) -> None:
         self.problem = problem
 
 
@@ -54,7 +54,7 @@ class Subject:
             line, cause = line_and_cause(error, self.path)
             endless = isinstance(error, Endless)
             message = f"In {doing}, {ENDLESS_CALL}." if endless else f"{doing} raised {cause}"
-            raise Stopped(Problem("error", message, self.path, line)) from error
+            raise Stopped(Violation("error", message, self.path, line)) from error
 
     def traced(self, function: Callable[[], Any]) -> Any:
         """Notes which `return` of reset or step was reached."""
@@ -72,13 +72,13 @@ class Subject:
         finally:
             sys.setprofile(before)
 
-    def at_return(self, method: str, kind: str, message: str) -> Problem:
-        return Problem(kind, message, self.path, self._returned_at.get(method))
+    def at_return(self, method: str, kind: str, message: str) -> Violation:
+        return Violation(kind, message, self.path, self._returned_at.get(method))
 
-    def at_definition(self, method: str, kind: str, message: str) -> Problem:
+    def at_definition(self, method: str, kind: str, message: str) -> Violation:
         function = getattr(type(self.env.unwrapped), method)
         line = function.__code__.co_firstlineno if _file_of(function) == self.path else None
-        return Problem(kind, message, self.path, line)
+        return Violation(kind, message, self.path, line)
 
     def unseeded_call(self) -> tuple[int, str] | None:
         """The first call in its class that draws from a generator other than its own."""

@@ -18,7 +18,7 @@ from gymnasium.utils.env_checker import check_env
 
 from simulator.common.settings import Values
 from simulator.common.words import plural
-from simulator.worlds.gym.contract.subject import Problem, Stopped, Subject, from_file, from_id
+from simulator.worlds.gym.contract.subject import Stopped, Subject, Violation, from_file, from_id
 from simulator.worlds.gym.contract.values import (
     arrays_in,
     is_finite_number,
@@ -37,7 +37,7 @@ OLD = "old-gym"
 
 
 class Report(NamedTuple):
-    problems: list[Problem]
+    problems: list[Violation]
     steps: int = 0
     episodes: int = 0
 
@@ -51,7 +51,7 @@ def check_contract(name: str, given: Values) -> Report:
         try:
             return ContractCheck(from_file(file, given)).run()
         except OldInterface as old:
-            return Report([Problem(OLD, str(old), file.path, None)])
+            return Report([Violation(OLD, str(old), file.path, None)])
 
 
 @contextmanager
@@ -69,7 +69,7 @@ def _quietly() -> Iterator[None]:
 class ContractCheck:
     def __init__(self, subject: Subject) -> None:
         self._subject = subject
-        self._found: dict[str, Problem] = {}
+        self._found: dict[str, Violation] = {}
         self._steps = self._episodes = 0
         self._last: tuple[Any, Any] = None, None  # an observation, and a copy made at the time
 
@@ -84,7 +84,7 @@ class ContractCheck:
             self._note(stop.problem)
         return Report([*self._found.values()], self._steps, self._episodes)
 
-    def _note(self, problem: Problem) -> None:
+    def _note(self, problem: Violation) -> None:
         self._found.setdefault(problem.kind, problem)
 
     def _check_declarations(self) -> None:
@@ -221,7 +221,7 @@ class ContractCheck:
                 f"{differs} `{call[1]}` does not follow the seed; draw from `self.np_random`, as "
                 "in `self.np_random.integers(4)` or `self.np_random.random()`."
             )
-            self._note(Problem("random", message, subject.path, call[0]))
+            self._note(Violation("random", message, subject.path, call[0]))
         elif repeats(subject.build()):
             message = (
                 f"{differs} Something is left over from the episode before: reset must put back "
@@ -233,7 +233,7 @@ class ContractCheck:
             self._note(subject.at_definition("reset", "random", message))
 
     def _ask_gymnasium(self) -> None:
-        """Its own checker has the last word, on whatever is not looked for here."""
+        """Gymnasium's own checker finds whatever is not looked for here."""
         subject = self._subject
         env = subject.build()
         env.action_space.seed(0)
@@ -247,5 +247,5 @@ class ContractCheck:
 
         if said := subject.call(objection, doing="Gymnasium's own checker"):
             self._note(
-                Problem("gymnasium", f"Gymnasium's own checker says: {said}", subject.path, None)
+                Violation("gymnasium", f"Gymnasium's own checker says: {said}", subject.path, None)
             )
