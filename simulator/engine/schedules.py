@@ -58,9 +58,7 @@ def scheduled(declared: Container[str]) -> list[str]:
     return [name for name in SCHEDULED if f"{name}_schedule" in declared]
 
 
-def held(
-    given: Values, declared: Container[str] = ("epsilon_schedule", "alpha_schedule")
-) -> dict[str, str]:
+def held(given: Values, declared: Container[str]) -> dict[str, str]:
     """Setting ε or α holds it there, unless its schedule is set too."""
     return {
         f"{name}_schedule": "constant"

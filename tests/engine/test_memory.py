@@ -34,7 +34,7 @@ import gc
 from simulator.gym_env import WorldEnv
 from simulator.worlds import make_world
 from memory import resident_megabytes
-env = WorldEnv.of(make_world({world!r}))
+env = WorldEnv(make_world({world!r}))
 def after(episodes):
     for seed in range(episodes):
         env.reset(seed=seed)

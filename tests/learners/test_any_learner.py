@@ -65,6 +65,18 @@ def test_its_settings_change_as_it_goes():
     assert (run.learner.gamma, run.learner.alpha, run.steps) == (0.5, 0.3, 200)
 
 
+def test_it_goes_on_in_an_edited_map(tmp_path):
+    (tmp_path / "short.txt").write_text("S . 1\n")
+    (tmp_path / "long.txt").write_text("S . . . 1\n")
+    run = script(str(tmp_path / "short.txt"), 100, NAME)
+    before = run.learner.actor[0].copy()
+    run.edit(Run(str(tmp_path / "long.txt")).world.layout)
+    assert before.any()
+    assert np.array_equal(run.learner.actor[0], before)
+    run.train(500)
+    assert run.learner.actor[3].any()
+
+
 def test_what_it_lacks_is_refused_in_words():
     run = Run("gridworld", NAME)
     for ask in (lambda: run.q_values(run.state), run.explore_again, lambda: run.set(epsilon=0.1)):
@@ -150,9 +162,9 @@ def test_it_exports_all_but_q_values(world, tmp_path, monkeypatch):
     run.save("run.qscope")
 
     def export(name, what):
-        result = CliRunner().invoke(qscope, ["export", "run.qscope", name, "--what", what])
-        assert isinstance(result.exception, SystemExit | None), result.exception
-        return tmp_path / name if result.exit_code == 0 else result.output
+        arguments = ["export", "run.qscope", name, "--what", what]
+        assert CliRunner().invoke(qscope, arguments, catch_exceptions=False).exit_code == 0
+        return tmp_path / name
 
     assert len(rows_of(export("episodes.csv", "episodes"))) == run.episodes
     steps = rows_of(export("steps.csv", "steps"))
@@ -160,8 +172,9 @@ def test_it_exports_all_but_q_values(world, tmp_path, monkeypatch):
     assert all("nan" not in row.values() for row in steps)
     assert any("Actor-critic" in each for each in words_of(export("curves.svg", "curves")))
     assert len(frames_of(export("episode.gif", "episode"))) > 1
-    assert NAME in export("q.csv", "q")
-    assert NAME in export("heatmap.png", "heatmap")
+    for name, what in (("q.csv", "q"), ("heatmap.png", "heatmap")):
+        with pytest.raises(QscopeError, match="learns no Q values"):
+            export(name, what)
 
 
 @pytest.mark.parametrize("world", WORLDS)

@@ -164,7 +164,7 @@ def corridors(rows, columns):
 
 @pytest.mark.parametrize("shape", SHAPES)
 def test_a_grown_map_keeps_the_values_of_its_old_cells(shape):
-    run = Run.of(set_up("gridworld", "dqn", 0, {"network_shape": shape}, corridors(2, 3)))
+    run = Run(set_up("gridworld", "dqn", 0, {"network_shape": shape}, corridors(2, 3)))
     run.train(250)
     before = run.q_values(4)
     run.edit(corridors(3, 4))
@@ -244,7 +244,7 @@ def test_sliders_at_their_ends_leave_it_alive_or_stopped_with_finite_weights(see
 def test_the_heaviest_steps_are_short(layers, width, batch):
     heavy = {"layers": layers, "width": width, "batch": batch, "batches": 200, "n_step": 10}
     heavy |= {"network_shape": "one-q", "warm_up": 1, "update_every": 1}
-    run = Run.of(set_up("gridworld", "dqn", 0, heavy, corridors(32, 32)))
+    run = Run(set_up("gridworld", "dqn", 0, heavy, corridors(32, 32)))
     start = time.thread_time()
     run.step()
     assert run.learner.agent.updates == 1

@@ -12,7 +12,7 @@ from simulator import Run
 from simulator.cli import main
 from simulator.common.errors import LearningStopped, QscopeError
 from simulator.learners.own_rule.loading import _loaded
-from simulator.run.saving.trust import Untrusted
+from simulator.run.saving.storage import Untrusted
 from simulator.run.timeline import Timeline
 from simulator.sweep import plan_sweep
 from simulator.sweep.store import Store
@@ -148,9 +148,9 @@ def test_rewinding_and_saving_keep_each_text_of_the_rule(tmp_path):
 
     timeline = Timeline(Run.load(tmp_path / "run.qscope", trust=True))
     for step in (350, 150, 550, 610):
-        timeline.set_out_for(step)
+        timeline.jump_toward(step)
         while timeline.run.steps < step:
-            timeline.approach(step, 64)
+            timeline.replay_toward(step, 64)
         assert_array_equal(table(timeline.run), seen.get(step, table(run)))
     for each in (run, timeline.run):
         each.train(100)

@@ -274,7 +274,7 @@ def on_the_cliff(agent, seed):
         compile_loop()
     run.train(episodes=1500)
     earned = run.record.episodes[-500:, 1].mean()
-    env, act = WorldEnv.of(run.world.clone()), run.policy()
+    env, act = WorldEnv(run.world.clone()), run.policy()
     (state, _), total, rows = env.reset(seed=0), 0, {}
     for _ in range(100):
         state, reward, terminated, _, _ = env.step(act(state))

@@ -13,10 +13,7 @@ from simulator.common.words import plural
 from simulator.engine.history import BUCKET_ENDS
 from simulator.explain.equation import Equation
 from simulator.learners.dqn.equation import loss_line, network_target_line
-from simulator.learners.inside import LOSS as LOSS
-from simulator.learners.inside import MEAN_Q as MEAN_Q
-from simulator.learners.inside import STEP as STEP
-from simulator.learners.inside import Inside as Inside
+from simulator.learners.inside import Inside
 from simulator.learners.policy import Estimate
 from simulator.worlds.base import Action
 
