@@ -9,13 +9,12 @@ from typing import Any, Literal, NamedTuple
 import gymnasium
 import numpy as np
 from numpy.random import Generator
-from numpy.typing import NDArray
 
+from agents.rule import Array as Array
 from simulator.common.errors import QscopeError, unknown
 from simulator.common.settings import Effect, Setting, Values
 from simulator.common.words import plural
 
-Array = NDArray[Any]
 TIMED_OUT = "timed out"
 LONGEST_TEST = 10_000  # steps of one greedy episode, so that a policy that never ends is scored too
 CUT_OFF = -1  # the detail of a step after which the world itself says that time is up

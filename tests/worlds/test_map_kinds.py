@@ -12,7 +12,7 @@ from maps import layouts
 from simulator import QscopeError, Run
 from simulator.cli import main
 from simulator.common.settings import Setting
-from simulator.session import editing, opening
+from simulator.session.commands import editing, opening
 from simulator.sweep import split_values
 from simulator.ui.panels.file_actions import OPENS
 from simulator.worlds.gridmap import Cell, GridMap

@@ -24,7 +24,7 @@ from simulator.worlds.gridworld.maplabels import without_labels
 from simulator.worlds.gridworld.maplegend import KINDS, LEGEND_NAMES, SIGNS, Legend, may_be_codes
 from simulator.worlds.gridworld.mappython import find_pasted, without_triple_quotes
 from simulator.worlds.gridworld.mapreading import AS_WRITTEN, read_layout
-from simulator.worlds.gridworld.maprows import FILLER, Grid, Line, blaming, find_grid
+from simulator.worlds.gridworld.maprows import FILLER, Grid, MapLine, blaming, find_grid
 from simulator.worlds.gridworld.world import SETTINGS
 
 LARGEST_FILE = 8_000_000  # bytes: room for the largest map with every digit of every reward
@@ -101,7 +101,7 @@ def saved_layout(text: str) -> GridMap:
     return parse_map(f"{AS_WRITTEN}\n{text}").layout
 
 
-def _legend_and_settings(assigned: list[tuple[Line, str]]) -> tuple[Legend, dict[str, Any]]:
+def _legend_and_settings(assigned: list[tuple[MapLine, str]]) -> tuple[Legend, dict[str, Any]]:
     legend, settings = Legend(), dict[str, Any]()
     for (number, value), name in assigned:
         with blaming(f"line {number}"):
@@ -116,7 +116,9 @@ def _legend_and_settings(assigned: list[tuple[Line, str]]) -> tuple[Legend, dict
     return legend, settings
 
 
-def _sort_lines(lines: list[str], skipped: range) -> tuple[list[tuple[Line, str]], list[Line]]:
+def _sort_lines(
+    lines: list[str], skipped: range
+) -> tuple[list[tuple[MapLine, str]], list[MapLine]]:
     """Each `name = value` line as its value and its name, and then the other lines."""
     assigned, rest = [], []
     for number, line in enumerate(lines, start=1):
@@ -124,12 +126,12 @@ def _sort_lines(lines: list[str], skipped: range) -> tuple[list[tuple[Line, str]
             continue
         if "=" in line and (match := ASSIGNMENT.match(line)):
             name = re.sub("[ -]+", "_", match[1].strip().lower())
-            assigned.append((Line(number, match[2].strip(FILLER)), name))
+            assigned.append((MapLine(number, match[2].strip(FILLER)), name))
         elif match := WITHOUT_EQUALS.match(line.strip(FILLER)):
             name = usual_name(match[1]) or match[1]
             raise QscopeError(f"line {number}: write a setting as '{name} = value'")
         elif line:
-            rest.append(Line(number, line))
+            rest.append(MapLine(number, line))
     return assigned, rest
 
 

@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from simulator.common.errors import QscopeError
 from simulator.worlds.gridworld.maplegend import Legend
-from simulator.worlds.gridworld.maprows import NO_GRID, Grid, Line, grid_of_strings
+from simulator.worlds.gridworld.maprows import NO_GRID, Grid, MapLine, grid_of_strings
 
 NAMED = r"[\w.]+(?: *:[^=\n]+)? *= *"
 GAP = r"(?:\s|#.*\n)*+"
@@ -26,7 +26,7 @@ class Pasted(NamedTuple):
     rows: list[tuple[int, str | list[str]]]  # each with its line
     lines: range  # those that it takes up
 
-    def grid(self, others: Sequence[Line], legend: Legend) -> Grid:
+    def grid(self, others: Sequence[MapLine], legend: Legend) -> Grid:
         """Of the file's `others` lines, titles above it and comments below are passed over."""
         after = (line for line in others if line.number >= self.lines.stop and not line.is_bare)
         below = next((line for line in after if not re.match(r"\s*#.*[a-z]", line.text)), None)
@@ -34,7 +34,7 @@ class Pasted(NamedTuple):
 
     def _grid(self, legend: Legend) -> Grid:
         if all(isinstance(row, str) for _, row in self.rows):
-            return grid_of_strings([Line(number, str(row)) for number, row in self.rows], legend)
+            return grid_of_strings([MapLine(number, str(row)) for number, row in self.rows], legend)
         rows = [[sign.strip() for sign in row] for _, row in self.rows]
         return Grid(rows, [number for number, _ in self.rows], ",")
 

@@ -24,7 +24,7 @@ SIZE = re.compile(
 )
 
 
-class Line(NamedTuple):
+class MapLine(NamedTuple):
     number: int
     text: str
 
@@ -39,7 +39,7 @@ class Grid(NamedTuple):
     rows: list[list[str]]
     numbers: list[int]  # the line of each
     separator: str
-    below: Line | None = None  # the first line of any text under it
+    below: MapLine | None = None  # the first line of any text under it
     note: str = ""  # on what was passed over
 
 
@@ -53,7 +53,7 @@ def blaming(place: str) -> Iterator[None]:
         raise QscopeError(f"{place}{joint}{error}") from None
 
 
-def find_grid(lines: Sequence[Line], legend: Legend) -> Grid:
+def find_grid(lines: Sequence[MapLine], legend: Legend) -> Grid:
     """Titles and a size above it are passed over."""
     filled = [line for line in lines if not line.is_bare]
     if not filled:
@@ -77,7 +77,7 @@ def find_grid(lines: Sequence[Line], legend: Legend) -> Grid:
     return _split_rows(inside, separator, legend)._replace(below=below)
 
 
-def grid_of_strings(lines: Sequence[Line], legend: Legend) -> Grid:
+def grid_of_strings(lines: Sequence[MapLine], legend: Legend) -> Grid:
     """Each is a row. Quotation marks show where it ends, so spaces need no wall around them."""
     texts = [line.text for line in lines]
     signs = set("".join(texts))
@@ -94,7 +94,7 @@ def _abut(texts: Sequence[str]) -> bool:
     return any(re.search(r"[^\s\d.+-]\S|\.\.", text) for text in texts)
 
 
-def _split_rows(lines: Sequence[Line], separator: str, legend: Legend) -> Grid:
+def _split_rows(lines: Sequence[MapLine], separator: str, legend: Legend) -> Grid:
     is_column = _is_column(lines)
     rows = []
     for line in lines:
@@ -108,7 +108,7 @@ def _split_rows(lines: Sequence[Line], separator: str, legend: Legend) -> Grid:
 
 
 def _drawn_rows(
-    lines: Sequence[Line], words: Sequence[Sequence[str]], legend: Legend
+    lines: Sequence[MapLine], words: Sequence[Sequence[str]], legend: Legend
 ) -> list[list[str]] | None:
     """The rows of a maze whose floor is spaces, if this is one."""
     texts = textwrap.dedent("\n".join(line.text for line in lines)).split("\n")
@@ -149,7 +149,7 @@ def _may_be_wall(sign: str, legend: Legend) -> bool:
     return kind == "wall" or not (kind or sign.isalnum() or sign.isspace())
 
 
-def _first_row(lines: Sequence[Line], separator: str, legend: Legend) -> Line:
+def _first_row(lines: Sequence[MapLine], separator: str, legend: Legend) -> MapLine:
     last = lines[-1]
     with blaming(f"line {last.number}"):
         last_row = _split(last.text, separator, _is_column(lines))
@@ -158,7 +158,7 @@ def _first_row(lines: Sequence[Line], separator: str, legend: Legend) -> Line:
         last_row = _characters(last.text.strip())
     if len(last_row) > LARGEST_SIDE:
         check_size(len(lines), len(last_row))
-    sizes: list[tuple[Line, list[int]]] = []
+    sizes: list[tuple[MapLine, list[int]]] = []
     first = len(lines) - 1
     for index, line in enumerate(lines[:-1]):
         with blaming(f"line {line.number}"):
@@ -184,7 +184,7 @@ def _first_row(lines: Sequence[Line], separator: str, legend: Legend) -> Line:
     return lines[first]
 
 
-def _is_column(lines: Sequence[Line]) -> bool:
+def _is_column(lines: Sequence[MapLine]) -> bool:
     """A map of one column has its start on a line of its own."""
     return any(re.fullmatch(r"\D", line.text.strip(FILLER)) for line in lines)
 
@@ -224,7 +224,7 @@ def _split(text: str, separator: str, is_column: bool = True) -> list[str]:
     return list(words[0])
 
 
-def _own_split(line: Line) -> list[str]:
+def _own_split(line: MapLine) -> list[str]:
     with blaming(f"line {line.number}"):
         return _split(line.text, _separator(line.text))
 
@@ -235,7 +235,7 @@ def _mostly_unknown(row: Sequence[str], legend: Legend) -> bool:
     return 2 * sum(legend.kind(sign) is None for sign in filled) > len(filled)
 
 
-def _is_note(line: Line, above: Line, legend: Legend) -> bool:
+def _is_note(line: MapLine, above: MapLine, legend: Legend) -> bool:
     """Text under the grid, as against a last row of symbols that are not known."""
     row, separator = _own_split(line), _separator(line.text)
     if not _mostly_unknown(row, legend) or _is_drawn_wall(line.text, legend):

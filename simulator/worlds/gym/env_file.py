@@ -131,8 +131,8 @@ def class_in(file: EnvFile) -> type:
         if is_own and hasattr(each, "reset") and hasattr(each, "step"):
             raise _not_derived(file, name)
     if _holds_a_map(file.text):
-        name = Path(file.short).with_suffix(".txt")
-        raise QscopeError(f"{file.short} has no environment. If it is a map, rename it {name}")
+        as_map = Path(file.short).with_suffix(".txt")
+        raise QscopeError(f"{file.short} has no environment. If it is a map, rename it {as_map}")
     raise QscopeError(
         f"{file.short} has no environment: no class in it is derived from gymnasium.Env. "
         f"If it is a learning rule, give it as --agent {file.path}"

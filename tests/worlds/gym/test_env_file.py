@@ -15,7 +15,7 @@ from simulator.common import watchdog
 from simulator.common.errors import LearningStopped, QscopeError
 from simulator.lessons.lesson import check_lesson, code_in, parse_lesson, with_its_files
 from simulator.run.command_line import command_for
-from simulator.run.saving.trust import Untrusted
+from simulator.run.saving.storage import Untrusted
 from simulator.run.timeline import Timeline
 from simulator.worlds.gym.env_file import is_env_file, read_env_file
 from simulator.worlds.gym.old_api import OldInterface, refuse_old_api
@@ -157,9 +157,9 @@ def test_going_back_replays_the_text_of_that_time(tmp_path, agent):
         if step == 200:
             run.rewrite(RICHER)
     for step, text in ((100, LADDER), (300, RICHER), (100, LADDER)):
-        timeline.set_out_for(step)
+        timeline.jump_toward(step)
         while run.steps < step:
-            timeline.approach(step, step - run.steps)
+            timeline.replay_toward(step, step - run.steps)
         assert_array_equal(run.learner.arrays()["q"], tables[step])
         assert run.source.text == text
 

@@ -15,7 +15,7 @@ from simulator import QscopeError, Run
 from simulator.cli import main
 from simulator.common.errors import LearningStopped
 from simulator.evaluation.exact_solution import optimal_q
-from simulator.run.saving.trust import Untrusted
+from simulator.run.saving.storage import Untrusted
 from simulator.run.timeline import Timeline
 from simulator.worlds.gym.known import KNOWN
 
@@ -39,9 +39,9 @@ def assert_same(run, other):
 
 
 def go_to(timeline, step):
-    timeline.set_out_for(step)
+    timeline.jump_toward(step)
     while timeline.run.steps < step:
-        timeline.approach(step, 1000)
+        timeline.replay_toward(step, 1000)
 
 
 @pytest.mark.parametrize("name", KNOWN)
@@ -255,7 +255,7 @@ def test_one_that_cannot_be_replayed_learns_and_says_what_it_lacks(make, why, tm
     run = Run(make(), "q-learning")
     run.train(100)
     timeline = Timeline(run)
-    for doing in (timeline.copy, lambda: timeline.set_out_for(3), lambda: run.save(tmp_path / "r")):
+    for doing in (timeline.copy, lambda: timeline.jump_toward(3), lambda: run.save(tmp_path / "r")):
         with pytest.raises(QscopeError, match=why):
             doing()
     timeline.advance(10)
