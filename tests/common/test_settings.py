@@ -23,7 +23,7 @@ DECLARED = [
     for world in WORLDS
     for agent in AGENTS
     if AGENTS[agent].acts or world == "rover"
-    if AGENTS[agent].continuous == bool(WORLDS[world].action_range)
+    if not AGENTS[agent].mismatch(set_up(world, None, 0, {}).world)
     for setting in set_up(world, agent, 0, {}).declared.values()
 ]
 SLIDERS = {
