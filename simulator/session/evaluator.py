@@ -43,10 +43,6 @@ class BestPolicy(NamedTuple):
     evaluation: Evaluation
     policy: Policy
 
-    @property
-    def estimate(self):  # type: ignore[no-untyped-def]  # OLD FACE
-        return self.policy
-
 
 def _is_quick(world: World) -> bool:
     """Whether its test is worked out, and not played out."""

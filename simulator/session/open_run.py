@@ -179,7 +179,7 @@ class OpenRun:
 
     def continues(self, gesture: object) -> bool:
         """Whether this drag made the latest change. Its changes share one mark and one undo."""
-        return bool(gesture) and gesture is self._gesture
+        return gesture is not None and gesture is self._gesture
 
     def change(self, settings: Values, gesture: object = None) -> None:
         if self.run.changes_in(settings):
