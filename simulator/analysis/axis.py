@@ -68,7 +68,6 @@ class RunAxis:
 
 
 STEPS = RunAxis()
-Axis = RunAxis  # OLD FACE
 
 
 def axis_of(record: Record, by_episode: bool, planning: bool = False) -> RunAxis:

@@ -16,7 +16,7 @@ from simulator.common.files import (
     kept_note,
 )
 from simulator.export.kinds import check_applies, kind_for
-from simulator.run.experiment import Experiment, read_experiment
+from simulator.run.experiment import Experiment
 from simulator.run.run import Run
 from simulator.ui.exporting.writers import writer_of
 
@@ -26,18 +26,10 @@ from simulator.ui.exporting.writers import writer_of
 @click.argument("out", metavar="OUT.(csv|png|svg|gif)", type=click.Path(path_type=Path))
 @click.option("--what", metavar="KIND", help="Default: the first listed for the suffix.")
 @click.option("--axis", type=click.Choice(AXES), help="Of the learning curve. Default: steps.")
-@click.option("--progress", is_flag=True, hidden=True, expose_value=False)  # OLD FACE
-@click.option("--from-window", is_flag=True, hidden=True)
 @trust_option
 @json_option
 def export(
-    file: Path,
-    out: Path,
-    what: str | None,
-    axis: str | None,
-    from_window: bool,
-    trust: bool,
-    as_json: bool,
+    file: Path, out: Path, what: str | None, axis: str | None, trust: bool, as_json: bool
 ) -> None:
     """Write a saved run as a table, a figure or a film.
 
@@ -58,17 +50,14 @@ def export(
     if axis and kind.name != "curves":
         raise QscopeError(f"--axis is for the learning curve (--what curves), not '{kind.name}'")
     check_writable(out)
-    experiment = (
-        read_experiment(file, trust) if from_window else Experiment.around(Run.load(file, trust))
-    )
+    experiment = Experiment.around(Run.load(file, trust))
     check_applies(kind, experiment)
+    write = writer_of(kind, axis)
     shape = "{percentage:3.0f}%|{bar}| {elapsed}<{remaining}"
     bar = tqdm(total=1, bar_format=shape, leave=False, delay=1, disable=None)
     with diverting_if_in_use() as diverted, bar:
-        kept = None if from_window else keep_earlier(out)
-        notes = writer_of(kind, axis)(
-            experiment, out, lambda share: bar.update(min(share, 1) - bar.n)
-        )
+        kept = keep_earlier(out)
+        notes = write(experiment, out, lambda share: bar.update(min(share, 1) - bar.n))
     if diverted:
         out, kept, notes = diverted[out], None, [diverted_note(diverted), *notes]
     if as_json:
