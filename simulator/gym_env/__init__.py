@@ -41,8 +41,6 @@ class WorldEnv(gymnasium.Env[Any, Any]):
         self.max_steps = self._chosen.get("max_steps")
         self._pictures: Pictures | None = None
 
-    of = classmethod(lambda cls, world: cls(world))  # OLD FACE
-
     def reset(
         self, *, seed: int | None = None, options: dict[str, Any] | None = None
     ) -> tuple[Any, dict[str, Any]]:

@@ -2,16 +2,23 @@
 
 import math
 from collections.abc import Sequence
+from typing import NamedTuple
 
 import numpy as np
 
-from simulator.worlds.base import Tuning as Tuning  # OLD FACE
+from simulator.common.settings import Values
 from simulator.worlds.continuous import Seen
 from simulator.worlds.world import ContinuousWorld, FiniteWorld
 
 LONGEST_HOLD = 4  # frames, or twice that where rewards give no hint
 LONGEST_STEP_SECONDS = 0.3
 FEWEST_DECISIONS = 50  # within the time limit
+
+
+class Tuning(NamedTuple):
+    defaults: Values
+    effort: int  # about how many steps it takes to become competent; paces the window
+    caveat: str = ""
 
 
 def adjusted(usual: Tuning, changes: Tuning | None) -> Tuning:

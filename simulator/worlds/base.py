@@ -183,8 +183,6 @@ class Limits(NamedTuple):
     fallible: bool = False  # whether its dynamics may raise `WorldFailed`
 
     def insist(self, ability: Ability) -> None:
-        if ability == "rehearse":  # type: ignore[comparison-overlap]  # OLD
-            ability = "evaluate"  # OLD
         if ability in self.cannot:
             raise QscopeError(f"{self.cannot[ability]}, so there is no {ABILITIES[ability]}")
 
@@ -208,25 +206,3 @@ def finite_numbers(given: Any, count: int) -> tuple[float, ...] | None:
 
 def with_defaults(settings: Sequence[Setting], defaults: Values) -> list[Setting]:
     return [replace(each, default=defaults.get(each.name, each.default)) for each in settings]
-
-
-# OLD FACE
-class Tuning(NamedTuple):
-    defaults: Values
-    effort: int
-    caveat: str = ""
-
-
-# OLD FACE
-import typing  # noqa: E402
-
-if typing.TYPE_CHECKING:
-    from simulator.worlds.world import World as World
-else:
-
-    def __getattr__(name):
-        if name != "World":
-            raise AttributeError(name)
-        from simulator.worlds.world import World
-
-        return World

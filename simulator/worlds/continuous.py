@@ -78,18 +78,3 @@ class Seen(NamedTuple):
     next_state: tuple[float, ...] | None = None
     reward: float = 0.0
     terminated: bool = False
-
-
-# OLD FACE
-import typing  # noqa: E402
-
-if typing.TYPE_CHECKING:
-    from simulator.worlds.world import ContinuousWorld as ContinuousWorld
-else:
-
-    def __getattr__(name):
-        if name != "ContinuousWorld":
-            raise AttributeError(name)
-        from simulator.worlds.world import ContinuousWorld
-
-        return ContinuousWorld

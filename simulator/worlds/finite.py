@@ -21,18 +21,3 @@ RANDOM_STARTS = Setting(
     "same, and is still judged from the true start.",
     effect=Effect.ANSWER, fold="Episodes",
 )  # fmt: skip
-
-
-# OLD FACE
-import typing  # noqa: E402
-
-if typing.TYPE_CHECKING:
-    from simulator.worlds.world import FiniteWorld as FiniteWorld
-else:
-
-    def __getattr__(name):
-        if name != "FiniteWorld":
-            raise AttributeError(name)
-        from simulator.worlds.world import FiniteWorld
-
-        return FiniteWorld

@@ -53,33 +53,6 @@ class World(ABC):
     layout: GridMap | None = None  # if it has a map that can be edited
     arguments: Mapping[str, Any] = {}  # a Gymnasium constructor's, each an `Argument` setting
 
-    # OLD FACE
-    action_number: Any = property(operator.attrgetter("actions.number"))
-    own_action: Any = property(operator.attrgetter("actions.own"))
-    action_at: Any = property(operator.attrgetter("actions.at"))
-    action_range: Any = property(operator.attrgetter("actions.range"))
-    action_space: Any = property(operator.attrgetter("actions.space"))
-    subject: Any = property(operator.attrgetter("narrator.subject"))
-    narrate: Any = property(operator.attrgetter("narrator.result"))
-    ending: Any = property(operator.attrgetter("narrator.ending"))
-    endings: Any = property(operator.attrgetter("narrator.endings"))
-    score_name: Any = property(operator.attrgetter("scoring.name"))
-    score_title: Any = property(operator.attrgetter("scoring.title"))
-    goal: Any = property(operator.attrgetter("scoring.goal"))
-    test_episodes: Any = property(operator.attrgetter("scoring.episodes"))
-    exact_test: Any = property(operator.attrgetter("scoring.exact_test"))
-    policy_error: Any = property(operator.attrgetter("scoring.policy_error"))
-    insist: Any = property(operator.attrgetter("limits.insist"))
-    shortcomings: Any = property(operator.attrgetter("limits.summary"))
-    why_no_model: Any = property(operator.attrgetter("limits.why_no_model"))
-    fallible: Any = property(operator.attrgetter("limits.fallible"))
-    state_dict: Any = property(operator.attrgetter("episode_state.state_dict"))
-    load_state_dict: Any = property(operator.attrgetter("episode_state.load_state_dict"))
-    cannot: Any = property(
-        lambda self: {k.replace("evaluate", "rehearse"): v for k, v in self.limits.cannot.items()}
-    )
-    # END OLD FACE
-
     def __init__(self, **chosen: Any) -> None:
         self.settings = {setting.name: setting for setting in self.declare()}
         defaults = {name: setting.default for name, setting in self.settings.items()}

@@ -148,7 +148,7 @@ def test_a_shove_wakes_a_lander_at_rest():
 
 
 @pytest.mark.parametrize("steps", [0, 11, 25, 45])
-def test_recall_goes_on_bit_for_bit_after_changes_and_shoves(steps):
+def test_a_loaded_state_goes_on_bit_for_bit_after_changes_and_shoves(steps):
     world, rng = Lander(hold=2, wind=5), np.random.default_rng(0)
     env = WorldEnv(world)
     env.reset(seed=0)  # an earlier flight must leave nothing behind
@@ -165,8 +165,8 @@ def test_recall_goes_on_bit_for_bit_after_changes_and_shoves(steps):
     future = [step(world, action) for action in actions]
     assert any(outcome.terminated for outcome in future)
     for each, saved in ((again, json.loads(json.dumps(state_dict))), (world, state_dict)):
-        each.load_state_dict(saved)
-        assert (each.state_dict(), each.scene(None)) == (state_dict, scene)
+        each.episode_state.load_state_dict(saved)
+        assert (each.episode_state.state_dict(), each.scene(None)) == (state_dict, scene)
         assert [step(each, action) for action in actions] == future
 
 
@@ -218,5 +218,5 @@ def test_a_twin_in_another_process_keeps_the_physics_and_the_goal_says_so():
     windy = cloudpickle.loads(cloudpickle.dumps(make_world("lander:windy").clone())).clone()
     WorldEnv(windy).reset(seed=0)
     assert windy.scene(None).wind != 0
-    assert "physics as set" in windy.goal.text
-    assert "physics" not in make_world("lander:lecture").goal.text
+    assert "physics as set" in windy.scoring.goal.text
+    assert "physics" not in make_world("lander:lecture").scoring.goal.text
