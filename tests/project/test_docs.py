@@ -60,7 +60,8 @@ def test_links_lead_to_files_and_to_the_functions_they_name(page):
     ):
         assert (page.parent / target).exists(), target
         if target.endswith(".py") and re.fullmatch(r"`\w+`", text):
-            assert f"def {text.strip('`')}(" in (page.parent / target).read_text("utf-8")
+            source = (page.parent / target).read_text("utf-8")
+            assert re.search(rf"(def|class) {text.strip('`')}\b", source)
 
 
 def test_the_readme_lists_every_page():

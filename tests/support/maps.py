@@ -3,7 +3,7 @@
 import numpy as np
 from hypothesis import strategies as st
 
-from simulator.worlds.gridworld.gridmap import Cell, GridMap, Jump
+from simulator.worlds.gridmap import Cell, GridMap, Jump
 
 
 @st.composite

@@ -5,7 +5,7 @@ import zipfile
 
 import numpy as np
 
-from simulator.worlds.gridworld.gridmap import Cell
+from simulator.worlds.gridmap import Cell
 
 TABLES = {"trace_decay": 0.5, "planning_steps": 2}
 

@@ -1,2 +1,0 @@
-# OLD FACE
-from simulator.worlds.gridmap import *  # noqa: F403
