@@ -9,8 +9,7 @@ import pytest
 
 from simulator import Run
 from simulator.evaluation import greedy as evaluation
-from simulator.session import frame_clock as frame_time
-from simulator.session import session
+from simulator.session import frame_clock, session
 from simulator.ui.toolkit import heat, lettering
 from simulator.ui.toolkit.theme import NUMBER, WHITE
 
@@ -84,10 +83,10 @@ def test_the_real_frame_loop_lets_learning_go_on(open_window):
 )
 def test_long_work_sleeps_through_a_beat_and_only_then(monkeypatch, after_beat, naps):
     slept = []
-    monkeypatch.setattr(frame_time, "FEW_CORES", True)
+    monkeypatch.setattr(frame_clock, "FEW_CORES", True)
     clock = SimpleNamespace(perf_counter=lambda: 100 + after_beat, sleep=slept.append)
-    monkeypatch.setattr(frame_time, "time", clock)
-    frame_time.yield_to_frame()
+    monkeypatch.setattr(frame_clock, "time", clock)
+    frame_clock.yield_to_frame()
     assert slept == pytest.approx(naps)
 
 

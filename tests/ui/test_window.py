@@ -8,7 +8,7 @@ from window import Window
 
 from simulator import Run
 from simulator.run.setup import set_up
-from simulator.session import opening
+from simulator.session.commands import opening
 from simulator.session.pace import RisingPace, natural_rate
 from simulator.ui.toolkit.canvas import Canvas
 
@@ -258,9 +258,10 @@ def test_a_paused_window_stops_drawing(open_window, monkeypatch):
 @pytest.mark.parametrize("world", WORLDS)
 def test_the_pace_starts_watchable_and_covers_the_effort_in_half_a_minute(world, agent):
     setup = set_up(world, agent, 0, {})
-    pace, steps = RisingPace(natural_rate(setup.world), setup.tuning.effort), 0
+    pace, steps, seconds = RisingPace(natural_rate(setup.world), setup.tuning.effort), 0, 0
     assert pace.rate == natural_rate(setup.world)
     while steps < setup.tuning.effort:
         steps += pace.rate / 100
-        pace.seconds += 0.01
-    assert 20 < pace.seconds < 30
+        pace.elapse(0.01)
+        seconds += 0.01
+    assert 20 < seconds < 30

@@ -11,7 +11,7 @@ from window import Window
 
 from simulator.cli import qscope
 from simulator.run.saving import autosaves
-from simulator.session import editing, opening
+from simulator.session.commands import editing, opening
 
 
 def learned(open_window, world="gridworld", agent=None, steps=3000, **settings):

@@ -1,5 +1,0 @@
-"""Moved."""
-
-from simulator.ui.offscreen.pictures import Pictures
-
-__all__ = ["Pictures"]
