@@ -6,7 +6,7 @@ from actor_critic import ACTOR_CRITIC
 from simulator.learners import AGENTS
 from simulator.ui.app import page
 from simulator.ui.panels.insets import insets_for
-from simulator.ui.panels.side import PANELS, Panel
+from simulator.ui.panels.side import PANELS, SidePanel
 
 
 @pytest.fixture
@@ -51,7 +51,7 @@ def test_a_new_panel_is_one_line_and_shows_only_where_it_applies(open_window, mo
     def draw_steps(context, rect):
         context.ui.card(rect, f"{context.run.steps} steps taken")
 
-    panel = Panel("steps", draw_steps, lambda run: run.world.finite)
+    panel = SidePanel("steps", draw_steps, lambda run: run.world.finite)
     monkeypatch.setattr(page, "PANELS", [*PANELS, panel])
     window = open_window("rover")
     window.press("n", "n")

@@ -12,7 +12,7 @@ from simulator.ui.panels.equation import draw_equation
 from simulator.ui.panels.layout import Layout, lay_out
 from simulator.ui.panels.lesson.card import take_up_lesson
 from simulator.ui.panels.notice import draw_notice
-from simulator.ui.panels.side import ACTION_PANELS, PANELS, Panel
+from simulator.ui.panels.side import ACTION_PANELS, PANELS, SidePanel
 from simulator.ui.panels.sidebar import draw_sidebar
 from simulator.ui.panels.stage import draw_stage, draw_stage_frame
 from simulator.ui.panels.top_bar import draw_top_bar
@@ -77,7 +77,7 @@ def _draw_panels(context: Context, layout: Layout) -> None:
     panel(draw_transport, layout.transport, snapshot, 0.2)
 
 
-def _side_panels(context: Context, layout: Layout) -> list[tuple[Panel, FRect]]:
+def _side_panels(context: Context, layout: Layout) -> list[tuple[SidePanel, FRect]]:
     column = [each for each in PANELS if each.applies(context.run)]
     placed = list(zip(column, layout.rows(len(column)), strict=True))
     placed += [(each, layout.bars) for each in ACTION_PANELS if each.applies(context.run)][:1]

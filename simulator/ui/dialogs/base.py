@@ -5,7 +5,7 @@ from abc import ABC, abstractmethod
 from pygame import FRect
 
 from simulator.ui.context import Context
-from simulator.ui.toolkit.canvas import Point, inset
+from simulator.ui.toolkit.canvas import Point, centred, inset
 from simulator.ui.toolkit.screen import HitArea
 from simulator.ui.toolkit.theme import STRONG
 
@@ -29,8 +29,7 @@ class Dialog(ABC):
     def draw(self) -> None:
         ui, canvas, theme = self.context.ui, self.context.canvas, self.context.theme
         room = canvas.rect.inflate(-40, -40)
-        rect = FRect(0, 0, min(self.size[0], room.width), min(self.size[1], room.height))
-        rect.center = room.center
+        rect = centred((min(self.size[0], room.width), min(self.size[1], room.height)), room.center)
         ui.make_modal(self.close)
         with ui.floating(rect.inflate(24, 24)):
             canvas.box(rect.inflate(24, 24), theme.background, 24, opacity=0.7)

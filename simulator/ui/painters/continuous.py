@@ -8,10 +8,8 @@ from typing import cast
 import numpy as np
 from pygame import FRect
 
-from agents.rule import Array
 from simulator.analysis.curves import SCORE_ABOUT
 from simulator.common.words import brief, fixed
-from simulator.learners.inside import Inside
 from simulator.session.commands import piloting
 from simulator.ui.context import Context
 from simulator.ui.painters.base import STRIP, Painter
@@ -20,7 +18,7 @@ from simulator.ui.painters.replay_points import REPLAY, REPLAY_VIEW, ReplayPoint
 from simulator.ui.painters.slice_sheet import draw_sheet, draw_sheet_strip, sheet_caption
 from simulator.ui.painters.state_strip import state_strip
 from simulator.ui.parts.slice_axes import SliceAxes
-from simulator.ui.toolkit.canvas import Point, inset
+from simulator.ui.toolkit.canvas import Point, centred, inset
 from simulator.ui.toolkit.screen import HitArea, on_arrows
 from simulator.ui.toolkit.theme import INK, NUMBER, SMALL, STRONG, rgb
 from simulator.worlds.world import ContinuousWorld
@@ -101,11 +99,8 @@ class ContinuousPainter(Painter):
         self._replay.draw_strip(self.strip(rect))
         self.context.canvas.box(area, self.context.theme.background, 4)
         axes.draw_axes(area)
-
-        def place(inside: Inside) -> Array:
-            return axes.points_of(inside.states, area.inflate(-8, -8))
-
-        self._replay.draw(area, place, axes.options.axes)
+        inner, along = area.inflate(-8, -8), axes.options.axes
+        self._replay.draw(area, lambda inside: axes.points_of(inside.states, inner), along)
 
     def _draw_whole_scene(self, rect: FRect) -> None:
         context = self.context
@@ -178,7 +173,7 @@ class ContinuousPainter(Painter):
             return
         ending, style = shown.step.ending, STRONG.sized(20)
         text = self.ending_words.get(ending, ending.capitalize())
-        badge = FRect(0, 0, canvas.width(text, style) + 40, 42)
-        badge.center = rect.centerx, rect.top + (38 if rect.width > 560 else rect.height * 0.42)
+        y = rect.top + (38 if rect.width > 560 else rect.height * 0.42)
+        badge = centred((canvas.width(text, style) + 40, 42), (rect.centerx, y))
         canvas.box(badge, GOOD if ending in self.good_endings else BAD, 21)
         canvas.text(text, badge.center, style, INK, "centre")

@@ -66,7 +66,8 @@ class FinitePainter(Painter):
             draw_strip(self.strip(rect))
             rect = inset(rect, 0, STRIP, 0, 0)
         run, world = self.context.run, self.world
-        self.on_change("path", (run.setup.world_name, world.model.size), self._forget_path)
+        forget_path = partial(setattr, self, "path_from", None)
+        self.on_change("path", (run.setup.world_name, world.model.size), forget_path)
         if self.view == EXACT:
             answer = self.question.answer(world)
             guessed = self.context.hiding and self.context.quiz.revealed
@@ -92,9 +93,6 @@ class FinitePainter(Painter):
         corners, sizes = np.array([areas[pair] for pair in pairs]).reshape(-1, 2, 2).swapaxes(0, 1)
         return np.asarray(corners + sizes * (inside.serials[:, None] * SCATTER % 1))
 
-    def _forget_path(self) -> None:
-        self.path_from = None
-
     def _read(self, answer: Answer | None) -> Reading:
         run, world = self.context.run, self.world
         if self.context.world_only:
@@ -105,13 +103,13 @@ class FinitePainter(Painter):
             self.scale = Scale(0, 1)
             return readings.unknown("", world)
         if self.view == EXACT and self.context.hiding:
-            answer, self.path = None, None
+            self.path = None
             self.scale = self._range.around(world.payouts, "hidden")
             return readings.guessed(self.context.snapshot.run, world, self.context.quiz.revealed)
         read = VIEWS.get(self.view, VIEWS["V and policy" if run.estimate else "Policy"]).read
         reading = read(run, world) if read else readings.exact(world, answer, self.question.symbol)
         self.scale = self._range.around(reading.extremes, (run.setup, reading.symbol))
-        self.scale_label = reading.symbol
+        self.scale_label = reading.symbol or "reward"
         if reading.counts:
             self.scale = LogScale(*self.scale)
         self.path = None

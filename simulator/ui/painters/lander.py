@@ -14,22 +14,18 @@ from simulator.ui.painters.scenery import gradient, stars
 from simulator.ui.toolkit.canvas import Canvas, Point, between
 from simulator.ui.toolkit.heat import veiled
 from simulator.ui.toolkit.theme import INK, LABEL, SMALL, WHITE, load_theme, mix, rgb
-from simulator.worlds.lander.flight import (
-    HEIGHT,
-    LEFT,
-    MAIN,
-    RIGHT,
-    WIDTH,
-    LanderScene,
-    Pose,
-    metres,
-)
+from simulator.worlds.lander import flight
+from simulator.worlds.lander.flight import LanderScene, Pose
 
 ROCK, RIM, GOLD, FLAG = map(rgb, ("#2a3040", "#a9b3c9", "#d9a441", "#ffd166"))
 FLAME, CORE = rgb("#f79c2d"), rgb("#fff3c4")
-VIEW_HEIGHT = HEIGHT + 1.1  # a flight starts on the sky's top edge
+VIEW_HEIGHT = flight.HEIGHT + 1.1  # a flight starts on the sky's top edge
 HULL = 44  # the sprite's side, in thirtieths of a metre as in Gymnasium
 FOOT = 8 / 30  # from a leg's centre
+# Where each flame starts, its direction and its size. Pushing left puts it on the right.
+NOZZLES = {flight.MAIN: (0, -0.48, 0, -1, 1.25), flight.LEFT: (0.66, 0.33, 1, 0, 0.62)}
+NOZZLES[flight.RIGHT] = (-0.66, 0.33, -1, 0, 0.62)
+FLAME_OUTLINE = np.array([(0, 0.7), (0.22, 1), (1, 0), (0.22, -1), (0, -0.7)])  # along, across
 MOST_TRAIL = 120
 VALUE_VIEW = "Value over the sky"
 VALUE_ABOUT = (
@@ -84,9 +80,9 @@ class LanderPainter(ContinuousPainter):
     def draw_scene(self, rect: FRect) -> None:
         canvas, shown = self.context.canvas, self.context.shown
         before, after = shown.scenes
-        self._zoom = min(rect.width / WIDTH, rect.height / VIEW_HEIGHT)
+        self._zoom = min(rect.width / flight.WIDTH, rect.height / VIEW_HEIGHT)
         spare = max(rect.height - VIEW_HEIGHT * self._zoom, 0)
-        self._origin = rect.centerx - WIDTH / 2 * self._zoom, rect.bottom - spare / 3
+        self._origin = rect.centerx - flight.WIDTH / 2 * self._zoom, rect.bottom - spare / 3
         self._draw_backdrop(rect, after)
         self._draw_troubles(rect, after)
         trail = np.array(after.trail[-MOST_TRAIL:-1]).reshape(-1, 2) * (1, -1) * self._zoom
@@ -123,7 +119,7 @@ class LanderPainter(ContinuousPainter):
     def _draw_value_sky(self, rect: FRect) -> None:
         context, (across, up), run = self.context, self.world.axes[:2], self.context.run
         # The observation is linear in metres, so two points fix where the stage's corners lie.
-        zero, one = (np.array(self._at(*metres(each, each))) for each in (0, 1))
+        zero, one = (np.array(self._at(*flight.metres(each, each))) for each in (0, 1))
         low, high = (np.array([rect.bottomleft, rect.topright]) - zero) / (one - zero)
         spans = across._replace(low=low[0], high=high[0]), up._replace(low=low[1], high=high[1])
         cut = slice_through(self.world, run.policy, context.shown.scenes[1].state, (0, 1), spans)
@@ -189,19 +185,13 @@ class LanderPainter(ContinuousPainter):
 
     def _draw_flames(self, hull: Pose, action: int) -> None:
         flicker = 1 + 0.14 * math.sin(40 * self.context.shown.blend + 9 * hull[1])
-        # Pushing left puts the flame on the right.
-        nozzles = {MAIN: (0, -0.48, 0, -1, 1.25), LEFT: (0.66, 0.33, 1, 0, 0.62)}
-        nozzles[RIGHT] = (-0.66, 0.33, -1, 0, 0.62)
-        if action in nozzles:
-            x, y, dx, dy, size = nozzles[action]
-            for colour, share in ((FLAME, size), (CORE, size * 0.58)):
-                reach, half = share * flicker, share * 0.19
-                outline = [(0, half * 0.7), (0.22, half), (1, 0), (0.22, -half), (0, -half * 0.7)]
-                offsets = [(out * reach, aside) for out, aside in outline]
-                flame = [
-                    self._on(hull, x + dx * a + dy * b, y + dy * a + dx * b) for a, b in offsets
-                ]
-                self.context.canvas.polygon(flame, colour)
+        if action not in NOZZLES:
+            return
+        x, y, dx, dy, size = NOZZLES[action]
+        for colour, share in ((FLAME, size), (CORE, size * 0.58)):
+            offsets = FLAME_OUTLINE * (share * flicker, share * 0.19)
+            flame = [self._on(hull, x + dx * a + dy * b, y + dy * a + dx * b) for a, b in offsets]
+            self.context.canvas.polygon(flame, colour)
 
     def _draw_leg(self, hull: Pose, leg: Pose, side: int, touching: bool) -> None:
         canvas, (x, y), width = self.context.canvas, self._on(leg, 0, -FOOT), self._zoom * 0.07

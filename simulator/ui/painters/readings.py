@@ -27,6 +27,7 @@ class Reading:
     wrong: Array | None = None  # states whose greedy action is not a best one
     worst: Distance | None = None
     counts: bool = False
+    arrows_only: bool = False  # the agent has no values, so none is missing
     in_reward_units: bool = True  # so that a terminal cell can take its reward's colour
 
     @property
@@ -45,9 +46,8 @@ def _estimate(run: RunView) -> Estimate:
 
 
 def policy(run: RunView, world: FiniteWorld) -> Reading:
-    states, whole = np.arange(world.model.size), np.array([0, 1])
-    chances, arrows = run.policy.action_probabilities(states), run.policy.choices(states)
-    return Reading("π", chances, np.ones_like(arrows), arrows, whole, in_reward_units=False)
+    arrows = run.policy.choices(np.arange(world.model.size)) & ~world.terminal[:, None]
+    return replace(bare(world), arrows=arrows, arrows_only=True)
 
 
 def learned_q(run: RunView, world: FiniteWorld) -> Reading:
@@ -132,8 +132,7 @@ VIEWS = {
               learned_q),
     "V and policy": View("Each state's value, and the action that the agent takes there.",
                          learned_v),
-    "Policy": View("The chance of each action when it does not explore. Arrows are the likeliest.",
-                   policy, lambda run: not run.estimate),
+    "Policy": View("The likeliest action in each state.", policy, lambda run: not run.estimate),
     EXACT: View("The true values, solved from the world's own model.", None),
     "Error": View("Learned minus true. A cross marks a greedy action that is not a best one.",
                   error),

@@ -116,13 +116,13 @@ class RoverPainter(FinitePainter):
         return state if 0 <= state < self.world.model.size else None
 
     def draw_states(self, rect: FRect, reading: Reading) -> None:
-        canvas = self.context.canvas
+        canvas, theme = self.context.canvas, self.context.theme
         has_cards = not self.context.world_only
         self._cards = min(max(rect.height * 0.24, 64), CARDS_HEIGHT) * has_cards
         self._scene = scene = inset(rect, 0, 0, 0, SUM_HEIGHT + self._cards + 8)
         canvas.paste(self.cached("mars", scene.size, self._backdrop), scene.topleft)
         below = FRect(rect.left, scene.bottom, rect.width, rect.bottom - scene.bottom)
-        canvas.fill(below, self.context.theme.panel)
+        canvas.fill(below, theme.panel)
         board = inset(rect, 0, scene.height - 52, 0, SUM_HEIGHT)
         self.context.ui.add(HitArea("board", board, readout=self.readout))
         for state in range(self.world.model.size):
@@ -132,12 +132,10 @@ class RoverPainter(FinitePainter):
         for state, action, colour in self.highlights():
             canvas.outline(self._cell(state, action if reading.per_action else None), colour, 3, 7)
         if worst := reading.worst:
-            canvas.outline(self._cell(worst.state, worst.action), self.context.theme.error, 3, 7)
+            canvas.outline(self._cell(worst.state, worst.action), theme.error, 3, 7)
         for state, action, strength in self.traces():
             cell = self._cell(state, action if reading.per_action else None)
-            canvas.circle(
-                cell.inflate(-22, -22).topright, 7 * strength**0.5, self.context.theme.old
-            )
+            canvas.circle(cell.inflate(-22, -22).topright, 7 * strength**0.5, theme.old)
         if self.path and len(set(self.path.states)) > 1:
             ends = [(self.centre(self.path.states[end])[0], scene.bottom - 45) for end in (0, -1)]
             canvas.arrow(ends[0], ends[1], rgb("#7ee0a3"), 3)
@@ -199,7 +197,7 @@ class RoverPainter(FinitePainter):
             known = reading.known[state, column]
             fill = self.scale.colour(value, theme) if known else theme.unknown
             canvas.box(cell, fill, 7)
-            ink = readable_on(fill) if known else theme.faint
+            ink = readable_on(fill) if known or reading.arrows_only else theme.faint
             alike = not reading.per_action or self.world.terminal[state]
             best = alike or reading.arrows[state, column]
             ink = ink if best or not known else mix(fill, ink, 0.75)
@@ -211,11 +209,15 @@ class RoverPainter(FinitePainter):
                 fitting = (each for each in shorter if len(each) * 6.6 < cell.width)
                 text, size = next(fitting, "") if known else "?", 11
             (x, y), style = cell.center, (BOLD_NUMBER if best else NUMBER).sized(size)
-            canvas.text(text, (x, y + min(cell.height * 0.18, 9)), style, ink, "centre")
             arrows = [column] if reading.per_action else np.flatnonzero(reading.arrows[state])
-            names = ("← left", "right →") if cell.width > 90 else ("←", "→")
+            roomy = cell.width > 90 and not (reading.arrows_only and len(arrows) > 1)
+            names = ("← left", "right →") if roomy else ("←", "→")
             label = "  ".join(names[each] for each in arrows)
-            canvas.text(label, (x, y - min(cell.height * 0.28, 13)), SMALL, ink, "centre")
+            if reading.arrows_only:
+                canvas.text(label or "end", cell.center, LABEL, ink, "centre")
+            else:
+                canvas.text(text, (x, y + min(cell.height * 0.18, 9)), style, ink, "centre")
+                canvas.text(label, (x, y - min(cell.height * 0.28, 13)), SMALL, ink, "centre")
             pick = partial(self.pick, state, column)
             hit_area = HitArea(f"card {state} {column}", cell, click=pick, readout=self.readout)
             hit_area.key = partial(self._key, state)

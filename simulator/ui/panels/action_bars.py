@@ -51,10 +51,8 @@ def draw_action_bars(context: Context, rect: FRect) -> None:
         scale = context.steady_range("action bars", np.concatenate([values, exact, [0]]))
         figure = partial(fixed, decimals=_decimals(values))
     else:
-        values, known = (
-            run.policy.action_probabilities([state])[0],
-            np.ones(len(world.actions), bool),
-        )
+        values = run.policy.action_probabilities([state])[0]
+        known = np.ones(len(values), bool)
         scale, figure = Scale(0, 1), partial("{:.0%}".format)
     # In a terminal state all actions are one, however their estimates differ.
     alike = bool(world.finite and world.finite.terminal[state])

@@ -30,10 +30,8 @@ def _figure(run: RunView, evaluation: Evaluation) -> str:
 
 def evaluations_shown(run: RunView) -> tuple[object, ...]:
     """Differs whenever the badges do."""
-    racers = (run, run.rival) if run.rival else (run,)
-    return tuple(
-        (id(one.evaluation), id(one.last_evaluation), bool(one.evaluations)) for one in racers
-    )
+    shown = id(run.evaluation), id(run.last_evaluation), bool(run.evaluations)
+    return shown + (evaluations_shown(run.rival) if run.rival else ())
 
 
 def draw_badge(context: Context, at: Point) -> None:

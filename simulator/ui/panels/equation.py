@@ -50,7 +50,7 @@ def draw_equation(context: Context, rect: FRect) -> None:
     size: float = LARGEST_TYPE
     for_notes = 160 if guessing else min(canvas.width(equation.remark, SMALL) / 2 + 50, 230)
     while size > 10:
-        widths = [_width(canvas, equation, line, size) for line in equation.lines]
+        widths = [sum(_term_widths(canvas, equation, line, size)) for line in equation.lines]
         if max(widths) <= room and min(widths) + for_notes <= room:
             break
         size -= 1
@@ -58,7 +58,7 @@ def draw_equation(context: Context, rect: FRect) -> None:
     for row, line in enumerate(equation.lines):
         top = rect.top + 55 + (rect.height - 110) * row
         _draw_line(context, equation, line, (left, top), size, row)
-        ends.append((left + _width(canvas, equation, line, size) + 24, top + 12))
+        ends.append((left + sum(_term_widths(canvas, equation, line, size)) + 24, top + 12))
     if guessing:
         box = FRect(rect.right - 166, min(ends)[1] - 15, 150, 30)
         _draw_guess(context, step.equation.lines[-1][0], box)
@@ -102,10 +102,6 @@ def _term_widths(canvas: Canvas, equation: Equation, line: Line, size: float) ->
     ]
     widths[0] = max(widths[0], 3.7 * size)  # lines up the equals signs
     return [width + size / 2 for width in widths]
-
-
-def _width(canvas: Canvas, equation: Equation, line: Line, size: float) -> float:
-    return sum(_term_widths(canvas, equation, line, size))
 
 
 def _draw_line(

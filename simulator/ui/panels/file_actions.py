@@ -61,9 +61,8 @@ def _copy_command(context: Context) -> None:
         context.command(messages.complain, f"Nothing was copied: {error}")()
         return
     pygame.scrap.put_text(command)
-    context.command(
-        messages.say, "Copied. Paste it in a terminal to start this set-up again.", 10
-    )()
+    said = "Copied. Paste it in a terminal to start this set-up again."
+    context.command(messages.say, said, 10)()
 
 
 def export_choices(context: Context) -> list[Choice]:

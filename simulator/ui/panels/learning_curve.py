@@ -5,19 +5,9 @@ from typing import NamedTuple
 import numpy as np
 from pygame import FRect
 
+from simulator.analysis import curves
 from simulator.analysis.axis import RunAxis, axis_of, marks_of_all
-from simulator.analysis.curves import (
-    Measure,
-    Stretch,
-    breaks,
-    greedy_stretches,
-    heights_to_show,
-    measures,
-    spaced_breaks,
-    split_at,
-    stretches,
-    target_of,
-)
+from simulator.analysis.curves import Measure, Stretch
 from simulator.common.words import brief, plural
 from simulator.run.reference_curve import ReferenceCurve
 from simulator.session.commands import travel
@@ -42,7 +32,7 @@ class Curve(NamedTuple):
 
 def draw_learning_curve(context: Context, rect: FRect) -> None:
     ui, theme, run, options = context.ui, context.theme, context.run, context.kept(CurveOptions)
-    offered = {each.name: each for each in measures(run.world, not run.agent.acts)}
+    offered = {each.name: each for each in curves.measures(run.world, not run.agent.acts)}
     measure = offered.get(options.measure) or next(iter(offered.values()))
     options.measure = measure.name
     ui.card(rect)
@@ -54,7 +44,7 @@ def draw_learning_curve(context: Context, rect: FRect) -> None:
     latest = draw_measure(context, inset(rect, 14, 40, 16, 30), measure)
     context.canvas.text(latest, (rect.right - 16, rect.top + 22), NUMBER, theme.accent, "right")
     legend = [("while exploring" if run.agent.acts else "after each sweep", theme.accent)]
-    if greedy_stretches(run.evaluations[:1], (), measure):
+    if curves.greedy_stretches(run.evaluations[:1], (), measure):
         legend.append(("greedy", theme.text))
     if run.rival:
         agents = run.rival.setup.agent.title, run.setup.agent.title
@@ -86,15 +76,15 @@ def draw_measure(context: Context, rect: FRect, measure: Measure) -> str:
     """Each episode faintly, and their running mean boldly. Returns the latest mean."""
     run, theme, options = context.run, context.theme, context.kept(CurveOptions)
     span, log, axis = extent = extent_of(context)
-    cuts = spaced_breaks(run.marks, measure, span, log, axis)
-    own = stretches(run.record, cuts, measure, span, log, axis)
+    cuts = curves.spaced_breaks(run.marks, measure, span, log, axis)
+    own = curves.stretches(run.record, cuts, measure, span, log, axis)
     evaluations = () if run.rival else run.evaluations
-    greedy = greedy_stretches(evaluations, cuts, measure, axis.step(span.low))
+    greedy = curves.greedy_stretches(evaluations, cuts, measure, axis.step(span.low))
 
     def curve_of(other: ReferenceCurve | RunView, name: str, colour: Colour) -> Curve:
         its_axis = axis_of(other.record, axis.by_episode)
-        its_cuts = spaced_breaks(other.marks, measure, span, log, its_axis)
-        parts = stretches(other.record, its_cuts, measure, span, log, its_axis)
+        its_cuts = curves.spaced_breaks(other.marks, measure, span, log, its_axis)
+        parts = curves.stretches(other.record, its_cuts, measure, span, log, its_axis)
         return Curve(name, colour, its_axis, parts)
 
     others = [curve_of(each, each.name, theme.faint) for each in run.reference_curves]
@@ -102,10 +92,10 @@ def draw_measure(context: Context, rect: FRect, measure: Measure) -> str:
     if run.rival:
         others.append(curve_of(run.rival, "original", theme.rival))
         marks["original"] = run.rival.marks, others[-1].axis
-    target = target_of(run.world, measure, run.check.solution if run.check else None)
+    target = curves.target_of(run.world, measure, run.check.solution if run.check else None)
     levels = [target[0], target[0] + abs(target[0]) * 0.05] if target else []
     bold = [*own, *(part for other in others for part in other.parts)]
-    heights = heights_to_show(own, bold, greedy, levels, log)
+    heights = curves.heights_to_show(own, bold, greedy, levels, log)
     values = context.steady_range(measure.name, heights, measure, options.span, axis.unit)
 
     plot = extent.plot(context, rect, values)
@@ -114,7 +104,7 @@ def draw_measure(context: Context, rect: FRect, measure: Measure) -> str:
     for other in others:
         for part in other.parts:
             plot.along(other.axis.place).curve(part.steps, part.smooth, other.colour, 1.8)
-    lines, below = split_at(greedy, values.low, axis)
+    lines, below = curves.split_at(greedy, values.low, axis)
     for part in lines:
         plot.curve(part.steps, part.values, theme.text, 1 if len(part.steps) > 1 else 0.6)
     for part in greedy:
@@ -128,7 +118,7 @@ def draw_measure(context: Context, rect: FRect, measure: Measure) -> str:
             plot.along(its_axis.place).name_end(name, steps[-1], smooth[-1], ink)
     plot.placed_marks(marks_of_all(marks))
     if target:
-        since = max((mark.step for mark in breaks(run.marks, measure)), default=0)
+        since = max((mark.step for mark in curves.breaks(run.marks, measure)), default=0)
         whose = "fork: " if run.rival and run.check else ""
         plot.level(target[0], whose + target[1], theme.reward, since)
     if run.end > run.steps:
@@ -144,8 +134,8 @@ def draw_measure(context: Context, rect: FRect, measure: Measure) -> str:
     return brief(own[-1].smooth[-1]) if own else ""
 
 
-def _answer_pointer(context: Context, plot: Plot, name: str, curves: list[Curve]) -> None:
-    run, axis = context.run, curves[0].axis
+def _answer_pointer(context: Context, plot: Plot, name: str, shown: list[Curve]) -> None:
+    run, axis = context.run, shown[0].axis
 
     def step_at(place: float) -> int:
         """The end of the curve is the furthest step, though its episode may not be over."""
@@ -167,7 +157,7 @@ def _answer_pointer(context: Context, plot: Plot, name: str, curves: list[Curve]
         finished = plural(int(axis.place(step)), axis.unit.removesuffix("s"))
         when = f"After {finished}, at step {step:,}" if axis.by_episode else f"Step {step:,}"
         near = [mark.text for mark in run.marks if abs(plot.x(mark.step) - point[0]) < 5]
-        values = (_value_at(plot.along(each.axis.place), each, point[0]) for each in curves)
+        values = (_value_at(plot.along(each.axis.place), each, point[0]) for each in shown)
         return "\n".join([f"{when}. Click to go back to it.", *near[-5:], *filter(None, values)])
 
     hit_area = HitArea(name, plot.area, press=point_to, drag=point_to)

@@ -12,8 +12,6 @@ from simulator.ui.panels.lesson.card import open_lesson
 from simulator.ui.toolkit.key_names import local_keys
 from simulator.ui.toolkit.widgets import Choice
 
-PROJECTOR_TIP = "The largest type that fits, and more contrast."
-
 
 def _toggle(label: str, holder: object, name: str, tip: str = "") -> Choice:
     on = getattr(holder, name)
@@ -70,10 +68,10 @@ def files(context: Context) -> list[Choice]:
 
 def appearance(context: Context) -> list[Choice]:
     chosen = context.preferences
-    now = f"Now {chosen.zoom:.0%}."
+    projector, now = "The largest type that fits, and more contrast.", f"Now {chosen.zoom:.0%}."
     return [
         _toggle("Light theme", chosen, "light"),
-        _toggle("Projector mode", chosen, "projector", PROJECTOR_TIP),
+        _toggle("Projector mode", chosen, "projector", projector),
         _toggle(local_keys("Full screen (F11)"), chosen, "full_screen"),
         Choice(local_keys("Larger (Ctrl +)"), partial(chosen.zoom_by, 1), now),
         Choice(local_keys("Smaller (Ctrl −)"), partial(chosen.zoom_by, -1), now),

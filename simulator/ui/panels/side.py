@@ -13,7 +13,7 @@ from simulator.ui.panels.insets import draw_insets, insets_for
 from simulator.ui.panels.learning_curve import draw_learning_curve
 
 
-class Panel(NamedTuple):
+class SidePanel(NamedTuple):
     name: str  # by which a lesson's page asks for it
     draw: Callable[[Context, FRect], None]
     applies: Callable[[RunView], object] = lambda run: True
@@ -23,11 +23,11 @@ class Panel(NamedTuple):
 
 # Those that apply share the height of the stage.
 PANELS = [
-    Panel("curve", draw_learning_curve, shows_step=False),
-    Panel("insets", draw_insets, insets_for),
+    SidePanel("curve", draw_learning_curve, shows_step=False),
+    SidePanel("insets", draw_insets, insets_for),
 ]
 # The first that applies lies beside the equation.
 ACTION_PANELS = [
-    Panel("bars", draw_action_bars, lambda run: not run.world.actions.range, seconds=0.07),
-    Panel("bars", draw_action_curve, lambda run: run.estimate, seconds=0.07),
+    SidePanel("bars", draw_action_bars, lambda run: not run.world.actions.range, seconds=0.07),
+    SidePanel("bars", draw_action_curve, lambda run: run.estimate, seconds=0.07),
 ]

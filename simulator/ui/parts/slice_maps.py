@@ -143,9 +143,8 @@ def draw_one_slice(shows: int | None, context: Context, rect: FRect) -> None:
         area.height -= maps.draw_key((foot.left + 4, foot.centery), foot.width, growing=-1)
     maps.draw_map(area, options.action if shows is None else shows)
     maps.draw_axes(area)
-    if shows == POLICY:
-        return
-    colour_bar(context.canvas, inset(foot, 110, 0, 0, 0), maps.scale)
+    if shows != POLICY:
+        colour_bar(context.canvas, inset(foot, 110, 0, 0, 0), maps.scale)
     if shows is None:
         tips = dict.fromkeys(range(len(actions)), "")
         choices = choices_of(options, "action", tips, lambda index: actions[index].name)

@@ -10,7 +10,7 @@ from agents.exploration import best_values
 from agents.rule import Array
 from simulator.common.words import brief, compact, fixed
 from simulator.ui.painters.gridworld.camera import GridCamera
-from simulator.ui.painters.gridworld.features import draw_features
+from simulator.ui.painters.gridworld.features import draw_jump, draw_wind
 from simulator.ui.painters.readings import Reading
 from simulator.ui.toolkit.canvas import Canvas, Point
 from simulator.ui.toolkit.heat import Scale
@@ -96,7 +96,10 @@ class Board:
             fills_of = colours.reshape(self.states.size, -1, 3).tolist()
             for state, fills in zip(self.states.flat, fills_of, strict=True):
                 self._annotate(int(state), [tuple(fill) for fill in fills])
-        draw_features(canvas, self.world.layout, self.camera)
+        if np.any(self.world.layout.wind):
+            draw_wind(canvas, self.world.layout, self.camera)
+        for jump in self.world.layout.jumps:
+            draw_jump(canvas, jump, self.camera)
 
     def _colours(self) -> Array:
         """Indexed [row, column, wedge, channel]."""
@@ -205,7 +208,7 @@ class Board:
             for action, (dx, dy) in enumerate(DIRECTIONS):
                 at = x + dx * size * 0.295, y + dy * size * 0.35
                 self._number(state, action, at, size * 0.1, size * 0.36, fills[action])
-        elif not reading.per_action and size >= VALUES_FROM:
+        elif not (reading.per_action or reading.arrows_only) and size >= VALUES_FROM:
             self._number(state, 0, (x, y + size * 0.27), size * 0.16, size * 0.85, fills[0])
             y -= size * 0.06
         length = max(size * (0.075 if reading.per_action else 0.15), 4)

@@ -11,14 +11,7 @@ from simulator.worlds.gridmap import GridMap, Jump
 WIND_ROW = 24
 
 
-def draw_features(canvas: Canvas, layout: GridMap, camera: GridCamera) -> None:
-    if np.any(layout.wind):
-        _draw_wind(canvas, layout, camera)
-    for jump in layout.jumps:
-        _draw_jump(canvas, jump, camera)
-
-
-def _draw_wind(canvas: Canvas, layout: GridMap, camera: GridCamera) -> None:
+def draw_wind(canvas: Canvas, layout: GridMap, camera: GridCamera) -> None:
     theme = canvas.theme
     row = canvas.rect
     row.top, row.height = min(camera.cell(layout.shape[0], 0).top, row.bottom - WIND_ROW), WIND_ROW
@@ -32,7 +25,7 @@ def _draw_wind(canvas: Canvas, layout: GridMap, camera: GridCamera) -> None:
         canvas.text(text, (x, row.centery), LABEL, theme.accent, "centre")
 
 
-def _draw_jump(canvas: Canvas, jump: Jump, camera: GridCamera) -> None:
+def draw_jump(canvas: Canvas, jump: Jump, camera: GridCamera) -> None:
     start, end = (np.array(camera.cell(*at).center) for at in (jump.source, jump.target))
     along = (end - start) / max(np.hypot(*(end - start)), 1)
     aside = np.array([along[1], -along[0]]) * camera.size

@@ -119,11 +119,8 @@ class GridPainter(FinitePainter):
             self.viewport.zoom_by(turns, (x - rect.centerx, y - rect.centery))
 
         hit_area = HitArea("board", rect, press=self._press, drag=self._drag, release=self._release)
-        hit_area.pan, hit_area.wheel, hit_area.key = (
-            self.viewport.pan,
-            zoom,
-            partial(self._key, rect),
-        )
+        hit_area.pan, hit_area.wheel = self.viewport.pan, zoom
+        hit_area.key = partial(self._key, rect)
         hit_area.steers, hit_area.readout = True, None if editing else self.readout
         ui.add(hit_area)
         if ui.focus == "board":

@@ -20,15 +20,15 @@ SKY, EARTH, TRACK = rgb("#3b7fd4"), rgb("#7a5636"), mix(INK, DIM, 0.4)
 
 def picture(like: Canvas, room: float, state: Array, sticks: Sticks, box: Colour) -> Canvas:
     """A column of as many as fit in this height."""
-    dials = [
+    gauges = [
         ("sticks", partial(_draw_sticks, sticks=sticks)),
         ("from above", partial(_draw_plan, state=state, box=box)),
         ("attitude", partial(_draw_horizon, roll=state[3], pitch=state[4])),
     ][: int(room // PITCH)]
-    height = len(dials) * PITCH
+    height = len(gauges) * PITCH
     canvas = like.blank((WIDTH, height), clear=True)
     canvas.box(canvas.rect, INK, 10, opacity=0.55)
-    for row, (name, draw) in enumerate(dials):
+    for row, (name, draw) in enumerate(gauges):
         x, y = WIDTH / 2, height - (row + 1) * PITCH + RADIUS + 7
         draw(canvas, x, y)
         canvas.text(name, (x, y + RADIUS + 11), SMALL.sized(11.5), DIM, "centre")

@@ -60,7 +60,7 @@ class HelicopterPainter(ContinuousPainter):
             sticks = motion.STICKS[shown.step.action if shown.step else self.world.idle_action]
             room = inset(rect, 10, 44, 0, 58)
             read = partial(instruments.picture, canvas, room.height, after, sticks, colour)
-            picture = self.cached("dials", (room.height, shown.scenes, sticks, colour), read)
+            picture = self.cached("instruments", (room.height, shown.scenes, sticks, colour), read)
             canvas.paste(picture.surface, (room.left, room.bottom - picture.rect.height))
 
     def _remember(self, step: Step | None) -> None:

@@ -34,17 +34,13 @@ class Camera(NamedTuple):
         back = -self.distance
         return np.array([back * math.cos(self.turn), back * math.sin(self.turn), self.height])
 
-    @property
-    def horizon(self) -> float:
-        return self.centre[1] - self.height * self.zoom
-
     def project(self, points: ArrayLike) -> Array:
         """The last axis goes from (x, y, z) to a place on the canvas."""
         turned, eye = _view_from(self.turn, self.distance, self.height)
         seen = np.asarray(points) @ turned - eye
         size = self.zoom * self.distance / np.maximum(seen[..., 2:], NEAREST)
-        places: Array = seen[..., :2] * size + (self.centre[0], self.horizon)
-        return places
+        horizon = self.centre[1] - self.height * self.zoom
+        return np.asarray(seen[..., :2] * size + (self.centre[0], horizon))
 
     def at(self, point: ArrayLike) -> Point:
         x, y = self.project(point).tolist()

@@ -116,9 +116,8 @@ def draw_outcomes(context: Context, rect: FRect) -> None:
         return f"% of {tally.total()} {what}", colour, np.array(shares)
 
     tested = column(f"greedy{when}", theme.text, test.tally if test else Counter())
-    _draw_rows(
-        context, rect, names, [column("exploring", theme.accent, recent), tested], Scale(0, 100), 0
-    )
+    columns = [column("exploring", theme.accent, recent), tested]
+    _draw_rows(context, rect, names, columns, Scale(0, 100), 0)
 
 
 def draw_reward_terms(context: Context, rect: FRect) -> None:

@@ -2,7 +2,6 @@
 
 from collections.abc import Sequence
 from functools import partial
-from itertools import groupby
 
 from pygame import FRect
 
@@ -113,11 +112,9 @@ def _draw_differences(context: Context, cursor: FRect) -> None:
 def _draw_section(context: Context, settings: Sequence[Setting], cursor: FRect) -> None:
     draw_matrices(context, [each for each in settings if each.cell], cursor)
     settings = [each for each in settings if not each.cell]
-    order = list(dict.fromkeys(["", *(setting.fold for setting in settings)]))
-    in_order = sorted(settings, key=lambda setting: order.index(setting.fold))
-    for fold, members in groupby(in_order, key=lambda setting: setting.fold):
+    for fold in dict.fromkeys(["", *(setting.fold for setting in settings)]):
         if not fold or _draw_fold(context, fold, cursor):
-            for setting in members:
+            for setting in (each for each in settings if each.fold == fold):
                 draw_setting(context, setting, cursor)
 
 
