@@ -3,7 +3,12 @@
 import pytest
 from actor_critic import ACTOR_CRITIC
 
+from agents.exploration import GREEDY
+from simulator.explain.equation import Equation
+from simulator.explain.step import Explanation
 from simulator.learners import AGENTS
+from simulator.learners.base import ActingLearner, AgentKind
+from simulator.learners.policy import Policy
 from simulator.ui.app import page
 from simulator.ui.panels.insets import insets_for
 from simulator.ui.panels.side import PANELS, SidePanel
@@ -58,3 +63,42 @@ def test_a_new_panel_is_one_line_and_shows_only_where_it_applies(open_window, mo
     assert "2 STEPS TAKEN" in window.text()
     window.click("Pendulum")
     assert "STEPS TAKEN" not in window.text()
+
+
+class NoPush(Policy):
+    def choices(self, states):
+        raise AssertionError("a continuous action has no choices")
+
+    def best_action(self, state, rng):
+        return 0.0, GREEDY
+
+
+class Idle(ActingLearner):
+    def configure(self, values, effect):
+        pass
+
+    def choose(self, state, rates):
+        return 0.0, GREEDY
+
+    def learn(self, step, rates):
+        return True
+
+    def explain(self):
+        return Explanation(None, Equation((), remark="It never learns."))
+
+    def policy(self, frozen=True):
+        return NoPush()
+
+    def arrays(self):
+        return {}
+
+
+def test_a_continuous_action_without_q_leaves_the_scene_and_the_story(open_window, monkeypatch):
+    kind = AgentKind("idle", "Idle", "", [], lambda world, _, rng: Idle(world, rng), True)
+    monkeypatch.setitem(AGENTS, "idle", kind)
+    window = open_window("linear", "idle")
+    window.press("h", "n")
+    text = window.text()
+    assert "It never learns." in text and "this episode" in text
+    assert "learned gain" not in text and window.ui.find("action curve") is None
+    assert list(window.painter.views()) == ["Phase portrait"]

@@ -46,8 +46,9 @@ def _estimate(run: RunView) -> Estimate:
 
 
 def policy(run: RunView, world: FiniteWorld) -> Reading:
-    arrows = run.policy.choices(np.arange(world.model.size)) & ~world.terminal[:, None]
-    return replace(bare(world), arrows=arrows, arrows_only=True)
+    ends = world.terminal[:, None]
+    arrows, paid = run.policy.choices(np.arange(world.model.size)) & ~ends, world.payouts[:, None]
+    return replace(bare(world), values=paid * ends, known=ends, arrows=arrows, arrows_only=True)
 
 
 def learned_q(run: RunView, world: FiniteWorld) -> Reading:
