@@ -1,4 +1,5 @@
 import tomllib
+from concurrent.futures import Future
 
 import pygame
 import pytest
@@ -17,6 +18,8 @@ from simulator.lessons.lesson import check_lesson, read_lesson
 )
 def test_each_lesson_can_be_walked_and_bears_out_the_theory(open_window, path, walk):
     window = open_window("rover", size=(1280, 720))
+    # No answer depends on the badge, and the lander's takes 100 flights for each test.
+    window.session.send(lambda driver: setattr(driver.workers, "in_process", lambda job: Future()))
     window.post(pygame.DROPFILE, file=str(path))
     window.settle()
     for guess, doings in walk:
