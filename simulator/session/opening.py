@@ -1,1 +1,1 @@
-from simulator.session.commands.opening import *  # noqa: F403
+from simulator.session.commands.opening import *  # noqa: F403  # OLD FACE

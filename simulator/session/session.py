@@ -135,11 +135,6 @@ class Session:
 
 
 # OLD FACE
-from simulator.session.commands import messages, playing, saving, travel  # noqa: E402
+from simulator.session.commands import playing  # noqa: E402
 
-for _name, _command in dict(
-    vars(playing), seek_change=playing.next_change, travel=travel.go_to, save=saving.save,
-    saving=saving.writer, say=messages.say, dismiss=messages.dismiss,
-).items():  # fmt: skip
-    if callable(_command):
-        setattr(Driver, _name, _command)
+Driver.play, Driver.set_speed = playing.play, playing.set_speed  # type: ignore[attr-defined]

@@ -1,1 +1,0 @@
-from simulator.session.commands.editing import *  # noqa: F403

@@ -1,1 +1,0 @@
-from simulator.session.commands.piloting import *  # noqa: F403

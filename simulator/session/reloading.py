@@ -1,1 +1,0 @@
-from simulator.session.commands.reloading import *  # noqa: F403

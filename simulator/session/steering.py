@@ -1,1 +1,0 @@
-from simulator.session.commands.steering import *  # noqa: F403

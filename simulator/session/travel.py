@@ -1,1 +1,0 @@
-from simulator.session.commands.travel import *  # noqa: F403
