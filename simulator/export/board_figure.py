@@ -13,8 +13,8 @@ from agents.rule import Array
 from simulator.analysis.figures import COLOURS, INK, add_heading
 from simulator.common.words import brief, decimals_for, fixed
 from simulator.export.heading import details_of, title_of
-from simulator.export.panels import Panel
 from simulator.export.shades import Shades, hatch, hatch_key, readable_on
+from simulator.export.subplots import Subplot
 from simulator.learners.policy import Estimate
 from simulator.run.run import Run
 from simulator.worlds.gridmap import Cell, GridMap
@@ -26,7 +26,7 @@ ROOM, LARGEST_CELL = (11, 7.5), 1.6  # inches
 NUMBERED_CELL, ARROWED_CELL = 0.75, 0.17  # the least that have room for these
 
 
-def board_panel(run: Run, world: FiniteWorld, estimate: Estimate, racer: str) -> Panel:
+def board_subplot(run: Run, world: FiniteWorld, estimate: Estimate, racer: str) -> Subplot:
     board = _Board(world, estimate)
     rows, columns = board.shape
     bar_below = columns > 2 * rows
@@ -48,7 +48,7 @@ def board_panel(run: Run, world: FiniteWorld, estimate: Estimate, racer: str) ->
             axes.set_xlabel("Column, and the wind in it")
         figure.legend(handles=board.keys(), loc="outside lower center", ncols=6, fontsize=9)
 
-    return Panel((width, height), draw)
+    return Subplot((width, height), draw)
 
 
 def _wind_label(column: int, wind: int) -> str:

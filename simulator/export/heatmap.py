@@ -10,12 +10,12 @@ from matplotlib.patches import Patch
 from agents.exploration import best_actions
 from simulator.analysis.figures import COLOURS, DIM, add_heading
 from simulator.evaluation.slices import experienced
-from simulator.export.board_figure import board_panel
+from simulator.export.board_figure import board_subplot
 from simulator.export.cut import held_still, usual_slice
 from simulator.export.heading import details_of, title_of
 from simulator.export.kinds import Report
-from simulator.export.panels import Panel, write_panels
 from simulator.export.shades import Shades, hatch, hatch_key
+from simulator.export.subplots import Subplot, write_subplots
 from simulator.learners.policy import Estimate
 from simulator.run.experiment import Experiment
 from simulator.run.run import Run
@@ -25,19 +25,19 @@ ACTION_COLOURS = [COLOURS[index] for index in (0, 7, 1, 2, 3, 5, 4, 6)] + ["#9a6
 
 
 def write_heatmap(experiment: Experiment, path: Path, report: Report) -> list[str]:
-    panels, notes = [], []
+    subplots, notes = [], []
     for racer, run in experiment.runs.items():
         if (estimate := run.learner.estimate()) is None:
             notes.append(f"{run.agent.title} learns no Q values, so it has no heatmap.")
         elif run.world.finite:
-            panels.append(board_panel(run, run.world.finite, estimate, racer))
+            subplots.append(board_subplot(run, run.world.finite, estimate, racer))
         elif run.world.continuous:
-            panels.append(_slices_panel(run, run.world.continuous, estimate, racer))
-    write_panels(panels, path)
+            subplots.append(_slices_subplot(run, run.world.continuous, estimate, racer))
+    write_subplots(subplots, path)
     return notes
 
 
-def _slices_panel(run: Run, world: ContinuousWorld, estimate: Estimate, racer: str) -> Panel:
+def _slices_subplot(run: Run, world: ContinuousWorld, estimate: Estimate, racer: str) -> Subplot:
     cut = usual_slice(run, world, estimate)
     assert cut.q is not None
     inside = run.learner.inside()
@@ -78,4 +78,4 @@ def _slices_panel(run: Run, world: ContinuousWorld, estimate: Estimate, racer: s
         figure.supxlabel(f"Value and policy where {held_still(world, cut)}", size=9, color=DIM)
         add_heading(left, title_of(run, racer), details_of(run, 140))
 
-    return Panel((10.5, 5.4), draw)
+    return Subplot((10.5, 5.4), draw)

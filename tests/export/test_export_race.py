@@ -49,7 +49,8 @@ def written(window, menu, path):
     return path
 
 
-def test_every_kind_of_export_holds_both_racers(race, tmp_path, capsys):
+def test_every_kind_of_export_holds_both_racers(race, tmp_path, capsys, monkeypatch):
+    monkeypatch.setattr("simulator.ui.offscreen.film.STILLS", 4)  # only the last is looked at
     runs = scripted(race.run.steps)
     race.click("curve of Discounted return")  # the command exports the furthest step all the same
     arrived(race)
