@@ -48,9 +48,6 @@ class GreedyPath:
     end: str
 
 
-Path = GreedyPath  # OLD FACE
-
-
 def greedy_path(world: FiniteWorld, gamma: float, policy: Answer, state: int) -> GreedyPath:
     """Where the policy leads if nothing slips. Of tied actions it takes the first."""
     model, states, seen = world.model, [state], {state}

@@ -10,7 +10,7 @@ import numpy as np
 from numpy.random import Generator
 
 from simulator.engine.compiler import WORTH_COMPILING
-from simulator.evaluation.exact_solution import TOLERANCE as TOLERANCE
+from simulator.evaluation.exact_solution import TOLERANCE
 from simulator.evaluation.rollout import Rollout, finished, viewing_rng
 from simulator.learners.policy import EpisodePlayer, Policy
 from simulator.worlds.base import Episode

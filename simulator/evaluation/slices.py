@@ -103,9 +103,6 @@ def label_point(region: Array) -> tuple[float, float] | None:
     return (int(column) + 0.5) / region.shape[1], (int(row) + 0.5) / region.shape[0]
 
 
-heart_of = label_point  # OLD FACE
-
-
 def _blurred(cells: Array, reach: float = 2.5) -> Array:
     down, across = (_bell(count, reach) for count in cells.shape)
     return np.asarray(down @ cells @ across)

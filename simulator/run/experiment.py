@@ -29,12 +29,6 @@ class Experiment(NamedTuple):
     def runs(self) -> dict[str, Run]:
         return {name: timeline.run for name, timeline in self.timelines.items()}
 
-    def at_furthest(self) -> "Experiment":
-        for timeline in self.timelines.values():
-            if timeline.future:
-                timeline.jump_toward(timeline.end)
-        return self
-
 
 def read_experiment(path: str | os.PathLike[str], trust: bool = False) -> Experiment:
     """Each run stands at the step that was on the screen."""

@@ -67,10 +67,6 @@ class Run:
         if setup is not world:
             self._tell_remarks()
 
-    @classmethod
-    def of(cls, setup: Setup) -> Self:  # OLD FACE
-        return cls(setup)
-
     @property
     def learner(self) -> Learner:
         return self._stepper.learner
@@ -183,7 +179,7 @@ class Run:
             self._stepper.begin_episode()
         self.learner.abandon_episode()
 
-    def speed_up(self) -> Callable[[], None] | None:
+    def speed_up(self) -> Callable[[], Any] | None:
         """Slow work, safe on another thread, after which `advance` is faster and no different."""
         return self._stepper.speed_up()
 

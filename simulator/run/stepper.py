@@ -10,7 +10,7 @@ from simulator.common.errors import LearningStopped, QscopeError
 from simulator.common.settings import Effect, Values
 from simulator.engine.history import Progress, begin_episode, new_history, used_parts
 from simulator.engine.hyperparameters import Hyperparameters
-from simulator.engine.loop import LoopResult
+from simulator.engine.loop import LoopResult, LoopStart
 from simulator.explain.step import Move, Step, describe
 from simulator.run.checkpoints import Checkpoint
 from simulator.run.setup import Setup
@@ -55,11 +55,9 @@ class Stepper:
 
     def step(self, action: int) -> Step:
         """One step, with the terms of its update."""
-        state, scene, last_step = self.state, self.world.scene(self.state), self.progress.steps + 1
-        config = self.hyperparameters.config._replace(last_step=last_step, action=action)
-        result, explanation = self.learner.explained_step(
-            config, self.history, self.progress, state
-        )
+        state, scene = self.state, self.world.scene(self.state)
+        start = self._start(last_step=self.progress.steps + 1, action=action)
+        result, explanation = self.learner.step(start)
         progress, outcome = result.progress, result.outcome
         move = Move(state, scene, result.action, result.choice, outcome, bool(progress.ended))
         rewards = tuple(self.history.rewards[: progress.length].tolist())
@@ -69,21 +67,22 @@ class Stepper:
 
     def advance(self, last_step: int, last_episode: int) -> None:
         """Learn up to that step or the end of that episode, whichever comes first."""
-        config = self.hyperparameters.config._replace(
-            last_step=last_step, last_episode=last_episode
-        )
-        self._go_on_from(self.learner.advance(config, self.history, self.progress, self.state))
+        start = self._start(last_step=last_step, last_episode=last_episode)
+        self._go_on_from(self.learner.train(start))
 
-    def speed_up(self) -> Callable[[], None] | None:
-        config = self.hyperparameters.config
-        return self.learner.speed_up(config, self.history, self.progress, self.state)
+    def speed_up(self) -> Callable[[], Any] | None:
+        return self.learner.compile_job(self._start())
+
+    def _start(self, **limits: Any) -> LoopStart:
+        config = self.hyperparameters.config._replace(**limits)
+        return LoopStart(config, self.history, self.progress, self.state)
 
     def arrays(self) -> dict[str, Array]:
         """The live ones, not copies."""
         return used_parts(self.history, self.progress) | self.learner.arrays()
 
     def change_settings(self, changed: Values) -> None:
-        self.hyperparameters = self.hyperparameters.turned(changed, self.progress.steps)
+        self.hyperparameters = self.hyperparameters.with_changes(changed, self.progress.steps)
         if changed.keys() & self.world.settings.keys():
             self.world.configure(self.hyperparameters.values)
         effect = max(self._setup.declared[name].effect for name in changed)

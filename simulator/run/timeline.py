@@ -199,9 +199,3 @@ class Timeline:
 
     # OLD FACE
     set_out_for, approach = jump_toward, replay_toward
-
-    def replays(self, step: int) -> bool | None:
-        return self.stored.replays(step)
-
-    def stored_around(self, step: int) -> tuple[Checkpoint, Checkpoint] | None:
-        return self.stored.around(step)

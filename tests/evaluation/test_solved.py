@@ -10,7 +10,7 @@ from maps import layouts, naive_q
 
 from simulator import Run
 from simulator.evaluation.greedy import evaluate_policy
-from simulator.learners.estimate import TableEstimate
+from simulator.learners.table.estimate import TableEstimate
 from simulator.run.setup import set_up
 from simulator.worlds.gridmap import Cell
 from simulator.worlds.gridworld.world import Gridworld

@@ -91,7 +91,7 @@ def _run_to_json(saved: SavedRun, prefix: str, store: _ArrayStore) -> dict[str, 
             for each in earlier
         ],
         "position": saved.position,
-        "notes": saved.notes if isinstance(saved.notes, dict) else saved.notes.to_json(),
+        "notes": saved.notes.to_json(),
         "faint_curves": _curves_to_json(saved.reference_curves, f"{prefix}faint_curves/", store),
     }
 

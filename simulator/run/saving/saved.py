@@ -24,9 +24,6 @@ class Notes(NamedTuple):
     distances: Array = np.zeros((0, 2))  # rows of a step and the distance from Q* there
     best: Evaluation | None = None
 
-    def get(self, *_: object) -> "Notes":  # OLD FACE
-        return Notes([self.best] if self.best else [])
-
     def to_json(self) -> Values:
         evaluations = [each._asdict() for each in self.evaluations]
         data = {"verdicts": evaluations, "distances": self.distances.tolist()}
