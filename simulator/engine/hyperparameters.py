@@ -36,5 +36,3 @@ class Hyperparameters:
         touched = [name for name in self.begins if any(each.startswith(name) for each in changed)]
         values = {**self.values, **{name: now[name] for name in touched}, **changed}
         return Hyperparameters(values, {**self.begins, **dict.fromkeys(touched, step)})
-
-    turned = with_changes  # OLD FACE

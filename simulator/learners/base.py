@@ -87,17 +87,6 @@ class Learner(ABC):
         """Go on with a new text of the user's rule. If that cannot be used, nothing changes."""
         raise QscopeError("only a rule of your own can be changed during a run")
 
-    # OLD FACE
-    def advance(self, *start: Any) -> LoopResult:
-        return self.train(LoopStart(*start))
-
-    def explained_step(self, *start: Any) -> tuple[LoopResult, Explanation]:
-        return self.step(LoopStart(*start))
-
-    def speed_up(self, *start: Any) -> Callable[[], Any] | None:
-        return self.compile_job(LoopStart(*start))
-
-    # END OLD FACE
     def abandon_episode(self) -> None:  # noqa: B027
         """The next step will not follow from the last."""
 
@@ -197,4 +186,4 @@ class AgentKind:
     @property
     def plans(self) -> bool:
         """Whether it works from the model, and never acts."""
-        return self.family == "planning"
+        return not self.acts
