@@ -92,6 +92,9 @@ def test_the_continuous_world(puck, open_window):
     assert_allclose(run.step("right").next_state, (0.52, 0.2))
     run.train(300_000)
     assert run.record.episodes[-50:, TOTAL].mean() > 70  # of 100; staying put earns 60
+    assert run.solved()
+    run.place((0.99, 0.9))
+    assert "slid off to the right" in run.step("wait").story
 
     window = open_window("puck")
     window.press("left")
@@ -118,7 +121,8 @@ def test_the_learner(install, puck, open_window, tmp_path):
 def test_the_panel(install, open_window):
     install("simulator/ui/panels/insets/rewards.py", "simulator.ui.panels.insets.rewards")
     install("the panel's registry line")
-    window = open_window("gridworld:cliff", step_reward=-7)
-    window.press("up", "up", "up")
+    window = open_window("gridworld:cliff", step_reward=-7, max_steps=2)
     window.click("inset", "menu Rewards")
-    assert re.search("REWARDS.* −21 ", window.text())
+    assert "No episode has finished yet." in window.text()
+    window.press("up", "up")
+    assert re.search("REWARDS.* −7 ", window.text())
