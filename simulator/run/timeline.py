@@ -196,6 +196,3 @@ class Timeline:
                 self.advance(min(left - 1, most))
             else:
                 self.step()
-
-    # OLD FACE
-    set_out_for, approach = jump_toward, replay_toward

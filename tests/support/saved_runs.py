@@ -28,9 +28,9 @@ CASES = [
 
 
 def go_to(line, step):
-    line.set_out_for(step)
+    line.jump_toward(step)
     while line.run.steps < step:
-        line.approach(step, 97)
+        line.replay_toward(step, 97)
 
 
 def meddle(run):
