@@ -12,7 +12,7 @@ from simulator import QscopeError
 from simulator.learners import AGENTS
 from simulator.lessons import measures
 from simulator.run.timeline import Timeline
-from simulator.session.commands import editing, opening, playing, steering
+from simulator.session.commands import editing, opening, playing, reloading, steering
 from simulator.session.driver import Driver
 from simulator.session.viewer import view_of
 from simulator.worlds.gridmap import Cell
@@ -100,11 +100,20 @@ def test_one_stroke_is_one_undo(driver):
     assert list(map(sum, seen)) == [3, 2, 0, 2]
 
 
-def test_loading_an_environment_again_takes_down_the_card_of_the_load_before(open_window, tmp_path):
-    window = open_window(written(tmp_path, LADDER))
-    window.press("n")
-    written(tmp_path, TALLER)
-    window.until(lambda: "Learning starts afresh" in window.text())
-    written(tmp_path, TALLER + "\n# The same spaces.\n")
-    window.until(lambda: "what was learned is kept" in window.text())
-    assert "afresh" not in window.text() and window.context.snapshot.has_put_aside
+def test_loading_an_environment_again_takes_down_the_earlier_card(driver, tmp_path, monkeypatch):
+    monkeypatch.setattr(reloading, "LOOK_SECONDS", 0)
+    opening.begin(driver, written(tmp_path, LADDER), None, 0, {})
+    playing.step(driver)
+    reloader = reloading.Reloader()
+    reloader.look(driver)
+
+    def save(text):
+        written(tmp_path, text)
+        for _ in range(2):  # a file must look the same twice
+            reloader.look(driver)
+        return driver.snapshot(0)
+
+    assert "Learning starts afresh" in save(TALLER).notice.text
+    after = save(TALLER + "\n# The same spaces.\n")
+    assert "what was learned is kept" in after.remark
+    assert after.notice is None and after.has_put_aside

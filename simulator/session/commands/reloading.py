@@ -84,6 +84,7 @@ class _Watch:
         elif seen and steady and seen != self._dealt_with[open_run]:
             self._dealt_with[open_run] = seen
             self._load(driver, open_run)
+            self._dealt_with[driver.open_run] = seen  # loading may have begun a new run
 
     def _load(self, driver: Driver, open_run: OpenRun) -> None:
         try:
