@@ -11,7 +11,7 @@ from simulator.ui.painters import painter_of
 from simulator.ui.toolkit.canvas import Canvas
 
 PATIENCE_SECONDS = 180  # enough for a race of two networks on a busy machine
-DRAWN_ONCE = "board", "state", "dials", "instruments", "learned"  # and then only pasted
+DRAWN_ONCE = "board", "state", "instruments", "learned"  # and then only pasted
 REAL_WINDOW = pygame.Window
 
 
