@@ -70,19 +70,10 @@ def written_whole(path: Path) -> Iterator[BinaryIO]:
         raise QscopeError(f"{path} could not be written: {error.strerror or error}") from error
 
 
-def write_keeping(path: Path, content: bytes) -> Path | None:
-    """Write under a name that the user chose. Returns where a different earlier file is kept."""
-    kept = keep_earlier(path, unless=content)
-    with written_whole(path) as file:
-        file.write(content)
-    return kept
-
-
-def keep_earlier(path: Path, unless: bytes | None = None) -> Path | None:
+def keep_earlier(path: Path) -> Path | None:
     """Copy a file that is about to be replaced: `map.csv` to `map.earlier-1.csv`, then `-2`.
 
-    None if there is no such file, or if it holds just `unless`. If it cannot be kept, this raises
-    a `QscopeError`, and the caller must not replace it.
+    None if there is no such file. If it cannot be kept, this raises, and it must not be replaced.
     """
     try:
         if not path.is_file():
@@ -93,8 +84,6 @@ def keep_earlier(path: Path, unless: bytes | None = None) -> Path | None:
             if (diverted := _diverted.get()) is None:
                 raise
             diverted[path] = unused_name(path, "new")  # so it is not replaced, and needs no copy
-            return None
-        if content == unless:
             return None
         for copy in _numbered(path, "earlier"):
             if not os.path.lexists(copy):

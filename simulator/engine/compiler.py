@@ -3,12 +3,14 @@
 import contextlib
 import hashlib
 import inspect
+import re
 import threading
 from collections.abc import Callable
 from pathlib import Path
 from typing import Any, cast
 
 from simulator.common import optional
+from simulator.common.errors import QscopeError
 from simulator.engine.loop import Loop, LoopResult
 
 # Plain Python takes about this many steps in the time that loading the compiled loop does.
@@ -74,5 +76,12 @@ def compile_for(loop: Loop, arguments: tuple[Any, ...], cache: bool = True) -> L
     if cache:
         with contextlib.suppress(RuntimeError):  # nowhere to write: it compiles on every launch
             compiled.enable_caching()
-    compiled.compile(tuple(numba.typeof(argument) for argument in arguments))
+    try:
+        compiled.compile(tuple(numba.typeof(argument) for argument in arguments))
+    except numba.TypingError as error:
+        where = re.findall(r'([\w.]+\.py)", (line \d+)', str(error))
+        raise QscopeError(
+            f"numba cannot compile {', '.join(where[0]) if where else 'the loop'}; "
+            "use only numbers and `math` there, or declare it with compilable=False"
+        ) from error
     return cast(Loop, compiled)

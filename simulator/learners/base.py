@@ -182,8 +182,3 @@ class AgentKind:
     def unavailable(self) -> str:
         """Why it cannot run on this computer."""
         return optional.missing(self.library) if self.library else ""
-
-    @property
-    def plans(self) -> bool:
-        """Whether it works from the model, and never acts."""
-        return not self.acts

@@ -127,6 +127,8 @@ class Narrator:
         """How an episode ended, given its last step's detail, or −1 for the time limit."""
         if detail < 0:
             return TIMED_OUT
+        if detail >= len(self.endings) > 0:
+            raise QscopeError(f"an episode ended with detail {detail}, which no ending stands for")
         return self.endings[detail] if self.endings else "ended"
 
 

@@ -133,7 +133,11 @@ class World(ABC):
 
     def shoved(self, state: Any, push: Push) -> Any:
         """The state to go on from when the user strikes the agent. No time passes."""
-        raise QscopeError(f"there is nothing to shove in {self.kind}")
+        raise QscopeError(f"there is nothing to shove in {self.title or self.kind}")
+
+    @property
+    def can_be_shoved(self) -> bool:
+        return type(self).shoved is not World.shoved
 
     @property
     def step_limit(self) -> int:

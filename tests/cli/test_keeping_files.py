@@ -19,6 +19,13 @@ from simulator.common.errors import QscopeError
 MINE = b"a night's work"
 
 
+def write_keeping(path, content):
+    kept = files.keep_earlier(path)
+    with files.written_whole(path) as file:
+        file.write(content)
+    return kept
+
+
 def contents(folder):
     return {each.name: each.read_bytes() for each in folder.iterdir()}
 
@@ -27,8 +34,8 @@ def contents(folder):
 def test_whatever_was_under_a_name_can_still_be_found(tmp_path_factory, versions):
     path = tmp_path_factory.mktemp("keep") / "map.csv"
     for before, content in zip([None, *versions], versions, strict=False):
-        kept = files.write_keeping(path, content)
-        assert (kept.read_bytes() if kept else None) == (None if before == content else before)
+        kept = write_keeping(path, content)
+        assert (kept.read_bytes() if kept else None) == before
         assert path.read_bytes() == content
     found = contents(path.parent)
     assert set(found.values()) == set(versions) and len(found) <= len(set(versions)) + 1
@@ -41,7 +48,7 @@ def test_a_file_that_cannot_be_kept_is_not_replaced(tmp_path):
     except OSError:
         pytest.skip("this system has no paths so long")
     with pytest.raises(QscopeError, match="left as it is"):
-        files.write_keeping(path, b"new")
+        write_keeping(path, b"new")
     assert contents(tmp_path) == {path.name: MINE}
 
 
@@ -67,7 +74,7 @@ def test_elsewhere_the_next_write_clears_an_abandoned_draft(tmp_path, monkeypatc
         (tmp_path / name).write_bytes(MINE)
     for name in (abandoned, users):
         os.utime(tmp_path / name, (1e9, 1e9))
-    files.write_keeping(tmp_path / "map.txt", b"new")
+    write_keeping(tmp_path / "map.txt", b"new")
     assert contents(tmp_path) == {under_way: MINE, users: MINE, "map.txt": b"new"}
 
 

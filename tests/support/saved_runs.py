@@ -37,7 +37,7 @@ def meddle(run):
     """Half a run, with everything done to it that a person can do."""
     run.train(250)
     run.set(gamma=0.95)
-    if not run.setup.agent.plans:
+    if run.setup.agent.acts:
         run.step(1)
         run.set(epsilon=0.4, epsilon_schedule="linear")
     if run.world.layout:

@@ -9,7 +9,7 @@ import numpy as np
 from simulator.common.errors import QscopeError
 from simulator.common.settings import Setting, Values
 from simulator.worlds.base import Array, Dynamics, Narrator, Outcome, Scoring
-from simulator.worlds.continuous import HOLD, Axis, Push, Seen, changing_first
+from simulator.worlds.continuous import HOLD, Axis, Seen, changing_first
 from simulator.worlds.gym.axes import axes_of
 from simulator.worlds.gym.known import known_of
 from simulator.worlds.gym.origin import Origin
@@ -111,9 +111,6 @@ class SteppedGym(GymWorld, ContinuousWorld):
 
     def placed(self, state: State) -> State:
         raise QscopeError(f"{self.title} cannot be put in a state: it has to get there")
-
-    def shoved(self, state: State, push: Push) -> State:
-        raise QscopeError(f"there is nothing to shove in {self.title}")
 
     def clone(self) -> Self:
         clone = super().clone()
