@@ -70,7 +70,7 @@ class NoPush(Policy):
         raise AssertionError("a continuous action has no choices")
 
     def best_action(self, state, rng):
-        return 0.0, GREEDY
+        return (0.0,), GREEDY
 
 
 class Idle(ActingLearner):
@@ -78,7 +78,7 @@ class Idle(ActingLearner):
         pass
 
     def choose(self, state, rates):
-        return 0.0, GREEDY
+        return (0.0,), GREEDY
 
     def learn(self, step, rates):
         return True

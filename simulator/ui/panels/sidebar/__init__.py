@@ -20,7 +20,7 @@ from simulator.ui.toolkit.canvas import inset
 from simulator.ui.toolkit.screen import HitArea
 from simulator.ui.toolkit.theme import BODY, SMALL
 from simulator.ui.toolkit.widgets import Choice
-from simulator.worlds.gym.arguments import FOLD
+from simulator.worlds.gym.arguments import FOLD, Argument
 
 ALWAYS_IN_VIEW = ("epsilon", "gamma", "alpha")
 FOOT = 56
@@ -53,7 +53,7 @@ def draw_sidebar(context: Context, rect: FRect) -> None:
         setting
         for name, setting in setup.declared.items()
         if name not in (*ALWAYS_IN_VIEW, setup.agent.variant) and setting.applies(values)
-        if name not in world.arguments
+        if not isinstance(setting, Argument)
     ]
     of_world, can_pilot = world.settings, world.real_time
     # Where height is short, the foot scrolls with the rest.
