@@ -132,9 +132,3 @@ class Session:
         except Exception as error:
             logging.exception("unexpected error while learning")
             self._driver.fail(f"unexpected error, so the run is paused: {error!r}")
-
-
-# OLD FACE
-from simulator.session.commands import playing  # noqa: E402
-
-Driver.play, Driver.set_speed = playing.play, playing.set_speed  # type: ignore[attr-defined]

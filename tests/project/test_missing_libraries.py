@@ -75,7 +75,7 @@ def test_the_window_stands_a_table_in_for_dqn_and_says_why(without, tmp_path):
 import platformdirs, pathlib, sys
 home = pathlib.Path(sys.argv[1])
 platformdirs.user_data_path = platformdirs.user_config_path = lambda *_, **__: home
-from simulator.session import opening
+from simulator.session.commands import opening
 from window import Window
 window = Window("pendulum")
 assert "stands in for DQN" in window.text(), window.text()

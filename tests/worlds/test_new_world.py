@@ -1,12 +1,15 @@
 """A new world declares its physics and its description, and learns with no hyperparameters."""
 
+from types import SimpleNamespace
+
 import gymnasium
 import numpy as np
 import pytest
 
-from simulator import Run
+from simulator import QscopeError, Run
+from simulator.ui.painters import painter_of
 from simulator.worlds import WORLDS
-from simulator.worlds.base import Action, Actions, Dynamics, Outcome
+from simulator.worlds.base import Action, Actions, Dynamics, Narrator, Outcome
 from simulator.worlds.continuous import Axis
 from simulator.worlds.world import ContinuousWorld, FiniteWorld
 
@@ -49,3 +52,32 @@ def test_it_learns_the_exact_value_from_general_defaults(monkeypatch, world, sta
     assert run.q_values(start)[1] == pytest.approx(0.9 ** (steps - 1), abs=0.01)
     assert run.step().story
     assert Run(world.kind, "dqn").step().story
+
+
+def wobble(physics, state, action, rng):
+    return Outcome((state[0], rng.choice((0.0, 0.1))), 0.0, True, 2, 0.0)
+
+
+def start(physics, rng):
+    return 0.0, 0.0
+
+
+class Faulty(Puck):
+    dynamics = Dynamics(start, wobble, compilable=True)
+    narrator = Narrator("fell", "rose")
+
+
+def test_the_usual_mistakes_are_named(monkeypatch):
+    monkeypatch.setitem(WORLDS, "puck", Faulty)
+    line = wobble.__code__.co_firstlineno + 1
+    with pytest.raises(QscopeError, match=f"cannot compile test_new_world.py, line {line};"):
+        Run("puck").train(100_000)
+    with pytest.raises(QscopeError, match="detail 2, which no ending stands for"):
+        Run("puck").step()
+
+
+def test_the_window_names_a_missing_painter(monkeypatch):
+    monkeypatch.setitem(WORLDS, "puck", Puck)
+    context = SimpleNamespace(run=Run("puck"))
+    with pytest.raises(QscopeError, match="puck has no painter"):
+        painter_of(context)

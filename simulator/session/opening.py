@@ -1,1 +1,0 @@
-from simulator.session.commands.opening import *  # noqa: F403  # OLD FACE
