@@ -120,7 +120,11 @@ class Monkey:
         elif roll < 0.945:
             self.post("DROPFILE", file=str(chance.choice(sorted(self.folder.iterdir()))))
         elif window.context.snapshot.run:
-            window.session.send(lambda driver: (playing.set_speed(driver, math.inf), playing.play(driver)))
+            from simulator.session.commands import playing  # a long run sets its path first
+
+            window.session.send(
+                lambda driver: (playing.set_speed(driver, math.inf), playing.play(driver))
+            )
         window.app.frame()
 
     def run(self, events):

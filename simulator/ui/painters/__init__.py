@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 
+from simulator.common.errors import QscopeError
 from simulator.ui.context import Context
 from simulator.ui.painters.base import Painter
 from simulator.ui.painters.gridworld.painter import GridPainter
@@ -26,4 +27,6 @@ PAINTERS: dict[str, Callable[[Context], Painter]] = {
 
 
 def painter_of(context: Context) -> Painter:
-    return context.kept(lambda: PAINTERS[context.run.world.kind](context), "painter")
+    if (kind := context.run.world.kind) not in PAINTERS:
+        raise QscopeError(f"{kind} has no painter; add one to PAINTERS")
+    return context.kept(lambda: PAINTERS[kind](context), "painter")

@@ -32,7 +32,7 @@ FIRM_SHOVE = 140  # the length of its drag
 
 
 class ContinuousPainter(Painter):
-    good_endings: tuple[str, ...]
+    good_endings: tuple[str, ...] = ()  # shown in green
     ending_words: dict[str, str] = {}
     scene_about = "The world itself."
     body: Point  # where the thing that can be shoved was last drawn
@@ -116,7 +116,8 @@ class ContinuousPainter(Painter):
         context.canvas.round_off(rect, context.theme.panel)
 
     def draw_over_scene(self, rect: FRect) -> None:
-        self._draw_shove(rect)
+        if self.world.can_be_shoved:
+            self._draw_shove(rect)
         self._draw_numbers(rect)
         self._draw_ending(rect)
 
@@ -154,7 +155,10 @@ class ContinuousPainter(Painter):
         strip = self.cached("state", (rect.width, world.axes, tuple(state)), make)
         if strip.rect.height < rect.height / 5:
             canvas.paste(strip.surface, (rect.left, rect.bottom - strip.rect.height))
-        score, right = f"{world.scoring.name} {fixed(context.episode.score, 1)}", rect.right - 22
+        score, right = (
+            f"{world.scoring.name or 'score'} {fixed(context.episode.score, 1)}",
+            rect.right - 22,
+        )
         width = canvas.text(score, (right, rect.top + 20), NUMBER.sized(13), LIGHT, "right")
         tip = f"{world.scoring.title}, in this episode. {SCORE_ABOUT}"
         context.ui.add(HitArea("score", FRect(right - width, rect.top + 10, width, 20), tip))
