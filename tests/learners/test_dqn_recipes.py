@@ -251,6 +251,7 @@ def test_the_heaviest_steps_are_short(layers, width, batch):
     assert time.thread_time() - start < 1.5  # half a second, with room for a slow machine
 
 
+@pytest.mark.slow
 def test_exploring_for_ever_it_comes_within_5_percent_of_q_star_on_every_pair():
     run = Run("gridworld", "dqn", epsilon=1)
     states = run.world.states
@@ -261,6 +262,7 @@ def test_exploring_for_ever_it_comes_within_5_percent_of_q_star_on_every_pair():
         run.train(20_000)
 
 
+@pytest.mark.slow
 def test_fitted_solves_the_lander_within_a_minute_on_4_seeds_of_5():
     pytest.importorskip("Box2D")
 

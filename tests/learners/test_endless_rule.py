@@ -222,7 +222,7 @@ def test_a_sweep_names_the_line_and_finishes_its_other_trials(tmp_path):
 
 
 def test_the_window_pauses_names_the_line_and_still_saves(open_window, tmp_path, monkeypatch):
-    monkeypatch.setattr(OwnLearner, "speed_up", lambda *_: None)
+    monkeypatch.setattr(OwnLearner, "compile_job", lambda *_: None)
     window = open_window("rover", written(tmp_path), speed=2000, right_reward=77, epsilon=1)
     window.context.folder = tmp_path
     cases = (

@@ -12,7 +12,7 @@ from simulator.learners.own_rule.learner import OwnLearner
 @pytest.fixture(autouse=True)
 def no_compiling(monkeypatch):
     """It takes seconds for every text, and has its own tests."""
-    monkeypatch.setattr(OwnLearner, "speed_up", lambda *_: None)
+    monkeypatch.setattr(OwnLearner, "compile_job", lambda *_: None)
 
 
 def table(window):

@@ -218,9 +218,9 @@ def test_saving_and_replaying_keep_the_whole_state(world, tmp_path):
     loaded = Run.load(tmp_path / "run.qscope")
     assert_same(run, loaded)
     replay = Timeline(loaded).copy()
-    replay.set_out_for(0)
+    replay.jump_toward(0)
     while replay.run.steps < run.steps:
-        replay.approach(run.steps, 10)
+        replay.replay_toward(run.steps, 10)
     assert_same(run, replay.run)
     run.train(50)
     loaded.train(50)

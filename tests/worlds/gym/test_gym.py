@@ -208,9 +208,9 @@ def test_a_run_that_met_a_failure_goes_on_and_replays_exactly():
     env.fault = None
     run.train(50)
     replay = Timeline(run).copy()
-    replay.set_out_for(0)
+    replay.jump_toward(0)
     while replay.run.steps < 100:
-        replay.approach(100, 1000)
+        replay.replay_toward(100, 1000)
     assert_same(replay.run, run)
 
 
