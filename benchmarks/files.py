@@ -12,6 +12,8 @@ from benchmarks.report import Options, cpu_seconds, number, spread, table
 from benchmarks.solve import slippery_grid
 from simulator import Run
 from simulator.cli import main as qscope
+from simulator.run.saving import storage
+from simulator.run.saving.saved import SavedExperiment, SavedRun
 from simulator.run.timeline import Timeline
 
 EXPORTS = {"episodes": "csv", "q": "csv", "curves": "png", "heatmap": "png"}
@@ -22,6 +24,13 @@ def rewind(timeline: Timeline, step: int) -> None:
     timeline.jump_toward(step)
     while timeline.run.steps < step:
         timeline.replay_toward(step, step)
+
+
+def save(timeline: Timeline, path: Path) -> None:
+    """As the window does, with its checkpoints."""
+    run = timeline.run
+    saved = SavedRun(run.setup, run.log, timeline.to_store(set()), run.steps)
+    storage.write(path, SavedExperiment(saved))
 
 
 def export(saved: Path, what: str) -> None:
@@ -42,7 +51,7 @@ def measure(world: str, steps: int, saved: Path, repeats: int) -> list[str]:
     timeline = Timeline(run)
     for _ in range(SLICES):
         timeline.advance(steps // SLICES)
-    saves = [cpu_seconds(run.save, saved) for _ in range(repeats)]
+    saves = [cpu_seconds(save, timeline, saved) for _ in range(repeats)]
     loads = [cpu_seconds(Run.load, saved) for _ in range(repeats)]
     latest = (steps - np.random.default_rng(0).integers(1, 1000, 10 * repeats)).tolist()
     backs = [cpu_seconds(rewind, timeline, step) for step in sorted(latest, reverse=True)]

@@ -69,7 +69,7 @@ def latest_run() -> tuple[Path, str] | None:
     """The one to offer at launch, and its world and agent in words."""
     for path in reversed(autosaves()):
         if (name := _NAME.fullmatch(path.stem)) and name["minor"] in (None, Minor.SHORT):
-            return path, name["what"].replace("+", " with ")
+            return path, re.sub("-race$", ", a race", name["what"]).replace("+", " with ")
     return None
 
 
