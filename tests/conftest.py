@@ -64,3 +64,19 @@ def open_window(caplog):
     for window in windows:
         window.app.close()
     assert not [record for record in caplog.get_records("call") if record.levelname == "ERROR"]
+
+
+@pytest.fixture
+def qscope(capsys):
+    """Runs a command line, and gives its exit code, output and errors."""
+    from simulator.cli import main
+
+    def call(line):
+        code = 0
+        try:
+            main(line.split())
+        except SystemExit as stop:
+            code = stop.code
+        return code, *capsys.readouterr()
+
+    return call

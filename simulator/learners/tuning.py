@@ -1,14 +1,14 @@
 """A learner's defaults on one world, and the rules that several families choose them by."""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Callable, Mapping, Sequence
 from typing import NamedTuple
 
 import numpy as np
 
 from simulator.common.settings import Values
 from simulator.worlds.continuous import Seen
-from simulator.worlds.world import ContinuousWorld, FiniteWorld
+from simulator.worlds.world import ContinuousWorld, FiniteWorld, World
 
 LONGEST_HOLD = 4  # frames, or twice that where rewards give no hint
 LONGEST_STEP_SECONDS = 0.3
@@ -25,6 +25,17 @@ def adjusted(usual: Tuning, changes: Tuning | None) -> Tuning:
     if changes is None:
         return usual
     return Tuning({**usual.defaults, **changes.defaults}, changes.effort, usual.caveat)
+
+
+def tuning_for(
+    world: World,
+    tuned: Mapping[str, Tuning],
+    adjustments: Mapping[str, Tuning],
+    by_rule: Callable[[World], Tuning],
+) -> Tuning:
+    """A family's entry for the preset or kind, or else its rule's; then the preset's adjustment."""
+    usual = tuned.get(world.preset) or tuned.get(world.kind) or by_rule(world)
+    return adjusted(usual, adjustments.get(world.preset))
 
 
 def for_rover(usual: Tuning, rover: FiniteWorld) -> Tuning:

@@ -9,22 +9,8 @@ from processes import python
 from reference import ROVER_Q
 
 from simulator import Run
-from simulator.cli import main
 from simulator.learners import AGENTS
 from simulator.worlds import WORLDS
-
-
-@pytest.fixture
-def qscope(capsys):
-    def call(line):
-        code = 0
-        try:
-            main(line.split())
-        except SystemExit as stop:
-            code = stop.code
-        return code, *capsys.readouterr()
-
-    return call
 
 
 @pytest.fixture

@@ -9,7 +9,6 @@ from exports import frames_of, rows_of
 
 from simulator import Run
 from simulator.analysis.stall import diagnose
-from simulator.cli import main
 from simulator.evaluation.exact_solution import solve
 from simulator.export.kinds import kind_for
 from simulator.learners import AGENTS
@@ -22,19 +21,10 @@ from simulator.ui.exporting.writers import writer_of
 
 
 @pytest.fixture
-def qscope(capsys, monkeypatch, tmp_path):
+def qscope(qscope, monkeypatch, tmp_path):
     monkeypatch.setitem(AGENTS, "actor-critic", ACTOR_CRITIC)
     monkeypatch.chdir(tmp_path)
-
-    def call(line):
-        code = 0
-        try:
-            main(line.split())
-        except SystemExit as stop:
-            code = stop.code
-        return code, *capsys.readouterr()
-
-    return call
+    return qscope
 
 
 @pytest.mark.parametrize("world", ["rover", "pendulum"])

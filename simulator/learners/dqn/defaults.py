@@ -10,6 +10,7 @@ from simulator.learners.tuning import (
     adjusted,
     for_rover,
     must_be_measured,
+    tuning_for,
     usual_hold,
 )
 from simulator.worlds.world import ContinuousWorld, FiniteWorld, World
@@ -62,8 +63,7 @@ ADJUSTMENTS = {
 
 
 def defaults(world: World) -> Tuning:
-    usual = TUNED.get(world.preset) or TUNED.get(world.kind) or _by_rule(world)
-    return adjusted(usual, ADJUSTMENTS.get(world.preset))
+    return tuning_for(world, TUNED, ADJUSTMENTS, _by_rule)
 
 
 def _by_rule(world: World) -> Tuning:

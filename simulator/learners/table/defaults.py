@@ -4,7 +4,13 @@ import math
 
 import numpy as np
 
-from simulator.learners.tuning import Tuning, adjusted, for_rover, must_be_measured, usual_hold
+from simulator.learners.tuning import (
+    Tuning,
+    for_rover,
+    must_be_measured,
+    tuning_for,
+    usual_hold,
+)
 from simulator.worlds.base import MAX_STEPS
 from simulator.worlds.model import TO_START, Model
 from simulator.worlds.world import ContinuousWorld, FiniteWorld, World
@@ -56,8 +62,7 @@ ADJUSTMENTS = {
 
 
 def defaults(world: World) -> Tuning:
-    usual = TUNED.get(world.preset) or TUNED.get(world.kind) or _by_rule(world)
-    return adjusted(usual, ADJUSTMENTS.get(world.preset))
+    return tuning_for(world, TUNED, ADJUSTMENTS, _by_rule)
 
 
 def _by_rule(world: World) -> Tuning:

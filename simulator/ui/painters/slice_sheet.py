@@ -38,13 +38,9 @@ def draw_sheet_strip(context: Context, rect: FRect) -> None:
     if inside and inside.target:
         networks = choices_of(options, "of_target", NETWORKS, ("w", "w⁻").__getitem__)
         right = ui.tabs(networks, (rect.right - 76, rect.top), 12).left - 8
-    left = (
-        rect.left
-        + 12
-        + context.canvas.text(
-            "Pin" * (len(axes.world.axes) > 2), (rect.left + 4, y), SMALL, context.theme.dim
-        )
-    )
+    heading = "Pin" if len(axes.world.axes) > 2 else ""  # two are the map's own axes
+    left = rect.left + 12
+    left += context.canvas.text(heading, (rect.left + 4, y), SMALL, context.theme.dim)
     for index in changing_first(axes.world.axes):
         axis, pinned = axes.world.axes[index], index in options.pins
         label = f"{axis.symbol} = {brief(options.pins[index], 2)}" if pinned else axis.symbol
