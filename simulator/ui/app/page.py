@@ -15,6 +15,7 @@ from simulator.ui.panels.notice import draw_notice
 from simulator.ui.panels.side import ACTION_PANELS, PANELS, SidePanel
 from simulator.ui.panels.sidebar import draw_sidebar
 from simulator.ui.panels.stage import draw_stage, draw_stage_frame
+from simulator.ui.panels.stage_views import chosen_stage_view
 from simulator.ui.panels.top_bar import draw_top_bar
 from simulator.ui.panels.transport import draw_transport
 from simulator.ui.parts.setting_rows import settings_as_shown
@@ -27,8 +28,10 @@ Draw = Callable[[Context, FRect], None]
 
 def draw_page(context: Context, seconds: float) -> None:
     take_up_lesson(context)
-    ui, layout = context.ui, lay_out(context.canvas.rect)
-    notice = context.snapshot.notice
+    ui, notice = context.ui, context.snapshot.notice
+    view = chosen_stage_view(context) if context.snapshot.run else None
+    layout = lay_out(context.canvas.rect, tall_foot=bool(view))
+    ui.arrange((view, bool(context.lesson)))
     ui.stale |= bool(notice and notice.progress) and ui.every(0.1)
     ui.begin()
     ui.waiting = bool(notice and notice.progress)
@@ -62,14 +65,21 @@ def _draw_panels(context: Context, layout: Layout) -> None:
     shown = context.shown
     step = shown.step
     panel(draw_sidebar, layout.sidebar, settings_as_shown(context), 0 if context.ui.held else 0.25)
-    panel(draw_stage_frame, layout.stage, (run.setup, snapshot.notice))
+    view = chosen_stage_view(context)
+    wide = view and not context.lesson
+    rect = layout.stage.union(layout.column) if wide else layout.stage
+    panel(draw_stage_frame, rect, (run.setup, snapshot.notice))
     motion = shown.age if shown.moving or (context.rival and context.rival.shown.moving) else None
     stage = snapshot, motion, context.expecting, context.ui.held and context.ui.pointer
-    panel(draw_stage, layout.stage, stage, painter_of(context).redraw_seconds)
-    sides = _side_panels(context, layout)
+    panel(draw_stage, rect, stage, view.seconds if view else painter_of(context).redraw_seconds)
+    sides = [] if wide else _side_panels(context, layout)
     has_bars = context.lesson or any(rect is layout.bars for _, rect in sides)
     equation = layout.equation if has_bars else layout.equation.union(layout.bars)
-    panel(draw_equation, equation, context.picked or step, 0.07)
+    # The view's card would give away the update, and guesses are typed into the equation.
+    if view and not context.hiding:
+        panel(view.draw_card, equation, stage, view.card_seconds, "view card")
+    else:
+        panel(draw_equation, equation, context.picked or step, 0.07)
     if context.lesson:
         panel(context.lesson.draw, layout.lesson, run, 0.2)
     for side, rect in sides:

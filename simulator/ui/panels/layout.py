@@ -41,9 +41,11 @@ class Layout(NamedTuple):
         return [FRect(left, top + row * pitch, width, pitch - gap) for row in range(count)]
 
 
-def lay_out(window: FRect) -> Layout:
+def lay_out(window: FRect, tall_foot: bool = False) -> Layout:
     tight = is_tight(window)
     gap, foot = (8, 156) if tight else (12, 164)
+    if tall_foot:
+        foot = 186 if tight else 210
     top_bar = FRect(0, 0, window.width, 48 if tight else 56)
     transport = FRect(0, 0, window.width, 60 if tight else 68)
     transport.bottom = window.bottom

@@ -9,6 +9,7 @@ from simulator.ui.context import Context
 from simulator.ui.painters import painter_of
 from simulator.ui.painters.replay_points import REPLAY
 from simulator.ui.panels.notice import draw_notice
+from simulator.ui.panels.stage_views import chosen_stage_view, stage_views_for
 from simulator.ui.toolkit.canvas import inset
 from simulator.ui.toolkit.theme import SMALL, STRONG, Colour
 from simulator.ui.toolkit.widgets import choices_of
@@ -25,6 +26,8 @@ def _caption(context: Context) -> tuple[str, Colour]:
     if snapshot.pilot:
         text = "Hold an action's key; the first press begins. M hands the controls back."
         return text, theme.accent
+    if view := chosen_stage_view(context):
+        return view.caption(context), theme.dim
     if context.playback.watching_best and run.best_policy:
         step = run.best_policy.evaluation.step
         return f"Showing the best policy so far, from step {step:,}", theme.reward
@@ -54,6 +57,7 @@ def draw_stage_frame(context: Context, rect: FRect) -> None:
     views = painter.views()
     if context.rival:
         views = {view: about for view, about in views.items() if painter.fits_in_half(view)}
+    views = views | {view.name: view.about for view in stage_views_for(context)}
     if painter.view not in views:
         painter.view = next(iter(views))
     if painter.view != REPLAY:
@@ -72,6 +76,8 @@ def draw_stage(context: Context, rect: FRect) -> None:
     canvas.fill(header, theme.panel)
     if context.rival:
         _draw_race(context, context.rival, area)
+    elif view := chosen_stage_view(context):
+        view.draw(context, area, header)
     else:
         with canvas.clipped(area):
             painter.draw(area)

@@ -90,11 +90,17 @@ class Screen:
         self._passed_over: list[str] = []  # the regions whose turn was due in this frame
         self._next_turn = ""
         self._floating: object = None
+        self._arrangement: object = None
         self._keyboard_in_use = False
         self._tip_spent = False  # no tip for a control that has just been used
 
     def resize(self, canvas: Canvas) -> None:
         self.canvas, self.stale, self._covered = canvas, True, []
+
+    def arrange(self, arrangement: object) -> None:
+        """Everything is redrawn if the regions lie otherwise than in the last frame."""
+        self.stale |= arrangement != self._arrangement
+        self._arrangement = arrangement
 
     def begin(self) -> None:
         for picture, area in reversed(self._covered):
