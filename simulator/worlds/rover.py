@@ -9,6 +9,7 @@ from simulator.common.settings import Effect, Setting, Values
 from simulator.common.words import share_of_moves
 from simulator.worlds.base import GAMMA, MAX_STEPS, Action, Actions, Narrator, Outcome
 from simulator.worlds.finite import RANDOM_STARTS, REWARD_ON, STEP_REWARD
+from simulator.worlds.task import amount, steps_task
 from simulator.worlds.world import FiniteNarrator, FiniteWorld
 
 LENGTH = Setting(
@@ -72,6 +73,12 @@ class Rover(FiniteWorld):
             terms[self.terminal] = 0
         slip = values["slip"]
         self.build_model((1 - slip, slip), there, terms, ends, self.states[1:-1])
+
+    @property
+    def task(self) -> str:
+        left, right, step = self.weights
+        ends = f"The left end pays {amount(left)} and the right end {amount(right)}."
+        return f"Collect the most reward. {ends} {steps_task(step)}"
 
     def label(self, state: int) -> str:
         return str(state + 1)

@@ -71,6 +71,11 @@ class World(ABC):
         return Narrator()
 
     @property
+    def task(self) -> str:
+        """Its goal and its reward in one short line, true of its present settings and map."""
+        return self.about
+
+    @property
     def episode_state(self) -> EpisodeState:
         return self.physics if isinstance(self.physics, EpisodeState) else EpisodeState()
 

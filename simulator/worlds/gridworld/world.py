@@ -22,6 +22,7 @@ from simulator.worlds.gridmap import Cell, GridMap
 from simulator.worlds.gridworld.mapreach import why_nothing_to_win
 from simulator.worlds.gridworld.moves import moves_on
 from simulator.worlds.model import TO_START
+from simulator.worlds.task import exits_task, steps_task
 from simulator.worlds.world import FiniteNarrator, FiniteWorld
 
 CLIFF_REWARD = -100.0
@@ -73,6 +74,7 @@ class Gridworld(FiniteWorld):
         still = (cells != Cell.FLOOR) & (cells != Cell.START)
         there, terms, ends, self._falls = self._sure_moves(still)
 
+        self._task = self._describe_task()
         slip = self._slip = values["slip"]
         ways = DIRECTIONS if slip else DIRECTIONS[:, :1]
         self.build_model(
@@ -83,6 +85,20 @@ class Gridworld(FiniteWorld):
             np.flatnonzero(cells == Cell.START),
             np.flatnonzero(~still) if values["random_starts"] else None,
         )
+
+    def _describe_task(self) -> str:
+        step, _, edge = self.weights
+        moves = steps_task(
+            step,
+            a_jump=[jump.reward for jump in self.layout.jumps],
+            the_cliff=[CLIFF_REWARD] if self.cliff.any() else [],
+            hitting_the_edge=[step + edge] if edge else [],
+        )
+        return f"{exits_task(np.unique(self.payouts[self.terminal]).tolist(), step)} {moves}"
+
+    @property
+    def task(self) -> str:
+        return self._task
 
     @property
     def slip(self) -> float:

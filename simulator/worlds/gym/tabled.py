@@ -15,6 +15,7 @@ from simulator.worlds.gym.origin import Origin
 from simulator.worlds.gym.slips import DIRECTIONS, slip
 from simulator.worlds.gym.world import GymWorld
 from simulator.worlds.model import Model
+from simulator.worlds.task import amounts
 from simulator.worlds.world import FiniteNarrator, FiniteWorld, World
 
 WIDEST_BOARD = 10
@@ -52,6 +53,12 @@ class TabledGym(GymWorld, FiniteWorld):
         anywhere = np.flatnonzero(~self.terminal).astype(np.int32)
         openings = anywhere if values["random_starts"] else self.model.starts
         self.physics = self.model._replace(openings=openings)
+
+    @property
+    def _pays(self) -> str:
+        model = self.model
+        possible = (model.probability > 0) & ~self.terminal[:, None, None]
+        return f"A step pays {amounts(np.unique(model.reward[possible]).tolist() or [0])}."
 
     def take_on(self, other: Self) -> None:
         super().take_on(other)

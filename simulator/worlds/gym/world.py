@@ -69,6 +69,16 @@ class GymWorld(World):
         actions.values = self.origin.actions
         return actions
 
+    @property
+    def task(self) -> str:
+        return f"{self.known.task or 'Collect as much reward as possible.'} {self._pays}"
+
+    @property
+    def _pays(self) -> str:
+        """Arguments may change the reward, so what is known holds only without them."""
+        known = "" if self.origin.options else self.known.pays
+        return known or "The environment's own code decides what a step pays."
+
     def declare(self) -> Sequence[Setting]:
         gamma = replace(GAMMA, default=self.known.gamma, scale="horizon")
         return gamma, replace(MAX_STEPS, default=min(self.limit, int(MAX_STEPS.high)))

@@ -142,6 +142,11 @@ class Helicopter(ContinuousWorld):
         bound = np.array([100, 100, 100, math.pi, math.pi, math.pi, *[1000] * 6])
         self.observation_space = gymnasium.spaces.Box(-bound, bound, dtype=np.float64)
 
+    @property
+    def task(self) -> str:
+        drifting = "; drifting costs a little each step" if self.physics.shaping else ""
+        return f"Hover in the box. A second in it pays +1, a crash −1000{drifting}."
+
     def reward_terms(
         self, state: State, action: int, reward: float, detail: int
     ) -> Sequence[float]:

@@ -23,6 +23,7 @@ from simulator.worlds.base import (
 from simulator.worlds.continuous import HOLD, Axis, Push, bounded
 from simulator.worlds.lander.flight import FLEW_AWAY, Flight, LanderScene
 from simulator.worlds.lander.settings import PHYSICS, WEIGHTS, FlightConditions
+from simulator.worlds.task import amount
 from simulator.worlds.world import ContinuousWorld
 
 STOCK = FlightConditions(*(setting.default for setting in PHYSICS))
@@ -90,6 +91,16 @@ class Lander(ContinuousWorld):
         )
         goal = STOCK_GOAL if self.physics.conditions == STOCK else EDITED_GOAL
         self.scoring = Scoring("stock score", "Stock return, undiscounted", goal)
+
+    @property
+    def task(self) -> str:
+        paid = dict(zip(WEIGHTS, self.weights, strict=True))
+        rest, crash, fuel = (amount(paid[each]) for each in ("at rest", "crash", "main engine"))
+        hints = any(paid[each] for each in ("distance", "speed", "tilt", "legs"))
+        return (
+            f"Land between the flags. Landing pays {rest}, a crash {crash}, "
+            f"main engine {fuel}{'; the approach counts too' if hints else ''}."
+        )
 
     def reward_terms(self, state: Any, action: int, reward: float, detail: int) -> Sequence[float]:
         return self.physics.terms

@@ -150,6 +150,11 @@ class Linear(World):
         self.scoring = Scoring(exact_test=EXACT_TEST, policy_error=error)
 
     @property
+    def task(self) -> str:
+        cost = "" if self.weights[1] == -1 else f"{brief(-self.weights[1])} "
+        return f"Bring the state s to 0 with small actions a. A step pays −(s₁² + s₂² + {cost}a²)."
+
+    @property
     def exact(self) -> Exact | None:
         return riccati(self.physics, self.gamma)
 

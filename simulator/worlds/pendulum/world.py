@@ -125,6 +125,14 @@ class Pendulum(ContinuousWorld):
         bound = np.array([2 * TRACK, 1000, math.pi, 1000])
         self.observation_space = gymnasium.spaces.Box(-bound, bound, dtype=np.float64)
 
+    @property
+    def task(self) -> str:
+        goal, ending = "Keep the rod upright", "falling or leaving the track"
+        if self.fallen_angle is None:
+            goal, ending = "Swing the rod up and hold it", "leaving the track"
+        charge = f"; {ending} pays {brief(self.physics.charge)}" if self.physics.charge else ""
+        return f"{goal}. A step pays −θ² (θ is its tilt){charge}."
+
     def reward_terms(
         self, state: State, action: int, reward: float, detail: int
     ) -> Sequence[float]:
