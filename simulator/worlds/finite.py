@@ -3,6 +3,7 @@
 from simulator.common.settings import Effect, Setting
 
 LARGEST_REWARD = 1_000_000
+EXIT = "exit"  # the one action of a terminal state, where rewards are paid on leaving
 
 STEP_REWARD = Setting(
     "step_reward", "Reward per step", 0.0,

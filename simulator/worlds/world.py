@@ -26,6 +26,7 @@ from simulator.worlds.base import (
     finite_numbers,
 )
 from simulator.worlds.continuous import Axis, Push, Seen
+from simulator.worlds.finite import EXIT
 from simulator.worlds.gridmap import GridMap
 from simulator.worlds.model import SAMPLING, Model
 
@@ -100,6 +101,13 @@ class World(ABC):
         self.layout = layout
         self.configure(values)
 
+    def is_exit(self, state: Any) -> bool:
+        """Whether every action here is the same one move, which pays and ends the episode."""
+        return False
+
+    def action_name(self, state: Any, action: Any) -> str:
+        return EXIT if self.is_exit(state) else self.actions.at(action).name
+
     def reward_terms(self, state: Any, action: int, reward: float, detail: int) -> Sequence[float]:
         """The unweighted terms of the reward of the step just taken."""
         return (reward,)
@@ -170,6 +178,7 @@ class FiniteWorld(World):
     terminal: Array  # for each state
     payouts: Array  # each state's own reward
     pays_on_leaving: bool
+    one_exit = True  # if not, each action of a terminal state is learned by itself
     _terms: Array
 
     @property
@@ -179,6 +188,23 @@ class FiniteWorld(World):
     @property
     def narrator(self) -> Narrator:
         return FiniteNarrator(self)
+
+    @property
+    def has_exits(self) -> bool:
+        """Whether each episode ends by taking the exit of a terminal state."""
+        return self.pays_on_leaving and self.one_exit
+
+    @property
+    def exits(self) -> Array:
+        """`is_exit` for each state."""
+        return self.terminal & self.has_exits
+
+    def is_exit(self, state: int) -> bool:
+        return self.has_exits and bool(self.terminal[state])
+
+    def state_visits(self, visits: Array) -> Array:
+        """From the visits of every pair. An exit's count stands under each of the actions."""
+        return np.where(self.exits, visits[:, 0], visits.sum(axis=1))
 
     @property
     def slip(self) -> float:
