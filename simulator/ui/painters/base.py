@@ -1,7 +1,7 @@
 """What the stage asks of a world's painter."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Hashable
+from collections.abc import Callable, Hashable, Sequence
 from functools import partial
 from typing import Any, TypeVar
 
@@ -25,6 +25,8 @@ class Painter(ABC):
         self.scale: Scale | None = None  # of the last drawing, for the colour bar
         self.scale_label = ""
         self.scale_theme: Theme | None = None  # if its colours are not the window's
+        self._own_scale: Scale | None = None
+        self._race_scale: Scale | None = None
         self.header_left = 0.0
         self.area = FRect()
         self._made: dict[str, tuple[Hashable, Any]] = {}
@@ -55,6 +57,11 @@ class Painter(ABC):
     def caption(self) -> str:
         """Something that needs saying under the current view."""
         return ""
+
+    def shared(self, scale: Scale) -> Scale:
+        """The scale to colour by: this one, or in a race one that also covers the other racer's."""
+        self._own_scale = scale
+        return _covering([scale, self._race_scale or scale])
 
     def draw_colour_bar(self, rect: FRect) -> None:
         if self.scale:
@@ -103,4 +110,19 @@ class Painter(ABC):
         return name in self._made and self._made[name][0] == self._as_drawn(key)
 
     def _as_drawn(self, key: Hashable) -> Hashable:
-        return key, self.context.canvas.scale, self.context.canvas.theme
+        return key, self.context.canvas.scale, self.context.canvas.theme, self._race_scale
+
+
+def _covering(scales: Sequence[Scale]) -> Scale:
+    lows, highs = zip(*scales, strict=True)
+    return type(scales[0])(min(lows), max(highs))
+
+
+def share_scale(racers: Sequence[Painter]) -> bool:
+    """Gives those that have just drawn one colour scale. Returns whether they must draw again."""
+    scales = [each._own_scale for each in racers if each.scale and each._own_scale]
+    scale = _covering(scales) if len(scales) > 1 else None
+    changed = any(each._race_scale != scale for each in racers)
+    for each in racers:
+        each._race_scale = scale
+    return changed
