@@ -1,0 +1,1 @@
+"""The Network view: the network itself, and one step of its training."""
