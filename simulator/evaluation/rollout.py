@@ -12,6 +12,7 @@ from simulator.engine.history import REWARDS_KEPT
 from simulator.explain.equation import Equation, Term, error_line, target_line
 from simulator.explain.step import Explanation, Move, Step, describe
 from simulator.learners.policy import Estimate, Policy
+from simulator.learners.ranking import ranking_at
 from simulator.worlds.base import CUT_OFF, LONGEST_TEST, Episode, Outcome
 from simulator.worlds.world import World
 
@@ -81,7 +82,8 @@ class Rollout:
             explanation = _td_error(policy.estimate, move, self._gamma, remark)
         else:
             explanation = Explanation(None, Equation((), remark=remark))
-        step = describe(self.world, move, explanation, tuple(self._rewards), self._score)
+        ranking = ranking_at(policy, self.world, move.state)
+        step = describe(self.world, move, explanation, tuple(self._rewards), self._score, ranking)
         if move.last:
             self._restart()
         return step

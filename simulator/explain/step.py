@@ -1,13 +1,14 @@
 """One step, with everything needed to show and explain it."""
 
 import math
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from agents.exploration import BY_USER, GREEDY, RANDOM, SAMPLED, TIED
-from agents.rule import Update
+from agents.rule import Array, Update
 from simulator.explain.equation import Equation
 from simulator.worlds.base import CUT_OFF, Outcome
 from simulator.worlds.world import World
@@ -15,11 +16,22 @@ from simulator.worlds.world import World
 CHOICES = {GREEDY: "greedy", TIED: "tied", RANDOM: "random", BY_USER: "user", SAMPLED: "sampled"}
 REASONS = {
     GREEDY: "its best guess",
-    TIED: "drawn from a tie for best",
+    TIED: "picked from a tie for best",
     RANDOM: "a random move",
-    SAMPLED: "drawn from its policy",
+    SAMPLED: "drawn by its own chances",
     BY_USER: "as you asked",
 }
+
+
+class Ranking(NamedTuple):
+    """What an agent makes of each action in one state, at one moment."""
+
+    values: tuple[float, ...] = ()  # Q or, for an agent without Q, the chance of each
+    known: tuple[bool, ...] = ()  # which of them were learned
+    best: tuple[bool, ...] = ()
+    # In their place, where an action is any number.
+    q_over: Callable[[Sequence[float]], Array] | None = None
+    greedy: float = 0.0
 
 
 @dataclass(frozen=True, eq=False)
@@ -39,7 +51,7 @@ class Step:
     target: float
     td_error: float
     new: float
-    choice: str  # greedy, tied, random, sampled, user or planned
+    choice: str  # greedy, tied, random, sampled, user, exit or planned
     action_index: int | None = field(repr=False)  # in `world.actions`, if those are all there are
     story: str = field(repr=False)
     equation: Equation = field(repr=False)
@@ -51,6 +63,8 @@ class Step:
     scenes: tuple[Any, Any] = field(repr=False)  # before and after
     rewards: tuple[float, ...] = field(repr=False)  # the episode's so far
     score: float = field(repr=False)  # the episode's so far
+    before: Ranking | None = field(default=None, repr=False)  # in `state`, as the action was chosen
+    after: Ranking | None = field(default=None, repr=False)  # if the step was learned from
 
 
 @dataclass(frozen=True)
@@ -62,6 +76,7 @@ class Explanation:
     story: str = ""
     backed_up: int | None = None
     used_states: tuple[int, ...] = ()
+    ranking: Ranking | None = None
 
 
 @dataclass(frozen=True)
@@ -76,16 +91,35 @@ class Move:
     last: bool
 
 
+def _choice_sentence(world: World, move: Move, before: Ranking | None) -> str:
+    subject = world.narrator.subject(move.state)
+    if world.is_exit(move.state):
+        return f"{subject} took the exit, the only move there."
+    reason = REASONS[move.choice]
+    if before and before.best and move.choice in (GREEDY, TIED):
+        tied = sum(before.best) > 1
+        # SARSA picks an action one step ahead, and the update in between can overturn it.
+        if not before.best[move.action] or tied != (move.choice == TIED):
+            reason = "picked before the last update"
+    return f"{subject} {world.actions.at(move.action).past}, {reason}."
+
+
 def describe(
-    world: World, move: Move, explanation: Explanation, rewards: tuple[float, ...], score: float
+    world: World,
+    move: Move,
+    explanation: Explanation,
+    rewards: tuple[float, ...],
+    score: float,
+    before: Ranking | None = None,
+    after: Ranking | None = None,
 ) -> Step:
     """Call straight after the move, while the world still stands where it led."""
     outcome, update = move.outcome, explanation.update or Update(*[math.nan] * 5)
     terminated = bool(outcome.terminated)
     truncated = move.last and not terminated
-    subject, did = world.narrator.subject(move.state), world.actions.at(move.action).past
+    choice = "exit" if world.is_exit(move.state) else CHOICES[move.choice]
     sentences = (
-        f"{subject} {did}, {REASONS[move.choice]}.",
+        _choice_sentence(world, move, before),
         narration := world.narrator.result(move.state, move.action, outcome),
         "Time ran out." if truncated and not (narration and outcome.detail == CUT_OFF) else "",
     )
@@ -101,7 +135,7 @@ def describe(
         float(update.target),
         float(update.td_error),
         float(update.new),
-        CHOICES[move.choice] if explanation.backed_up is None else "planned",
+        choice if explanation.backed_up is None else "planned",
         None if world.actions.range else int(move.action),
         explanation.story or " ".join(filter(None, sentences)),
         explanation.equation,
@@ -113,4 +147,6 @@ def describe(
         (move.scene, world.scene(outcome.state)),
         rewards,
         float(score),
+        explanation.ranking or before,
+        after,
     )

@@ -91,6 +91,8 @@ class Rover(FiniteWorld):
 class RoverNarrator(FiniteNarrator):
     def result(self, state: int, action: int, outcome: Outcome) -> str:
         world = self.world
+        if world.is_exit(state):
+            return "That pays the reward and ends the episode."
         if world.terminal[state]:
             return "Here any action pays and ends the episode."
         arrival = world.place_name(outcome.state)

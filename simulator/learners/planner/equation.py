@@ -4,10 +4,12 @@ from typing import NamedTuple
 
 import numpy as np
 
+from agents.exploration import best_actions
+from agents.planning import TIE_TOLERANCE
 from agents.rule import Array, Update
 from simulator.common.words import brief
 from simulator.explain.equation import Equation, Line, Term, line
-from simulator.explain.step import Explanation
+from simulator.explain.step import Explanation, Ranking
 from simulator.worlds.model import TO_START
 from simulator.worlds.world import FiniteWorld
 
@@ -42,10 +44,13 @@ def explain_backup(world: FiniteWorld, done: Backup, gamma: float) -> Explanatio
         parts += ["+", Term("P", chance, "setting"), "·", Term(f"V({name})", value, "next")]
     later = ["(", *parts[1:], ")"] if parts else ["·", Term("nothing follows", 0.0, "next")]
     reward = Term("r" if np.ptp(rewards) == 0 else "mean r", float(chances @ rewards), "reward")
-    result = Term(f"Q(s, {world.actions[done.action].name})", float(done.q[done.action]), "result")
+    result = Term(
+        f"Q(s, {world.action_name(done.state, done.action)})", float(done.q[done.action]), "result"
+    )
     bellman = line(result, "=", reward, "+", Term("γ", gamma, "setting"), *later)
 
     place = world.place_name(done.state)
+    best = best_actions(done.q, TIE_TOLERANCE)
     change = done.new - done.old
     timing = "Each V is from before this sweep." if done.sweep else ""
     return Explanation(
@@ -61,16 +66,18 @@ def explain_backup(world: FiniteWorld, done: Backup, gamma: float) -> Explanatio
         else f"{done.lead}: s is {place}.",
         backed_up=done.state,
         used_states=tuple(state for state in onward if state != TO_START),
+        ranking=Ranking(tuple(done.q.tolist()), (True,) * len(best), tuple(best.tolist())),
     )
 
 
 def _combining(world: FiniteWorld, done: Backup) -> Line:
     parts: list[Term | str] = []
-    for index, action in enumerate(world.actions):
+    for index in [done.action] if world.is_exit(done.state) else range(len(world.actions)):
         if done.allowed is None or done.allowed[index]:
-            parts += [",", Term(action.name, float(done.q[index]), "result")]
+            name = world.action_name(done.state, index)
+            parts += [",", Term(name, float(done.q[index]), "result")]
     inside = ["(", *parts[1:], ")"]
     if done.improvement:
-        return line(f"π(s) ← {world.actions[done.action].name}", "=", "argmax", *inside)
+        return line(f"π(s) ← {world.action_name(done.state, done.action)}", "=", "argmax", *inside)
     new = Term("V(s)", done.new, "old")
     return line(new, "←", "max" if done.allowed is None else "mean under π", *inside)

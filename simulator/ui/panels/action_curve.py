@@ -1,10 +1,10 @@
-"""Q as a curve over a continuous action. A click on it takes that action."""
+"""Q over a continuous action, as the step beside it saw it. A click takes the next action."""
 
 import numpy as np
 from pygame import FRect
 
 from simulator.common.words import brief, fixed
-from simulator.evaluation.rollout import viewing_rng
+from simulator.learners.ranking import ranking_at
 from simulator.session.commands import playing
 from simulator.ui.context import Context
 from simulator.ui.toolkit.canvas import Point, inset
@@ -20,17 +20,18 @@ REACH = 1.5  # times the range of random moves
 
 def draw_action_curve(context: Context, rect: FRect) -> None:
     canvas, theme, shown = context.canvas, context.theme, context.shown
-    world, estimate = context.run.world, context.estimate
-    assert world.actions.range is not None
-    state = world.state_of(shown.state)
-    context.ui.card(rect, f"Actions {'at the next start' if shown.between_episodes else 'now'}")
-    best = float(world.actions.own(estimate.best_action(state, viewing_rng(0))[0])[0])
-    note = f"greedy a = {fixed(best, 2)}"
+    world, step = context.run.world, shown.step
+    ranking = step and step.before
+    context.ui.card(rect, "Choice in this step" if ranking else "Actions now")
+    ranking = ranking or ranking_at(context.estimate, world, world.state_of(shown.state))
+    q_over, best = ranking.q_over, ranking.greedy
+    assert world.actions.range and q_over
+    note = f"best a = {fixed(best, 2)}"
     canvas.text(note, (rect.right - 16, rect.top + 22), SMALL, align="right")
 
     ends = np.multiply(world.actions.range, REACH)
     actions = np.linspace(ends[0], ends[1], POINTS)
-    q = estimate.q_over(state, actions.tolist())
+    q = q_over(actions.tolist())
     scale = round_range(float(q.min()), max(float(q.max()), 0))
     labels = [brief(end, 2) for end in scale]
     area = inset(rect, 24 + max(26, *(canvas.width(each, TICK) for each in labels)), 42, 18, 28)
@@ -39,7 +40,7 @@ def draw_action_curve(context: Context, rect: FRect) -> None:
         return float(np.interp(action, ends, (area.left, area.right)))
 
     def point_of(action: float) -> Point:
-        value = estimate.q_over(state, [action])[0]
+        value = q_over([action])[0]
         return x_of(action), float(np.interp(value, scale, (area.bottom - 4, area.top + 4)))
 
     def action_at(point: Point) -> float:
@@ -61,11 +62,14 @@ def draw_action_curve(context: Context, rect: FRect) -> None:
     canvas.lines(np.column_stack([xs, heights]), theme.accent, 2)
     if ends[0] <= best <= ends[1]:
         canvas.circle(point_of(best), 4.5, theme.text)
+    if step and ends[0] <= (taken := float(step.action[0])) <= ends[1]:
+        canvas.circle(point_of(taken), 7.5, theme.old, 2)
 
     def readout(point: Point) -> str:
         action = action_at(point)
-        value = brief(estimate.q_over(state, [action])[0])
-        return f"Q = {value} at a = {fixed(action, 2)}. Click to take it; the agent learns from it."
+        value = brief(q_over([action])[0])
+        ring = " The ring is the action taken." if step else ""
+        return f"Q = {value} at a = {fixed(action, 2)}.{ring} Click to take this one next."
 
     def take(point: Point) -> None:
         context.playback.watching_best = False

@@ -50,23 +50,23 @@ def draw_equation(context: Context, rect: FRect) -> None:
     size: float = LARGEST_TYPE
     for_notes = 160 if guessing else min(canvas.width(equation.remark, SMALL) / 2 + 50, 230)
     while size > 10:
-        widths = [sum(_term_widths(canvas, equation, line, size)) for line in equation.lines]
+        widths = [sum(term_widths(canvas, equation, line, size)) for line in equation.lines]
         if max(widths) <= room and min(widths) + for_notes <= room:
             break
         size -= 1
     ends = []
     for row, line in enumerate(equation.lines):
         top = rect.top + 55 + (rect.height - 110) * row
-        _draw_line(context, equation, line, (left, top), size, row)
-        ends.append((left + sum(_term_widths(canvas, equation, line, size)) + 24, top + 12))
+        draw_line(context, equation, line, (left, top), size, row)
+        ends.append((left + sum(term_widths(canvas, equation, line, size)) + 24, top + 12))
     if guessing:
         box = FRect(rect.right - 166, min(ends)[1] - 15, 150, 30)
-        _draw_guess(context, step.equation.lines[-1][0], box)
+        draw_guess(context, step.equation.lines[-1][0], box)
     else:
         _draw_notes(context, equation, min(ends), rect.right - 16)
 
 
-def _draw_guess(context: Context, result: Term, box: FRect) -> None:
+def draw_guess(context: Context, result: Term, box: FRect) -> None:
     def guess(number: float) -> None:
         context.quiz.unguessed = None
         context.command(messages.say, feedback(number, result.value or 0), 8)()
@@ -94,7 +94,7 @@ def _number(equation: Equation, line: Line, index: int) -> str:
     return f"({text})" if after_sign and line[index].value is not None and text[0] == "−" else text
 
 
-def _term_widths(canvas: Canvas, equation: Equation, line: Line, size: float) -> list[float]:
+def term_widths(canvas: Canvas, equation: Equation, line: Line, size: float) -> list[float]:
     numbers = (_number(equation, line, index) for index in range(len(line)))
     widths = [
         max(canvas.width(number, NUMBER.sized(size)), canvas.width(term.symbol, SMALL))
@@ -104,11 +104,11 @@ def _term_widths(canvas: Canvas, equation: Equation, line: Line, size: float) ->
     return [width + size / 2 for width in widths]
 
 
-def _draw_line(
+def draw_line(
     context: Context, equation: Equation, line: Line, at: Point, size: float, row: int
 ) -> None:
     canvas, (left, top) = context.canvas, at
-    for index, width in enumerate(_term_widths(canvas, equation, line, size)):
+    for index, width in enumerate(term_widths(canvas, equation, line, size)):
         term, middle = line[index], left + (width - size / 2) / 2
         colour = getattr(context.theme, COLOURS.get(term.role, term.role))
         if term.value is not None:

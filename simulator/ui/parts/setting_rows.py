@@ -15,7 +15,7 @@ from simulator.ui.toolkit.theme import LABEL, NUMBER, SMALL
 from simulator.ui.toolkit.widgets import Choice
 
 
-def _as_shown(settings: Values, name: str) -> Any:
+def as_shown(settings: Values, name: str) -> Any:
     """ε and α are rounded while they are on the move."""
     falling = settings.get(f"{name}_schedule") in FALLING
     return float(f"{settings[name]:.2g}") if falling else settings[name]
@@ -23,12 +23,12 @@ def _as_shown(settings: Values, name: str) -> Any:
 
 def settings_as_shown(context: Context) -> tuple[Any, ...]:
     settings = context.settings
-    return tuple(_as_shown(settings, name) for name in settings)
+    return tuple(as_shown(settings, name) for name in settings)
 
 
 def draw_setting(context: Context, setting: Setting, cursor: FRect) -> None:
     """Draw at the cursor, and move it down."""
-    canvas, value = context.canvas, _as_shown(context.settings, setting.name)
+    canvas, value = context.canvas, as_shown(context.settings, setting.name)
     row = FRect(cursor.left, cursor.top, cursor.width, 26)
     tip = setting.help
     if setting.effect is Effect.RESTART:
@@ -50,7 +50,7 @@ def draw_setting(context: Context, setting: Setting, cursor: FRect) -> None:
         if setting.name in scheduled(context.settings):
             _draw_decay(context, setting, row)
         _draw_value(context, setting, value, row)
-        _draw_slider(context, setting, value, FRect(cursor.topleft, (cursor.width, 16)), tip)
+        draw_slider(context, setting, value, FRect(cursor.topleft, (cursor.width, 16)), tip)
         cursor.top += 19
     if setting.meaning:
         meaning = setting.meaning(value)
@@ -65,7 +65,7 @@ def _draw_visits(context: Context, setting: Setting, row: FRect, cursor: FRect) 
     canvas.text(formula, row.midright, NUMBER, theme.accent, "right")
     tip = "Each pair has its own α, from its tries n. Move the slider to hold one α for all."
     track = FRect(cursor.topleft, (row.width, 16))
-    _draw_slider(context, setting, settings[setting.name], track, tip)
+    draw_slider(context, setting, settings[setting.name], track, tip)
     text, at = "shrinks as each pair is tried", (row.left, cursor.top + 19)
     cursor.top += 28 + canvas.paragraph(text, at, row.width, SMALL, theme.dim)
 
@@ -111,7 +111,7 @@ def type_setting(context: Context, setting: Setting, box: FRect) -> None:
     context.ui.type_into(box, shown, lambda text: context.change({name: setting.parse(text)}))
 
 
-def _draw_slider(context: Context, setting: Setting, value: float, track: FRect, tip: str) -> None:
+def draw_slider(context: Context, setting: Setting, value: float, track: FRect, tip: str) -> None:
     name, restarts = setting.name, setting.effect is Effect.RESTART
 
     def slide(position: float) -> None:

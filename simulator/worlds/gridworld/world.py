@@ -173,6 +173,8 @@ class GridNarrator(FiniteNarrator):
 
     def result(self, state: int, action: int, outcome: Outcome) -> str:
         world = self.world
+        if world.is_exit(state):
+            return "That pays the reward and ends the episode."
         if world.terminal[state]:
             return "Here any action pays and ends the episode."
         if world.layout.cells.flat[state] in (Cell.WALL, Cell.CLIFF):
