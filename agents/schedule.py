@@ -3,6 +3,8 @@
 import math
 from typing import NamedTuple
 
+FINEST_SCALE = 1e8  # the screen shows eight decimals at most
+
 
 class Schedule(NamedTuple):
     """From `start` at step `begin` to `end`, `steps` steps later. With no steps it is constant."""
@@ -12,6 +14,7 @@ class Schedule(NamedTuple):
     begin: int = 0
     steps: int = 0
     exponential: bool = False
+    rounded: bool = False  # it waits at each round value until it has fallen to the next
 
 
 def value_at(schedule: Schedule, step: int) -> float:
@@ -21,8 +24,20 @@ def value_at(schedule: Schedule, step: int) -> float:
     done = elapsed / schedule.steps
     if schedule.exponential:
         # An exponential never reaches zero, so it aims just above and the last step closes the gap.
-        return schedule.start * math.pow(max(schedule.end / schedule.start, 1e-4), done)
-    return schedule.start + (schedule.end - schedule.start) * done
+        value = schedule.start * math.pow(max(schedule.end / schedule.start, 1e-4), done)
+    else:
+        value = schedule.start + (schedule.end - schedule.start) * done
+    if schedule.rounded:
+        value = min(_rounded_up(value), schedule.start)
+    return value
+
+
+def _rounded_up(value: float) -> float:
+    """To two significant figures, for a value of 1 or less."""
+    scale = 100.0
+    while value * scale < 10 and scale < FINEST_SCALE:
+        scale *= 10
+    return math.ceil(value * scale) / scale
 
 
 def values_at(schedules: tuple[Schedule, ...], step: int) -> list[float]:

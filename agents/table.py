@@ -14,6 +14,7 @@ from agents.step_size import Counts, step_size
 from agents.traces import Traces, cut_traces, follow_traces
 
 NO_ACTION = -1
+EXIT_ACTION = 0  # the one that stands for an exit in Dyna's model
 Rates = tuple[float, float]  # ε and α
 
 
@@ -29,6 +30,7 @@ class Table(NamedTuple):
     planning_steps: int
     needs_next_action: bool  # the rule reads a′, so a′ is chosen before the update
     off_policy: bool  # the rule learns the greedy policy's values, not its own
+    has_exits: bool  # an episode's last move is an exit, the same whichever action is named
 
 
 def rates_at(schedules: tuple[Schedule, ...], step: int) -> Rates:
@@ -53,7 +55,17 @@ def learn(rule: Rule, table: Table, real: Experience, rates: Rates, rng: Generat
     if finite:
         table.q[step.state, step.action] = update.new
         table.counts.visits[step.state, step.action] += 1
+        _share_exit(table, step)
     return finite
+
+
+def _share_exit(table: Table, step: Transition) -> None:
+    """An exit has one value and one count, which are kept under every action."""
+    if step.terminated and table.has_exits:
+        q, visits = table.q, table.counts.visits
+        value, count = q[step.state, step.action], visits[step.state, step.action]
+        for action in range(q.shape[1]):
+            q[step.state, action], visits[step.state, action] = value, count
 
 
 def _has_extras(table: Table) -> bool:
@@ -65,6 +77,8 @@ def _learn_with_extras(
     rule: Rule, table: Table, real: Experience, alpha: float, epsilon: float, rng: Generator
 ) -> bool:
     q, state, action = table.q, real.state, real.action
+    if real.terminated and table.has_exits:
+        action = EXIT_ACTION
     next_action = 0
     if table.needs_next_action:
         next_action, choice = _look_ahead(q, real.next_state, real.terminated, epsilon, rng)
@@ -86,6 +100,7 @@ def _learn_with_extras(
         if real.last:
             cut_traces(table.traces)
     q[state, action] = update.new
+    _share_exit(table, step)
     if table.planning_steps > 0:
         remember(table.memory, step)
         return _plan(rule, table, alpha, epsilon, rng)
@@ -104,6 +119,7 @@ def _plan(rule: Rule, table: Table, alpha: float, epsilon: float, rng: Generator
         if not math.isfinite(update.new):
             return False
         q[state, action] = update.new
+        _share_exit(table, step)
     return True
 
 

@@ -67,9 +67,9 @@ def held(given: Values, declared: Container[str]) -> dict[str, str]:
     }
 
 
-def schedule_of(values: Values, name: str, begin: int) -> Schedule:
+def schedule_of(values: Values, name: str, begin: int, rounded: bool) -> Schedule:
     start, kind = values[name], values[f"{name}_schedule"]
     if kind not in FALLING or start <= values[f"{name}_end"]:
-        return Schedule(start, start, 0, 0, False)
+        return Schedule(start, start, 0, 0, False, False)
     end, steps = values[f"{name}_end"], values[f"{name}_steps"]
-    return Schedule(start, end, begin, steps, kind == "exponential")
+    return Schedule(start, end, begin, steps, kind == "exponential", rounded)

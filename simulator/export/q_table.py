@@ -1,6 +1,6 @@
 """The agent's Q values, as CSV: a row for each state and action."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -13,6 +13,7 @@ from simulator.export.table import CsvTable
 from simulator.learners.policy import Estimate
 from simulator.run.run import Run
 from simulator.run.timeline import Timeline
+from simulator.worlds.world import World
 
 ROWS_AT_ONCE = 512  # a network's input is as wide as a finite world is large
 
@@ -51,12 +52,17 @@ def q_table(timeline: Timeline, report: Report) -> CsvTable:
             if exact is not None:
                 columns.append(exact[some])
             for row in range(len(some)):
-                for index, action in enumerate(world.actions):
+                for index in _actions_listed(world, some[row], columns[0][row]):
                     values = (each[row, index] for each in columns)
-                    yield [*names[first + row], action.name, *values]
+                    yield [*names[first + row], world.action_name(some[row], index), *values]
             report((first + len(some)) / len(states))
 
     return CsvTable(header, rows(), notes)
+
+
+def _actions_listed(world: World, state: Any, q: Array) -> Sequence[int]:
+    """An exit has one row. A network's outputs there differ a little, and the best is the value."""
+    return [int(q.argmax())] if world.is_exit(state) else range(len(q))
 
 
 def _quadratic(h: Array, names: list[str]) -> CsvTable:

@@ -41,7 +41,7 @@ def steps_table(timeline: Timeline, report: Report) -> CsvTable:
                 return
             report(number / last)
             index = step.action_index
-            action = step.action[0] if index is None else world.actions[index].name
+            action = step.action[0] if index is None else world.action_name(step.state, index)
             yield [
                 number, episode, *_cells(world, step.state), action,
                 step.choice, step.reward, *step.terms, *_cells(world, step.next_state),

@@ -65,7 +65,8 @@ class Checkpoint:
     def same_as(self, other: "Checkpoint") -> bool:
         """Whether both have learned, earned and drawn the same, to the last bit."""
         ours, theirs = self.run_state, other.run_state
-        same = all(self.arrays[name] == packed for name, packed in other.arrays.items())
+        shared = self.arrays.keys() & other.arrays.keys()  # an older file holds fewer
+        same = all(self.arrays[name] == other.arrays[name] for name in shared)
         return same and (ours.progress, ours.rng) == (theirs.progress, theirs.rng)
 
 

@@ -60,7 +60,8 @@ class Run:
         self.past = Past([])
         self.saved: SavedExperiment | None = None  # the file that it was loaded from
         self.saved_rival: Run | None = None  # the other side of a race in that file
-        self._stepper = Stepper(setup, Hyperparameters.starting_at(setup.values))
+        hyperparameters = Hyperparameters.starting_at(setup.values, setup.conventions.round_alpha)
+        self._stepper = Stepper(setup, hyperparameters)
         self._stepper.begin_episode()
         self._steps_asked = 0  # of `train`, which compiles once they are many
         self._told: tuple[str, ...] = ()

@@ -14,6 +14,7 @@ from simulator.learners import AGENTS, default_agent, find_agent
 from simulator.learners.base import AgentKind
 from simulator.learners.table.bins import BINS, binned, bins_settings, check_bins
 from simulator.learners.tuning import Tuning
+from simulator.run.conventions import Conventions
 from simulator.worlds import WORLDS, make_world
 from simulator.worlds.base import with_defaults
 from simulator.worlds.continuous import Axis
@@ -42,6 +43,7 @@ class Setup:
     tuning: Tuning
     layout: GridMap | None  # as it was at the start
     axes: tuple[Axis, ...]  # of a continuous world, before any bins are set
+    conventions: Conventions
 
     @property
     def world_name(self) -> str:
@@ -69,6 +71,8 @@ class Setup:
         return setup
 
     def configure_world(self) -> None:
+        if self.world.finite:
+            self.world.finite.one_exit = self.conventions.one_exit
         if self.world.continuous:
             self.world.continuous.use_axes(binned(self.axes, self.values))
         self.world.configure(self.values)
@@ -85,7 +89,7 @@ class Setup:
         """The same start, in a world of its own."""
         axes = axes_to_json(self.axes)
         setup = set_up(self.source, self.agent.name, self.seed, self.chosen, axes=axes)
-        return setup.with_defaults(self.defaults)
+        return replace(setup, conventions=self.conventions).with_defaults(self.defaults)
 
 
 def check_seed(seed: Any) -> int:
@@ -145,8 +149,9 @@ def set_up(
     defaults |= {**world.implied(defaults | chosen), **held(written, settings), **written}
     declared = {each.name: each for each in with_defaults(list(settings.values()), defaults)}
     setup = Setup(
-        source, world, agent, check_seed(seed), declared, chosen, tuning, world.layout, own_axes
-    )
+        source, world, agent, check_seed(seed), declared, chosen, tuning, world.layout, own_axes,
+        Conventions(),
+    )  # fmt: skip
     setup.configure_world()
     if objection := agent.objection(world):
         raise QscopeError(f"{agent.name} cannot run on {source.name}: {objection}")

@@ -12,8 +12,8 @@ STEP_REWARD = Setting(
 )  # fmt: skip
 REWARD_ON = Setting(
     "reward_on", "Reward paid on", "leaving",
-    "The lectures pay R(s) on leaving s, so a terminal state has one last step that pays it. "
-    "Gymnasium and Sutton & Barto pay on arrival.",
+    "The lectures pay R(s) on leaving s, so a terminal state has one last move, exit, that "
+    "pays it. Gymnasium and Sutton & Barto pay on arrival.",
     choices=("leaving", "arrival"), effect=Effect.PHYSICS, fold="Episodes",
 )  # fmt: skip
 RANDOM_STARTS = Setting(

@@ -12,7 +12,7 @@ from simulator.explain.step import Explanation
 from simulator.learners.own_rule.probes import close
 from simulator.learners.table.methods import Method
 from simulator.learners.table.recorder import UpdateRecorder
-from simulator.worlds.base import Action
+from simulator.worlds.world import World
 
 UNRECOGNISED = Method(q_learning, "your next value", lambda ahead: ((), ""))
 
@@ -29,12 +29,12 @@ class OwnRuleRecorder(UpdateRecorder):
             self._usual_next = self._like(q, step, alpha, gamma, epsilon).next_value
         return super().rule(q, step, alpha, gamma, epsilon)
 
-    def explanation(self, actions: tuple[Action, ...]) -> Explanation:
+    def explanation(self, world: World) -> Explanation:
         assert self._real is not None
         (step, alpha, _, _, update), gamma = self._real, self._table.gamma
         if not close(update.next_value, self._usual_next):
             self._method = UNRECOGNISED
-        usual = super().explanation(actions)
+        usual = super().explanation(world)
         if not math.isfinite(update.new):
             return usual
         equation, stored = usual.equation, float(self._before[step.state, step.action])

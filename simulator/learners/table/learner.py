@@ -66,6 +66,7 @@ class TableLearner(Learner):
             planning_steps=0,
             needs_next_action=method.needs_next_action,
             off_policy=method.off_policy,
+            has_exits=False,
         )
         self.configure(values, Effect.RESTART)
 
@@ -77,11 +78,13 @@ class TableLearner(Learner):
             traces=was.traces._replace(decay=float(values["trace_decay"])),
             gamma=float(values["gamma"]),
             planning_steps=values["planning_steps"],
+            has_exits=bool(self.world.finite and self.world.finite.has_exits),
         )
         if not values["trace_decay"]:
             cut_traces(self.table.traces)
         if effect >= Effect.PHYSICS:
             self._zero_endings()
+            self._join_exits()
         switched = bool(was.planning_steps) != bool(self.table.planning_steps)
         repriced = effect == Effect.ANSWER and not np.array_equal(
             self._rewards, self._rewards_now()
@@ -150,6 +153,13 @@ class TableLearner(Learner):
             if not world.pays_on_leaving:
                 q[np.flatnonzero(world.terminal)] = 0
 
+    def _join_exits(self) -> None:
+        """A state that has just become an exit keeps its best value, and its largest count."""
+        if world := self.world.finite:
+            exits, counts = world.exits, self.table.counts
+            for array in (self.table.q, counts.visits, counts.earlier):
+                array[exits] = array[exits].max(axis=1, keepdims=True)
+
     def _arguments(self, start: LoopStart) -> Any:
         return self.world.physics, self._bins, self.table, *start, self.rng
 
@@ -175,7 +185,7 @@ class TableLearner(Learner):
         recorder = self._recorder()
         loop = make_loop(self.world.dynamics, self._functions._replace(rule=recorder.rule))
         result = loop(*self._arguments(start))
-        return result, recorder.explanation(self.world.actions)
+        return result, recorder.explanation(self.world)
 
     def _recorder(self) -> UpdateRecorder:
         return UpdateRecorder(self._method, self.table)

@@ -10,7 +10,7 @@ from simulator.common.words import brief, plural
 from simulator.explain.equation import table_equation
 from simulator.explain.step import CHOICES, Explanation
 from simulator.learners.table.methods import Ahead, Method
-from simulator.worlds.base import Action
+from simulator.worlds.world import World
 
 
 class UpdateRecorder:
@@ -32,17 +32,19 @@ class UpdateRecorder:
             self._real = step, alpha, epsilon, q[step.next_state].copy(), update
         return update
 
-    def explanation(self, actions: tuple[Action, ...]) -> Explanation:
+    def explanation(self, world: World) -> Explanation:
         assert self._real is not None
         step, alpha, epsilon, next_values, update = self._real
         used: tuple[int, ...] = ()
         symbol, target_remark = None, ""
         if not step.terminated:
-            text = f"{actions[step.next_action].name} ({self._next_choice()})"
+            text = f"{world.actions[step.next_action].name} ({self._next_choice()})"
             symbol = self._method.next_symbol
             used, target_remark = self._method.read(
                 Ahead(next_values, epsilon, step.next_action, text)
             )
+            if target_remark and world.is_exit(step.next_state):
+                target_remark = "a′ is the exit, the only move there."
         remarks = target_remark, self._alpha_remark(step), self._others_remark(step, update)
         equation = table_equation(update, step.reward, alpha, self._table.gamma, symbol)
         return Explanation(update, equation._replace(remark=" ".join(filter(None, remarks))), used)

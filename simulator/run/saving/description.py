@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Mapping
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -13,6 +14,7 @@ from simulator.engine.hyperparameters import Hyperparameters
 from simulator.engine.schedules import scheduled
 from simulator.learners.own_rule.file import RuleFile, is_rule, text_of
 from simulator.run.checkpoints import Checkpoint, Packed, pack
+from simulator.run.conventions import Conventions
 from simulator.run.marks import Mark
 from simulator.run.reference_curve import ReferenceCurve
 from simulator.run.saving.saved import Notes, SavedExperiment, SavedRun
@@ -79,6 +81,7 @@ def _run_to_json(saved: SavedRun, prefix: str, store: _ArrayStore) -> dict[str, 
         "chosen": setup.chosen,
         # Kept so that the run replays the same after Qscope's own defaults have moved on.
         "defaults": setup.defaults,
+        "conventions": setup.conventions._asdict(),
         "axes": axes_to_json(setup.axes),
         "log": saved.log,
         **_state_to_json(furthest.run_state, setup),
@@ -101,6 +104,8 @@ def _run(data: Values, prefix: str, arrays: Arrays) -> SavedRun:
     setup = set_up(
         Source.from_json(data["world"]), agent, data["seed"], data["chosen"], axes=data.get("axes")
     )
+    conventions = Conventions(*(bool(data["conventions"][name]) for name in Conventions._fields))
+    setup = replace(setup, conventions=conventions)
     setup = setup.with_defaults(parse_all(setup.declared, data["defaults"]))
     log = [Event(int(step), *_event(kind, given, setup)) for step, kind, given in data["log"]]
     furthest = Checkpoint(_run_state(data, len(log), setup), _inside(prefix, arrays))
@@ -171,8 +176,9 @@ def _run_state(data: Values, events: int, setup: Setup) -> RunState:
     begins = {name: int(data["schedules_began"][name]) for name in scheduled(values)}
     state = tuple(data["state"]) if isinstance(data["state"], list) else data["state"]
     layout = setup.layout and patched(setup.layout, data["map_edits"])
+    hyperparameters = Hyperparameters(values, begins, setup.conventions.round_alpha)
     return RunState(
-        progress, Hyperparameters(values, begins), layout, state, data["world_memento"],
+        progress, hyperparameters, layout, state, data["world_memento"],
         data["random_state"], tuple(map(_mark, data["marks"])), data["learner"], events,
     )  # fmt: skip
 

@@ -28,7 +28,17 @@ def _axes_of_format_1(data: Values) -> Values:
     return {"axes": DECLARED, "defaults": {**defaults, "bins": 0} if is_table else defaults}
 
 
-MIGRATIONS = (_from_format_1,)
+def _from_format_2(data: Values) -> Values:
+    """A terminal state had a value for each action, and α fell smoothly."""
+    rival = data["rival"] and _run_from_format_2(data["rival"])
+    return {**_run_from_format_2(data), "rival": rival}
+
+
+def _run_from_format_2(run: Values) -> Values:
+    return {**run, "conventions": {"one_exit": False, "round_alpha": False}}
+
+
+MIGRATIONS = (_from_format_1, _from_format_2)
 FORMAT = len(MIGRATIONS) + 1
 
 
