@@ -85,7 +85,8 @@ class Driver:
         """Differs from its last value whenever a new snapshot would."""
         run = self.open_run.status() if self.runs else None
         notices = self.notices.card, self.notices.remark
-        return run, self.player.mode, notices, self.seeker.active, self._compiling
+        outrun = run and self.player.outrun(self.open_run)
+        return run, outrun, self.player.mode, notices, self.seeker.active, self._compiling
 
     def snapshot(self, commands_done: int) -> Snapshot:
         open_run, player = self.open_run if self.runs else None, self.player
@@ -97,12 +98,13 @@ class Driver:
             speed=player.rate(open_run) if open_run else 1,
             rising=player.rising,
             achieved=player.meter.rate,
-            busy=self._busy or ("Compiling the fast loop…" if self._compiling and outrun else ""),
+            busy=self._busy or ("Getting ready for full speed…" if self._compiling and outrun else ""),
             notice=self.notices.card,
             remark=self.notices.remark.text if self.notices.remark else "",
             commands_done=commands_done,
             pilot=open_run.manual.pilot if open_run and player.mode is Mode.PILOTED else None,
             has_put_aside=self.runs.put_aside is not None,
+            story=open_run.pace.story if open_run and player.by_news(open_run) else "",
         )
 
     def close(self) -> None:

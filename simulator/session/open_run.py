@@ -3,7 +3,7 @@
 import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
-from copy import copy as shallow_copy
+from copy import deepcopy
 from dataclasses import replace
 from typing import Any
 
@@ -16,7 +16,8 @@ from simulator.session.error_tracker import ErrorTracker
 from simulator.session.evaluator import Evaluator
 from simulator.session.jobs import Workers
 from simulator.session.manual_control import ManualControl
-from simulator.session.pace import RisingPace, natural_rate
+from simulator.session.pace import Pace, fastest_watchable
+from simulator.session.recent_steps import RecentSteps
 from simulator.session.slices import Slices
 from simulator.session.snapshot import RunView
 from simulator.session.viewer import Viewer
@@ -36,7 +37,8 @@ class OpenRun:
         self.viewer, self.slices = Viewer(timeline), Slices(timeline)
         self.error_tracker = ErrorTracker(run, workers.solver)
         self.evaluator = Evaluator(run, workers)
-        self.pace = RisingPace(natural_rate(run.setup.world), run.setup.tuning.effort)
+        self.pace, self.recent = Pace(run), RecentSteps()
+        self.greedy_demo = False  # whether it is shown in place of a finite world's fast training
         self.manual, self.edits = ManualControl(run), EditHistory()
         self.reference_curves: tuple[ReferenceCurve, ...] = ()
         self.rival: OpenRun | None = None  # the run that this one was forked from, and is racing
@@ -83,7 +85,8 @@ class OpenRun:
         """Without its rival."""
         copy = OpenRun(self.timeline.copy(), self._workers)
         copy.reference_curves, copy._later = self.reference_curves, self._later
-        copy.pace, copy.lesson = shallow_copy(self.pace), self.lesson
+        copy.pace, copy.lesson = deepcopy(self.pace), self.lesson
+        copy.greedy_demo = self.greedy_demo
         copy.evaluator.load_state_dict(self.evaluator.evaluations, self.evaluator.best_policy)
         copy.error_tracker.load_state_dict(self.error_tracker.distances)
         return copy
@@ -127,7 +130,19 @@ class OpenRun:
             self.rival.step(seconds=seconds)
         if isinstance(action, int):  # an index into the actions, not a name or an amount
             action = self.run.world.actions[action].name
-        return self.timeline.step(action)
+        step = self.timeline.step(action)
+        if self.run.world.finite:
+            self._note(step, is_fast=seconds * fastest_watchable(self.run.world) < 1)
+        return step
+
+    def _note(self, step: Step, is_fast: bool) -> None:
+        now, is_news = self._step_time, self.pace.note(step, self.run)
+        if is_fast:
+            self.recent = self.recent.passing(step, now, may_show=not self.pace.watching)
+        if is_news:
+            self._step_seconds = max(self._step_seconds, self.pace.pause_left)
+        if is_news or not is_fast:
+            self.recent = self.recent.showing(step, now)
 
     def advance(self, most: float, until: float) -> int:
         """Learn for a few milliseconds, ending about `until` at the latest. Returns the steps."""
@@ -138,6 +153,8 @@ class OpenRun:
         if not steps:
             return 0
         for each in racers:
+            each.pace.stop_watching()
+            each.recent = each.recent._replace(unbroken=0)
             each.slices.learn_to(before + steps)
         # Where a saved race does not replay, it can go back only to steps that both have kept.
         if self.rival and any(each.timeline.just_checkpointed for each in racers):
@@ -157,7 +174,7 @@ class OpenRun:
         if not self.timeline.future:
             self._later = self.reference_curve("later")
         self.manual.end_practice()
-        self.edits, self._gesture = EditHistory(), None
+        self.edits, self._gesture, self.recent = EditHistory(), None, RecentSteps()
         self.timeline.jump_toward(step)
 
     def arrive(self) -> None:
@@ -221,7 +238,7 @@ class OpenRun:
         if not self.viewer.refresh():
             return
         if (world := self.viewer.world) is not self._world:
-            self._world = world
+            self._world, self.recent = world, RecentSteps()
             self.error_tracker.world_changed(world)
             self.evaluator.world_changed(world)
             if self.manual.practice:
@@ -256,6 +273,8 @@ class OpenRun:
             self.manual.shown_in(self.viewer.view(self._later)),
             step_time=self._step_time,
             step_seconds=self._step_seconds,
+            recent=self.recent,
+            greedy_demo=self.greedy_demo,
             reference_curves=(*pinned, *unpinned, *later),
             check=self.error_tracker.check(),
             evaluations=evaluations,

@@ -9,11 +9,11 @@ from typing import NamedTuple
 from simulator.common.words import plural
 from simulator.session.notices import Notices
 from simulator.session.open_run import OpenRun
-from simulator.session.pace import Meter, fastest_watchable, natural_rate
+from simulator.session.pace import Meter, changed_a_value, fastest_watchable, natural_rate
 
 IDLE_SECONDS = 0.25
 LINGER_SECONDS = 0.8  # on a flight's last frame, at real time
-SMALLEST_CHANGE = 1e-7  # less would not show in the equation
+EXPLAINED_RATE = 60  # on a finite world, every step is drawn up to this many a second
 MOST_SKIPPED = 20_000
 
 
@@ -70,7 +70,10 @@ class Player:
     def rate(self, open_run: OpenRun) -> float:
         if self.mode is Mode.PILOTED:
             return natural_rate(open_run.run.world) / open_run.manual.pilot.slowed
-        rate = open_run.pace.rate if self._speed is None else self._speed
+        pace = open_run.pace
+        if self._speed is None and pace.watching and self.mode is not Mode.PLAYING:
+            return natural_rate(open_run.run.world)
+        rate = pace.rate if self._speed is None else self._speed
         if self.mode is Mode.EPISODE and rate > fastest_watchable(open_run.run.world):
             return natural_rate(open_run.run.world)
         return rate
@@ -79,6 +82,17 @@ class Player:
         """Whether there are no steps to watch: they come too fast, or a planner has finished."""
         too_fast = self.rate(open_run) > fastest_watchable(open_run.run.world)
         return self.mode is Mode.PLAYING and (too_fast or open_run.run.learner.settled)
+
+    def by_news(self, open_run: OpenRun) -> bool:
+        """Whether it is hurrying to a table's next new value, or pausing on one."""
+        return self.rising and self.mode is Mode.PLAYING and open_run.pace.watching
+
+    def _explains_next(self, open_run: OpenRun, now: float) -> bool:
+        if not self.outrun(open_run) or self.by_news(open_run):
+            return True
+        if not open_run.run.world.finite or open_run.greedy_demo:
+            return False
+        return self.rate(open_run) <= EXPLAINED_RATE or open_run.recent.wants_step(now)
 
     def play(self, open_run: OpenRun, until: float) -> float:
         """Do what is due, for a few milliseconds at most. Returns the seconds until more is."""
@@ -120,13 +134,17 @@ class Player:
             self._step(open_run, 0.3)
             return 0
         if self.mode is Mode.PLAYING:
-            open_run.pace.elapse(elapsed)
+            for racer in open_run.racers:
+                racer.pace.elapse(elapsed)
+        if self.by_news(open_run) and (pause := open_run.pace.pause_left):
+            self._owed = 1.0
+            return min(pause, IDLE_SECONDS)
         rate = min(self.rate(open_run), 1e12)
         # Steps over a tenth of a second late are dropped, so that it never catches up in a burst.
         self._owed = min(self._owed + rate * elapsed, max(rate / 10, 1.5))
         # The last step before a stop is taken singly, so that there is an equation to read.
         steps, unexplained = 0, min(self._owed, self.steps_left(open_run) - 1)
-        if unexplained >= 1 and self.outrun(open_run):
+        if unexplained >= 1 and not self._explains_next(open_run, now):
             if not (steps := open_run.advance(unexplained, until)):
                 return 0.005
         elif self._owed >= 1 and self.mode is Mode.PILOTED:
@@ -140,7 +158,7 @@ class Player:
             self._step(open_run, 1 / rate)
         self._owed -= steps
         self.meter.count(steps, elapsed)
-        wanted = max(1, rate / 100) if self.outrun(open_run) else 1
+        wanted = 1 if self._explains_next(open_run, now) else max(1, rate / 100)
         return min(max(wanted - self._owed, 0) / rate, IDLE_SECONDS)
 
     def _fly(self, open_run: OpenRun, seconds: float) -> None:
@@ -160,8 +178,7 @@ class Player:
             self._owed -= min(LINGER_SECONDS / world.step_seconds, 2 / seconds)
         if self.mode is Mode.NEXT_CHANGE:
             self._searched += 1
-            unchanged = abs(step.new - step.old) <= SMALLEST_CHANGE  # never, without Q: it is NaN
-            if not unchanged or self._searched == MOST_SKIPPED:
+            if changed_a_value(step) or self._searched == MOST_SKIPPED:
                 self.mode = Mode.PAUSED
         elif open_run.run.episodes > episodes and self.mode is not Mode.PLAYING:
             self.mode = Mode.PAUSED

@@ -106,12 +106,12 @@ class Session:
 
     def _work(self, until: float) -> float:
         """Returns the seconds until more is due."""
-        wait = 0.0
+        wait, driver = 0.0, self._driver
         with self._reporting():
-            wait = min(self._reloader.look(self._driver), self._driver.work(until))
+            wait = min(self._reloader.look(driver), driver.work(until))
             overdue = time.monotonic() - self._published > SNAPSHOT_SECONDS
-            unhurried = wait > 0 and not self.snapshot.outrun
-            if self._driver.status() != self._status and (overdue or unhurried):
+            unhurried = wait > 0 and not (driver.runs and driver.player.outrun(driver.open_run))
+            if driver.status() != self._status and (overdue or unhurried):
                 self._publish()
         return wait
 

@@ -1,6 +1,6 @@
 """What the learner's thread shows the window. Nothing in it changes afterwards."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any
 
 from simulator.common.settings import Effect, Values
@@ -16,6 +16,7 @@ from simulator.run.setup import Setup
 from simulator.session.error_tracker import Check
 from simulator.session.evaluator import BestPolicy
 from simulator.session.notices import Notice
+from simulator.session.recent_steps import RecentSteps
 from simulator.worlds.source import Source
 from simulator.worlds.world import World
 
@@ -55,6 +56,8 @@ class RunView:
     # Only a session has the rest.
     step_time: float = 0.0  # when the stage began to show `step`
     step_seconds: float = 1.0
+    recent: RecentSteps = field(default_factory=RecentSteps)
+    greedy_demo: bool = False  # asked for, in place of a finite world's fast training
     reference_curves: tuple[ReferenceCurve, ...] = ()
     check: Check | None = None
     evaluations: tuple[Evaluation, ...] = ()
@@ -81,7 +84,7 @@ class RunView:
 class Snapshot:
     run: RunView | None
     playing: bool
-    outrun: bool  # too fast to watch, so the stage shows the greedy policy instead
+    outrun: bool  # too fast to follow step by step
     speed: float
     rising: bool
     achieved: float
@@ -91,3 +94,4 @@ class Snapshot:
     commands_done: int
     pilot: Pilot | None
     has_put_aside: bool
+    story: str = ""  # what is happening, while speed "auto" stops for each new value

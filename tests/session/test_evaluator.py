@@ -257,5 +257,7 @@ def test_a_demonstration_writes_the_target_as_its_agent_does(agent):
 def test_sarsas_demonstration_in_the_window_has_no_max(open_window):
     window = open_window("gridworld:cliff", "sarsa", speed=math.inf)
     window.press("space")
+    window.until(lambda: window.ui.find("demo"))
+    window.click("demo")
     window.until(lambda: "Here a′ is greedy." in window.text())
     assert "max Q(s′" not in window.text()

@@ -7,9 +7,7 @@ import pytest
 from window import Window
 
 from simulator import Run
-from simulator.run.setup import set_up
 from simulator.session.commands import opening
-from simulator.session.pace import RisingPace, natural_rate
 from simulator.ui.toolkit.canvas import Canvas
 
 WORLDS = ["rover", "gridworld", "pendulum", "lander"]
@@ -140,7 +138,7 @@ def test_the_window_learns_the_same_numbers_as_a_script(open_window, world, agen
     window.until(lambda: window.run.steps > 1500)
     for view in reversed(window.painter.views()):
         window.click(view)
-    assert "Showing the greedy policy" in window.text()
+    assert window.context.shown.demonstration == (not window.run.world.finite)
     window.press("space")
     assert window.run.step.story in window.text()
 
@@ -252,16 +250,3 @@ def test_a_paused_window_stops_drawing(open_window, monkeypatch):
     monkeypatch.setattr(Canvas, "text", lambda *_: pytest.fail("drew while idle"))
     window.app.frame()
     assert not window.ui.changed
-
-
-@pytest.mark.parametrize("agent", AGENTS)
-@pytest.mark.parametrize("world", WORLDS)
-def test_the_pace_starts_watchable_and_covers_the_effort_in_half_a_minute(world, agent):
-    setup = set_up(world, agent, 0, {})
-    pace, steps, seconds = RisingPace(natural_rate(setup.world), setup.tuning.effort), 0, 0
-    assert pace.rate == natural_rate(setup.world)
-    while steps < setup.tuning.effort:
-        steps += pace.rate / 100
-        pace.elapse(0.01)
-        seconds += 0.01
-    assert 20 < seconds < 30

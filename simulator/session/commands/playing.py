@@ -67,5 +67,10 @@ def place(driver: Driver, state: Any) -> None:
     driver.open_run.place(state)
 
 
+def show_greedy_demo(driver: Driver, wanted: bool) -> None:
+    for racer in driver.open_run.racers:
+        racer.greedy_demo = wanted
+
+
 def set_speed(driver: Driver, speed: float | None) -> None:
     driver.player.set_speed(speed)

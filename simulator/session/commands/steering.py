@@ -71,10 +71,12 @@ def _offer_to_relearn(driver: Driver, setting: Setting) -> None:
 def _remark(driver: Driver, setting: Setting) -> str:
     if driver.player.mode is Mode.PAUSED:
         return f"{setting.title} applies from the next step. The run is paused."
-    if setting.name == "epsilon" and driver.player.outrun(driver.open_run):
-        return "ε acts on the training behind the stage, so watch the curve. The stage is greedy."
+    open_run = driver.open_run
+    demonstrated = open_run.greedy_demo or not open_run.run.world.finite
+    if setting.name == "epsilon" and demonstrated and driver.player.outrun(open_run):
+        return "ε acts on training, so watch the curve. The demo shown here makes no random moves."
     if setting.name == "alpha":
-        return "α only scales each update: where there is no error left, it has nothing to move."
+        return "α only scales each update: a value that already equals its target does not move."
     return ""
 
 

@@ -15,7 +15,7 @@ from simulator.ui.toolkit.theme import NUMBER, SMALL
 
 SPEED = Setting(
     "speed", "Speed", 1.0,
-    "Steps a second, from one to flat out. The numbers learned are the same at every speed.",
+    "Steps a second, from one to as fast as possible. It learns the same at every speed.",
     low=1, scale="log",
 )  # fmt: skip
 NUDGE = 0.045  # of the slider, for an arrow key
@@ -29,8 +29,8 @@ def draw_transport(context: Context, rect: FRect) -> None:
     toggle = context.command(playing.toggle)
     ui.button(label, button, toggle, "", "Space", True, "play")
     for label, key, command, tip in (
-        ("Back", "B", context.command(travel.back), "Undo a step, learning included."),
-        ("Step", "N", context.command(playing.step), "One step, with the agent's own action."),
+        ("Back", "B", context.command(travel.back), "Undo a step, and what was learned from it."),
+        ("Step", "N", context.command(playing.step), "Take one step, chosen by the agent."),
         ("Next change", "C", context.command(playing.next_change), "Step until a value changes."),
         (context.run.agent.episode_name.capitalize(), "E", context.command(playing.episode),
          "Play to the end of this one. Press again to jump there."),
@@ -49,10 +49,13 @@ def draw_transport(context: Context, rect: FRect) -> None:
 def _draw_speed(context: Context, rect: FRect) -> None:
     canvas, snapshot, world = context.canvas, context.snapshot, context.run.world
     setting = replace(SPEED, high=1e7 if context.run.setup.compilable else 1e4)
-    speed, real_time = snapshot.speed, natural_rate(world)
+    real_time = natural_rate(world)
+    speed = real_time if snapshot.story else snapshot.speed  # or the handle would dart about
     timed = world.real_time
-    text = f"{compact(float(f'{speed:.2g}'))} step{'s' * (speed >= 1.05)}/s"
-    if math.isinf(speed):
+    text = f"{compact(float(f'{speed:.2g}'))} step{'s' * (not 0.95 <= speed < 1.05)}/s"
+    if snapshot.story:
+        text = "varies"
+    elif math.isinf(speed):
         text = "flat out"
     elif timed and speed == real_time:
         text = "real time"
@@ -60,7 +63,7 @@ def _draw_speed(context: Context, rect: FRect) -> None:
     canvas.text("Speed", (rect.left, y), SMALL, context.theme.dim)
     canvas.text(text, (rect.right, y), NUMBER.sized(13), context.theme.accent, "right")
     flip = context.command(playing.set_speed, speed if snapshot.rising else None)
-    tip = "On: the pace starts slow and rises by itself, until you move the slider."
+    tip = "On: slow while there is something new to see, then faster. The slider turns it off."
     context.ui.chip("auto speed", "auto", (rect.left + 88, y), snapshot.rising, flip, tip)
 
     def slide(position: float) -> None:
@@ -69,7 +72,7 @@ def _draw_speed(context: Context, rect: FRect) -> None:
             wanted = real_time
         context.command(playing.set_speed, wanted)()
 
-    position = 1 if math.isinf(speed) else FLAT_OUT * setting.position(speed)
+    position = 1 if math.isinf(speed) else FLAT_OUT * setting.position(max(speed, 1))
     track = FRect(rect.left, rect.bottom - 18, rect.width, 14)
     ui, tip = context.ui, SPEED.help
     ui.slider("speed", track, position, slide, lambda way: slide(position + way * NUDGE), tip)
@@ -79,7 +82,13 @@ def _draw_scrubber(context: Context, rect: FRect) -> None:
     canvas, theme, run = context.canvas, context.theme, context.run
     (first, last), y = run.episode_span, rect.top + 11
     title, room = f"This {run.agent.episode_name}", rect.width - 8
-    if run.steps and not context.snapshot.outrun:
+    is_fast = context.snapshot.outrun or context.snapshot.story
+    if is_fast and run.world.finite and not (run.settled or context.snapshot.story):
+        flip = context.command(playing.show_greedy_demo, not run.greedy_demo)
+        tip = "On: watch the agent make only its best moves, slowly, while training goes on."
+        chip = context.ui.chip("demo", "greedy demo", (rect.right, y), run.greedy_demo, flip, tip)
+        room -= chip.width
+    elif run.steps and not is_fast:
         place = f"{run.steps - first + 1:,} of {last - first + 1:,}"
         room -= canvas.text(place, (rect.right, y), NUMBER.sized(13), theme.dim, "right")
     fitting = (each for each in (title, "Step") if canvas.width(each, SMALL) <= room)
@@ -98,7 +107,8 @@ def _draw_scrubber(context: Context, rect: FRect) -> None:
 
 def _draw_status(context: Context, rect: FRect) -> None:
     snapshot, run = context.snapshot, context.run
-    pace = f"{compact(float(f'{snapshot.achieved:.2g}'))} steps/s" if snapshot.outrun else "playing"
+    is_steady = snapshot.outrun and not snapshot.story
+    pace = f"{compact(float(f'{snapshot.achieved:.2g}'))} steps/s" if is_steady else "playing"
     # An agent that acts is in an episode; a planner has finished so many sweeps.
     count, noun = run.episodes + run.agent.acts, run.agent.episode_name + "s" * (not run.agent.acts)
     episode = f"{noun} {compact(count)}" if count >= 1e5 else f"{noun} {count:,}"
