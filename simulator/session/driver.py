@@ -98,7 +98,8 @@ class Driver:
             speed=player.rate(open_run) if open_run else 1,
             rising=player.rising,
             achieved=player.meter.rate,
-            busy=self._busy or ("Getting ready for full speed…" if self._compiling and outrun else ""),
+            busy=self._busy
+            or ("Getting ready for full speed…" if self._compiling and outrun else ""),
             notice=self.notices.card,
             remark=self.notices.remark.text if self.notices.remark else "",
             commands_done=commands_done,

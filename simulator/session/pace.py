@@ -10,7 +10,7 @@ from simulator.worlds.world import World
 SMALLEST_CHANGE = 1e-7  # less would not show in the equation
 # The pace levels off at this many times the usual effort a second, so the curve stays readable.
 PLATEAU = 0.5
-LOWEST_PLATEAU = 1000.0
+LOWEST_PLATEAU = 2000.0
 PLANNING_RATE = 0.8  # one sweep moves every value, so there is much to see in it
 
 # The pause on a table's first news, and the share of it that each next one gets.
@@ -63,9 +63,10 @@ class FirstValues:
         if math.isclose(step.target, step.reward):  # nothing came from the next state
             return ""
         self._backups += 1
-        if spread and world.model.starts.tolist() == [state]:
+        if spread and self._valued.issuperset(starts := world.model.starts.tolist()):
             self.reached_start = True
-            return "Value has spread all the way back to the start. Now the agent has a way to go."
+            start = "the start" if len(starts) == 1 else "every start"
+            return f"Value has spread all the way back to {start}. Practice will now refine it."
         if spread or self._backups <= FIRST_BACKUPS:
             after = world.place_name(world.state_of(step.next_state))
             return f"Value spreads one step back: {place} learns from {after}, where it led."
@@ -140,7 +141,7 @@ class Pace:
     def stop_watching(self) -> None:
         if self.watching:
             self._first_values, self._first_rate = None, HURRIED_RATE
-            self._seconds, self._slow_seconds, self._rising_seconds = 0.0, 0.0, 12.0
+            self._seconds, self._slow_seconds, self._rising_seconds = 0.0, 0.0, 8.0
 
     def hurry(self) -> None:
         """Jump to the top rate, so that relearning takes seconds."""

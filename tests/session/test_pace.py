@@ -50,10 +50,11 @@ def play(monkeypatch):
 @pytest.mark.parametrize("world", ["gridworld", "rover"])
 @pytest.mark.parametrize("seed", range(6))
 def test_value_is_followed_from_the_first_reward_to_the_start(play, world, seed):
-    run, pauses, _ = play(world, seed, 30)
+    run, pauses, _ = play(world, seed, 26)
     first, last = pauses[0], pauses[-1]
     assert first.at < 3 and first.length > 2 and first.step.reward and first.step.old == 0
-    assert last.step.state == Run(world).state and last.step.new > 0 and "start" in last.story
+    risen = {each.step.state for each in pauses if each.step.new > 0}
+    assert risen >= set(run.world.model.starts) and "start" in last.story
     assert all(one.length > 0.4 and one.at + one.length <= two.at for one, two in pairwise(pauses))
     alone = Run(world, seed=seed)
     alone.train(run.steps)
@@ -62,7 +63,7 @@ def test_value_is_followed_from_the_first_reward_to_the_start(play, world, seed)
 
 @pytest.mark.parametrize("world", ["gridworld", "gridworld:cliff", "gridworld:maze"])
 def test_the_first_minute_shows_a_few_updates_and_ends_solved(play, world):
-    run, pauses, _ = play(world, 0, 50)
+    run, pauses, _ = play(world, 0, 24 if "cliff" in world else 50)
     assert pauses[0].at < 5 and sum(each.length > 1.5 for each in pauses) >= 3
     assert run.solved()
 
