@@ -34,6 +34,11 @@ PRESETS = {
             "russell-norvig", "Russell & Norvig 4×3",
             "As in their 3rd edition: no discount, and a small cost for each step.",
         ),
+        _grid("bridge", "Bridge", "A bridge to +10, so slippery that the near +1 is better."),
+        _grid(
+            "discount", "Discount grid",
+            "A near +1 and a far +10, each by a risky or a safe way. γ and slip decide.",
+        ),
         _grid("5x5", "Sutton & Barto 5×5", "Two jumps that pay, edges that cost, and no end."),
         _grid("cliff", "Cliff walk", "The shortest way runs along a cliff: SARSA keeps clear."),
         _grid("windy", "Windy grid", "A crosswind pushes the agent past the goal."),

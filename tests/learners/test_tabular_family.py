@@ -58,8 +58,11 @@ def test_sarsa_takes_the_action_that_its_target_used():
         elif not step.terminated:
             assert step.next_actions == (following.action,)
             name = run.world.actions[following.action].name
-            assert step.equation.remark == f"a′ is {name} ({following.choice}, taken next)."
-    assert {step.choice for step in steps} == {"greedy", "tied", "random"}
+            said = f"{name} ({following.choice}, taken next)"
+            if following.terminated:
+                said = "the exit, the only move there"
+            assert step.equation.remark == f"a′ is {said}."
+    assert {step.choice for step in steps if not step.terminated} == {"greedy", "tied", "random"}
 
 
 @pytest.mark.parametrize("interrupt", ["time limit", "placing", "choosing"])
@@ -119,7 +122,8 @@ def test_traces_agree_with_a_trace_for_every_pair(agent, schedule):
             next_value = ahead.max()
         e *= 0 if agent == "q-learning" and q[pair] < q[step.state].max() else 0.9 * 0.7
         e[e < FAINTEST] = 0
-        e[pair], n[pair] = 1, n[pair] + 1
+        updated = step.state if step.terminated else pair  # an exit is every action at once
+        e[updated], n[updated] = 1, n[updated] + 1
         alpha = 0.3 if schedule == "constant" else np.maximum(n, 1) ** -0.8
         q += alpha * (step.reward + 0.9 * next_value - q[pair]) * e
         e *= not step.ending
@@ -140,7 +144,7 @@ def test_planning_carries_a_reward_back_without_moving():
     run = Run("rover", alpha=1, planning_steps=100)
     step = walk(run, "4", "left", "left", "left", "left")
     assert step.equation.remark == "Planning changed 3 other values."
-    assert_array_equal(run.learner.table.q.T, [[100, 50, 25, 12.5, 0, 0], [0] * 6])
+    assert_array_equal(run.learner.table.q.T, [[100, 50, 25, 12.5, 0, 0], [100, *[0] * 5]])
     assert run.learner.estimate().counts.sum() == 4
 
 

@@ -49,6 +49,10 @@ ADJUSTMENTS = {
     ),
     # Many actions are nearly as good as the best, so α must end very low to tell them apart.
     "gridworld:frozen-lake-8x8": Tuning({"alpha_end": 0.0003, "alpha_steps": 4_000_000}, 200_000),
+    # The near exit is found first, and only steady exploring shows that the far one is better.
+    "gridworld:discount": Tuning(
+        {"alpha_steps": 150_000, "epsilon_end": 0.5, "epsilon_steps": 60_000}, 15_000
+    ),
     "gridworld:four-rooms": Tuning({}, 12_000),
     "gym:FrozenLake-v1": Tuning(
         {"alpha_steps": 1_000_000, "epsilon_steps": 30_000, "epsilon_end": 0.3}, 40_000
