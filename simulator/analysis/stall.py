@@ -46,7 +46,7 @@ def diagnose(run: Run, solution: ExactSolution, worst: Distance, tries: Array) -
     # Every cause below assumes Q values, a correct rule, ε-greedy moves and a schedule for α.
     if not estimate or is_rule(agent.name) or not {"epsilon", "alpha_schedule"} <= settings.keys():
         return None
-    pair = f"{world.place_name(worst.state)} {world.actions[worst.action].name}"
+    pair = f"{world.place_name(worst.state)} {world.action_name(worst.state, worst.action)}"
     is_table, count = agent.tabular, tries[worst.state, worst.action]
     is_random = _is_random(solution)
     by_visits = settings["alpha_schedule"] == "visits"
@@ -61,10 +61,10 @@ def diagnose(run: Run, solution: ExactSolution, worst: Distance, tries: Array) -
         and not untried
         and _exploring_explains(estimate, settings, solution, worst, tries)
     ):
-        cause = f"{agent.title} values its own exploring, so it differs from Q* at {pair}."
+        cause = f"{agent.title} allows for its random moves, so it differs from Q* at {pair}."
         if settings["epsilon"] <= 0.01:
             return Stall(worst, cause)
-        tip = "Hold ε at 0.01, so that its policy is nearly greedy."
+        tip = "Hold ε at 0.01, so that it makes hardly any random moves."
         return Stall(worst, cause, "Lower ε", tip, {"epsilon": 0.01})
     # A network favours what it sees most. A table needs only enough tries of each pair.
     if untried or (seldom and (unlearned or count < MANY or not is_table)):
@@ -79,9 +79,9 @@ def diagnose(run: Run, solution: ExactSolution, worst: Distance, tries: Array) -
         return _explore_all(run, worst, f"Stalled: what follows {pair} is rarely tried.")
     if settings["alpha_schedule"] in FALLING and settings["alpha"] > settings["alpha_end"]:
         return None  # α is still on its way down
-    cause = f"Stalled: with a constant α, {pair} keeps chasing chance."
+    cause = f"Stalled: with a constant α, {pair} keeps jumping with its luck."
     if is_table and is_random and not by_visits:
-        tip = "Give each pair its own α, which shrinks every time the pair is tried."
+        tip = "Give each action in each state its own α, which shrinks every time it is tried."
         return Stall(worst, cause, "Shrink α", tip, {"alpha_schedule": "visits"})
     if not is_table and settings["alpha"] > 1e-5:
         cause = cause if is_random else f"Stalled: with a constant α, {pair} never settles."

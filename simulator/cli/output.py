@@ -61,14 +61,19 @@ def _number(value: float, decimals: int) -> str:
     return fixed(value, decimals)
 
 
+def _best(world: FiniteWorld, state: int, best: Array) -> str:
+    names = dict.fromkeys(world.action_name(state, action) for action in np.flatnonzero(best))
+    return "any" if len(names) == len(best) else " or ".join(names)
+
+
 def print_q(world: FiniteWorld, q: Array) -> None:
-    names = np.array([action.name for action in world.actions])
+    names = [action.name for action in world.actions]
     decimals = decimals_for(np.abs(q[np.isfinite(q)]).max(initial=0), 5)
     rows = [
         [
             world.label(state),
             *(_number(value, decimals) for value in (*values, values.max())),
-            "any" if best.all() else " or ".join(names[best]),
+            _best(world, state, best),
         ]
         for state, values, best in zip(
             world.states[:MOST_ROWS], q, best_actions(q, TIE_TOLERANCE), strict=False

@@ -18,7 +18,8 @@ from simulator.session.session import Session
 # Windows waits in whole milliseconds, so less would be no wait at all, and a core spinning.
 SWITCH_SECONDS = 0.001 if sys.platform == "win32" else 0.0005
 WELCOME = (
-    "New here? Watch it learn, and drag ε, γ or α. Space pauses, and N takes one explained step. "
+    "New here? Watch it learn, and drag a slider on the left. Space pauses, and N takes one "
+    "explained step. "
     "Lessons guide you through the ideas; ? lists the keys."
 )
 

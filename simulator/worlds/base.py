@@ -35,7 +35,8 @@ GAMMA = Setting(
 )  # fmt: skip
 MAX_STEPS = Setting(
     "max_steps", "Time limit", 100,
-    "An episode is cut off after this many steps. The agent does not count that as an ending.",
+    "An episode (one attempt) is cut off after this many steps. The agent learns as if it could "
+    "have gone on.",
     low=1, high=100_000_000, slider=(10, 100_000), scale="log", fold="Episodes",
     meaning=lambda steps: f"at most {steps:,} steps an episode",
 )  # fmt: skip

@@ -10,8 +10,8 @@ from simulator.common.words import plural
 
 HOLD = Setting(
     "hold", "Frames an action is held", 1,
-    "One step repeats the chosen action for this many physics frames. Fewer, weightier decisions "
-    "are much easier to learn.",
+    "One step repeats the chosen action for this many frames (ticks of the physics). Fewer, bigger "
+    "decisions are much easier to learn.",
     low=1, high=16, effect=Effect.RESTART, fold="Episodes",
     meaning=lambda frames: f"1 step = {plural(frames, 'frame')}",
 )  # fmt: skip

@@ -26,7 +26,7 @@ SLIP = Setting(
 def _end_reward(side: str, default: float) -> Setting:
     return replace(
         STEP_REWARD, name=f"{side}_reward", label=f"{side.title()} reward", default=default,
-        help=f"The reward of the terminal state on the {side}.", slider=(-100, 200),
+        help=f"What the {side} end pays. Reaching it ends the episode.", slider=(-100, 200),
     )  # fmt: skip
 
 

@@ -1,7 +1,7 @@
 """DQN's three recipes, each only a bundle of defaults, and what any settings amount to."""
 
 from agents.dqn.network import Shape
-from agents.dqn.recipe import SYMBOLS, TARGET, TRAINED, Recipe
+from agents.dqn.recipe import TARGET, TRAINED, Recipe
 from simulator.common.settings import Values
 from simulator.common.words import brief, plural
 from simulator.engine.schedules import FALLING
@@ -60,21 +60,21 @@ def differences(values: Values, world: World) -> list[str]:
     )
     lines = {
         f"1 step = {hold} frames": hold > 1,
-        f"Targets add up {recipe.n_step} rewards, not 1": recipe.n_step > 1,
-        "Huber loss, not squared": recipe.loss != lecture["loss"],
+        f"Targets look {recipe.n_step} steps ahead, not 1": recipe.n_step > 1,
+        "Large errors count less (Huber loss)": recipe.loss != lecture["loss"],
         _following(recipe): not follows,
-        f"{SYMBOLS[roles[0]]} picks a′ and {SYMBOLS[roles[1]]} values it": (
+        f"The {roles[0]} network picks the next action; the {roles[1]} one values it": (
             recipe.target_network != "none"
             and roles != (lecture["picked_by"], lecture["valued_by"])
         ),
-        f"One batch every {plural(recipe.update_every, 'step')}, not a refit": (
+        f"Trains a little every {plural(recipe.update_every, 'step')}, not in bursts": (
             replays and recipe.batches == 1
         ),
-        f"Keeps {recipe.buffer:,} steps, not {FITTED['buffer']:,}": (
+        f"Remembers {recipe.buffer:,} steps, not {FITTED['buffer']:,}": (
             replays and recipe.buffer != FITTED["buffer"]
         ),
         "Explores, where the lecture has ε = 0": not replays and values["epsilon"] > 0,
-        "Adam, not plain gradient steps": not replays,
+        "Each weight has its own step size (Adam)": not replays,
         "α falls as it learns": (
             values["alpha_schedule"] in FALLING and values["alpha"] > values["alpha_end"]
         ),
@@ -87,7 +87,7 @@ def differences(values: Values, world: World) -> list[str]:
 def _following(recipe: Recipe) -> str:
     return {
         "none": "No target network",
-        "hard": f"w⁻ is copied every {plural(recipe.target_every, 'update')}",
-        "soft": f"w⁻ follows w softly, τ = {brief(recipe.tau)}",
-        "previous": "w⁻ is one update behind w",
+        "hard": f"The target network is renewed every {plural(recipe.target_every, 'update')}",
+        "soft": f"The target network follows gradually, τ = {brief(recipe.tau)}",
+        "previous": "The target network is one update behind",
     }[recipe.target_network]

@@ -12,8 +12,9 @@ REPLAY, TARGETS, NETWORK = "Replay", "Target and loss", "Network"
 
 ALPHA = replace(
     TABLE_ALPHA, default=0.003, slider=(0.00001, 0.1),
-    help="The step size of Adam, the optimiser. Too small crawls; too large wrecks the network.",
-    meaning=lambda alpha: "step size of the optimiser",
+    help="How far each update moves the network's weights (by the Adam method). Too small crawls; "
+    "too large wrecks the network.",
+    meaning=lambda alpha: "how far an update moves the weights",
 )  # fmt: skip
 
 
@@ -38,8 +39,8 @@ SETTINGS = (
     *schedule_settings(ALPHA, "exponential", end=0.00005, steps=40_000),
     Setting(
         "replay", "Replay", True,
-        "Keep past steps and train on random batches of them. Off, the buffer is emptied, and each "
-        "step is learned from once and forgotten.",
+        "Remember past steps, and train on random handfuls (batches) of them. Off, the memory is "
+        "emptied, and each step is learned from once and forgotten.",
         fold=REPLAY,
     ),
     Setting(
@@ -48,11 +49,11 @@ SETTINGS = (
         low=100, high=1_000_000, scale="log", fold=REPLAY, applies=_replays,
     ),
     Setting(
-        "batch", "Batch", 128, "How many remembered steps each gradient step learns from.",
+        "batch", "Batch", 128, "How many remembered steps the network trains on at once.",
         low=1, high=1024, scale="log", fold=REPLAY, applies=_replays,
     ),
     Setting(
-        "warm_up", "Warm-up", 300, "How many steps are stored before the first update.",
+        "warm_up", "Warm-up", 300, "How many steps are remembered before the first update.",
         low=1, high=100_000, scale="log", fold=REPLAY, applies=_replays,
     ),
     Setting(
@@ -67,8 +68,9 @@ SETTINGS = (
     ),
     Setting(
         "target_network", "Target network", "soft",
-        "How w⁻, the network in the target, follows the trained w: hard copies it now and then, "
-        "soft drifts toward it, previous is w before its last update, and none uses w itself.",
+        "Targets come from a second network, w⁻, that lags behind the trained one, w, so that "
+        "they hold still. Hard copies w now and then, soft drifts toward it, previous is w before "
+        "its last update, and none uses w itself.",
         choices=("none", "hard", "soft", "previous"), fold=TARGETS,
     ),
     Setting(
@@ -84,40 +86,41 @@ SETTINGS = (
         applies=lambda values: values["target_network"] == "hard",
     ),
     Setting(
-        "picked_by", "a′ is picked by", TRAINED,
-        "Which network picks the best next action. If one picks and the other values, as in "
-        "Double DQN, a lucky overestimate is less often believed.",
+        "picked_by", "Next action picked by", TRAINED,
+        "Which network picks the best next action. If one picks it and the other says what it "
+        "is worth (Double DQN), a value that is too high by luck is less often believed.",
         choices=(TRAINED, TARGET), fold=TARGETS, applies=_has_target,
     ),
     Setting(
-        "valued_by", "a′ is valued by", TARGET,
+        "valued_by", "Next action valued by", TARGET,
         "Which network says what that next action is worth: the trained w, or the steadier w⁻.",
         choices=(TRAINED, TARGET), fold=TARGETS, applies=_has_target,
     ),
     Setting(
         "n_step", "Rewards in a target", 2,
-        "n-step targets add up this many real rewards before asking the network. Reward travels "
-        "back faster, but random moves on the way bias the target.",
+        "A target adds up the real rewards of this many steps, then asks the network for the rest. "
+        "With more, news of a reward travels back faster, but random moves on the way distort it.",
         low=1, high=10, fold=TARGETS, applies=_replays,
     ),
     Setting(
         "loss", "Loss", "huber",
-        "Squared is the lecture's. Huber grows only linearly for large errors, so one crash cannot "
-        "throw the network.",
+        "How an error is counted in training. The lectures square it. Huber counts large errors "
+        "less, so that one crash cannot upset the network.",
         choices=("squared", "huber"), fold=TARGETS,
     ),
     Setting(
         "network_shape", "Shape", "all-qs",
-        "With all-qs the state goes in and every action's Q comes out. With one-q the state and a "
-        "one-hot action go in and one Q comes out, so it is asked once for each action.",
+        "With all-qs the state goes in and every action's Q comes out. With one-q the state and "
+        "one action go in and one Q comes out, so it is asked once for each action.",
         choices=("all-qs", "one-q"), effect=Effect.RESTART, fold=NETWORK,
     ),
     Setting(
-        "layers", "Hidden layers", 2, "How many layers lie between the state and the Q values.",
+        "layers", "Hidden layers", 2, "How many layers of units lie between the state and the Q "
+        "values.",
         low=0, high=4, effect=Effect.RESTART, fold=NETWORK,
     ),
     Setting(
-        "width", "Units a layer", 64, "How many units each hidden layer has.",
+        "width", "Units a layer", 64, "How many units (neurons) each hidden layer has.",
         low=4, high=256, scale="log", effect=Effect.RESTART, fold=NETWORK,
         applies=lambda values: values["layers"] > 0,
     ),

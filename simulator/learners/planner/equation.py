@@ -52,7 +52,7 @@ def explain_backup(world: FiniteWorld, done: Backup, gamma: float) -> Explanatio
     place = world.place_name(done.state)
     best = best_actions(done.q, TIE_TOLERANCE)
     change = done.new - done.old
-    timing = "Each V is from before this sweep." if done.sweep else ""
+    timing = "Each V is from before this pass over the states." if done.sweep else ""
     return Explanation(
         Update(done.old, 0.0, done.new, change, done.new),
         Equation(
@@ -80,4 +80,4 @@ def _combining(world: FiniteWorld, done: Backup) -> Line:
     if done.improvement:
         return line(f"π(s) ← {world.action_name(done.state, done.action)}", "=", "argmax", *inside)
     new = Term("V(s)", done.new, "old")
-    return line(new, "←", "max" if done.allowed is None else "mean under π", *inside)
+    return line(new, "←", "max" if done.allowed is None else "mean of its choices", *inside)

@@ -28,7 +28,7 @@ LARGEST_ENTRY = 1e9  # of H; past it, Q is taken to be growing without bound
 _epsilon, *_epsilon_schedule = exploration_settings(end=0.3, steps=1000)
 EPSILON = replace(
     _epsilon,
-    help="The chance of a random action between −1 and 1 in place of −K y. Only random actions "
+    help="The chance of a random action between −1 and 1 in place of its best guess. Only random actions "
     "show how Q varies with the action alone. It falls by itself until you set it.",
 )
 ALPHA = replace(
@@ -78,8 +78,8 @@ class QuadraticEstimate(Estimate):
 
 class QuadraticLearner(ActingLearner):
     blown_up = (
-        "Q is growing without bound. Either no gain on what it sees keeps the discounted cost "
-        "finite, or Q outran the search for one; lower γ or α, or edit the matrices, and reset"
+        "Q is growing without bound. Either nothing that it can see and do keeps the cost "
+        "finite, or Q grew before it found a way; lower γ or α, or edit the matrices, and reset"
     )
 
     def __init__(self, world: World, values: Values, rng: Generator) -> None:
@@ -116,13 +116,13 @@ class QuadraticLearner(ActingLearner):
         step, update, before, alpha, was_damped = self._last
         ahead = rule.greedy(before, step.next_state)
         if rule.q_value(before, step.next_state, ahead) > 0:
-            remark = "The max is capped at 0: no reward is positive."
+            remark = "No reward is above 0, so the max is held at 0."
         elif rule.has_peak(before):
             remark = f"The max is at a′ = {brief(float(ahead[0]))}."
         else:
             remark = "Q has no peak in a, so a′ = 0."
         if was_damped:
-            remark += " α is damped near the origin."
+            remark += " α is made smaller near y = 0."
         equation = table_equation(update, step.reward, alpha, self._gamma, "max Q(s′,a′)")
         # Q is a function of the observation y, which need not be the whole state.
         lines = tuple(
@@ -148,7 +148,7 @@ class QuadraticLearner(ActingLearner):
 QUADRATIC_Q = AgentKind(
     "quadratic-q",
     "Quadratic Q-learning",
-    "Q is a quadratic in what it sees and does, so its best action has a closed form.",
+    "Q is a quadratic in what it sees and does, so a formula gives its best action.",
     SETTINGS,
     QuadraticLearner,
     continuous=True,

@@ -28,21 +28,22 @@ SETTINGS = (
     replace(TABLE_ALPHA, applies=lambda values: not by_visits(values)),
     replace(
         _SCHEDULE, choices=(*_SCHEDULE.choices, "visits"),
-        help=f"{_SCHEDULE.help} With visits, each pair has its own α = 1/n^ω after n tries, "
-        "as the convergence theorem asks.",
+        help=f"{_SCHEDULE.help} With visits, each action in each state has its own α = 1/n^ω "
+        "after n tries, so that Q is sure to settle.",
     ),
     *_FALL,
     Setting(
         "visit_exponent", "Visit exponent", 0.8,
-        "How fast a pair's α = 1/n^ω falls with its n tries. At 1, Q is the plain average of all "
+        "How fast an action's α = 1/n^ω falls with its n tries. At 1, Q is the plain average of "
+        "all "
         "its targets, and is slow to forget the early wrong ones.",
         low=0.51, symbol="ω", fold=schedules.FOLD, applies=by_visits,
-        meaning=lambda exponent: f"α is {brief(100**-exponent, 2)} on a pair's 100th try",
+        meaning=lambda exponent: f"α is {brief(100**-exponent, 2)} on an action's 100th try",
     ),
     Setting(
         "trace_decay", "Trace decay", 0.0,
-        "Each TD error also corrects the moves that led up to it, fading by γλ a move. "
-        "Q-learning cuts the trace when it takes an action that is not its best guess.",
+        "Above 0, each update also corrects the moves that led up to it (the trace), fading by γλ "
+        "with each move. Q-learning drops the trace after a move that is not its best guess.",
         symbol="λ", fold=FOLD, meaning=_reach,
     ),
     Setting(

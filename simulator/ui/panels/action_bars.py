@@ -4,14 +4,15 @@ Under them are the buttons that take the next one.
 """
 
 import math
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from functools import partial
 from typing import Any, NamedTuple
 
 import numpy as np
 from pygame import FRect
 
-from simulator.common.words import decimals_for, fixed
+from agents.rule import Array
+from simulator.common.words import brief, decimals_for, fixed
 from simulator.explain.step import Ranking, Step
 from simulator.learners.ranking import ranking_at
 from simulator.session.commands import playing
@@ -60,13 +61,10 @@ def bars_at(world: World, state: Any, ranking: Ranking, step: Step | None = None
     return bars
 
 
-def _decimals(bars: list[Bar]) -> int:
-    """Enough to tell the best from the rest and to show the update, but at most five digits."""
-    values = [bar.value for bar in bars]
-    after = [bar.after for bar in bars if bar.after is not None]
-    largest = max(map(abs, values + after))
-    gaps = [max(values) - value for value in values]
-    gaps += [abs(bar.after - bar.value) for bar in bars if bar.taken and bar.after is not None]
+def q_decimals(q: Sequence[float] | Array, change: float = 0) -> int:
+    """Enough to tell the best from the rest and to show a change, but at most five digits."""
+    largest = max(map(abs, q)) or abs(change)
+    gaps = [abs(change), *(max(q) - value for value in q)]
     wanted = max([decimals_for(largest, 3), *(decimals_for(gap, 1) for gap in gaps if gap)])
     return min(wanted, max(decimals_for(largest, 5), 1), 6)
 
@@ -110,7 +108,8 @@ def _draw_bars(context: Context, area: FRect, bars: list[Bar], state: Any, label
     scale, values = Scale(0, 1), [bar.value for bar in bars] + after
     if run.estimate:
         scale = context.steady_range("action bars", np.concatenate([values, exact, [0]]))
-        figure = partial(fixed, decimals=_decimals(bars))
+        changes = (bar.after - bar.value for bar in bars if bar.taken and bar.after is not None)
+        figure = partial(fixed, decimals=q_decimals([bar.value for bar in bars], sum(changes)))
     column = max(50, *(canvas.width(figure(value), FIGURE) + 9 for value in values))
     paired = len(bars) > MOST_ROWS
     columns = 2 if after and not paired else 1
@@ -194,7 +193,7 @@ def _draw_buttons(context: Context, rect: FRect) -> None:
         box = FRect(rect.right - 2 - pitch * (len(bars) - index), rect.top, pitch - 3, rect.height)
         tip = f"Take “{bar.name}” yourself{key and f' (key {key})'}. The agent learns from it."
         if context.run.estimate and bar.known:
-            tip += f" Its Q there is {fixed(bar.value, _decimals(bars))}."
+            tip += f" Its Q there is {brief(bar.value, 4)}."
         take = context.aimed(playing.step, bar.action)
         face = key or canvas.shortened(bar.name, BODY, box.width)
         context.ui.button(face, box, take, tip, name=f"act {bar.name}")

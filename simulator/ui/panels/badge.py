@@ -11,8 +11,8 @@ from simulator.ui.toolkit.screen import HitArea
 from simulator.ui.toolkit.theme import LABEL, SMALL, mix
 
 FINITE_TEST = (
-    "the greedy policy's exact value from the start is within 1% of what is at stake, and it "
-    "reaches an end wherever the best policy does"
+    "with no random moves it earns the best possible from the start, to within 1% of what "
+    "is at stake, and it reaches an end wherever the best policy does"
 )
 WIDTH, HEIGHT = 88, 26
 
@@ -68,4 +68,4 @@ def _draw_badge(context: Context, run: RunView, badge: FRect, side: str) -> None
     canvas.text(footnote, (badge.centerx, badge.centery + 9), SMALL.sized(10), theme.dim, "centre")
     goal = None if run.world.finite else run.world.scoring.goal
     test = goal.text if goal else run.world.scoring.exact_test or FINITE_TEST
-    context.ui.add(HitArea(f"solved {side}".strip(), badge, f"Solved means {test}.\n{latest}"))
+    context.ui.add(HitArea(f"solved {side}".strip(), badge, f"Solved means that {test}.\n{latest}"))

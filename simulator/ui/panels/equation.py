@@ -18,14 +18,23 @@ HELP = {
     "old": "What the agent believed this {} was worth, outlined in yellow on the stage.",
     "reward": "What the world paid.",
     "next": "What the agent believes it can get from the next state on, outlined in violet. "
-    "Nothing follows a terminal state, so there it is 0.",
-    "error": "The temporal-difference error: how much better the step looks than was believed.",
+    "Nothing follows the end of an episode, so there it is 0.",
+    "error": "The TD (temporal-difference) error is the surprise: the target minus the old value.",
 }
+# By how a term's symbol begins.
+SYMBOL_HELP = {
+    "target": "What this step suggests the value should be: its reward, plus what can follow.",
+    "new Q": "The value after learning: moved a share α of the way to the target.",
+    "γ": "The discount: what a reward one step later is worth.",
+    "α": "The learning rate: the share of the way that the value moves toward the target.",
+    "P": "The chance of arriving in that state.",
+}
+NETWORKS = " The target network (w⁻) is a copy that lags behind the trained one (w)."
 
 
 def draw_equation(context: Context, rect: FRect) -> None:
     canvas, step = context.canvas, context.picked or context.shown.step
-    heading = "Greedy demo" if context.shown.demonstration else "This step"
+    heading = "Demo step" if context.shown.demonstration else "This step"
     context.ui.card(rect, "Picked step" if context.picked else heading)
     if step is None:
         other_way = ", or an arrow key to choose the action," if context.run.agent.acts else ""
@@ -84,7 +93,11 @@ def _draw_notes(context: Context, equation: Equation, at: Point, right: float) -
         notes.insert(0, (error, theme.error))
     for row, (text, colour) in enumerate(notes[:3]):
         y = at[1] + 17 * (row - (len(notes[:3]) - 1) / 2)
-        canvas.text(text, (right, y), SMALL, colour, "right")
+        width = canvas.text(text, (right, y), SMALL, colour, "right")
+        if row == 0 and equation.td_error is not None:
+            context.ui.add(
+                HitArea("TD error", FRect(right - width, y - 9, width, 18), HELP["error"])
+            )
 
 
 def _number(equation: Equation, line: Line, index: int) -> str:
@@ -115,8 +128,14 @@ def draw_line(
             canvas.text(term.symbol, (middle, top), SMALL, colour, "centre")
         number = _number(equation, line, index)
         canvas.text(number, (middle, top + 22), NUMBER.sized(size), colour, "centre")
-        if term.role in HELP:
-            area = FRect(left, top - 9, width, 44)
-            tip = HELP[term.role].format("action" if context.run.estimate else "state")
-            context.ui.add(HitArea(f"term {row} {index}", area, tip))
+        if tip := _help(term, "action" if context.run.estimate else "state"):
+            context.ui.add(HitArea(f"term {row} {index}", FRect(left, top - 9, width, 44), tip))
         left += width
+
+
+def _help(term: Term, valued: str) -> str:
+    if term.role in HELP:
+        is_network = "; w" in term.symbol or "network" in term.symbol
+        return HELP[term.role].format(valued) + (NETWORKS if is_network else "")
+    tips = (tip for start, tip in SYMBOL_HELP.items() if term.symbol.startswith(start))
+    return "" if term.value is None else next(tips, "")

@@ -86,12 +86,16 @@ def _draw_buttons(context: Context, button: FRect) -> None:
         (label, _menu(context, label, choices), tip)
         for label, choices, tip in (
             ("Lessons", menus.lessons, "Short guided experiments."),
-            ("Compare", menus.comparisons, "Fork and race, pin a curve, or sweep over seeds."),
+            (
+                "Compare",
+                menus.comparisons,
+                "Race a copy of this run, keep its curve, or try many settings.",
+            ),
             ("File", menus.files, "Open, save and export."),
             ("View", menus.appearance, "Theme, size of type, and full screen."),
         )
     ]
-    buttons.append(("?", HelpDialog(context).show, "Keys, mouse and notation."))
+    buttons.append(("?", HelpDialog(context).show, "Keys, mouse, words and notation."))
     widths = [context.ui.button_width(label) for label, _, _ in buttons]
     button.left -= sum(widths) + 6 * len(widths) + 6
     for (label, click, tip), width in zip(buttons, widths, strict=True):

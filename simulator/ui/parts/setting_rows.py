@@ -63,10 +63,10 @@ def _draw_visits(context: Context, setting: Setting, row: FRect, cursor: FRect) 
     canvas, theme, settings = context.canvas, context.theme, context.settings
     formula = f"1/n^{brief(settings['visit_exponent'])}"
     canvas.text(formula, row.midright, NUMBER, theme.accent, "right")
-    tip = "Each pair has its own α, from its tries n. Move the slider to hold one α for all."
+    tip = "Each action has its own α, from its n tries. Move the slider to hold one α for all."
     track = FRect(cursor.topleft, (row.width, 16))
     draw_slider(context, setting, settings[setting.name], track, tip)
-    text, at = "shrinks as each pair is tried", (row.left, cursor.top + 19)
+    text, at = "shrinks as each action is tried", (row.left, cursor.top + 19)
     cursor.top += 28 + canvas.paragraph(text, at, row.width, SMALL, theme.dim)
 
 

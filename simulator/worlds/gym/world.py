@@ -108,8 +108,8 @@ class GymWorld(World):
 def _goal(origin: Origin) -> Goal | None:
     if (threshold := origin.threshold) is None:
         return None
-    text = f"its mean return over 100 fresh greedy episodes is at least {brief(threshold)}"
-    return Goal(f"{text}, Gymnasium's threshold", attrgetter("score"), threshold, threshold)
+    text = f"it averages {brief(threshold)} or more over 100 new episodes with no random moves"
+    return Goal(f"{text}, Gymnasium's pass mark", attrgetter("score"), threshold, threshold)
 
 
 def _whole_numbers(world: World) -> list[bool]:

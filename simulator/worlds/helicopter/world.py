@@ -53,13 +53,13 @@ SETTINGS = (
     ),
     Setting(
         "wind", "Crosswind", 0.0,
-        "A steady wind, in m/s, blowing to the right if positive. The agent has no sense of it.",
+        "A steady wind, in m/s, blowing to the right if positive. The agent cannot see it.",
         low=-5, high=5, effect=Effect.PHYSICS,
         meaning=_crosswind,
     ),
     Setting(
         "shaping", "Charge for drifting", True,
-        "Not in the lecture: each step also costs 1 for each metre that it is about to be off the "
+        "Not in the lecture: each step also costs 1 for each metre that it will soon be from the "
         "mark. Without it, the agent learns only from leaving the box and from crashing. The "
         "score never includes it.",
         effect=Effect.ANSWER,
@@ -75,7 +75,7 @@ def hovered(episode: Episode) -> bool:
 
 GOAL = Goal(
     f"it hovers for all {SECONDS} seconds, within {brief(BOX)} m of the mark each way and 45° "
-    "of straight ahead, in 45 of 50 fresh greedy flights",
+    "of straight ahead, in 45 of 50 new flights with no random moves",
     hovered,
     pass_mark=0.9,
     score_line=SECONDS,
@@ -103,8 +103,8 @@ class Helicopter(ContinuousWorld):
         Action("back", "pulled the stick back", "down"),
         Action("left", "moved the stick left", "left"),
         Action("right", "moved the stick right", "right"),
-        Action("climb", "raised the collective", "w"),
-        Action("sink", "lowered the collective", "s"),
+        Action("climb", "gave the rotor more lift", "w"),
+        Action("sink", "gave the rotor less lift", "s"),
         Action("turn L", "pressed the left pedal", "a"),
         Action("turn R", "pressed the right pedal", "d"),
     ])  # fmt: skip
@@ -117,7 +117,7 @@ class Helicopter(ContinuousWorld):
         Axis("ψ", "yaw to the left", -1.2, 1.2, 2, 2.5),
         Axis("vx", "speed ahead", -2, 2, 3, 1.5),
         Axis("vy", "speed to the left", -2, 2, 3, 1.5),
-        Axis("vz", "speed up", -2, 2, 3, 1.5),
+        Axis("vz", "upward speed", -2, 2, 3, 1.5),
         Axis("p", "roll rate", -0.8, 0.8, 2, 2),
         Axis("q", "pitch rate", -0.8, 0.8, 2, 2),
         Axis("r", "yaw rate", -0.8, 0.8, 2, 1),
@@ -129,7 +129,7 @@ class Helicopter(ContinuousWorld):
     frame_limit = STEPS
     term_names = ("flown well", "crash", "drifting")
     narrator = HelicopterNarrator("hit the ground", "tipped over", "flew away")
-    scoring = Scoring("score", "Lecture's return", GOAL)
+    scoring = Scoring("score", "Score", GOAL)
 
     def declare(self) -> Sequence[Setting]:
         gamma = replace(GAMMA, default=0.85, scale="horizon")

@@ -21,9 +21,9 @@ class FlightConditions(NamedTuple):
 PHYSICS = (
     Setting(
         "gravity", "Gravity", 10.0,
-        "How hard the lander is pulled down, in m/s². The stock world has 10; the Moon has 1.6.",
+        "How hard the lander is pulled down, in m/s². The usual lander has 10; the Moon has 1.6.",
         low=1, high=11.9, effect=Effect.PHYSICS, fold="Physics",
-        meaning=lambda gravity: f"{brief(gravity / 10, 2)} × the stock pull",
+        meaning=lambda gravity: f"{brief(gravity / 10, 2)} × the usual pull",
     ),
     Setting(
         "wind", "Wind", 0.0,
@@ -58,22 +58,37 @@ def _weight(name: str, label: str, stock: float, most: float, paid: str, note: s
 # By the name of the term that each weighs. The defaults are Gymnasium's.
 WEIGHTS = {
     "distance": _weight(
-        "nearer", "Nearing the pad", 100.0, 500, "for each unit nearer", "Moving away pays it back."
+        "nearer",
+        "Nearing the pad",
+        100.0,
+        500,
+        "for each unit nearer",
+        "Moving away costs the same.",
     ),
     "speed": _weight(
-        "slower", "Slowing down", 100.0, 500, "for each unit slower", "Speeding up pays it back."
+        "slower", "Slowing down", 100.0, 500, "for each unit slower", "Speeding up costs the same."
     ),
     "tilt": _weight(
-        "level", "Levelling", 100.0, 500, "for each radian righted", "Tilting pays it back."
+        "level", "Levelling", 100.0, 500, "for each radian straighter", "Tilting costs the same."
     ),
     "legs": _weight(
-        "leg", "A leg down", 10.0, 100, "when a leg touches", "Lifting the leg pays it back."
+        "leg", "A leg down", 10.0, 100, "when a leg touches", "Lifting the leg costs the same."
     ),
     "main engine": _weight(
-        "main_engine", "Main engine", -0.3, 10, "for each frame it fires", "It stands for fuel."
+        "main_engine",
+        "Main engine",
+        -0.3,
+        10,
+        "for each frame it fires",
+        "This is the cost of fuel.",
     ),
     "side engine": _weight(
-        "side_engine", "Side engines", -0.03, 1, "for each frame one fires", "It stands for fuel."
+        "side_engine",
+        "Side engines",
+        -0.03,
+        1,
+        "for each frame one fires",
+        "This is the cost of fuel.",
     ),
     "at rest": _weight(
         "rest", "Coming to rest", 100.0, 500, "for coming to rest", "It counts off the pad too."

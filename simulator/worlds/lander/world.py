@@ -28,7 +28,7 @@ from simulator.worlds.world import ContinuousWorld
 
 STOCK = FlightConditions(*(setting.default for setting in PHYSICS))
 STOCK_GOAL = Goal(
-    "its mean stock score over 100 fresh greedy flights is at least 200",
+    "it scores 200 or more on average, over 100 new flights with no random moves",
     lambda episode: episode.score,
     pass_mark=200,
     score_line=200,
@@ -57,10 +57,10 @@ class Lander(ContinuousWorld):
     axes = (
         Axis("x", "position across", -1, 1, 6, 8),
         Axis("y", "height", 0, 1.5, 6, 4),
-        Axis("vx", "speed across", -1, 1, 6, 7),
-        Axis("vy", "speed up", -1.2, 0.3, 6, 8),
+        Axis("vx", "sideways speed", -1, 1, 6, 7),
+        Axis("vy", "upward speed", -1.2, 0.3, 6, 8),
         Axis("θ", "angle", -0.6, 0.6, 6, 10),
-        Axis("ω", "angular speed", -1, 1, 6, 5),
+        Axis("ω", "turning speed", -1, 1, 6, 5),
         Axis("leg R", "right leg down", -0.5, 1.5, 2, 2),
         Axis("leg L", "left leg down", -0.5, 1.5, 2, 2),
     )
@@ -90,7 +90,7 @@ class Lander(ContinuousWorld):
             *(values[name] for name in FlightConditions._fields)
         )
         goal = STOCK_GOAL if self.physics.conditions == STOCK else EDITED_GOAL
-        self.scoring = Scoring("stock score", "Stock return, undiscounted", goal)
+        self.scoring = Scoring("score", "Score", goal)
 
     @property
     def task(self) -> str:

@@ -41,7 +41,7 @@ from simulator.worlds.linear.system import (
 from simulator.worlds.world import World
 
 LARGEST_NUMBER = 1e6  # of a state or an action that a person gives
-EXACT_TEST = "its gain is within 1% of the Riccati equation's"
+EXACT_TEST = "its gain K (it acts by a = −K s) is within 1% of the best, from the Riccati equation"
 SMALLEST_GAIN = 1e-3  # an error is a share of the exact gain, or of this where that is less
 
 
@@ -65,7 +65,7 @@ MATRICES = (
 )
 ACTION_COST = Setting(
     "action_cost", "Cost of acting", 1.0,
-    "The weight of a² in the cost. Cheap actions make for a high gain and a quick return to rest.",
+    "The weight of a² in the cost. When acting is cheap, it pushes hard and comes to rest quickly.",
     low=0.01, high=100, scale="log", effect=Effect.ANSWER,
     meaning=lambda cost: f"r = −(s₁² + s₂² + {brief(cost)} a²)",
 )  # fmt: skip
@@ -123,7 +123,7 @@ class LinearNarrator(Narrator):
 
 class Linear(World):
     kind = "linear"
-    about = "Bring s′ = As + Ba to rest at the least quadratic cost. The action is any number."
+    about = "Steer two numbers to 0 as cheaply as possible: s′ = As + Ba. The action is any number."
     default_agent = "quadratic-q"
     actions = RealActions([_push("-0.5", "left"), _push("0.0", "down"), _push("0.5", "right")])
     dynamics = Dynamics(start_on_circle, advance, compilable=False)  # type: ignore[arg-type]

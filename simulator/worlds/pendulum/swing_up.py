@@ -26,8 +26,8 @@ SECONDS, LAST_SECONDS = 15, 5
 
 TRACK_CHARGE = replace(
     CHARGE,
-    help="Every reward is negative, so driving off the track would be the best plan. That "
-    "therefore pays the worst step's cost for ever: −π² / (1 − γ).",
+    help="Every step costs something, so without a charge the agent would drive off the track on "
+    "purpose. Leaving costs as much as the worst step repeated for ever: −π² / (1 − γ).",
     meaning=lambda on: "leaving costs −π² / (1 − γ)" if on else "driving off early now pays",
 )
 
@@ -38,7 +38,7 @@ def _stays_up(from_step: int, episode: Episode) -> bool:
 
 
 class SwingUp(Pendulum):
-    about = "Swing a hanging pendulum up by pushing its cart, then balance it. The reward is −θ²."
+    about = "Swing a hanging pendulum up by pushing its cart, then balance it."
     axes = (
         Axis("x", "cart position", -TRACK, TRACK, 7, 0.8),
         Axis("vx", "cart speed", -5, 5, 7, 0.5),
@@ -60,12 +60,12 @@ class SwingUp(Pendulum):
         from_step = round((SECONDS - LAST_SECONDS) / FRAME_SECONDS) // self.hold
         goal = Goal(
             f"it keeps |θ| < {UPRIGHT} for the last {LAST_SECONDS} of {SECONDS} seconds in 95 of "
-            "100 fresh greedy episodes",
+            "100 new episodes with no random moves",
             partial(_stays_up, from_step),
             pass_mark=0.95,
             score_line=LAST_SECONDS,
         )
-        self.scoring = Scoring("seconds upright", f"Seconds within {UPRIGHT} of upright", goal)
+        self.scoring = Scoring("seconds upright", f"Seconds within {UPRIGHT} rad of upright", goal)
 
     def features(self, states: Array) -> Array:
         """θ jumps from π to −π at the bottom; its sine and cosine do not."""

@@ -37,10 +37,10 @@ FALLEN = 0.5  # radians from upright
 
 CHARGE = Setting(
     "ending_charge", "Charge for ending", True,
-    "Every reward is negative, so a free ending would be a way out. Falling or leaving the "
-    "track therefore pays the worst step's cost for ever: −0.25 / (1 − γ).",
+    "Every step costs something, so without a charge the agent would fall on purpose. Falling "
+    "or leaving the track costs as much as the worst step repeated for ever: −0.25 / (1 − γ).",
     effect=Effect.ANSWER,
-    meaning=lambda on: "a fall costs −0.25 / (1 − γ)" if on else "a fall ends the cost for free",
+    meaning=lambda on: "a fall costs −0.25 / (1 − γ)" if on else "falling is a free way out",
 )  # fmt: skip
 PHYSICS = (
     Setting(
@@ -49,8 +49,8 @@ PHYSICS = (
         meaning=lambda mass: f"{brief(mass)} kg",
     ),
     Setting(
-        "pole_mass", "Bob's mass", 0.1,
-        "The mass at the end of the rod, in kilograms. A heavy bob drags the cart about.",
+        "pole_mass", "Ball's mass", 0.1,
+        "The mass at the end of the rod, in kilograms. A heavy ball drags the cart about.",
         low=0.01, high=2, scale="log", effect=Effect.PHYSICS, fold="Physics",
         meaning=lambda mass: f"{brief(mass)} kg",
     ),
@@ -65,13 +65,13 @@ PHYSICS = (
     ),
     Setting(
         "gravity", "Gravity", 9.8,
-        "How hard the bob is pulled down, in m/s². The Moon has 1.6 and Jupiter 25.",
+        "How hard the ball is pulled down, in m/s². The Moon has 1.6 and Jupiter 25.",
         low=1, high=25, effect=Effect.PHYSICS,
         meaning=lambda gravity: f"{brief(gravity / 9.8, 2)} × the Earth's",
     ),
 )  # fmt: skip
 GOAL = Goal(
-    "it stays up for 10 seconds in 95 of 100 fresh greedy episodes",
+    "it stays up for 10 seconds in 95 of 100 new episodes with no random moves",
     lambda episode: episode.ending == TIMED_OUT,
     pass_mark=0.95,
     score_line=10,
@@ -80,7 +80,7 @@ GOAL = Goal(
 
 class Pendulum(ContinuousWorld):
     kind = "pendulum"
-    about = "Balance a pendulum by pushing its cart. The reward is −θ²."
+    about = "Balance a pendulum by pushing its cart. The more it tilts, the more a step costs."
     default_agent = "dqn"
     actions = Actions([
         Action("left", "pushed left", "left"),

@@ -149,5 +149,5 @@ def _draw_seed(context: Context, row: FRect) -> None:
             raise QscopeError(f"the seed must be a whole number, not '{text}'")
         context.command(opening.reset, check_seed(int(number)))()
 
-    tip = "The same seed gives the same run. Typing another starts learning again."
+    tip = "It decides every random choice: one seed, one run. Typing another starts learning again."
     context.ui.field("seed", FRect(row.right - 110, row.top, 110, row.height), seed, accept, tip)
