@@ -19,8 +19,7 @@ from simulator.session.session import Session
 SWITCH_SECONDS = 0.001 if sys.platform == "win32" else 0.0005
 WELCOME = (
     "New here? Watch it learn, and drag a slider on the left. Space pauses, and N takes one "
-    "explained step. "
-    "Lessons guide you through the ideas; ? lists the keys."
+    "explained step. Lessons guide you through the ideas; ? lists the keys."
 )
 
 

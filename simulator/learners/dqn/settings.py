@@ -115,8 +115,8 @@ SETTINGS = (
         choices=("all-qs", "one-q"), effect=Effect.RESTART, fold=NETWORK,
     ),
     Setting(
-        "layers", "Hidden layers", 2, "How many layers of units lie between the state and the Q "
-        "values.",
+        "layers", "Hidden layers", 2,
+        "How many layers of units lie between the state and the Q values.",
         low=0, high=4, effect=Effect.RESTART, fold=NETWORK,
     ),
     Setting(

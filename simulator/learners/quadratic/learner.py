@@ -28,8 +28,8 @@ LARGEST_ENTRY = 1e9  # of H; past it, Q is taken to be growing without bound
 _epsilon, *_epsilon_schedule = exploration_settings(end=0.3, steps=1000)
 EPSILON = replace(
     _epsilon,
-    help="The chance of a random action between −1 and 1 in place of its best guess. Only random actions "
-    "show how Q varies with the action alone. It falls by itself until you set it.",
+    help="The chance of a random action between −1 and 1 in place of its best guess. Only "
+    "random actions show how Q varies with the action alone. It falls by itself until you set it.",
 )
 ALPHA = replace(
     TABLE_ALPHA,

@@ -35,8 +35,7 @@ SETTINGS = (
     Setting(
         "visit_exponent", "Visit exponent", 0.8,
         "How fast an action's α = 1/n^ω falls with its n tries. At 1, Q is the plain average of "
-        "all "
-        "its targets, and is slow to forget the early wrong ones.",
+        "all its targets, and is slow to forget the early wrong ones.",
         low=0.51, symbol="ω", fold=schedules.FOLD, applies=by_visits,
         meaning=lambda exponent: f"α is {brief(100**-exponent, 2)} on an action's 100th try",
     ),

@@ -119,7 +119,7 @@ def _draw_bars(context: Context, area: FRect, bars: list[Bar], state: Any, label
             at = area.right - 8 - place * column, area.top - 11
             canvas.text(label, at, SMALL, theme.dim, "right")
         if len(exact):
-            at = area.right - 8 - columns * column + 10, area.top - 11
+            at = area.right - 8 - columns * column - 2, area.top - 11
             canvas.text("| Q*", at, SMALL, theme.dim, "right")
 
     height = min(area.height / math.ceil(len(bars) / (1 + paired)), 34)
@@ -128,18 +128,19 @@ def _draw_bars(context: Context, area: FRect, bars: list[Bar], state: Any, label
         # An odd first action has a line to itself, so that opposites lie side by side.
         line, side = divmod(index + (index > 0) * (len(bars) % 2), 2) if paired else (index, 0)
         row = FRect(area.left + side * width, area.top + line * height, width, height)
-        y, right = row.centery - 2 * paired, row.right - 8
+        y, right = row.centery, row.right - 8
         ink = theme.old if bar.taken else theme.text if bar.best else theme.dim
         if bar.taken:
             canvas.box(row, mix(theme.panel, theme.old, 0.13), 6)
             canvas.pointer((row.left + 9, y), (1, 0), 4, theme.old)
+        track = FRect(row.left + 82, y - height / 4, width - 90 - columns * column, height / 2)
+        if paired:  # no room beside the name, so behind it
+            track = inset(row, 15, 1.5, 4, 1.5)
+        true_value = exact[bar.action] if len(exact) else math.nan
+        _draw_track(context, track, bar, scale, true_value, behind_text=paired)
         style = (STRONG if bar.best else BODY).sized(12 if paired else 13.5)
         name = canvas.shortened(bar.name, style, width - column - 26 if paired else 62)
         canvas.text(name, (row.left + 18, y), style, ink)
-        track = FRect(row.left + 82, y - height / 4, width - 90 - columns * column, height / 2)
-        if paired:  # no room beside the name, so under it
-            track = FRect(row.left + 18, y + 7, width - 26, 3)
-        _draw_track(context, track, bar, scale, exact[bar.action] if len(exact) else math.nan)
         if columns == 2:
             if bar.after is not None and (bar.taken or bar.after != bar.value):
                 colour = theme.text if bar.taken else theme.dim
@@ -150,17 +151,21 @@ def _draw_bars(context: Context, area: FRect, bars: list[Bar], state: Any, label
         context.ui.add(HitArea(f"bar {bar.name}", row, _tip(context, bar, figure)))
 
 
-def _draw_track(context: Context, track: FRect, bar: Bar, scale: Scale, exact: float) -> None:
+def _draw_track(
+    context: Context, track: FRect, bar: Bar, scale: Scale, exact: float, behind_text: bool
+) -> None:
     canvas, theme = context.canvas, context.theme
     after = bar.value if bar.after is None else bar.after
     places = np.interp([0, bar.value, after, exact], scale, (track.left, track.right))
     zero, end, new_end, mark = places.tolist()
     canvas.box(track, theme.background, 4)
-    fill = theme.accent if bar.best else mix(theme.background, theme.accent, 0.42)
+    strength = (1 if bar.best else 0.42) * (0.45 if behind_text else 1)
+    fill = mix(theme.background, theme.accent, strength)
     canvas.box(FRect(min(zero, end), track.top, abs(end - zero), track.height), fill, 4)
-    if bar.taken and abs(new_end - end) > 6:
-        canvas.arrow((end, track.centery), (new_end, track.centery), theme.old, 1.5)
-    canvas.rule((zero, track.top - 1), (zero, track.bottom + 1), theme.faint)
+    if not behind_text:
+        canvas.rule((zero, track.top - 1), (zero, track.bottom + 1), theme.faint)
+        if bar.taken and abs(new_end - end) > 14:
+            canvas.arrow((end, track.centery), (new_end, track.centery), theme.old, 1.5)
     if math.isfinite(exact):
         canvas.box(FRect(mark - 1, track.top - 2, 2, track.height + 4), theme.text, 1)
 
