@@ -55,7 +55,7 @@ def test_single_steps_give_the_numbers_of_training(world):
     steps = [run.step() for _ in range(50)]
     assert np.array_equal(run.learner.actor, script(world, 50, NAME).learner.actor)
     assert all(step.choice == "sampled" and math.isnan(step.new) for step in steps)
-    assert "drawn from its policy" in steps[0].story
+    assert "drawn by its own chances" in steps[0].story
 
 
 def test_its_settings_change_as_it_goes():

@@ -184,10 +184,10 @@ def _tip(context: Context, bar: Bar, figure: Callable[[float], str]) -> str:
 
 def _draw_buttons(context: Context, rect: FRect) -> None:
     canvas, world, shown = context.canvas, context.run.world, context.shown
-    # A button acts on the run, which stands elsewhere than a demonstration does.
+    # A button acts on the run, which has moved on from a demonstration or a sampled step.
     state = world.state_of(context.run.state)
     label = "Your move"
-    if world.finite and not shown.demonstration:
+    if world.finite and not (shown.demonstration or shown.sampled):
         label = f"Next, from {world.finite.place_name(state)}"
     bars = bars_at(world, state, ranking_at(context.run.policy, world, state))
     left = rect.left + 18 + canvas.width(label, SMALL)

@@ -35,6 +35,7 @@ NETWORKS = " The target network (w⁻) is a copy that lags behind the trained on
 def draw_equation(context: Context, rect: FRect) -> None:
     canvas, step = context.canvas, context.picked or context.shown.step
     heading = "Demo step" if context.shown.demonstration else "This step"
+    heading = "Recent step" if context.shown.sampled else heading
     context.ui.card(rect, "Picked step" if context.picked else heading)
     if step is None:
         other_way = ", or an arrow key to choose the action," if context.run.agent.acts else ""
