@@ -20,6 +20,37 @@ from simulator.worlds.world import World
 EpisodePlayer = Callable[[], tuple[list[Any], LoopResult]]
 
 
+class Activations(NamedTuple):
+    """Each array has a row for each state."""
+
+    inputs: Array  # the state's features, then the one-hot action if that goes in too
+    sums: list[Array]  # what each hidden layer's units are given
+    hidden: list[Array]  # and what they pass on
+    outputs: Array  # one for each action; Q values are in the world's own reward units
+
+
+class Network(ABC):
+    """All that the Network view asks of a neural network."""
+
+    @property
+    @abstractmethod
+    def action_is_input(self) -> bool:
+        """Whether it is asked once for each action, so that its units depend on the action."""
+
+    @property
+    @abstractmethod
+    def cost(self) -> int:
+        """About how many multiplications one state takes."""
+
+    @abstractmethod
+    def activations(self, states: Any, action: int) -> Activations:
+        """Its units while it works out the output of `action`."""
+
+    @abstractmethod
+    def contributions(self, state: Any, action: int) -> list[Array]:
+        """For each layer of weights, [from, to]: how much of that output passes along each."""
+
+
 class Policy(ABC):
     """How an agent acts when it is not exploring. Only `choices` has to be written."""
 
@@ -47,6 +78,11 @@ class Policy(ABC):
     @property
     def estimate(self) -> "Estimate | None":
         """Its Q and V values, if its agent learns them."""
+        return None
+
+    @property
+    def network(self) -> Network | None:
+        """The neural network behind it, if there is one."""
         return None
 
     def compiled_player(self, world: World, gamma: float, rng: Generator) -> EpisodePlayer | None:

@@ -6,13 +6,13 @@ from typing import Any
 
 import numpy as np
 
-from agents.dqn.network import Layers, Shape
+from agents.dqn.network import NUMPY, Layers, Operations, Shape
 from agents.rule import Array
-from simulator.learners.policy import Estimate
+from simulator.learners.policy import Activations, Estimate, Network
 
 
 @dataclass(frozen=True, eq=False)
-class NetworkEstimate(Estimate):
+class NetworkEstimate(Estimate, Network):
     shape: Shape
     layers: Layers
     features: Callable[[Array], Array]
@@ -31,7 +31,54 @@ class NetworkEstimate(Estimate):
         return None if self.counts is None else self.counts[states]
 
     def q(self, states: Any) -> Array:
+        return self._q(self._features(states), NUMPY)
+
+    @property
+    def network(self) -> Network:
+        return self
+
+    @property
+    def action_is_input(self) -> bool:
+        return self.shape.action_is_input
+
+    @property
+    def cost(self) -> int:
+        return self.shape.size * (self.shape.actions if self.action_is_input else 1)
+
+    def activations(self, states: Any, action: int) -> Activations:
+        inputs, sums, hidden = self._features(states), [], []
+        actions = self.shape.actions
+        rows = slice(action, None, actions) if self.action_is_input else slice(None)
+
+        def recording_relu(signal: Array) -> Any:
+            sums.append(signal[rows].copy())  # the next line overwrites it
+            signal = NUMPY.relu(signal)
+            hidden.append(signal[rows])
+            return signal
+
+        q = self._q(inputs, NUMPY._replace(relu=recording_relu))
+        if self.action_is_input:
+            one_hot = np.eye(actions, dtype=inputs.dtype)[[action] * len(inputs)]
+            inputs = np.hstack([inputs, one_hot])
+        return Activations(inputs, sums, hidden, q)
+
+    def contributions(self, state: Any, action: int) -> list[Array]:
+        """The signal on a weight, times how far Q moves with the sum that it goes into."""
+        seen = self.activations([state], action)
+        slope = np.zeros(self.shape.widths[-1], np.float32)
+        slope[0 if self.action_is_input else action] = 1 / self.reward_scale
+        parts: list[Array] = []
+        for signal, (weights, _) in reversed(
+            [*zip([seen.inputs, *seen.hidden], self.layers, strict=True)]
+        ):
+            parts.insert(0, signal.T * weights * slope)
+            slope = weights.dot(slope) * (signal[0] > 0)
+        return parts
+
+    def _features(self, states: Any) -> Array:
         rows = np.asarray(states, np.float32)
-        rows = rows[:, None] if rows.ndim == 1 else rows  # a finite world's states are numbers
-        q: Array = self.shape.q(self.layers, self.features(rows)) / self.reward_scale
+        return self.features(rows[:, None] if rows.ndim == 1 else rows)  # finite states are numbers
+
+    def _q(self, features: Array, operations: Operations) -> Array:
+        q: Array = self.shape.q(self.layers, features, operations) / self.reward_scale
         return q.astype(float)
