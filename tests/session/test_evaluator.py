@@ -234,7 +234,7 @@ SYMBOLS = {
     "q-learning": "max Q(s′,a′)",
     "sarsa": "Q(s′,a′)",
     "expected-sarsa": "E Q(s′,a′)",
-    "dqn": "max Q(s′,a′; w)",
+    "dqn": "max Q(s′,a′)",
     "value-iteration": "V(s′)",
     "policy-iteration": "V(s′)",
     "quadratic-q": "max Q(s′,a′)",

@@ -19,8 +19,6 @@ class NetworkEstimate(Estimate, Network):
     reward_scale: float
     counts: Array | None = None  # kept on finite worlds
 
-    next_symbol = "max Q(s′,a′; w)"
-
     def arrays(self) -> dict[str, Array]:
         named = {} if self.counts is None else {"visits": self.counts}
         for number, (weights, biases) in enumerate(self.layers):

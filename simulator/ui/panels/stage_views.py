@@ -8,6 +8,8 @@ from pygame import FRect
 from simulator.session.snapshot import RunView
 from simulator.ui.context import Context
 from simulator.ui.painters import painter_of
+from simulator.ui.panels.equation import draw_equation
+from simulator.ui.panels.network.view import ABOUT, draw_network, has_network, network_caption
 
 
 class StageView(NamedTuple):
@@ -24,7 +26,9 @@ class StageView(NamedTuple):
     card_seconds: float = 0.3
 
 
-STAGE_VIEWS: list[StageView] = []
+STAGE_VIEWS = [
+    StageView("Network", ABOUT, has_network, draw_network, draw_equation, network_caption, 0.2)
+]
 
 
 def stage_views_for(context: Context) -> list[StageView]:

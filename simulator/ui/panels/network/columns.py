@@ -38,4 +38,6 @@ def lay_rows(
     tip = f"There is no room for all the {name}. Click for the next ones."
     turn = lambda: pages.update({name: page + 1})  # noqa: E731
     context.ui.button(label, rows[-1].inflate(0, -2), turn, tip, name=f"more {name}")
-    return [(rows[n - shown.start], True) if n in shown else (rows[-1], False) for n in range(count)]
+    return [
+        (rows[n - shown.start], True) if n in shown else (rows[-1], False) for n in range(count)
+    ]

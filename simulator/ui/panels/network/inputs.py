@@ -157,9 +157,12 @@ def _draw_map(
         for far in range(1, max(rows, columns)):
             point = cell.move(far * right * cell.width, far * down * cell.height).center
             if rect.collidepoint(point) and plane.index_at(point, rect) != NOWHERE:
-                return pick(point)
+                pick(point)
+                break
 
-    tip = "Each state has an input of its own. Pick a cell, or use the arrow keys, to ask “what if?”."
+    tip = (
+        "Each state has an input of its own. Pick a cell, or use the arrow keys, to ask “what if?”."
+    )
     area = partial(HitArea, "network map", rect.inflate(6, 6), tip, keeps_keys=True)
     context.ui.control(area(press=pick, drag=pick, key=_keys(context, move)), 3)
     return cell.midright

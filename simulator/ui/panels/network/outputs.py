@@ -8,7 +8,7 @@ from pygame import FRect
 from agents.rule import Array
 from simulator.common.words import brief, fixed
 from simulator.ui.context import Context
-from simulator.ui.panels.action_bars import _decimals as q_decimals
+from simulator.ui.panels.action_bars import q_decimals
 from simulator.ui.panels.network.columns import draw_title, lay_rows
 from simulator.ui.panels.network.reading import Reading, question_of
 from simulator.ui.panels.network.tiles import draw_tile, ring_state

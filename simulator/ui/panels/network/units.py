@@ -124,7 +124,10 @@ def draw_layer(context: Context, column: FRect, reading: Reading, layer: int) ->
     canvas, now, plane = context.canvas, reading.now.hidden[layer][0], reading.plane
     grid = Grid.within(column, len(now), plane.aspect, canvas.scale)
     active = np.flatnonzero(now > 0)
-    notes = f"{plural(len(now), 'unit')}, {len(active)} active now", f"{len(active)} of {len(now)} active"
+    notes = (
+        f"{plural(len(now), 'unit')}, {len(active)} active now",
+        f"{len(active)} of {len(now)} active",
+    )
     title = "HIDDEN LAYER" if column.width > 110 else "LAYER"
     draw_title(context, column, f"{title} {layer + 1}", *notes)
     picture = painter_of(context).cached(
@@ -135,7 +138,9 @@ def draw_layer(context: Context, column: FRect, reading: Reading, layer: int) ->
     canvas.paste(picture, grid.rect.topleft)
     first = grid.place(0)
     radius = min(max(first.height / 15, 1), 3)
-    here = plane.point_of(reading.state, first.inflate(-2 * radius, -2 * radius) if plane.smooth else first)
+    here = plane.point_of(
+        reading.state, first.inflate(-2 * radius, -2 * radius) if plane.smooth else first
+    )
     pitch = (np.array(grid.tile) + grid.gap) / grid.scale
     centres = here + np.stack(np.divmod(active, grid.columns)[::-1], axis=1) * pitch
     if first.height > 16:
