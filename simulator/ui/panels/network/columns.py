@@ -1,6 +1,7 @@
 """What the columns of the Network view share: a title, and rows that may need pages."""
 
 import math
+from functools import partial
 
 from pygame import FRect
 
@@ -10,7 +11,7 @@ from simulator.ui.toolkit.theme import HEADING, SMALL
 
 TITLE = 42
 NOTE = SMALL.sized(12)
-SHORTEST_ROW = 21
+SHORTEST_ROW = 19
 
 
 def draw_title(context: Context, column: FRect, title: str, *notes: str) -> None:
@@ -36,7 +37,7 @@ def lay_rows(
     shown = range(page * each, min((page + 1) * each, count))
     label = f"{shown.start + 1}–{shown.stop} of {count}  ›"
     tip = f"There is no room for all the {name}. Click for the next ones."
-    turn = lambda: pages.update({name: page + 1})  # noqa: E731
+    turn = partial(pages.update, {name: page + 1})
     context.ui.button(label, rows[-1].inflate(0, -2), turn, tip, name=f"more {name}")
     return [
         (rows[n - shown.start], True) if n in shown else (rows[-1], False) for n in range(count)

@@ -1,11 +1,8 @@
 """The state going in, which the user can change to ask "what if?"."""
 
-from collections.abc import Callable
-from functools import partial
 from typing import Any
 
 import numpy as np
-import pygame
 from pygame import FRect
 
 from agents.rule import Array
@@ -43,15 +40,6 @@ def draw_inputs(context: Context, column: FRect, reading: Reading) -> list[Point
         _draw_action(context, box, reading.action)
         starts += [box.midright] * len(world.actions)
     return starts
-
-
-def _keys(context: Context, move: Callable[[int, int], object]) -> Callable[[int], bool]:
-    def key(code: int) -> bool:
-        if code == pygame.K_ESCAPE:
-            question_of(context).back_to_live()
-        return on_arrows(move)(code)
-
-    return key
 
 
 def _draw_action(context: Context, box: FRect, action: int) -> None:
@@ -98,14 +86,15 @@ def _draw_number(
     context: Context, box: FRect, axis: Axis, state: tuple[float, ...], index: int
 ) -> None:
     canvas, theme, ui, question = context.canvas, context.theme, context.ui, question_of(context)
+    axis = axis._replace(whole=axis.whole or axis.is_flag)
     name, (low, high), value = f"network input {index}", axis.ends, state[index]
-    decimals = 0 if axis.whole else decimals_for((high - low) / 1.01, 3 if high - low >= 1 else 2)
-    decimals = decimals if axis.whole else max(decimals, 1)
-    rail = FRect(box.left + 8, box.bottom - 3, box.width - 16, 2)
+    decimals = 0 if axis.whole else max(decimals_for((high - low) / KEY_STEPS, 1), 2)
+    rail = FRect(box.left + 8, box.bottom - min(box.height / 7, 4), box.width - 16, 2)
     canvas.box(box, theme.raised if ui.is_hot(name) else theme.control, 7)
     knob = float(np.interp(value, (low, high), (rail.left, rail.right)))
     ink = theme.text if question.what_if is None else theme.next
-    canvas.box(FRect(knob - 4, rail.top, 8, 2), mix(theme.control, ink, 0.6), 1)
+    canvas.box(rail, mix(theme.control, theme.faint, 0.4), 1)
+    canvas.box(FRect(knob - 4, rail.top, 8, 2), theme.accent, 1)
     y, style = box.centery - 1, NUMBER.sized(13 if box.height > 24 else 12)
     text = fixed(value, decimals, signed=not axis.whole)
     room = box.width - 24 - canvas.text(text, (box.right - 9, y), style, ink, "right")
@@ -124,7 +113,7 @@ def _draw_number(
         put((question.what_if or state)[index] + (right - down) * stride)
 
     tip = f"{axis.title(': ')}. Drag it, or use the arrow keys, to ask “what if?”."
-    key = _keys(context, nudge)
+    key = on_arrows(nudge)
     ui.control(HitArea(name, box, tip, press=slide, drag=slide, key=key, keeps_keys=True), 7)
 
 
@@ -163,6 +152,7 @@ def _draw_map(
     tip = (
         "Each state has an input of its own. Pick a cell, or use the arrow keys, to ask “what if?”."
     )
-    area = partial(HitArea, "network map", rect.inflate(6, 6), tip, keeps_keys=True)
-    context.ui.control(area(press=pick, drag=pick, key=_keys(context, move)), 3)
+    area = HitArea("network map", rect.inflate(6, 6), tip, press=pick, drag=pick, keeps_keys=True)
+    area.key = on_arrows(move)
+    context.ui.control(area, 3)
     return cell.midright

@@ -18,7 +18,7 @@ from simulator.ui.toolkit.screen import HitArea
 from simulator.ui.toolkit.theme import BODY, NUMBER, STRONG
 
 WORDS_ROOM, KEY_ROOM = 92, 22
-TWO_LINES = 40  # the least height of a row that has its Q under its name
+TWO_LINES = 46  # the least height of a row that has its Q under its name
 
 
 def advantages(q: Array) -> Array:

@@ -35,7 +35,8 @@ class Question:
 def question_of(context: Context) -> Question:
     question, run = context.kept(Question), context.run
     setup, layout = question.subject
-    gone = run.world.finite and question.what_if not in (None, *run.world.finite.states.tolist())
+    finite, what_if = run.world.finite, question.what_if
+    gone = finite and what_if is not None and what_if not in finite.states
     if setup is not run.setup or layout is not run.world.layout or gone:
         vars(question).update(vars(Question((run.setup, run.world.layout))))
     return question
@@ -86,8 +87,8 @@ class Reading:
         self.contributions = network.contributions(state, self.action)
         self.links = strongest_links(self.contributions)
         affordable = math.isqrt(int(MULTIPLICATIONS / network.cost))
-        self.resolution = min(max(affordable, COARSEST), RESOLUTION)
-        self.plane = plane_through(context, state, self.resolution)
+        self.plane = plane_through(context, state, min(max(affordable, COARSEST), RESOLUTION))
+        self.enlarged_resolution = min(max(2 * affordable, COARSEST), 2 * RESOLUTION)
         self.over_plane = network.activations(self.plane.states, self.action)
 
     def part_of_output(self, layer: int, unit: int) -> float:

@@ -21,7 +21,7 @@ from simulator.ui.toolkit.screen import HitArea, on_arrows
 from simulator.ui.toolkit.theme import SMALL, SMALL_NUMBER, STRONG, Theme, mix
 from simulator.worlds.gym.tabled import NOWHERE
 
-TALLEST_TILE = 76
+TALLEST_TILE, ONE_COLUMN = 76, 8
 # Places in the palette. Shades run to either side of SILENT, and any output but 0 is at least
 # WEAKEST away, so that a weak unit never looks silent.
 SILENT, WEAKEST, STRONGEST, GAP, WALL = 120, 30, 120, 254, 255
@@ -44,8 +44,9 @@ class Grid(NamedTuple):
             down = room.height / math.ceil(count / columns)
             return min(room.width / columns / aspect, down, TALLEST_TILE)
 
-        # A slightly smaller tile is worth a full last row.
-        columns = max(range(1, count + 1), key=lambda n: pitch(n) * (0.88 if count % n else 1))
+        # A few units stand in one column. A slightly smaller tile is worth a full last row.
+        choices = range(1, count + 1) if count > ONE_COLUMN else [1]
+        columns = max(choices, key=lambda n: pitch(n) * (0.85 if count % n else 1))
         down = max(int(pitch(columns) * scale), 2)
         across, gap = max(int(down * aspect), 2), min(max(down // 9, 1), 5)
         rect = FRect(0, 0, across * columns / scale, down * math.ceil(count / columns) / scale)
@@ -180,7 +181,7 @@ def draw_enlarged(
     canvas.box(card.inflate(-2, -2), theme.background)
     inner = card.inflate(-28, -16)
     canvas.text(f"Layer {layer + 1}, unit {unit + 1}", (inner.left, inner.top + 12), STRONG)
-    plane = plane_through(context, reading.state, 2 * reading.resolution)
+    plane = plane_through(context, reading.state, reading.enlarged_resolution)
     values = reading.network.activations(plane.states, reading.action).hidden[layer][:, [unit]]
     most, output = float(np.abs(values).max()), float(reading.now.hidden[layer][0, unit])
     word, ink = ("active now", theme.accent) if output > 0 else ("silent now", theme.dim)
@@ -192,6 +193,8 @@ def draw_enlarged(
     ring_state(canvas, tile, plane, reading.state)
     if isinstance(plane, SlicePlane):
         _label_axes(canvas, tile, plane)
+    if not most:
+        canvas.text("silent all over", (tile.centerx, tile.top + 12), NOTE, theme.dim, "centre")
     action = canvas.shortened(context.run.world.actions[reading.action].name, SMALL, 74)
     facts = {
         "weighted inputs + bias": brief(float(reading.now.sums[layer][0, unit]), 3, True),

@@ -17,6 +17,7 @@ from simulator.ui.toolkit.canvas import Point, eased, inset
 from simulator.ui.toolkit.theme import SMALL, mix
 
 ABOUT = "The neural network at work: the state going in, every unit, and the Q values coming out."
+BACK, ESCAPE = "What if? Back to live", "\x1b"
 INPUTS_WIDTH, OUTPUTS_WIDTH = 132, 184
 ALONG = np.linspace(0, 1, 24)
 CURVE = np.stack([ALONG, [eased(share) for share in ALONG]], axis=1)
@@ -40,6 +41,8 @@ def reading_of(context: Context) -> Reading:
 
 def network_caption(context: Context) -> str:
     reading = reading_of(context)
+    if context.run.world.is_exit(reading.state):
+        return "The only move here is to exit, so every output is trained towards the same value."
     name = context.run.world.actions[reading.action].name
     lines = f"Lines: what adds most to Q({name}), or in orange takes from it."
     ask = "pick a cell" if context.run.world.finite else "drag a number"
@@ -100,18 +103,23 @@ def _draw_header(context: Context, header: FRect, reading: Reading) -> None:
     words = "Each tile is the map"
     if isinstance(reading.plane, SlicePlane):
         axes, words = reading.plane.axes, "Each tile:"
-        for side, axis, way in ((1, axes.up, "up"), (0, axes.across, "across")):
-            about = axis.title(", ") if header.width > 640 else axis.symbol
-            label = f"{canvas.shortened(about, SMALL, header.width / 5)} ({way})"
+        names = [axis.title(", ") for axis in (axes.across, axes.up)]
+        if (
+            canvas.width("".join(names), SMALL)
+            > header.width - 240 - ui.button_width(BACK) * asking
+        ):
+            names = [canvas.shortened(axis.symbol, SMALL, 70) for axis in (axes.across, axes.up)]
+        for side, label in ((1, f"{names[1]} (up)"), (0, f"{names[0]} (across)")):
             right -= canvas.width(label, SMALL) + 28
             name, at = f"network axis {side}", (right + 8, y)
             choices = axes._choices(side, name, FRect(at, (0, 11)))
             tip = "Tiles vary these two numbers of the state, and keep the rest as on the left."
             ui.link_menu(name, label, at, SMALL, choices, tip)
-    label = "What if… Back to live"
-    if not asking or right - canvas.width(words, SMALL) > header.left + ui.button_width(label):
+    if not asking or right - canvas.width(words, SMALL) > header.left + ui.button_width(BACK):
         canvas.text(words, (right - 2, y), SMALL, theme.dim, "right")
     if asking:
-        rect = FRect(header.topleft, (ui.button_width(label), header.height))
+        rect = FRect(header.topleft, (ui.button_width(BACK), header.height))
         tip = "This state is made up, and the run is not affected. Click for the real one (Esc)."
-        ui.button(label, rect, question.back_to_live, tip, primary=True, name="back to live")
+        ui.button(BACK, rect, question.back_to_live, tip, primary=True, name="back to live")
+        if button := ui.find("back to live"):
+            button.invites = ESCAPE.__eq__
