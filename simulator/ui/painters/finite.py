@@ -17,6 +17,7 @@ from simulator.session.commands import messages, playing
 from simulator.ui.context import Context
 from simulator.ui.context.quiz import GUESS, feedback
 from simulator.ui.painters import readings
+from simulator.ui.painters.activity import Flashes
 from simulator.ui.painters.base import STRIP, Painter
 from simulator.ui.painters.question import PAINTED, POLICIES, Question
 from simulator.ui.painters.readings import EXACT, VIEWS, Reading
@@ -38,7 +39,7 @@ class FinitePainter(Painter):
         self.question = Question(context)
         self.path_from: int | None = None
         self.path: GreedyPath | None = None
-        self._range = SteadyRange()
+        self._range, self._flashes = SteadyRange(), Flashes()
         self._replay = ReplayPoints(self)
 
     @property
@@ -75,7 +76,7 @@ class FinitePainter(Painter):
         else:
             answer, solution = None, run.check.solution if run.check else None
             key = world, self.view, run.policy, solution
-        reading = self.cached("reading", (key, self.path_from), partial(self._read, answer))
+        reading = self.cached("reading", (key, self._path_start), partial(self._read, answer))
         self.draw_states(rect, reading)
 
         if self.view == REPLAY:
@@ -108,15 +109,40 @@ class FinitePainter(Painter):
             return readings.guessed(self.context.snapshot.run, world, self.context.quiz.revealed)
         read = VIEWS.get(self.view, VIEWS["V and policy" if run.estimate else "Policy"]).read
         reading = read(run, world) if read else readings.exact(world, answer, self.question.symbol)
-        self.scale = self._range.around(reading.extremes, (run.setup, reading.symbol))
+        scale = self._range.around(reading.extremes, (run.setup, reading.symbol))
+        self.scale = self.shared(LogScale(*scale) if reading.counts else scale)
         self.scale_label = reading.symbol or "reward"
-        if reading.counts:
-            self.scale = LogScale(*self.scale)
-        self.path = None
-        if self.path_from is not None and self.path_from in world.states:
+        self.path, start = None, self._path_start
+        has_way = start is not None and (start == self.path_from or reading.arrows[start].any())
+        if start is not None and start in world.states and has_way:
             policy = answer or Answer(reading.values, reading.values, reading.arrows)
-            self.path = greedy_path(world, run.settings["gamma"], policy, self.path_from)
+            self.path = greedy_path(world, run.settings["gamma"], policy, start)
+        # A network's values all waver a little at every step; that is not worth a flash.
+        is_table = bool(run.estimate and run.estimate.table)
+        least = 0.7 if is_table and run.agent.acts and not self.context.shown.sampled else 0
+        noise = 0 if is_table else (scale.high - scale.low) / 2
+        subject = run.setup, world, self.view, self.context.hiding
+        self._flashes.note(reading.values, subject, least, noise)
         return reading
+
+    @property
+    def _path_start(self) -> int | None:
+        """In a race each side shows its path unasked, if there is only one start."""
+        whole, starts = self.context.snapshot.run, self.world.model.starts
+        if self.path_from is None and whole and whole.rival and len(starts) == 1:
+            return int(starts[0])
+        return self.path_from
+
+    def flashes(self) -> list[tuple[int, int | None, float]]:
+        """The state, column and brightness of each value that has just changed."""
+        shown = self.context.shown
+        if shown.step is None or shown.demonstration or self.view not in SHOWING_THE_STEP:
+            return []
+        lit = {
+            (state, None if self.world.is_exit(state) else column): brightness
+            for (state, column), brightness in self._flashes.shining().items()
+        }
+        return [(*pair, brightness) for pair, brightness in lit.items()]
 
     def fits_in_half(self, view: str) -> bool:
         return view in VIEWS and view != EXACT
@@ -130,15 +156,17 @@ class FinitePainter(Painter):
         if self.view == "Error" and self.context.hiding:
             return "Answers are hidden, and so are the errors."
         if self.view in (EXACT, "Error") and not check:
-            return "Solving…"
+            return "Working out the true values…"
         if check and check.solution.caveat:
             return check.solution.caveat
         if self.view == EXACT and self.question.policy == PAINTED:
             return POLICIES[PAINTED]
+        if self.path and self.path_from is None:
+            return "The green lines are where each racer's best moves lead, if nothing slips."
         if path := self.path:
             return (
                 f"Greedy path from {self.world.place_name(path.states[0])}, if nothing slips: "
-                f"{plural(path.steps, 'step')} {path.end}, return {brief(path.total, 4)}"
+                f"{plural(path.steps, 'step')} {path.end}, discounted return {brief(path.total, 4)}"
             )
         return ""
 
@@ -192,8 +220,10 @@ class FinitePainter(Painter):
             return [*used, (here, None, theme.old)]
         if not self.context.run.estimate:  # its equation is about states, not actions
             return [(there, None, theme.next), (here, None, theme.old)] * bool(step.equation.lines)
-        following = [(there, action, theme.next) for action in step.next_actions]
-        return [*following, (here, step.action_index, theme.old)]
+        pairs = [(there, action, theme.next) for action in step.next_actions]
+        pairs.append((here, step.action_index, theme.old))
+        is_exit = self.world.is_exit
+        return [(state, None if is_exit(state) else action, ink) for state, action, ink in pairs]
 
     def traces(self) -> list[tuple[int, int, float]]:
         """The pairs that the next error will also reach, and how strongly."""
@@ -219,7 +249,7 @@ class FinitePainter(Painter):
 
     def bump(self) -> float:
         """From 0 up to 1 and back, during a move that goes nowhere."""
-        step = self.context.shown.step
+        step = self.context.shown.move
         blocked = step and step.state == step.next_state and not self.world.terminal[step.state]
         return math.sin(math.pi * self.context.shown.blend) if blocked else 0
 
@@ -242,7 +272,7 @@ class FinitePainter(Painter):
         if state is None:
             return ""
         place = world.place_name(state).capitalize()
-        lines = [f"{place} · terminal" if world.terminal[state] else place]
+        lines = [f"{place} · the episode ends here" if world.terminal[state] else place]
         if not run.estimate:
             chances = zip(world.actions, run.policy.action_probabilities([state])[0], strict=True)
             return "\n".join([*lines, *(f"{each.name}: {chance:.0%}" for each, chance in chances)])
@@ -252,8 +282,8 @@ class FinitePainter(Painter):
         symbol = "Q*"
         if self.view == EXACT and not self.context.hiding:
             exact, symbol = self.question.answer(world), "Q" + self.question.symbol[1:]
-        for index, action in enumerate(world.actions):
-            facts = [f"{action.name}: Q {fixed(q[index], decimals)}"]
+        for index in [int(q.argmax())] if world.is_exit(state) else range(len(q)):
+            facts = [f"{world.action_name(state, index)}: Q {fixed(q[index], decimals)}"]
             if exact:
                 facts.append(f"{symbol} {fixed(exact.q[state, index], decimals)}")
             if visits is not None and run.setup.agent.acts:

@@ -15,7 +15,7 @@ from simulator.ui.toolkit.theme import NUMBER, SMALL
 from simulator.ui.toolkit.widgets import choices_of
 from simulator.worlds.world import FiniteWorld
 
-BEST, UNIFORM = "the best policy", "the uniform policy"
+BEST, UNIFORM = "the best policy", "a random policy"
 AGENT, PAINTED = "the agent's ε-greedy policy", "a policy you paint"
 POLICIES = {
     BEST: "Q*: what each action is worth if every later one is the best.",
@@ -107,8 +107,8 @@ class Question:
         ui.slider(
             "steps left", track, index / last, lambda share: go_to(share * last),
             lambda way: go_to(index + way),
-            "A finite horizon: rewards after this many steps do not count. The best action can "
-            "depend on how many are left.",
+            "Only rewards within this many steps count. The best action can depend on how many "
+            "are left.",
         )  # fmt: skip
         text = str(self.steps_left or "no limit")
         canvas.text(text, (track.right + 16, track.centery), NUMBER.sized(13), theme.accent)

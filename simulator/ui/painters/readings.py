@@ -65,6 +65,12 @@ def learned_v(run: RunView, world: FiniteWorld) -> Reading:
     return replace(q, symbol="V", values=values, known=best_values(q.known)[:, None])
 
 
+def best_only(reading: Reading) -> Reading:
+    """One number for each state, for cells too small to hold one for each action."""
+    values, known = best_values(reading.values), best_values(reading.known)
+    return replace(reading, values=values[:, None], known=known[:, None])
+
+
 def unknown(symbol: str, world: FiniteWorld) -> Reading:
     nothing = np.zeros((world.model.size, len(world.actions)), bool)
     return Reading(symbol, nothing * 0.0, nothing, nothing, np.zeros(1))
@@ -134,8 +140,8 @@ VIEWS = {
     "V and policy": View("Each state's value, and the action that the agent takes there.",
                          learned_v),
     "Policy": View("The likeliest action in each state.", policy, lambda run: not run.estimate),
-    EXACT: View("The true values, solved from the world's own model.", None),
-    "Error": View("Learned minus true. A cross marks a greedy action that is not a best one.",
+    EXACT: View("The true values, worked out from the world's rules.", None),
+    "Error": View("Learned minus true. A cross marks a state where its best guess is wrong.",
                   error),
     "Visits": View("How often each action has been tried in each state.",
                    visits, lambda run: run.estimate and run.estimate.visits([0]) is not None),

@@ -9,6 +9,7 @@ from pygame import FRect, Surface
 
 from simulator.common.words import brief, compact, fixed
 from simulator.session.commands import playing
+from simulator.ui.painters.activity import draw_trail, flash_box
 from simulator.ui.painters.finite import FinitePainter
 from simulator.ui.painters.readings import Reading
 from simulator.ui.painters.return_sum import draw_return
@@ -28,6 +29,7 @@ from simulator.ui.toolkit.theme import (
     readable_on,
     rgb,
 )
+from simulator.worlds.finite import EXIT
 
 SIDES = -1.0, 1.0
 SUM_HEIGHT, CARDS_HEIGHT = 58, 104
@@ -129,6 +131,11 @@ class RoverPainter(FinitePainter):
             self._draw_site(state, reading)
             if has_cards:
                 self._draw_card(state, reading)
+        for state, action, brightness in self.flashes():
+            cell = self._cell(state, action if reading.per_action else None)
+            flash_box(canvas, cell, brightness, 7)
+        track = scene.bottom - 47
+        draw_trail(self.context, lambda state: (self.centre(state)[0], track), self._pitch, 5)
         for state, action, colour in self.highlights():
             canvas.outline(self._cell(state, action if reading.per_action else None), colour, 3, 7)
         if worst := reading.worst:
@@ -192,8 +199,10 @@ class RoverPainter(FinitePainter):
         context, canvas, theme = self.context, self.context.canvas, self.context.theme
         assert self.scale is not None
         decimals = min(self.scale.decimals + 2, 4)
-        for column, value in enumerate(reading.values[state]):
-            cell = self._cell(state, column if reading.per_action else None)
+        values, is_exit = reading.values[state], self.world.is_exit(state)
+        for column in [int(values.argmax())] if is_exit else range(len(values)):
+            value = values[column]
+            cell = self._cell(state, column if reading.per_action and not is_exit else None)
             known = reading.known[state, column]
             fill = self.scale.colour(value, theme) if known else theme.unknown
             canvas.box(cell, fill, 7)
@@ -212,7 +221,7 @@ class RoverPainter(FinitePainter):
             arrows = [column] if reading.per_action else np.flatnonzero(reading.arrows[state])
             roomy = cell.width > 90 and not (reading.arrows_only and len(arrows) > 1)
             names = ("← left", "right →") if roomy else ("←", "→")
-            label = "  ".join(names[each] for each in arrows)
+            label = EXIT if is_exit else "  ".join(names[each] for each in arrows)
             if reading.arrows_only:
                 canvas.text(label or "end", cell.center, LABEL, ink, "centre")
             else:
@@ -229,7 +238,7 @@ class RoverPainter(FinitePainter):
         return code == pygame.K_p
 
     def _draw_rover(self) -> None:
-        canvas, step, zoom = self.context.canvas, self.context.shown.step, self._zoom
+        canvas, step, zoom = self.context.canvas, self.context.shown.move, self._zoom
         (x, y), opacity = self.agent_pose()
         facing = SIDES[step.action] if step else 1.0
         paint = partial(canvas.sprite, ROVER_SIZE, zoom, partial(_paint_rover, facing))

@@ -31,8 +31,20 @@ from simulator.worlds.gridworld.world import Gridworld
 
 DIRECTIONS: list[Point] = list(zip(RIGHT_BY.tolist(), DOWN_BY.tolist(), strict=True))
 # The smallest cells, in layout units, that still get these details.
-TILES_FROM, ARROWS_FROM, VALUES_FROM, WEDGE_VALUES_FROM = 12, 18, 36, 56
+TILES_FROM, ARROWS_FROM, VALUES_FROM, WEDGE_VALUES_FROM = 12, 18, 24, 48
+MOST_NUMBERED = 330  # cells in view; more would take too long to write on
 CLIFF, CLIFF_EDGE = rgb("#3d1c26"), rgb("#ff8fa3")
+
+
+def is_numbered(camera: GridCamera, view: Point, cells: int) -> bool:
+    """Whether the cells have room for a number."""
+    in_view = min(cells, view[0] * view[1] / camera.size**2)
+    return camera.size >= VALUES_FROM and (in_view <= MOST_NUMBERED or camera.size >= 36)
+
+
+def lift(size: float) -> float:
+    """The share of a cell by which its arrow and the agent stand clear of its one number."""
+    return 0.06 if size > 70 else 0.19
 
 
 def wedge(rect: FRect, action: int) -> list[Point]:
@@ -75,6 +87,7 @@ class Board:
     ) -> None:
         self.canvas, self.world, self.camera = canvas, world, camera
         self.reading, self.scale = reading, scale
+        self.numbered = is_numbered(camera, canvas.rect.size, world.layout.cells.size)
         rows, columns = world.layout.shape
         top, left = camera.position_at((0, 0))
         bottom, right = camera.position_at(canvas.rect.bottomright)
@@ -123,7 +136,7 @@ class Board:
             costly = world.payouts[states[ends], None, None] < 0
             colours[ends] = np.where(costly, theme.heat_low, theme.reward)
         colours[world.cliff[states]] = CLIFF
-        wall = theme.wall if self.camera.size >= VALUES_FROM else theme.faint
+        wall = theme.wall if self.numbered else theme.faint
         colours[world.layout.cells.flat[states] == Cell.WALL] = wall
         return colours
 
@@ -170,35 +183,40 @@ class Board:
             corner = rect.inflate(-3 * radius, -3 * radius).topright
             self.canvas.cross(corner, radius, self.canvas.theme.error)
         if kind == Cell.START:
-            x = rect.left + self.camera.gap / 2 + rect.width * 0.1
-            corner = x, rect.bottom - rect.width * 0.075
-            text, size = ("start", 11) if rect.width > 95 else ("S", max(rect.width * 0.17, 9))
-            self.canvas.text(text, corner, STRONG.sized(size), readable_on(fills[len(fills) // 2]))
+            indent = rect.width * (0.11 if self.reading.per_action else 0.05)
+            x = rect.left + self.camera.gap / 2 + indent
+            text, size = ("start", 11) if rect.width > 125 else ("S", max(rect.width * 0.17, 9))
+            corner = x, rect.top + self.camera.gap / 2 + size * 0.6  # clear of every number
+            self.canvas.text(text, corner, STRONG.sized(size), readable_on(fills[0]))
 
     def _annotate_cliff(self, rect: FRect) -> None:
         size = rect.width
         jags = np.array([(0.15 + 0.7 * step / 6, 0.36 - 0.12 * (step % 2)) for step in range(7)])
         self.canvas.lines(jags * size + rect.topleft, CLIFF_EDGE, 1.5)
-        if size >= VALUES_FROM:
+        if self.numbered:
             at = rect.centerx, rect.centery + size * 0.13
-            self.canvas.text("−100", at, STRONG.sized(max(size * 0.2, 11)), CLIFF_EDGE, "centre")
+            self.canvas.text(
+                "−100", at, STRONG.sized(max(size * 0.2, min(size / 3, 11))), CLIFF_EDGE, "centre"
+            )
 
     def _annotate_terminal(self, state: int, rect: FRect, fill: Colour) -> None:
-        canvas, ink, size = self.canvas, readable_on(fill), rect.width
-        border = rect.inflate(-size * 0.14, -size * 0.14)
+        """What it pays; and if it pays on leaving, the value of that under the agent's place."""
+        canvas, reading, ink, size = self.canvas, self.reading, readable_on(fill), rect.width
+        (x, y), border = rect.center, rect.inflate(-size * 0.12, -size * 0.12)
         canvas.outline(border, ink, max(size / 80, 1), size * 0.04)
         text = brief(payout, signed=True) if (payout := self.world.payouts[state]) else "end"
-        style = STRONG.sized(min(max(size * 0.24, 11), size * 1.2 / len(text)))
-        canvas.text(text, rect.center, style, ink, "centre")
-        has_value = self.reading.symbol and self.reading.in_reward_units
-        if size > 90 and self.world.pays_on_leaving and has_value:
-            values = self.reading.values[state]
-            ends = (fixed(end, self.scale.decimals) for end in (values.min(), values.max()))
-            text = f"{self.reading.symbol} {'…'.join(dict.fromkeys(ends))}"
-            if not self.reading.known[state].any():
-                text = "Q* ?" if "*" in self.reading.symbol else "not yet seen"
-            at = rect.centerx, rect.centery + size * 0.27
-            canvas.text(text, at, SMALL.sized(min(12.5, size / 9.5)), ink, "centre")
+        style = STRONG.sized(min(max(size * 0.22, 11), size * 1.2 / len(text)))
+        has_value = self.world.pays_on_leaving and reading.symbol and reading.in_reward_units
+        if not has_value or size < WEDGE_VALUES_FROM:
+            canvas.text(text, rect.center, style, ink, "centre")
+            return
+        canvas.text(text, (x, y - size * 0.27), style, ink, "centre")
+        canvas.text("exit", (x, y), SMALL.sized(max(size * 0.09, 10)), ink, "centre")
+        known = reading.known[state].any()
+        text = fixed(reading.values[state].max(), self.scale.decimals) if known else "?"
+        text = f"{reading.symbol} {text}" if size > 80 else text
+        style = BOLD_NUMBER.sized(min(max(size * 0.115, 11), size * 1.3 / len(text)))
+        canvas.text(text, (x, y + size * 0.28), style, ink, "centre")
 
     def _annotate_floor(self, state: int, rect: FRect, fills: list[Colour]) -> None:
         canvas, reading, size = self.canvas, self.reading, rect.width
@@ -208,9 +226,10 @@ class Board:
             for action, (dx, dy) in enumerate(DIRECTIONS):
                 at = x + dx * size * 0.295, y + dy * size * 0.35
                 self._number(state, action, at, size * 0.1, size * 0.36, fills[action])
-        elif not (reading.per_action or reading.arrows_only) and size >= VALUES_FROM:
-            self._number(state, 0, (x, y + size * 0.27), size * 0.16, size * 0.85, fills[0])
-            y -= size * 0.06
+        elif not (reading.per_action or reading.arrows_only) and self.numbered:
+            type_size = max(size * 0.16, min(size * 0.33, 12))
+            self._number(state, 0, (x, y + size * 0.25), type_size, size * 0.8, fills[0])
+            y -= size * lift(size)
         length = max(size * (0.075 if reading.per_action else 0.15), 4)
         out, length = (length * 0.85, length * 0.6) if arrows.sum() > 1 else (0, length)  # a tie
         for action in np.flatnonzero(arrows).tolist():

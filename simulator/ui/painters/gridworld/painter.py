@@ -10,13 +10,22 @@ from pygame import FRect, Surface
 from simulator.explain.step import Step
 from simulator.session.commands import playing
 from simulator.ui.context import Context
+from simulator.ui.painters.activity import FLASH_OPACITY, draw_trail
 from simulator.ui.painters.base import STRIP
 from simulator.ui.painters.finite import FinitePainter
-from simulator.ui.painters.gridworld.board import DIRECTIONS, Board, wedge
+from simulator.ui.painters.gridworld.board import (
+    DIRECTIONS,
+    WEDGE_VALUES_FROM,
+    Board,
+    is_numbered,
+    lift,
+    wedge,
+)
 from simulator.ui.painters.gridworld.camera import GridCamera, Viewport
 from simulator.ui.painters.gridworld.editor import Editor
 from simulator.ui.painters.gridworld.features import WIND_ROW
-from simulator.ui.painters.readings import Reading
+from simulator.ui.painters.gridworld.labels import LEFT_MARGIN, TOP_MARGIN, draw_labels
+from simulator.ui.painters.readings import Reading, best_only
 from simulator.ui.toolkit.canvas import Canvas, Point, inset
 from simulator.ui.toolkit.screen import ARROW_KEYS, ZOOM_KEYS, HitArea
 from simulator.ui.toolkit.theme import INK, LABEL, WHITE, Colour, rgb
@@ -25,6 +34,7 @@ from simulator.worlds.gridworld.world import Gridworld
 
 EYES = rgb("#6ea8ff")
 EDIT = "Edit"
+BUMP = 0.08  # of a cell: enough to be seen, and short of the number that is being updated
 
 
 def _paint_robot(gaze: Point, canvas: Canvas) -> None:
@@ -36,6 +46,15 @@ def _paint_robot(gaze: Point, canvas: Canvas) -> None:
         canvas.circle((x + side + gaze[0], y + gaze[1]), 2.8, EYES)
 
 
+def _paint_flash(size: float, action: int | None, canvas: Canvas) -> None:
+    cell = FRect(0, 0, size, size)
+    canvas.surface.fill((*canvas.theme.old, 0))
+    if action is None:
+        canvas.fill(cell, canvas.theme.old)
+    else:
+        canvas.polygon(wedge(cell, action), canvas.theme.old)
+
+
 class GridPainter(FinitePainter):
     hint = "Arrow keys move the agent, or drag it anywhere. Click a cell for the path from it."
     camera: GridCamera
@@ -45,6 +64,8 @@ class GridPainter(FinitePainter):
         self.editor, self.viewport = Editor(context), Viewport()
         self._panned_to: Point = (0, 0)
         self._cursor = (0, 0)  # the cell that the keyboard points at
+        self._best_only = False  # whether the cells are too small for each action's value
+        self._lift = 0.0  # how far above a cell's centre the agent stands
 
     @property
     def world(self) -> Gridworld:
@@ -56,6 +77,9 @@ class GridPainter(FinitePainter):
     def caption(self) -> str:
         if self.view == EDIT:
             return "Drag to paint while it learns. The wheel zooms; the right button pans."
+        if self._best_only and not self.context.snapshot.playing:
+            small = "Small cells show only their best Q. Point at one, or scroll to zoom in."
+            return super().caption() or small
         return super().caption()
 
     def centre(self, state: int) -> Point:
@@ -81,14 +105,29 @@ class GridPainter(FinitePainter):
             self.editor.send()
             self.editor.draw(self.strip(rect), layout)
             rect = inset(rect, 0, STRIP, 0, 0)
+        whole, labelled = rect, not self.context.world_only
+        if labelled:
+            rect = inset(rect, LEFT_MARGIN, TOP_MARGIN, 0, 0)
+            canvas.fill(FRect(whole.topleft, (LEFT_MARGIN + 1, whole.height)), canvas.theme.panel)
+            canvas.fill(FRect(whole.topleft, (whole.width, TOP_MARGIN + 1)), canvas.theme.panel)
         rect = FRect([each / canvas.scale for each in canvas.pixels(rect)])
         view = rect.width, rect.height - WIND_ROW * bool(np.any(layout.wind))
         within = self.viewport.camera(view, layout.shape, canvas.scale)
         self.camera = within.moved(rect.topleft)
+        numbered, by_action = is_numbered(within, rect.size, layout.cells.size), reading.per_action
+        if numbered and within.size < WEDGE_VALUES_FROM and reading.in_reward_units:
+            reading = self.cached("best only", reading, partial(best_only, reading))
+        self._best_only = by_action and not reading.per_action
+        has_one_number = numbered and reading.symbol and not reading.per_action
+        self._lift = within.size * lift(within.size) if has_one_number else 0
         paint = partial(self._board, rect, within, reading)
         canvas.paste(self.cached("board", (reading, within, rect.size), paint), rect.topleft)
+        if labelled:
+            draw_labels(canvas, self.camera, layout.shape, rect)
         with canvas.clipped(rect):
             self._add_board_hit_area(rect)
+            self._draw_flashes(reading)
+            draw_trail(self.context, self._stand, within.size, min(max(within.size / 16, 2), 7))
             self._draw_traces()
             if self.view != EDIT:
                 self._draw_path()
@@ -190,6 +229,18 @@ class GridPainter(FinitePainter):
         canvas.box(label, self.context.theme.error, 8)
         canvas.text(word, label.center, style, self.context.theme.on_accent, "centre")
 
+    def _stand(self, state: int) -> Point:
+        x, y = self.centre(state)
+        return x, y - self._lift
+
+    def _draw_flashes(self, reading: Reading) -> None:
+        canvas, size = self.context.canvas, max(self.camera.size - self.camera.gap, 4)
+        for state, column, brightness in self.flashes():
+            action = column if reading.per_action and size >= 20 else None
+            paint = partial(canvas.sprite, (size, size), 1, partial(_paint_flash, size, action))
+            picture = self.cached(f"flash {action}", size, paint)
+            canvas.stamp(picture, self.centre(state), opacity=FLASH_OPACITY * brightness)
+
     def _draw_traces(self) -> None:
         canvas, size = self.context.canvas, self.camera.size
         for state, action, strength in self.traces():
@@ -203,9 +254,9 @@ class GridPainter(FinitePainter):
         if self.path and len(set(self.path.states)) > 1:
             canvas, camera, colour = self.context.canvas, self.camera, self.context.theme.reward
             rows, columns = np.divmod(self.path.states, self.world.layout.shape[1])
-            # Off centre, to clear the arrows and the numbers.
-            points = (np.stack([columns, rows], axis=1) + 0.68) * camera.size + camera.origin
-            canvas.lines(points, colour, min(max(camera.size / 25, 1), 3.5))
+            clear = (0.5, 0.13) if self._lift else (0.68, 0.68)  # of the arrows and the numbers
+            points = (np.stack([columns, rows], axis=1) + clear) * camera.size + camera.origin
+            canvas.lines(points, colour, min(max(camera.size / 18, 1), 3.5))
             for end in (points[0], points[-1]):
                 canvas.circle(tuple(end), max(camera.size / 18, 3), colour)
 
@@ -223,13 +274,15 @@ class GridPainter(FinitePainter):
             self._tag("slipped", (x, y), direction)
 
     def _draw_agent(self) -> None:
-        canvas, step, size = self.context.canvas, self.context.shown.step, self.camera.size
+        canvas, step, size = self.context.canvas, self.context.shown.move, self.camera.size
         (x, y), opacity = self.agent_pose()
+        y -= self._lift
         gaze = DIRECTIONS[step.action] if step else (0.0, 0.0)
         if step:
             dx, dy = DIRECTIONS[self.world.direction(step.action, step.detail)]
-            x, y = x + dx * self.bump() * size * 0.3, y + dy * self.bump() * size * 0.3
-        width = max(size * 0.27, min(size * 0.7, 20), 9)
+            x, y = x + dx * self.bump() * size * BUMP, y + dy * self.bump() * size * BUMP
+        roomy = size < WEDGE_VALUES_FROM and not self._lift
+        width = max(size * 0.27, min(size * (0.7 if roomy else 0.5 if self._lift else 0.3), 20), 9)
         paint = partial(canvas.sprite, (40, 40), width / 40, partial(_paint_robot, gaze))
         canvas.stamp(self.cached(f"robot {gaze}", width, paint), (x, y), opacity=opacity)
         if self.view != EDIT and self.context.run.setup.agent.acts:

@@ -8,6 +8,7 @@ from pygame import FRect, Surface
 
 from agents.rule import Array
 from simulator.session.commands import playing
+from simulator.ui.painters.activity import flash_box
 from simulator.ui.painters.finite import FinitePainter
 from simulator.ui.painters.gym.cell import Keys, draw_cell, pieces_of
 from simulator.ui.painters.gym.pictures import renderer_of
@@ -44,7 +45,7 @@ class TabledGymPainter(FinitePainter):
     def draw_states(self, rect: FRect, reading: Reading) -> None:
         context, canvas, world = self.context, self.context.canvas, self.world
         shown, renderer = context.shown, renderer_of(context)
-        step, state = shown.step, self._state_in_view()
+        step, state = shown.move, self._state_in_view()
         renderer.put(world.observe(state), step.action if step and self.has_agent else None)
         # Nothing is known of the board that an ending may lie on, so the last one stays.
         ended = step and step.terminated and state == shown.scenes[1]
@@ -112,6 +113,9 @@ class TabledGymPainter(FinitePainter):
 
     def _draw_marks(self, reading: Reading) -> None:
         canvas = self.context.canvas
+        for state, brightness in {state: lit for state, _, lit in self.flashes()[::-1]}.items():
+            if cell := self._cell(state):
+                flash_box(canvas, cell, brightness, 4)
         if self.has_agent and (here := self._cell(self._state_in_view())):
             canvas.outline(here.inflate(5, 5), self.context.theme.text, 2.5, 6)
         for state, action, colour in self.highlights():
