@@ -131,12 +131,12 @@ class OpenRun:
         if isinstance(action, int):  # an index into the actions, not a name or an amount
             action = self.run.world.actions[action].name
         step = self.timeline.step(action)
-        if self.run.world.finite:
-            self._note(step, is_fast=seconds * fastest_watchable(self.run.world) < 1)
+        if world := self.run.world.finite:
+            self._note(step, self.pace.note(step, world), seconds * fastest_watchable(world) < 1)
         return step
 
-    def _note(self, step: Step, is_fast: bool) -> None:
-        now, is_news = self._step_time, self.pace.note(step, self.run)
+    def _note(self, step: Step, is_news: bool, is_fast: bool) -> None:
+        now = self._step_time
         if is_fast:
             self.recent = self.recent.passing(step, now, may_show=not self.pace.watching)
         if is_news:

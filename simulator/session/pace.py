@@ -1,11 +1,12 @@
 """How fast the window plays a run. It never changes what the run learns."""
 
 import math
+from typing import NamedTuple
 
 from simulator.common.words import brief
 from simulator.explain.step import Step
 from simulator.run.run import Run
-from simulator.worlds.world import World
+from simulator.worlds.world import FiniteWorld, World
 
 SMALLEST_CHANGE = 1e-7  # less would not show in the equation
 # The pace levels off at this many times the usual effort a second, so the curve stays readable.
@@ -14,9 +15,9 @@ LOWEST_PLATEAU = 2000.0
 PLANNING_RATE = 0.8  # one sweep moves every value, so there is much to see in it
 
 # The pause on a table's first news, and the share of it that each next one gets.
-LONGEST_PAUSE, PAUSE_SHARE, SHORTEST_PAUSE = 2.6, 0.85, 0.2
+LONGEST_PAUSE, PAUSE_SHARE, SHORTEST_PAUSE = 2.6, 0.8, 0.2
 HURRIED_RATE, DOUBLING_SECONDS, FASTEST_HURRY = 10.0, 0.35, 5000.0  # between news
-FIRST_BACKUPS, FIRST_REWARDS = 3, 4
+FIRST_BACKUPS, FIRST_REWARDS = 2, 4
 # It stops waiting for news after so long without any, and after so long in all.
 QUIET_SECONDS, WATCHING_SECONDS = 6.0, 32.0
 
@@ -36,41 +37,51 @@ def changed_a_value(step: Step) -> bool:
     return not abs(step.new - step.old) <= SMALLEST_CHANGE
 
 
+class News(NamedTuple):
+    story: str
+    pause: float  # in seconds
+
+
 class FirstValues:
     """Picks out a table's news: its first rewards, and value on its way back to the start."""
 
     def __init__(self) -> None:
-        self.rewards: set[float] = set()
-        self.reached_start = False
-        self._valued: set[int] = set()  # states with an action that has risen above 0
-        self._backups = 0
+        self.count, self.reached_start = 0, False
+        self._rewards: set[float] = set()
+        self._risen: set[int] = set()  # states with an action that has risen above 0
+        self._backed_up: set[int] = set()
 
-    def news_in(self, step: Step, run: Run) -> str:
-        """A sentence about the step, if it is worth stopping for."""
-        world = run.world.finite
-        assert world
+    def news_in(self, step: Step, world: FiniteWorld) -> News | None:
         if step.new == step.old:
-            return ""
+            return None
         state = world.state_of(step.state)
-        place, spread = world.place_name(state), step.new > max(step.old, 0)
-        spread &= state not in self._valued
-        if spread:
-            self._valued.add(state)
-        if step.reward and step.reward not in self.rewards and len(self.rewards) < FIRST_REWARDS:
-            self.rewards.add(step.reward)
+        rose = step.new > max(step.old, 0) and state not in self._risen
+        if not (story := self._story(step, world, state, rose)):
+            return None
+        # The good news has its own count, so that penalties met first do not rush it.
+        earlier = 0 if self.reached_start else len(self._risen) - 1 if rose else self.count
+        self.count += 1
+        return News(story, max(LONGEST_PAUSE * PAUSE_SHARE**earlier, SHORTEST_PAUSE))
+
+    def _story(self, step: Step, world: FiniteWorld, state: int, rose: bool) -> str:
+        place, after = map(world.place_name, (state, world.state_of(step.next_state)))
+        if rose:
+            self._risen.add(state)
+        if step.reward and step.reward not in self._rewards and len(self._rewards) < FIRST_REWARDS:
+            self._rewards.add(step.reward)
             paid = brief(step.reward, signed=True)
-            return f"A first reward of {paid}. The value at {place} moves toward it."
+            return f"The first reward of {paid}! The value at {place} moves toward it."
         if math.isclose(step.target, step.reward):  # nothing came from the next state
             return ""
-        self._backups += 1
-        if spread and self._valued.issuperset(starts := world.model.starts.tolist()):
+        if rose and self._risen.issuperset(starts := world.model.starts.tolist()):
             self.reached_start = True
             start = "the start" if len(starts) == 1 else "every start"
             return f"Value has spread all the way back to {start}. Practice will now refine it."
-        if spread or self._backups <= FIRST_BACKUPS:
-            after = world.place_name(world.state_of(step.next_state))
-            return f"Value spreads one step back: {place} learns from {after}, where it led."
-        return ""
+        is_early = not self._risen and len(self._backed_up) < FIRST_BACKUPS
+        if not (rose or (is_early and state not in self._backed_up)):
+            return ""
+        self._backed_up.add(state)
+        return f"Value spreads one step back: {place} learns from {after}, where its move led."
 
 
 class Pace:
@@ -89,8 +100,8 @@ class Pace:
         # Long enough for a few real failures; and then, to take the usual effort's steps.
         self._slow_seconds, self._rising_seconds = 7.0, 22.0
         self._seconds = 0.0
-        self._news, self._news_count = "", 0
-        self._pause, self._quiet = 0.0, 0.0  # on the latest news, and the seconds since it came
+        self._news = News("No reward yet, so there is nothing to learn. Hurrying on to one…", 0)
+        self._quiet = 0.0  # seconds since the pause on the news ended; negative during it
 
     @property
     def watching(self) -> bool:
@@ -99,23 +110,21 @@ class Pace:
 
     @property
     def pause_left(self) -> float:
-        return max(self._pause - self._quiet, 0) if self.watching else 0
+        return max(-self._quiet, 0) if self.watching else 0
 
     @property
     def story(self) -> str:
         """What is happening, while it is paced by news."""
-        if not self.watching:
-            return ""
-        return self._news or "No reward yet, so there is nothing to learn. Hurrying to the first…"
+        return self._news.story if self.watching else ""
 
     @property
     def rate(self) -> float:
         if self.pause_left:
-            return min(1 / self._pause, self._first_rate)
-        if self.watching:
-            first = HURRIED_RATE / PAUSE_SHARE**self._news_count if self._news else self._first_rate
-            doublings = (self._quiet - self._pause) / DOUBLING_SECONDS
-            return min(first * math.pow(2, doublings), FASTEST_HURRY)
+            return self._first_rate
+        if self._first_values:
+            count = self._first_values.count  # the more has been seen, the sooner it gets going
+            first = HURRIED_RATE * (1 + count / 2) if count else self._first_rate
+            return min(first * math.pow(2, self._quiet / DOUBLING_SECONDS), FASTEST_HURRY)
         # Steps grow as the cube of time, which spreads the improvement over many seconds.
         share = max(self._seconds - self._slow_seconds, 0) / self._rising_seconds
         rising = 3 * self._effort / self._rising_seconds * share * share
@@ -125,17 +134,15 @@ class Pace:
         self._seconds += seconds
         self._quiet += seconds
         if self._first_values and not self.pause_left:
-            too_long = self._quiet - self._pause > QUIET_SECONDS or self._seconds > WATCHING_SECONDS
+            too_long = self._quiet > QUIET_SECONDS or self._seconds > WATCHING_SECONDS
             if too_long or self._first_values.reached_start:
                 self.stop_watching()
 
-    def note(self, step: Step, run: Run) -> bool:
+    def note(self, step: Step, world: FiniteWorld) -> bool:
         """Returns whether the step is news."""
-        if not (self._first_values and (news := self._first_values.news_in(step, run))):
+        if not (self._first_values and (news := self._first_values.news_in(step, world))):
             return False
-        share = 1 if self._first_values.reached_start else PAUSE_SHARE**self._news_count
-        self._pause, self._quiet = max(LONGEST_PAUSE * share, SHORTEST_PAUSE), 0.0
-        self._news, self._news_count = news, self._news_count + 1
+        self._news, self._quiet = news, -news.pause
         return True
 
     def stop_watching(self) -> None:

@@ -14,7 +14,7 @@ from simulator.ui.toolkit.theme import WHITE
 
 FADE_SECONDS = 1.0
 MOST_FLASHES = 60
-FLASH_OPACITY = 0.6
+FLASH_OPACITY = 0.5
 FAINTEST = 0.06
 SHADES = 24  # each opacity of a box is a picture of its own, so there are only so many
 
@@ -60,7 +60,7 @@ def _shade(opacity: float) -> float:
 
 
 def flash_box(canvas: Canvas, rect: FRect, brightness: float, radius: float) -> None:
-    canvas.box(rect, canvas.theme.old, radius, _shade(FLASH_OPACITY * brightness))
+    canvas.box(rect, WHITE, radius, _shade(FLASH_OPACITY * brightness))
 
 
 def draw_trail(context: Context, place: Callable[[int], Point], pitch: float, width: float) -> None:

@@ -48,11 +48,11 @@ def _paint_robot(gaze: Point, canvas: Canvas) -> None:
 
 def _paint_flash(size: float, action: int | None, canvas: Canvas) -> None:
     cell = FRect(0, 0, size, size)
-    canvas.surface.fill((*canvas.theme.old, 0))
+    canvas.surface.fill((*WHITE, 0))
     if action is None:
-        canvas.fill(cell, canvas.theme.old)
+        canvas.fill(cell, WHITE)
     else:
-        canvas.polygon(wedge(cell, action), canvas.theme.old)
+        canvas.polygon(wedge(cell, action), WHITE)
 
 
 class GridPainter(FinitePainter):
@@ -127,7 +127,7 @@ class GridPainter(FinitePainter):
         with canvas.clipped(rect):
             self._add_board_hit_area(rect)
             self._draw_flashes(reading)
-            draw_trail(self.context, self._stand, within.size, min(max(within.size / 16, 2), 7))
+            draw_trail(self.context, self._on_trail, within.size, min(max(within.size / 16, 2), 7))
             self._draw_traces()
             if self.view != EDIT:
                 self._draw_path()
@@ -229,9 +229,10 @@ class GridPainter(FinitePainter):
         canvas.box(label, self.context.theme.error, 8)
         canvas.text(word, label.center, style, self.context.theme.on_accent, "centre")
 
-    def _stand(self, state: int) -> Point:
-        x, y = self.centre(state)
-        return x, y - self._lift
+    def _on_trail(self, state: int) -> Point:
+        """Off centre, to clear the numbers."""
+        (x, y), aside = self.centre(state), self.camera.size * (0.36 if self._lift else 0.15)
+        return x - aside, y - aside
 
     def _draw_flashes(self, reading: Reading) -> None:
         canvas, size = self.context.canvas, max(self.camera.size - self.camera.gap, 4)
