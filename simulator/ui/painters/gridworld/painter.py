@@ -255,7 +255,7 @@ class GridPainter(FinitePainter):
         if self.path and len(set(self.path.states)) > 1:
             canvas, camera, colour = self.context.canvas, self.camera, self.context.theme.reward
             rows, columns = np.divmod(self.path.states, self.world.layout.shape[1])
-            clear = (0.5, 0.13) if self._lift else (0.68, 0.68)  # of the arrows and the numbers
+            clear = (0.88, 0.12) if self._lift else (0.68, 0.68)  # of the arrows and the numbers
             points = (np.stack([columns, rows], axis=1) + clear) * camera.size + camera.origin
             canvas.lines(points, colour, min(max(camera.size / 18, 1), 3.5))
             for end in (points[0], points[-1]):

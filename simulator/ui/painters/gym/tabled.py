@@ -115,7 +115,7 @@ class TabledGymPainter(FinitePainter):
         canvas = self.context.canvas
         for state, brightness in {state: lit for state, _, lit in self.flashes()[::-1]}.items():
             if cell := self._cell(state):
-                flash_box(canvas, cell, brightness, 4)
+                flash_box(canvas, cell, brightness / 2, 4)  # the whole cell, so more gently
         if self.has_agent and (here := self._cell(self._state_in_view())):
             canvas.outline(here.inflate(5, 5), self.context.theme.text, 2.5, 6)
         for state, action, colour in self.highlights():
