@@ -1,6 +1,5 @@
 """The window and its frame loop."""
 
-import math
 import time
 from collections.abc import Callable
 from dataclasses import replace
@@ -18,7 +17,7 @@ from simulator.ui.app.page import draw_page
 from simulator.ui.context import Context
 from simulator.ui.context.preferences import Preferences
 from simulator.ui.panels.file_actions import open_path
-from simulator.ui.panels.layout import scale_for
+from simulator.ui.panels.layout import enlarged_scale, projector_scale, scale_for
 from simulator.ui.toolkit.canvas import Canvas
 from simulator.ui.toolkit.lettering import forget_fonts
 from simulator.ui.toolkit.screen import KEYS_THAT_CLICK
@@ -35,9 +34,10 @@ class App:
         pygame.key.set_repeat(350, 70)
         self.preferences = Preferences.load()
         self.window = self._open_window(size)
+        self._full_screen = self._magnified = False
         self.context = Context(session, Widgets(self._canvas()))
         self.context.preferences = self.preferences
-        self._applied = replace(self.preferences, full_screen=False)
+        self._applied = replace(self.preferences)
         self.running = True
         self._keys_down: set[int] = set()
         self._last_frame, self._due = time.monotonic(), time.perf_counter()
@@ -67,26 +67,33 @@ class App:
             # A Mac's screen has an alpha channel, which would spoil every picture made like it.
             surface = pygame.Surface(surface.size, 0, 32, (*surface.get_masks()[:3], 0))
         chosen = self.preferences
-        zoom = math.inf if chosen.projector else chosen.zoom
-        return Canvas(surface, scale_for(surface.size, zoom, self._density), chosen.theme)
+        scale = scale_for(surface.size, chosen.zoom, self._density)
+        if self._magnified:
+            scale = enlarged_scale(surface.size)
+        elif chosen.projector:
+            scale = projector_scale(surface.size, scale)
+        return Canvas(surface, scale, chosen.theme)
 
     def _remember_size(self) -> None:
         """Only an ordinary window's, so that there is a size to come back to."""
         chosen = self.preferences
-        if not (chosen.maximised or chosen.full_screen or self._applied.full_screen):
+        if not (chosen.maximised or chosen.full_screen or self._full_screen):
             chosen.size = self._applied.size = list(self.window.size)
 
     def _apply_preferences(self) -> None:
-        chosen, was = self.preferences, self._applied
-        if chosen == was:
+        chosen, context = self.preferences, self.context
+        full_screen = chosen.full_screen or bool(context.enlarged)
+        magnified = bool(context.enlarged) and not context.ui.dialog  # a dialog needs the room
+        if (chosen, full_screen, magnified) == (self._applied, self._full_screen, self._magnified):
             return
-        if chosen.full_screen and not was.full_screen:
+        if full_screen and not self._full_screen:
             self.window.set_fullscreen(desktop=True)
-        elif was.full_screen and not chosen.full_screen:
+        elif self._full_screen and not full_screen:
             self.window.set_windowed()
-        self._applied = replace(chosen)
-        self.context.ui.resize(self._canvas())
-        self.context.in_background(replace(chosen).save)
+        if chosen != self._applied:
+            context.in_background(replace(chosen).save)
+        self._applied, self._full_screen, self._magnified = replace(chosen), full_screen, magnified
+        context.ui.resize(self._canvas())
 
     def run(self, interrupted: Callable[[], bool] = lambda: False) -> None:
         while self.running and not interrupted():
@@ -129,7 +136,7 @@ class App:
         elif event.type in (pygame.WINDOWSIZECHANGED, pygame.WINDOWDISPLAYCHANGED):
             ui.resize(self._canvas())
         elif event.type in (pygame.WINDOWMAXIMIZED, pygame.WINDOWRESTORED):
-            if not self.preferences.full_screen:
+            if not (self.preferences.full_screen or self._full_screen):
                 self.preferences.maximised = event.type == pygame.WINDOWMAXIMIZED
         elif event.type == pygame.DROPFILE:
             open_path(self.context, Path(event.file))

@@ -6,6 +6,7 @@ from simulator.session.commands import editing, messages, opening, piloting, pla
 from simulator.session.session import Command
 from simulator.ui.context import Context
 from simulator.ui.dialogs.help import HelpDialog
+from simulator.ui.panels.enlarge import toggle_enlarged
 from simulator.ui.panels.file_actions import ask_to_open, ask_to_save
 from simulator.ui.toolkit.screen import ARROW_KEYS, ZOOM_KEYS
 
@@ -33,17 +34,23 @@ def handle_key(context: Context, event: pygame.Event) -> None:
         if event.key == pygame.K_ESCAPE:
             ui.close_dialog()
     elif event.key == pygame.K_ESCAPE:
-        if not ui.focus:
+        if context.enlarged:
+            toggle_enlarged(context)
+        elif not ui.focus:
             context.command(messages.dismiss)()
         ui.focus = ""
     elif _is_full_screen_key(event):
-        context.preferences.full_screen ^= True
+        # An enlarged card has the full screen already, so then the key leaves both.
+        chosen = context.preferences
+        chosen.full_screen, context.enlarged = not (chosen.full_screen or context.enlarged), ""
     elif event.unicode == "?" or event.key in (pygame.K_F1, pygame.K_SLASH):
         HelpDialog(context).show()
     elif context.snapshot.run is None:
         return
     elif event.mod & (pygame.KMOD_CTRL | pygame.KMOD_META):
         _handle_shortcut(context, event)
+    elif event.key == pygame.K_z:
+        toggle_enlarged(context)
     elif event.key == pygame.K_h:
         context.quiz.on ^= True
     elif event.key == pygame.K_g and (guess := ui.find("update guess")) and guess.click:

@@ -71,6 +71,8 @@ class Context:
         self.settled = False  # whether the snapshot reflects every command given
         self.hiding = False
         self.rival: Context | None = None  # the other side of a race
+        self.enlarged = ""  # the name of the card that has the whole screen
+        self.cards: dict[str, FRect] = {}  # those on the screen that could be enlarged
         self.on_close: list[Callable[[], None]] = []
         self._deferred: Callable[[], None] | None = None
         self.picked: Picked | None = None
@@ -95,6 +97,11 @@ class Context:
     @property
     def theme(self) -> Theme:
         return self.ui.canvas.theme
+
+    @property
+    def racing(self) -> bool:
+        """True for both racers."""
+        return bool(self.snapshot.run and self.snapshot.run.rival)
 
     @property
     def settings(self) -> Values:

@@ -33,6 +33,7 @@ def film_episode(experiment: Experiment, path: Path, report: Report) -> list[str
     reports = shared_among(runs, report)
     with _studios(experiment, experiment.timelines) as studios:
         after = {name: f"After {plural(run.steps, 'step')}" for name, run in runs.items()}
+        _share_scale(studios)
         films = [
             studios[name].episode(after[name], EPISODE_SECONDS, reports[name]) for name in runs
         ]
@@ -50,9 +51,8 @@ def film_learning(experiment: Experiment, path: Path, report: Report) -> list[st
     reports = shared_among(runs, halves["replay"])
     replays = {name: RunReplay(run, run.steps, reports[name]) for name, run in runs.items()}
 
-    def scene(name: str, stop: int) -> Iterator[Frame]:
-        studio, end, last = studios[name], runs[name].steps, stop == stops[-1]
-        step = replays[name].go_near(min(stop, end))
+    def scene(name: str, step: int, last: bool) -> Iterator[Frame]:
+        studio, end = studios[name], runs[name].steps
         caption = f"Step {step:,} of {end:,}"
         if clips:
             caption += f", at {CLIP_SPEED}× speed"
@@ -63,7 +63,9 @@ def film_learning(experiment: Experiment, path: Path, report: Report) -> list[st
 
     def frames() -> Iterator[Frame]:
         for index, stop in enumerate(stops):
-            yield from together([scene(name, stop) for name in runs])
+            steps = {name: replays[name].go_near(min(stop, runs[name].steps)) for name in runs}
+            _share_scale(studios)
+            yield from together([scene(name, steps[name], stop == stops[-1]) for name in runs])
             halves["drawing"]((index + 1) / len(stops))
 
     with _studios(experiment, {name: each.timeline for name, each in replays.items()}) as studios:
@@ -86,6 +88,12 @@ def _studios(
         yield studios
 
 
+def _share_scale(studios: dict[str, "_Studio"]) -> None:
+    if len(racers := studios.values()) > 1:
+        views = [view_of(each.timeline) for each in racers]
+        OffScreenStage.race([each.stage for each in racers], views)
+
+
 def _stops(run: Run, count: int) -> list[int]:
     """Step 0, then steps evenly spaced on a log scale, from where there is something to see."""
     share = 50 if run.world.continuous else 300
@@ -99,16 +107,16 @@ class _Studio:
 
     def __init__(self, timeline: Timeline, title: str, size: tuple[int, int]) -> None:
         self.cut_short = False
-        self._timeline, self._stage = timeline, OffScreenStage(title, size)
+        self.timeline, self.stage = timeline, OffScreenStage(title, size)
 
     def close(self) -> None:
-        self._stage.close()
+        self.stage.close()
 
     def still(self, caption: str, seconds: float) -> Frame:
         """The run as it stands."""
-        view = view_of(self._timeline)
+        view = view_of(self.timeline)
         facts = plural(view.episodes, view.agent.episode_name)
-        return self._stage.draw(view, Shown.at_rest(view), caption, facts), seconds
+        return self.stage.draw(view, Shown.at_rest(view), caption, facts), seconds
 
     def episode(
         self,
@@ -119,7 +127,7 @@ class _Studio:
         speed: float = 1,
     ) -> Iterator[Frame]:
         """A greedy one, of at most `longest` seconds. Every film of a run has the same start."""
-        view = view_of(self._timeline)
+        view = view_of(self.timeline)
         world, policy, limit = view.world, view.policy, view.settings["max_steps"]
 
         def rollout(limit: int) -> Rollout:
@@ -143,7 +151,7 @@ class _Studio:
             if taken == length and age * rate >= 1:
                 self.cut_short = not step.ending
                 facts += f" · {step.ending or 'it goes on'}"
-            picture = self._stage.draw(view, shown, caption, facts)
+            picture = self.stage.draw(view, shown, caption, facts)
             yield picture, rest if frame == frames else FRAME_SECONDS
             if report:
                 report(frame / frames)

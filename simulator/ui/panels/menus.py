@@ -7,10 +7,13 @@ from simulator.lessons.lesson import lesson_files, read_lesson
 from simulator.session.commands import opening, travel
 from simulator.ui.context import Context
 from simulator.ui.dialogs.sweep import SweepDialog
+from simulator.ui.panels.enlarge import STAGE, toggle_enlarged
 from simulator.ui.panels.file_actions import ask_to_open, ask_to_save, export_choices
 from simulator.ui.panels.lesson.card import open_lesson
 from simulator.ui.toolkit.key_names import local_keys
 from simulator.ui.toolkit.widgets import Choice
+
+ENLARGED = {STAGE: "the stage (Z)", "curve": "the learning curve", "insets": "the lower chart"}
 
 
 def _toggle(label: str, holder: object, name: str, tip: str = "") -> Choice:
@@ -27,7 +30,7 @@ def lessons(context: Context) -> list[Choice]:
         except QscopeError as error:
             title, about = path.name, str(error)
         choices.append(Choice(f"{number}. {title}", partial(open_lesson, context, path), about))
-    tip = "Mask exact values and each update until a guess has been typed."
+    tip = "Hide the exact values and each update until you have typed a guess."
     return [*choices, _toggle("Hide answers (H)", context.quiz, "on", tip)]
 
 
@@ -43,22 +46,23 @@ def comparisons(context: Context) -> list[Choice]:
         (not run.rival, Choice("Fork and race (F)", command(travel.fork),
          "Copy the run as it is now, change something, and watch both side by side.")),
         (run.episodes, Choice("Pin this curve", command(travel.pin),
-         "Keep it faintly behind later runs in this world.")),
+         "Keep this learning curve as a faint line, to compare later runs with.")),
         (run.reference_curves, Choice("Clear faint curves", command(travel.clear_pins))),
         (best, _toggle("Watch the best policy so far", playback, "watching_best",
-         "Play the policy that did best in the greedy tests.")),
+         "Play the policy that scored best when tested without random moves.")),
         (best, Choice("Go back to the best policy", command(travel.visit_best),
          "Rewind to it, to go on from there or to save it.")),
         (context.snapshot.has_put_aside, Choice("Bring back the replaced run",
-         command(opening.bring_back), "The one that a reset or an opened file put aside.")),
-        (True, Choice("Sweep over seeds…", partial(_sweep, context), "Vary settings; rank them.")),
+         command(opening.bring_back), "The run you had before the last reset or opened file.")),
+        (True, Choice("Sweep over seeds…", partial(_sweep, context),
+         "Try several settings, each several times, and rank them.")),
     )  # fmt: skip
     return [choice for wanted, choice in offered if wanted]
 
 
 def files(context: Context) -> list[Choice]:
-    opens = "A saved run, a map, a lesson, a rule or an environment."
-    saves = "All of it, to go on later."
+    opens = "A saved run, a map, a lesson, a learning rule or a Gymnasium environment."
+    saves = "Save the world, the settings and all that was learned, to go on later."
     return [
         Choice(local_keys("Open… (Ctrl+O)"), partial(ask_to_open, context), opens),
         Choice(local_keys("Save the run… (Ctrl+S)"), partial(ask_to_save, context), saves),
@@ -68,8 +72,14 @@ def files(context: Context) -> list[Choice]:
 
 def appearance(context: Context) -> list[Choice]:
     chosen = context.preferences
-    projector, now = "The largest type that fits, and more contrast.", f"Now {chosen.zoom:.0%}."
+    projector = "More contrast, and the largest type that leaves the world its size."
+    now, about = f"Now {chosen.zoom:.0%}.", "It fills the screen, in large type. Esc comes back."
     return [
+        *(
+            Choice(f"Enlarge {title}", partial(toggle_enlarged, context, card), about)
+            for card, title in ENLARGED.items()
+            if card in context.cards
+        ),
         _toggle("Light theme", chosen, "light"),
         _toggle("Projector mode", chosen, "projector", projector),
         _toggle(local_keys("Full screen (F11)"), chosen, "full_screen"),

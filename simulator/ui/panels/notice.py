@@ -1,40 +1,49 @@
-"""A message above the stage, with any remedies as buttons."""
+"""A message with any remedies as buttons. It floats in a corner, so the world keeps its size."""
 
 from pygame import FRect
 
 from simulator.session.commands import messages
 from simulator.session.notices import Notice
 from simulator.ui.context import Context
-from simulator.ui.toolkit.canvas import line_height
+from simulator.ui.toolkit.canvas import inset, line_height
 from simulator.ui.toolkit.screen import HitArea
 from simulator.ui.toolkit.theme import BODY, mix
 
 STYLE = BODY.sized(13.5)
-CRAMPED = 330  # a stage lower than this cannot spare a third line
+MARGINS = 14, 10, 36, 10  # round the text; the right one holds the cross
+BUTTON_ROW, PROGRESS_ROW = 38, 14
+MOST_LINES = 7  # in the right column
+WIDE = 760
 
 
-def draw_notice(context: Context, area: FRect, notice: Notice) -> float:
-    """A card across the top of `area`. Returns its height."""
+def place_notice(context: Context, notice: Notice, corner: FRect) -> FRect:
+    """At the bottom right of `corner`, and as wide, unless a path or a long text needs more."""
+    canvas, (left, top, right, bottom) = context.canvas, MARGINS
+    room = corner.width - left - right
+    lines = canvas.wrap(notice.text, STYLE, room)
+    whole = " ".join(lines).split() == notice.text.split() and "\n  " not in notice.text
+    buttons = sum(context.ui.button_width(offer.label) + 8 for offer in notice.offers)
+    fits = whole and len(lines) <= MOST_LINES and buttons <= corner.width - left
+    width = corner.width if fits else max(corner.width, WIDE)
+    height = len(canvas.wrap(notice.text, STYLE, width - left - right)) * line_height(STYLE)
+    height += top + bottom + BUTTON_ROW * bool(notice.offers) + PROGRESS_ROW * bool(notice.progress)
+    return FRect(0, 0, width, min(height, corner.bottom)).move_to(bottomright=corner.bottomright)
+
+
+def draw_notice(context: Context, notice: Notice, rect: FRect) -> None:
     ui, canvas, theme = context.ui, context.canvas, context.theme
-    widths = [ui.button_width(offer.label) for offer in notice.offers]
-    room = area.width - 60 - sum(widths) - 8 * len(widths)
-    text = notice.text
-    if area.height < CRAMPED and len(canvas.wrap(text, STYLE, room)) > 2 and not notice.is_error:
-        text = text[: text.find(". ") + 1] or text  # the rest is in its tip
-    height = len(canvas.wrap(text, STYLE, room)) * line_height(STYLE)
-    rect = FRect(area.topleft, (area.width, max(height + 12, 44)))
-    edge = theme.error if notice.is_error else theme.accent
-    canvas.box(rect, edge, 9)
-    canvas.box(rect.inflate(-2, -2), mix(theme.panel, edge, 0.1))
-    canvas.paragraph(text, (rect.left + 14, rect.centery - height / 2), room, STYLE)
-    if notice.progress:
-        bar = FRect(rect.left + room * 0.6, rect.centery - 2, room * 0.4, 5)
-        ui.progress(bar, notice.progress())
-    ui.add(HitArea("notice", rect, "" if text == notice.text else notice.text))
-    left = rect.left + room + 22
-    for index, (offer, width) in enumerate(zip(notice.offers, widths, strict=True)):
-        button = FRect(left, rect.centery - 16, width, 32)
-        ui.button(offer.label, button, context.command(offer.command), offer.help, "", not index)
-        left += width + 8
-    ui.cross("dismiss", (rect.right - 22, rect.centery), context.command(messages.dismiss))
-    return rect.height
+    edge, cursor = theme.error if notice.is_error else theme.accent, inset(rect, *MARGINS)
+    with ui.floating(rect):
+        canvas.box(rect, edge, 10)
+        canvas.box(rect.inflate(-2, -2), mix(theme.panel, edge, 0.1), 9)
+        ui.add(HitArea("notice", rect))
+        cursor.top += canvas.paragraph(notice.text, cursor.topleft, cursor.width, STYLE)
+        if notice.progress:
+            ui.progress(FRect(cursor.left, cursor.top + 6, cursor.width, 5), notice.progress())
+            cursor.top += PROGRESS_ROW
+        for index, offer in enumerate(notice.offers):
+            button = FRect(cursor.left, cursor.top + 7, ui.button_width(offer.label), 30)
+            act = context.command(offer.command)
+            ui.button(offer.label, button, act, offer.help, primary=not index)
+            cursor.left += button.width + 8
+        ui.cross("dismiss", (rect.right - 20, rect.top + 19), context.command(messages.dismiss))

@@ -64,6 +64,7 @@ class _Region:
     key: Hashable = None
     drawn: float = 0.0
     hit_areas: list[HitArea] = field(default_factory=list)
+    times: int = 0
 
 
 class Screen:
@@ -95,6 +96,8 @@ class Screen:
         self._tip_spent = False  # no tip for a control that has just been used
 
     def resize(self, canvas: Canvas) -> None:
+        ratio = self.canvas.scale / canvas.scale
+        self.pointer = self.pointer[0] * ratio, self.pointer[1] * ratio
         self.canvas, self.stale, self._covered = canvas, True, []
 
     def arrange(self, arrangement: object) -> None:
@@ -124,8 +127,8 @@ class Screen:
 
     def region(
         self, name: str, rect: FRect, key: Hashable, draw: Callable[[], object], every: float = 0
-    ) -> None:
-        """Draw if `key` has changed, but not more often than `every` seconds."""
+    ) -> int:
+        """Draw if `key` has changed, at most once in `every` seconds. Returns a count of draws."""
         region, now = self._regions.setdefault(name, _Region()), time.monotonic()
         outdated = key != region.key
         # Those that can wait take turns, one a frame, so that no frame is long.
@@ -136,13 +139,14 @@ class Screen:
             first = len(self._hit_areas)
             with self.canvas.clipped(rect):
                 draw()
-            self._regions[name] = _Region(key, now, self._hit_areas[first:])
+            self._regions[name] = _Region(key, now, self._hit_areas[first:], region.times + 1)
             self.changed = True
         else:
             self._hit_areas += region.hit_areas
             self.waiting |= outdated
             if outdated and due:
                 self._passed_over.append(name)
+        return self._regions[name].times
 
     @contextmanager
     def floating(self, rect: FRect) -> Iterator[None]:

@@ -1,0 +1,66 @@
+"""Two racers on one stage, each under or beside its name."""
+
+from pygame import FRect
+
+from simulator.analysis.race import Side, differences
+from simulator.session.commands import travel
+from simulator.ui.context import Context
+from simulator.ui.painters import painter_of
+from simulator.ui.painters.base import share_scale
+from simulator.ui.toolkit.canvas import inset
+from simulator.ui.toolkit.theme import SMALL, STRONG
+
+ABOVE, BESIDE = 26, 104  # the room that a racer's name takes
+GAP = 4
+
+
+def is_stacked(context: Context) -> bool:
+    """Whether this is a race on a map so wide that one racer lies over the other."""
+    layout = context.run.world.layout
+    return bool(context.rival and layout and layout.shape[1] > 1.8 * layout.shape[0])
+
+
+def _split(context: Context, half: FRect) -> tuple[FRect, FRect]:
+    """A racer's name and its world, in whichever way leaves a map the larger cells."""
+    ways = [(FRect(half.topleft, (half.width, ABOVE)), inset(half, 0, ABOVE, 0, 0))]
+    if (layout := context.run.world.layout) is None or not is_stacked(context):
+        return ways[0]
+    ways.append((FRect(half.topleft, (BESIDE, half.height)), inset(half, BESIDE, 0, 0, 0)))
+    rows, columns = layout.shape
+    return max(ways, key=lambda way: min(way[1].width / columns, way[1].height / rows))
+
+
+def draw_race(context: Context, rival: Context, area: FRect) -> None:
+    canvas, ui = context.canvas, context.ui
+    painter_of(rival).view = painter_of(context).view
+    canvas.fill(area, context.theme.panel)
+    if is_stacked(context):
+        half = FRect(area.topleft, (area.width, (area.height - GAP) / 2))
+    else:
+        half = FRect(area.topleft, (area.width / 2 - GAP, area.height))
+    for racer, other in ((rival, context), (context, rival)):
+        label, scene = _split(context, half)
+        _draw_label(context, racer, other, label)
+        with canvas.clipped(scene), ui.disabled(racer is rival):
+            painter_of(racer).draw(scene)
+        half.bottomright = area.bottomright
+    ui.stale |= share_scale([painter_of(rival), painter_of(context)])
+
+
+def _draw_label(context: Context, racer: Context, other: Context, rect: FRect) -> None:
+    canvas, theme, is_fork = context.canvas, context.theme, racer is context
+    title, colour = ("Fork", theme.accent) if is_fork else ("Original", theme.rival)
+    runs = racer.run, other.run
+    about = differences(*(Side(run.setup, run.settings, run.chosen) for run in runs))
+    left, y = rect.left + 2, rect.top + 11
+    width = canvas.text(title, (left, y), STRONG, colour) + 10
+    button = FRect(rect.right - 56, rect.top, 56, 23)
+    if rect.height > rect.width / 2:
+        button.bottomleft = left, rect.bottom - 6
+        with canvas.clipped(inset(rect, 0, 0, 0, 32)):
+            canvas.paragraph(about, (left, y + 11), rect.width - 8, SMALL)
+    else:
+        about = canvas.shortened(about, SMALL, rect.width - width - 66)
+        canvas.text(about, (left + width, y), SMALL)
+    keep, tip = context.command(travel.end_race, is_fork), "End the race, and go on with this one."
+    context.ui.button("Keep", button, keep, tip, name=f"keep {title}")
