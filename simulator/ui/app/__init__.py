@@ -16,8 +16,9 @@ from simulator.ui.app.keys import REPEATING, handle_key, handle_pilot_key
 from simulator.ui.app.page import draw_page
 from simulator.ui.context import Context
 from simulator.ui.context.preferences import Preferences
+from simulator.ui.panels.enlarge import enlarged_scale
 from simulator.ui.panels.file_actions import open_path
-from simulator.ui.panels.layout import enlarged_scale, projector_scale, scale_for
+from simulator.ui.panels.layout import projector_scale, scale_for
 from simulator.ui.toolkit.canvas import Canvas
 from simulator.ui.toolkit.lettering import forget_fonts
 from simulator.ui.toolkit.screen import KEYS_THAT_CLICK
@@ -34,7 +35,7 @@ class App:
         pygame.key.set_repeat(350, 70)
         self.preferences = Preferences.load()
         self.window = self._open_window(size)
-        self._full_screen = self._magnified = False
+        self._full_screen, self._magnified = False, ""
         self.context = Context(session, Widgets(self._canvas()))
         self.context.preferences = self.preferences
         self._applied = replace(self.preferences)
@@ -69,7 +70,7 @@ class App:
         chosen = self.preferences
         scale = scale_for(surface.size, chosen.zoom, self._density)
         if self._magnified:
-            scale = enlarged_scale(surface.size)
+            scale = enlarged_scale(self._magnified, surface.size)
         elif chosen.projector:
             scale = projector_scale(surface.size, scale)
         return Canvas(surface, scale, chosen.theme)
@@ -83,7 +84,7 @@ class App:
     def _apply_preferences(self) -> None:
         chosen, context = self.preferences, self.context
         full_screen = chosen.full_screen or bool(context.enlarged)
-        magnified = bool(context.enlarged) and not context.ui.dialog  # a dialog needs the room
+        magnified = "" if context.ui.dialog else context.enlarged  # a dialog needs the room
         if (chosen, full_screen, magnified) == (self._applied, self._full_screen, self._magnified):
             return
         if full_screen and not self._full_screen:

@@ -11,7 +11,7 @@ from simulator.ui.painters import painter_of
 from simulator.ui.panels import layout as layouts
 from simulator.ui.panels import strip
 from simulator.ui.panels.badge import evaluations_shown
-from simulator.ui.panels.enlarge import STAGE, draw_enlarge_button
+from simulator.ui.panels.enlarge import STAGE, VIEW_CARD, draw_enlarge_button
 from simulator.ui.panels.equation import draw_equation
 from simulator.ui.panels.layout import Layout
 from simulator.ui.panels.lesson.card import take_up_lesson
@@ -102,10 +102,8 @@ def _arrange(context: Context) -> tuple[list[Panel], FRect | None]:
         cards = _cards(context, layout, view, None)
         chosen = [each for each in cards if each.card == context.enlarged]
         shown = chosen if chosen and context.enlarged != STAGE else _stage(context, card, view)
-        return [
-            *(each._replace(rect=card, follows=False) for each in shown),
-            *_strip(context, under),
-        ], notice
+        shown = [each._replace(rect=card, follows=False) for each in shown]
+        return shown + _strip(context, under), notice
     settings = settings_as_shown(context)
     return [
         top_bar,
@@ -138,7 +136,7 @@ def _cards(
     foot = layout.equation if has_bars else layout.equation.union(layout.bars)
     # A view's card would give away a hidden update, and guesses are typed into the equation.
     if view and not context.hiding:
-        panels.append(Panel(view.draw_card, foot, panels[-1].key, view.card_seconds, "view card"))
+        panels.append(Panel(view.draw_card, foot, panels[-1].key, view.card_seconds, VIEW_CARD))
     else:
         draw = strip.draw_equation_row if layout.has_low_foot else draw_equation
         panels.append(Panel(draw, foot, (context.picked, step, run), 0.07))

@@ -7,8 +7,15 @@ from pygame import FRect
 from simulator.ui.context import Context
 from simulator.ui.toolkit.screen import HitArea
 
-STAGE = "stage"
-ARM = 5
+STAGE, VIEW_CARD = "stage", "view card"  # every other card is a chart
+# The screen in layout units: few, so that type and lines come out large.
+STAGE_SIZE, CHART_SIZE = (1024, 576), (896, 504)
+ARM = 4
+
+
+def enlarged_scale(card: str, size: tuple[int, int]) -> float:
+    width, height = STAGE_SIZE if card in (STAGE, VIEW_CARD) else CHART_SIZE
+    return min(size[0] / width, size[1] / height)
 
 
 def toggle_enlarged(context: Context, card: str = "") -> None:
@@ -28,8 +35,8 @@ def draw_enlarge_button(context: Context, card: str, rect: FRect) -> None:
     button = FRect(rect.right - 20, rect.top, 20, 20)
     ink = theme.text if ui.is_hot(name) else theme.dim
     for way in (-1, 1):
-        reach, arm = (1.5, ARM - 1) if context.enlarged else (4.5, -ARM)
-        x, y = button.centerx + way * reach - 1, button.centery - way * reach + 1
+        reach, arm = (1.5, ARM) if context.enlarged else (4, -ARM)
+        x, y = button.centerx + way * reach, button.centery - way * reach - 1
         for end in ((x + way * arm, y), (x, y - way * arm)):
             start, stop = sorted([(x, y), end])
             context.canvas.fill(FRect(start, (stop[0] - start[0] + 1, stop[1] - start[1] + 1)), ink)

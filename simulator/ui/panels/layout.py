@@ -9,7 +9,6 @@ from pygame import FRect
 # type that would be too small to read, may squeeze the layout as far as the tightest.
 USUAL_SIZE, SNUG_SIZE, TIGHTEST_SIZE = (1440, 900), (1380, 780), (1180, 664)
 LEGIBLE = 0.92  # points a layout unit
-ENLARGED_SIZE = 1024, 576  # small, so that type and lines come out large
 STAGE_HEADER, STAGE_CAPTION = 66, 26  # over and under the world
 # The height of the cards under the stage: in a roomy window, and in a tight one.
 FOOT, TALL_FOOT, LOW_FOOT = (164, 156), (210, 186), (84, 84)
@@ -39,10 +38,6 @@ def projector_scale(size: tuple[int, int], ordinary: float) -> float:
             return scale
         scale *= 0.99
     return ordinary
-
-
-def enlarged_scale(size: tuple[int, int]) -> float:
-    return min(size[0] / ENLARGED_SIZE[0], size[1] / ENLARGED_SIZE[1])
 
 
 def is_tight(window: FRect) -> bool:

@@ -25,8 +25,10 @@ def _split(context: Context, half: FRect) -> tuple[FRect, FRect]:
     ways = [(FRect(half.topleft, (half.width, ABOVE)), inset(half, 0, ABOVE, 0, 0))]
     if (layout := context.run.world.layout) is None or not is_stacked(context):
         return ways[0]
-    ways.append((FRect(half.topleft, (BESIDE, half.height)), inset(half, BESIDE, 0, 0, 0)))
     rows, columns = layout.shape
+    # The name stays close to its map, which gets a cell to spare for its labels.
+    both = half.inflate(min(BESIDE + half.height * (columns + 1) / rows - half.width, 0), 0)
+    ways.append((FRect(both.topleft, (BESIDE, both.height)), inset(both, BESIDE, 0, 0, 0)))
     return max(ways, key=lambda way: min(way[1].width / columns, way[1].height / rows))
 
 

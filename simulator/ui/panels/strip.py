@@ -13,7 +13,7 @@ from simulator.ui.toolkit.canvas import inset
 from simulator.ui.toolkit.screen import HitArea
 from simulator.ui.toolkit.theme import BODY, LABEL, NUMBER, SMALL, SMALL_NUMBER
 
-SLIDERS, STATUS, GUESS = 196, 112, 150  # widths
+SLIDERS, STATUS, GUESS, TD_ERROR = 196, 112, 150, 120  # widths
 BETWEEN_LINES = 22
 
 
@@ -63,10 +63,11 @@ def draw_equation_row(context: Context, rect: FRect) -> None:
         return
     equation, heading = step.equation, inset(rect, 14, 4, 14, rect.height - 26)
     guessing = context.quiz.on and step is context.quiz.unguessed
-    if equation.td_error is not None and not guessing:
+    story = "Greedy demo: " * context.shown.demonstration + step.story
+    spare = heading.width - canvas.width(story, SMALL)
+    if equation.td_error is not None and not guessing and spare > TD_ERROR:
         error = f"TD error {fixed(equation.td_error, equation.decimals, signed=True)}"
         heading.width -= canvas.text(error, heading.midright, SMALL, theme.error, "right") + 12
-    story = "Greedy demo: " * context.shown.demonstration + step.story
     canvas.text(canvas.shortened(story, SMALL, heading.width), heading.midleft, SMALL)
     context.ui.add(HitArea("story", heading, f"{story} {equation.remark}".strip()))
     row = inset(rect, 14, 28, 8, 0)
