@@ -3,6 +3,7 @@
 from pygame import FRect
 
 from simulator.ui.context import Context
+from simulator.ui.context.playback import playing_caption
 from simulator.ui.painters import painter_of
 from simulator.ui.painters.base import share_scale
 from simulator.ui.painters.replay_points import REPLAY
@@ -32,17 +33,14 @@ def _caption(context: Context) -> tuple[str, Colour]:
     if run.settled:
         text = "Finished: no value changes any more. Change γ or the world to plan again."
         return text, theme.reward
-    if context.shown.demonstration:
-        text = "Showing the greedy policy in real time, while training goes on behind it"
-        return text, theme.reward
     if run.end > run.steps:
         text = f"Rewound from step {run.end:,}. The same steps repeat, unless you change something."
         return text, theme.old
+    if text := playing_caption(snapshot, context.playback):
+        return text, theme.reward if context.shown.demonstration else theme.text
     if not run.agent.acts:
         text = "Planning from the world's rules. Yellow is being updated, from the violet states."
         return text, theme.dim
-    if snapshot.playing:
-        return "Showing every training step, random moves included", theme.dim
     return painter_of(context).hint, theme.dim
 
 
