@@ -115,7 +115,7 @@ def test_differences_follow_the_values():
         setup = set_up(world, "dqn", 0, settings)
         return differences(setup.values, setup.world)
 
-    assert {"1 step = 4 frames", "Huber loss, not squared"} <= set(listed("lander"))
+    assert {"1 step = 4 frames", "Large errors count less (Huber loss)"} <= set(listed("lander"))
     assert "1 step = 2 frames" in listed("lander", hold=2)
     assert listed("gridworld", recipe="fitted", alpha=0.001) == []
     assert listed("gridworld", recipe="fitted", alpha=0.001, target_network="none") == [
@@ -123,7 +123,7 @@ def test_differences_follow_the_values():
     ]
     # Without replay, n_step does not apply.
     assert listed("gridworld", recipe="online", alpha=0.001, epsilon=0, n_step=3) == [
-        "Adam, not plain gradient steps"
+        "Each weight has its own step size (Adam)"
     ]
 
 
