@@ -10,12 +10,13 @@ from numpy.lib.stride_tricks import sliding_window_view
 from agents.rule import Array
 from simulator.analysis.axis import STEPS, RunAxis, samples_of
 from simulator.analysis.crowding import crowds
-from simulator.common.settings import Effect
+from simulator.common.settings import Effect, Values
 from simulator.common.words import brief
 from simulator.engine.history import DISCOUNTED, LENGTH, SCORE, TOTAL, Record
 from simulator.evaluation.exact_solution import ExactSolution
 from simulator.evaluation.greedy import Evaluation
 from simulator.run.marks import Mark
+from simulator.worlds.base import GAMMA
 from simulator.worlds.world import World
 
 LONG_RUN = 100  # times the usual effort
@@ -36,13 +37,30 @@ class Measure(NamedTuple):
     column: int
     field: str  # of a greedy `Episode`
     noisy: bool = True
+    beside: "Measure | None" = None  # a second curve, on the same axes
 
 
-SCORE_ABOUT = "The world's own fixed measure: undiscounted, and blind to edited or added rewards."
-DISCOUNTED_RETURN = Measure("Discounted return", "R₁ + γR₂ + γ²R₃ + …", DISCOUNTED, "discounted")
-RETURN = Measure("Return, undiscounted", "The plain sum of its rewards.", TOTAL, "total")
+SCORE_ABOUT = "How well the task was done, by a fixed rule that no change to the rewards alters."
+DISCOUNTED_RETURN = Measure(
+    "Discounted return",
+    "An episode's rewards added up, with later ones counting less: R₁ + γR₂ + γ²R₃ + …",
+    DISCOUNTED,
+    "discounted",
+)
+RETURN = Measure("Total reward", "An episode's rewards, simply added up.", TOTAL, "total")
+PAID, TRUE_SCORE = "reward paid", "true score"
+SCORE_AND_REWARD = Measure(
+    "Score and reward",
+    "The agent learns from the reward that it is paid; the score says how well the task was done. "
+    "If the reward rises and the score does not, the reward pays for the wrong thing.",
+    SCORE,
+    "score",
+    beside=RETURN,
+)
 EPISODE_LENGTH = Measure("Steps an episode", "How long each episode lasted.", LENGTH, "length")
-START_VALUE = Measure("Value of the start", "V(start), as planned so far.", DISCOUNTED, "", False)
+START_VALUE = Measure(
+    "Value of the start", "V of the first state, as planned so far.", DISCOUNTED, "", False
+)
 
 
 def measures(world: World, planning: bool) -> tuple[Measure, ...]:
@@ -53,6 +71,24 @@ def measures(world: World, planning: bool) -> tuple[Measure, ...]:
         return DISCOUNTED_RETURN, RETURN, EPISODE_LENGTH
     score = Measure(world.scoring.title, SCORE_ABOUT, SCORE, "score")
     return score, RETURN, DISCOUNTED_RETURN, EPISODE_LENGTH
+
+
+def charts_of(
+    world: World, planning: bool, settings: Values, marks: Sequence[Mark]
+) -> tuple[Measure, ...]:
+    """The measures, and the score beside the reward: first, once the reward has been changed."""
+    single = measures(world, planning)
+    rewards = {
+        name: setting.default
+        for name, setting in world.settings.items()
+        if setting.effect == Effect.ANSWER and name != GAMMA.name
+    }
+    if single[0].column != SCORE or not rewards:
+        return single
+    changed = any(settings[name] != default for name, default in rewards.items())
+    if changed or any(name in rewards for mark in marks for name in mark.names):
+        return SCORE_AND_REWARD, *single
+    return single[0], SCORE_AND_REWARD, *single[1:]
 
 
 def target_of(

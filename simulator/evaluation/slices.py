@@ -13,6 +13,7 @@ from simulator.worlds.continuous import Axis
 from simulator.worlds.world import ContinuousWorld
 
 RESOLUTION = 48
+VISITED = 0.5  # the least `experienced` of a cell that counts as visited
 FEW_VALUES, MOST_VALUES = 24, 512  # of a whole number, along one side of a map
 
 
@@ -26,6 +27,13 @@ class Slice(NamedTuple):
     chosen: Array  # which actions are best
     known: Array
     binned: bool
+
+    @property
+    def advantages(self) -> Array:
+        """How far each Q lies above the mean Q of the actions tried in its state."""
+        assert self.q is not None
+        tried = np.maximum(self.known.sum(axis=2, keepdims=True), 1)
+        return np.asarray(self.q - self.q.sum(axis=2, keepdims=True, where=self.known > 0) / tried)
 
     def cell_at(self, share_across: float, share_down: float) -> tuple[int, int]:
         rows, columns = self.states.shape[:2]
@@ -91,6 +99,15 @@ def experienced(states: Array, cut: Slice, axes: tuple[int, int]) -> Array:
     ranges = [(cut.up.low, cut.up.high), (cut.across.low, cut.across.high)]
     counts = np.histogram2d(states[:, axes[1]], states[:, axes[0]], (rows, columns), ranges)[0]
     return np.asarray(np.minimum(_blurred(counts[::-1]) * 2, 1))
+
+
+def usual_range(values: Array, visited: Array) -> Array:
+    """The ends of a colour scale for the `visited` cells, or for all if there are none.
+
+    Rare extremes are left out, since they would flatten the part where the agent lives.
+    """
+    shown = values[visited] if visited.any() else values
+    return np.asarray(np.percentile(shown, [5, 98]))
 
 
 def label_point(region: Array) -> tuple[float, float] | None:

@@ -16,14 +16,16 @@ from simulator.analysis.crowding import crowds
 from simulator.analysis.curves import (
     DISCOUNTED_RETURN,
     LONG_RUN,
+    PAID,
     START_VALUE,
+    TRUE_SCORE,
     Measure,
     Span,
     Stretch,
     breaks,
+    charts_of,
     greedy_stretches,
     heights_to_show,
-    measures,
     split_at,
     stretches,
     target_of,
@@ -53,6 +55,7 @@ class _Racer(NamedTuple):
     axis: RunAxis
     own: list[Stretch]
     greedy: list[Stretch]
+    paid: list[Stretch]
     distances: Array
 
     def label(self, what: str) -> str:
@@ -70,7 +73,9 @@ def write_curves(experiment: Experiment, path: Path, report: Report, by_episode:
     run = [*runs.values()][-1]  # the one that the window's controls act on
     planners = [not each.agent.acts for each in runs.values()]
     plans, mixed = all(planners), any(planners) != all(planners)
-    measure = DISCOUNTED_RETURN if mixed else measures(run.world, plans)[0]
+    measure = (
+        DISCOUNTED_RETURN if mixed else charts_of(run.world, plans, run.settings, run.marks)[0]
+    )
     axis_by_name = {name: axis_of(each.record, by_episode, plans) for name, each in runs.items()}
     pins = [(pin, axis_of(pin.record, by_episode)) for pin in experiment.pins]
     ends = [axis_by_name[name].place(each.steps) for name, each in runs.items()]
@@ -131,7 +136,9 @@ def _racer(name: str, run: Run, axis: RunAxis, measure: Measure, span: Span, log
     own_measure = measure if run.agent.acts else START_VALUE
     own = stretches(run.record, run.marks, own_measure, span, log, axis)
     greedy = greedy_stretches(evaluations, run.marks, measure)
-    return _Racer(name, run, axis, own, greedy, distances[distances[:, 0] <= run.steps])
+    beside = measure.beside
+    paid = stretches(run.record, run.marks, beside, span, log, axis) if beside else []
+    return _Racer(name, run, axis, own, greedy, paid, distances[distances[:, 0] <= run.steps])
 
 
 def _heading(runs: dict[str, Run]) -> tuple[str, str]:
@@ -156,13 +163,15 @@ def _draw_measure(
     greedy = [part for racer in racers for part in racer.greedy]
     levels = [target.value for target in targets.values()]
     heights = heights_to_show(own, bold, greedy, levels, log)
+    paid = [part for racer in racers for part in racer.paid]
+    heights = np.append(heights, heights_to_show([], paid, [], [], log))
     room = MARGIN * np.ptp(heights) or 1
     axes.set(ylabel=measure.name, ylim=(heights.min() - room, heights.max() + room))
 
     names = racer_names({racer.name: racer.run for racer in racers})
     below = [_draw_racer(axes, racer, names[racer.name], measure) for racer in racers]
     if any(below):
-        axes.plot([], [], label="greedy test below the chart", color=DIM, **ARROWHEAD)
+        axes.plot([], [], label="a test below the chart", color=DIM, **ARROWHEAD)
     for pin, colour in zip(pinned, cycle(PIN_COLOURS), strict=False):
         label = f"pinned: {textwrap.shorten(pin.name, 110, placeholder='…')}"
         if sum(other.name == pin.name for other in pinned) > 1 and pin.parts:
@@ -171,7 +180,11 @@ def _draw_measure(
             _line(axes, pin.axis.place(steps), smooth, label=label, color=colour, linewidth=1.4)
     shared = len(targets) == len(racers) and len(set(targets.values())) == 1
     for name, (value, words, since) in targets.items():
-        label, colour = (words, GREEN) if shared else (f"{name}: {words}", RACER_COLOURS[name])
+        label, colour = (
+            (words, BLUE if measure.beside else GREEN)
+            if shared
+            else (f"{name}: {words}", RACER_COLOURS[name])
+        )
         axes.plot([since, span[1]], [value] * 2, "--", label=label, color=colour, linewidth=1.3)
     if not bold:
         words = "No episode has ended yet"
@@ -200,6 +213,11 @@ def _draw_racer(axes: Axes, racer: _Racer, about: str, measure: Measure) -> bool
     bold = "running mean, exploring" if run.agent.acts else "after each sweep"
     if racer.name:
         bold = racer.label(f"{about}, exploring" if run.agent.acts else about)
+    if measure.beside:
+        faint, bold = f"{TRUE_SCORE}: {faint}", f"{TRUE_SCORE}: {bold}"
+    for steps, _, smooth in racer.paid:
+        style = {"color": colour, "linestyle": ":"} if racer.name else {"color": GREEN}
+        _line(axes, place(steps), smooth, label=racer.label(PAID), zorder=3, **style)
     for steps, values, smooth in racer.own:
         if measure.noisy and not racer.name:
             _line(axes, place(steps), values, label=faint, color=colour, alpha=0.22, linewidth=1)
@@ -207,7 +225,7 @@ def _draw_racer(axes: Axes, racer: _Racer, about: str, measure: Measure) -> bool
 
     ink, floor = colour if racer.name else INK, axes.get_ylim()[0]
     lines, below = split_at(racer.greedy, floor, racer.axis)
-    label = racer.label("greedy policy, at each test")
+    label = racer.label("greedy policy (best moves only)")
     for steps, values, _ in lines:
         axes.plot(place(steps), values, "o-", label=label, color=ink, ms=3, lw=0.7, zorder=2.5)
     if len(below):

@@ -1,20 +1,23 @@
 """The agent's values and policy, as a figure."""
 
+import math
 from pathlib import Path
 
 import numpy as np
+from matplotlib.axes import Axes
 from matplotlib.colors import to_rgba_array
 from matplotlib.figure import SubFigure
 from matplotlib.patches import Patch
+from matplotlib.ticker import MaxNLocator
 
-from agents.exploration import best_actions
-from simulator.analysis.figures import COLOURS, DIM, add_heading
-from simulator.evaluation.slices import experienced
+from agents.rule import Array
+from simulator.analysis.figures import COLOURS, DIM, INK, add_heading
+from simulator.evaluation.slices import VISITED, Slice, experienced, usual_range
 from simulator.export.board_figure import board_subplot
 from simulator.export.cut import held_still, usual_slice
 from simulator.export.heading import details_of, title_of
 from simulator.export.kinds import Report
-from simulator.export.shades import Shades, hatch, hatch_key
+from simulator.export.shades import HATCH, Shades, hatch, hatch_key
 from simulator.export.subplots import Subplot, write_subplots
 from simulator.learners.policy import Estimate
 from simulator.run.experiment import Experiment
@@ -22,6 +25,7 @@ from simulator.run.run import Run
 from simulator.worlds.world import ContinuousWorld
 
 ACTION_COLOURS = [COLOURS[index] for index in (0, 7, 1, 2, 3, 5, 4, 6)] + ["#9a6bff"]
+MOST_IN_A_ROW, ROW_INCHES = 5, 2.2
 
 
 def write_heatmap(experiment: Experiment, path: Path, report: Report) -> list[str]:
@@ -42,14 +46,14 @@ def _slices_subplot(run: Run, world: ContinuousWorld, estimate: Estimate, racer:
     assert cut.q is not None
     inside = run.learner.inside()
     values, known = cut.q.max(axis=2), cut.known.max(axis=2)
-    shades, best = Shades(values[known]), best_actions(cut.q.reshape(values.size, -1))
-    tied = (best.sum(axis=1) > 1).reshape(values.shape)
+    visited = experienced(inside.states, cut, world.slice_axes) >= VISITED if inside else known
+    shades, tied = Shades(usual_range(values, visited)), cut.chosen.sum(axis=2) > 1
+    advantages, tried = cut.advantages, cut.known & visited[..., None]
+    relative = Shades(np.abs(usual_range(advantages, tried)).max() * np.array([-1, 1]))
     palette = np.resize(to_rgba_array(ACTION_COLOURS), (len(world.actions), 4))
     policy = palette[cut.q.argmax(axis=2)]
     policy[tied] = to_rgba_array(DIM)
-    opacity = known.astype(float)
-    if inside:
-        opacity = 0.4 + 0.6 * experienced(inside.states, cut, world.slice_axes)
+    policy[~known] = 0
 
     keys = [
         Patch(color=tuple(colour), label=action.name)
@@ -57,25 +61,66 @@ def _slices_subplot(run: Run, world: ContinuousWorld, estimate: Estimate, racer:
     ]
     if (tied & known).any():
         keys.append(Patch(color=DIM, label="tied"))
-    if opacity.min() < 1:
+    if not tried.all():
         keys.append(hatch_key("little or no experience" if inside else "never visited"))
-    extent = cut.across.low, cut.across.high, cut.up.low, cut.up.high
+    rows = math.ceil(len(world.actions) / MOST_IN_A_ROW)
+    columns = math.ceil(len(world.actions) / rows)
 
     def draw(figure: SubFigure) -> None:
-        left, right = figure.subplots(1, 2)
-        for axes, colours in ((left, shades.of(values, known)), (right, policy)):
-            colours[:, :, 3] = opacity
-            hatch(axes)
-            axes.imshow(colours, extent=extent, aspect="auto", interpolation="none")
+        upper, lower = figure.subfigures(2, height_ratios=[5, 0.6 + ROW_INCHES * rows])
+        left, right = upper.subplots(1, 2)
+        _draw_map(left, cut, shades.of(values, known), visited)
+        _draw_contours(left, cut, values, shades)
+        _draw_map(right, cut, policy, visited)
+        for axes in (left, right):
             axes.set(xlabel=cut.across.title(", "), ylabel=cut.up.title(", "))
-            axes.locator_params("x", integer=cut.across.whole)
-            axes.locator_params("y", integer=cut.up.whole)
-        shades.add_bar(left, "V = max Q", values[known])
+        shades.add_bar(left, "V: the best Q", values[known])
         right.legend(
-            handles=keys, title="Greedy action", loc="upper left", bbox_to_anchor=(1.01, 1),
+            handles=keys, title="Best action", loc="upper left", bbox_to_anchor=(1.01, 1),
             alignment="left", fontsize=9,
         )  # fmt: skip
-        figure.supxlabel(f"Value and policy where {held_still(world, cut)}", size=9, color=DIM)
+        small = [lower.add_subplot(rows, columns, 1 + each) for each in range(len(world.actions))]
+        for index, (axes, action) in enumerate(zip(small, world.actions, strict=True)):
+            own = advantages[:, :, index]
+            _draw_map(axes, cut, relative.of(own, cut.known[:, :, index]), tried[:, :, index])
+            _draw_contours(axes, cut, own, relative)
+            axes.set_title(action.name, size=10)
+            axes.label_outer()
+        relative.add_bar(small, "Advantage", advantages[cut.known])
+        lower.suptitle(
+            "Advantage: each action's Q, above or below the mean of the actions", size=11
+        )
+        if held := held_still(world, cut):
+            figure.supxlabel(f"All maps are for {held}", size=9, color=DIM)
         add_heading(left, title_of(run, racer), details_of(run, 140))
 
-    return Subplot((10.5, 5.4), draw)
+    return Subplot((10.5, 5.8 + ROW_INCHES * rows), draw)
+
+
+def _extent(cut: Slice) -> tuple[float, float, float, float]:
+    return cut.across.low, cut.across.high, cut.up.low, cut.up.high
+
+
+def _draw_map(axes: Axes, cut: Slice, colours: Array, visited: Array) -> None:
+    """A table has no colour where it has not been. A network's guess is striped over."""
+    hatch(axes)
+    stretch = "none" if cut.binned else "bilinear"
+    axes.imshow(colours, extent=_extent(cut), aspect="auto", interpolation=stretch)
+    if colours[~visited].any():
+        edged = np.pad(~visited * 1.0, 1, "edge")  # so that the stripes reach the frame
+        stripes = axes.contourf(
+            edged, [0.5, 2], extent=_extent(cut), origin="upper", colors="none", hatches=[HATCH]
+        )
+        stripes.set(edgecolor=DIM, linewidth=0, hatch_linewidth=0.5)
+    axes.locator_params("x", integer=cut.across.whole)
+    axes.locator_params("y", integer=cut.up.whole)
+
+
+def _draw_contours(axes: Axes, cut: Slice, values: Array, shades: Shades) -> None:
+    if not cut.binned:
+        levels = MaxNLocator(5, steps=[1, 2, 5, 10]).tick_values(*shades.get_clim())
+        lines = axes.contour(
+            values, levels, extent=_extent(cut), origin="upper", colors=INK, linewidths=0.6,
+            linestyles="solid",
+        )  # fmt: skip
+        axes.clabel(lines, fontsize=8)

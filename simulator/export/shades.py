@@ -37,12 +37,15 @@ class Shades(ScalarMappable):
         colours[~known] = 0
         return colours
 
-    def add_bar(self, axes: Axes, label: str, shown: Array, below: bool = False) -> None:
+    def add_bar(
+        self, axes: Axes | list[Axes], label: str, shown: Array, below: bool = False
+    ) -> None:
         """A pointed end says that some of the values `shown` lie beyond it."""
         slack = (self._high - self._low) / 100
         under, over = (shown < self._low - slack).any(), (shown > self._high + slack).any()
         extend = "both" if under and over else "min" if under else "max" if over else "neither"
-        bar = axes.figure.colorbar(
+        figure = (axes[0] if isinstance(axes, list) else axes).figure
+        bar = figure.colorbar(
             self, ax=axes, label=label, extend=extend, aspect=40 if below else 24, pad=0.02,
             location="bottom" if below else "right", shrink=0.6 if below else 0.85,
         )  # fmt: skip

@@ -15,7 +15,7 @@ from simulator.ui.context import Context
 from simulator.ui.painters.base import STRIP, Painter
 from simulator.ui.painters.cockpit import draw_advice, draw_cockpit
 from simulator.ui.painters.replay_points import REPLAY, REPLAY_VIEW, ReplayPoints
-from simulator.ui.painters.slice_sheet import draw_sheet, draw_sheet_strip, sheet_caption
+from simulator.ui.painters.slice_sheet import SHEET_CAPTION, draw_sheet, draw_sheet_strip
 from simulator.ui.painters.state_strip import state_strip
 from simulator.ui.parts.slice_axes import SliceAxes
 from simulator.ui.toolkit.canvas import Point, centred, inset
@@ -52,9 +52,9 @@ class ContinuousPainter(Painter):
 
     def views(self) -> dict[str, str]:
         run = self.context.run
-        maps = {HEATMAPS: "Slices through Q, V and the policy, with the current state marked."}
+        maps = {HEATMAPS: "What it has learned, as maps over two numbers of the state."}
         if not run.estimate:
-            maps = {POLICY_MAP: "A slice through the policy, with the current state marked."}
+            maps = {POLICY_MAP: "The action it would choose, as two numbers of the state vary."}
         return self.scene_views | maps | (REPLAY_VIEW if run.inside else {})
 
     @property
@@ -71,7 +71,7 @@ class ContinuousPainter(Painter):
     def caption(self) -> str:
         if self.view == REPLAY:
             return self._replay.caption()
-        return sheet_caption(self.context) if self.view in (HEATMAPS, POLICY_MAP) else ""
+        return SHEET_CAPTION if self.view in (HEATMAPS, POLICY_MAP) else ""
 
     @abstractmethod
     def draw_scene(self, rect: FRect) -> None: ...
@@ -83,7 +83,7 @@ class ContinuousPainter(Painter):
         context, canvas = self.context, self.context.canvas
         if context.snapshot.pilot and self.view not in self.scene_views:
             self.view, context.ui.stale = next(iter(self.scene_views)), True
-        self.scale_theme = None
+        self.scale = None
         if self.view in self.scene_views:
             self._draw_whole_scene(rect)
             return
@@ -92,7 +92,7 @@ class ContinuousPainter(Painter):
             self._draw_replay(rect)
         else:
             draw_sheet_strip(context, self.strip(rect))
-            self.scale, self.scale_label = draw_sheet(context, inset(rect, 0, STRIP, 0, 0)), "Q"
+            draw_sheet(context, inset(rect, 0, STRIP, 0, 0))
 
     def _draw_replay(self, rect: FRect) -> None:
         axes, area = SliceAxes(self.context), inset(rect, 50, STRIP, 6, 26)
@@ -104,7 +104,6 @@ class ContinuousPainter(Painter):
 
     def _draw_whole_scene(self, rect: FRect) -> None:
         context = self.context
-        self.scale = None
         if pilot := context.snapshot.pilot:
             draw_cockpit(context, self.strip(rect), pilot)
             rect = inset(rect, 0, STRIP, 0, 0)

@@ -7,12 +7,15 @@ from functools import partial
 import numpy as np
 from pygame import FRect
 
+from agents.rule import Array
 from simulator.common.words import fixed
-from simulator.evaluation.slices import experienced, slice_through
+from simulator.evaluation.slices import VISITED, experienced, slice_through, usual_range
 from simulator.ui.painters.continuous import BAD, DIM, GOOD, LIGHT, ContinuousPainter
 from simulator.ui.painters.scenery import gradient, stars
 from simulator.ui.toolkit.canvas import Canvas, Point, between
-from simulator.ui.toolkit.heat import veiled
+from simulator.ui.toolkit.contours import draw_contours
+from simulator.ui.toolkit.hatching import hatch, hatch_key
+from simulator.ui.toolkit.plot import NOTE
 from simulator.ui.toolkit.theme import INK, LABEL, SMALL, WHITE, load_theme, mix, rgb
 from simulator.worlds.lander import flight
 from simulator.worlds.lander.flight import LanderScene, Pose
@@ -27,13 +30,13 @@ NOZZLES = {flight.MAIN: (0, -0.48, 0, -1, 1.25), flight.LEFT: (0.66, 0.33, 1, 0,
 NOZZLES[flight.RIGHT] = (-0.66, 0.33, -1, 0, 0.62)
 FLAME_OUTLINE = np.array([(0, 0.7), (0.22, 1), (1, 0), (0.22, -1), (0, -0.7)])  # along, across
 MOST_TRAIL = 120
-VALUE_VIEW = "Value over the sky"
-VALUE_ABOUT = (
-    "V if the lander were at each point, moving and leaning as it is now. "
-    "Veiled where it has no experience."
-)
+VALUE_VIEW = "Scene + value"
+VALUE_ABOUT = "The world, under a map of the reward that the agent expects from each point."
+VALUE_KEY = "V: the reward it expects if let go there, upright and still"
+ONE_ROW_OF_STATE = 600  # the least width at which the numbers of the state need only one
+CONTOUR, TINT = rgb("#6683ad"), 0.24  # faint, so that the scene is seen first
 NIGHT = load_theme("dark")  # a sky stays dark under any theme
-SKY_SECONDS = 0.2
+SKY_SECONDS = 0.3
 
 
 def _paint_hull(canvas: Canvas) -> None:
@@ -50,6 +53,12 @@ def _paint_hull(canvas: Canvas) -> None:
         canvas.line((x, 22), (x, 31), mix(GOLD, INK, 0.3), 0.8)
     for x in (2, 38):
         canvas.box(FRect(x, 10, 4, 4.5), DIM, 1)
+
+
+def _tint(canvas: Canvas, rect: FRect, colours: Array, known: Array, smooth: bool) -> None:
+    layer = canvas.blank(rect.size)
+    layer.image(np.where(known[..., None], colours, np.array(INK, np.uint8)), layer.rect, smooth)
+    canvas.stamp(layer.surface, rect.center, opacity=TINT)
 
 
 def _blended(start: Pose, end: Pose, share: float) -> Pose:
@@ -109,36 +118,58 @@ class LanderPainter(ContinuousPainter):
         moment = time.monotonic() // SKY_SECONDS if context.snapshot.playing else context.run
 
         def draw() -> None:
-            (self._draw_value_sky if valued else self._draw_sky)(rect)
+            self._draw_sky(rect)
+            if valued:
+                self._draw_value_layer(rect, scene)
             self._draw_ground(rect, scene)
+            if valued:
+                self._draw_value_key(rect)
 
         self.still("backdrop", (context.run.setup, valued and moment, scene.ground), rect, draw)
-        if valued:
-            self.scale, self.scale_label, self.scale_theme = self._sky_scale, "V", NIGHT
 
-    def _draw_value_sky(self, rect: FRect) -> None:
+    def _draw_value_layer(self, rect: FRect, scene: LanderScene) -> None:
+        """For a lander at rest, so that the lines move only as the agent learns."""
         context, (across, up), run = self.context, self.world.axes[:2], self.context.run
+        canvas = Canvas(context.canvas.surface, context.canvas.scale, NIGHT)
         # The observation is linear in metres, so two points fix where the stage's corners lie.
         zero, one = (np.array(self._at(*flight.metres(each, each))) for each in (0, 1))
         low, high = (np.array([rect.bottomleft, rect.topright]) - zero) / (one - zero)
         spans = across._replace(low=low[0], high=high[0]), up._replace(low=low[1], high=high[1])
-        cut = slice_through(self.world, run.policy, context.shown.scenes[1].state, (0, 1), spans)
+        cut = slice_through(self.world, run.policy, [0] * len(scene.state), (0, 1), spans)
         assert cut.q is not None
-        values, seen = cut.q.max(axis=2), cut.known.max(axis=2)
-        above_ground = values[seen & (cut.states[:, :, 1] > 0)]
-        scale = context.steady_range("sky", above_ground)
-        colours = scale.colours(values, NIGHT, seen)
-        experience = experienced(run.inside.states, cut, (0, 1)) if run.inside else None
-        context.canvas.image(veiled(colours, experience, NIGHT), rect, smooth=True)
-        stars(context.canvas, rect, 40, DIM)
-        self._sky, self._sky_scale = (rect, cut, values), scale
+        values, known = cut.q.max(axis=2), cut.known.max(axis=2)
+        experience = experienced(run.inside.states, cut, (0, 1)) if run.inside else known * 1.0
+        visited = experience >= VISITED
+        scale = context.steady_range("sky", usual_range(values, visited))
+        _tint(canvas, rect, scale.colours(values, NIGHT), known, not cut.binned)
+        hatch(canvas, rect, 1 - experience, not cut.binned, opacity=0.14)
+        if not cut.binned:
+            highest = min(self._at(*point)[1] for point in scene.ground) - 4
+            ground = FRect(rect.left, highest, rect.width, rect.height)
+            score = FRect(rect.right - 160, rect.top, 160, 34)
+            shown = np.where(visited & (cut.states[:, :, 1] > -0.1), values, np.nan)
+            draw_contours(canvas, rect, shown, scale, 7, CONTOUR, [ground, score])
+        self._sky = rect, cut, values
+
+    def _draw_value_key(self, rect: FRect) -> None:
+        """On the ground, above the numbers of the state."""
+        canvas = Canvas(self.context.canvas.surface, self.context.canvas.scale, NIGHT)
+        left, y = rect.left + 16, rect.bottom - 45 - 19 * (rect.width < ONE_ROW_OF_STATE)
+        canvas.lines([(left + x, y + 3 * math.sin(x / 3)) for x in range(19)], DIM)
+        words = canvas.shortened(VALUE_KEY, NOTE, rect.width - 50)
+        width = canvas.text(words, (left + 23, y), NOTE, LIGHT) + 40
+        beside = rect.width - width > 170
+        at = (left + width, y) if beside else (left, y - 17)
+        hatch_key(canvas, at, "little or no experience")
 
     def scene_readout(self, point: Point) -> str:
         if self.view != VALUE_VIEW or self.context.snapshot.pilot:
             return ""
         rect, cut, values = self._sky
         cell = cut.cell_at((point[0] - rect.left) / rect.width, (point[1] - rect.top) / rect.height)
-        return f"V here = {fixed(values[cell], 1)}" if cut.known[cell].any() else "untried"
+        if not cut.known[cell].any():
+            return "It has never been here, upright and still."
+        return f"Let go here, upright and still, it expects V = {fixed(values[cell], 1)}"
 
     def _draw_troubles(self, rect: FRect, scene: LanderScene) -> None:
         canvas, (x, y) = self.context.canvas, (rect.centerx, rect.top + 78)

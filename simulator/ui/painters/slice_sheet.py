@@ -9,9 +9,17 @@ from simulator.common.settings import Setting
 from simulator.common.words import brief
 from simulator.ui.context import Context
 from simulator.ui.parts.slice_axes import SliceAxes
-from simulator.ui.parts.slice_maps import POLICY, VALUE, SliceMaps, draw_one_slice
+from simulator.ui.parts.slice_maps import (
+    ACTION_MAPS,
+    POLICY,
+    VALUE,
+    SliceMaps,
+    action_map_name,
+    draw_one_slice,
+)
 from simulator.ui.toolkit.canvas import inset
-from simulator.ui.toolkit.heat import Scale
+from simulator.ui.toolkit.heat import colour_bar
+from simulator.ui.toolkit.plot import NOTE
 from simulator.ui.toolkit.theme import LABEL, SMALL
 from simulator.ui.toolkit.widgets import Choice, choices_of
 from simulator.worlds.continuous import changing_first
@@ -19,16 +27,13 @@ from simulator.worlds.continuous import changing_first
 MOST_IN_A_ROW = 6
 NETWORKS = {
     False: "The network being trained.",
-    True: "The target network, which follows behind it.",
+    True: "The target network: an older copy, which the targets are worked out from.",
 }
-
-
-def sheet_caption(context: Context) -> str:
-    run = context.run
-    caption = "The ring is the state now. Drag on a map to ask what it would do there."
-    if run.inside:
-        return f"{caption} Veiled parts are guesswork."
-    return f"{caption} Black bins are untried." if run.estimate and run.estimate.table else caption
+SHEET_CAPTION = "The ring is the state now. Drag on a map to ask what it would do there."
+ACTION_MAPS_SHOW = {
+    True: "Blue: better than the mean of the actions. Orange: worse.",
+    False: "Q: the reward it expects, starting with that action.",
+}
 
 
 def draw_sheet_strip(context: Context, rect: FRect) -> None:
@@ -38,7 +43,7 @@ def draw_sheet_strip(context: Context, rect: FRect) -> None:
     if inside and inside.target:
         networks = choices_of(options, "of_target", NETWORKS, ("w", "w⁻").__getitem__)
         right = ui.tabs(networks, (rect.right - 76, rect.top), 12).left - 8
-    heading = "Pin" if len(axes.world.axes) > 2 else ""  # two are the map's own axes
+    heading = "Hold still:" if len(axes.world.axes) > 2 else ""  # two are the map's own axes
     left = rect.left + 12
     left += context.canvas.text(heading, (rect.left + 4, y), SMALL, context.theme.dim)
     for index in changing_first(axes.world.axes):
@@ -48,7 +53,7 @@ def draw_sheet_strip(context: Context, rect: FRect) -> None:
         if index not in options.axes and left + width < right:
             box = FRect(left, y - 10, width, 20)
             menu = partial(ui.open_menu, f"pin {index}", box, _pin_choices(axes, index, box))
-            doing = "held still" if pinned else "follows the live state"
+            doing = "held still" if pinned else "follows the state now. Click to hold it still"
             tip = f"{axis.name.capitalize()}: {doing}."
             left = ui.chip(f"pin {index}", label, box.midright, pinned, menu, tip).right + 6
 
@@ -62,36 +67,58 @@ def _pin_choices(axes: SliceAxes, index: int, box: FRect) -> list[Choice]:
 
     field = FRect(box.left, box.top - 4, 90, 28)
     return [
-        Choice("Follow the live state", partial(pins.pop, index, None), current=index not in pins),
-        Choice("Pin where it is", partial(pins.__setitem__, index, now)),
-        Choice("Pin at 0", partial(pins.__setitem__, index, 0.0)),
-        Choice("Pin at…", partial(axes.context.ui.type_into, field, "", accept)),
+        Choice("Follow the state now", partial(pins.pop, index, None), current=index not in pins),
+        Choice("Hold where it is", partial(pins.__setitem__, index, now)),
+        Choice("Hold at 0", partial(pins.__setitem__, index, 0.0)),
+        Choice("Hold at…", partial(axes.context.ui.type_into, field, "", accept)),
     ]
 
 
-def draw_sheet(context: Context, rect: FRect) -> Scale | None:
-    """V and the policy, over a row or two with each action's Q. Without Q, the policy alone."""
+def draw_sheet(context: Context, rect: FRect) -> None:
+    """V and the policy, over a map for each action. Without Q, the policy alone."""
     if not context.run.estimate:
         draw_one_slice(POLICY, context, inset(rect, 0, 0, 6, 0))
-        return None
+        return
     maps, canvas = SliceMaps(context), context.canvas
-    actions = maps.world.actions
-    rows = 1 + (len(actions) > MOST_IN_A_ROW)
-    split, half = rect.top + rect.height * (0.66 if rows == 1 else 0.56), rect.width / 2
+    rows = 1 + (len(maps.world.actions) > MOST_IN_A_ROW)
+    split, half = rect.top + (rect.height - 50) * (0.6 if rows == 1 else 0.5), rect.width / 2
     left = rect.left + half + 58 + canvas.width("Policy", LABEL)
     top = rect.top + 22 + maps.draw_key((left, rect.top + 10), rect.right - 4 - left, growing=1)
     for column, (title, shows) in enumerate([("V: the best Q", VALUE), ("Policy", POLICY)]):
-        area = FRect(rect.left + column * half + 46, top, half - 50, split - top - 30)
-        canvas.text(title, (area.left, top - 13), LABEL)
+        area = FRect(rect.left + column * half + 46, top, half - 50, split - top - 26)
+        width = canvas.text(title, (area.left, top - 13), LABEL) + 10
+        if shows == VALUE:
+            colour_bar(
+                canvas, FRect(area.left + width, top - 21, area.width - width, 16), maps.scale
+            )
         maps.draw_map(area, shows)
         maps.draw_axes(area)
-    columns = math.ceil(len(actions) / rows)
-    width, height = (rect.width - 38) / columns, (rect.bottom - split) / rows
-    for index, action in enumerate(actions):
+    _draw_actions(maps, FRect(rect.left + 46, split, rect.width - 50, rect.bottom - split), rows)
+
+
+def _draw_actions(maps: SliceMaps, rect: FRect, rows: int) -> None:
+    context, canvas, options = maps.context, maps.context.canvas, maps.options
+    choices = choices_of(options, "advantage", ACTION_MAPS, action_map_name)
+    tabs = context.ui.tabs(choices, rect.topleft, 11.5)
+    words = canvas.shortened(
+        ACTION_MAPS_SHOW[options.advantage], NOTE, rect.right - tabs.right - 10
+    )
+    canvas.text(words, (tabs.right + 10, tabs.centery), NOTE)
+    foot = FRect(rect.left, rect.bottom - 17, rect.width, 16)
+    name = action_map_name(options.advantage)
+    colour_bar(
+        canvas,
+        inset(foot, maps.draw_hatch_key(foot.midleft) + 12, 0, 0, 0),
+        maps.action_scale,
+        name,
+    )
+    columns = math.ceil(len(maps.world.actions) / rows)
+    width, height = (rect.width + 10) / columns, (foot.top - 4 - tabs.bottom) / rows
+    for index, action in enumerate(maps.world.actions):
         row, column = divmod(index, columns)
-        corner = rect.left + 46 + column * width, split + 22 + row * height
-        area = FRect(corner, (width - 12, height - 24))
-        title = canvas.shortened(f"Q of {action.name}", LABEL.sized(13), area.width)
-        canvas.text(title, (area.left, area.top - 13), LABEL.sized(13))
+        area = FRect(
+            rect.left + column * width, tabs.bottom + 20 + row * height, width - 10, height - 20
+        )
+        title = canvas.shortened(action.name, LABEL.sized(13), area.width)
+        canvas.text(title, (area.left, area.top - 10), LABEL.sized(13))
         maps.draw_map(area, index)
-    return maps.scale

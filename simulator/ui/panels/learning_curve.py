@@ -1,5 +1,6 @@
 """Curves over the episodes of a run."""
 
+from functools import partial
 from typing import NamedTuple
 
 import numpy as np
@@ -18,9 +19,14 @@ from simulator.ui.toolkit.canvas import Point, inset
 from simulator.ui.toolkit.plot import NOTE, Plot
 from simulator.ui.toolkit.screen import HitArea, on_arrows
 from simulator.ui.toolkit.theme import HEADING, NUMBER, Colour, mix
-from simulator.ui.toolkit.widgets import choices_of
+from simulator.ui.toolkit.widgets import Choice, choices_of
 
 ARROW_KEY_MOVE, NEAR = 12, 20  # layout units
+TESTED = "best moves only"
+LEGEND_ABOUT = (
+    "While exploring: the training episodes, in which some moves are random; the bold line is "
+    "their recent mean. Best moves only: tests with no random moves, called the greedy policy."
+)
 
 
 class Curve(NamedTuple):
@@ -32,11 +38,15 @@ class Curve(NamedTuple):
 
 def draw_learning_curve(context: Context, rect: FRect) -> None:
     ui, theme, run, options = context.ui, context.theme, context.run, context.kept(CurveOptions)
-    offered = {each.name: each for each in curves.measures(run.world, not run.agent.acts)}
-    measure = offered.get(options.measure) or next(iter(offered.values()))
-    options.measure = measure.name
+    offered = curves.charts_of(run.world, not run.agent.acts, run.settings, run.marks)
+    measure = next((each for each in offered if each.name == options.measure), offered[0])
     ui.card(rect)
-    choices = choices_of(options, "measure", {name: each.about for name, each in offered.items()})
+    choices = [
+        Choice(
+            each.name, partial(setattr, options, "measure", each.name), each.about, each is measure
+        )
+        for each in offered
+    ]
     at = rect.left + 16, rect.top + 22
     ui.link_menu("measure", measure.name.upper(), at, HEADING, choices, measure.about)
     _draw_axis_menu(context, (rect.right - 30, rect.bottom - 17))
@@ -45,16 +55,18 @@ def draw_learning_curve(context: Context, rect: FRect) -> None:
     context.canvas.text(latest, (rect.right - 16, rect.top + 22), NUMBER, theme.accent, "right")
     legend = [("while exploring" if run.agent.acts else "after each sweep", theme.accent)]
     if curves.greedy_stretches(run.evaluations[:1], (), measure):
-        legend.append(("greedy", theme.text))
+        legend.append((TESTED, theme.text))
     if run.rival:
         agents = run.rival.setup.agent.title, run.setup.agent.title
         names = agents if len(set(agents)) > 1 else ("original", "fork")
         legend = [(names[0], theme.rival), (f"{names[1]}, both exploring", theme.accent)]
-    elif run.reference_curves and rect.width > 320:
+    elif run.reference_curves and rect.width > 350:
         first, *rest = run.reference_curves
         name = f"{1 + len(rest)} others" if rest else first.name
-        legend.append((context.canvas.shortened(name, NOTE, rect.width - 290), theme.faint))
+        legend.append((context.canvas.shortened(name, NOTE, rect.width - 310), theme.faint))
     draw_legend(context, (rect.left + 16, rect.bottom - 17), legend)
+    if run.agent.acts:
+        ui.add(HitArea("legend", FRect(rect.left + 16, rect.bottom - 25, 200, 16), LEGEND_ABOUT))
 
 
 def _draw_axis_menu(context: Context, right: Point) -> None:
@@ -96,6 +108,13 @@ def draw_measure(context: Context, rect: FRect, measure: Measure) -> str:
     levels = [target[0], target[0] + abs(target[0]) * 0.05] if target else []
     bold = [*own, *(part for other in others for part in other.parts)]
     heights = curves.heights_to_show(own, bold, greedy, levels, log)
+    paid = []
+    if measure.beside:
+        its_cuts = curves.spaced_breaks(run.marks, measure.beside, span, log, axis)
+        paid = curves.stretches(run.record, its_cuts, measure.beside, span, log, axis)
+        heights = np.append(heights, curves.heights_to_show([], paid, [], [], log))
+        _draw_both_names(context, (rect.left + 2, rect.top + 4), own, paid)
+        rect = inset(rect, 0, 18, 0, 0)
     values = context.steady_range(measure.name, heights, measure, options.span, axis.unit)
 
     plot = extent.plot(context, rect, values)
@@ -110,8 +129,9 @@ def draw_measure(context: Context, rect: FRect, measure: Measure) -> str:
     for part in greedy:
         plot.curve(part.steps[-1:], part.values[-1:], theme.text, 2)
     plot.below(below, theme.dim)
-    for part in own:
-        plot.curve(part.steps, part.smooth, theme.accent, 2)
+    for parts, colour in ((paid, theme.reward), (own, theme.accent)):
+        for part in parts:
+            plot.curve(part.steps, part.smooth, colour, 2)
     for name, colour, its_axis, parts in others:
         for steps, _, smooth in parts[-1:]:
             ink = mix(colour, theme.text, 0.3)
@@ -120,18 +140,34 @@ def draw_measure(context: Context, rect: FRect, measure: Measure) -> str:
     if target:
         since = max((mark.step for mark in curves.breaks(run.marks, measure)), default=0)
         whose = "fork: " if run.rival and run.check else ""
-        plot.level(target[0], whose + target[1], theme.reward, since)
+        plot.level(
+            target[0], whose + target[1], theme.accent if measure.beside else theme.reward, since
+        )
     if run.end > run.steps:
         plot.cursor(run.steps)
     if not run.episodes and not bold:
         context.ui.message(plot.area, "No episode has ended yet")
 
     named = [
-        Curve("fork" if run.rival else "running mean", theme.accent, axis, own),
-        Curve("greedy", theme.text, axis, greedy),
+        Curve("fork" if run.rival else "mean of recent episodes", theme.accent, axis, own),
+        Curve(TESTED, theme.text, axis, greedy),
+        Curve(curves.PAID, theme.reward, axis, paid),
     ]
     _answer_pointer(context, plot, f"curve of {measure.name}", [*named, *others])
     return brief(own[-1].smooth[-1]) if own else ""
+
+
+def _draw_both_names(
+    context: Context, at: Point, score: list[Stretch], paid: list[Stretch]
+) -> None:
+    """With their latest values. In a race, only the fork's reward is drawn."""
+    theme, whose = context.theme, "fork's " if context.run.rival else ""
+    both = (curves.TRUE_SCORE, score, theme.accent), (curves.PAID, paid, theme.reward)
+    legend = [
+        (f"{whose}{name} {brief(parts[-1].smooth[-1]) if parts else ''}".strip(), colour)
+        for name, parts, colour in both
+    ]
+    draw_legend(context, at, legend)
 
 
 def _answer_pointer(context: Context, plot: Plot, name: str, shown: list[Curve]) -> None:

@@ -22,7 +22,7 @@ FEWEST_EPISODES = 5  # on an axis
 SPANS = {
     "auto": "The whole run; in a very long one, a log scale or the part around the last change.",
     "all": "From the first step to now.",
-    "log": "The whole run, with the early steps stretched.",
+    "log": "The whole run, on a log scale, which stretches the early steps.",
     "latest": f"The latest {NEWEST_EPISODES} episodes.",
 }
 

@@ -29,6 +29,7 @@ class SliceOptions:
     pins: dict[int, float] = field(default_factory=dict)  # other numbers, held still
     probe: tuple[float, float] | None = None
     of_target: bool = False  # show w⁻ in place of w
+    advantage: bool = True  # show each action's Q less the mean of the actions
 
     def choose_axis(self, side: int, axis: int) -> None:
         mine, other = self.axes[side], self.axes[1 - side]
@@ -81,7 +82,7 @@ class SliceAxes:
         for side, (label, at) in enumerate(self._labels(rect)):
             name, chosen = f"axis {side} {rect.topleft}", (self.across, self.up)[side]
             about = chosen.name[:1].upper() + chosen.name[1:]
-            tip = f"{about}. Click to slice along another number of the state."
+            tip = f"{about}. Click to put another number of the state on this axis."
             choices = self._choices(side, name, FRect(at, (0, 11)))
             self.context.ui.link_menu(name, label, at, SMALL, choices, tip)
 

@@ -1,25 +1,39 @@
 """Maps of slices through the policy, and any Q values, on a continuous world."""
 
-from functools import partial
+from functools import cached_property, partial
 
 import numpy as np
 from pygame import FRect
 
 from agents.rule import Array
-from simulator.common.words import fixed
-from simulator.evaluation.slices import experienced, label_point, slice_through
+from simulator.common.words import brief, fixed
+from simulator.evaluation.slices import (
+    VISITED,
+    experienced,
+    label_point,
+    slice_through,
+    usual_range,
+)
 from simulator.ui.context import Context
 from simulator.ui.parts.slice_axes import SliceAxes
 from simulator.ui.toolkit.canvas import Point, centred, inset
-from simulator.ui.toolkit.heat import colour_bar, veiled
-from simulator.ui.toolkit.plot import NOTE
+from simulator.ui.toolkit.contours import draw_contours
+from simulator.ui.toolkit.hatching import hatch, hatch_key
+from simulator.ui.toolkit.heat import Scale, colour_bar
+from simulator.ui.toolkit.plot import NOTE, TICK
 from simulator.ui.toolkit.screen import HitArea, on_arrows
-from simulator.ui.toolkit.theme import INK, SERIES, SMALL, WHITE, Colour, rgb
+from simulator.ui.toolkit.theme import INK, SERIES, SMALL, WHITE, Colour, mix, readable_on, rgb
 from simulator.ui.toolkit.widgets import choices_of
 
 POLICY, VALUE = -2, -1  # what a map shows; otherwise the number of an action
 ACTION_COLOURS = (*SERIES, rgb("#9a6bff"))
 KEY_ROW = 15
+CONTOURS_APART = 28  # layout units, were they spread evenly over a map
+ROOM_FOR_A_NUMBER = 38, 15  # in a bin
+ACTION_MAPS = {
+    True: "Advantage: an action's Q minus the mean Q of the actions, in the same state.",
+    False: "Q itself: the reward expected from taking an action there, and the best ones after it.",
+}
 
 
 class SliceMaps(SliceAxes):
@@ -31,11 +45,35 @@ class SliceMaps(SliceAxes):
         target = inside.target if inside and self.options.of_target else None
         policy, spans = target or context.run.policy, (self.across, self.up)
         self.cut = slice_through(self.world, policy, self.state, axes, spans)
-        self._experience = experienced(inside.states, self.cut, axes) if inside else None
-        # The worst corners are cut off, or they would flatten the part where the agent lives.
-        values = np.zeros(0) if self.cut.q is None else self.cut.q[self.cut.known]
-        usual = np.percentile(values, [20, 100]) if len(values) else values
-        self.scale = context.steady_range("slices", usual, axes)
+        # A table knows which bins it has tried. A network has only its memories to go by.
+        self._experience = self.cut.known.max(axis=2) * 1.0
+        if inside:
+            self._experience = experienced(inside.states, self.cut, axes)
+        self._visited = (self.cut.known > 0) & (self._experience >= VISITED)[..., None]
+
+    @cached_property
+    def _values(self) -> Array:
+        assert self.cut.q is not None
+        return np.asarray(self.cut.q.max(axis=2))
+
+    @cached_property
+    def _action_values(self) -> Array:
+        assert self.cut.q is not None
+        return self.cut.advantages if self.options.advantage else self.cut.q
+
+    @cached_property
+    def scale(self) -> Scale:
+        """Of V."""
+        usual = usual_range(self._values, self._visited.any(axis=2))
+        return self.context.steady_range("slices", usual, self.options.axes)
+
+    @cached_property
+    def action_scale(self) -> Scale:
+        """Shared by the maps of all the actions. Advantages have 0 in the middle."""
+        options, usual = self.options, usual_range(self._action_values, self._visited)
+        if options.advantage:
+            usual = np.abs(usual).max() * np.array([-1, 1])
+        return self.context.steady_range("action slices", usual, options.axes, options.advantage)
 
     def action_colour(self, action: int) -> Colour:
         """Doing nothing is grey, so that the colours are where the agent acts."""
@@ -46,20 +84,13 @@ class SliceMaps(SliceAxes):
         return ACTION_COLOURS[(action - (action > rest)) % len(ACTION_COLOURS)]
 
     def draw_map(self, rect: FRect, shows: int) -> None:
-        canvas, theme, cut = self.context.canvas, self.context.theme, self.cut
-        seen, best = cut.known.max(axis=2), cut.chosen
-        if shows == POLICY or cut.q is None:
-            palette = [self.action_colour(each) for each in range(best.shape[2])]
-            colours = np.array(palette, np.uint8)[best.argmax(axis=2)]
-            colours[best.sum(axis=2) > 1] = theme.text
-            colours[~seen] = theme.unknown
-        elif shows == VALUE:
-            colours = self.scale.colours(cut.q.max(axis=2), theme, seen)
-        else:
-            colours = self.scale.colours(cut.q[:, :, shows], theme, cut.known[:, :, shows])
-        canvas.image(veiled(colours, self._experience, theme), rect, smooth=not cut.binned)
         if shows == POLICY:
-            self._name_regions(rect, best & (seen & (best.sum(axis=2) == 1))[..., None])
+            self._draw_policy(rect)
+        elif shows == VALUE:
+            self._draw_values(rect, self._values, self.cut.known.max(axis=2), self.scale)
+        else:
+            values, known = self._action_values[:, :, shows], self.cut.known[:, :, shows]
+            self._draw_values(rect, values, known, self.action_scale)
         self.draw_markers(rect)
         probe, readout = partial(self.probe_at, rect), partial(self._readout, rect)
         name = f"slice {shows} {rect.topleft}"
@@ -68,6 +99,48 @@ class SliceMaps(SliceAxes):
         key = on_arrows(lambda right, down: probe((x + right * dx, y + down * dy)))
         hit_area = HitArea(name, rect, press=probe, drag=probe, readout=readout, key=key)
         self.context.ui.control(hit_area, 2)
+
+    def _draw_colours(self, rect: FRect, colours: Array, known: Array) -> None:
+        canvas, smooth = self.context.canvas, not self.cut.binned
+        colours[~known] = canvas.theme.panel
+        canvas.image(colours, rect, smooth)
+        hatch(canvas, rect, 1 - self._experience * known, smooth)
+
+    def _draw_policy(self, rect: FRect) -> None:
+        seen, best = self.cut.known.max(axis=2), self.cut.chosen
+        palette = [self.action_colour(each) for each in range(best.shape[2])]
+        colours = np.array(palette, np.uint8)[best.argmax(axis=2)]
+        colours[best.sum(axis=2) > 1] = self.context.theme.text
+        self._draw_colours(rect, colours, seen)
+        self._name_regions(rect, best & (seen & (best.sum(axis=2) == 1))[..., None])
+
+    def _draw_values(self, rect: FRect, values: Array, known: Array, scale: Scale) -> None:
+        canvas, theme = self.context.canvas, self.context.theme
+        colours = scale.colours(values, theme)
+        self._draw_colours(rect, colours, known)
+        if self.cut.binned:  # a bin has one value throughout, so no line runs across it
+            self._write_bins(rect, values, known, colours)
+            return
+        most = int(np.clip(min(rect.size) / CONTOURS_APART + 1, 4, 10))
+        ring = centred((14, 14), tuple(self.points_of(self.live, rect)[0]))
+        draw_contours(canvas, rect, values, scale, most, mix(theme.dim, theme.text, 0.4), [ring])
+
+    def _write_bins(self, rect: FRect, values: Array, known: Array, colours: Array) -> None:
+        canvas, (width, height) = self.context.canvas, np.divide(rect.size, values.shape[::-1])
+        if width < ROOM_FOR_A_NUMBER[0] or height < ROOM_FOR_A_NUMBER[1]:
+            return
+        for row, column in np.argwhere(known).tolist():
+            if canvas.width(text := brief(values[row, column], 2), TICK) < width - 2:
+                at = rect.left + (column + 0.5) * width, rect.top + (row + 0.5) * height
+                canvas.text(text, at, TICK, readable_on(colours[row, column].tolist()), "centre")
+
+    def draw_hatch_key(self, at: Point) -> float:
+        """Returns its width. An agent that keeps no record of its visits has no stripes."""
+        run = self.context.run
+        if not (run.inside or (run.estimate and run.estimate.table)):
+            return 0
+        label = "little or no experience" if run.inside else "never tried"
+        return hatch_key(self.context.canvas, at, label)
 
     def _name_regions(self, rect: FRect, chosen: Array) -> None:
         """So that colour is not all that tells them apart."""
@@ -102,14 +175,19 @@ class SliceMaps(SliceAxes):
         for index, action in enumerate(self.world.actions):
             best = "  ← best" if cut.chosen[cell][index] else ""
             if not cut.known[cell][index]:
-                lines.append(f"{action.name}: untried")
+                lines.append(f"{action.name}: never tried")
             elif cut.q is None:
                 lines.append(action.name + best)
             else:
-                value = fixed(cut.q[cell][index], self.scale.decimals + 1)
+                decimals = max(self.scale.decimals + 1, self.action_scale.decimals)
+                value = fixed(cut.q[cell][index], decimals)
+                if self.options.advantage:
+                    value += (
+                        f", advantage {fixed(self._action_values[cell][index], decimals, True)}"
+                    )
                 lines.append(f"Q({action.name}) = {value}{best}")
-        if self._experience is not None and self._experience[cell] < 0.5:
-            lines.append("Veiled: it remembers nothing near here.")
+        if self.context.run.inside and self._experience[cell] < VISITED:
+            lines.append("Striped: it remembers nothing near here, so this is a guess.")
         return "\n".join(lines)
 
     def draw_key(self, at: Point, room: float, growing: int) -> float:
@@ -135,18 +213,32 @@ class SliceMaps(SliceAxes):
 
 
 def draw_one_slice(shows: int | None, context: Context, rect: FRect) -> None:
-    """The policy, V, or (given None) the Q of an action that the user chooses."""
+    """The policy, V, or (given None) the values of an action that the user chooses."""
     maps = SliceMaps(context)
-    area, foot = inset(rect, 46, 0, 0, 46), FRect(rect.left, rect.bottom - 20, rect.width, 20)
+    area, foot = inset(rect, 46, 0, 0, 42), FRect(rect.left, rect.bottom - 16, rect.width, 16)
     options, actions = maps.options, maps.world.actions
+    key_width = maps.draw_hatch_key((foot.left + 4, foot.centery))
+    if shows == VALUE:
+        colour_bar(context.canvas, inset(foot, key_width + 12, 0, 0, 0), maps.scale, "V")
+    elif key_width:
+        foot.y -= KEY_ROW + 2
+        area.height -= KEY_ROW + 2
     if shows == POLICY:
         area.height -= maps.draw_key((foot.left + 4, foot.centery), foot.width, growing=-1)
     maps.draw_map(area, options.action if shows is None else shows)
     maps.draw_axes(area)
-    if shows != POLICY:
-        colour_bar(context.canvas, inset(foot, 110, 0, 0, 0), maps.scale)
     if shows is None:
         tips = dict.fromkeys(range(len(actions)), "")
         choices = choices_of(options, "action", tips, lambda index: actions[index].name)
-        label = f"Q of {actions[options.action].name}"
-        context.ui.link_menu("slice action", label, foot.midleft, SMALL, choices, "")
+        choices += choices_of(options, "advantage", ACTION_MAPS, action_map_name)
+        label = f"{action_map_name(options.advantage)} of {actions[options.action].name}"
+        label, tip = (
+            context.canvas.shortened(label, SMALL, foot.width / 2),
+            ACTION_MAPS[options.advantage],
+        )
+        menu = context.ui.link_menu("slice action", label, foot.midleft, SMALL, choices, tip)
+        colour_bar(context.canvas, inset(foot, menu.width + 4, 0, 0, 0), maps.action_scale)
+
+
+def action_map_name(advantage: bool) -> str:
+    return "Advantage" if advantage else "Q"

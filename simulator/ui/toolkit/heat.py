@@ -98,14 +98,6 @@ class SteadyRange:
         return scale
 
 
-def veiled(colours: Array, experience: Array | None, theme: Theme) -> Array:
-    """Faded where `experience`, from 0 to 1, is low."""
-    if experience is None:
-        return colours
-    clear = (0.3 + 0.7 * experience)[..., None]
-    return np.asarray(colours * clear + np.array(theme.unknown) * (1 - clear), np.uint8)
-
-
 def colour_bar(
     canvas: Canvas, rect: FRect, scale: Scale, label: str = "", shades: Theme | None = None
 ) -> float:

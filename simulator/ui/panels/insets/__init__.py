@@ -33,33 +33,37 @@ def _has_q_slices(run: RunView) -> object:
 
 
 INSETS = [
-    Inset("Distance from Q*", "The largest error of any Q value.",
+    Inset("Distance from Q*", "The largest gap between a learned Q and the exact answer, Q*.",
           lambda run: run.world.finite and run.estimate, draw_distance),
-    Inset("Gain error", "How far the greedy policy is from the exact answer.",
+    Inset("Gain error", "How far its choice of action is from the exact best one.",
           lambda run: run.world.scoring.exact_test, draw_policy_error),
-    Inset("Policy slice", "The greedy action as two numbers of the state vary. The ring is now.",
+    Inset("Best action", "The action it rates best, as two numbers of the state vary. The ring "
+          "is the state now.",
           lambda run: run.world.continuous, partial(draw_one_slice, POLICY)),
-    Inset("V slice", "The best Q over the slice.", _has_q_slices, partial(draw_one_slice, VALUE)),
-    Inset("Q slice", "One action's Q over the slice.",
+    Inset("Value map", "V, the Q of the best action, as two numbers of the state vary.",
+          _has_q_slices, partial(draw_one_slice, VALUE)),
+    Inset("One action", "Where one action is better or worse than the others, or its Q.",
           _has_q_slices, partial(draw_one_slice, None)),
     Inset("Bins", "How the table cuts up the state, and how often each part was visited.",
           lambda run: run.world.continuous and run.estimate and run.estimate.table,
           diagnostics.draw_bins),
-    Inset("Outcomes", "How the latest episodes ended, in training and in the greedy test.",
+    Inset("Outcomes", "How the latest episodes ended, in training and with no random moves.",
           lambda run: run.world.narrator.endings, diagnostics.draw_outcomes),
     Inset("Reward terms", "What this step's reward is made of.",
           lambda run: run.world.continuous and len(run.world.term_names) > 1,
           diagnostics.draw_reward_terms),
     Inset("Steps an episode", EPISODE_LENGTH.about, lambda run: run.agent.acts,
           partial(draw_measure, measure=EPISODE_LENGTH)),
-    Inset("Predicted and real", "max Q at the start, and the discounted return that greedy "
-          "play then collects. Above it is overestimation.",
+    Inset("Predicted and real", "The return it expects at the start (max Q), and the return that "
+          "its best moves then collect. Expecting more than it gets is overestimation.",
           lambda run: run.agent.acts and run.estimate, diagnostics.draw_prediction),
-    Inset("Loss", "The loss of each batch. It need not fall: the targets move too.",
+    Inset("Loss", "How far Q is from its targets, in each batch of remembered steps. It need "
+          "not fall: the targets move too.",
           lambda run: run.inside, partial(diagnostics.draw_training, LOSS, "loss")),
-    Inset("Mean Q", "The mean Q of each batch.", lambda run: run.inside and run.estimate,
+    Inset("Mean Q", "The mean Q of each batch of remembered steps.",
+          lambda run: run.inside and run.estimate,
           partial(diagnostics.draw_training, MEAN_Q, "mean Q")),
-    Inset("Online and target", "Both networks' Q values for the current state.",
+    Inset("Online and target", "Q now, by the network being trained and by its older copy.",
           lambda run: run.inside and run.estimate, diagnostics.draw_networks),
 ]  # fmt: skip
 
