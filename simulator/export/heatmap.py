@@ -8,6 +8,7 @@ from matplotlib.axes import Axes
 from matplotlib.colors import to_rgba_array
 from matplotlib.figure import SubFigure
 from matplotlib.patches import Patch
+from matplotlib.patheffects import withStroke
 from matplotlib.ticker import MaxNLocator
 
 from agents.rule import Array
@@ -111,7 +112,7 @@ def _draw_map(axes: Axes, cut: Slice, colours: Array, visited: Array) -> None:
         stripes = axes.contourf(
             edged, [0.5, 2], extent=_extent(cut), origin="upper", colors="none", hatches=[HATCH]
         )
-        stripes.set(edgecolor=DIM, linewidth=0, hatch_linewidth=0.5)
+        stripes.set(edgecolor=INK, linewidth=0, hatch_linewidth=0.5)
     axes.locator_params("x", integer=cut.across.whole)
     axes.locator_params("y", integer=cut.up.whole)
 
@@ -123,4 +124,5 @@ def _draw_contours(axes: Axes, cut: Slice, values: Array, shades: Shades) -> Non
             values, levels, extent=_extent(cut), origin="upper", colors=INK, linewidths=0.6,
             linestyles="solid",
         )  # fmt: skip
-        axes.clabel(lines, fontsize=8)
+        for label in axes.clabel(lines, fontsize=8):
+            label.set_path_effects([withStroke(linewidth=2, foreground="white")])

@@ -18,14 +18,19 @@ from simulator.ui.painters.replay_points import REPLAY, REPLAY_VIEW, ReplayPoint
 from simulator.ui.painters.slice_sheet import SHEET_CAPTION, draw_sheet, draw_sheet_strip
 from simulator.ui.painters.state_strip import state_strip
 from simulator.ui.parts.slice_axes import SliceAxes
-from simulator.ui.toolkit.canvas import Point, centred, inset
+from simulator.ui.parts.slice_maps import unvisited_name
+from simulator.ui.toolkit.canvas import Canvas, Point, centred, inset
+from simulator.ui.toolkit.hatching import hatch_key
+from simulator.ui.toolkit.plot import NOTE
 from simulator.ui.toolkit.screen import HitArea, on_arrows
-from simulator.ui.toolkit.theme import INK, NUMBER, SMALL, STRONG, rgb
+from simulator.ui.toolkit.theme import INK, NUMBER, SMALL, STRONG, load_theme, rgb
 from simulator.worlds.world import ContinuousWorld
 
 # Scenes keep their own colours under every theme.
 LIGHT, DIM, GOOD, BAD = map(rgb, ("#e8ecf4", "#98a3b8", "#7ee0a3", "#ff8fa3"))
 HEATMAPS, POLICY_MAP = "Heatmaps", "Policy map"
+VALUE_VIEW = "Scene + value"
+NIGHT = load_theme("dark")
 HEATMAP_SECONDS = 0.1
 ROOMY = 440  # the least width of a scene that has room for the terms of the reward
 FIRM_SHOVE = 140  # the length of its drag
@@ -34,7 +39,8 @@ FIRM_SHOVE = 140  # the length of its drag
 class ContinuousPainter(Painter):
     good_endings: tuple[str, ...] = ()  # shown in green
     ending_words: dict[str, str] = {}
-    scene_about = "The world itself."
+    scene_name, scene_about = "Scene", "The world itself."
+    value_about = ""  # what a layer of values over the scene shows, if it has one
     body: Point  # where the thing that can be shoved was last drawn
 
     def __init__(self, context: Context) -> None:
@@ -48,7 +54,14 @@ class ContinuousPainter(Painter):
     @property
     def scene_views(self) -> dict[str, str]:
         """The plainest last."""
+        if self.value_about and self.context.run.estimate:
+            return {VALUE_VIEW: self.value_about, self.scene_name: self.scene_about}
         return {"Scene": self.scene_about}
+
+    @property
+    def night_canvas(self) -> Canvas:
+        """For keys and contours over a scene, which stays dark under any theme."""
+        return Canvas(self.context.canvas.surface, self.context.canvas.scale, NIGHT)
 
     def views(self) -> dict[str, str]:
         run = self.context.run
@@ -83,7 +96,7 @@ class ContinuousPainter(Painter):
         context, canvas = self.context, self.context.canvas
         if context.snapshot.pilot and self.view not in self.scene_views:
             self.view, context.ui.stale = next(iter(self.scene_views)), True
-        self.scale = None
+        self.scale, self.scale_label, self.scale_theme = None, "V", NIGHT
         if self.view in self.scene_views:
             self._draw_whole_scene(rect)
             return
@@ -119,6 +132,12 @@ class ContinuousPainter(Painter):
             self._draw_shove(rect)
         self._draw_numbers(rect)
         self._draw_ending(rect)
+
+    def draw_value_key(self, top_left: Point, room: float, words: str) -> None:
+        """What the layer of values shows, over what its stripes mean."""
+        canvas, (left, top) = self.night_canvas, top_left
+        height = canvas.paragraph(words, top_left, room, NOTE)
+        hatch_key(canvas, (left, top + height + 9), unvisited_name(self.context.run))
 
     def _push(self, point: Point) -> Point:
         x, y = self.context.ui.pressed_at

@@ -10,13 +10,20 @@ from pygame import FRect
 from agents.rule import Array
 from simulator.common.words import fixed
 from simulator.evaluation.slices import VISITED, experienced, slice_through, usual_range
-from simulator.ui.painters.continuous import BAD, DIM, GOOD, LIGHT, ContinuousPainter
+from simulator.ui.painters.continuous import (
+    BAD,
+    DIM,
+    GOOD,
+    LIGHT,
+    NIGHT,
+    VALUE_VIEW,
+    ContinuousPainter,
+)
 from simulator.ui.painters.scenery import gradient, stars
 from simulator.ui.toolkit.canvas import Canvas, Point, between
 from simulator.ui.toolkit.contours import draw_contours
-from simulator.ui.toolkit.hatching import hatch, hatch_key
-from simulator.ui.toolkit.plot import NOTE
-from simulator.ui.toolkit.theme import INK, LABEL, SMALL, WHITE, load_theme, mix, rgb
+from simulator.ui.toolkit.hatching import hatch
+from simulator.ui.toolkit.theme import INK, LABEL, SMALL, WHITE, mix, rgb
 from simulator.worlds.lander import flight
 from simulator.worlds.lander.flight import LanderScene, Pose
 
@@ -30,12 +37,9 @@ NOZZLES = {flight.MAIN: (0, -0.48, 0, -1, 1.25), flight.LEFT: (0.66, 0.33, 1, 0,
 NOZZLES[flight.RIGHT] = (-0.66, 0.33, -1, 0, 0.62)
 FLAME_OUTLINE = np.array([(0, 0.7), (0.22, 1), (1, 0), (0.22, -1), (0, -0.7)])  # along, across
 MOST_TRAIL = 120
-VALUE_VIEW = "Scene + value"
-VALUE_ABOUT = "The world, under a map of the reward that the agent expects from each point."
-VALUE_KEY = "V: the reward it expects if let go there, upright and still"
-ONE_ROW_OF_STATE = 600  # the least width at which the numbers of the state need only one
+VALUE_KEY = "Lines: V, the reward it expects if let go there, upright and still"
+KEY = FRect(14, 10, 200, 52)  # from the corner of the scene
 CONTOUR, TINT = rgb("#6683ad"), 0.24  # faint, so that the scene is seen first
-NIGHT = load_theme("dark")  # a sky stays dark under any theme
 SKY_SECONDS = 0.3
 
 
@@ -69,14 +73,10 @@ def _blended(start: Pose, end: Pose, share: float) -> Pose:
 class LanderPainter(ContinuousPainter):
     hint = "↑ fires the main engine for a step, ← → the side ones, ↓ none. Drag to shove it."
     good_endings = ("landed",)
+    scene_name = "Scene only"
+    value_about = "The world, under a map of the reward that the agent expects from each point."
     _zoom: float
     _origin: Point
-
-    @property
-    def scene_views(self) -> dict[str, str]:
-        if self.context.run.estimate:
-            return {VALUE_VIEW: VALUE_ABOUT, "Scene only": self.scene_about}
-        return super().scene_views
 
     def _at(self, x: float, y: float) -> Point:
         return self._origin[0] + x * self._zoom, self._origin[1] - y * self._zoom
@@ -123,14 +123,18 @@ class LanderPainter(ContinuousPainter):
                 self._draw_value_layer(rect, scene)
             self._draw_ground(rect, scene)
             if valued:
-                self._draw_value_key(rect)
+                self.draw_value_key(
+                    (rect.left + KEY.left, rect.top + KEY.top), KEY.width, VALUE_KEY
+                )
 
         self.still("backdrop", (context.run.setup, valued and moment, scene.ground), rect, draw)
+        if valued:
+            self.scale = self._sky_scale
 
     def _draw_value_layer(self, rect: FRect, scene: LanderScene) -> None:
         """For a lander at rest, so that the lines move only as the agent learns."""
         context, (across, up), run = self.context, self.world.axes[:2], self.context.run
-        canvas = Canvas(context.canvas.surface, context.canvas.scale, NIGHT)
+        canvas = self.night_canvas
         # The observation is linear in metres, so two points fix where the stage's corners lie.
         zero, one = (np.array(self._at(*flight.metres(each, each))) for each in (0, 1))
         low, high = (np.array([rect.bottomleft, rect.topright]) - zero) / (one - zero)
@@ -140,7 +144,7 @@ class LanderPainter(ContinuousPainter):
         values, known = cut.q.max(axis=2), cut.known.max(axis=2)
         experience = experienced(run.inside.states, cut, (0, 1)) if run.inside else known * 1.0
         visited = experience >= VISITED
-        scale = context.steady_range("sky", usual_range(values, visited))
+        scale = self.shared(context.steady_range("sky", usual_range(values, visited)))
         _tint(canvas, rect, scale.colours(values, NIGHT), known, not cut.binned)
         hatch(canvas, rect, 1 - experience, not cut.binned, opacity=0.14)
         if not cut.binned:
@@ -148,19 +152,10 @@ class LanderPainter(ContinuousPainter):
             ground = FRect(rect.left, highest, rect.width, rect.height)
             score = FRect(rect.right - 160, rect.top, 160, 34)
             shown = np.where(visited & (cut.states[:, :, 1] > -0.1), values, np.nan)
-            draw_contours(canvas, rect, shown, scale, 7, CONTOUR, [ground, score])
-        self._sky = rect, cut, values
-
-    def _draw_value_key(self, rect: FRect) -> None:
-        """On the ground, above the numbers of the state."""
-        canvas = Canvas(self.context.canvas.surface, self.context.canvas.scale, NIGHT)
-        left, y = rect.left + 16, rect.bottom - 45 - 19 * (rect.width < ONE_ROW_OF_STATE)
-        canvas.lines([(left + x, y + 3 * math.sin(x / 3)) for x in range(19)], DIM)
-        words = canvas.shortened(VALUE_KEY, NOTE, rect.width - 50)
-        width = canvas.text(words, (left + 23, y), NOTE, LIGHT) + 40
-        beside = rect.width - width > 170
-        at = (left + width, y) if beside else (left, y - 17)
-        hatch_key(canvas, at, "little or no experience")
+            draw_contours(
+                canvas, rect, shown, scale, 7, CONTOUR, [ground, score, KEY.move(rect.topleft)]
+            )
+        self._sky, self._sky_scale = (rect, cut, values), scale
 
     def scene_readout(self, point: Point) -> str:
         if self.view != VALUE_VIEW or self.context.snapshot.pilot:
@@ -184,7 +179,10 @@ class LanderPainter(ContinuousPainter):
         canvas = self.context.canvas
         gradient(canvas, rect, ["#070a12", "#0d1424", "#1a2742", "#22335a"])
         stars(canvas, rect, 110, rgb("#0d1424"))
-        earth, radius = FRect(rect.width * 0.1, rect.height * 0.12, 46, 46).move(rect.topleft), 23
+        earth, radius = (
+            FRect(rect.width * 0.1, max(rect.height * 0.2, 76), 46, 46).move(rect.topleft),
+            23,
+        )
         canvas.box(earth.inflate(12, 12), rgb("#6ea8ff"), 30, opacity=0.1)
         canvas.circle(earth.center, radius, rgb("#3b7fd4"))
         for x, y, width, height in ((9, 10, 17, 9), (15, 17, 9, 15), (29, 25, 11, 9)):

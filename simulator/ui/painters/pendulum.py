@@ -7,8 +7,17 @@ from typing import cast
 import numpy as np
 from pygame import FRect, Surface
 
+from agents.rule import Array
 from simulator.common.words import brief, fixed
-from simulator.ui.painters.continuous import BAD, DIM, GOOD, LIGHT, ContinuousPainter
+from simulator.ui.painters.continuous import (
+    BAD,
+    DIM,
+    GOOD,
+    LIGHT,
+    NIGHT,
+    VALUE_VIEW,
+    ContinuousPainter,
+)
 from simulator.ui.painters.scenery import gradient
 from simulator.ui.toolkit.canvas import Point, between
 from simulator.ui.toolkit.theme import INK, LABEL, SMALL, SMALL_NUMBER, WHITE, mix, rgb
@@ -19,6 +28,9 @@ from simulator.worlds.pendulum.world import Pendulum
 WALL, GRID, FLOOR, RAIL = map(rgb, ("#182233", "#1f2b40", "#10151f", "#55617a"))
 CART, BOB, FORCE = map(rgb, ("#6ea8ff", "#ffd166", "#f28e3c"))
 CART_SIZE = 0.56, 0.2  # metres, for the eye only
+VALUE_KEY = "Arc: V, the reward it expects if let go at that angle"
+ARC_PIECES, ARC_WIDTH = 45, 7  # odd, so that one piece is upright; to either side of the arc
+LABEL_EVERY = 14  # pieces
 
 
 class PendulumPainter(ContinuousPainter):
@@ -27,6 +39,7 @@ class PendulumPainter(ContinuousPainter):
     )
     good_endings = (TIMED_OUT,)
     ending_words = {TIMED_OUT: "Lasted to the time limit"}
+    value_about = "The world, with the reward that the agent expects at each angle of the pole."
     _zoom: float
     _origin: Point
 
@@ -48,6 +61,11 @@ class PendulumPainter(ContinuousPainter):
         self.context.canvas.paste(room, rect.topleft)
         self._draw_track(rect, floored=bool(world.fallen_angle))
         self._draw_guides(x, math.remainder(theta, math.tau), cart)
+        if self.view == VALUE_VIEW:
+            self._draw_value_arc(x, cart)
+            self.draw_value_key(
+                (rect.left + 14, rect.top + 10), min(200, rect.width * 0.4), VALUE_KEY
+            )
         self._draw_cart(x, theta, cart)
         if shown.step:
             self._draw_force(x, (shown.step.action - 1) * cart.force)
@@ -95,6 +113,40 @@ class PendulumPainter(ContinuousPainter):
         across, down = self._at(x, 0.62 * length)
         at, align = ((across - 12, down), "right") if theta > 0 else ((across + 12, down), "left")
         canvas.text(f"θ = {fixed(theta, 2, True)}", at, LABEL, BOB, align)
+
+    def _values_at(self, edges: Array) -> tuple[Array, Array]:
+        """V between these angles, with all else at rest, and whether the agent has been there."""
+        estimate, inside = self.context.estimate, self.context.run.inside
+        states = np.zeros((len(edges) - 1, len(self.world.axes)))
+        states[:, 2] = (edges[:-1] + edges[1:]) / 2
+        visited = estimate.known(states).any(axis=1)
+        if inside:
+            visited = np.histogram(inside.states[:, 2], len(states), (edges[0], edges[-1]))[0] > 0
+        return estimate.q(states).max(axis=1), visited
+
+    def _draw_value_arc(self, x: float, cart: Cart) -> None:
+        """Along the path of the bob. Pieces never visited are stripes, with no colour."""
+        context, canvas, limit = self.context, self.context.canvas, min(cart.fallen, math.pi)
+        edges = np.linspace(-limit, limit, ARC_PIECES + 1)
+        values, visited = self.cached("arc", context.run, partial(self._values_at, edges))
+        self.scale = self.shared(context.steady_range("arc", values[visited]))
+        inner, outer = (
+            [self._tip(x, angle, cart.length + side * ARC_WIDTH / self._zoom) for angle in edges]
+            for side in (-1, 1)
+        )
+        for piece, colour in enumerate(self.scale.colours(values, NIGHT).tolist()):
+            if visited[piece]:
+                canvas.polygon([*inner[piece : piece + 2], outer[piece + 1], outer[piece]], colour)
+            else:
+                canvas.line(inner[piece], outer[piece + 1], RAIL)
+        for edge in (inner, outer):
+            canvas.lines(edge, RAIL)
+        # A whole circle fills the scene, so its numbers go inside.
+        radius = cart.length + (32 if limit < math.pi else -26) / self._zoom
+        for piece in range(ARC_PIECES // 2 % LABEL_EVERY, ARC_PIECES, LABEL_EVERY):
+            if visited[piece]:
+                at = self._tip(x, edges[piece : piece + 2].mean(), radius)
+                canvas.text(brief(values[piece], 2), at, SMALL_NUMBER, LIGHT, "centre")
 
     def _draw_cart(self, x: float, theta: float, cart: Cart) -> None:
         canvas, zoom, pivot = self.context.canvas, self._zoom, self._at(x, 0)

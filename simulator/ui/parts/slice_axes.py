@@ -83,7 +83,7 @@ class SliceAxes:
             name, chosen = f"axis {side} {rect.topleft}", (self.across, self.up)[side]
             about = chosen.name[:1].upper() + chosen.name[1:]
             tip = f"{about}. Click to put another number of the state on this axis."
-            choices = self._choices(side, name, FRect(at, (0, 11)))
+            choices = self.choices(side, name, FRect(at, (0, 11)))
             self.context.ui.link_menu(name, label, at, SMALL, choices, tip)
 
     def _labels(self, rect: FRect) -> list[tuple[str, Point]]:
@@ -99,7 +99,7 @@ class SliceAxes:
         left = rect.centerx - 22 - canvas.width(up, SMALL)
         return [(across, (rect.centerx + 4, y)), (up, (left, y))]
 
-    def _choices(self, side: int, menu: str, anchor: FRect, first: int = 0) -> list[Choice]:
+    def choices(self, side: int, menu: str, anchor: FRect, first: int = 0) -> list[Choice]:
         """A page of the state's numbers, and a way to the next if there are more."""
         axes, choices = self.world.axes, []
         for index in changing_first(axes)[first : first + MENU_PAGE]:
@@ -110,6 +110,6 @@ class SliceAxes:
         following = first + MENU_PAGE if first + MENU_PAGE < len(axes) else 0
 
         def turn() -> None:
-            self.context.ui.open_menu(menu, anchor, self._choices(side, menu, anchor, following))
+            self.context.ui.open_menu(menu, anchor, self.choices(side, menu, anchor, following))
 
         return [*choices, Choice("More…" if following else "Back to the first…", turn)]

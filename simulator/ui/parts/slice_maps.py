@@ -14,6 +14,7 @@ from simulator.evaluation.slices import (
     slice_through,
     usual_range,
 )
+from simulator.session.snapshot import RunView
 from simulator.ui.context import Context
 from simulator.ui.parts.slice_axes import SliceAxes
 from simulator.ui.toolkit.canvas import Point, centred, inset
@@ -36,6 +37,11 @@ ACTION_MAPS = {
 }
 
 
+def unvisited_name(run: RunView) -> str:
+    """A table counts every visit. A network has only what its replay buffer still holds."""
+    return "little or no experience" if run.inside else "never visited"
+
+
 class SliceMaps(SliceAxes):
     """One slice, drawn as any number of maps."""
 
@@ -45,7 +51,6 @@ class SliceMaps(SliceAxes):
         target = inside.target if inside and self.options.of_target else None
         policy, spans = target or context.run.policy, (self.across, self.up)
         self.cut = slice_through(self.world, policy, self.state, axes, spans)
-        # A table knows which bins it has tried. A network has only its memories to go by.
         self._experience = self.cut.known.max(axis=2) * 1.0
         if inside:
             self._experience = experienced(inside.states, self.cut, axes)
@@ -139,8 +144,7 @@ class SliceMaps(SliceAxes):
         run = self.context.run
         if not (run.inside or (run.estimate and run.estimate.table)):
             return 0
-        label = "little or no experience" if run.inside else "never tried"
-        return hatch_key(self.context.canvas, at, label)
+        return hatch_key(self.context.canvas, at, unvisited_name(run))
 
     def _name_regions(self, rect: FRect, chosen: Array) -> None:
         """So that colour is not all that tells them apart."""
