@@ -106,8 +106,17 @@ def usual_range(values: Array, visited: Array) -> Array:
 
     Rare extremes are left out, since they would flatten the part where the agent lives.
     """
-    shown = values[visited] if visited.any() else values
-    return np.asarray(np.percentile(shown, [5, 98]))
+    return np.asarray(np.percentile(_where_visited(values, visited), [5, 98]))
+
+
+def advantage_range(advantages: Array, visited: Array) -> Array:
+    """The same with 0 in the middle, and tighter, since small differences decide the action."""
+    size = np.percentile(np.abs(_where_visited(advantages, visited)), 85)
+    return np.array([-size, size])
+
+
+def _where_visited(values: Array, visited: Array) -> Array:
+    return np.asarray(values[visited] if visited.any() else values)
 
 
 def label_point(region: Array) -> tuple[float, float] | None:

@@ -13,7 +13,7 @@ from matplotlib.ticker import MaxNLocator
 
 from agents.rule import Array
 from simulator.analysis.figures import COLOURS, DIM, INK, add_heading
-from simulator.evaluation.slices import VISITED, Slice, experienced, usual_range
+from simulator.evaluation.slices import VISITED, Slice, advantage_range, experienced, usual_range
 from simulator.export.board_figure import board_subplot
 from simulator.export.cut import held_still, usual_slice
 from simulator.export.heading import details_of, title_of
@@ -50,7 +50,7 @@ def _slices_subplot(run: Run, world: ContinuousWorld, estimate: Estimate, racer:
     visited = experienced(inside.states, cut, world.slice_axes) >= VISITED if inside else known
     shades, tied = Shades(usual_range(values, visited)), cut.chosen.sum(axis=2) > 1
     advantages, tried = cut.advantages, cut.known & visited[..., None]
-    relative = Shades(np.abs(usual_range(advantages, tried)).max() * np.array([-1, 1]))
+    relative = Shades(advantage_range(advantages, tried))
     palette = np.resize(to_rgba_array(ACTION_COLOURS), (len(world.actions), 4))
     policy = palette[cut.q.argmax(axis=2)]
     policy[tied] = to_rgba_array(DIM)
@@ -68,7 +68,8 @@ def _slices_subplot(run: Run, world: ContinuousWorld, estimate: Estimate, racer:
     columns = math.ceil(len(world.actions) / rows)
 
     def draw(figure: SubFigure) -> None:
-        upper, lower = figure.subfigures(2, height_ratios=[5, 0.6 + ROW_INCHES * rows])
+        halves = figure.add_gridspec(2, height_ratios=[5, 0.6 + ROW_INCHES * rows])
+        upper, lower = figure.add_subfigure(halves[0]), figure.add_subfigure(halves[1])
         left, right = upper.subplots(1, 2)
         _draw_map(left, cut, shades.of(values, known), visited)
         _draw_contours(left, cut, values, shades)

@@ -25,7 +25,7 @@ def without_q(open_window, monkeypatch):
     [
         ("gridworld", ["Policy", "Edit"], ["Steps an episode"]),
         ("gym:FrozenLake-v1", ["Policy"], ["Steps an episode"]),
-        ("pendulum", ["Scene", "Policy map"], ["Policy slice", "Steps an episode"]),
+        ("pendulum", ["Scene", "Policy map"], ["Best action", "Steps an episode"]),
     ],
 )
 def test_an_agent_without_q_shows_its_policy_instead(without_q, world, views, insets):

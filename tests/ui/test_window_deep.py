@@ -58,7 +58,7 @@ def test_a_picked_memory_shows_its_own_target(open_window):
 
 def test_the_probe_asks_about_a_pinned_state(open_window):
     window = trained(open_window, "pendulum")
-    window.click("Heatmaps", "pin 0", "menu Pin at 0", "pin 1", "menu Pin at…")
+    window.click("Heatmaps", "pin 0", "menu Hold at 0", "pin 1", "menu Hold at…")
     window.type("0.5")
     policy = next(
         hit_area for hit_area in window.ui.hit_areas if hit_area.name.startswith("slice -2")

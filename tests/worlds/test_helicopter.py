@@ -192,4 +192,4 @@ def test_every_view_shows_all_its_numbers_and_actions(open_window, agent, size):
         if each.applies(window.run):
             window.click("inset", f"menu {each.name}")
     window.click(*window.painter.views(), "Heatmaps")
-    assert all(f"Q of {name}" in window.text() for name in STICKS)
+    assert "Advantage Q" in (text := window.text()) and all(name in text for name in STICKS)

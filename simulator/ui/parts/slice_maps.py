@@ -9,6 +9,7 @@ from agents.rule import Array
 from simulator.common.words import brief, fixed
 from simulator.evaluation.slices import (
     VISITED,
+    advantage_range,
     experienced,
     label_point,
     slice_through,
@@ -75,9 +76,9 @@ class SliceMaps(SliceAxes):
     @cached_property
     def action_scale(self) -> Scale:
         """Shared by the maps of all the actions. Advantages have 0 in the middle."""
-        options, usual = self.options, usual_range(self._action_values, self._visited)
-        if options.advantage:
-            usual = np.abs(usual).max() * np.array([-1, 1])
+        options = self.options
+        fit = advantage_range if options.advantage else usual_range
+        usual = fit(self._action_values, self._visited)
         return self.context.steady_range("action slices", usual, options.axes, options.advantage)
 
     def action_colour(self, action: int) -> Colour:
@@ -223,7 +224,7 @@ def draw_one_slice(shows: int | None, context: Context, rect: FRect) -> None:
     options, actions = maps.options, maps.world.actions
     key_width = maps.draw_hatch_key((foot.left + 4, foot.centery))
     if shows == VALUE:
-        colour_bar(context.canvas, inset(foot, key_width + 12, 0, 0, 0), maps.scale, "V")
+        colour_bar(context.canvas, inset(foot, key_width + 12, 0, 0, 0), maps.scale)
     elif key_width:
         foot.y -= KEY_ROW + 2
         area.height -= KEY_ROW + 2
