@@ -152,6 +152,8 @@ class LanderPainter(ContinuousPainter):
             ground = FRect(rect.left, highest, rect.width, rect.height)
             score = FRect(rect.right - 160, rect.top, 160, 34)
             shown = np.where(visited & (cut.states[:, :, 1] > -0.1), values, np.nan)
+            row, column = cut.cell_at(KEY.right / rect.width, KEY.bottom / rect.height)
+            shown[: row + 1, : column + 1] = np.nan  # no line runs through the key
             draw_contours(
                 canvas, rect, shown, scale, 7, CONTOUR, [ground, score, KEY.move(rect.topleft)]
             )

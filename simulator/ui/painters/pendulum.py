@@ -64,7 +64,7 @@ class PendulumPainter(ContinuousPainter):
         if self.view == VALUE_VIEW:
             self._draw_value_arc(x, cart)
             self.draw_value_key(
-                (rect.left + 14, rect.top + 10), min(200, rect.width * 0.4), VALUE_KEY
+                (rect.left + 14, rect.top + 10), min(170, rect.width * 0.4), VALUE_KEY
             )
         self._draw_cart(x, theta, cart)
         if shown.step:

@@ -112,7 +112,7 @@ def _draw_header(context: Context, header: FRect, reading: Reading) -> None:
         for side, label in ((1, f"{names[1]} (up)"), (0, f"{names[0]} (across)")):
             right -= canvas.width(label, SMALL) + 28
             name, at = f"network axis {side}", (right + 8, y)
-            choices = axes._choices(side, name, FRect(at, (0, 11)))
+            choices = axes.choices(side, name, FRect(at, (0, 11)))
             tip = "Tiles vary these two numbers of the state, and keep the rest as on the left."
             ui.link_menu(name, label, at, SMALL, choices, tip)
     if not asking or right - canvas.width(words, SMALL) > header.left + ui.button_width(BACK):
