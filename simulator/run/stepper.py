@@ -11,7 +11,8 @@ from simulator.common.settings import Effect, Values
 from simulator.engine.history import Progress, begin_episode, new_history, used_parts
 from simulator.engine.hyperparameters import Hyperparameters
 from simulator.engine.loop import LoopResult, LoopStart
-from simulator.explain.step import Move, Step, describe
+from simulator.explain.step import Move, Ranking, Step, describe
+from simulator.learners.ranking import ranking_at
 from simulator.run.checkpoints import Checkpoint
 from simulator.run.setup import Setup
 from simulator.worlds.gridmap import GridMap
@@ -57,13 +58,20 @@ class Stepper:
         """One step, with the terms of its update."""
         state, scene = self.state, self.world.scene(self.state)
         start = self._start(last_step=self.progress.steps + 1, action=action)
+        before = self._ranking(state)
         result, explanation = self.learner.step(start)
         progress, outcome = result.progress, result.outcome
         move = Move(state, scene, result.action, result.choice, outcome, bool(progress.ended))
         rewards = tuple(self.history.rewards[: progress.length].tolist())
-        step = describe(self.world, move, explanation, rewards, progress.score)
+        after = self._ranking(state)
+        step = describe(self.world, move, explanation, rewards, progress.score, before, after)
         self._go_on_from(result)
         return step
+
+    def _ranking(self, state: Any) -> Ranking | None:
+        if not self._setup.agent.acts:  # a planner's explanation brings its own
+            return None
+        return ranking_at(self.learner.policy(frozen=False), self.world, state)
 
     def advance(self, last_step: int, last_episode: int) -> None:
         """Learn up to that step or the end of that episode, whichever comes first."""

@@ -74,12 +74,12 @@ PRESETS = {
         Preset("linear", "Stable", "A slow inward spiral, with the whole state in view."),
         Preset(
             "linear:unstable", "Unstable A",
-            "An outward spiral. It learns to hold this one; steeper ones often make Q diverge.",
+            "An outward spiral. It learns to hold this one; in steeper ones Q often runs away.",
             settings={"a11": 1.05, "a22": 1.05},
         ),
         Preset(
             "linear:out-of-reach", "Unstable, out of reach",
-            "s₁ grows and no action touches it. Every true value is infinite, so Q diverges.",
+            "s₁ grows and no action touches it. Every true value is infinite, so Q runs away.",
             settings={"a11": 1.2, "a12": 0.0, "a22": 0.8},
         ),
         Preset(

@@ -88,7 +88,7 @@ def test_expected_sarsa_shows_how_its_expectation_is_made():
     run.learner.table.q[2] = 10, 20
     step = walk(run, "4", "left")
     assert (step.target, step.next_actions) == (0.5 * 19, (0, 1))
-    assert step.equation.remark == "E = 0.8·best 20 + 0.2·mean 15."
+    assert step.equation.remark == "Expected: 0.8·best 20 + 0.2·mean 15."
     run.set(epsilon=0)
     assert walk(run, "4", "left").next_actions == (1,)
 

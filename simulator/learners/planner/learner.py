@@ -160,7 +160,7 @@ class Planner(Learner):
         result = self.train(start)
         explanation = explain_backup(self.world, self._last, self._gamma)
         if self.settled:
-            story = explanation.story + " It has converged."
+            story = explanation.story + " It has finished."
             explanation = replace(explanation, story=story)
         return result, explanation
 

@@ -47,7 +47,7 @@ def _expected(ahead: Ahead) -> NextValueUse:
     values, epsilon = ahead.values, ahead.epsilon
     used = tuple(range(len(values))) if epsilon else _best(ahead)[0]
     best, mean = brief(best_value(values)), brief(mean_value(values))
-    return used, f"E = {brief(1 - epsilon)}·best {best} + {brief(epsilon)}·mean {mean}."
+    return used, f"Expected: {brief(1 - epsilon)}·best {best} + {brief(epsilon)}·mean {mean}."
 
 
 Q_LEARNING = Method(
