@@ -9,6 +9,7 @@ from numpy.random import Generator
 from agents.dqn.gradient import Fit, Trainer
 from agents.dqn.network import Shape
 from agents.dqn.recipe import TARGET, TRAINED, Recipe
+from agents.dqn.record import UpdateRecord
 from agents.dqn.replay import Batch, ReplayBuffer
 from agents.dqn.target import Targets, recipe_targets
 from agents.rule import Array
@@ -31,8 +32,10 @@ class DQN:
             TRAINED: shape.layers(self.weights),
             TARGET: shape.layers(self.target_weights),
         }
+        self.exits: Array | None = None  # for each numbered state, whether its one move is to exit
         self.updates = 0
         self.latest_batch: Array = np.zeros(0, np.int64)  # its steps' serial numbers
+        self.record: UpdateRecord | None = None  # of the latest update
 
     def q(self, states: Array, network: str = TRAINED) -> Array:
         scaled: Array = self.shape.q(self.networks[network], self.features(states))
@@ -44,24 +47,47 @@ class DQN:
     def update(self, alpha: float, rng: Generator) -> Fit:
         """Train on the recipe's batches while w⁻ stands still, then let w⁻ follow."""
         recipe, replay = self.recipe, self.replay
-        before = self.weights.copy() if recipe.target_network == "previous" else self.weights
+        before = self.weights.copy(), self.target_weights.copy()
+        self.record, losses = None, []
         loss = mean_q = 0.0
         for _ in range(recipe.batches):
             rows = replay.draw(recipe.batch, rng)
-            fit = self.train_on(replay.batch(rows, recipe.n_step), alpha)
+            batch, sources = self.training_pairs(rows)
+            targets = self.targets(batch)
+            fit = self.train_on(batch, targets, alpha)
             if not math.isfinite(fit.loss):
                 return fit
+            losses.append(fit.loss)
             loss, mean_q = loss + fit.loss, mean_q + fit.mean_q
         self.latest_batch = replay.serials(rows)
         self.updates += 1
-        self._follow(before)
+        self._follow(before[0])
+        self.record = UpdateRecord(
+            recipe, alpha, replay.seen, len(replay), batch, replay.serials(sources), targets,
+            np.array(losses), *before,
+        )  # fmt: skip
         return Fit(loss / recipe.batches, mean_q / recipe.batches)
 
-    def train_on(self, batch: Batch, alpha: float) -> Fit:
+    def training_pairs(self, rows: Array) -> tuple[Batch, Array]:
+        """These rows of the buffer as a batch, and the row that each of its own came from.
+
+        An exit is the same move whichever action is named, so it is repeated for each of them.
+        """
+        replay, actions = self.replay, self.shape.actions
+        if self.exits is None:
+            return replay.batch(rows, self.recipe.n_step), rows
+        exits = self.exits[replay.states[rows, 0].astype(np.int64)]
+        copies = np.where(exits, actions, 1)
+        sources = rows.repeat(copies)
+        batch = replay.batch(sources, self.recipe.n_step)
+        batch.actions[exits.repeat(copies)] = np.tile(np.arange(actions), exits.sum())
+        return batch, sources
+
+    def train_on(self, batch: Batch, targets: Targets, alpha: float) -> Fit:
         recipe = self.recipe
-        targets = (self.targets(batch).targets * recipe.reward_scale).astype(np.float32)
+        scaled = (targets.targets * recipe.reward_scale).astype(np.float32)
         return self.trainer.descend(
-            self.features(batch.states), batch.actions, targets, recipe.loss, alpha
+            self.features(batch.states), batch.actions, scaled, recipe.loss, alpha
         )
 
     def _follow(self, before: Array) -> None:

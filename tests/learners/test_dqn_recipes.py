@@ -37,12 +37,12 @@ def known_networks(recipe, **settings):
     ("recipe", "settings", "target", "symbol", "loss"),
     [
         # r = 1, γ = 0.5 and Q(s,a; w) = 2. The loss is taken on half the error.
-        ("online", {}, 1 + 0.5 * 2, "Q(s′,a′; w), w⁻ picks a′", 0),
-        ("online", {"gamma": 1}, 1 + 2, "Q(s′,a′; w), w⁻ picks a′", 0.5**2),
-        ("fitted", {}, 1 + 0.5 * 20, "max Q(s′,a′; w⁻)", 4.5**2),
-        ("tuned", {"loss": "huber"}, 1 + 0.5 * 12, "Q(s′,a′; w⁻), w picks a′", 2.5 - 0.5),
-        ("tuned", {"loss": "huber", "gamma": 0}, 1, "Q(s′,a′; w⁻), w picks a′", 0.5**2 / 2),
-        ("tuned", {"target_network": "none"}, 1 + 0.5 * 6, "max Q(s′,a′; w)", 1**2),
+        ("online", {}, 1 + 0.5 * 2, "Q(s′, target network's best a′)", 0),
+        ("online", {"gamma": 1}, 1 + 2, "Q(s′, target network's best a′)", 0.5**2),
+        ("fitted", {}, 1 + 0.5 * 20, "max Q(s′,a′), target network", 4.5**2),
+        ("tuned", {"loss": "huber"}, 1 + 0.5 * 12, "Q(s′, best a′), target network", 2.5 - 0.5),
+        ("tuned", {"loss": "huber", "gamma": 0}, 1, "Q(s′, best a′), target network", 0.5**2 / 2),
+        ("tuned", {"target_network": "none"}, 1 + 0.5 * 6, "max Q(s′,a′)", 1**2),
     ],
 )
 def test_target_and_loss_by_hand(recipe, settings, target, symbol, loss):
@@ -81,9 +81,9 @@ def test_fitted_makes_every_target_from_the_old_network_then_swaps(monkeypatch):
     agent = run.learner.agent
     old, train_on, unmoved = agent.weights.copy(), agent.train_on, []
 
-    def watched(batch, alpha):
+    def watched(batch, targets, alpha):
         unmoved.append(np.array_equal(agent.target_weights, old))
-        return train_on(batch, alpha)
+        return train_on(batch, targets, alpha)
 
     monkeypatch.setattr(agent, "train_on", watched)
     run.train(498)
@@ -207,7 +207,8 @@ def test_adams_state_can_be_carried_to_another_run_as_arrays():
     theirs.weights[:] = ours.weights
     theirs.target_weights[:] = ours.target_weights
     for agent in (ours, theirs):
-        agent.train_on(ours.replay.batch(np.array([0]), 1), 0.01)
+        batch = ours.replay.batch(np.array([0]), 1)
+        agent.train_on(batch, agent.targets(batch), 0.01)
     assert_array_equal(ours.weights, theirs.weights)
     assert theirs.trainer.moments()["count"] == 6
 

@@ -67,7 +67,7 @@ def test_its_errors_and_losses_are_those_the_agent_trains_on(loss):
     inside, agent = run.learner.inside(), run.learner.agent
     batch = inside.transitions
     errors = agent.targets(batch).targets - agent.q(batch.states)[np.arange(200), batch.actions]
-    real_loss = agent.train_on(batch, alpha=0).loss
+    real_loss = agent.train_on(batch, agent.targets(batch), alpha=0).loss
     run.train(100)  # what is worked out later is still of the moment it was taken
     assert_allclose(inside.td_errors, errors, atol=1e-4)
     assert (0.7 * abs(errors) > 1).any() and (0.7 * abs(errors) < 1).any()

@@ -12,7 +12,8 @@ from agents.rule import Array
 from simulator.common.words import plural
 from simulator.engine.history import BUCKET_ENDS
 from simulator.explain.equation import Equation
-from simulator.learners.dqn.equation import loss_line, network_target_line
+from simulator.learners.dqn.equation import sample_equation
+from simulator.learners.dqn.training_step import TrainingStep
 from simulator.learners.inside import Inside
 from simulator.learners.policy import Estimate
 from simulator.worlds.base import Action
@@ -48,18 +49,19 @@ class NetworkInside(Inside):
     trained: Estimate  # w
     recipe: Recipe
     world_actions: tuple[Action, ...]
+    training_step: TrainingStep | None  # the latest
+    steps_to_training: int
 
     @cached_property
     def td_errors(self) -> Array:
         return np.asarray(self._targets.targets - self._predictions)
 
     def explain(self, index: int) -> tuple[str, Equation]:
-        target, old = float(self._targets.targets[index]), float(self._predictions[index])
-        loss = loss_line(self.recipe, target, old)
-        lines = network_target_line(self.recipe, self.transitions, self._targets, index), loss
-        change = min(abs(target - old), loss[0].value or 0)
+        equation = sample_equation(
+            self.recipe, self.transitions, self._targets, self._predictions, index
+        )
         remark = "In the latest batch." if self.in_batch[index] else ""
-        return self._story(index), Equation(lines, target - old, change, remark)
+        return self._story(index), equation._replace(remark=remark)
 
     def _story(self, index: int) -> str:
         age, length = int(self.ages[index]), int(self.transitions.lengths[index])

@@ -25,7 +25,7 @@ def _build(world: World, values: Values, rng: Generator) -> Learner:
 DQN = AgentKind(
     "dqn",
     "DQN",
-    "A neural network in place of the table, trained on replayed steps.",
+    "A neural network in place of the table, trained on steps that it remembers.",
     SETTINGS,
     _build,
     objection=objection,

@@ -21,7 +21,7 @@ from simulator.engine.loop import NEVER, LoopResult, LoopStart
 from simulator.explain.equation import Equation, error_line
 from simulator.explain.step import Explanation
 from simulator.learners.base import ActingLearner, remapped
-from simulator.learners.dqn.equation import TRAINED_Q, network_target_line
+from simulator.learners.dqn.equation import network_target_line
 from simulator.learners.dqn.estimate import NetworkEstimate
 from simulator.learners.dqn.inside import (
     NetworkInside,
@@ -31,6 +31,13 @@ from simulator.learners.dqn.inside import (
     sample_serials,
 )
 from simulator.learners.dqn.recipes import recipe_of
+from simulator.learners.dqn.saved_step import (
+    check_record,
+    empty_record,
+    record_arrays,
+    record_state_dict,
+)
+from simulator.learners.dqn.training_step import Change, TrainingStep
 from simulator.worlds.world import World
 
 
@@ -50,15 +57,22 @@ class DeepLearner(ActingLearner):
         self.agent = DQN(shape, world.clone().features, replay, recipe, shape.initial_weights(rng))
         self.training_log = new_training_log()
         self._explaining = False
+        self._shown: TrainingStep | None = None
         self._counts = np.zeros((features, shape.actions), np.int64) if world.finite else None
+        self._note_exits()
+
+    def _note_exits(self) -> None:
+        self.agent.exits = self.world.finite.exits if self.world.finite else None
 
     def configure(self, values: Values, effect: Effect) -> None:
         agent = self.agent
         agent.recipe = recipe_of(values, agent.shape)
         agent.replay.weights = self.world.weights
+        self._note_exits()
         if effect >= Effect.PHYSICS:
             agent.features = self.world.clone().features  # frozen estimates keep the old one
             agent.replay.clear()
+            agent.record = None
         if agent.recipe.buffer != agent.replay.capacity:
             agent.replay.resize(agent.recipe.buffer)
 
@@ -74,7 +88,8 @@ class DeepLearner(ActingLearner):
         terms = self.world.reward_terms(step.state, step.action, step.reward, step.detail)
         agent.replay.store(step, terms)
         if self._counts is not None:
-            self._counts[step.state, step.action] += 1
+            tried = slice(None) if self.world.is_exit(step.state) else step.action
+            self._counts[step.state, tried] += 1
         if self._explaining:
             self._before_training = step, agent.updates, *self._explain_newest()
         if agent.recipe.steps_to_update(agent.replay.stored):
@@ -108,16 +123,21 @@ class DeepLearner(ActingLearner):
         if recipe.buffer == 1:
             return "No replay: trained once on this very step, which is then forgotten."
         if not trained:
-            wait = 1 + recipe.steps_to_update(replay.stored + 1)
-            remark = f"Only stored; the next training is in {plural(wait, 'step')}."
+            remark = f"Only stored; the next training is in {plural(self._wait, 'step')}."
         elif recipe.batches > 1:
             remark = f"Stored, then trained on {recipe.batches} batches of {recipe.batch:,}."
         else:
             drawn = "with" if replay.seen - 1 in agent.latest_batch else "without"
             remark = f"Stored, then trained on a batch of {recipe.batch:,}, {drawn} this step."
         if recipe.n_step > 1 and replay.episode_open:
-            remark += f" Its target will grow to {recipe.n_step} rewards."
+            later = "reward" if recipe.n_step == 2 else f"{recipe.n_step - 1} rewards"
+            remark += f" Later, its target adds the next {later} too."
         return remark
+
+    @property
+    def _wait(self) -> int:
+        """How many more steps it takes before it trains."""
+        return 1 + self.agent.recipe.steps_to_update(self.agent.replay.stored + 1)
 
     def _explain_newest(self) -> tuple[Update, Equation, tuple[int, ...]]:
         """The newest step's target, were it drawn from the buffer now, before any training."""
@@ -128,7 +148,7 @@ class DeepLearner(ActingLearner):
         old = float(agent.q(batch.states)[0, batch.actions[0]])
         lines = (
             network_target_line(agent.recipe, batch, targets, 0),
-            error_line(target, old, TRAINED_Q),
+            error_line(target, old),
         )
         return (
             Update(old, next_value, target, target - old, old),
@@ -160,6 +180,7 @@ class DeepLearner(ActingLearner):
             "latest_batch": agent.latest_batch,
             "training_log": self.training_log[: len(log_until(self.training_log, replay.seen))],
             **({} if self._counts is None else {"visits": self._counts}),
+            **(record_arrays(agent.record) if agent.record else {}),
         }
 
     def state_dict(self) -> Values:
@@ -170,20 +191,27 @@ class DeepLearner(ActingLearner):
             "replay_origin": replay.origin,
             "replay_stored": replay.stored,
             "episode_open": bool(replay.episode_open),
+            **({"training_step": record_state_dict(agent.record)} if agent.record else {}),
         }
 
     def load_state_dict(self, state_dict: Values) -> None:
         agent, replay = self.agent, self.agent.replay
-        require(all(isinstance(each, int) and 0 <= each < NEVER for each in state_dict.values()))
+        counts = (each for name, each in state_dict.items() if name != "training_step")
+        require(all(isinstance(each, int) and 0 <= each < NEVER for each in counts))
         require(state_dict["latest_batch"] <= 100_000)
         agent.updates = state_dict["updates"]
         agent.latest_batch = np.zeros(state_dict["latest_batch"], np.int64)
         replay.origin, replay.stored = state_dict["replay_origin"], state_dict["replay_stored"]
         replay.episode_open = state_dict["episode_open"]
+        if "training_step" in state_dict:
+            agent.record = empty_record(state_dict["training_step"], agent)
 
     def check(self) -> None:
         require(all(np.isfinite(array).all() for array in self.arrays().values()))
         require(np.isin(self.agent.replay.actions, range(len(self.world.actions))).all())
+        if record := self.agent.record:
+            states = None if self._counts is None else len(self._counts)
+            check_record(record, len(self.world.actions), states)
 
     def policy(self, frozen: bool = True) -> NetworkEstimate:
         weights = self.agent.weights
@@ -210,4 +238,18 @@ class DeepLearner(ActingLearner):
             latest_batch=agent.latest_batch,
             log=log_until(self.training_log, replay.seen),
             world_actions=self.world.actions,
+            training_step=self._training_step(),
+            steps_to_training=self._wait,
         )
+
+    def _training_step(self) -> TrainingStep | None:
+        """The same object until the next update, so that its numbers are worked out once."""
+        agent, record = self.agent, self.agent.record
+        if record is None:
+            return None
+        if self._shown is None or self._shown.record is not record:
+            trained = Change(self._estimate_of(record.weights), self.policy())
+            followed = record.target_weights, agent.target_weights.copy()
+            target = Change(*map(self._estimate_of, followed))
+            self._shown = TrainingStep(record, agent.updates, trained, target)
+        return self._shown

@@ -1,0 +1,63 @@
+"""One real training step of a network, frozen. Its reader works out whatever needs a network."""
+
+from dataclasses import dataclass
+from functools import cached_property
+from typing import NamedTuple
+
+import numpy as np
+
+from agents.dqn.record import UpdateRecord
+from agents.rule import Array
+from simulator.explain.equation import Equation
+from simulator.learners.dqn.equation import sample_equation
+from simulator.learners.policy import Estimate
+
+
+class Change(NamedTuple):
+    """A network before and after."""
+
+    before: Estimate
+    after: Estimate
+
+    def in_values(self, states: Array) -> Array:
+        """How much V rose in each state."""
+        return np.asarray(self.after.state_values(states) - self.before.state_values(states))
+
+
+@dataclass(frozen=True, eq=False)
+class TrainingStep:
+    """Arrays have a row for each (x, y) pair, in the order drawn. Q is in world units."""
+
+    record: UpdateRecord
+    number: int  # the run's first is 1
+    trained: Change  # w
+    target: Change  # w⁻
+
+    @cached_property
+    def q(self) -> tuple[Array, Array]:
+        """Of each row's action, before and after."""
+        return self._taken(self.trained)
+
+    @cached_property
+    def target_q(self) -> tuple[Array, Array]:
+        """The same, by the target network."""
+        return self._taken(self.target)
+
+    @cached_property
+    def loss(self) -> tuple[float, float]:
+        """On these rows, before and after, as the optimiser measures it."""
+        recipe = self.record.recipe
+        errors = np.abs(self.record.targets.targets - np.array(self.q)) * recipe.reward_scale
+        huber = np.where(errors <= 1, errors**2 / 2, errors - 0.5)
+        before, after = (errors**2 if recipe.loss == "squared" else huber).mean(axis=1).tolist()
+        return before, after
+
+    def equation(self, row: int) -> Equation:
+        record = self.record
+        return sample_equation(record.recipe, record.batch, record.targets, self.q[0], row)
+
+    def _taken(self, change: Change) -> tuple[Array, Array]:
+        batch = self.record.batch
+        rows = np.arange(len(batch.actions))
+        before, after = (each.q(batch.states)[rows, batch.actions] for each in change)
+        return before, after
