@@ -48,7 +48,7 @@ class DQN:
         """Train on the recipe's batches while w⁻ stands still, then let w⁻ follow."""
         recipe, replay = self.recipe, self.replay
         before = self.weights.copy(), self.target_weights.copy()
-        self.record, losses = None, []
+        self.record = None  # an update that blows up leaves none
         loss = mean_q = 0.0
         for _ in range(recipe.batches):
             rows = replay.draw(recipe.batch, rng)
@@ -57,15 +57,13 @@ class DQN:
             fit = self.train_on(batch, targets, alpha)
             if not math.isfinite(fit.loss):
                 return fit
-            losses.append(fit.loss)
             loss, mean_q = loss + fit.loss, mean_q + fit.mean_q
-        self.latest_batch = replay.serials(rows)
+        self.latest_batch, serials = replay.serials(rows), replay.serials(sources)
         self.updates += 1
         self._follow(before[0])
         self.record = UpdateRecord(
-            recipe, alpha, replay.seen, len(replay), batch, replay.serials(sources), targets,
-            np.array(losses), *before,
-        )  # fmt: skip
+            recipe, alpha, replay.seen, len(replay), batch, serials, targets, *before
+        )
         return Fit(loss / recipe.batches, mean_q / recipe.batches)
 
     def training_pairs(self, rows: Array) -> tuple[Batch, Array]:

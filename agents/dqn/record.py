@@ -18,6 +18,5 @@ class UpdateRecord(NamedTuple):
     batch: Batch  # the last, if there were several
     serials: Array  # of each row's step; the run's first is 0
     targets: Targets
-    losses: Array  # of each batch, just before it was trained on
     weights: Array  # w and w⁻ before the update
     target_weights: Array

@@ -14,7 +14,7 @@ from simulator.common.errors import require
 from simulator.common.settings import Values
 from simulator.learners.dqn.settings import SETTINGS
 
-OTHER_ARRAYS = "serials", "losses", "weights", "target_weights"
+OTHER_ARRAYS = "serials", "weights", "target_weights"
 
 
 def record_arrays(record: UpdateRecord) -> dict[str, Array]:
@@ -49,8 +49,7 @@ def empty_record(state_dict: Values, agent: DQN) -> UpdateRecord:
     batch = Batch(states, whole, rewards, whole.copy(), states.copy(), np.zeros(rows, bool))
     targets = Targets(whole.copy(), real.astype(np.float32), real)
     networks = np.zeros_like(agent.weights), np.zeros_like(agent.weights)
-    serials, losses = whole.copy(), np.zeros(recipe.batches)
-    return UpdateRecord(recipe, alpha, step, stored, batch, serials, targets, losses, *networks)
+    return UpdateRecord(recipe, alpha, step, stored, batch, whole.copy(), targets, *networks)
 
 
 def check_record(record: UpdateRecord, actions: int, states: int | None) -> None:

@@ -10,14 +10,14 @@ from agents.dqn.record import UpdateRecord
 from agents.rule import Array
 from simulator.explain.equation import Equation
 from simulator.learners.dqn.equation import sample_equation
-from simulator.learners.policy import Estimate
+from simulator.learners.dqn.estimate import NetworkEstimate
 
 
 class Change(NamedTuple):
     """A network before and after."""
 
-    before: Estimate
-    after: Estimate
+    before: NetworkEstimate
+    after: NetworkEstimate
 
     def in_values(self, states: Array) -> Array:
         """How much V rose in each state."""
@@ -32,6 +32,12 @@ class TrainingStep:
     number: int  # the run's first is 1
     trained: Change  # w
     target: Change  # w⁻
+
+    @property
+    def weights_used(self) -> int:
+        """In finding every Q of one state."""
+        shape = self.trained.after.shape
+        return shape.size * (shape.actions if shape.action_is_input else 1)
 
     @cached_property
     def q(self) -> tuple[Array, Array]:
