@@ -55,7 +55,7 @@ def action_text(shown: ShownStep, row: int) -> str:
     """An exit has a row for each of the network's outputs."""
     batch, world = shown.step.record.batch, shown.world
     name = world.actions[batch.actions[row]].name
-    is_exit = world.finite and world.is_exit(int(batch.states[row, 0]))
+    is_exit = world.is_exit(shown.state(row))
     return f"exit ({name})" if is_exit else name
 
 
@@ -141,7 +141,7 @@ def draw_pair_equation(
 def _story(shown: ShownStep, row: int) -> str:
     record, world = shown.step.record, shown.world
     batch, recipe = record.batch, record.recipe
-    is_exit = world.finite and world.is_exit(int(batch.states[row, 0]))
+    is_exit = world.is_exit(shown.state(row))
     did = "took the exit" if is_exit else world.actions[batch.actions[row]].past
     story = f"At step {record.serials[row] + 1:,} it {did}"
     if more := int(batch.lengths[row]) - 1:

@@ -8,12 +8,15 @@ from pygame import FRect
 from agents.rule import Array
 from simulator.common.words import brief
 from simulator.ui.context import Context
+from simulator.ui.panels.network.plane import MapPlane
+from simulator.ui.panels.network.tiles import draw_tile
 from simulator.ui.panels.network.training_step.walk import ShownStep, Walk
-from simulator.ui.toolkit.canvas import Point, centred, inset
+from simulator.ui.toolkit.canvas import Point, inset
 from simulator.ui.toolkit.heat import Scale, colour_bar, round_range
 from simulator.ui.toolkit.plot import NOTE
 from simulator.ui.toolkit.screen import HitArea
 from simulator.ui.toolkit.theme import INK, WHITE
+from simulator.worlds.gym.tabled import NOWHERE
 
 LABEL, GAP = 18, 16
 MOST_DOTS = 256
@@ -59,14 +62,14 @@ def draw_change(
     shown: ShownStep, change: Array, with_table: bool, context: Context, rect: FRect
 ) -> FRect:
     """A map of how much V rose."""
-    reach = round_range(0, float(np.nanmax(np.abs(change)))).high
+    reach = round_range(0, float(np.abs(change).max())).high
     scale = Scale(-reach, reach)
     if shown.axes:
         right = _draw_slice(context, _square(rect), shown, change, scale)
     else:
         right = _draw_grids(context, rect, shown, change, scale, with_table)
     words = inset(rect, right - rect.left + GAP, 0, 0, LABEL)
-    if np.nan_to_num(change).any():
+    if change.any():
         foot = FRect(words.bottomleft, (words.width, LABEL))
         colour_bar(context.canvas, foot, scale, "change in V" * (words.width > 240))
     return words
@@ -92,7 +95,7 @@ def _draw_slice(
 ) -> float:
     canvas, axes = context.canvas, shown.axes
     assert axes
-    canvas.image(scale.colours(change, context.theme), square, smooth=True)
+    draw_tile(canvas, square, shown.plane, change, scale)
     points = axes.points_of(shown.step.record.batch.states, square)
     within = points[(np.abs(points - square.center) < square.width / 2 - 1).all(axis=1)]
     canvas.scatter([canvas.dot(1, WHITE)] * len(within[:MOST_DOTS]), within[:MOST_DOTS])
@@ -106,53 +109,55 @@ def _draw_grids(
     context: Context, rect: FRect, shown: ShownStep, change: Array, scale: Scale, with_table: bool
 ) -> float:
     """The network's map and a table's, side by side or, if they are wide, one above the other."""
-    canvas, theme, (rows, columns) = context.canvas, context.theme, change.shape
-    count, width = 1 + with_table, rect.width * (0.5 if with_table else 0.36)
+    canvas, plane = context.canvas, shown.plane
+    assert isinstance(plane, MapPlane)
+    rows, columns = plane.cells.shape
+    count, width = 1 + with_table, rect.width * (0.48 if with_table else 0.36)
     beside = min((width - 10 * with_table) / count / columns, (rect.height - LABEL) / rows)
     stacked = min(width / columns, (rect.height / count - LABEL) / rows)
-    side = min(max(beside, stacked), 40)
+    side = max(beside, stacked)
     area = FRect(rect.left, rect.top + LABEL, side * columns, side * rows)
-    blank, states = np.isnan(change), shown.step.record.batch.states[:, 0].astype(int)
-    title = "this network" if with_table else "target network"
-    _draw_cells(context, area, scale.colours(np.nan_to_num(change), theme), blank, title)
+    right = _draw_grid(
+        context, area, plane, change, scale, "network" if with_table else "target network"
+    )
     if side >= 8:
-        for state in np.unique(states).tolist():
-            centre = (
-                area.left + (state % columns + 0.5) * side,
-                area.top + (state // columns + 0.5) * side,
-            )
-            canvas.box(centred((6, 6), centre), INK, 3)
-            canvas.circle(centre, 2, WHITE)
+        trained_on = np.isin(plane.states, shown.step.record.batch.states)[plane.cells]
+        places = np.argwhere(trained_on & (plane.cells != NOWHERE))[:, ::-1]
+        for radius, colour in ((3, INK), (2, WHITE)):
+            dots = [canvas.dot(radius, colour)] * len(places)
+            canvas.scatter(dots, area.topleft + (places + 0.5) * side)
     context.ui.add(HitArea("change", area, readout=partial(_readout, shown, change, area)))
     if not with_table:
-        return max(area.right, area.left + canvas.width(title, NOTE))
-    area = area.move((0, area.height + LABEL) if stacked > beside else (area.width + 10, 0))
-    colours = scale.colours(np.zeros(change.shape), theme)
-    colours[divmod(states[context.kept(Walk).pointed_row], columns)] = theme.old
-    _draw_cells(context, area, colours, blank, "a table: one cell")
+        return right
+    area = area.move((0, area.height + LABEL) if stacked > beside else (right - area.left + 10, 0))
+    right = _draw_grid(context, area, plane, np.zeros_like(change), scale, "a table: one cell")
+    state = shown.state(context.kept(Walk).pointed_row)
+    state = state if state in plane.states else shown.state(0)
+    canvas.fill(plane.cell_of(state, area), context.theme.old)
     tip = "From one row of the batch, a table would change one Q of this one state, and no other."
     context.ui.add(HitArea("table's change", area, tip))
-    return max(area.right, area.left + canvas.width("a table: one cell", NOTE))
+    return right
 
 
-def _draw_cells(context: Context, area: FRect, colours: Array, blank: Array, title: str) -> None:
-    canvas, theme, (rows, columns) = context.canvas, context.theme, blank.shape
-    canvas.text(title, (area.left, area.top - LABEL / 2), NOTE, theme.dim)
-    colours[blank] = theme.panel
-    canvas.image(colours, area)
+def _draw_grid(
+    context: Context, area: FRect, plane: MapPlane, change: Array, scale: Scale, title: str
+) -> float:
+    """Returns its right edge."""
+    canvas, theme, (rows, columns) = context.canvas, context.theme, plane.cells.shape
+    width = canvas.text(title, (area.left, area.top - LABEL / 2), NOTE, theme.dim)
+    draw_tile(canvas, area, plane, change, scale)
     if area.width / columns >= 6:
         for x in np.linspace(area.left, area.right, columns + 1).tolist():
-            canvas.rule((x, area.top), (x, area.bottom), theme.line)
+            canvas.rule((x, area.top), (x, area.bottom), theme.panel)
         for y in np.linspace(area.top, area.bottom, rows + 1).tolist():
-            canvas.rule((area.left, y), (area.right, y), theme.line)
+            canvas.rule((area.left, y), (area.right, y), theme.panel)
+    return area.left + max(area.width, width)
 
 
 def _readout(shown: ShownStep, change: Array, area: FRect, point: Point) -> str:
-    shares = (point[1] - area.top) / area.height, (point[0] - area.left) / area.width
-    row, column = np.minimum(np.multiply(shares, change.shape), np.subtract(change.shape, 1))
-    rise = float(change[int(row), int(column)])
-    if np.isnan(rise):
+    if (index := shown.plane.index_at(point, area)) == NOWHERE:
         return ""
-    state = int(row) * change.shape[1] + int(column)
-    where = f"in {shown.world.finite.place_name(state)}" if shown.world.finite else "here"
-    return f"V changed by {brief(rise, 3, signed=True)} {where}.\nDots mark the batch's states."
+    finite = shown.world.finite
+    where = f"in {finite.place_name(int(shown.plane.states[index]))}" if finite else "here"
+    rise = brief(float(change[index]), signed=True)
+    return f"The value V, its best Q, changed by {rise} {where}.\nDots are the states trained on."

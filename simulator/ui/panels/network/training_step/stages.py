@@ -129,19 +129,17 @@ def _move_weights(shown: ShownStep) -> Stage:
 
 def _reach(shown: ShownStep) -> str:
     """How far beyond the batch the step was felt."""
-    moved = np.flatnonzero(np.nan_to_num(shown.trained_map))
+    moved = shown.plane.states[shown.trained_map != 0]
     if not len(moved):
-        return "No state's value V changed."
-    if shown.axes:
-        return "The value V rose where it is blue and fell where it is orange, also in states never seen. A table would change one cell a step."
-    visits = shown.step.trained.after.visits(moved)
-    assert visits is not None
-    unseen = int((~visits.any(axis=1)).sum())
+        return "No value V on this map changed."
+    if (visits := shown.step.trained.after.visits(moved)) is None:
+        words = "The value V rose where it is blue and fell where it is orange, also in states "
+        return words + "never seen. A table would change one cell at a time."
+    words = f"States share the weights, so the value V moved in {len(moved):,} of these"
+    if unseen := int((~visits.any(axis=1)).sum()):
+        return f"{words}, even in {unseen:,} never visited."
     others = len(np.setdiff1d(moved, shown.step.record.batch.states))
-    words = f"States share the weights, so the value V moved in {len(moved):,} of them"
-    if unseen:
-        return f"{words}, even {unseen:,} never visited."
-    return f"{words}, even {others:,} not in the batch." if others else f"{words} at once."
+    return f"{words}, even in {others:,} not trained on." if others else f"{words} at once."
 
 
 def _follow(shown: ShownStep) -> Stage:

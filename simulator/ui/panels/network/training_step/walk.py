@@ -5,20 +5,18 @@ import time
 from concurrent.futures import Future
 from dataclasses import replace
 from functools import partial
-from typing import NamedTuple
-
-import numpy as np
+from typing import Any, NamedTuple
 
 from agents.rule import Array
-from simulator.evaluation.slices import slice_through
 from simulator.learners.dqn.training_step import TrainingStep
 from simulator.ui.context import Context
+from simulator.ui.panels.network.plane import Plane, SlicePlane, plane_through
 from simulator.ui.parts.slice_axes import SliceAxes
-from simulator.worlds.world import FiniteWorld, World
+from simulator.worlds.world import World
 
 HOLD_SECONDS = 1.0  # while the run plays, so that the numbers can be read
 LARGEST_IN_FRAME = 8000  # weights; a larger network is asked on another thread
-LONGEST_ROW = 12
+RESOLUTION = 32
 
 
 class ShownStep(NamedTuple):
@@ -26,10 +24,19 @@ class ShownStep(NamedTuple):
 
     step: TrainingStep
     world: World
-    axes: SliceAxes | None  # of the maps, on a continuous world
-    # How much V rose, by the trained and by the target network. Indexed [row, column].
+    plane: Plane
+    # How much V rose in each state of the plane, by the trained and by the target network.
     trained_map: Array
     target_map: Array
+
+    @property
+    def axes(self) -> SliceAxes | None:
+        """Of the maps, on a continuous world."""
+        return self.plane.axes if isinstance(self.plane, SlicePlane) else None
+
+    def state(self, row: int) -> Any:
+        state = self.step.record.batch.states[row]
+        return int(state[0]) if self.world.finite else state
 
 
 class Walk:
@@ -66,45 +73,27 @@ class Walk:
 
     def _ask(self, context: Context, step: TrainingStep) -> None:
         world = context.run.world
-        axes = SliceAxes(context) if world.continuous else None
-        question = step, world, axes and (axes.options.axes, axes.state)
+        # Of a map in parts, the one that holds the batch's first state. A slice is the network's.
+        first = step.record.batch.states[0, 0]
+        state = first if world.finite else world.state_of(context.shown.state)
+        plane = plane_through(context, state, RESOLUTION)
+        question = step, world, plane.states.tobytes()
         if question == self._asked:
             return
         self._asked, self._asked_at = question, time.monotonic()
-        if axes:
-            axes.options = replace(axes.options)  # the user may change them meanwhile
-        work = partial(_worked_out, step, world, axes)
+        if isinstance(plane, SlicePlane):
+            plane.axes.options = replace(plane.axes.options)  # the user may change them meanwhile
+        work = partial(_worked_out, step, world, plane)
         if step.weights_used > LARGEST_IN_FRAME:
             self._job = context.in_background(work)
         else:
             self.shown = work()
 
 
-def _worked_out(step: TrainingStep, world: World, axes: SliceAxes | None) -> ShownStep:
+def _worked_out(step: TrainingStep, world: World, plane: Plane) -> ShownStep:
     _ = step.q, step.target_q  # which are then remembered
-    if axes:
-        spans = axes.across, axes.up
-        cut = slice_through(axes.world, step.trained.before, axes.state, axes.options.axes, spans)
-        shape, states = cut.states.shape[:2], cut.states.reshape(-1, world.state_size)
-        maps = [each.in_values(states).reshape(shape) for each in (step.trained, step.target)]
-    else:
-        assert world.finite
-        states, shape = states_with_values(world.finite), map_shape(world.finite)
-        maps = [np.full(shape, np.nan) for _ in range(2)]
-        for values, change in zip(maps, (step.trained, step.target), strict=True):
-            values.flat[states] = change.in_values(states)
-    return ShownStep(step, world, axes, *maps)
-
-
-def states_with_values(world: FiniteWorld) -> Array:
-    """Where rewards are paid on arrival, nothing is ever done in a terminal state."""
-    return np.asarray(world.states[world.pays_on_leaving | ~world.terminal[world.states]])
-
-
-def map_shape(world: FiniteWorld) -> tuple[int, int]:
-    """Without a grid of its own, its states are set out in rows by number."""
-    if world.layout:
-        return world.layout.shape
-    size = world.model.size
-    columns = size if size <= LONGEST_ROW else math.ceil(math.sqrt(size))
-    return math.ceil(size / columns), columns
+    # Where rewards are paid on arrival, a terminal state is worth 0 whatever the network says.
+    finite = world.finite
+    has_value = finite.pays_on_leaving | ~finite.terminal[plane.states] if finite else True
+    maps = (each.in_values(plane.states) * has_value for each in (step.trained, step.target))
+    return ShownStep(step, world, plane, *maps)
