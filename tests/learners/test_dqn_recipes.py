@@ -87,9 +87,9 @@ def test_fitted_makes_every_target_from_the_old_network_then_swaps(monkeypatch):
 
     monkeypatch.setattr(agent, "train_on", watched)
     run.train(498)
-    assert run.step().equation.remark == "Only stored; the next training is in 1 step."
+    assert run.step().equation.remark == "Remembered. The network next trains in 1 step."
     assert_array_equal(agent.weights, old)
-    assert run.step().equation.remark == "Stored, then trained on 5 batches of 128."
+    assert run.step().equation.remark == "Remembered. It then trained on 5 batches of 128."
     assert unmoved == [True] * 5
     assert (agent.weights != old).any()
     assert_array_equal(agent.target_weights, agent.weights)

@@ -60,7 +60,7 @@ class NetworkInside(Inside):
         equation = sample_equation(
             self.recipe, self.transitions, self._targets, self._predictions, index
         )
-        remark = "In the latest batch." if self.in_batch[index] else ""
+        remark = "Among those it last trained on." if self.in_batch[index] else ""
         return self._story(index), equation._replace(remark=remark)
 
     def _story(self, index: int) -> str:

@@ -121,17 +121,17 @@ class DeepLearner(ActingLearner):
         """Whether the step was only stored, or also trained on."""
         agent, recipe, replay = self.agent, self.agent.recipe, self.agent.replay
         if recipe.buffer == 1:
-            return "No replay: trained once on this very step, which is then forgotten."
+            return "The network trained once on this very step, which is then forgotten."
         if not trained:
-            remark = f"Only stored; the next training is in {plural(self._wait, 'step')}."
+            remark = f"Remembered. The network next trains in {plural(self._wait, 'step')}."
         elif recipe.batches > 1:
-            remark = f"Stored, then trained on {recipe.batches} batches of {recipe.batch:,}."
+            remark = f"Remembered. It then trained on {recipe.batches} batches of {recipe.batch:,}."
         else:
-            drawn = "with" if replay.seen - 1 in agent.latest_batch else "without"
-            remark = f"Stored, then trained on a batch of {recipe.batch:,}, {drawn} this step."
+            drawn = "this one too" if replay.seen - 1 in agent.latest_batch else "not this one"
+            remark = f"Remembered. It then trained on {plural(recipe.batch, 'past step')}, {drawn}."
         if recipe.n_step > 1 and replay.episode_open:
             later = "reward" if recipe.n_step == 2 else f"{recipe.n_step - 1} rewards"
-            remark += f" Later, its target adds the next {later} too."
+            remark += f" Later, the target will also count the next {later}."
         return remark
 
     @property

@@ -8,6 +8,7 @@ import numpy as np
 from pygame import FRect, Surface
 
 from agents.rule import Array
+from simulator.common.words import plural
 from simulator.learners.inside import Inside
 from simulator.ui.context import Picked
 from simulator.ui.painters.base import Painter
@@ -21,7 +22,7 @@ REPLAY = "Replay"
 REPLAY_VIEW = {REPLAY: "The steps that the agent remembers, and the batch that it last trained on."}
 COLOURINGS = {
     "age": "How many steps ago it was stored.",
-    "TD error": "Its target minus its Q, by the networks as they are now.",
+    "TD error": "How wrong the network now is about it: its target minus its Q.",
 }
 REFRESH_SECONDS = 0.3  # it holds still this long, so that a point can be aimed at
 SHADES = 24
@@ -40,7 +41,8 @@ class ReplayPoints:
         if inside is None or not (held := inside.stored):
             return "Nothing is stored yet."
         sample = "A sample of " * (len(inside.serials) < held)
-        return f"{sample}{held:,} stored steps. Ringed: the latest batch. Click one for its target."
+        ringed = "Ringed: those it last trained on. Click one for its equation."
+        return f"{sample}{plural(held, 'stored step')}. {ringed}"
 
     def draw_strip(self, rect: FRect) -> None:
         ui, at = self._context.ui, (rect.left + 4, rect.top + 16)

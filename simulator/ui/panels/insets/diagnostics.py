@@ -47,7 +47,7 @@ def draw_training(column: int, name: str, context: Context, rect: FRect) -> None
     assert context.run.inside is not None
     rows = context.run.inside.training[:, [STEP, column]]
     colour = context.theme.error if column == LOSS else context.theme.old
-    _draw_series(context, rect, [(name, colour, rows)], "No batch has been trained on yet")
+    _draw_series(context, rect, [(name, colour, rows)], "The network has not trained yet")
 
 
 def draw_prediction(context: Context, rect: FRect) -> None:
@@ -93,12 +93,12 @@ def _draw_rows(
 def draw_networks(context: Context, rect: FRect) -> None:
     run, theme = context.run, context.theme
     if run.inside is None or run.inside.target is None:
-        context.ui.message(rect, "There is no target network: w values its own targets.")
+        context.ui.message(rect, "There is no target network to compare with.")
         return
     state = run.world.state_of(context.shown.state)
     online, target = context.estimate.q_at(state), run.inside.target.q_at(state)
     scale = context.steady_range("networks", np.concatenate([online, target, [0]]))
-    columns = [("Q here by w", theme.old, online), ("by the target w⁻", theme.next, target)]
+    columns = [("Q here: trained", theme.old, online), ("target network", theme.next, target)]
     decimals = min(decimals_for(max(map(abs, scale)), 4), 3)
     _draw_rows(context, rect, [each.name for each in run.world.actions], columns, scale, decimals)
 
@@ -115,8 +115,8 @@ def draw_outcomes(context: Context, rect: FRect) -> None:
         shares = [100 * tally[name] / max(tally.total(), 1) for name in names]
         return f"% of {tally.total()} {what}", colour, np.array(shares)
 
-    tested = column(f"greedy{when}", theme.text, test.tally if test else Counter())
-    columns = [column("exploring", theme.accent, recent), tested]
+    tested = column(f"tests{when}", theme.text, test.tally if test else Counter())
+    columns = [column("in training", theme.accent, recent), tested]
     _draw_rows(context, rect, names, columns, Scale(0, 100), 0)
 
 

@@ -18,7 +18,7 @@ from simulator.ui.toolkit.widgets import Choice
 HEADER = 50
 NARROW = 960  # a narrower card has short tabs, and shows a row's equation without the table
 TABLE_SHARE = 0.46
-GAP = 22
+GAP = 30
 
 
 def draw_training_step(context: Context, rect: FRect) -> None:

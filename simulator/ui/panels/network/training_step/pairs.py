@@ -19,16 +19,10 @@ from simulator.ui.toolkit.theme import NUMBER, SMALL
 ROW, CELL = 21, NUMBER.sized(12.5)
 # By the network that picks a′, and the one that values it.
 WHO_VALUED = {
-    (TRAINED, TRAINED): "Then “{}” looked best to the trained network.",
-    (TARGET, TARGET): "Then “{}” looked best to the target network.",
-    (
-        TRAINED,
-        TARGET,
-    ): "Then “{}” looked best to the trained network; the target network valued it.",
-    (
-        TARGET,
-        TRAINED,
-    ): "Then “{}” looked best to the target network; the trained network valued it.",
+    (TRAINED, TRAINED): "Then the trained network liked “{}” best.",
+    (TARGET, TARGET): "Then the target network liked “{}” best.",
+    (TRAINED, TARGET): "Then the trained network liked “{}” best; the target network valued it.",
+    (TARGET, TRAINED): "Then the target network liked “{}” best; the trained network valued it.",
 }
 
 
@@ -89,6 +83,9 @@ def draw_table(
             walk.pointed_row = row
         click = partial(walk.toggle, row)
         ui.control(HitArea(name, area, _whole_state(shown, row), click, key=key), 5)
+    # The pictures mark the same row in the same colour.
+    top = rect.top + (rows.index(walk.pointed_row) + 1) * ROW
+    canvas.box(FRect(rect.left - 9, top + 4, 3, ROW - 8), theme.old, 1)
     _draw_cells(context, rect, columns, rows)
     more = f"Rows {rows[0] + 1}–{rows[-1] + 1} of {count:,}: scroll for more. " * (count > room)
     foot = canvas.shortened(f"{more}Click a row for its equation.", SMALL, rect.width)

@@ -82,7 +82,8 @@ def _draw_a_batch(shown: ShownStep) -> Stage:
         words = f"The training set is all {stored} that it remembers. {recipe.batches} batches of "
         words += f"{recipe.batch:,} were drawn from it at random; the last of them is listed here."
     else:
-        words = f"From the {stored} that it remembers, {recipe.batch:,} were drawn at random. "
+        words = f"From the {stored} that it remembers, {recipe.batch:,} were drawn at random, "
+        words += "repeats allowed. "
         words += "Mixing old steps with new stops the latest from crowding out what it knew."
     if len(record.serials) > recipe.batch:
         words += " An exit gets a row for each action, as all are worth the same there."
@@ -112,17 +113,22 @@ def _move_weights(shown: ShownStep) -> Stage:
     step, recipe = shown.step, shown.step.record.recipe
     before, after = step.q
     columns = _numbers(
-        ("y: target", step.record.targets.targets, "reward"),
+        ("y: target", step.record.targets.targets, "text"),
         ("Q before", before, "old"),
-        ("Q after", after, "text"),
+        ("Q after", after, "accent"),
         change=after - before,
     )
     was, now = step.loss
     digits = 3 + min(max(decimals_for(now - was, 2) - decimals_for(was, 3), 0), 4)
+    aim = "The weights moved to bring " + (
+        "this Q nearer y." if len(before) == 1 else "these Qs nearer y on the whole."
+    )
     how = f"Over {recipe.batches} batches, the loss" if recipe.batches > 1 else "The loss"
     went = "fell" if now < was else "rose" if now > was else "went"
-    words = f"{how} (how far these Qs are from y) {went} from {brief(was, digits)} to "
-    words += f"{brief(now, digits)}.\n{_reach(shown)}"
+    words = (
+        f"{how}, which measures the gap, {went} from {brief(was, digits)} to {brief(now, digits)}."
+    )
+    words = f"{aim} {words} {_reach(shown)}"
     picture = partial(pictures.draw_change, shown, shown.trained_map, True)
     return Stage("Move the weights", "Weights", _inputs(shown) + columns, picture, words)
 
@@ -133,8 +139,8 @@ def _reach(shown: ShownStep) -> str:
     if not len(moved):
         return "No value V on this map changed."
     if (visits := shown.step.trained.after.visits(moved)) is None:
-        words = "The value V rose where it is blue and fell where it is orange, also in states "
-        return words + "never seen. A table would change one cell at a time."
+        words = "The value V rose where blue and fell where orange, also in states "
+        return words + "never seen. A table would change one cell."
     words = f"States share the weights, so the value V moved in {len(moved):,} of these"
     if unseen := int((~visits.any(axis=1)).sum()):
         return f"{words}, even in {unseen:,} never visited."
@@ -146,7 +152,7 @@ def _follow(shown: ShownStep) -> Stage:
     step, recipe = shown.step, shown.step.record.recipe
     before, after = step.target_q
     name, short = "Target network follows", "Follow"
-    titles = "trained Q", "its copy's, before", "after"
+    titles = "Q, trained", "Q, copy before", "copy after"
     words = "The target network is a copy that lags behind, so that the targets hold steady. "
     if _refits(recipe):
         name, short, titles = "Swap the networks", "Swap", ("new network", "old network", "swapped")
@@ -155,7 +161,7 @@ def _follow(shown: ShownStep) -> Stage:
     elif recipe.target_network == "none":
         words = "There is no target network. The trained network makes its own targets, so each "
         words += "training step also moves what it is aiming at."
-        columns = _numbers(("trained Q", step.q[1], "text"))
+        columns = _numbers(("Q, trained", step.q[1], "accent"))
         return Stage(name, short, _inputs(shown) + columns, lambda _, rect: rect, words)
     elif recipe.target_network == "soft":
         words += f"Its weights moved {brief(100 * recipe.tau)}% of the way to the trained ones."
@@ -165,7 +171,7 @@ def _follow(shown: ShownStep) -> Stage:
         words += f"It stood still, and will be copied afresh in {plural(wait, 'training step')}."
     else:
         words += "It has just been copied afresh from the trained network."
-    numbers = zip(titles, (step.q[1], before, after), ("text", "old", "next"), strict=True)
+    numbers = zip(titles, (step.q[1], before, after), ("accent", "old", "next"), strict=True)
     columns = _numbers(*numbers, change=after - before)
     picture = partial(pictures.draw_change, shown, shown.target_map, False)
     return Stage(name, short, _inputs(shown) + columns, picture, words)
