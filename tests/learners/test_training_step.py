@@ -1,4 +1,4 @@
-"""The latest training step, against torch's own layers and optimiser, and through time."""
+"""The latest training step, against torch's own layers and gradients, and through time."""
 
 import numpy as np
 import pytest
@@ -32,6 +32,18 @@ def q_by(network, run, states):
     return torch.cat([network(each) for each in with_action], 1)
 
 
+def adam_step(network, shape, moments, alpha):
+    count = moments["count"][0] + 1
+    means, squares = (
+        [torch.tensor(part.T) for layer in shape.layers(moments[name]) for part in layer]
+        for name in ("mean", "square")
+    )
+    for own, mean, square in zip(network.parameters(), means, squares, strict=True):
+        mean = mean.lerp(own.grad, 0.1) / (1 - 0.9**count)
+        square = square.lerp(own.grad**2, 0.001) / (1 - 0.999**count)
+        own -= alpha * mean / (square.sqrt() + 1e-8)
+
+
 @pytest.mark.parametrize(
     ("world", "settings", "picker", "valuer"),
     [
@@ -46,18 +58,7 @@ def test_its_numbers_are_torchs(world, settings, picker, valuer):
     taken = [run.step() for _ in range(59)]
     inside, values = run.learner.inside(), run.settings
     networks = trained, follower = network_like(inside.trained), network_like(inside.target)
-    optimiser = torch.optim.Adam(trained.parameters(), 0.01)
-    agent = run.learner.agent
-    moments = {name: each.copy() for name, each in agent.trainer.moments().items()}
-    parts = [
-        [p.T for pair in agent.shape.layers(moments[n]) for p in pair] for n in ("mean", "square")
-    ]
-    for parameter, mean, square in zip(trained.parameters(), *parts, strict=True):
-        optimiser.state[parameter] = {
-            "step": torch.tensor(moments["count"][0]),
-            "exp_avg": torch.tensor(mean),
-            "exp_avg_sq": torch.tensor(square),
-        }
+    moments = {name: each.copy() for name, each in run.learner.agent.trainer.moments().items()}
     taken.append(run.step())
     step, scale, gamma = run.learner.inside().training_step, values["reward_scale"], values["gamma"]
     batch = step.record.batch
@@ -85,8 +86,8 @@ def test_its_numbers_are_torchs(world, settings, picker, valuer):
     old = [each.detach().clone() for each in trained.parameters()]
     loss = measure(before, wanted)
     loss.backward()
-    optimiser.step()
     with torch.no_grad():
+        adam_step(trained, inside.trained.shape, moments, 0.01)
         follower_before = q_of(follower)
         for own, was, now in zip(follower.parameters(), old, trained.parameters(), strict=True):
             own.copy_(own.lerp(now, values["tau"]) if values["replay"] else was)
@@ -118,7 +119,7 @@ def test_it_is_the_same_after_going_back_forking_and_opening_a_file(tmp_path):
     timeline = Timeline(run := Run("gridworld", "dqn", **QUICK))
     timeline.advance(62)
     then = numbers(run)
-    run.change(gamma=0.5)  # the step keeps the γ that it was taken with
+    run.change({"gamma": 0.5})  # the step keeps the γ that it was taken with
     timeline.checkpoint()
     run.save(tmp_path / "run.qscope")
     fork = timeline.copy()
