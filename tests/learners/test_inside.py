@@ -83,4 +83,6 @@ def test_the_training_log_merges_updates_and_is_in_world_units():
     assert len(inside.training) < 600
     assert (np.diff(inside.training[:, STEP]) > 0).all()
     stored_q = inside.trained.q(inside.states)[np.arange(1500), inside.actions]
-    assert inside.training[-20:, MEAN_Q].mean() == pytest.approx(stored_q.mean(), rel=0.1)
+    rows = 1 + run.world.exits[inside.states[:, 0].astype(int)]  # an exit trains both actions
+    mean_q = np.average(stored_q, weights=rows)
+    assert inside.training[-20:, MEAN_Q].mean() == pytest.approx(mean_q, rel=0.1)

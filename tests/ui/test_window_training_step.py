@@ -8,7 +8,7 @@ from simulator.common.words import fixed
 def test_a_training_step_is_walked_through(open_window):
     window = open_window("gridworld", "dqn", warm_up=16, batch=12, width=8)
     window.click("Network")
-    assert "It has stored 0 steps to learn from, and will train after 16 more." in window.text()
+    assert "has stored 0 steps to learn from, and will train after 16 more." in window.text()
 
     def go_on_to(step):
         window.click("next training")

@@ -8,7 +8,7 @@ from pygame import FRect
 from simulator.session.snapshot import RunView
 from simulator.ui.context import Context
 from simulator.ui.painters import painter_of
-from simulator.ui.panels.equation import draw_equation
+from simulator.ui.panels.network.training_step import draw_training_step
 from simulator.ui.panels.network.view import ABOUT, draw_network, has_network, network_caption
 
 
@@ -27,7 +27,7 @@ class StageView(NamedTuple):
 
 
 STAGE_VIEWS = [
-    StageView("Network", ABOUT, has_network, draw_network, draw_equation, network_caption, 0.2)
+    StageView("Network", ABOUT, has_network, draw_network, draw_training_step, network_caption, 0.2)
 ]
 
 

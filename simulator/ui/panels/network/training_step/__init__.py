@@ -81,7 +81,7 @@ def _draw_waiting(context: Context, rect: FRect, inside: NetworkInside) -> None:
     elif inside.capacity == 1:
         ui.message(rect, "The network trains on each step as it is taken. Take one.", BODY)
     else:
-        text = f"It has stored {plural(inside.stored, 'step')} to learn from, "
+        text = f"The agent has stored {plural(inside.stored, 'step')} to learn from, "
         text += f"and will train after {wait:,} more."
         ui.message(rect.move(0, -20), text, BODY)
         ui.progress(centred((320, 4), rect.move(0, 6).center), 1 - wait / (inside.stored + wait))

@@ -97,9 +97,11 @@ def _draw_slice(
     assert axes
     draw_tile(canvas, square, shown.plane, change, scale)
     points = axes.points_of(shown.step.record.batch.states, square)
-    within = points[(np.abs(points - square.center) < square.width / 2 - 1).all(axis=1)]
-    canvas.scatter([canvas.dot(1, WHITE)] * len(within[:MOST_DOTS]), within[:MOST_DOTS])
-    canvas.circle(tuple(points[context.kept(Walk).pointed_row]), 5, context.theme.old, 1.5)
+    on_map = (np.abs(points - square.center) < square.width / 2 - 1).all(axis=1)
+    dots = points[on_map][:MOST_DOTS]
+    canvas.scatter([canvas.dot(1, WHITE)] * len(dots), dots)
+    if on_map[row := context.kept(Walk).pointed_row]:
+        canvas.circle(tuple(points[row]), 5, context.theme.old, 1.5)
     _name_axes(context, square, axes.across.symbol, axes.up.symbol)
     context.ui.add(HitArea("change", square, readout=partial(_readout, shown, change, square)))
     return square.right
