@@ -148,8 +148,9 @@ def draw_measure(context: Context, rect: FRect, measure: Measure) -> str:
     if not run.episodes and not bold:
         context.ui.message(plot.area, "No episode has ended yet")
 
+    mean = curves.TRUE_SCORE if measure.beside else "mean of recent episodes"
     named = [
-        Curve("fork" if run.rival else "mean of recent episodes", theme.accent, axis, own),
+        Curve("fork" if run.rival else mean, theme.accent, axis, own),
         Curve(TESTED, theme.text, axis, greedy),
         Curve(curves.PAID, theme.reward, axis, paid),
     ]
@@ -162,9 +163,9 @@ def _draw_both_names(
 ) -> None:
     """With their latest values. In a race, only the fork's reward is drawn."""
     theme, whose = context.theme, "fork's " if context.run.rival else ""
-    both = (curves.TRUE_SCORE, score, theme.accent), (curves.PAID, paid, theme.reward)
+    both = (curves.TRUE_SCORE, score, theme.accent), (whose + curves.PAID, paid, theme.reward)
     legend = [
-        (f"{whose}{name} {brief(parts[-1].smooth[-1]) if parts else ''}".strip(), colour)
+        (f"{name} {brief(parts[-1].smooth[-1]) if parts else ''}".strip(), colour)
         for name, parts, colour in both
     ]
     draw_legend(context, at, legend)
