@@ -32,7 +32,7 @@ def draw_outputs(context: Context, column: FRect, reading: Reading) -> Point:
     draw_title(context, column, "Q OF EACH ACTION", *notes)
     above = advantages(reading.over_plane.outputs)
     # The far corners are cut off, or they would flatten the rest.
-    reach = float(np.percentile(np.abs(above), 95))
+    reach = float(np.percentile(np.abs(above), 85))
     steady = context.steady_range("advantage tiles", np.array([-reach, reach]))
     scale = Scale(-steady.high, steady.high)
     key = FRect(column.left, column.bottom - KEY_ROOM + 6, column.width, KEY_ROOM - 6)

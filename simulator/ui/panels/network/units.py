@@ -48,7 +48,7 @@ class Grid(NamedTuple):
         choices = range(1, count + 1) if count > ONE_COLUMN else [1]
         columns = max(choices, key=lambda n: pitch(n) * (0.85 if count % n else 1))
         down = max(int(pitch(columns) * scale), 2)
-        across, gap = max(int(down * aspect), 2), min(max(down // 9, 1), 5)
+        across, gap = max(int(down * aspect), 2), min(max(down // 7, 1), 6)
         rect = FRect(0, 0, across * columns / scale, down * math.ceil(count / columns) / scale)
         rect.topleft = [round((room.center[n] - rect.size[n] / 2) * scale) / scale for n in (0, 1)]
         return cls(rect, count, columns, (max(across - gap, 1), down - gap), gap, scale)
@@ -57,6 +57,10 @@ class Grid(NamedTuple):
         (row, column), (width, height) = divmod(unit, self.columns), self.tile
         pixels = column * (width + self.gap), row * (height + self.gap), width, height
         return FRect([each / self.scale for each in pixels]).move(self.rect.topleft)
+
+    def reach(self, unit: int) -> FRect:
+        """Its tile and the gaps after it."""
+        return inset(self.place(unit), 0, 0, -self.gap / self.scale, -self.gap / self.scale)
 
     def unit_at(self, point: Point) -> int | None:
         if not self.rect.collidepoint(point):
@@ -158,10 +162,13 @@ def pointed_unit(context: Context, grid: Grid, layer: int) -> int | None:
         question.unit = min(max(question.unit + right + down * grid.columns, 0), grid.count - 1)
 
     ui.control(HitArea(name, grid.rect.inflate(8, 8), key=on_arrows(move)), 5)
+    # The view is drawn again when the pointer enters or leaves a hit area. A thousand of them would
+    # be slow, so there is one for each row, and one for the unit pointed at.
+    for first in range(0, grid.count, grid.columns):
+        last = min(first + grid.columns, grid.count) - 1
+        ui.add(HitArea(f"{name} units", grid.reach(first).union(grid.reach(last))))
     if not (ui.held or ui.menu or ui.dialog) and (unit := grid.unit_at(ui.pointer)) is not None:
-        # Only this unit has a hit area: leaving it is what makes the view draw again.
-        gap, place = grid.gap / grid.scale, grid.place(unit)
-        ui.add(HitArea(f"{name} unit {unit + 1}", inset(place, 0, 0, -gap, -gap)))
+        ui.add(HitArea(f"{name} unit {unit + 1}", grid.reach(unit).inflate(0.2, 0.2)))
         return unit
     return min(question.unit, grid.count - 1) if ui.focus == name else None
 

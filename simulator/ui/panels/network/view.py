@@ -48,7 +48,7 @@ def network_caption(context: Context) -> str:
     ask = "pick a cell" if context.run.world.finite else "drag a number"
     if not reading.now.hidden:
         return f"{lines} On the left, {ask} to ask “what if?”."
-    return f"{lines} Dot: active now. Grey: silent. Point at a unit, or {ask} to ask “what if?”."
+    return f"{lines} Dot: active now. Blank: silent. Point at a unit, or {ask} to ask “what if?”."
 
 
 def draw_network(context: Context, area: FRect, header: FRect) -> None:
