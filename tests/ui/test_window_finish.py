@@ -29,7 +29,7 @@ def test_preferences_are_remembered():
     first.app.close()
     second = Window("rover")
     try:
-        assert second.ui.canvas.scale == scale > 1.2
+        assert second.ui.canvas.scale == scale > 1.05
         assert second.ui.canvas.surface.get_at((2, 400))[:3] == load_theme("light").background
     finally:
         second.app.close()

@@ -83,7 +83,7 @@ class App:
 
     def _apply_preferences(self) -> None:
         chosen, context = self.preferences, self.context
-        full_screen = chosen.full_screen or bool(context.enlarged)
+        full_screen = context.full_screen
         magnified = "" if context.ui.dialog else context.enlarged  # a dialog needs the room
         if (chosen, full_screen, magnified) == (self._applied, self._full_screen, self._magnified):
             return

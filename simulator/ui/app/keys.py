@@ -40,9 +40,9 @@ def handle_key(context: Context, event: pygame.Event) -> None:
             context.command(messages.dismiss)()
         ui.focus = ""
     elif _is_full_screen_key(event):
-        # An enlarged card has the full screen already, so then the key leaves both.
-        chosen = context.preferences
-        chosen.full_screen, context.enlarged = not (chosen.full_screen or context.enlarged), ""
+        context.preferences.full_screen = not context.full_screen
+        if context.full_screen and not context.preferences.full_screen:
+            toggle_enlarged(context)
     elif event.unicode == "?" or event.key in (pygame.K_F1, pygame.K_SLASH):
         HelpDialog(context).show()
     elif context.snapshot.run is None:

@@ -71,7 +71,7 @@ class Context:
         self.settled = False  # whether the snapshot reflects every command given
         self.hiding = False
         self.rival: Context | None = None  # the other side of a race
-        self.enlarged = ""  # the name of the card that has the whole screen
+        self.enlarged = ""  # the name of the card that has the whole window
         self.cards: dict[str, FRect] = {}  # those on the screen that could be enlarged
         self.on_close: list[Callable[[], None]] = []
         self._deferred: Callable[[], None] | None = None
@@ -97,6 +97,12 @@ class Context:
     @property
     def theme(self) -> Theme:
         return self.ui.canvas.theme
+
+    @property
+    def full_screen(self) -> bool:
+        """On a projector an enlarged card takes the whole screen, and elsewhere the window."""
+        chosen = self.preferences
+        return chosen.full_screen or (chosen.projector and bool(self.enlarged))
 
     @property
     def racing(self) -> bool:

@@ -1,4 +1,4 @@
-"""Giving the whole screen to one card: the stage, a chart, or a view's own card."""
+"""Giving the whole window to one card: the stage, a chart, or a view's own card."""
 
 from functools import partial
 
@@ -40,5 +40,5 @@ def draw_enlarge_button(context: Context, card: str, rect: FRect) -> None:
         for end in ((x + way * arm, y), (x, y - way * arm)):
             start, stop = sorted([(x, y), end])
             context.canvas.fill(FRect(start, (stop[0] - start[0] + 1, stop[1] - start[1] + 1)), ink)
-    tip = "Back to the whole window (Z or Esc)." if context.enlarged else "Fill the screen (Z)."
+    tip = "Bring back the other panels (Z or Esc)." if context.enlarged else "Enlarge this (Z)."
     ui.control(HitArea(name, button, tip, partial(toggle_enlarged, context, card)), 6)

@@ -72,8 +72,8 @@ def files(context: Context) -> list[Choice]:
 
 def appearance(context: Context) -> list[Choice]:
     chosen = context.preferences
-    projector = "More contrast, and the largest type that leaves the world its size."
-    now, about = f"Now {chosen.zoom:.0%}.", "It fills the screen, in large type. Esc comes back."
+    projector = "More contrast and larger type. Z then gives the stage the whole screen."
+    now, about = f"Now {chosen.zoom:.0%}.", "It fills the window, in large type. Esc goes back."
     return [
         *(
             Choice(f"Enlarge {title}", partial(toggle_enlarged, context, card), about)
