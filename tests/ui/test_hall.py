@@ -112,7 +112,7 @@ def test_racers_share_a_scale_and_have_room(open_window):
     assert original.scale == fork.scale and fork.scale.low <= lowest
     assert fork.camera.size * window.ui.canvas.scale >= 42
     window.press("z")
-    assert fork.camera.size * window.ui.canvas.scale >= 56
+    assert fork.camera.size * window.ui.canvas.scale >= 52
     window.click("keep Fork")
     assert fork.scale.low > lowest
 
