@@ -19,7 +19,7 @@ def test_step_shows_the_update_in_its_real_numbers(open_window):
     window.drag("agent on stage", window.painter.centre(0))
     window.press("left")
     text = window.text()
-    assert "From state 1 it chose left, as you asked." in text
+    assert "From state 1 it took the exit, the only move there." in text
     assert "target 100.0 = r 100.0 + γ 0.5 · nothing follows 0.0" in text
     assert "new Q(s,a) 50.0 ← Q(s,a) 0.0 + α 0.5 ( target 100.0 − Q(s,a) 0.0 )" in text
 

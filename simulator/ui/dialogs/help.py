@@ -22,7 +22,7 @@ PAGES = {
         ("Tab to the stage", "Arrows move a cursor or probe, or shove. P places the agent."),
         ("Ctrl+O  ·  Ctrl+S", "Open a run, map or lesson  ·  save the run"),
         ("Ctrl+Z  ·  Ctrl+Y", "Undo and redo an edit of the map"),
-        ("Z", "Fill the screen with the stage, or the chart under the pointer"),
+        ("Z", "Enlarge the stage, or the chart under the pointer"),
         ("F11  ·  Ctrl + −", "Full screen  ·  larger or smaller"),
     ),
     "Mouse": (

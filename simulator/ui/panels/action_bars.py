@@ -113,7 +113,11 @@ def _draw_bars(context: Context, area: FRect, bars: list[Bar], state: Any, label
     column = max(50, *(canvas.width(figure(value), FIGURE) + 9 for value in values))
     paired = len(bars) > MOST_ROWS
     columns = 2 if after and not paired else 1
-    if labelled:
+    moved = [bar.after for bar in bars if bar.taken and bar.after is not None]
+    if labelled and paired and moved and run.estimate:  # no room for a column of new values
+        note = f"new Q {figure(moved[0])}"
+        canvas.text(note, (area.right - 8, area.top - 11), SMALL, theme.old, "right")
+    elif labelled:
         labels = ["Q" if run.estimate else "chance", "new Q" if run.estimate else "after"]
         for place, label in enumerate(reversed(labels[:columns])):
             at = area.right - 8 - place * column, area.top - 11
