@@ -119,7 +119,7 @@ class PendulumPainter(ContinuousPainter):
         estimate, inside = self.context.estimate, self.context.run.inside
         states = np.zeros((len(edges) - 1, len(self.world.axes)))
         states[:, 2] = (edges[:-1] + edges[1:]) / 2
-        visited = estimate.known(states).any(axis=1)
+        visited: Array = estimate.known(states).max(axis=1)
         if inside:
             visited = np.histogram(inside.states[:, 2], len(states), (edges[0], edges[-1]))[0] > 0
         return estimate.q(states).max(axis=1), visited
