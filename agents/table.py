@@ -14,7 +14,7 @@ from agents.step_size import Counts, step_size
 from agents.traces import Traces, cut_traces, follow_traces
 
 NO_ACTION = -1
-EXIT_ACTION = 0  # the one that stands for an exit in Dyna's model
+EXIT_ACTION = 0  # stands for an exit where one number is needed, as in Dyna's model
 Rates = tuple[float, float]  # ε and α
 
 

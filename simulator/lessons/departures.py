@@ -9,6 +9,7 @@ from simulator.lessons.lesson import Page
 from simulator.run.run import Run
 from simulator.run.state import Event
 from simulator.session.open_run import OpenRun
+from simulator.worlds.finite import EXIT
 
 DOINGS = {
     "act": "chose actions yourself",
@@ -52,9 +53,10 @@ def steps_as_asked(open_run: OpenRun, bookmark: Bookmark) -> int:
     action, step = bookmark.lesson.pages[bookmark.staged].action, bookmark.first_step
     if not action:
         return open_run.run.steps
-    name = open_run.run.world.actions.at(open_run.run.world.actions.number(action)).name
+    actions = open_run.run.world.actions
+    asked = actions if action == EXIT else [actions.at(actions.number(action))]  # any key exits
     for event in events_on_page(open_run, bookmark):
-        step += event == (step, "act", [name])
+        step += any(event == (step, "act", [each.name]) for each in asked)
     return step
 
 

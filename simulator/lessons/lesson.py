@@ -19,6 +19,7 @@ from simulator.run.saving.storage import code_named
 from simulator.run.setup import Setup, set_up
 from simulator.session.snapshot import RunView
 from simulator.worlds import WORLDS
+from simulator.worlds.finite import EXIT
 from simulator.worlds.gridworld.mapfile import MAP_DEFAULTS, parse_map
 from simulator.worlds.gridworld.world import Gridworld
 from simulator.worlds.gym.env_file import names_env_file
@@ -242,7 +243,7 @@ def check_lesson(lesson: Lesson, trust: bool = False) -> None:
             parse_all(setup.declared, page.until_set)
             if page.place:
                 setup.world.state_named(page.place)
-            if page.action:
+            if page.action and not (page.action == EXIT and setup.world.finite):
                 setup.world.actions.number(page.action)
             if page.until_best:
                 state, action = page.until_best

@@ -11,6 +11,7 @@ from typing import Any, Self
 import numpy as np
 
 from agents.rule import Array
+from agents.table import EXIT_ACTION
 from simulator.common.errors import QscopeError, WorldFailed
 from simulator.common.settings import Effect, Values, parse_all
 from simulator.engine.compiler import WORTH_COMPILING
@@ -30,6 +31,7 @@ from simulator.run.saving.saved import Notes, SavedExperiment, SavedRun
 from simulator.run.setup import Setup, set_up, world_for
 from simulator.run.state import Event, EventKind, RunState
 from simulator.run.stepper import Stepper
+from simulator.worlds.finite import EXIT
 from simulator.worlds.gridmap import GridMap
 from simulator.worlds.gridworld.mappatch import patch_between
 from simulator.worlds.gym import as_gym
@@ -143,6 +145,8 @@ class Run:
 
     def step(self, action: Any = None) -> Step:
         """Take one step and learn from it. The agent chooses unless given an action or its name."""
+        if isinstance(action, str) and action == EXIT and self.world.is_exit(self._stepper.state):
+            action = EXIT_ACTION
         number = AGENT_CHOOSES if action is None else self.world.actions.number(action)
         if action is not None:
             if not self.setup.agent.acts:

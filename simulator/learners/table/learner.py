@@ -84,7 +84,6 @@ class TableLearner(Learner):
             cut_traces(self.table.traces)
         if effect >= Effect.PHYSICS:
             self._zero_endings()
-            self._join_exits()
         switched = bool(was.planning_steps) != bool(self.table.planning_steps)
         repriced = effect == Effect.ANSWER and not np.array_equal(
             self._rewards, self._rewards_now()
@@ -152,13 +151,6 @@ class TableLearner(Learner):
                 q[self.table.counts.visits == 0] = self._initial_q
             if not world.pays_on_leaving:
                 q[np.flatnonzero(world.terminal)] = 0
-
-    def _join_exits(self) -> None:
-        """A state that has just become an exit keeps its best value, and its largest count."""
-        if world := self.world.finite:
-            exits, counts = world.exits, self.table.counts
-            for array in (self.table.q, counts.visits, counts.earlier):
-                array[exits] = array[exits].max(axis=1, keepdims=True)
 
     def _arguments(self, start: LoopStart) -> Any:
         return self.world.physics, self._bins, self.table, *start, self.rng
