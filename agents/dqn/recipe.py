@@ -4,7 +4,6 @@ from typing import NamedTuple
 
 # The two networks: w, which is trained and acts, and w⁻, which follows it.
 TRAINED, TARGET = "trained", "target"
-SYMBOLS = {TRAINED: "w", TARGET: "w⁻"}
 
 
 class Recipe(NamedTuple):

@@ -73,6 +73,7 @@ def draw_action_bars(context: Context, rect: FRect) -> None:
     run, world, step = context.run, context.run.world, context.shown.step
     probe = SliceAxes(context) if world.continuous else None
     probed = probe.probed_state if probe else None
+    state: Any
     if step and step.before and not probed:
         state, ranking = world.state_of(step.state), step.before
         heading = "Choice" if run.agent.acts else "Actions"
