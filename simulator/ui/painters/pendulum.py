@@ -141,6 +141,8 @@ class PendulumPainter(ContinuousPainter):
                 canvas.line(inner[piece], outer[piece + 1], RAIL)
         for edge in (inner, outer):
             canvas.lines(edge, RAIL)
+        if context.shown.step and context.shown.step.ending:
+            return  # the badge that says how it ended would half cover the numbers
         # A whole circle fills the scene, so its numbers go inside.
         radius = cart.length + (32 if limit < math.pi else -26) / self._zoom
         for piece in range(ARC_PIECES // 2 % LABEL_EVERY, ARC_PIECES, LABEL_EVERY):
