@@ -15,7 +15,7 @@ from simulator.worlds.gym.tabled import NOWHERE, TabledGym
 from simulator.worlds.world import FiniteWorld
 
 RESOLUTION = 24
-LONGEST_SIDE = 32  # a larger map is shown a part at a time
+SMALLEST_PART = 12  # cells along a side; a map that size is always shown whole
 WIDEST_ASPECT = 3
 
 
@@ -60,12 +60,12 @@ class SlicePlane(Plane):
 
 
 class MapPlane(Plane):
-    """The map, or the part of it that holds `state`."""
+    """The map or, if it is more than `side` cells long, the part that holds `state`."""
 
-    def __init__(self, world: FiniteWorld, state: int) -> None:
+    def __init__(self, world: FiniteWorld, state: int, side: int) -> None:
         board = board_of(world, state)
-        top, left = np.argwhere(board == state)[0] // LONGEST_SIDE * LONGEST_SIDE
-        board = board[top : top + LONGEST_SIDE, left : left + LONGEST_SIDE]
+        top, left = np.argwhere(board == state)[0] // side * side
+        board = board[top : top + side, left : left + side]
         exists = np.isin(board, world.states)
         self.states = board[exists]
         self.cells = np.where(exists, exists.cumsum().reshape(board.shape) - 1, NOWHERE)
@@ -84,7 +84,7 @@ class MapPlane(Plane):
 
 def plane_through(context: Context, state: Any, resolution: int = RESOLUTION) -> Plane:
     if world := context.run.world.finite:
-        return MapPlane(world, int(state))
+        return MapPlane(world, int(state), max(resolution * 4 // 3, SMALLEST_PART))
     return SlicePlane(SliceAxes(context), state, resolution)
 
 

@@ -13,7 +13,7 @@ from simulator.common.words import brief, plural
 from simulator.ui.context import Context
 from simulator.ui.painters import painter_of
 from simulator.ui.panels.network.columns import NOTE, draw_title
-from simulator.ui.panels.network.plane import Plane, SlicePlane, plane_through
+from simulator.ui.panels.network.plane import Plane, SlicePlane
 from simulator.ui.panels.network.reading import Reading, question_of
 from simulator.ui.panels.network.tiles import ring_state
 from simulator.ui.toolkit.canvas import Canvas, Point, inset
@@ -32,7 +32,7 @@ class Grid(NamedTuple):
     """Where a layer's tiles lie. They are whole pixels, so that the layer is one picture."""
 
     rect: FRect
-    count: int
+    units: int
     columns: int
     tile: tuple[int, int]
     gap: int
@@ -48,10 +48,10 @@ class Grid(NamedTuple):
         choices = range(1, count + 1) if count > ONE_COLUMN else [1]
         columns = max(choices, key=lambda n: pitch(n) * (0.85 if count % n else 1))
         down = max(int(pitch(columns) * scale), 2)
-        across, gap = max(int(down * aspect), 2), min(max(down // 7, 1), 6)
+        across, gap = max(int(down * aspect), 2), min(max(int(down * math.sqrt(aspect) / 7), 1), 6)
         rect = FRect(0, 0, across * columns / scale, down * math.ceil(count / columns) / scale)
         rect.topleft = [round((room.center[n] - rect.size[n] / 2) * scale) / scale for n in (0, 1)]
-        return cls(rect, count, columns, (max(across - gap, 1), down - gap), gap, scale)
+        return cls(rect, count, columns, (max(across - gap, 1), max(down - gap, 1)), gap, scale)
 
     def place(self, unit: int) -> FRect:
         (row, column), (width, height) = divmod(unit, self.columns), self.tile
@@ -69,7 +69,7 @@ class Grid(NamedTuple):
             int((point[n] - self.rect.topleft[n]) * self.scale / (self.tile[n] + self.gap))
             for n in (0, 1)
         )
-        return unit if (unit := row * self.columns + column) < self.count else None
+        return unit if (unit := row * self.columns + column) < self.units else None
 
 
 @cache
@@ -113,14 +113,14 @@ def _picture(canvas: Canvas, shades: Array) -> Surface:
 
 def _layer_picture(canvas: Canvas, grid: Grid, plane: Plane, values: Array, now: Array) -> Surface:
     (width, height), gap = grid.tile, grid.gap
-    rows = math.ceil(grid.count / grid.columns)
+    rows = math.ceil(grid.units / grid.columns)
     peaks = np.abs(values).max(axis=0)
     # One scale for the layer, so that a weak unit looks weak. The strongest few run off its end.
     most = float(np.percentile(peaks[peaks > 0], 75)) if peaks.any() else 1
     shades = shades_of(values, plane, grid.tile, most)
     shades[(peaks == 0) & (now == 0), 1:-1, 1:-1] = GAP  # hollow
     tiles = np.full((rows * grid.columns, height + gap, width + gap), GAP, np.uint8)
-    tiles[: grid.count, :height, :width] = shades
+    tiles[: grid.units, :height, :width] = shades
     sheet = tiles.reshape(rows, grid.columns, height + gap, -1).swapaxes(1, 2)
     return _picture(canvas, sheet.reshape(rows * (height + gap), -1))
 
@@ -159,18 +159,18 @@ def pointed_unit(context: Context, grid: Grid, layer: int) -> int | None:
     ui, question, name = context.ui, question_of(context), f"network layer {layer + 1}"
 
     def move(right: int, down: int) -> None:
-        question.unit = min(max(question.unit + right + down * grid.columns, 0), grid.count - 1)
+        question.unit = min(max(question.unit + right + down * grid.columns, 0), grid.units - 1)
 
     ui.control(HitArea(name, grid.rect.inflate(8, 8), key=on_arrows(move)), 5)
     # The view is drawn again when the pointer enters or leaves a hit area. A thousand of them would
     # be slow, so there is one for each row, and one for the unit pointed at.
-    for first in range(0, grid.count, grid.columns):
-        last = min(first + grid.columns, grid.count) - 1
+    for first in range(0, grid.units, grid.columns):
+        last = min(first + grid.columns, grid.units) - 1
         ui.add(HitArea(f"{name} units", grid.reach(first).union(grid.reach(last))))
     if not (ui.held or ui.menu or ui.dialog) and (unit := grid.unit_at(ui.pointer)) is not None:
         ui.add(HitArea(f"{name} unit {unit + 1}", grid.reach(unit).inflate(0.2, 0.2)))
         return unit
-    return min(question.unit, grid.count - 1) if ui.focus == name else None
+    return min(question.unit, grid.units - 1) if ui.focus == name else None
 
 
 def draw_enlarged(
@@ -188,7 +188,9 @@ def draw_enlarged(
     canvas.box(card.inflate(-2, -2), theme.background)
     inner = card.inflate(-28, -16)
     canvas.text(f"Layer {layer + 1}, unit {unit + 1}", (inner.left, inner.top + 12), STRONG)
-    plane = plane_through(context, reading.state, reading.enlarged_resolution)
+    plane = reading.plane
+    if isinstance(plane, SlicePlane):
+        plane = SlicePlane(plane.axes, reading.state, reading.enlarged_resolution)
     values = reading.network.activations(plane.states, reading.action).hidden[layer][:, [unit]]
     most, output = float(np.abs(values).max()), float(reading.now.hidden[layer][0, unit])
     word, ink = ("active now", theme.accent) if output > 0 else ("silent now", theme.dim)
