@@ -116,7 +116,7 @@ def test_clicking_a_state_shows_the_greedy_path(open_window):
     window = open_window("gridworld:windy")
     solved(window)
     window.click("Exact Q*", "agent on stage")
-    assert "15 steps to the end, return −15" in window.text()
+    assert "15 steps to the end, discounted return −15" in window.text()
 
 
 def test_a_painted_policy_is_valued(open_window):

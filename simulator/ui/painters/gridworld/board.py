@@ -1,5 +1,6 @@
 """The cells of a gridworld: four wedges each, with numbers and arrows where they fit."""
 
+import re
 from functools import lru_cache
 
 import numpy as np
@@ -253,5 +254,7 @@ class Board:
         text = compact(float(f"{reading.values[state, column]:.2g}")) if reading.counts else text
         if len(text) * size * 0.6 > room + 9:
             text = compact(float(f"{reading.values[state, column]:.1g}"))
+        if reading.per_action and len(text) * size * 0.6 > room:
+            text = re.sub(r"\b0\.", ".", text)  # or it would touch its neighbour's
         style = (BOLD_NUMBER if best else NUMBER).sized(size)
         self.canvas.text(text, at, style, ink if best else mix(fill, ink, 0.8), "centre")
