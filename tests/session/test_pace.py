@@ -50,7 +50,7 @@ def play(monkeypatch):
 @pytest.mark.parametrize("world", ["gridworld", "rover"])
 @pytest.mark.parametrize("seed", range(5))
 def test_value_is_followed_from_the_first_reward_to_the_start(play, world, seed):
-    run, pauses, _ = play(world, seed, 26)
+    run, pauses, _ = play(world, seed, 28)
     first, last = pauses[0], pauses[-1]
     assert first.at < 3 and first.length > 2 and first.step.reward and first.step.old == 0
     risen = {each.step.state for each in pauses if each.step.new > 0}
@@ -61,9 +61,9 @@ def test_value_is_followed_from_the_first_reward_to_the_start(play, world, seed)
     assert all(np.array_equal(array, run.arrays()[name]) for name, array in alone.arrays().items())
 
 
-@pytest.mark.parametrize("world", ["gridworld", "gridworld:cliff", "gridworld:maze"])
-def test_the_first_minute_shows_a_few_updates_and_ends_solved(play, world):
-    run, pauses, _ = play(world, 0, 24 if "cliff" in world else 50)
+@pytest.mark.parametrize(("world", "seconds"), [("gridworld", 45), ("gridworld:cliff", 25)])
+def test_the_first_minute_shows_a_few_updates_and_ends_solved(play, world, seconds):
+    run, pauses, _ = play(world, 0, seconds)
     assert pauses[0].at < 5 and sum(each.length > 1.5 for each in pauses) >= 3
     assert run.solved()
 

@@ -126,8 +126,7 @@ def test_hovering_reads_out_values(open_window):
     window.until(lambda: window.run.check)
     x = window.painter.centre(5)[0]
     readout = window.hover_text((x, window.ui.find("board").rect.bottom - 20))
-    assert "left: Q 0.00 · Q* 40.00 · untried" in readout
-    assert "right: Q 40.00 · Q* 40.00 · tried 1×" in readout
+    assert readout.splitlines()[1:] == ["exit: Q 40.00 · Q* 40.00 · tried 1×"]
 
 
 @pytest.mark.parametrize("agent", AGENTS)
