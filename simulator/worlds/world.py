@@ -30,6 +30,8 @@ from simulator.worlds.finite import EXIT
 from simulator.worlds.gridmap import GridMap
 from simulator.worlds.model import SAMPLING, Model
 
+NOWHERE = -1  # on a board, where there is no state
+
 
 class World(ABC):
     """The rules of a task, described for agents and views. Whoever plays it keeps the state."""
@@ -222,6 +224,10 @@ class FiniteWorld(World):
     def place_name(self, state: int) -> str:
         """A state as it is named in a sentence."""
         return f"state {self.label(state)}"
+
+    def board_of(self, state: int) -> Array:
+        """State numbers as [row, column], with `state` among them."""
+        return np.arange(self.model.size).reshape(self.layout.shape if self.layout else (1, -1))
 
     def build_model(
         self,

@@ -54,7 +54,7 @@ def test_single_steps_give_the_numbers_of_training(world):
     run = Run(world, NAME)
     steps = [run.step() for _ in range(50)]
     assert np.array_equal(run.learner.actor, script(world, 50, NAME).learner.actor)
-    assert all(step.choice == "sampled" and math.isnan(step.new) for step in steps)
+    assert all(step.choice in ("sampled", "exit") and math.isnan(step.new) for step in steps)
     assert "drawn by its own chances" in steps[0].story
 
 

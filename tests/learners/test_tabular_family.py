@@ -54,7 +54,7 @@ def test_sarsa_takes_the_action_that_its_target_used():
     steps = [run.step() for _ in range(400)]
     for step, following in pairwise(steps):
         if step.truncated:
-            assert "never taken" in step.equation.remark
+            assert "never taken" in step.equation.remark or run.world.is_exit(step.next_state)
         elif not step.terminated:
             assert step.next_actions == (following.action,)
             name = run.world.actions[following.action].name

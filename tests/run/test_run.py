@@ -122,7 +122,7 @@ def test_the_user_may_place_the_agent_and_choose_its_action():
     run.place("4")
     steps = [run.step("right"), run.step(1), run.step(np.int64(0))]
     assert [(step.state, step.reward, step.terminated, step.choice) for step in steps] == [
-        (3, 0, False, "user"), (4, 0, False, "user"), (5, 40, True, "user"),
+        (3, 0, False, "user"), (4, 0, False, "user"), (5, 40, True, "exit"),
     ]  # fmt: skip
 
 

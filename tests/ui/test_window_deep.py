@@ -66,7 +66,7 @@ def test_the_probe_asks_about_a_pinned_state(open_window):
     window.click(policy.rect.center)
     text = window.text()
     assert "AT THE PROBE" in text
-    shown = float(text.split("→ right ")[1].split()[0].replace("−", "-"))
+    shown = float(text.split("AT THE PROBE")[1].split(" right ")[1].split()[0].replace("−", "-"))
     assert shown == pytest.approx(window.run.estimate.q_at((0, 0.5, 0, 0))[2], abs=0.02)
     window.click("clear probe")
     assert "AT THE PROBE" not in window.text()

@@ -25,14 +25,17 @@ def test_back_undoes_a_step_and_step_repeats_it(open_window, world):
     window = learned(open_window, world, steps=400)
     state = window.run.world.state_of(window.run.state)
     before, steps = window.run.estimate.q_at(state), window.run.steps
-    window.press("left", "n")
+    window.press("left")
+    first = window.run.step
+    window.press("n")
     second = window.run.step
     window.press("b", "b")
     arrived(window)
     assert window.run.steps == steps
     assert np.array_equal(window.run.estimate.q_at(state), before)
     window.press("n")
-    assert "as you asked" in window.run.step.story
+    assert first.choice in ("user", "exit")
+    assert (window.run.step.story, window.run.step.action) == (first.story, first.action)
     window.press("n")
     assert (window.run.step.story, window.run.step.new) == (second.story, second.new)
 

@@ -16,10 +16,10 @@ from simulator.worlds.gym.slips import DIRECTIONS, slip
 from simulator.worlds.gym.world import GymWorld
 from simulator.worlds.model import Model
 from simulator.worlds.task import amounts
+from simulator.worlds.world import NOWHERE as NOWHERE
 from simulator.worlds.world import FiniteNarrator, FiniteWorld, World
 
 WIDEST_BOARD = 10
-NOWHERE = -1
 
 
 class TabledGym(GymWorld, FiniteWorld):
@@ -63,6 +63,9 @@ class TabledGym(GymWorld, FiniteWorld):
     def take_on(self, other: Self) -> None:
         super().take_on(other)
         self.terminal, self.boards = other.terminal, other.boards
+
+    def board_of(self, state: int) -> Array:
+        return np.asarray(self.boards[np.argwhere(self.boards == state)[0, 0]])
 
     def observe(self, state: int) -> int:
         return int(state) + self.first
