@@ -28,7 +28,7 @@ def draw_training_step(context: Context, rect: FRect) -> None:
     left = rect.left + 30 + ui.heading("One training step", (rect.left + 16, rect.top + 26))
     narrow, body = rect.width < NARROW, inset(rect, 16, HEADER, 16, 8)
     label = "Next" if narrow else "Next training step"
-    button = FRect(0, rect.top + 11, ui.button_width(label, "C"), 30).move_to(right=body.right)
+    button = FRect(0, rect.top + 11, ui.button_width(label, "C"), 30).move_to(right=body.right - 6)
     tip = "Go on until the network has trained once more."
     ui.button(label, button, context.command(playing.next_change), tip, "C", name="next training")
     walk.follow(context, inside.training_step)

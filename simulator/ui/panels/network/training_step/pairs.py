@@ -1,5 +1,6 @@
 """The batch as a table, and the equation of one of its rows."""
 
+import re
 from collections.abc import Callable, Sequence
 from functools import partial
 from typing import NamedTuple
@@ -17,6 +18,8 @@ from simulator.ui.toolkit.screen import HitArea, on_arrows
 from simulator.ui.toolkit.theme import NUMBER, SMALL
 
 ROW, CELL = 21, NUMBER.sized(12.5)
+APART = ", "  # between the numbers in a cell
+LEAST_GAP = 8
 # By the network that picks a′, and the one that values it.
 WHO_VALUED = {
     (TRAINED, TRAINED): "Then the trained network liked “{}” best.",
@@ -42,7 +45,7 @@ def state_text(shown: ShownStep, state: Array) -> str:
         f"{every[index].symbol[:6]} {fixed(state[index], 0 if every[index].whole else 2, True):>5}"
         for index in shown.axes.options.axes
     )
-    return " ".join(numbers) + " …" * (len(every) > 2)
+    return APART.join(numbers) + " …" * (len(every) > 2)
 
 
 def action_text(shown: ShownStep, row: int) -> str:
@@ -87,21 +90,28 @@ def draw_table(
     top = rect.top + (rows.index(walk.pointed_row) + 1) * ROW
     canvas.box(FRect(rect.left - 9, top + 4, 3, ROW - 8), theme.old, 1)
     _draw_cells(context, rect, columns, rows)
-    more = f"Rows {rows[0] + 1}–{rows[-1] + 1} of {count:,}: scroll for more. " * (count > room)
+    more = f"Rows {rows[0] + 1}–{rows[-1] + 1} of {count:,}: scroll. " * (count > room)
     foot = canvas.shortened(f"{more}Click a row for its equation.", SMALL, rect.width)
     canvas.text(foot, (rect.left, rect.bottom - ROW / 2), SMALL.sized(12), theme.dim)
 
 
 def _draw_cells(context: Context, rect: FRect, columns: Sequence[Column], rows: range) -> None:
-    """Spare room is shared by all columns; if there is too little, those of words give it up."""
+    """With too little room, cells keep only their first number, and then words are cut short."""
     canvas, theme = context.canvas, context.theme
     cells = [[column.cell(row) for row in rows] for column in columns]
-    widths = [
-        max(canvas.width(column.title, SMALL), *(canvas.width(each, CELL) for each in texts))
-        for column, texts in zip(columns, cells, strict=True)
-    ]
-    gap = max((rect.width - sum(widths)) / (len(columns) - 1), 8)
-    lacking = max(sum(widths) + gap * (len(columns) - 1) - rect.width - 0.01, 0)
+
+    def measured() -> list[float]:
+        return [
+            max(canvas.width(column.title, SMALL), *(canvas.width(each, CELL) for each in texts))
+            for column, texts in zip(columns, cells, strict=True)
+        ]
+
+    room = rect.width - LEAST_GAP * (len(columns) - 1)
+    if sum(measured()) > room:
+        cells = [[re.sub(f"{APART}.*", " …", text) for text in texts] for texts in cells]
+    widths = measured()
+    lacking = max(sum(widths) - room, 0)
+    gap = LEAST_GAP + max(room - sum(widths), 0) / (len(columns) - 1)
     of_words = sum(width for width, each in zip(widths, columns, strict=True) if not each.is_number)
     left = rect.left
     for column, texts, width in zip(columns, cells, widths, strict=True):
@@ -125,7 +135,8 @@ def draw_pair_equation(
     for place, text in enumerate(story):
         canvas.text(text, (rect.left, rect.top + 10 + 16 * place), SMALL)
     area = inset(rect, 0, 36, 0, 0)
-    for size in range(18, 8, -1):
+    area.height = min(max(area.height, 60), 140)
+    for size in range(min(round(area.height / 5.6), 21), 8, -1):
         if all(
             sum(term_widths(canvas, equation, each, size)) <= area.width for each in equation.lines
         ):

@@ -13,7 +13,7 @@ from simulator.common.words import brief, decimals_for, fixed, plural
 from simulator.explain.equation import MOST_DECIMALS
 from simulator.ui.context import Context
 from simulator.ui.panels.network.training_step import pictures
-from simulator.ui.panels.network.training_step.pairs import Column, action_text, state_text
+from simulator.ui.panels.network.training_step.pairs import APART, Column, action_text, state_text
 from simulator.ui.panels.network.training_step.walk import ShownStep
 
 
@@ -64,7 +64,7 @@ def _draw_a_batch(shown: ShownStep) -> Stage:
 
     def rewards(row: int) -> str:
         paid = [brief(each) for each in batch.rewards[row, : batch.lengths[row]].tolist()]
-        return ", ".join(paid[:2]) + " …" * (len(paid) > 2)
+        return APART.join(paid[:2]) + " …" * (len(paid) > 2)
 
     state, action = _inputs(shown)
     columns = [
@@ -141,11 +141,11 @@ def _reach(shown: ShownStep) -> str:
     if (visits := shown.step.trained.after.visits(moved)) is None:
         words = "The value V rose where blue and fell where orange, also in states "
         return words + "never seen. A table would change one cell."
-    words = f"States share the weights, so the value V moved in {len(moved):,} of these"
+    words = f"The weights are shared, so the value V moved in {plural(len(moved), 'state')} here"
     if unseen := int((~visits.any(axis=1)).sum()):
         return f"{words}, even in {unseen:,} never visited."
     others = len(np.setdiff1d(moved, shown.step.record.batch.states))
-    return f"{words}, even in {others:,} not trained on." if others else f"{words} at once."
+    return f"{words}, even in {others:,} not trained on." if others else f"{words}."
 
 
 def _follow(shown: ShownStep) -> Stage:

@@ -11,6 +11,7 @@ from agents.rule import Array
 from simulator.learners.dqn.training_step import TrainingStep
 from simulator.ui.context import Context
 from simulator.ui.panels.network.plane import Plane, SlicePlane, plane_through
+from simulator.ui.panels.network.reading import state_in_view
 from simulator.ui.parts.slice_axes import SliceAxes
 from simulator.worlds.world import World
 
@@ -73,9 +74,9 @@ class Walk:
 
     def _ask(self, context: Context, step: TrainingStep) -> None:
         world = context.run.world
-        # Of a map in parts, the one that holds the batch's first state. A slice is the network's.
+        # The slice of the tiles above; or, of a map in parts, the one with the first row's state.
         first = step.record.batch.states[0, 0]
-        state = first if world.finite else world.state_of(context.shown.state)
+        state = first if world.finite else state_in_view(context)
         plane = plane_through(context, state, RESOLUTION)
         question = step, world, plane.states.tobytes()
         if question == self._asked:
