@@ -6,6 +6,7 @@ import pytest
 
 from simulator import Run
 from simulator.ui.panels.insets import INSETS
+from simulator.ui.parts.slice_axes import SliceAxes
 from simulator.worlds.presets import presets_of
 
 
@@ -67,7 +68,9 @@ def test_the_probe_asks_about_a_pinned_state(open_window):
     text = window.text()
     assert "AT THE PROBE" in text
     shown = float(text.split("AT THE PROBE")[1].split(" right ")[1].split()[0].replace("−", "-"))
-    assert shown == pytest.approx(window.run.estimate.q_at((0, 0.5, 0, 0))[2], abs=0.02)
+    probed = SliceAxes(window.context).probed_state  # a click lands on a whole pixel
+    assert probed == pytest.approx((0, 0.5, 0, 0), abs=0.03)
+    assert shown == pytest.approx(window.run.estimate.q_at(probed)[2], abs=0.006)
     window.click("clear probe")
     assert "AT THE PROBE" not in window.text()
 
