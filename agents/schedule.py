@@ -24,7 +24,10 @@ def value_at(schedule: Schedule, step: int) -> float:
     done = elapsed / schedule.steps
     if schedule.exponential:
         # An exponential never reaches zero, so it aims just above and the last step closes the gap.
-        value = schedule.start * math.pow(max(schedule.end / schedule.start, 1e-4), done)
+        ratio = max(schedule.end / schedule.start, 1e-4)
+        # The first form is quicker, which pays for the rounding. It differs in the last bit.
+        share = math.exp(done * math.log(ratio)) if schedule.rounded else math.pow(ratio, done)
+        value = schedule.start * share
     else:
         value = schedule.start + (schedule.end - schedule.start) * done
     if schedule.rounded:

@@ -64,8 +64,15 @@ def _share_exit(table: Table, step: Transition) -> None:
     if step.terminated and table.has_exits:
         q, visits = table.q, table.counts.visits
         value, count = q[step.state, step.action], visits[step.state, step.action]
-        for action in range(q.shape[1]):
-            q[step.state, action], visits[step.state, action] = value, count
+        # Once round the row. A `for` would be compiled for long rows, and be slower on short ones.
+        other = _after(step.action, q.shape[1])
+        while other != step.action:
+            q[step.state, other], visits[step.state, other] = value, count
+            other = _after(other, q.shape[1])
+
+
+def _after(action: int, actions: int) -> int:
+    return (action + 1) * (action + 1 < actions)
 
 
 def _has_extras(table: Table) -> bool:
