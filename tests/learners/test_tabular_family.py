@@ -145,7 +145,7 @@ def test_planning_carries_a_reward_back_without_moving():
     step = walk(run, "4", "left", "left", "left", "left")
     assert step.equation.remark == "Planning changed 3 other values."
     assert_array_equal(run.learner.table.q.T, [[100, 50, 25, 12.5, 0, 0], [100, *[0] * 5]])
-    assert run.learner.estimate().counts.sum() == 4
+    assert run.world.state_visits(run.learner.estimate().counts).sum() == 4
 
 
 def test_pairs_are_imagined_alike_and_outcomes_as_often_as_they_happened():
