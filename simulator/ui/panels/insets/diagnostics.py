@@ -14,6 +14,7 @@ from simulator.ui.context import Context
 from simulator.ui.parts.charts import draw_legend, first_step_shown, plot_over_run
 from simulator.ui.parts.slice_maps import SliceMaps
 from simulator.ui.toolkit.canvas import inset
+from simulator.ui.toolkit.hatching import hatch
 from simulator.ui.toolkit.heat import LogScale, Scale, colour_bar
 from simulator.ui.toolkit.plot import NOTE
 from simulator.ui.toolkit.theme import SMALL, SMALL_NUMBER, Colour, mix
@@ -145,6 +146,7 @@ def draw_bins(context: Context, rect: FRect) -> None:
     scale = LogScale(*context.steady_range("bins", np.array([0, summed.max()])))
     area = inset(rect, 46, 0, 0, 46)
     canvas.image(scale.colours(summed, theme, summed > 0), area)
+    hatch(canvas, area, summed == 0)
     for x in np.linspace(area.left, area.right, summed.shape[1] + 1).tolist():
         canvas.rule((x, area.top), (x, area.bottom), theme.line)
     for y in np.linspace(area.top, area.bottom, summed.shape[0] + 1).tolist():

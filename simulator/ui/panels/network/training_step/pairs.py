@@ -60,7 +60,7 @@ def _whole_state(shown: ShownStep, row: int) -> str:
     if shown.axes is None:
         return ""
     numbers = zip(shown.axes.world.axes[:16], shown.step.record.batch.states[row], strict=False)
-    return ",  ".join(f"{axis.symbol} = {brief(float(number))}" for axis, number in numbers)
+    return ",  ".join(f"{axis.symbol}={brief(float(number))}" for axis, number in numbers)
 
 
 def draw_table(
@@ -90,8 +90,8 @@ def draw_table(
     top = rect.top + (rows.index(walk.pointed_row) + 1) * ROW
     canvas.box(FRect(rect.left - 9, top + 4, 3, ROW - 8), theme.old, 1)
     _draw_cells(context, rect, columns, rows)
-    more = f"Rows {rows[0] + 1}–{rows[-1] + 1} of {count:,}: scroll. " * (count > room)
-    foot = canvas.shortened(f"{more}Click a row for its equation.", SMALL, rect.width)
+    more = f"Rows {rows[0] + 1}–{rows[-1] + 1} of {count:,}: scroll for more. " * (count > room)
+    foot = canvas.shortened(f"{more}Click for an equation.", SMALL, rect.width)
     canvas.text(foot, (rect.left, rect.bottom - ROW / 2), SMALL.sized(12), theme.dim)
 
 

@@ -97,7 +97,7 @@ def _draw_slice(
     assert axes
     draw_tile(canvas, square, shown.plane, change, scale)
     points = axes.points_of(shown.step.record.batch.states, square)
-    on_map = (np.abs(points - square.center) < square.width / 2 - 1).all(axis=1)
+    on_map: Array = np.abs(points - square.center).max(axis=1) < square.width / 2 - 1
     dots = points[on_map][:MOST_DOTS]
     canvas.scatter([canvas.dot(1, WHITE)] * len(dots), dots)
     if on_map[row := context.kept(Walk).pointed_row]:
