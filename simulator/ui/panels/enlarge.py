@@ -9,7 +9,7 @@ from simulator.ui.toolkit.screen import HitArea
 
 STAGE, VIEW_CARD = "stage", "view card"  # every other card is a chart
 # The screen in layout units: few, so that type and lines come out large.
-STAGE_SIZE, CHART_SIZE = (1024, 576), (896, 504)
+STAGE_SIZE, CHART_SIZE = (1024, 576), (960, 540)
 ARM = 4
 
 

@@ -15,6 +15,8 @@ from simulator.ui.toolkit.screen import HitArea
 from simulator.ui.toolkit.theme import SMALL, Colour
 from simulator.ui.toolkit.widgets import choices_of
 
+TASK_ROW = 19
+
 
 def _caption(context: Context) -> tuple[str, Colour]:
     snapshot, theme, run = context.snapshot, context.theme, context.run
@@ -46,7 +48,7 @@ def _caption(context: Context) -> tuple[str, Colour]:
 
 def draw_stage_frame(context: Context, rect: FRect) -> None:
     """What changes seldom."""
-    painter, ui, canvas = painter_of(context), context.ui, context.canvas
+    painter, ui = painter_of(context), context.ui
     ui.card(rect)
     views = painter.views()
     if context.rival:
@@ -59,11 +61,18 @@ def draw_stage_frame(context: Context, rect: FRect) -> None:
     choices = choices_of(painter, "view", views)
     painter.header_left = ui.tabs(choices, (rect.left + 12, rect.top + 8)).right + 12
     painter.area = inset(rect, 12, STAGE_HEADER, 12, STAGE_CAPTION)
-    task, row = context.run.world.task, FRect(rect.left + 14, rect.top + 44, rect.width - 28, 19)
+    if chosen_stage_view(context):  # which shows the agent, not the world, and needs the room
+        painter.area = inset(painter.area, 0, -TASK_ROW, 0, 0)
+    else:
+        _draw_task(context, FRect(rect.left + 14, rect.top + 44, rect.width - 28, TASK_ROW))
+
+
+def _draw_task(context: Context, row: FRect) -> None:
+    canvas, task = context.canvas, context.run.world.task
     fitted = canvas.shortened(task, SMALL, row.width)
     canvas.text(fitted, row.midleft, SMALL)
     if fitted != task:
-        ui.add(HitArea("task", row, task))
+        context.ui.add(HitArea("task", row, task))
 
 
 def draw_stage(context: Context, rect: FRect) -> None:
