@@ -119,7 +119,7 @@ def _stage(context: Context, rect: FRect, view: StageView | None) -> list[Panel]
     key = context.snapshot, motion, context.expecting, ui.held and ui.pointer
     seconds = view.seconds if view else painter_of(context).redraw_seconds
     return [
-        Panel(draw_stage_frame, rect, (context.run.setup, context.run.world.task)),
+        Panel(draw_stage_frame, rect, context.run.setup),
         Panel(draw_stage, rect, key, seconds, STAGE),
     ]
 

@@ -1,5 +1,7 @@
 """Two racers on one stage, each under or beside its name."""
 
+from functools import partial
+
 from pygame import FRect
 
 from simulator.analysis.race import Side, differences
@@ -12,6 +14,7 @@ from simulator.ui.toolkit.theme import SMALL, STRONG
 
 ABOVE, BESIDE = 26, 104  # the room that a racer's name takes
 GAP = 4
+TURN_SECONDS = 0.03
 
 
 def is_stacked(context: Context) -> bool:
@@ -33,9 +36,11 @@ def _split(context: Context, half: FRect) -> tuple[FRect, FRect]:
 
 
 def draw_race(context: Context, rival: Context, area: FRect) -> None:
-    canvas, ui = context.canvas, context.ui
+    ui = context.ui
     painter_of(rival).view = painter_of(context).view
-    canvas.fill(area, context.theme.panel)
+    # At speed every number on both maps keeps changing, which is too much for one frame.
+    busy = context.snapshot.playing and context.snapshot.outrun and not context.shown.demonstration
+    seconds = TURN_SECONDS if busy and context.run.world.finite else 0
     if is_stacked(context):
         half = FRect(area.topleft, (area.width, (area.height - GAP) / 2))
     else:
@@ -43,8 +48,9 @@ def draw_race(context: Context, rival: Context, area: FRect) -> None:
     for racer, other in ((rival, context), (context, rival)):
         label, scene = _split(context, half)
         _draw_label(context, racer, other, label)
-        with canvas.clipped(scene), ui.disabled(racer is rival):
-            painter_of(racer).draw(scene)
+        with ui.disabled(racer is rival):
+            name = "original" if racer is rival else "fork"
+            ui.region(name, scene, object(), partial(painter_of(racer).draw, scene), seconds)
         half.bottomright = area.bottomright
     ui.stale |= share_scale([painter_of(rival), painter_of(context)])
 
@@ -54,6 +60,7 @@ def _draw_label(context: Context, racer: Context, other: Context, rect: FRect) -
     title, colour = ("Fork", theme.accent) if is_fork else ("Original", theme.rival)
     runs = racer.run, other.run
     about = differences(*(Side(run.setup, run.settings, run.chosen) for run in runs))
+    canvas.fill(rect, theme.panel)
     left, y = rect.left + 2, rect.top + 11
     width = canvas.text(title, (left, y), STRONG, colour) + 10
     button = FRect(rect.right - 56, rect.top, 56, 23)

@@ -63,13 +63,12 @@ def draw_stage_frame(context: Context, rect: FRect) -> None:
     painter.area = inset(rect, 12, STAGE_HEADER, 12, STAGE_CAPTION)
     if chosen_stage_view(context):  # which shows the agent, not the world, and needs the room
         painter.area = inset(painter.area, 0, -TASK_ROW, 0, 0)
-    else:
-        _draw_task(context, FRect(rect.left + 14, rect.top + 44, rect.width - 28, TASK_ROW))
 
 
 def _draw_task(context: Context, row: FRect) -> None:
     canvas, task = context.canvas, context.run.world.task
     fitted = canvas.shortened(task, SMALL, row.width)
+    canvas.fill(row, context.theme.panel)
     canvas.text(fitted, row.midleft, SMALL)
     if fitted != task:
         context.ui.add(HitArea("task", row, task))
@@ -83,6 +82,7 @@ def draw_stage(context: Context, rect: FRect) -> None:
     if view := chosen_stage_view(context):
         view.draw(context, area, header)
     else:
+        _draw_task(context, FRect(rect.left + 14, rect.top + 44, rect.width - 28, TASK_ROW))
         if context.rival:
             draw_race(context, context.rival, area)
         else:
