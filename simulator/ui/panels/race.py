@@ -52,7 +52,8 @@ def draw_race(context: Context, rival: Context, area: FRect) -> None:
             name = "original" if racer is rival else "fork"
             ui.region(name, scene, object(), partial(painter_of(racer).draw, scene), seconds)
         half.bottomright = area.bottomright
-    ui.stale |= share_scale([painter_of(rival), painter_of(context)])
+    rescaled = share_scale([painter_of(rival), painter_of(context)])
+    ui.stale |= rescaled and not seconds  # those who take turns are soon redrawn anyway
 
 
 def _draw_label(context: Context, racer: Context, other: Context, rect: FRect) -> None:
