@@ -103,7 +103,7 @@ def test_episode_and_next_change_stop_where_they_say(open_window):
     window = open_window("gridworld")
     window.press("c")
     window.until(lambda: not window.context.snapshot.playing)
-    assert np.count_nonzero(window.run.estimate.values) == 1
+    assert np.count_nonzero(window.run.estimate.values.any(axis=1)) == 1
     assert window.run.step.new != window.run.step.old
     episodes = window.run.episodes
     window.press("e", "e")

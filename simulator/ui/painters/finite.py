@@ -220,8 +220,8 @@ class FinitePainter(Painter):
             return [*used, (here, None, theme.old)]
         if not self.context.run.estimate:  # its equation is about states, not actions
             return [(there, None, theme.next), (here, None, theme.old)] * bool(step.equation.lines)
-        pairs = [(there, action, theme.next) for action in step.next_actions]
-        pairs.append((here, step.action_index, theme.old))
+        following = [(there, action, theme.next) for action in step.next_actions]
+        pairs = [*following, (here, step.action_index, theme.old)]
         is_exit = self.world.is_exit
         return [(state, None if is_exit(state) else action, ink) for state, action, ink in pairs]
 

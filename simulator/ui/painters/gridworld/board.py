@@ -89,6 +89,8 @@ class Board:
         self.canvas, self.world, self.camera = canvas, world, camera
         self.reading, self.scale = reading, scale
         self.numbered = is_numbered(camera, canvas.rect.size, world.layout.cells.size)
+        self._decimals = scale.decimals
+        self._whole_letters = max(len(fixed(end, 0)) for end in (scale.low, scale.high))
         rows, columns = world.layout.shape
         top, left = camera.position_at((0, 0))
         bottom, right = camera.position_at(canvas.rect.bottomright)
@@ -245,15 +247,13 @@ class Board:
             text = "?" if reading.symbol else ""
             canvas.text(text, at, SMALL.sized(size), canvas.theme.faint, "centre")
             return
-        decimals = self.scale.decimals
-        widest = max(*self.scale, reading.values[state, column], key=lambda end: len(fixed(end, 0)))
-        while decimals and len(fixed(widest, decimals)) * size * 0.6 > room + 3:
-            decimals -= 1
-        best = not reading.per_action or reading.arrows[state, column]
-        text, ink = fixed(reading.values[state, column], decimals), readable_on(fill)
-        text = compact(float(f"{reading.values[state, column]:.2g}")) if reading.counts else text
+        value, letters = float(reading.values[state, column]), int((room + 3) / (size * 0.6))
+        whole = max(self._whole_letters, len(f"{value:.0f}"))
+        text = fixed(value, min(self._decimals, max(letters - whole - 1, 0)))
+        text = compact(float(f"{value:.2g}")) if reading.counts else text
         if len(text) * size * 0.6 > room + 9:
-            text = compact(float(f"{reading.values[state, column]:.1g}"))
+            text = compact(float(f"{value:.1g}"))
+        best, ink = not reading.per_action or reading.arrows[state, column], readable_on(fill)
         if reading.per_action and len(text) * size * 0.6 > room:
             text = re.sub(r"\b0\.", ".", text)  # or it would touch its neighbour's
         style = (BOLD_NUMBER if best else NUMBER).sized(size)
