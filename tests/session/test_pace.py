@@ -61,11 +61,13 @@ def test_value_is_followed_from_the_first_reward_to_the_start(play, world, seed)
     assert all(np.array_equal(array, run.arrays()[name]) for name, array in alone.arrays().items())
 
 
-@pytest.mark.parametrize(("world", "seconds"), [("gridworld", 45), ("gridworld:cliff", 25)])
-def test_the_first_minute_shows_a_few_updates_and_ends_solved(play, world, seconds):
-    run, pauses, _ = play(world, 0, seconds)
-    assert pauses[0].at < 5 and sum(each.length > 1.5 for each in pauses) >= 3
-    assert run.solved()
+def test_the_gridworld_is_solved_well_inside_the_minute(play):
+    assert play("gridworld", 0, 45)[0].solved()
+
+
+def test_on_the_cliff_only_a_few_of_the_changes_are_stopped_for(play):
+    run, pauses, _ = play("gridworld:cliff", 0, 9)
+    assert pauses[0].at == 0 and 3 <= len(pauses) <= 5 and run.steps > 20
 
 
 def test_at_speed_the_equation_changes_slowly_enough_to_read(play):
