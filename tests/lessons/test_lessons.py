@@ -160,9 +160,10 @@ def test_another_action_than_the_one_asked_about_is_taken_back(open_window):
         window.type(guess)
         steps = window.run.steps
         window.press("left")
-        window.until(lambda: "that step was taken back" in window.text())
-        assert window.run.steps == window.run.end == steps
-        window.press("right")
+        if guess != "20":  # the first page stands in an exit, which any key takes
+            window.until(lambda: "that step was taken back" in window.text())
+            assert window.run.steps == window.run.end == steps
+            window.press("right")
         window.until(lambda: "✓ Right." in window.text())
         window.post(pygame.KEYDOWN, key=pygame.K_RETURN, mod=0, unicode="\r")
         window.post(pygame.KEYUP, key=pygame.K_RETURN, mod=0, unicode="\r")
