@@ -21,6 +21,7 @@ import pygame
 from simulator.cli import main as qscope
 from simulator.ui.app import App
 from simulator.ui.painters import painter_of
+from simulator.ui.panels.stage_views import stage_views_for
 
 Script = Generator[None, None, Any]
 PATIENCE_SECONDS = 60
@@ -94,13 +95,26 @@ def launch(app: App, seconds: float) -> Script:
     return {"first": first, "world": world, "torch": "torch" in sys.modules}
 
 
+def press(key: int) -> None:
+    for kind in (pygame.KEYDOWN, pygame.KEYUP):
+        pygame.event.post(pygame.Event(kind, key=key, mod=0, unicode=""))
+
+
 def views(app: App, seconds: float) -> Script:
     yield from loaded(app)
     painter, found = painter_of(app.context), {}
-    for view in dict.fromkeys([painter.view, *painter.views()]):
+    first, others = painter.view, [each.name for each in stage_views_for(app.context)]
+    for view in dict.fromkeys([first, *painter.views(), *others]):
         choose(app, view)
         found[view] = yield from timed(app, seconds if found else 2 * seconds)
         assert painter.view == view and app.context.snapshot.playing
+    for view in first, *others:
+        choose(app, view)
+        press(pygame.K_z)
+        found[f"{view}, enlarged"] = yield from timed(app, seconds)
+        assert painter.view == view and app.context.enlarged
+        press(pygame.K_z)
+        yield from timed(app, 0.1)
     return {"views": found, "memory": usage()[1]}
 
 
@@ -124,23 +138,19 @@ def sliders(app: App, seconds: float) -> Script:
     """Pause and rest; then play on and click along γ's slider, at any moment within a frame."""
     context, delays, clicked = app.context, [], []
 
-    def space() -> None:
-        for kind in (pygame.KEYDOWN, pygame.KEYUP):
-            pygame.event.post(pygame.Event(kind, key=pygame.K_SPACE, mod=0, unicode=""))
-
     def move_slider(share: float) -> None:
         rail = context.ui.find("gamma").rect
         clicked.append(time.perf_counter())
         click(app, (rail.left + share * rail.width, rail.centery))
 
     yield from loaded(app)
-    space()
+    press(pygame.K_SPACE)
     yield from timed(app, 1.5)
     assert not context.snapshot.playing
     began, before = time.perf_counter(), usage()[0]
     yield from timed(app, 2 * seconds)
     resting = 100 * (usage()[0] - before) / (time.perf_counter() - began)
-    space()
+    press(pygame.K_SPACE)
     for turn in range(max(round(8 * seconds), 2)):
         yield from timed(app, 0.1)
         was = context.run.settings["gamma"]
