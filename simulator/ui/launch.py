@@ -67,7 +67,7 @@ def _play(driver: Driver) -> None:
 
 def _welcome(driver: Driver) -> None:
     if driver.notices.card is None:
-        driver.notices.show(Notice(WELCOME, seconds=45))
+        driver.notices.show(Notice(WELCOME, seconds=20))
 
 
 def _check_display() -> None:
