@@ -29,24 +29,24 @@ RIVAL, BEST_POLICY = "original/", "best_policy/"
 
 
 class _ArrayStore:
-    """The arrays to write. A block that several checkpoints share is written once."""
+    """The arrays to write. Checkpoints refer to any equal block that is already written."""
 
     def __init__(self) -> None:
         self.arrays: dict[str, Packed] = {}
-        self._places: dict[int, tuple[str, int]] = {}  # by the block's identity
+        self._places: dict[bytes, tuple[str, int]] = {}
 
     def add(self, prefix: str, arrays: Arrays) -> None:
         for name, packed in arrays.items():
             self.arrays[prefix + name] = packed
             for index, block in enumerate(packed.blocks):
-                self._places.setdefault(id(block), (prefix + name, index))
+                self._places.setdefault(block, (prefix + name, index))
 
     def reference(self, packed: Packed) -> Values:
         for block in packed.blocks:
-            if id(block) not in self._places:
+            if block not in self._places:
                 alone = Packed((len(block),), np.dtype(np.uint8), (block,))
                 self.add("blocks/", {str(len(self.arrays)): alone})
-        blocks = [self._places[id(block)] for block in packed.blocks]
+        blocks = [self._places[block] for block in packed.blocks]
         return {"shape": packed.shape, "dtype": packed.dtype.str, "blocks": blocks}
 
 
