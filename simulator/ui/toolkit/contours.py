@@ -15,6 +15,8 @@ from simulator.ui.toolkit.theme import Colour
 
 SHORTEST_LABELLED = 5  # points of a line
 LABEL_SHARES = 0.5, 0.4, 0.6, 0.3, 0.7, 0.2, 0.8, 0.1, 0.9  # along it
+# Measured lettering is rounded to pixels, which would move the numbers from screen to screen.
+DIGIT_WIDTH = 0.6 * TICK.size
 
 
 def contour_lines(values: Array, levels: Sequence[float], rect: FRect) -> dict[float, list[Array]]:
@@ -42,7 +44,7 @@ def draw_contours(
     taken, signed = [*keep_clear], scale.low < 0 < scale.high
     for level in sorted(layer, key=abs):
         text = brief(level, 5, signed)
-        size = canvas.width(text, TICK) + 6, 14
+        size = len(text) * DIGIT_WIDTH + 6, 14
         for label in (centred(size, place) for place in _places_along(layer[level])):
             if rect.contains(label) and label.inflate(6, 4).collidelist(taken) < 0:
                 canvas.box(label, canvas.theme.panel, 4, opacity=0.75)
