@@ -3,7 +3,7 @@
 import math
 import time
 from functools import cache
-from typing import NamedTuple
+from typing import NamedTuple, Self
 
 import numpy as np
 from pygame import FRect
@@ -53,6 +53,10 @@ class Scale(NamedTuple):
 
 class LogScale(Scale):
     """For counts, which differ by orders of magnitude."""
+
+    def __new__(cls, low: float, high: float) -> Self:
+        """No count is negative, even if the range was widened to cover a scale of values."""
+        return super().__new__(cls, max(low, 0), high)
 
     def colours(self, values: Array, theme: Theme, known: Array | None = None) -> Array:
         return Scale(0, math.log1p(self.high)).colours(np.log1p(values), theme, known)
