@@ -122,7 +122,7 @@ def test_a_run_that_does_not_replay_is_filmed_by_its_stored_states(export, capsy
     shown, still = {}, film._Studio.still
 
     def record(studio, caption, seconds):
-        shown[caption] = studio._timeline.run.learner.table.q.copy()
+        shown[caption] = studio.timeline.run.learner.table.q.copy()
         return still(studio, caption, seconds)
 
     monkeypatch.setattr(film._Studio, "still", record)

@@ -122,7 +122,7 @@ def test_whatever_was_done_the_next_page_has_its_values(open_window, doings):
     window.click("next page")
     on_page(window, 2)
     expected = np.zeros((6, 2))
-    expected[5, 1] = 0.5 * 40
+    expected[5] = 0.5 * 40  # the one value of the exit
     assert np.array_equal(q_of(window), expected)
     assert (window.run.state, window.run.rival, window.run.agent.name) == (4, None, "q-learning")
     assert (window.run.settings["alpha"], window.run.settings["gamma"]) == (0.5, 0.5)

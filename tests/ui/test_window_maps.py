@@ -136,7 +136,7 @@ def test_a_planner_plays_until_it_has_converged(open_window):
     window = open_window("gridworld", speed=math.inf)
     window.click("agent", "menu Policy iteration")
     window.press("space")
-    window.until(lambda: "Converged" in window.text())
+    window.until(lambda: "Finished: no value changes any more" in window.text())
     values = window.run.estimate.state_values(window.run.world.states)
     assert values == pytest.approx(BERKELEY_V, abs=1e-4)
 
