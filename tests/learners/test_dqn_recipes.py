@@ -37,11 +37,11 @@ def known_networks(recipe, **settings):
     ("recipe", "settings", "target", "symbol", "loss"),
     [
         # r = 1, γ = 0.5 and Q(s,a; w) = 2. The loss is taken on half the error.
-        ("online", {}, 1 + 0.5 * 2, "Q(s′, target network's best a′)", 0),
-        ("online", {"gamma": 1}, 1 + 2, "Q(s′, target network's best a′)", 0.5**2),
-        ("fitted", {}, 1 + 0.5 * 20, "max Q(s′,a′), target network", 4.5**2),
-        ("tuned", {"loss": "huber"}, 1 + 0.5 * 12, "Q(s′, best a′), target network", 2.5 - 0.5),
-        ("tuned", {"loss": "huber", "gamma": 0}, 1, "Q(s′, best a′), target network", 0.5**2 / 2),
+        ("online", {}, 1 + 0.5 * 2, "next Q of older copy's best move", 0),
+        ("online", {"gamma": 1}, 1 + 2, "next Q of older copy's best move", 0.5**2),
+        ("fitted", {}, 1 + 0.5 * 20, "max Q(s′,a′), by older copy", 4.5**2),
+        ("tuned", {"loss": "huber"}, 1 + 0.5 * 12, "best next Q, by older copy", 2.5 - 0.5),
+        ("tuned", {"loss": "huber", "gamma": 0}, 1, "best next Q, by older copy", 0.5**2 / 2),
         ("tuned", {"target_network": "none"}, 1 + 0.5 * 6, "max Q(s′,a′)", 1**2),
     ],
 )
@@ -87,9 +87,9 @@ def test_fitted_makes_every_target_from_the_old_network_then_swaps(monkeypatch):
 
     monkeypatch.setattr(agent, "train_on", watched)
     run.train(498)
-    assert run.step().equation.remark == "Remembered. The network next trains in 1 step."
+    assert run.step().equation.remark == "Stored for training, which comes in 1 step."
     assert_array_equal(agent.weights, old)
-    assert run.step().equation.remark == "Remembered. It then trained on 5 batches of 128."
+    assert run.step().equation.remark == "Stored. It then trained on 5 batches of 128."
     assert unmoved == [True] * 5
     assert (agent.weights != old).any()
     assert_array_equal(agent.target_weights, agent.weights)

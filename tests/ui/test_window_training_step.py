@@ -2,6 +2,8 @@
 
 import re
 
+from numpy.testing import assert_allclose
+
 from simulator.common.words import fixed
 
 
@@ -41,3 +43,15 @@ def test_a_training_step_is_walked_through(open_window):
     go_on_to(24)
     window.press("b")
     assert "at step 16" in window.text()
+
+
+def test_fitted_lists_its_whole_training_set(open_window):
+    sizes = {"warm_up": 40, "update_every": 40, "batches": 2, "batch": 8, "width": 8}
+    window = open_window("pendulum", "dqn", recipe="fitted", **sizes)
+    window.click("Network", "next training")
+    window.until(lambda: window.run.steps == 40 and not window.context.snapshot.playing)
+    for wanted in ("1 The training set", "Each of the 40 stored steps", "of 40: scroll", "3 Swap"):
+        assert wanted in window.text()
+    step = window.run.inside.training_step
+    trained_on, listed = step.record, step.whole.record
+    assert_allclose(listed.targets.targets[trained_on.serials], trained_on.targets.targets, 1e-4)

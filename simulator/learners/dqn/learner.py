@@ -10,7 +10,8 @@ from numpy.random import Generator
 from agents.dqn.agent import DQN
 from agents.dqn.gradient import small_network_mode
 from agents.dqn.network import Shape
-from agents.dqn.replay import COLUMNS, ReplayBuffer
+from agents.dqn.record import UpdateRecord
+from agents.dqn.replay import COLUMNS, Batch, ReplayBuffer
 from agents.experience import Experience
 from agents.exploration import epsilon_greedy
 from agents.rule import Array, Update
@@ -21,7 +22,7 @@ from simulator.engine.loop import NEVER, LoopResult, LoopStart
 from simulator.explain.equation import Equation, error_line
 from simulator.explain.step import Explanation
 from simulator.learners.base import ActingLearner, remapped
-from simulator.learners.dqn.equation import network_target_line
+from simulator.learners.dqn.equation import is_rounding, network_target_line
 from simulator.learners.dqn.estimate import NetworkEstimate
 from simulator.learners.dqn.inside import (
     NetworkInside,
@@ -37,7 +38,7 @@ from simulator.learners.dqn.saved_step import (
     record_arrays,
     record_state_dict,
 )
-from simulator.learners.dqn.training_step import Change, TrainingStep
+from simulator.learners.dqn.training_step import MOST_LISTED, Change, TrainingStep, refits
 from simulator.worlds.world import World
 
 
@@ -123,15 +124,15 @@ class DeepLearner(ActingLearner):
         if recipe.buffer == 1:
             return "The network trained once on this very step, which is then forgotten."
         if not trained:
-            remark = f"Remembered. The network next trains in {plural(self._wait, 'step')}."
+            remark = f"Stored for training, which comes in {plural(self._wait, 'step')}."
         elif recipe.batches > 1:
-            remark = f"Remembered. It then trained on {recipe.batches} batches of {recipe.batch:,}."
+            remark = f"Stored. It then trained on {recipe.batches} batches of {recipe.batch:,}."
         else:
             drawn = "this one too" if replay.seen - 1 in agent.latest_batch else "not this one"
-            remark = f"Remembered. It then trained on {plural(recipe.batch, 'past step')}, {drawn}."
+            remark = f"Stored. It then trained on {plural(recipe.batch, 'past step')}, {drawn}."
         if recipe.n_step > 1 and replay.episode_open:
-            later = "reward" if recipe.n_step == 2 else f"{recipe.n_step - 1} rewards"
-            remark += f" Later, the target will also count the next {later}."
+            later = "step's reward" if recipe.n_step == 2 else f"{recipe.n_step - 1} rewards"
+            remark += f" Training adds the next {later} to r."
         return remark
 
     @property
@@ -152,7 +153,7 @@ class DeepLearner(ActingLearner):
         )
         return (
             Update(old, next_value, target, target - old, old),
-            Equation(lines, change=target - old),
+            Equation(lines, change=0 if is_rounding(target - old, old) else target - old),
             () if batch.terminated[0] else (next_action,),
         )
 
@@ -251,5 +252,16 @@ class DeepLearner(ActingLearner):
             trained = Change(self._estimate_of(record.weights), self.policy())
             followed = record.target_weights, agent.target_weights.copy()
             target = Change(*map(self._estimate_of, followed))
-            self._shown = TrainingStep(record, agent.updates, trained, target)
+            self._shown = TrainingStep(
+                record, agent.updates, trained, target, self._training_set(record)
+            )
         return self._shown
+
+    def _training_set(self, record: UpdateRecord) -> tuple[Batch, Array] | None:
+        """The steps that a new network was fitted to, as far as they are still stored."""
+        replay = self.agent.replay
+        oldest = max(replay.seen - len(replay), record.step - min(record.stored, MOST_LISTED))
+        if not refits(record.recipe) or oldest >= record.step:
+            return None
+        batch, rows = self.agent.training_pairs(replay.rows(np.arange(oldest, record.step)))
+        return batch, replay.serials(rows)

@@ -6,11 +6,22 @@ from typing import NamedTuple
 
 import numpy as np
 
+from agents.dqn.recipe import TARGET, Recipe
 from agents.dqn.record import UpdateRecord
+from agents.dqn.replay import Batch
+from agents.dqn.target import recipe_targets
 from agents.rule import Array
 from simulator.explain.equation import Equation
 from simulator.learners.dqn.equation import sample_equation
 from simulator.learners.dqn.estimate import NetworkEstimate
+
+MOST_LISTED = 10_000  # steps of a training set
+
+
+def refits(recipe: Recipe) -> bool:
+    """Whether a new network is fitted to the old one's targets and then replaces it."""
+    swaps = recipe.target_network == "hard" and recipe.target_every == 1
+    return swaps and recipe.batches > 1 and recipe.picked_by == recipe.valued_by == TARGET
 
 
 class Change(NamedTuple):
@@ -32,6 +43,18 @@ class TrainingStep:
     number: int  # the run's first is 1
     trained: Change  # w
     target: Change  # w⁻
+    training_set: tuple[Batch, Array] | None = None  # and its serials, where the recipe refits
+
+    @cached_property
+    def whole(self) -> "TrainingStep":
+        """With a row for each pair of the training set, if it has one, in place of a batch."""
+        if self.training_set is None:
+            return self
+        batch, serials = self.training_set
+        old = self.target.before
+        targets = recipe_targets(batch, self.record.recipe, lambda states, _: old.q(states))
+        record = self.record._replace(batch=batch, serials=serials, targets=targets)
+        return TrainingStep(record, self.number, self.trained, self.target)
 
     @property
     def weights_used(self) -> int:

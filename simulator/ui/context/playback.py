@@ -15,7 +15,7 @@ from simulator.session.snapshot import RunView, Snapshot
 
 HOP_SECONDS = 0.3  # the longest that a move between cells takes
 SETTLE_SECONDS = 1.2  # by then everything about a step has stopped moving
-REMARK = "Only a demo: no value changes."
+REMARK = "A demo step: it is not learned from."
 SCORES_SHOWN = 4
 
 

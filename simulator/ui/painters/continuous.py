@@ -168,7 +168,8 @@ class ContinuousPainter(Painter):
     def _draw_numbers(self, rect: FRect) -> None:
         """The state, the score and the reward's terms, as far as the scene has room."""
         context, canvas, world = self.context, self.context.canvas, self.world
-        state, step = context.shown.reached, context.shown.step
+        shown = context.shown
+        state, step = shown.move.next_state if shown.move else shown.state, shown.step
         make = partial(state_strip, canvas, rect.width, world.axes, state, DIM, LIGHT)
         strip = self.cached("state", (rect.width, world.axes, tuple(state)), make)
         if strip.rect.height < rect.height / 5:

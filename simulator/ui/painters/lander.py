@@ -37,7 +37,7 @@ NOZZLES = {flight.MAIN: (0, -0.48, 0, -1, 1.25), flight.LEFT: (0.66, 0.33, 1, 0,
 NOZZLES[flight.RIGHT] = (-0.66, 0.33, -1, 0, 0.62)
 FLAME_OUTLINE = np.array([(0, 0.7), (0.22, 1), (1, 0), (0.22, -1), (0, -0.7)])  # along, across
 MOST_TRAIL = 120
-VALUE_KEY = "Lines: V, the reward it expects if let go there, upright and still"
+VALUE_KEY = "Lines: V, the reward still to come from each place"
 KEY = FRect(14, 10, 200, 52)  # from the corner of the scene
 CONTOUR, TINT = rgb("#6683ad"), 0.24  # faint, so that the scene is seen first
 SKY_SECONDS = 0.3
@@ -74,7 +74,11 @@ class LanderPainter(ContinuousPainter):
     hint = "↑ fires the main engine for a step, ← → the side ones, ↓ none. Drag to shove it."
     good_endings = ("landed",)
     scene_name = "Scene only"
-    value_about = "The world, under a map of the reward that the agent expects from each point."
+    value_about = (
+        "The world, under a map of V: the reward still to come for a lander that starts there, "
+        "upright and still. Where getting closer pays, V can be highest far from the pad, because "
+        "that pay is still ahead."
+    )
     _zoom: float
     _origin: Point
 
@@ -166,7 +170,7 @@ class LanderPainter(ContinuousPainter):
         cell = cut.cell_at((point[0] - rect.left) / rect.width, (point[1] - rect.top) / rect.height)
         if not cut.known[cell].any():
             return "It has never been here, upright and still."
-        return f"Let go here, upright and still, it expects V = {fixed(values[cell], 1)}"
+        return f"Starting here at rest, the reward still to come is V = {fixed(values[cell], 1)}"
 
     def _draw_troubles(self, rect: FRect, scene: LanderScene) -> None:
         canvas, (x, y) = self.context.canvas, (rect.centerx, rect.top + 78)

@@ -28,7 +28,7 @@ from simulator.worlds.pendulum.world import Pendulum
 WALL, GRID, FLOOR, RAIL = map(rgb, ("#182233", "#1f2b40", "#10151f", "#55617a"))
 CART, BOB, FORCE = map(rgb, ("#6ea8ff", "#ffd166", "#f28e3c"))
 CART_SIZE = 0.56, 0.2  # metres, for the eye only
-VALUE_KEY = "Arc: V, the reward it expects if let go at that angle"
+VALUE_KEY = "Arc: V, the reward still to come from each angle"
 ARC_PIECES, ARC_WIDTH = 45, 7  # odd, so that one piece is upright; to either side of the arc
 LABEL_EVERY = 14  # pieces
 
@@ -112,7 +112,9 @@ class PendulumPainter(ContinuousPainter):
         # On the side that the pole is not.
         across, down = self._at(x, 0.62 * length)
         at, align = ((across - 12, down), "right") if theta > 0 else ((across + 12, down), "left")
-        canvas.text(f"θ = {fixed(theta, 2, True)}", at, LABEL, BOB, align)
+        # The step's own angle, as in the numbers below, and not one from half way through it.
+        reached = math.remainder(self.context.shown.scenes[1][2], math.tau)
+        canvas.text(f"θ = {fixed(reached, 2, True)}", at, LABEL, BOB, align)
 
     def _values_at(self, edges: Array) -> tuple[Array, Array]:
         """V between these angles, with all else at rest, and whether the agent has been there."""

@@ -41,8 +41,10 @@ def draw_sheet_strip(context: Context, rect: FRect) -> None:
     options, y = axes.options, rect.top + 16
     right = rect.right
     if inside and inside.target:
-        networks = choices_of(options, "of_target", NETWORKS, ("w", "w⁻").__getitem__)
-        right = ui.tabs(networks, (rect.right - 76, rect.top), 12).left - 8
+        names = "trained", "older copy"
+        networks = choices_of(options, "of_target", NETWORKS, names.__getitem__)
+        width = context.canvas.width("".join(names), SMALL) + 58
+        right = ui.tabs(networks, (rect.right - width, rect.top), 12).left - 8
     heading = "Hold still:" if len(axes.world.axes) > 2 else ""  # two are the map's own axes
     left = rect.left + 12
     left += context.canvas.text(heading, (rect.left + 4, y), SMALL, context.theme.dim)

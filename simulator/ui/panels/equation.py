@@ -27,9 +27,12 @@ SYMBOL_HELP = {
     "new Q": "The value after learning: moved a share α of the way to the target.",
     "γ": "The discount: what a reward one step later is worth.",
     "α": "The learning rate: the share of the way that the value moves toward the target.",
+    "loss": "How wrong Q is; training lowers it. A form with ½ is the Huber loss, which squares "
+    "small errors but not large ones, so that one crash cannot upset the network.",
+    "to network units": "Errors are multiplied by this, since a network learns best from numbers near 1.",
     "P": "The chance of arriving in that state.",
 }
-NETWORKS = " The target network (w⁻) is a copy that lags behind the trained one (w)."
+NETWORKS = " The older copy, or target network, lags behind so that targets hold steady."
 
 
 def draw_equation(context: Context, rect: FRect) -> None:
@@ -136,7 +139,7 @@ def draw_line(
 
 def _help(term: Term, valued: str) -> str:
     if term.role in HELP:
-        is_network = "; w" in term.symbol or "network" in term.symbol
+        is_network = any(word in term.symbol for word in ("; w", "network", "copy"))
         return HELP[term.role].format(valued) + (NETWORKS if is_network else "")
     tips = (tip for start, tip in SYMBOL_HELP.items() if term.symbol.startswith(start))
     return "" if term.value is None else next(tips, "")

@@ -45,7 +45,9 @@ class SliceAxes:
         self.context, self.world = context, world
         name = f"slice options of {context.run.setup.world_name} {len(world.axes)}"
         self.options = context.kept(partial(SliceOptions, world.slice_axes), name)
-        self.live = np.array(world.state_of(context.shown.reached))
+        # Where the step's action was chosen, so that the maps agree with its equation and bars.
+        shown = context.shown
+        self.live = np.array(world.state_of(shown.step.state if shown.step else shown.state))
         self.state = [self.options.pins.get(axis, float(now)) for axis, now in enumerate(self.live)]
         self.across, self.up = (
             in_view(world.axes[index], self.live[index], context.run.policy)

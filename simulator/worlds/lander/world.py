@@ -95,11 +95,12 @@ class Lander(ContinuousWorld):
     @property
     def task(self) -> str:
         paid = dict(zip(WEIGHTS, self.weights, strict=True))
-        rest, crash, fuel = (amount(paid[each]) for each in ("at rest", "crash", "main engine"))
+        rest, crash = amount(paid["at rest"]), amount(paid["crash"])
+        fuel = amount(paid["main engine"] * self.hold)  # it is paid for each frame of a step
         hints = any(paid[each] for each in ("distance", "speed", "tilt", "legs"))
         return (
             f"Land between the flags. Landing pays {rest}, a crash {crash}, "
-            f"main engine {fuel}{'; the approach counts too' if hints else ''}."
+            f"main engine {fuel} a step{'; nearing pays too' if hints else ''}."
         )
 
     def reward_terms(self, state: Any, action: int, reward: float, detail: int) -> Sequence[float]:

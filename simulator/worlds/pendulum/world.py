@@ -127,11 +127,12 @@ class Pendulum(ContinuousWorld):
 
     @property
     def task(self) -> str:
-        goal, ending = "Keep the rod upright", "falling or leaving the track"
+        goal, ending = "Keep the rod upright", "a fall"
         if self.fallen_angle is None:
             goal, ending = "Swing the rod up and hold it", "leaving the track"
         charge = f"; {ending} pays {brief(self.physics.charge)}" if self.physics.charge else ""
-        return f"{goal}. A step pays −θ² (θ is its tilt){charge}."
+        why = ", like lying there for ever" if charge and self.fallen_angle else ""
+        return f"{goal}. A step pays −θ² (θ is its tilt){charge}{why}."
 
     def reward_terms(
         self, state: State, action: int, reward: float, detail: int

@@ -38,7 +38,7 @@ INSETS = [
     Inset("Gain error", "How far its choice of action is from the exact best one.",
           lambda run: run.world.scoring.exact_test, draw_policy_error),
     Inset("Best action", "The action it rates best, as two numbers of the state vary. The ring "
-          "is the state now.",
+          "is the state in which this step's action was chosen.",
           lambda run: run.world.continuous, partial(draw_one_slice, POLICY)),
     Inset("Value map", "V, the Q of the best action, as two numbers of the state vary.",
           _has_q_slices, partial(draw_one_slice, VALUE)),

@@ -34,7 +34,8 @@ def draw_inputs(context: Context, column: FRect, reading: Reading) -> list[Point
         assert world.continuous
         note = plural(world.state_size, "number")
         starts = _draw_numbers(context, room, world.continuous, reading.state)
-    draw_title(context, column, "STATE AND ACTION" if and_action else "STATE", note)
+    title = "STATE NOW" if question_of(context).what_if is None else "MADE-UP STATE"
+    draw_title(context, column, f"{title} + ACTION" if and_action else title, note)
     if and_action:
         box = FRect(column.left, column.bottom - ACTION_ROOM + 6, column.width, ACTION_ROOM - 8)
         _draw_action(context, box, reading.action)

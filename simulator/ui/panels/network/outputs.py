@@ -29,7 +29,7 @@ def advantages(q: Array) -> Array:
 def draw_outputs(context: Context, column: FRect, reading: Reading) -> Point:
     """Returns where the lines to the followed action end."""
     notes = "tiles: above or below their mean", "tiles: against the mean"
-    draw_title(context, column, "Q OF EACH ACTION", *notes)
+    draw_title(context, column, "Q FOR THE NEXT CHOICE", *notes)
     above = advantages(reading.over_plane.outputs)
     # The far corners are cut off, or they would flatten the rest.
     reach = float(np.percentile(np.abs(above), 85))

@@ -25,7 +25,7 @@ TALLEST_TILE, ONE_COLUMN = 76, 8
 # Places in the palette. Shades run to either side of SILENT, and any output but 0 is at least
 # WEAKEST away, so that a weak unit never looks silent.
 SILENT, WEAKEST, STRONGEST, GAP, WALL = 120, 30, 120, 254, 255
-ENLARGED = 252, 304
+ENLARGED = 236, 260
 
 
 class Grid(NamedTuple):
@@ -174,14 +174,14 @@ def pointed_unit(context: Context, grid: Grid, layer: int) -> int | None:
 
 
 def draw_enlarged(
-    context: Context, area: FRect, place: FRect, reading: Reading, layer: int, unit: int
+    context: Context, area: FRect, grid: Grid, reading: Reading, layer: int, unit: int
 ) -> None:
-    """Beside the unit's own tile, within `area`."""
-    canvas, theme = context.canvas, context.theme
+    """At the end of `area` that is further from the unit's layer, clear of the lines beside it."""
+    canvas, theme, place = context.canvas, context.theme, grid.place(unit)
     canvas.outline(place.inflate(6, 6), theme.old, 2, 4)
-    card = FRect((0, 0), ENLARGED).move_to(midleft=(place.right + 14, place.centery))
-    if card.right > area.right or place.centerx > area.centerx:
-        card.right = place.left - 14
+    card = FRect((0, 0), ENLARGED).move_to(midright=area.midright)
+    if grid.rect.centerx > area.centerx:
+        card.left = area.left
     card.height = min(card.height, area.height)
     card.clamp_ip(area)
     canvas.box(card, theme.faint, 9)

@@ -17,7 +17,7 @@ from simulator.ui.toolkit.canvas import Point, eased, inset
 from simulator.ui.toolkit.theme import SMALL, mix
 
 ABOUT = "The neural network at work: the state going in, every unit, and the Q values coming out."
-BACK, ESCAPE = "What if? Back to live", "\x1b"
+BACK, ESCAPE = "Back to the real state", "\x1b"
 INPUTS_WIDTH, OUTPUTS_WIDTH = 132, 184
 ALONG = np.linspace(0, 1, 24)
 CURVE = np.stack([ALONG, [eased(share) for share in ALONG]], axis=1)
@@ -75,7 +75,7 @@ def draw_network(context: Context, area: FRect, header: FRect) -> None:
     _draw_paths(context, reading, starts, grids, draw_outputs(context, outputs, reading))
     for layer, unit in enumerate(pointed):
         if unit is not None:
-            draw_enlarged(context, area, grids[layer].place(unit), reading, layer, unit)
+            draw_enlarged(context, area, grids[layer], reading, layer, unit)
 
 
 def _draw_paths(

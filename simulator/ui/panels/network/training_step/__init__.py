@@ -1,4 +1,4 @@
-"""The card under the network: its latest training step, in four stages."""
+"""The card under the network: its latest training step, stage by stage."""
 
 from functools import partial
 
@@ -36,6 +36,7 @@ def draw_training_step(context: Context, rect: FRect) -> None:
         _draw_waiting(context, body, inside)
         return
     stages = stages_of(shown)
+    walk.stage = min(walk.stage, len(stages) - 1)
     left = ui.tabs(_tabs(walk, stages, narrow), (left, rect.top + 10)).right
     when = f"at step {shown.step.record.step:,}"
     if context.canvas.width(when, SMALL) + 20 < button.left - left:

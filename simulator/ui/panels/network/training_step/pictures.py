@@ -135,8 +135,10 @@ def _draw_grids(
     right = _draw_grid(context, area, plane, np.zeros_like(change), scale, "a table: one cell")
     state = shown.state(context.kept(Walk).pointed_row)
     state = state if state in plane.states else shown.state(0)
-    canvas.fill(plane.cell_of(state, area), context.theme.old)
-    tip = "From one row of the batch, a table would change one Q of this one state, and no other."
+    canvas.outline(plane.cell_of(state, area), context.theme.text, 2, 2)
+    tip = (
+        "From one row of the batch, a table would change one Q of the outlined state, and no other."
+    )
     context.ui.add(HitArea("table's change", area, tip))
     return right
 

@@ -7,10 +7,12 @@ from typing import NamedTuple
 import numpy as np
 from pygame import FRect
 
-from agents.dqn.recipe import TARGET, Recipe
+from agents.dqn.recipe import TARGET
 from agents.rule import Array
 from simulator.common.words import brief, decimals_for, fixed, plural
 from simulator.explain.equation import MOST_DECIMALS
+from simulator.learners.dqn.equation import is_rounding
+from simulator.learners.dqn.training_step import refits
 from simulator.ui.context import Context
 from simulator.ui.panels.network.training_step import pictures
 from simulator.ui.panels.network.training_step.pairs import APART, Column, action_text, state_text
@@ -26,19 +28,16 @@ class Stage(NamedTuple):
 
 
 def stages_of(shown: ShownStep) -> list[Stage]:
+    if refits(shown.step.record.recipe):
+        train = _move_weights(shown)._replace(name="Train the new network", short="Train")
+        return [_training_set(shown), train, _follow(shown)]
     return [each(shown) for each in (_draw_a_batch, _make_targets, _move_weights, _follow)]
-
-
-def _refits(recipe: Recipe) -> bool:
-    """Whether a new network is fitted to the old one's targets and then replaces it."""
-    swaps = recipe.target_network == "hard" and recipe.target_every == 1
-    return swaps and recipe.batches > 1 and recipe.picked_by == recipe.valued_by == TARGET
 
 
 def _inputs(shown: ShownStep) -> list[Column]:
     states = shown.step.record.batch.states
     return [
-        Column("x: state", lambda row: state_text(shown, states[row]), "dim", False),
+        Column("input: state", lambda row: state_text(shown, states[row]), "dim", False),
         Column("and action", partial(action_text, shown), "dim", False),
     ]
 
@@ -47,6 +46,7 @@ def _numbers(*columns: tuple[str, Array, str], change: Array | float = 0) -> lis
     """All with the same decimals, enough to show the usual `change`."""
     largest = max(float(np.abs(values).max()) for _, values, _ in columns)
     usual = float(np.median(np.abs(change)))
+    usual = 0 if is_rounding(usual, largest) else usual
     decimals = max(min(decimals_for(largest, 5), 3), decimals_for(usual, 2) if usual else 0)
 
     def cell(values: Array, row: int) -> str:
@@ -70,7 +70,7 @@ def _draw_a_batch(shown: ShownStep) -> Stage:
     columns = [
         state._replace(title="state"),
         action._replace(title="action"),
-        Column("reward" if recipe.n_step == 1 else "rewards", rewards, "reward"),
+        Column("reward" if recipe.n_step == 1 else "reward, next", rewards, "reward"),
         Column("led to", led_to, "next", False),
     ]
     name, stored = "Draw a batch", plural(record.stored, "step")
@@ -79,12 +79,14 @@ def _draw_a_batch(shown: ShownStep) -> Stage:
         words = "Nothing is stored. The network learns from the step just taken, and then forgets "
         words += "it. One step is much like the next, which makes this way of learning unsteady."
     elif recipe.batches > 1:
-        words = f"The training set is all {stored} that it remembers. {recipe.batches} batches of "
-        words += f"{recipe.batch:,} were drawn from it at random; the last of them is listed here."
+        words = f"From the {stored} that it remembers, {recipe.batches} batches of "
+        words += f"{recipe.batch:,} were drawn at random; the last of them is listed here."
     else:
         words = f"From the {stored} that it remembers, {recipe.batch:,} were drawn at random, "
         words += "repeats allowed. "
         words += "Mixing old steps with new stops the latest from crowding out what it knew."
+    if recipe.n_step > 1:
+        words += f" Each row runs on for up to {recipe.n_step} steps, with a reward for each."
     if len(record.serials) > recipe.batch:
         words += " An exit gets a row for each action, as all are worth the same there."
     return Stage(name, "Batch", columns, partial(pictures.draw_memory, shown), words)
@@ -100,13 +102,22 @@ def _make_targets(shown: ShownStep) -> Stage:
         ("= y: target", targets.targets, "text"),
     )
     guesser = "the target network's" if recipe.valued_by == TARGET else "the network's own"
-    guesser = "the old network's" if _refits(recipe) else guesser
     paid = "the reward" if recipe.n_step == 1 else f"up to {recipe.n_step} rewards"
-    words = "Each step becomes an example: given x, answer y. "
+    words = "Each step becomes an example: given the input, answer y. "
     words += f"The target y is {paid} really paid, plus {guesser} guess of what follows, "
     words += "discounted by γ.\nA dot on the line is a Q that already equals its target."
     picture = partial(pictures.draw_fit, shown)
     return Stage("Make targets", "Targets", _inputs(shown) + columns, picture, words)
+
+
+def _training_set(shown: ShownStep) -> Stage:
+    record = shown.step.record
+    words = f"Each of the {plural(record.stored, 'stored step')} is a pair (x, y). x is the input: "
+    words += "a state and an action. y is the reward, plus γ times the old network's best next Q."
+    if (listed := len(np.unique(record.serials))) < record.stored:
+        words += f" {listed:,} of them are listed."
+    picture = partial(pictures.draw_memory, shown)
+    return Stage("The training set", "Training set", _make_targets(shown).columns, picture, words)
 
 
 def _move_weights(shown: ShownStep) -> Stage:
@@ -123,12 +134,20 @@ def _move_weights(shown: ShownStep) -> Stage:
     aim = "The weights moved to bring " + (
         "this Q nearer y." if len(before) == 1 else "these Qs nearer y on the whole."
     )
-    how = f"Over {recipe.batches} batches, the loss" if recipe.batches > 1 else "The loss"
+    how = (
+        f"Over {recipe.batches} random batches of them, the loss"
+        if recipe.batches > 1
+        else "The loss"
+    )
     went = "fell" if now < was else "rose" if now > was else "went"
     words = (
         f"{how}, which measures the gap, {went} from {brief(was, digits)} to {brief(now, digits)}."
     )
     words = f"{aim} {words} {_reach(shown)}"
+    if is_rounding(after - before, before) and not shown.trained_map.any():
+        words = "Nothing changed to speak of."
+        if is_rounding(step.record.targets.targets - before, before):
+            words += " These Qs already equal their targets, so they have nothing left to teach."
     picture = partial(pictures.draw_change, shown, shown.trained_map, True)
     return Stage("Move the weights", "Weights", _inputs(shown) + columns, picture, words)
 
@@ -154,7 +173,7 @@ def _follow(shown: ShownStep) -> Stage:
     name, short = "Target network follows", "Follow"
     titles = "Q, trained", "Q, copy before", "copy after"
     words = "The target network is a copy that lags behind, so that the targets hold steady. "
-    if _refits(recipe):
+    if refits(recipe):
         name, short, titles = "Swap the networks", "Swap", ("new network", "old network", "swapped")
         words = "The old network stood still and made every target. Now the new one replaces it, "
         words += "and will make the next training set's targets."

@@ -8,6 +8,7 @@ from functools import partial
 from typing import Any, NamedTuple
 
 from agents.rule import Array
+from simulator.learners.dqn.equation import is_rounding
 from simulator.learners.dqn.training_step import TrainingStep
 from simulator.ui.context import Context
 from simulator.ui.panels.network.plane import Plane, SlicePlane, plane_through
@@ -17,6 +18,7 @@ from simulator.worlds.world import World
 
 HOLD_SECONDS = 1.0  # while the run plays, so that the numbers can be read
 LARGEST_IN_FRAME = 8000  # weights; a larger network is asked on another thread
+MOST_ROWS_IN_FRAME = 1000
 RESOLUTION = 32
 
 
@@ -75,7 +77,7 @@ class Walk:
     def _ask(self, context: Context, step: TrainingStep) -> None:
         world = context.run.world
         # The slice of the tiles above; or, of a map in parts, the one with the first row's state.
-        first = step.record.batch.states[0, 0]
+        first = (step.training_set[0] if step.training_set else step.record.batch).states[0, 0]
         state = first if world.finite else state_in_view(context)
         plane = plane_through(context, state, RESOLUTION)
         question = step, world, plane.states.tobytes()
@@ -85,16 +87,19 @@ class Walk:
         if isinstance(plane, SlicePlane):
             plane.axes.options = replace(plane.axes.options)  # the user may change them meanwhile
         work = partial(_worked_out, step, world, plane)
-        if step.weights_used > LARGEST_IN_FRAME:
+        rows = len(step.training_set[1]) if step.training_set else 0
+        if step.weights_used > LARGEST_IN_FRAME or rows > MOST_ROWS_IN_FRAME:
             self._job = context.in_background(work)
         else:
             self.shown = work()
 
 
 def _worked_out(step: TrainingStep, world: World, plane: Plane) -> ShownStep:
+    step = step.whole
     _ = step.q, step.target_q  # which are then remembered
     # Where rewards are paid on arrival, a terminal state is worth 0 whatever the network says.
     finite = world.finite
     has_value = finite.pays_on_leaving | ~finite.terminal[plane.states] if finite else True
     maps = (each.in_values(plane.states) * has_value for each in (step.trained, step.target))
-    return ShownStep(step, world, plane, *maps)
+    real = (each * (not is_rounding(each, step.q[0])) for each in maps)
+    return ShownStep(step, world, plane, *real)
