@@ -29,7 +29,7 @@ NETWORKS = {
     False: "The network being trained.",
     True: "The target network: an older copy, which the targets are worked out from.",
 }
-SHEET_CAPTION = "The ring is the state now. Drag on a map to ask what it would do there."
+SHEET_CAPTION = "The ring is where this step began. Drag on a map to ask what it would do there."
 ACTION_MAPS_SHOW = {
     True: "Blue: better than the mean of the actions. Orange: worse.",
     False: "Q: the reward it expects, starting with that action.",

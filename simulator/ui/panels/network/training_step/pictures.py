@@ -98,7 +98,7 @@ def _draw_slice(
     draw_tile(canvas, square, shown.plane, change, scale)
     points = axes.points_of(shown.step.record.batch.states, square)
     on_map: Array = np.abs(points - square.center).max(axis=1) < square.width / 2 - 1
-    dots = points[on_map][:MOST_DOTS]
+    dots = points[on_map][:: on_map.sum() // MOST_DOTS + 1]
     canvas.scatter([canvas.dot(1, WHITE)] * len(dots), dots)
     if on_map[row := context.kept(Walk).pointed_row]:
         canvas.circle(tuple(points[row]), 5, context.theme.old, 1.5)
