@@ -27,6 +27,7 @@ class Stall(NamedTuple):
     remedy: str = ""  # if there is one
     help: str = ""
     settings: Values = {}
+    rarely_tried: bool = False  # whether too little exploring is the cause
 
 
 def has_stalled(steps: Array, sizes: Array, solution: ExactSolution, effort: int) -> bool:
@@ -126,5 +127,5 @@ def _explore_all(run: Run, worst: Distance, cause: str) -> Stall:
         wanted["epsilon"] = 1.0
         ways.append("hold ε at 1")
     if not wanted:
-        return Stall(worst, cause)
-    return Stall(worst, cause, "Explore all", f"{', and '.join(ways).capitalize()}.", wanted)
+        return Stall(worst, cause, rarely_tried=True)
+    return Stall(worst, cause, "Explore all", f"{', and '.join(ways).capitalize()}.", wanted, True)

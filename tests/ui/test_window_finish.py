@@ -52,7 +52,8 @@ def test_no_two_buttons_overlap(open_window, size, projector):
     for view in ("Edit", "Exact Q*"):
         window.click(view)
         window.until(lambda: window.ui.find("solved"))
-        controls = [s for s in window.ui.hit_areas if s.click or s.keeps_keys or s.name == "solved"]
+        areas = [s for s in window.ui.hit_areas if s.name != "board"]
+        controls = [s for s in areas if s.click or (s.key and s.release) or s.name == "solved"]
         for one, other in combinations(controls, 2):
             shared = one.rect.clip(other.rect)
             assert min(shared.size) < 4, (one.name, other.name)

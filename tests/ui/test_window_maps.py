@@ -44,7 +44,7 @@ def test_a_stall_is_named_and_its_remedy_works(open_window):
 def test_rarely_tried_pairs_are_blamed_on_exploration(open_window):
     window = open_window("gridworld:windy", speed=math.inf)
     window.press("space")
-    window.until(lambda: "is rarely tried" in window.text())
+    window.until(lambda: "rarely tried" in window.text())
     window.click("remedy")
     window.until(lambda: window.run.check.distances[-1, 1] < 0.01)
 

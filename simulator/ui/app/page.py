@@ -15,7 +15,7 @@ from simulator.ui.panels.enlarge import STAGE, VIEW_CARD, draw_enlarge_button
 from simulator.ui.panels.equation import draw_equation
 from simulator.ui.panels.layout import Layout
 from simulator.ui.panels.lesson.card import take_up_lesson
-from simulator.ui.panels.notice import draw_notice, place_notice
+from simulator.ui.panels.notice import draw_notice, place_band, place_notice
 from simulator.ui.panels.race import is_stacked
 from simulator.ui.panels.side import ACTION_PANELS, PANELS, SidePanel
 from simulator.ui.panels.sidebar import draw_sidebar
@@ -89,10 +89,16 @@ def _arrange(context: Context) -> tuple[list[Panel], FRect | None]:
     foot = layouts.TALL_FOOT if view else layouts.LOW_FOOT if low else layouts.FOOT
     layout = layouts.lay_out(window, foot, context.preferences.projector)
     card, under = layouts.lay_out_enlarged(window)
-    corner = layout.under_lesson if context.lesson else layout.bars if view else layout.column
-    if context.enlarged:
-        corner = corner.move_to(bottomright=card.bottomright)
-    notice = place_notice(context, snapshot.notice, corner) if snapshot.notice else None
+    corner = layout.under_lesson if context.lesson else layout.column
+    notice = None
+    if snapshot.notice and context.enlarged:
+        notice = place_band(context, snapshot.notice, card)
+        card.height -= notice.height + 6
+    elif snapshot.notice and view and not context.lesson:
+        notice = place_band(context, snapshot.notice, layout.stage.union(layout.column))
+        layout.stage.height = layout.column.height = notice.top - layout.gap - layout.stage.top
+    elif snapshot.notice:
+        notice = place_notice(context, snapshot.notice, corner)
 
     key = run and (run.setup, evaluations_shown(run), run.world)
     top_bar = Panel(draw_top_bar, layout.top_bar, key, 0.2)

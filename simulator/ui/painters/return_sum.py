@@ -1,5 +1,7 @@
 """The episode's return, written out as a discounted sum."""
 
+from itertools import groupby
+
 from pygame import FRect
 
 from simulator.common.words import brief, power_of
@@ -8,7 +10,7 @@ from simulator.ui.context import Context
 from simulator.ui.toolkit.theme import LABEL, SMALL, Colour
 
 STYLE = LABEL.sized(18)
-MOST_TERMS = 9
+MOST_TERMS, MOST_ZEROS = 9, 3
 Pieces = list[tuple[str, Colour]]
 
 
@@ -30,17 +32,24 @@ def draw_return(context: Context, rect: FRect) -> None:
 
 
 def _sum(context: Context, rewards: tuple[float, ...], first_terms: int) -> Pieces:
-    """The first few terms, the last, and the total."""
+    """The first few terms, the last, and the total. A run of zeros is one term."""
     theme, gamma = context.theme, context.settings["gamma"]
     pieces: Pieces = []
-    for power, reward in enumerate(rewards):
-        if power < first_terms or power == len(rewards) - 1:
+    terms: list[tuple[int, float, int]] = []  # the power of γ, the reward, and how many of it
+    for is_zero, group in groupby(enumerate(rewards), lambda term: term[1] == 0):
+        each = [(power, reward, 1) for power, reward in group]
+        terms += [(each[0][0], 0, len(each))] if is_zero and len(each) > MOST_ZEROS else each
+    for place, (power, reward, count) in enumerate(terms):
+        if place < first_terms or place == len(terms) - 1:
+            if count > 1:
+                pieces.append((" + " * bool(power) + f"({count:,} zeros)", theme.dim))
+                continue
             if power:
                 discount = power_of(brief(gamma, 4), power)
                 pieces += [(" + ", theme.dim), (f"{discount}·", theme.accent)]
             text = brief(reward, 4)
             pieces.append((f"({text})" if power and reward < 0 else text, theme.reward))
-        elif power == first_terms:
+        elif place == first_terms:
             pieces.append((" + …" if power else "…", theme.dim))
     total = sum(reward * gamma**power for power, reward in enumerate(rewards))
     return [*pieces, (f" = {brief(total, 5)}" if pieces else "0", theme.text)]

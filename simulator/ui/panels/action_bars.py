@@ -127,7 +127,7 @@ def _draw_bars(context: Context, area: FRect, bars: list[Bar], state: Any, label
             at = area.right - 8 - columns * column - 2, area.top - 11
             canvas.text("| Q*", at, SMALL, theme.dim, "right")
 
-    height = min(area.height / math.ceil(len(bars) / (1 + paired)), 34)
+    height = min(area.height / math.ceil(len(bars) / (1 + paired)), 90 if context.enlarged else 34)
     width = area.width / (1 + paired)
     for index, bar in enumerate(bars):
         # An odd first action has a line to itself, so that opposites lie side by side.

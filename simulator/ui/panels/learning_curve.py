@@ -22,6 +22,7 @@ from simulator.ui.toolkit.theme import HEADING, NUMBER, Colour, mix
 from simulator.ui.toolkit.widgets import Choice, choices_of
 
 ARROW_KEY_MOVE, NEAR = 12, 20  # layout units
+WORDS_FROM = 110  # in a lower plot of both score and reward, words would hide the curves
 TESTED = "best moves only"
 LEGEND_ABOUT = (
     "While exploring: the training episodes, in which some moves are random; the bold line is "
@@ -34,6 +35,12 @@ class Curve(NamedTuple):
     colour: Colour
     axis: RunAxis
     parts: list[Stretch]
+
+
+def racer_names(run: RunView) -> tuple[str, str]:
+    """The original's and the fork's: their agents, if those differ."""
+    first, second = (run.rival or run).setup.agent.title, run.setup.agent.title
+    return (first, second) if first != second else ("original", "fork")
 
 
 def draw_learning_curve(context: Context, rect: FRect) -> None:
@@ -57,8 +64,7 @@ def draw_learning_curve(context: Context, rect: FRect) -> None:
     if curves.greedy_stretches(run.evaluations[:1], (), measure):
         legend.append((TESTED, theme.text))
     if run.rival:
-        agents = run.rival.setup.agent.title, run.setup.agent.title
-        names = agents if len(set(agents)) > 1 else ("original", "fork")
+        names = racer_names(run)
         legend = [(names[0], theme.rival), (f"{names[1]}, both exploring", theme.accent)]
     elif run.reference_curves and rect.width > 350:
         first, *rest = run.reference_curves
@@ -102,7 +108,7 @@ def draw_measure(context: Context, rect: FRect, measure: Measure) -> str:
     others = [curve_of(each, each.name, theme.faint) for each in run.reference_curves]
     marks = {"fork": (run.marks, axis)}
     if run.rival:
-        others.append(curve_of(run.rival, "original", theme.rival))
+        others.append(curve_of(run.rival, racer_names(run)[0], theme.rival))
         marks["original"] = run.rival.marks, others[-1].axis
     target = curves.target_of(run.world, measure, run.check.solution if run.check else None)
     levels = [target[0], target[0] + abs(target[0]) * 0.05] if target else []
@@ -132,11 +138,13 @@ def draw_measure(context: Context, rect: FRect, measure: Measure) -> str:
     for parts, colour in ((paid, theme.reward), (own, theme.accent)):
         for part in parts:
             plot.curve(part.steps, part.smooth, colour, 2)
-    for name, colour, its_axis, parts in others:
+    roomy = plot.area.height >= WORDS_FROM or not paid
+    tagged = others[-1:] if run.rival else others  # a race has lines enough without more names
+    for name, colour, its_axis, parts in tagged if roomy else []:
         for steps, _, smooth in parts[-1:]:
             ink = mix(colour, theme.text, 0.3)
             plot.along(its_axis.place).name_end(name, steps[-1], smooth[-1], ink)
-    plot.placed_marks(marks_of_all(marks))
+    plot.placed_marks(marks_of_all(marks), worded=roomy)
     if target:
         since = max((mark.step for mark in curves.breaks(run.marks, measure)), default=0)
         whose = "fork: " if run.rival and run.check else ""
@@ -150,7 +158,7 @@ def draw_measure(context: Context, rect: FRect, measure: Measure) -> str:
 
     mean = curves.TRUE_SCORE if measure.beside else "mean of recent episodes"
     named = [
-        Curve("fork" if run.rival else mean, theme.accent, axis, own),
+        Curve(racer_names(run)[1] if run.rival else mean, theme.accent, axis, own),
         Curve(TESTED, theme.text, axis, greedy),
         Curve(curves.PAID, theme.reward, axis, paid),
     ]

@@ -1,4 +1,4 @@
-"""A message with any remedies as buttons. It floats in a corner, so the world keeps its size."""
+"""A message with any remedies as buttons. It lies in a corner, or in a band over a wide view."""
 
 from pygame import FRect
 
@@ -22,7 +22,7 @@ def place_notice(context: Context, notice: Notice, corner: FRect) -> FRect:
     room = corner.width - left - right
     lines = canvas.wrap(notice.text, STYLE, room)
     whole = " ".join(lines).split() == notice.text.split() and "\n  " not in notice.text
-    buttons = sum(context.ui.button_width(offer.label) + 8 for offer in notice.offers)
+    buttons = _buttons_width(context, notice)
     fits = whole and len(lines) <= MOST_LINES and buttons <= corner.width - left
     width = corner.width if fits else max(corner.width, WIDE)
     height = len(canvas.wrap(notice.text, STYLE, width - left - right)) * line_height(STYLE)
@@ -30,9 +30,26 @@ def place_notice(context: Context, notice: Notice, corner: FRect) -> FRect:
     return FRect(0, 0, width, min(height, corner.bottom)).move_to(bottomright=corner.bottomright)
 
 
+def _buttons_width(context: Context, notice: Notice) -> float:
+    return sum(context.ui.button_width(offer.label) + 8 for offer in notice.offers)
+
+
+def place_band(context: Context, notice: Notice, card: FRect) -> FRect:
+    """Along the bottom of `card`, with the buttons beside the text."""
+    left, top, right, bottom = MARGINS
+    room = card.width - left - right - _buttons_width(context, notice)
+    height = len(context.canvas.wrap(notice.text, STYLE, room)) * line_height(STYLE)
+    height += top + bottom + PROGRESS_ROW * bool(notice.progress)
+    band = FRect(0, 0, card.width, min(height, card.height / 2))
+    return band.move_to(bottomleft=card.bottomleft)
+
+
 def draw_notice(context: Context, notice: Notice, rect: FRect) -> None:
     ui, canvas, theme = context.ui, context.canvas, context.theme
     edge, cursor = theme.error if notice.is_error else theme.accent, inset(rect, *MARGINS)
+    is_band = rect.width > WIDE
+    if is_band:
+        cursor.width -= _buttons_width(context, notice)
     with ui.floating(rect):
         canvas.box(rect, edge, 10)
         canvas.box(rect.inflate(-2, -2), mix(theme.panel, edge, 0.1), 9)
@@ -41,6 +58,8 @@ def draw_notice(context: Context, notice: Notice, rect: FRect) -> None:
         if notice.progress:
             ui.progress(FRect(cursor.left, cursor.top + 6, cursor.width, 5), notice.progress())
             cursor.top += PROGRESS_ROW
+        if is_band:
+            cursor.topleft = cursor.right + 6, rect.centery - 22
         for index, offer in enumerate(notice.offers):
             button = FRect(cursor.left, cursor.top + 7, ui.button_width(offer.label), 30)
             act = context.command(offer.command)

@@ -7,6 +7,7 @@ from simulator.explain.equation import Equation
 from simulator.session.commands import playing
 from simulator.ui.context import Context
 from simulator.ui.panels.equation import LARGEST_TYPE, draw_guess, draw_line, term_widths
+from simulator.ui.panels.learning_curve import racer_names
 from simulator.ui.panels.sidebar import ALWAYS_IN_VIEW
 from simulator.ui.parts.setting_rows import as_shown, draw_slider
 from simulator.ui.toolkit.canvas import inset
@@ -63,7 +64,8 @@ def draw_equation_row(context: Context, rect: FRect) -> None:
         return
     equation, heading = step.equation, inset(rect, 14, 4, 14, rect.height - 26)
     guessing = context.quiz.on and step is context.quiz.unguessed
-    story = "Greedy demo: " * context.shown.demonstration + step.story
+    whose = f"{racer_names(context.run)[1]}: " if context.run.rival else ""
+    story = whose + "Greedy demo: " * context.shown.demonstration + step.story
     spare = heading.width - canvas.width(story, SMALL)
     if equation.td_error is not None and not guessing and spare > TD_ERROR:
         error = f"TD error {fixed(equation.td_error, equation.decimals, signed=True)}"

@@ -242,7 +242,7 @@ class Widgets(Screen):
 
         key = on_arrows(lambda right, down: nudge(right - down))
         hit_area = HitArea(name, rail.inflate(20, 18), tip, None, to, to, lambda _: let_go())
-        hit_area.key, hit_area.keeps_keys, hit_area.steers = key, True, steers
+        hit_area.key, hit_area.steers = key, steers
         self.add(hit_area)
 
     def progress(self, rect: FRect, done: float) -> None:

@@ -21,6 +21,7 @@ from simulator.ui.toolkit.theme import (
     SMALL,
     STRONG,
     Colour,
+    Style,
     Theme,
     mix,
     readable_on,
@@ -32,7 +33,7 @@ from simulator.worlds.gridworld.world import Gridworld
 
 DIRECTIONS: list[Point] = list(zip(RIGHT_BY.tolist(), DOWN_BY.tolist(), strict=True))
 # The smallest cells, in layout units, that still get these details.
-TILES_FROM, ARROWS_FROM, VALUES_FROM, WEDGE_VALUES_FROM = 12, 18, 24, 48
+TILES_FROM, ARROWS_FROM, VALUES_FROM, EXIT_VALUES_FROM, WEDGE_VALUES_FROM = 12, 18, 24, 48, 58
 MOST_NUMBERED = 330  # cells in view; more would take too long to write on
 CLIFF, CLIFF_EDGE = rgb("#3d1c26"), rgb("#ff8fa3")
 
@@ -89,6 +90,7 @@ class Board:
         self.canvas, self.world, self.camera = canvas, world, camera
         self.reading, self.scale = reading, scale
         self.numbered = is_numbered(camera, canvas.rect.size, world.layout.cells.size)
+        self.written: list[FRect] = []  # where its numbers lie, so that nothing need hide them
         self._decimals = scale.decimals
         self._whole_letters = max(len(fixed(end, 0)) for end in (scale.low, scale.high))
         rows, columns = world.layout.shape
@@ -206,20 +208,24 @@ class Board:
         """What it pays; and if it pays on leaving, the value of that under the agent's place."""
         canvas, reading, ink, size = self.canvas, self.reading, readable_on(fill), rect.width
         (x, y), border = rect.center, rect.inflate(-size * 0.12, -size * 0.12)
-        canvas.outline(border, ink, max(size / 80, 1), size * 0.04)
-        text = brief(payout, signed=True) if (payout := self.world.payouts[state]) else "end"
+        payout = self.world.payouts[state]
+        if payout > 0:  # beside large costs, a prize's own colour is close to that of nothing
+            canvas.outline(border, canvas.theme.reward, max(size / 22, 2), size * 0.04)
+        else:
+            canvas.outline(border, ink, max(size / 80, 1), size * 0.04)
+        text = brief(payout, signed=True) if payout else "end"
         style = STRONG.sized(min(max(size * 0.22, 11), size * 1.2 / len(text)))
         has_value = self.world.pays_on_leaving and reading.symbol and reading.in_reward_units
-        if not has_value or size < WEDGE_VALUES_FROM:
-            canvas.text(text, rect.center, style, ink, "centre")
+        if not has_value or size < EXIT_VALUES_FROM:
+            self._write(text, rect.center, style, ink)
             return
-        canvas.text(text, (x, y - size * 0.27), style, ink, "centre")
+        self._write(text, (x, y - size * 0.27), style, ink)
         canvas.text("exit", (x, y), SMALL.sized(max(size * 0.09, 10)), ink, "centre")
         known = reading.known[state].any()
         text = fixed(reading.values[state].max(), self.scale.decimals) if known else "?"
         text = f"{reading.symbol} {text}" if size > 80 else text
         style = BOLD_NUMBER.sized(min(max(size * 0.115, 11), size * 1.3 / len(text)))
-        canvas.text(text, (x, y + size * 0.28), style, ink, "centre")
+        self._write(text, (x, y + size * 0.28), style, ink)
 
     def _annotate_floor(self, state: int, rect: FRect, fills: list[Colour]) -> None:
         canvas, reading, size = self.canvas, self.reading, rect.width
@@ -250,6 +256,8 @@ class Board:
         value, letters = float(reading.values[state, column]), int((room + 3) / (size * 0.6))
         whole = max(self._whole_letters, len(f"{value:.0f}"))
         text = fixed(value, min(self._decimals, max(letters - whole - 1, 0)))
+        if self._decimals and "." not in text and len(fixed(value, 1)) * size * 0.6 <= room + 2:
+            text = fixed(value, 1)  # or different values would look tied
         text = compact(float(f"{value:.2g}")) if reading.counts else text
         if len(text) * size * 0.6 > room + 9:
             text = compact(float(f"{value:.1g}"))
@@ -257,4 +265,8 @@ class Board:
         if reading.per_action and len(text) * size * 0.6 > room:
             text = re.sub(r"\b0\.", ".", text)  # or it would touch its neighbour's
         style = (BOLD_NUMBER if best else NUMBER).sized(size)
-        self.canvas.text(text, at, style, ink if best else mix(fill, ink, 0.8), "centre")
+        self._write(text, at, style, ink if best else mix(fill, ink, 0.8))
+
+    def _write(self, text: str, at: Point, style: Style, ink: Colour) -> None:
+        width = self.canvas.text(text, at, style, ink, "centre")
+        self.written.append(FRect(0, 0, width + 2, style.size + 1).move_to(center=at))

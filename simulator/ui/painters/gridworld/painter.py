@@ -5,7 +5,7 @@ from typing import cast
 
 import numpy as np
 import pygame
-from pygame import FRect, Surface
+from pygame import FRect, Rect, Surface
 
 from simulator.explain.step import Step
 from simulator.session.commands import playing
@@ -34,7 +34,7 @@ from simulator.worlds.gridworld.world import Gridworld
 
 EYES = rgb("#6ea8ff")
 EDIT = "Edit"
-BUMP = 0.08  # of a cell: enough to be seen, and short of the number that is being updated
+BUMP = 0.05  # of a cell: enough to be seen, and short of the number that is being updated
 
 
 def _paint_robot(gaze: Point, canvas: Canvas) -> None:
@@ -121,7 +121,8 @@ class GridPainter(FinitePainter):
         has_one_number = numbered and reading.symbol and not reading.per_action
         self._lift = within.size * lift(within.size) if has_one_number else 0
         paint = partial(self._board, rect, within, reading)
-        canvas.paste(self.cached("board", (reading, within, rect.size), paint), rect.topleft)
+        board, written = self.cached("board", (reading, within, rect.size), paint)
+        canvas.paste(board, rect.topleft)
         if labelled:
             draw_labels(canvas, self.camera, layout.shape, rect)
         with canvas.clipped(rect):
@@ -131,6 +132,7 @@ class GridPainter(FinitePainter):
             self._draw_traces()
             if self.view != EDIT:
                 self._draw_path()
+            self._uncover(board, rect, written)
             for state, action, colour in self.highlights():
                 self._outline(state, action if reading.per_action else None, colour)
             if worst := reading.worst:
@@ -139,16 +141,28 @@ class GridPainter(FinitePainter):
             if step and (self.highlights() or self.context.world_only):
                 self._draw_slip(step)
             if self.has_agent:
-                self._draw_agent()
+                robot = canvas.pixels(self._draw_agent().move(-rect.left, -rect.top))
+                at_rest = self.bump() or not self.context.shown.moving
+                if at_rest and reading.per_action and within.size >= WEDGE_VALUES_FROM:
+                    self._uncover(board, rect, robot.collideobjectsall(written))
             if self.viewport.zoom > 1:
                 fit = FRect(rect.right - 56, rect.top + 6, 50, 28)
                 self.context.ui.button("Fit", fit, self.viewport.fit, "Show the whole map.")
 
-    def _board(self, rect: FRect, camera: GridCamera, reading: Reading) -> Surface:
+    def _board(
+        self, rect: FRect, camera: GridCamera, reading: Reading
+    ) -> tuple[Surface, list[Rect]]:
         assert self.scale is not None
         canvas = self.context.canvas.blank(rect.size)
-        Board(canvas, self.world, camera, reading, self.scale).draw()
-        return canvas.surface
+        board = Board(canvas, self.world, camera, reading, self.scale)
+        board.draw()
+        return canvas.surface, [canvas.pixels(area) for area in board.written]
+
+    def _uncover(self, board: Surface, rect: FRect, numbers: list[Rect]) -> None:
+        """Put the board's numbers back on top of whatever was drawn over them."""
+        canvas = self.context.canvas
+        corner = canvas.pixels(rect).topleft
+        canvas.surface.blits([(board, area.move(corner), area) for area in numbers], False)
 
     def _add_board_hit_area(self, rect: FRect) -> None:
         ui, editing = self.context.ui, self.view == EDIT
@@ -255,7 +269,7 @@ class GridPainter(FinitePainter):
         if self.path and len(set(self.path.states)) > 1:
             canvas, camera, colour = self.context.canvas, self.camera, self.context.theme.reward
             rows, columns = np.divmod(self.path.states, self.world.layout.shape[1])
-            clear = (0.88, 0.12) if self._lift else (0.68, 0.68)  # of the arrows and the numbers
+            clear = (0.95, 0.07) if self._lift else (0.68, 0.68)  # of the arrows and the numbers
             points = (np.stack([columns, rows], axis=1) + clear) * camera.size + camera.origin
             canvas.lines(points, colour, min(max(camera.size / 18, 1), 3.5))
             for end in (points[0], points[-1]):
@@ -274,7 +288,7 @@ class GridPainter(FinitePainter):
         if size > 70:
             self._tag("slipped", (x, y), direction)
 
-    def _draw_agent(self) -> None:
+    def _draw_agent(self) -> FRect:
         canvas, step, size = self.context.canvas, self.context.shown.move, self.camera.size
         (x, y), opacity = self.agent_pose()
         y -= self._lift
@@ -286,5 +300,7 @@ class GridPainter(FinitePainter):
         width = max(size * 0.27, min(size * (0.7 if roomy else 0.5 if self._lift else 0.3), 20), 9)
         paint = partial(canvas.sprite, (40, 40), width / 40, partial(_paint_robot, gaze))
         canvas.stamp(self.cached(f"robot {gaze}", width, paint), (x, y), opacity=opacity)
+        area = FRect(x - width / 2, y - width / 2, width, width)
         if self.view != EDIT and self.context.run.setup.agent.acts:
-            self.make_draggable(FRect(x - width / 2, y - width / 2, width, width))
+            self.make_draggable(area)
+        return area
