@@ -55,7 +55,7 @@ def draw_sheet_strip(context: Context, rect: FRect) -> None:
         if index not in options.axes and left + width < right:
             box = FRect(left, y - 10, width, 20)
             menu = partial(ui.open_menu, f"pin {index}", box, _pin_choices(axes, index, box))
-            doing = "held still" if pinned else "follows the state now. Click to hold it still"
+            doing = "held still" if pinned else "follows the ring. Click to hold it still"
             tip = f"{axis.name.capitalize()}: {doing}."
             left = ui.chip(f"pin {index}", label, box.midright, pinned, menu, tip).right + 6
 
@@ -69,7 +69,7 @@ def _pin_choices(axes: SliceAxes, index: int, box: FRect) -> list[Choice]:
 
     field = FRect(box.left, box.top - 4, 90, 28)
     return [
-        Choice("Follow the state now", partial(pins.pop, index, None), current=index not in pins),
+        Choice("Follow the ring", partial(pins.pop, index, None), current=index not in pins),
         Choice("Hold where it is", partial(pins.__setitem__, index, now)),
         Choice("Hold at 0", partial(pins.__setitem__, index, 0.0)),
         Choice("Hold at…", partial(axes.context.ui.type_into, field, "", accept)),

@@ -29,7 +29,7 @@ SYMBOL_HELP = {
     "α": "The learning rate: the share of the way that the value moves toward the target.",
     "loss": "How wrong Q is; training lowers it. A form with ½ is the Huber loss, which squares "
     "small errors but not large ones, so that one crash cannot upset the network.",
-    "to network units": "Errors are multiplied by this, since a network learns best from numbers near 1.",
+    "to network units": "Errors are scaled by this: a network learns best from numbers near 1.",
     "P": "The chance of arriving in that state.",
 }
 NETWORKS = " The older copy, or target network, lags behind so that targets hold steady."
@@ -39,6 +39,7 @@ def draw_equation(context: Context, rect: FRect) -> None:
     canvas, step = context.canvas, context.picked or context.shown.step
     heading = "Demo step" if context.shown.demonstration else "This step"
     heading = "Recent step" if context.shown.sampled else heading
+    heading = "Fork's step" if context.rival and not context.shown.demonstration else heading
     context.ui.card(rect, "Picked step" if context.picked else heading)
     if step is None:
         other_way = ", or an arrow key to choose the action," if context.run.agent.acts else ""
