@@ -61,7 +61,7 @@ def test_stripes_cover_only_what_is_unvisited_and_leave_its_colour_between_them(
 def test_the_lander_opens_on_its_scene_with_a_key_to_the_values(window):
     window.painter._made.clear()
     text = window.text()
-    assert "the reward it expects" in text and "never visited" in text
+    assert "the reward still to come" in text and "never visited" in text
 
 
 def test_maps_show_advantages_until_q_is_asked_for(window):
