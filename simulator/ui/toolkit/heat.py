@@ -14,6 +14,7 @@ from simulator.ui.toolkit.canvas import Canvas
 from simulator.ui.toolkit.theme import SMALL_NUMBER, Colour, Theme
 
 SHADES = 255
+SHORTEST_BAR = 24
 SHRINK_AFTER_SECONDS = 1.5
 
 
@@ -110,8 +111,10 @@ def colour_bar(
     signed = scale.low < 0 < scale.high
     low, high = (compact(end) if abs(end) >= 1e4 else brief(end, 4, signed) for end in scale)
     right = rect.right - canvas.text(high, rect.midright, SMALL_NUMBER, theme.dim, "right") - 7
-    low = f"{label}  {low}".strip()
-    width = min(120, max(right - rect.left - canvas.width(low, SMALL_NUMBER) - 7, 30))
+    room, labelled = right - rect.left - 7, f"{label}  {low}".strip()
+    if canvas.width(labelled, SMALL_NUMBER) + SHORTEST_BAR <= room:
+        low = labelled
+    width = min(120, max(room - canvas.width(low, SMALL_NUMBER), SHORTEST_BAR))
     bar = FRect(right - width, rect.centery - 5, width, 10)
     canvas.image(scale.colours(np.linspace(*scale, 64)[None], shades or theme), bar, smooth=True)
     if signed:
