@@ -77,6 +77,8 @@ def test_starting_again_keeps_the_old_curve_and_the_setting(open_window):
 def test_sliders_take_arrow_keys_and_refuse_bad_text(open_window):
     window = open_window("gridworld")
     window.click(window.along("slip", 0.5))
+    while window.ui.focus != "slip":
+        window.press("tab")
     window.press("right", "right", "left")
     assert (window.run.settings["slip"], window.run.steps) == (0.51, 0)
     window.enter("slip", "1.5")
