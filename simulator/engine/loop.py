@@ -1,5 +1,6 @@
 """The one loop of experience. A single step and full speed, compiled or not, both run it."""
 
+from collections import deque
 from collections.abc import Callable
 from typing import Any, NamedTuple
 
@@ -8,6 +9,7 @@ from numpy.random import Generator
 from agents.experience import Experience
 from agents.exploration import BY_USER
 from agents.schedule import Schedule
+from simulator.common.errors import WorldFailed
 from simulator.engine.history import History, Progress, begin_episode, count_episode, count_step
 from simulator.worlds.base import CUT_OFF, Dynamics, Outcome
 
@@ -70,7 +72,38 @@ class LoopResult(NamedTuple):
 Loop = Callable[[Any, Any, Any, LoopConfig, History, Progress, Any, Generator], LoopResult]
 
 
+class LoopFailed(WorldFailed):
+    """The world failed. This says how far the loop had got, so that no step before it is lost."""
+
+    def __init__(self, message: str, progress: Progress, state: Any) -> None:
+        super().__init__(message)
+        self.progress, self.state = progress, state
+
+
 def make_loop(dynamics: Dynamics, functions: AgentFunctions) -> Loop:
+    if dynamics.compilable:
+        return _make_loop(dynamics, functions, _ignore)
+    latest: deque[tuple[Progress, Any]] = deque(maxlen=1)
+    loop = _make_loop(dynamics, functions, latest.append)
+
+    def loop_that_may_fail(*arguments: Any) -> LoopResult:
+        *_, progress, state, _ = arguments
+        latest.append((progress, state))
+        try:
+            return loop(*arguments)
+        except WorldFailed as failure:
+            raise LoopFailed(str(failure), *latest[0]) from failure
+
+    return loop_that_may_fail
+
+
+def _ignore(reached: tuple[Progress, Any]) -> None:
+    return None
+
+
+def _make_loop(
+    dynamics: Dynamics, functions: AgentFunctions, note: Callable[[tuple[Progress, Any]], None]
+) -> Loop:
     restart, advance, _ = dynamics
     choose, learn, rates_at, encode, rule = functions
 
@@ -106,6 +139,7 @@ def make_loop(dynamics: Dynamics, functions: AgentFunctions) -> Loop:
             done = progress.steps >= config.last_step or progress.episodes >= config.last_episode
             if done or diverged:
                 return LoopResult(progress, action, choice, outcome, diverged)
+            note((progress, state))
             if last:
                 progress = begin_episode(progress)
                 state = restart(physics, rng)
