@@ -2,8 +2,9 @@
 
 import math
 from collections import Counter
-from collections.abc import Callable
-from functools import partial
+from collections.abc import Callable, Sequence
+from itertools import accumulate
+from operator import attrgetter
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -11,13 +12,22 @@ from numpy.random import Generator
 
 from simulator.engine.compiler import WORTH_COMPILING
 from simulator.evaluation.exact_solution import TOLERANCE
-from simulator.evaluation.rollout import Rollout, finished, viewing_rng
+from simulator.evaluation.rollout import Rollout, finished, side_by_side, viewing_rng
 from simulator.learners.policy import EpisodePlayer, Policy
 from simulator.worlds.base import Episode
 from simulator.worlds.world import FiniteWorld, World
 
-# A policy is failed early if its first episodes miss the pass mark by more than this share of it.
-FIRST_EPISODES, SHORTFALL = 20, 0.4
+FIRST_ROUNDS, ROUND = (4, 6), 10  # the episodes in each round of a test
+
+
+class Patience(NamedTuple):
+    """When a test gives up on a policy. It never passes one before its last episode."""
+
+    least: int  # episodes that are always played
+    errors: float  # the standard errors by which it must then be short of the pass mark
+
+
+USUAL = Patience(10, 2.5)
 
 
 class Evaluation(NamedTuple):
@@ -37,6 +47,85 @@ class Evaluation(NamedTuple):
         return bool(self.solved), self.grade, self.means["discounted"]
 
 
+class Played(NamedTuple):
+    """What a test keeps of an episode."""
+
+    total: float
+    discounted: float
+    score: float
+    length: int
+    grade: float
+    ending: str
+    start: Any
+
+
+class GreedyTest(NamedTuple):
+    """A policy's test, where episodes are played and not worked out.
+
+    It is in rounds. Each has its own random numbers, so they can be played in any process.
+    """
+
+    world: World
+    policy: Policy
+    gamma: float
+    seed: int
+    step: int
+
+    @property
+    def rounds(self) -> list[int]:
+        """How many episodes each has."""
+        scoring = self.world.scoring
+        count = scoring.goal.episodes if scoring.goal else scoring.episodes
+        ends = [*accumulate(FIRST_ROUNDS), *range(sum(FIRST_ROUNDS) + ROUND, count, ROUND)]
+        return np.diff([0, *(end for end in ends if end < count), count]).tolist()
+
+    def play(self, number: int, pause: Callable[[], object] = lambda: None) -> list[Played]:
+        """One round, during which it calls `pause` often."""
+        world, policy, gamma, count = self.world, self.policy, self.gamma, self.rounds[number]
+        rng = viewing_rng(self.seed, self.step, number)
+        if self.step > WORTH_COMPILING and (player := policy.compiled_player(world, gamma, rng)):
+            episodes = [_compiled_episode(world, player, pause) for _ in range(count)]
+        elif policy.network and not world.limits.fallible:  # others' worlds may be dear to copy
+            episodes = side_by_side(world, policy, gamma, rng, count, pause)
+        else:
+            rollout = Rollout(world, gamma, world.step_limit, rng)
+            episodes = [rollout.episode(policy, pause) for _ in range(count)]
+        grade = world.scoring.goal.grade if world.scoring.goal else attrgetter("total")
+        return [
+            Played(
+                each.total, each.discounted, each.score, each.length, float(grade(each)),
+                each.ending, each.states[0],
+            )
+            for each in episodes
+        ]  # fmt: skip
+
+    def is_over(self, played: Sequence[Played], patience: Patience = USUAL) -> bool:
+        """Whether these, of its first rounds, are all that it needs."""
+        goal, count, left = self.world.scoring.goal, len(played), sum(self.rounds) - len(played)
+        if not (left and goal and count >= patience.least):
+            return not left
+        grades = np.array([each.grade for each in played])
+        # How far the mean of the whole test is likely to be from the mean so far.
+        error = grades.std(ddof=1) * math.sqrt(left / (count * goal.episodes))
+        return bool(grades.mean() + patience.errors * error < goal.pass_mark)
+
+    def result(self, played: Sequence[Played]) -> Evaluation:
+        scoring, step = self.world.scoring, self.step
+        means = {
+            field: float(np.mean([getattr(each, field) for each in played]))
+            for field in ("total", "discounted", "score", "length")
+        }
+        grade = math.fsum(each.grade for each in played) / len(played)
+        predicted = _mean_value(self.policy, [each.start for each in played])
+        tally = Counter(each.ending for each in played)
+        if scoring.exact_test:
+            error = error_of(self.world, self.policy)
+            return Evaluation(step, means, error <= TOLERANCE, -error, predicted, tally)
+        goal = scoring.goal
+        solved = len(played) == goal.episodes and grade >= goal.pass_mark if goal else None
+        return Evaluation(step, means, solved, grade, predicted, tally)
+
+
 def evaluate_policy(
     world: World,
     policy: Policy,
@@ -44,32 +133,18 @@ def evaluate_policy(
     seed: int,
     step: int,
     pause: Callable[[], object] = lambda: None,
+    patience: Patience = USUAL,
 ) -> Evaluation:
     """Put the greedy policy to the world's test. While it plays, it calls `pause` often."""
     if world.finite:
         return _evaluate_exactly(world.finite, policy, gamma, step)
-    goal = world.scoring.goal
-    rng = viewing_rng(seed, step)
-    if step > WORTH_COMPILING and (player := policy.compiled_player(world, gamma, rng)):
-        play = partial(_compiled_episode, world, player, pause)
-    else:
-        play = partial(Rollout(world, gamma, world.step_limit, rng).episode, policy, pause)
-    count = FIRST_EPISODES if goal else world.scoring.episodes
-    episodes = [play() for _ in range(count)]
-    if goal and np.mean([goal.grade(each) for each in episodes]) >= _least_grade(goal.pass_mark):
-        episodes += [play() for _ in range(goal.episodes - FIRST_EPISODES)]
-    means = {
-        field: float(np.mean([getattr(each, field) for each in episodes]))
-        for field in ("total", "discounted", "score", "length")
-    }
-    grade = math.fsum(map(goal.grade, episodes)) / len(episodes) if goal else means["total"]
-    predicted = _mean_value(policy, [each.states[0] for each in episodes])
-    tally = Counter(each.ending for each in episodes)
-    if world.scoring.exact_test:
-        error = error_of(world, policy)
-        return Evaluation(step, means, error <= TOLERANCE, -error, predicted, tally)
-    solved = grade >= goal.pass_mark if goal else None
-    return Evaluation(step, means, solved, grade, predicted, tally)
+    test = GreedyTest(world, policy, gamma, seed, step)
+    played: list[Played] = []
+    for number in range(len(test.rounds)):
+        played += test.play(number, pause)
+        if test.is_over(played, patience):
+            break
+    return test.result(played)
 
 
 def error_of(world: World, policy: Policy) -> float:
@@ -87,10 +162,6 @@ def _compiled_episode(world: World, player: EpisodePlayer, pause: Callable[[], o
 
 def _mean_value(policy: Policy, states: Any) -> float | None:
     return float(policy.estimate.state_values(states).mean()) if policy.estimate else None
-
-
-def _least_grade(pass_mark: float) -> float:
-    return pass_mark - SHORTFALL * abs(pass_mark)
 
 
 def _evaluate_exactly(world: FiniteWorld, policy: Policy, gamma: float, step: int) -> Evaluation:

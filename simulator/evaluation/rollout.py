@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 from numpy.random import Generator
 
-from agents.exploration import BY_USER
+from agents.exploration import BY_USER, greedy
 from agents.rule import Update
 from simulator.engine.history import REWARDS_KEPT
 from simulator.explain.equation import Equation, Term, error_line, target_line
@@ -39,6 +39,7 @@ class Rollout:
     def _restart(self) -> None:
         self.state: Any = self.world.dynamics.restart(self.world.physics, self._rng)
         self._rewards: list[float] = []  # the first of them, as a run keeps
+        self._states: list[Any] = []  # the first that it acted from
         self._length, self._total, self._discounted, self._score = 0, 0.0, 0.0, 0.0
 
     def _move(self, policy: Policy, action: int | None = None, scene: Any = None) -> Move:
@@ -50,6 +51,8 @@ class Rollout:
         reward = float(outcome.reward)
         if self._length < REWARDS_KEPT:
             self._rewards.append(reward)
+        if self._length < LONGEST_TEST:
+            self._states.append(state)
         self._total += reward
         self._discounted += self._gamma**self._length * reward
         self._length += 1
@@ -62,18 +65,19 @@ class Rollout:
 
     def episode(self, policy: Policy, pause: Callable[[], object] = lambda: None) -> Episode:
         """A whole greedy one."""
-        move = self._move(policy)
-        states = [move.state]
-        while not move.last:
+        while (episode := self.play(policy)) is None:
             pause()
-            move = self._move(policy)
-            if len(states) < LONGEST_TEST:
-                states.append(move.state)
-        sums = self._total, self._discounted, self._score
-        episode = finished(self.world, states, *sums, move.outcome)
-        episode = episode._replace(unkept=self._length - len(states))
         self._restart()
         return episode
+
+    def play(self, policy: Policy, action: int | None = None) -> Episode | None:
+        """One step, greedy unless an action is given. Returns the episode if that was its last."""
+        move = self._move(policy, action)
+        if not move.last:
+            return None
+        sums = self._total, self._discounted, self._score
+        episode = finished(self.world, self._states, *sums, move.outcome)
+        return episode._replace(unkept=self._length - len(self._states))
 
     def step(self, policy: Policy, remark: str, action: int | None = None) -> Step:
         """One step, greedy unless an action is given, and the TD error that it would have."""
@@ -87,6 +91,27 @@ class Rollout:
         if move.last:
             self._restart()
         return step
+
+
+def side_by_side(
+    world: World,
+    policy: Policy,
+    gamma: float,
+    rng: Generator,
+    count: int,
+    pause: Callable[[], object],
+) -> list[Episode]:
+    """Greedy episodes played at once, since a network takes many states as fast as one."""
+    playing = [Rollout(world, gamma, world.step_limit, rng) for _ in range(count)]
+    episodes = []
+    while playing:
+        pause()
+        choices = policy.choices([each.state for each in playing]).tolist()
+        for rollout, best in zip(playing.copy(), choices, strict=True):
+            if episode := rollout.play(policy, greedy(best, rng)[0]):
+                episodes.append(episode)
+                playing.remove(rollout)
+    return episodes
 
 
 def _td_error(estimate: Estimate, move: Move, gamma: float, remark: str) -> Explanation:

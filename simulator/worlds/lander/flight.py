@@ -1,6 +1,7 @@
 """Gymnasium's own LunarLander-v3, flown a step at a time and read out as plain numbers."""
 
 import math
+import operator
 import warnings
 from typing import Any, NamedTuple
 
@@ -48,7 +49,26 @@ def stock_lander() -> Any:
         from gymnasium.envs.box2d.lunar_lander import LunarLander
     stop_box2d_leaking()
     # Never given a render mode: that would make exhaust bodies which only rendering removes.
-    return LunarLander()
+    env: Any = LunarLander()
+    env.action_space = _Unchecked()
+    return env
+
+
+class _Unchecked:
+    """`Flight` gives only valid actions, and Gymnasium's check takes a fifth of a frame."""
+
+    def contains(self, action: int) -> bool:
+        return True
+
+
+class _ScalarDraws:
+    """The numbers that a generator's `uniform` gives one at a time, in a fifth of the time."""
+
+    def __init__(self, rng: Generator) -> None:
+        self._random = rng.random
+
+    def uniform(self, low: float, high: float) -> float:
+        return low + (high - low) * self._random()
 
 
 def _shaping(state: list[float]) -> tuple[float, float, float, float]:
@@ -109,6 +129,7 @@ class Flight(EpisodeState):
         # A calm reset draws no gusts, and wind that is switched on later needs some.
         env.wind_idx, env.torque_idx = divmod(seed % 10**8, 10**4)
         self._state = env.reset(seed=seed)[0].tolist()
+        env._np_random = _ScalarDraws(env.np_random)  # until the next reset seeds a new one
         self._trail = [self._state]
         self._fired = NOTHING
 
@@ -141,9 +162,8 @@ class Flight(EpisodeState):
         self._trail.append(self._state)
         # An ending replaces its frame's reward, so shaping and fuel count only the frames before.
         shaped = start if before_ending is None else before_ending.tolist()
-        gains = (now - then for now, then in zip(_shaping(shaped), _shaping(start), strict=True))
         self.terms = (
-            *gains,
+            *map(operator.sub, _shaping(shaped), _shaping(start)),
             frames if fired == MAIN else 0,
             frames if fired in (LEFT, RIGHT) else 0,
             detail in (LANDED, OFF_PAD),
