@@ -1,7 +1,8 @@
 """Q-learning with a continuous action:  Q(y,a) = zᵀ H z,  where z = (y, a) and y is what it sees.
 
-Q is a parabola in a, so its argmax has a closed form: a = −K y. The rule is the table's, except
-that moving Q at one point means bending the whole quadratic. It never sees A, B or C.
+Q is a parabola in a, so its argmax has a closed form: a = −K y. The step-by-step rule here is
+the table's, except that moving Q at one point means bending the whole quadratic. The other rule is
+in least_squares_q.py. Neither sees A, B or C.
 """
 
 import numpy as np
@@ -47,6 +48,15 @@ def greedy(h: Array, seen: Array) -> Array:
 def best_value(h: Array, seen: Array) -> float:
     """No reward is positive, so a peak above 0 is an error, and one that would feed on itself."""
     return min(q_value(h, seen, greedy(h, seen)), 0.0)
+
+
+def completed(h: Array, seen: Array) -> Array:
+    """Early in an episode part of its memory is blank. It assumes the past with the highest Q."""
+    known = len(seen)
+    if known >= len(h) - 1:
+        return seen[: len(h) - 1]
+    peak = np.linalg.lstsq(h[known:, known:], -h[known:, :known] @ seen, rcond=1e-9)[0]
+    return np.append(seen, peak[:-1])
 
 
 def epsilon_greedy(h: Array, seen: Array, epsilon: float, rng: Generator) -> tuple[Array, int]:

@@ -1,7 +1,7 @@
-"""The figures of docs/linear.md:  python -m benchmarks.linear"""
+"""The figures of docs/linear.md:  python -m benchmarks.linear [--first-seed N] [--method M]"""
 
+import argparse
 import time
-from collections import Counter
 
 import numpy as np
 
@@ -9,89 +9,80 @@ from simulator import Run
 from simulator.common.errors import LearningStopped
 from simulator.evaluation.exact_solution import TOLERANCE
 from simulator.evaluation.greedy import error_of
-from simulator.worlds.linear.system import closed_loop, radius
+from simulator.learners.quadratic.settings import LEAST_SQUARES, METHOD
+from simulator.worlds.linear.system import radius
 from simulator.worlds.presets import presets_of
 
-STEPS, EVERY, STAY = 10_000, 25, 500
-SEEDS, SYSTEMS = 20, 200
+STEPS, EVERY, STAY = 10_000, 5, 200
+ENTRIES = "a11", "a12", "a21", "a22", "b1", "b2"
+RADII = (0, 1), (1, 1.5), (1.5, 3)
 
 
 def follow(run):
-    """How it ended, at which step, and the gain's error at every look."""
-    errors, last_miss = [], 0
+    """How it ended, and at which step. To count as solved it must stay so for `STAY` steps."""
+    last_miss = 0
     try:
         while run.steps < STEPS:
             run.train(EVERY)
-            errors.append(error_of(run.world, run.learner.policy()))
-            if errors[-1] > TOLERANCE:
+            if error_of(run.world, run.learner.policy()) > TOLERANCE:
                 last_miss = run.steps
             if run.steps - last_miss >= STAY:
-                return "solved", last_miss + EVERY, errors
+                return "solved", last_miss + EVERY
     except LearningStopped:
-        return "stopped", run.steps, errors
-    return "neither", run.steps, errors
+        return "stopped", run.steps
+    return "neither", run.steps
 
 
 def report(name, runs):
-    results = [follow(run) for run in runs]
-    words = [name, dict(Counter(ending for ending, _, _ in results))]
-    for wanted in ("solved", "stopped"):
-        if steps := [step for ending, step, _ in results if ending == wanted]:
-            words.append(f"{wanted} at {np.median(steps):.0f} (worst {max(steps)})")
-    if late := [errors[len(errors) // 2 :] for ending, _, errors in results if ending == "neither"]:
-        words.append(f"late error 5/50/95%: {np.percentile(late, [5, 50, 95]).round(2)}")
+    results = {run.setup.seed: follow(run) for run in runs}
+    words = [f"{name}, of {len(results)}:"]
+    for wanted in ("solved", "stopped", "neither"):
+        if steps := {seed: step for seed, (end, step) in results.items() if end == wanted}:
+            median, worst = np.median([*steps.values()]), max(steps.values())
+            words.append(f"{len(steps)} {wanted} at {median:.0f} (worst {worst})")
+            if wanted != "solved" and len(steps) < len(results):
+                words.append(f"seeds {[*steps]}")
     print(*words, flush=True)
 
 
-def random_systems(count, low, high):
+def random_system(seed, low, high):
     """Entries uniform in ±2, kept if A's largest |eigenvalue| lies between `low` and `high`."""
-    rng = np.random.default_rng(0)
-    for seed in range(count):
-        while not low <= radius(a := rng.uniform(-2, 2, (2, 2))) < high:
-            pass
-        entries = [*a.ravel(), *rng.uniform(-2, 2, 2)]
-        names = "a11", "a12", "a21", "a22", "b1", "b2"
-        yield Run("linear", seed=seed, **dict(zip(names, entries, strict=True)))
+    rng = np.random.default_rng([seed, round(10 * low)])
+    while not low <= radius(a := rng.uniform(-2, 2, (2, 2))) < high:
+        pass
+    return dict(zip(ENTRIES, [*a.ravel(), *rng.uniform(-2, 2, 2)], strict=True))
 
 
-def sluggish_systems(count):
+def sluggish_system(seed):
     """Stable, but barely: s₂ piles up in s₁, and B may be a hundredth of the usual."""
-    rng = np.random.default_rng(0)
-    for seed in range(count):
-        (a11, a22), a12 = rng.uniform(0.9, 0.995, 2), rng.uniform(0.3, 2)
-        b1, b2 = rng.uniform(-1, 1, 2) * 10 ** rng.uniform(-2, 0)
-        yield Run("linear", seed=seed, a11=a11, a12=a12, a21=0, a22=a22, b1=b1, b2=b2)
-
-
-def hidden_costs():
-    """The exact expected cost from a start, with and without sight of s₂."""
-    from scipy.linalg import solve_discrete_lyapunov
-
-    world = Run("linear:hidden").world
-
-    def cost(gain):
-        loop = np.sqrt(world.gamma) * closed_loop(world.physics, gain)
-        each_step = np.eye(2) + np.outer(gain, gain)
-        stable = radius(loop) < 1
-        return np.trace(solve_discrete_lyapunov(loop.T, each_step)) / 2 if stable else np.inf
-
-    blind = min(cost(np.array([k, 0])) for k in np.linspace(-2, 2, 401))
-    print(f"cost: Riccati {cost(world.exact.gain):.2f}, best on s₁ alone {blind:.2f}, ", end="")
-    print(f"no control {cost(np.zeros(2)):.2f}")
+    rng = np.random.default_rng(seed)
+    (a11, a22), a12 = rng.uniform(0.9, 0.995, 2), rng.uniform(0.3, 2)
+    b = rng.uniform(-1, 1, 2) * 10 ** rng.uniform(-2, 0)
+    return dict(zip(ENTRIES, [a11, a12, 0, a22, *b], strict=True))
 
 
 def main():
-    run, began = Run("linear"), time.process_time()
-    run.train(STEPS)
-    print(f"{STEPS / (time.process_time() - began):,.0f} steps a second")
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--first-seed", type=int, default=0)
+    parser.add_argument("--seeds", type=int, default=50, help="in each row")
+    parser.add_argument("--method", choices=METHOD.choices, default=LEAST_SQUARES)
+    asked = parser.parse_args()
+    seeds, method = range(asked.first_seed, asked.first_seed + asked.seeds), asked.method
+
+    run, began = Run("linear", method=method), time.process_time()
+    run.train(2000)
+    print(f"{run.steps / (time.process_time() - began):,.0f} steps a second")
     for preset in presets_of("linear"):
-        report(preset.name, (Run(preset.name, seed=seed) for seed in range(SEEDS)))
-    report("ε = 0", (Run("linear", seed=seed, epsilon=0) for seed in range(3)))
-    report("random stable", random_systems(SYSTEMS, 0, 1))
-    report("random, |λ| 1 to 1.2", random_systems(SYSTEMS // 4, 1, 1.2))
-    report("random, |λ| 1.2 to 1.5", random_systems(SYSTEMS // 4, 1.2, 1.5))
-    report("barely stable", sluggish_systems(SYSTEMS // 4))
-    hidden_costs()
+        report(preset.name, (Run(preset.name, seed=seed, method=method) for seed in seeds))
+    families = {f"|λ| {a} to {b}": [random_system(seed, a, b) for seed in seeds] for a, b in RADII}
+    families["barely stable"] = [sluggish_system(seed) for seed in seeds]
+    for name, systems in families.items():
+        for view, c22 in (("in view", 1), ("s₂ hidden", 0)):
+            runs = (
+                Run("linear", seed=seed, method=method, c22=c22, **system)
+                for seed, system in zip(seeds, systems, strict=True)
+            )
+            report(f"{name}, {view}", (run for run in runs if run.world.exact))
 
 
 if __name__ == "__main__":

@@ -48,6 +48,7 @@ def details_of(run: Run, room: int = 120, lead: str = "") -> str:
     shown = ["gamma", "epsilon", "alpha", setup.agent.variant, *setup.chosen]
     shown += [name for name, default in setup.defaults.items() if now[name] != default]
     settings = [setup.declared[name] for name in dict.fromkeys(shown) if name in now]
+    settings = [each for each in settings if each.applies(now)]
     facts = [
         *(f"{each.symbol or each.name} = {each.show(now[each.name])}" for each in settings),
         f"seed {setup.seed}",

@@ -34,7 +34,7 @@ def q_table(timeline: Timeline, report: Report) -> CsvTable:
     if estimate is None:  # in a race against one that has Q
         return CsvTable([], [], [f"{run.agent.title} learns no Q values, so it has no rows."])
     if estimate.quadratic:
-        return _quadratic(estimate.quadratic.h, [*world.observed, "a"])
+        return _quadratic(estimate.quadratic.h, [*world.seen_names, "a"])
     states, header, names, notes, exact = _listed(run, estimate)
     counted = len(states) == 0 or estimate.visits(states[:1]) is not None
     header += ["action", "q", "greedy"]

@@ -126,6 +126,15 @@ class World(ABC):
     def state_of(self, observation: Any) -> Any:
         """The state that an observation names, or a `QscopeError`."""
 
+    def state_after(self, state: Any, action: Any, observation: Any) -> Any:
+        """`state_of`, for states that carry their past. `state` is None as an episode begins."""
+        return self.state_of(observation)
+
+    @property
+    def seen_names(self) -> tuple[str, ...]:
+        """`observed`, and then names for whatever the agent is shown of the past."""
+        return self.observed
+
     def reveal(self, state: Any) -> Any:
         """The whole of a state, in a world whose observations may hide some of it."""
         return self.observe(state)

@@ -40,7 +40,8 @@ class SweepDialog(Dialog):
     def __init__(self, context: Context) -> None:
         super().__init__(context, "Sweep")
         setup = context.run.setup
-        first = "alpha" if "alpha" in setup.declared else "gamma"
+        alpha = setup.declared.get("alpha")
+        first = "alpha" if alpha and alpha.applies(context.run.settings) else "gamma"
         self._varied = [[first, self._suggestion(first)], [NOTHING, ""]]
         self._counts = {SEEDS: 10, STEPS: 2 * setup.tuning.effort, EPISODES: EPISODES.default}
         self._length = STEPS

@@ -23,7 +23,8 @@ def draw_action_curve(context: Context, rect: FRect) -> None:
     world, step = context.run.world, shown.step
     ranking = step and step.before
     context.ui.card(rect, "Choice in this step" if ranking else "Actions now")
-    ranking = ranking or ranking_at(context.estimate, world, world.state_of(shown.state))
+    # The scene is the whole state, with the past that an observation leaves out.
+    ranking = ranking or ranking_at(context.estimate, world, shown.scenes[1])
     q_over, best = ranking.q_over, ranking.greedy
     assert world.actions.range and q_over
     note = f"best a = {fixed(best, 2)}"

@@ -25,6 +25,10 @@ HELP = {
 SYMBOL_HELP = {
     "target": "What this step suggests the value should be: its reward, plus what can follow.",
     "new Q": "The value after learning: moved a share α of the way to the target.",
+    "fitted Q": "The value after learning: H is chosen so that Q comes as near as it can to the "
+    "targets of all the kept transitions at once.",
+    "misfit": "How far the fit is from this target. It is 0 when what the agent sees tells the "
+    "whole state, since one quadratic then meets every target.",
     "γ": "The discount: what a reward one step later is worth.",
     "α": "The learning rate: the share of the way that the value moves toward the target.",
     "loss": "How wrong Q is; training lowers it. A form with ½ is the Huber loss, which squares "

@@ -9,7 +9,10 @@ from numpy.random import Generator
 
 from simulator.worlds.base import CUT_OFF, Array, Outcome
 
-State = tuple[float, float]
+Pair = tuple[float, float]
+# s₁ and s₂; then y₁, y₂ and a of each step of this episode that is remembered, the newest first.
+State = tuple[float, ...]
+PER_STEP = 3
 Control = tuple[float]  # the action: a vector of one number
 FAR = 50.0  # past this distance from the origin an episode is cut off
 
@@ -17,10 +20,11 @@ FAR = 50.0  # past this distance from the origin an episode is cut off
 class System(NamedTuple):
     """Row by row, in plain numbers so that it can be a key."""
 
-    a: tuple[State, State]
-    b: State
-    c: tuple[State, State]
+    a: tuple[Pair, Pair]
+    b: Pair
+    c: tuple[Pair, Pair]
     action_cost: float
+    memory: int  # how many past steps a state carries for the agent to see
 
 
 def start_on_circle(system: System, rng: Generator) -> State:
@@ -41,11 +45,25 @@ def advance(system: System, state: State, action: Control, rng: Generator) -> Ou
     reward = -of_state - system.action_cost * of_action
     # Not terminal: the costs would have gone on, and Q must count them.
     detail = CUT_OFF if math.hypot(first, second) > FAR else 0
-    return Outcome((first, second), reward, False, detail, reward)
+    after = first, second, *past_after(system, state, action)
+    return Outcome(after, reward, False, detail, reward)
 
 
 def output(system: System, state: State) -> Array:
     return np.array([row[0] * state[0] + row[1] * state[1] for row in system.c])
+
+
+def past_after(system: System, state: State, action: Control) -> State:
+    """What is remembered once this action has been taken in this state."""
+    if not system.memory:
+        return ()
+    return (*output(system, state).tolist(), action[0], *state[2:])[: PER_STEP * system.memory]
+
+
+def seen_in(system: System, state: State) -> Array:
+    """x: the output y, and then the steps that are remembered."""
+    y = output(system, state)
+    return np.append(y, state[2 : 2 + PER_STEP * system.memory]) if len(state) > 2 else y
 
 
 def closed_loop(system: System, gain: Array) -> Array:

@@ -26,8 +26,10 @@ from simulator.worlds.base import (
     finite_numbers,
 )
 from simulator.worlds.continuous import Push, bounded
+from simulator.worlds.linear.memory import basic_histories, is_observable
 from simulator.worlds.linear.system import (
     FAR,
+    PER_STEP,
     Control,
     Exact,
     State,
@@ -35,13 +37,16 @@ from simulator.worlds.linear.system import (
     advance,
     costs,
     output,
+    past_after,
     riccati,
     start_on_circle,
 )
 from simulator.worlds.world import World
 
 LARGEST_NUMBER = 1e6  # of a state or an action that a person gives
+LONGEST_MEMORY = 3
 EXACT_TEST = "its gain K (it acts by a = −K s) is within 1% of the best, from the Riccati equation"
+MEMORY_TEST = "once its memory is full, its actions are within 1% of those of the Riccati gain"
 SMALLEST_GAIN = 1e-3  # an error is a share of the exact gain, or of this where that is less
 
 
@@ -76,10 +81,12 @@ def _push(name: str, key: str = "") -> Action:
 
 
 def _gain_error(system: System, gamma: float, act: Callable[[State], Control]) -> float:
+    """With no memory the histories are s = (1, 0) and (0, 1), so this is ‖KC − K*‖ / ‖K*‖."""
     if (exact := riccati(system, gamma)) is None:
         return math.inf
-    gain = -act((1.0, 0.0))[0], -act((0.0, 1.0))[0]
-    return math.dist(gain, exact.gain) / max(math.hypot(*exact.gain), SMALLEST_GAIN)
+    states = basic_histories(system)
+    taken, best = [act(each)[0] for each in states], -np.array(states)[:, :2] @ exact.gain
+    return math.dist(taken, best) / max(math.hypot(*best), SMALLEST_GAIN)
 
 
 class RealActions(Actions):
@@ -110,7 +117,9 @@ class LinearNarrator(Narrator):
 
     def subject(self, state: State) -> str:
         seen = ", ".join(brief(round(each, 3)) for each in output(self.system, state).tolist())
-        return f"Seeing y = ({seen}), it"
+        steps = min(len(state[2:]) // PER_STEP, self.system.memory)
+        past = f" and {steps} past step{'s' * (steps > 1)}" if steps else ""
+        return f"Seeing y = ({seen}){past}, it"
 
     def result(self, state: State, action: Any, outcome: Outcome) -> str:
         if outcome.detail == CUT_OFF:
@@ -144,10 +153,12 @@ class Linear(World):
     def configure(self, values: Values) -> None:
         a11, a12, a21, a22, b1, b2, c11, c12, c21, c22 = (values[each.name] for each in MATRICES)
         self.gamma, cost = values["gamma"], values["action_cost"]
-        self.physics = System(((a11, a12), (a21, a22)), (b1, b2), ((c11, c12), (c21, c22)), cost)
+        a, c = ((a11, a12), (a21, a22)), ((c11, c12), (c21, c22))
+        self.physics = System(a, (b1, b2), c, cost, values.get("memory", 0))
         self.weights = np.array([-1.0, -cost])
         error = partial(_gain_error, self.physics, self.gamma)
-        self.scoring = Scoring(exact_test=EXACT_TEST, policy_error=error)
+        test = MEMORY_TEST if self.physics.memory else EXACT_TEST
+        self.scoring = Scoring(exact_test=test, policy_error=error)
 
     @property
     def task(self) -> str:
@@ -161,6 +172,23 @@ class Linear(World):
     @property
     def hides_state(self) -> bool:
         return bool(np.linalg.matrix_rank(self.physics.c) < 2)
+
+    @property
+    def obstacle(self) -> str:
+        """Why no way of learning can be counted on to pass its test, if that is so."""
+        if self.exact is None:
+            return "No gain keeps the discounted cost finite: B cannot reach a part that grows."
+        if not is_observable(self.physics):
+            return "Part of the state never shows in y, so no memory can work it out."
+        if self.hides_state and not self.physics.memory:
+            return "C hides part of the state, so y cannot predict the cost. Set memory to 1."
+        return ""
+
+    @property
+    def seen_names(self) -> tuple[str, ...]:
+        ages = range(1, self.physics.memory + 1)
+        past = (f"{name}_{age}_ago" for age in ages for name in (*self.observed, "a"))
+        return *self.observed, *past
 
     def reward_terms(self, state: State, action: Any, reward: float, detail: int) -> State:
         return costs(state, action)
@@ -176,12 +204,18 @@ class Linear(World):
         first, second = (np.linalg.pinv(self.physics.c) @ self._pair(observation)).tolist()
         return first, second
 
+    def state_after(self, state: State | None, action: Any, observation: Any) -> State:
+        past = past_after(self.physics, state, action) if state else ()
+        return *self.state_of(observation), *past
+
     def reveal(self, state: State) -> Array:
         return np.array(state)
 
     def state_named(self, revealed: Any) -> tuple[float, ...]:
-        state = self._pair(revealed)
-        if math.hypot(*state) > LARGEST_NUMBER:
+        sizes = range(2, 2 + PER_STEP * (LONGEST_MEMORY + 1), PER_STEP)
+        with_past = filter(None, (finite_numbers(revealed, size) for size in sizes))
+        state = next(with_past, None) or self._pair(revealed)
+        if math.hypot(*state[:2]) > LARGEST_NUMBER:
             raise QscopeError(f"that state is too far out; an episode ends at |s| = {brief(FAR)}")
         return state
 
@@ -191,6 +225,7 @@ class Linear(World):
         return pair
 
     def shoved(self, state: State, push: Push) -> State:
+        """Its past is dropped, since that no longer leads to where it is."""
         right, up = bounded(push)
         return state[0] + right, state[1] + up
 

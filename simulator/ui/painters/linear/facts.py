@@ -14,18 +14,29 @@ from simulator.ui.parts.charts import percent
 from simulator.ui.toolkit.canvas import inset
 from simulator.ui.toolkit.screen import HitArea
 from simulator.ui.toolkit.theme import NUMBER, SMALL, SMALL_NUMBER
+from simulator.worlds.linear.memory import loop_with_memory, seen_matrix, with_usual_past
 from simulator.worlds.linear.system import Exact, closed_loop, radius
 from simulator.worlds.linear.world import Linear
 
 ROW = 21
+NEAR_ZERO = 1e-3
+WITH_MEMORY = (
+    "The agent's own gain acts on y and its memory. Shown here is what that comes to in terms of "
+    "s, after the smallest history that ends in s. The percentage compares the two gains' actions "
+    "over all histories."
+)
 
 
 class Facts(NamedTuple):
-    """What was learned, in terms of the state and so comparable with the exact answer."""
+    """What was learned, in terms of the state and so comparable with the exact answer.
+
+    With memory, H and the gain are those after the smallest history that ends in each state.
+    """
 
     world: Linear
     h: Array
     gain: Array
+    loop: Array  # takes s, and any memory, one step on under the learned gain
     exact: Exact | None  # None also while answers are hidden
 
     @classmethod
@@ -34,24 +45,33 @@ class Facts(NamedTuple):
         world, estimate = cast(Linear, context.run.world), context.run.estimate
         if context.world_only or not (learned := estimate and estimate.quadratic):
             return None
-        seen = np.eye(3)
-        seen[:2, :2] = world.physics.c
+        system = world.physics
+        to_x = seen_matrix(system) @ with_usual_past(system)
+        to_z = np.zeros((len(learned.h), 3))
+        to_z[:-1, :2], to_z[-1, 2] = to_x, 1
+        loop = loop_with_memory(system, learned.gain)
         exact = None if context.hiding else world.exact
-        return cls(world, seen.T @ learned.h @ seen, learned.gain @ seen[:2, :2], exact)
+        return cls(world, to_z.T @ learned.h @ to_z, learned.gain @ to_x, loop, exact)
 
     @property
     def warning(self) -> str:
-        if (exact := self.world.exact) is None:
-            return "No gain keeps the discounted cost finite: B cannot reach a part that grows."
-        if self.world.hides_state:
-            return "C hides part of the state: y cannot predict the cost, so Q need not settle."
+        if (exact := self.world.exact) is None or self.world.obstacle:
+            return self.world.obstacle
         if radius(closed_loop(self.world.physics, exact.gain)) > 1:
             return "Even the best gain lets the state grow: γ shrinks the cost faster still."
         return ""
 
 
+def _eigenvalues(loop: Array) -> Array:
+    """The largest first. Memory adds more, which are 0 once it stands for the state alone."""
+    values = np.array(sorted(np.linalg.eigvals(loop), key=abs, reverse=True))
+    return values[: max(np.count_nonzero(np.abs(values) > NEAR_ZERO), 2)]
+
+
 def _pair(values: Array) -> str:
-    first, second = values
+    first, second, *more = values
+    if more:
+        return f"{len(values)} of them"
     if first.imag:
         return f"{brief(round(first.real, 2))} ± {brief(round(abs(first.imag), 2))}i"
     return ", ".join(brief(round(each.real, 2)) for each in (first, second))
@@ -74,6 +94,7 @@ def draw_gains(context: Context, rect: FRect, facts: Facts) -> None:
         for right, text in zip((rect.right - 88, rect.right), texts, strict=True):
             canvas.text(text, (right, y), NUMBER, align="right")
     tip = "The agent's own gain acts on y = Cs. Shown here is that gain times C, which acts on s."
+    tip = WITH_MEMORY if facts.world.physics.memory else tip
     context.ui.add(HitArea("gains", FRect(rect.topleft, (rect.width, 70)), tip))
 
 
@@ -84,10 +105,11 @@ def draw_facts(context: Context, rect: FRect, facts: Facts) -> None:
     width = context.ui.heading("Eigenvalues", (rect.left, top))
     canvas.text("of A − BK", (rect.left + width + 10, top), SMALL, theme.dim)
     canvas.text("max |λ|", (rect.right, top), SMALL, theme.dim, "right")
-    gains = [("no control", theme.dim, np.zeros(2)), ("learned", theme.accent, facts.gain)]
-    gains += [("Riccati", theme.reward, facts.exact.gain)] if facts.exact else []
-    spectra = [np.linalg.eigvals(closed_loop(system, gain)) for _, _, gain in gains]
-    for row, ((name, colour, _), values) in enumerate(zip(gains, spectra, strict=True)):
+    loops = [("no control", theme.dim, np.array(system.a)), ("learned", theme.accent, facts.loop)]
+    if facts.exact:
+        loops.append(("Riccati", theme.reward, closed_loop(system, facts.exact.gain)))
+    spectra = [(name, colour, _eigenvalues(loop)) for name, colour, loop in loops]
+    for row, (name, colour, values) in enumerate(spectra):
         y, largest = top + 26 + ROW * row, float(np.abs(values).max())
         canvas.text(name, (rect.left, y), SMALL, colour)
         canvas.text(_pair(values), (rect.right - 62, y), SMALL_NUMBER, align="right")
@@ -105,7 +127,7 @@ def draw_facts(context: Context, rect: FRect, facts: Facts) -> None:
     canvas.rule(plane.midtop, plane.midbottom, theme.line)
     inner = plane.inflate(-12, -12)
     marks = {"no control": (3.5, 0.0), "learned": (4.0, 0.0), "Riccati": (8.0, 1.5)}
-    for (name, colour, _), values in zip(gains, spectra, strict=True):
+    for name, colour, values in spectra:
         for value in values:
             at = plane.centerx + unit * value.real, plane.centery - unit * value.imag
             reach, edge = marks[name]

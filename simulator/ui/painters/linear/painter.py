@@ -17,6 +17,7 @@ from simulator.ui.toolkit.plot import TICK
 from simulator.ui.toolkit.screen import HitArea
 from simulator.ui.toolkit.theme import SMALL, Colour, mix
 from simulator.worlds.base import CUT_OFF
+from simulator.worlds.linear.memory import with_usual_past
 from simulator.worlds.linear.system import State, closed_loop
 
 PORTRAIT, BOTH_Q = "Phase portrait", "Learned and Riccati Q"
@@ -31,7 +32,7 @@ def _paths(loop: Array, starts: Array, limit: float) -> list[Array]:
     for _ in range(PATH_STEPS):
         states.append(np.clip(states[-1] @ loop.T, -1e9, 1e9))
     paths = []
-    for path in np.stack(states, axis=1):
+    for path in np.stack(states, axis=1)[..., :2]:
         beyond = np.flatnonzero(np.abs(path[1:]).max(axis=1) > limit)
         if len(beyond):
             path = path[: beyond[0] + 2]
@@ -57,7 +58,8 @@ class LinearPainter(Painter):
     @property
     def hint(self) -> str:  # type: ignore[override]
         if self.view == BOTH_Q:
-            return "Slices through the present state. The line is the greedy action, a = −K s."
+            full = " with its memory full" if self.context.run.world.physics.memory else ""
+            return f"Slices through the present state. The line is the greedy action{full}."
         curve = " or click the curve of Q" if self.context.run.estimate else ""
         return f"Drag the state anywhere. To act, press an arrow{curve}."
 
@@ -105,9 +107,9 @@ class LinearPainter(Painter):
         """Keep the states of the episode on the stage, as far as it has been watched."""
         run, shown, trail = self.context.run, self.context.shown, self._trail
         self.on_change("trail", run.setup, trail.clear)
-        before, after = shown.scenes
-        if shown.step and not shown.step.ending and not shown.demonstration and after != run.scene:
-            before = after = run.scene  # it was shoved since
+        before, after, now = (scene[:2] for scene in (*shown.scenes, run.scene))
+        if shown.step and not shown.step.ending and not shown.demonstration and after != now:
+            before = after = now  # it was shoved since
         if trail[-2:] != [before, after]:
             # It goes on from `before`, which is not the trail's last state after going back.
             earlier = trail[: trail.index(before)] if before in trail and before != after else []
@@ -136,7 +138,7 @@ class LinearPainter(Painter):
                 best = closed_loop(facts.world.physics, facts.exact.gain)
                 for path in _paths(best, starts, limit):
                     canvas.lines(self._points(path), mix(theme.background, theme.reward, 0.3), 3.5)
-            for path in _paths(closed_loop(facts.world.physics, facts.gain), starts, limit):
+            for path in _paths(facts.loop, starts @ with_usual_past(facts.world.physics).T, limit):
                 self._draw_path(self._points(path), mix(theme.background, theme.accent, 0.85))
 
     def _draw_axes(self, rect: FRect, zoom: int) -> None:
@@ -205,7 +207,8 @@ class LinearPainter(Painter):
             return fixed(-float(gain @ state), 2)
 
         best = f"; the best is {action(facts.exact.gain)}" if facts.exact else ""
-        return f"At ({where}) it would choose {action(facts.gain)}{best}."
+        full = ", with its memory full," if facts.world.physics.memory else ""
+        return f"At ({where}){full} it would choose {action(facts.gain)}{best}."
 
     def _drop(self, point: Point) -> None:
         context, state = self.context, self._state_at(point)

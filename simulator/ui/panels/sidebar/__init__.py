@@ -45,10 +45,11 @@ def draw_sidebar(context: Context, rect: FRect) -> None:
         draw_choices(context, variant, inset(chooser, box.width + 8, 0, 0, 0), variant.help)
 
     cursor = FRect(chooser.left, chooser.bottom + 14, chooser.width, 0)
-    for name in filter(setup.declared.__contains__, ALWAYS_IN_VIEW):
-        draw_setting(context, setup.declared[name], cursor)
-
     values = context.settings
+    for name in filter(setup.declared.__contains__, ALWAYS_IN_VIEW):
+        if setup.declared[name].applies(values):
+            draw_setting(context, setup.declared[name], cursor)
+
     rest = [
         setting
         for name, setting in setup.declared.items()
