@@ -71,10 +71,16 @@ PRESETS = {
             "A bad reward: braking costs more than crashing, so it learns to drop like a stone.",
             settings={"main_engine_reward": -10.0},
         ),
+        Preset("helicopter", "With a hint", "The lecture's rewards, and a charge for drifting."),
+        Preset(
+            "helicopter:lecture", "Lecture's rewards",
+            "Only +1 for each second in the box and −1000 for a crash, so it learns more slowly.",
+            settings={"shaping": False},
+        ),
         Preset("linear", "Stable", "A slow inward spiral, with the whole state in view."),
         Preset(
             "linear:unstable", "Unstable A",
-            "An outward spiral. It learns to hold this one; in steeper ones Q often runs away.",
+            "An outward spiral: left alone, the state grows. It must learn to hold it.",
             settings={"a11": 1.05, "a22": 1.05},
         ),
         Preset(
@@ -89,7 +95,7 @@ PRESETS = {
         ),
         Preset(
             "linear:hidden", "C hides s₂",
-            "It sees only s₁, and the best action depends mostly on s₂. Q never settles.",
+            "It sees only s₁, so it works out s₂ from its memory of the step before.",
             settings={"c22": 0.0},
         ),
     )
