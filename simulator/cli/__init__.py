@@ -1,5 +1,6 @@
 """The command line."""
 
+import atexit
 import gc
 import os
 import sys
@@ -51,7 +52,8 @@ def qscope() -> None:
 
 
 def main(arguments: list[str] | None = None) -> None:
-    gc.freeze()  # or, at exit, the garbage collector would scan every imported module
+    gc.freeze()  # so that the garbage collector does not scan every imported module
+    atexit.register(gc.freeze)  # nor, at exit, those imported later
     if arguments is None and os.name == "nt":
         # Its shells leave `~` to us. click would also expand `q[1].csv`, into another file's name.
         arguments = [os.path.expanduser(each) for each in sys.argv[1:]]  # noqa: PTH111

@@ -1,7 +1,6 @@
 """`qscope train`: learn without a window."""
 
 import sys
-import time
 from pathlib import Path
 from threading import Event
 
@@ -18,7 +17,6 @@ from simulator.cli.options import (
     trust_option,
 )
 from simulator.cli.output import print_json, print_q, print_table, q_fields, warn
-from simulator.common.chunk_sizer import ChunkSizer
 from simulator.common.errors import QscopeError
 from simulator.common.files import (
     check_writable,
@@ -30,13 +28,19 @@ from simulator.common.files import (
 )
 from simulator.common.shell import joined
 from simulator.common.signals import interruption
-from simulator.engine.loop import NEVER
+from simulator.evaluation.backlog import Backlog
 from simulator.learners import AGENTS
 from simulator.run.run import Run
 from simulator.run.saving.autosaves import keep_a_copy
 from simulator.run.saving.storage import SUFFIX, is_saved_run
-
-REPORT_SECONDS = 0.2
+from simulator.run.setup import set_up
+from simulator.run.training import (
+    Trained,
+    train_and_test,
+    train_until_solved,
+    usual_cap,
+    worth_a_second_process,
+)
 
 
 @click.command()
@@ -79,10 +83,17 @@ def train(
     if save:
         save = save if is_saved_run(save) else Path(f"{save}{SUFFIX}")
         check_writable(save)
+    backlog = None
     if is_saved_run(world):
         run = resumed(world, agent, seed, settings, trust)
+        setup = run.setup
     else:
-        run = Run(world, agent, seed or 0, **settings)
+        run, setup = None, set_up(world, agent, seed or 0, settings)
+    if until_solved and worth_a_second_process(setup):
+        backlog = Backlog()  # now, so that it starts while torch loads
+        click.get_current_context().call_on_close(backlog.close)
+    run = run or Run(setup)
+    run.tell_remarks()
     if agent is None and run.setup.agent.name != run.world.default_agent and not run.saved:
         warn(run.setup.tuning.caveat)  # it says why
     if until_solved and not has_test(run.world):
@@ -92,10 +103,10 @@ def train(
         warn(f"{lack}, so it will learn for as long as you asked")
         until_solved = False
     if until_solved and steps is None:
-        steps = run.setup.tuning.effort * run.agent.patience
+        steps = usual_cap(run)
     with interruption() as interrupted:
         try:
-            seconds, solved = _learn(run, steps, episodes, until_solved, interrupted)
+            seconds, solved = _learn(run, steps, episodes, until_solved, backlog, interrupted)
         except Exception as error:
             if save:
                 error.add_note(_save_stopped(run, save))
@@ -139,41 +150,28 @@ def _save_stopped(run: Run, path: Path) -> str:
 
 
 def _learn(
-    run: Run, steps: int | None, episodes: int | None, until_solved: bool, interrupted: Event
-) -> tuple[float, bool | None]:
-    """The seconds spent learning (tests are not counted), and whether the world is solved."""
+    run: Run,
+    steps: int | None,
+    episodes: int | None,
+    until_solved: bool,
+    backlog: Backlog | None,
+    interrupted: Event,
+) -> Trained:
     from tqdm import tqdm
 
     first_step, first_episode = run.steps, run.episodes
-    last_step = NEVER if steps is None else first_step + steps
-    last_episode = NEVER if episodes is None else first_episode + episodes
-    next_test = _next_test(run) if until_solved else NEVER
-    seconds, chunk = 0.0, ChunkSizer(REPORT_SECONDS / 2)
     by_steps = episodes is None
     unit, total = (" steps", steps) if by_steps else (" episodes", episodes)
     with tqdm(total=total, unit=unit, unit_scale=True, leave=False, disable=None) as bar:
-        while run.steps < last_step and run.episodes < last_episode and not interrupted.is_set():
-            began, before = time.perf_counter(), run.steps
-            run.train(
-                min(chunk.steps, last_step - run.steps, next_test - run.steps),
-                last_episode - run.episodes,
-            )
-            took = time.perf_counter() - began
-            seconds += took
-            chunk.note(run.steps - before, took)
+
+        def go_on() -> bool:
             done = run.steps - first_step if by_steps else run.episodes - first_episode
             bar.update(done - bar.n)
-            if steps is None and run.learner.settled:
-                break
-            if run.steps == next_test:
-                if run.solved():
-                    return seconds, True
-                next_test = _next_test(run)
-    return seconds, None if interrupted.is_set() else run.solved()
+            return not interrupted.is_set()
 
-
-def _next_test(run: Run) -> int:
-    return run.steps + max(run.setup.tuning.effort // 8, run.steps // 10)
+        if until_solved:
+            return train_until_solved(run, steps, episodes, backlog, go_on)
+        return train_and_test(run, steps, episodes, go_on)
 
 
 def _report(run: Run, seconds: float, solved: bool | None, as_json: bool) -> None:

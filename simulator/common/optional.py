@@ -1,5 +1,6 @@
 """The libraries that some computers have no build of. Run as a script, it names those missing."""
 
+import gc
 from importlib import import_module
 from importlib.util import find_spec
 
@@ -28,10 +29,15 @@ def missing(library: str) -> str:
 def load(library: str) -> str:
     """Import it, and return `missing`. On Windows, one that is installed may lack a DLL."""
     if not missing(library):
+        collecting = gc.isenabled()
+        gc.disable()  # an import makes little garbage, and looking for it adds a fifth to torch's
         try:
             import_module(library)
         except (ImportError, OSError) as error:
             _known[library] = f"{LIBRARIES[library][0]} is installed but does not load ({error})"
+        finally:
+            if collecting:
+                gc.enable()
     return missing(library)
 
 

@@ -3,6 +3,7 @@
 import math
 from collections import Counter
 from collections.abc import Callable, Sequence
+from dataclasses import dataclass, field
 from itertools import accumulate
 from operator import attrgetter
 from typing import Any, NamedTuple
@@ -15,6 +16,7 @@ from simulator.evaluation.exact_solution import TOLERANCE
 from simulator.evaluation.rollout import Rollout, finished, side_by_side, viewing_rng
 from simulator.learners.policy import EpisodePlayer, Policy
 from simulator.worlds.base import Episode
+from simulator.worlds.gym import as_gym
 from simulator.worlds.world import FiniteWorld, World
 
 FIRST_ROUNDS, ROUND = (4, 6), 10  # the episodes in each round of a test
@@ -28,6 +30,8 @@ class Patience(NamedTuple):
 
 
 USUAL = Patience(10, 2.5)
+# For when a better policy is soon to come. Whatever passes this way passes the usual way too.
+HASTY = Patience(4, 1.0)
 
 
 class Evaluation(NamedTuple):
@@ -59,7 +63,8 @@ class Played(NamedTuple):
     start: Any
 
 
-class GreedyTest(NamedTuple):
+@dataclass(frozen=True, eq=False)
+class GreedyTest:
     """A policy's test, where episodes are played and not worked out.
 
     It is in rounds. Each has its own random numbers, so they can be played in any process.
@@ -70,6 +75,11 @@ class GreedyTest(NamedTuple):
     gamma: float
     seed: int
     step: int
+    _rollouts: list[Rollout] = field(default_factory=list, init=False)  # kept for later rounds
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        """Another process makes its own copies of the world."""
+        return GreedyTest, (self.world, self.policy, self.gamma, self.seed, self.step)
 
     @property
     def rounds(self) -> list[int]:
@@ -85,10 +95,10 @@ class GreedyTest(NamedTuple):
         rng = viewing_rng(self.seed, self.step, number)
         if self.step > WORTH_COMPILING and (player := policy.compiled_player(world, gamma, rng)):
             episodes = [_compiled_episode(world, player, pause) for _ in range(count)]
-        elif policy.network and not world.limits.fallible:  # others' worlds may be dear to copy
-            episodes = side_by_side(world, policy, gamma, rng, count, pause)
+        elif policy.network and (world.preset or not as_gym(world)):  # or it may be dear to copy
+            episodes = side_by_side(self._begun(count, rng), policy, rng, pause)
         else:
-            rollout = Rollout(world, gamma, world.step_limit, rng)
+            (rollout,) = self._begun(1, rng)
             episodes = [rollout.episode(policy, pause) for _ in range(count)]
         grade = world.scoring.goal.grade if world.scoring.goal else attrgetter("total")
         return [
@@ -98,6 +108,13 @@ class GreedyTest(NamedTuple):
             )
             for each in episodes
         ]  # fmt: skip
+
+    def _begun(self, count: int, rng: Generator) -> list[Rollout]:
+        for rollout in self._rollouts[:count]:
+            rollout.reseed(rng)
+        while len(self._rollouts) < count:
+            self._rollouts.append(Rollout(self.world, self.gamma, self.world.step_limit, rng))
+        return self._rollouts[:count]
 
     def is_over(self, played: Sequence[Played], patience: Patience = USUAL) -> bool:
         """Whether these, of its first rounds, are all that it needs."""
@@ -112,8 +129,8 @@ class GreedyTest(NamedTuple):
     def result(self, played: Sequence[Played]) -> Evaluation:
         scoring, step = self.world.scoring, self.step
         means = {
-            field: float(np.mean([getattr(each, field) for each in played]))
-            for field in ("total", "discounted", "score", "length")
+            name: float(np.mean([getattr(each, name) for each in played]))
+            for name in ("total", "discounted", "score", "length")
         }
         grade = math.fsum(each.grade for each in played) / len(played)
         predicted = _mean_value(self.policy, [each.start for each in played])
@@ -145,6 +162,21 @@ def evaluate_policy(
         if test.is_over(played, patience):
             break
     return test.result(played)
+
+
+def passes(
+    world: World, policy: Policy, gamma: float, seed: int, step: int, patience: Patience = USUAL
+) -> bool | None:
+    """Only the verdict of `evaluate_policy`, for which some worlds need play no episode."""
+    if world.scoring.exact_test:
+        return error_of(world, policy) <= TOLERANCE
+    if not (world.finite or world.scoring.goal):
+        return None
+    return evaluate_policy(world, policy, gamma, seed, step, patience=patience).solved
+
+
+def start_up() -> None:
+    """A job for a new process, which then imports all that a test needs before one is due."""
 
 
 def error_of(world: World, policy: Policy) -> float:

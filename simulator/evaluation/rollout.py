@@ -1,6 +1,6 @@
 """Episodes played on a clone of the world, from which nothing is learned."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from typing import Any
 
 import numpy as np
@@ -34,6 +34,11 @@ class Rollout:
     def __init__(self, world: World, gamma: float, limit: int, rng: Generator) -> None:
         world.limits.insist("evaluate")
         self.world, self._gamma, self._limit, self._rng = world.clone(), gamma, limit, rng
+        self._restart()
+
+    def reseed(self, rng: Generator) -> None:
+        """Begin again, as a new one would."""
+        self._rng = rng
         self._restart()
 
     def _restart(self) -> None:
@@ -94,15 +99,10 @@ class Rollout:
 
 
 def side_by_side(
-    world: World,
-    policy: Policy,
-    gamma: float,
-    rng: Generator,
-    count: int,
-    pause: Callable[[], object],
+    rollouts: Sequence[Rollout], policy: Policy, rng: Generator, pause: Callable[[], object]
 ) -> list[Episode]:
-    """Greedy episodes played at once, since a network takes many states as fast as one."""
-    playing = [Rollout(world, gamma, world.step_limit, rng) for _ in range(count)]
+    """A greedy episode of each at once, since a network takes many states as fast as one."""
+    playing = list(rollouts)
     episodes = []
     while playing:
         pause()

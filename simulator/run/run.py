@@ -19,7 +19,7 @@ from simulator.engine.history import LENGTH, NEWEST, Progress, Record
 from simulator.engine.hyperparameters import Hyperparameters
 from simulator.engine.loop import AGENT_CHOOSES, NEVER
 from simulator.engine.schedules import FALLING, held
-from simulator.evaluation.greedy import EnvPolicy, evaluate_policy
+from simulator.evaluation.greedy import USUAL, EnvPolicy, Patience, passes
 from simulator.evaluation.rollout import viewing_rng
 from simulator.explain.step import Step
 from simulator.learners.base import AgentKind, Learner
@@ -68,7 +68,7 @@ class Run:
         self._steps_asked = 0  # of `train`, which compiles once they are many
         self._told: tuple[str, ...] = ()
         if setup is not world:
-            self._tell_remarks()
+            self.tell_remarks()
 
     @property
     def learner(self) -> Learner:
@@ -120,7 +120,7 @@ class Run:
         """How its map was read, and whether nothing can be won on it as it is now."""
         return self.world.remarks
 
-    def _tell_remarks(self) -> None:
+    def tell_remarks(self) -> None:
         tell(each for each in self.remarks if each not in self._told)
         self._told = self.remarks
 
@@ -157,14 +157,8 @@ class Run:
 
     def advance(self, steps: int, last_episode: int = NEVER) -> None:
         """Learn for this many steps, or to the end of that episode. It never stops to compile."""
-        last_step = self.steps + steps
-        if not self.world.limits.fallible:
-            self._stepper.advance(last_step, last_episode)
-            return
-        # A step at a time, so that a failure loses nothing of the steps before it.
         with self._stopping_if_the_world_fails():
-            while self.steps < last_step and self.episodes < last_episode:
-                self._stepper.advance(self.steps + 1, last_episode)
+            self._stepper.advance(self.steps + steps, last_episode)
 
     @contextmanager
     def _stopping_if_the_world_fails(self) -> Iterator[None]:
@@ -221,13 +215,13 @@ class Run:
         """The greedy policy, frozen, for one episode of the world's stock environment."""
         return EnvPolicy(self.world.clone(), self.learner.policy(), viewing_rng(self.setup.seed))
 
-    def solved(self) -> bool | None:
+    def solved(self, patience: Patience = USUAL) -> bool | None:
         """Whether the greedy policy passes the world's test; None if it has none."""
         if "evaluate" in self.world.limits.cannot:
             return None
-        self._tell_remarks()
+        self.tell_remarks()
         policy, gamma = self.learner.policy(frozen=False), self.settings["gamma"]
-        return evaluate_policy(self.world, policy, gamma, self.setup.seed, self.steps).solved
+        return passes(self.world, policy, gamma, self.setup.seed, self.steps, patience)
 
     def set(self, /, **settings: Any) -> None:
         """Change settings from the next step on."""
@@ -378,7 +372,7 @@ class Run:
         with storage.blaming_file(Path(path)):
             run = cls._restored(saved)
             run.saved_rival = cls._restored(SavedExperiment(saved.rival)) if saved.rival else None
-        run._tell_remarks()
+        run.tell_remarks()
         return run
 
     @classmethod

@@ -10,7 +10,7 @@ from simulator.common.errors import LearningStopped, QscopeError
 from simulator.common.settings import Effect, Values
 from simulator.engine.history import Progress, begin_episode, new_history, used_parts
 from simulator.engine.hyperparameters import Hyperparameters
-from simulator.engine.loop import LoopResult, LoopStart
+from simulator.engine.loop import LoopFailed, LoopResult, LoopStart
 from simulator.explain.step import Move, Ranking, Step, describe
 from simulator.learners.ranking import ranking_at
 from simulator.run.checkpoints import Checkpoint
@@ -76,7 +76,12 @@ class Stepper:
     def advance(self, last_step: int, last_episode: int) -> None:
         """Learn up to that step or the end of that episode, whichever comes first."""
         start = self._start(last_step=last_step, last_episode=last_episode)
-        self._go_on_from(self.learner.train(start))
+        try:
+            result = self.learner.train(start)
+        except LoopFailed as failure:
+            self.progress, self.state = failure.progress, failure.state
+            raise
+        self._go_on_from(result)
 
     def speed_up(self) -> Callable[[], Any] | None:
         return self.learner.compile_job(self._start())
