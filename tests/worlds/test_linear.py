@@ -67,7 +67,7 @@ def test_one_update_by_hand():
 
 
 def test_q_moves_as_the_equation_says():
-    run, damped = Run("linear", seed=1, epsilon_steps=100), 0
+    run, damped = Run("linear", seed=1, epsilon_steps=100, method="step-by-step"), 0
     for _ in range(400):
         before = run.learner.estimate()
         step = run.step()
@@ -88,15 +88,15 @@ def test_the_exact_q_is_the_limit_of_bellmans_equation():
         h = -np.diag([1, 1, 0.2]) + 0.95 * both.T @ v @ both
     run = Run("linear", gamma=0.95, action_cost=0.2)
     assert_allclose(run.world.exact.h, h)
-    run.train(3000)
+    run.train(150)
     assert_allclose(run.learner.h, h, atol=1e-6)
     keyed = np.array([[0.3, -0.7, action] for action in (-0.5, 0, 0.5)])
     assert_allclose(run.q_values([0.3, -0.7]), ((keyed @ h) * keyed).sum(axis=1), atol=1e-6)
 
 
 @pytest.mark.parametrize("seed", range(10))
-def test_the_defaults_reach_scipys_gain(seed):
-    run = Run("linear", seed=seed)
+def test_step_by_step_reaches_scipys_gain(seed):
+    run = Run("linear", seed=seed, method="step-by-step")
     assert run.solved() is False
     run.train(600)
     assert near(gain_of(run), scipys_gain(A, B)) and run.solved()
@@ -109,7 +109,12 @@ hundredths = st.integers(-200, 200).map(lambda number: number / 100)
 def test_random_stable_systems_reach_scipys_gain(entries, radius, seed):
     a, b = np.reshape(entries[:4], (2, 2)), np.array(entries[4:])
     a = a * radius / max(np.abs(np.linalg.eigvals(a)).max(), radius)
-    run = Run("linear", seed=seed, **dict(zip(ENTRIES, [*a.ravel(), *b], strict=True)))
+    run = Run(
+        "linear",
+        seed=seed,
+        method="step-by-step",
+        **dict(zip(ENTRIES, [*a.ravel(), *b], strict=True)),
+    )
     exact = scipys_gain(a, b)
     while run.steps < 10_000 and not near(gain_of(run), exact):
         run.train(200)
@@ -117,7 +122,7 @@ def test_random_stable_systems_reach_scipys_gain(entries, radius, seed):
 
 
 def test_it_follows_a_change_of_the_system_and_of_gamma():
-    run = Run("linear")
+    run = Run("linear", method="step-by-step")
     run.train(600)
     run.set(b1=0.7, gamma=0.6)
     assert not run.solved()
@@ -127,21 +132,21 @@ def test_it_follows_a_change_of_the_system_and_of_gamma():
 
 def test_without_exploring_or_a_step_size_it_learns_no_gain():
     for held in ("epsilon", "alpha"):
-        run = Run("linear", **{held: 0})
+        run = Run("linear", method="step-by-step", **{held: 0})
         run.train(500)
         assert not gain_of(run).any()
 
 
-def test_the_presets_do_what_they_say():
-    run = Run("linear:unstable")
+def test_step_by_step_on_the_presets():
+    run = Run("linear:unstable", method="step-by-step")
     run.train(2000)
     assert near(gain_of(run), scipys_gain(A + 0.15 * np.eye(2), B))
 
-    run = Run("linear:mixed")
+    run = Run("linear:mixed", method="step-by-step")
     run.train(1000)
     assert near(gain_of(run) @ [[1, 0.5], [-1, 1]], scipys_gain(A, B)) and run.solved()
 
-    run, gains = Run("linear:hidden"), []
+    run, gains = Run("linear:hidden", method="step-by-step", memory=0), []
     for _ in range(20):
         run.train(100)
         gains.append(gain_of(run))
@@ -149,9 +154,10 @@ def test_the_presets_do_what_they_say():
     assert run.solved() is False
 
 
-def test_divergence_stops_with_a_reason_and_keeps_finite_numbers():
-    run = Run("linear:out-of-reach")
-    with pytest.raises(LearningStopped, match="growing without bound"):
+@pytest.mark.parametrize("method", ["least-squares", "step-by-step"])
+def test_divergence_stops_with_a_reason_and_keeps_finite_numbers(method):
+    run = Run("linear:out-of-reach", method=method)
+    with pytest.raises(LearningStopped, match=r"growing without bound.*B cannot reach"):
         run.train(5000)
     assert np.isfinite(run.learner.h).all()
     assert run.world.exact is None and run.solved() is False
@@ -159,7 +165,7 @@ def test_divergence_stops_with_a_reason_and_keeps_finite_numbers():
 
 def test_running_away_cuts_the_episode_off_and_still_counts_what_follows():
     run = Run("linear")
-    run.train(600)
+    run.train(30)
     step = run.step(200)
     assert (step.terminated, step.truncated) == (False, True)
     assert step.target < step.reward and "ran away" in step.story
@@ -204,16 +210,20 @@ def test_steps_and_slices_give_the_same_bits():
     assert_same(whole, sliced)
 
 
+@pytest.mark.parametrize("method", ["least-squares", "step-by-step"])
 @pytest.mark.parametrize("world", ["linear", "linear:hidden"])
-def test_saving_and_replaying_keep_the_whole_state(world, tmp_path):
-    run = Run(world, seed=2)
+def test_saving_and_replaying_keep_the_whole_state(world, method, tmp_path):
+    run = Run(world, seed=2, method=method)
     run.train(45)
     run.step(1 / 3)
     run.place((0.2, -0.9))
     run.train(3)
     run.shove((0.1, 0.4))
+    run.train(2)
+    run.set(memory=2 * run.settings["memory"])
+    run.train(4)
     run.set(a12=0.1)
-    run.train(5)
+    run.train(1)
     run.save(tmp_path / "run.qscope")
     loaded = Run.load(tmp_path / "run.qscope")
     assert_same(run, loaded)

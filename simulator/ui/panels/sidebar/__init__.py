@@ -47,7 +47,8 @@ def draw_sidebar(context: Context, rect: FRect) -> None:
     cursor = FRect(chooser.left, chooser.bottom + 14, chooser.width, 0)
     values = context.settings
     for name in filter(setup.declared.__contains__, ALWAYS_IN_VIEW):
-        if setup.declared[name].applies(values):
+        # A row also shows its schedule, so it goes only when that does not apply.
+        if setup.declared.get(f"{name}_schedule", setup.declared[name]).applies(values):
             draw_setting(context, setup.declared[name], cursor)
 
     rest = [
