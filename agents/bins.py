@@ -17,10 +17,13 @@ class Bins(NamedTuple):
 
 
 def cell_of(bins: Bins, state: Sequence[float]) -> int:
+    low, per_unit, counts = bins
     cell = 0
     for axis in range(len(state)):
-        position = (state[axis] - bins.low[axis]) * bins.per_unit[axis]
-        cell = cell * bins.counts[axis] + int(min(max(position, 0.0), bins.counts[axis] - 1.0))
+        position = (state[axis] - low[axis]) * per_unit[axis]
+        last = counts[axis] - 1
+        place = 0.0 if position < 0 else position if position < last else float(last)
+        cell = cell * counts[axis] + int(place)
     return cell
 
 

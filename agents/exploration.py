@@ -16,7 +16,8 @@ GREEDY, TIED, RANDOM, BY_USER, SAMPLED = range(5)
 def best_value(values: Row) -> float:
     best: float = values[0]
     for action in range(1, len(values)):
-        best = max(best, values[action])
+        value = values[action]
+        best = value if value > best else best  # Python's own `max` takes twice as long
     return best
 
 
@@ -32,9 +33,8 @@ def greedy(values: Row, rng: Generator) -> tuple[int, int]:
     best = best_value(values)
     chosen = ties = 0
     for action in range(len(values)):
-        is_best = values[action] == best
-        ties += is_best
-        chosen = action if is_best else chosen
+        if values[action] == best:
+            chosen, ties = action, ties + 1
     if ties <= 1:
         return chosen, GREEDY
     passed_over = int(rng.random() * ties)

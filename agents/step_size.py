@@ -17,7 +17,8 @@ class Counts(NamedTuple):
 
 def tries(counts: Counts, state: int, action: int) -> int:
     """n(s,a)."""
-    return max(int(counts.visits[state, action] - counts.earlier[state, action]), 1)
+    since = int(counts.visits[state, action] - counts.earlier[state, action])
+    return since if since > 1 else 1
 
 
 def step_size(counts: Counts, state: int, action: int, alpha: float) -> float:

@@ -76,8 +76,8 @@ def _after(action: int, actions: int) -> int:
 
 
 def _has_extras(table: Table) -> bool:
-    largest = max(table.traces.decay, table.counts.exponent, float(table.planning_steps))
-    return table.needs_next_action | (largest > 0)
+    switched_on = table.traces.decay + table.counts.exponent + table.planning_steps > 0
+    return table.needs_next_action | switched_on
 
 
 def _learn_with_extras(

@@ -61,14 +61,14 @@ def begin_episode(progress: Progress) -> Progress:
 def count_step(
     history: History, progress: Progress, reward: float, score: float, gamma: float
 ) -> Progress:
-    if progress.length < REWARDS_KEPT:
-        history.rewards[progress.length] = reward
+    steps, episodes, bucket, _, length, total, discounted, weight, scored = progress
+    if length < REWARDS_KEPT:
+        history.rewards[length] = reward
     # Cut to zero before it turns denormal, where arithmetic is many times slower.
-    weight = progress.weight * gamma if progress.weight > 1e-200 else 0.0
+    next_weight = weight * gamma if weight > 1e-200 else 0.0
     return Progress(
-        progress.steps + 1, progress.episodes, progress.bucket, False, progress.length + 1,
-        progress.total + reward, progress.discounted + progress.weight * reward, weight,
-        progress.score + score,
+        steps + 1, episodes, bucket, False, length + 1,
+        total + reward, discounted + weight * reward, next_weight, scored + score,
     )  # fmt: skip
 
 
@@ -76,12 +76,15 @@ def count_episode(history: History, progress: Progress, ending: int) -> Progress
     steps, episodes, bucket, _, length, total, discounted, weight, score = progress
     while history.bucket_ends[bucket] < steps:
         bucket += 1
-    row = (float(steps), total, discounted, score, float(length), float(ending))
-    for column in range(ENDING + 1):
-        history.episodes[episodes % NEWEST, column] = row[column]
-    history.buckets[bucket, 0] += 1
-    for column in range(TOTAL, ENDING):
-        history.buckets[bucket, column] += row[column]
+    rows, sums, row = history.episodes, history.buckets, episodes % NEWEST
+    rows[row, END_STEP], rows[row, ENDING] = steps, ending
+    rows[row, TOTAL], rows[row, DISCOUNTED] = total, discounted
+    rows[row, SCORE], rows[row, LENGTH] = score, length
+    sums[bucket, 0] += 1
+    sums[bucket, TOTAL] += total
+    sums[bucket, DISCOUNTED] += discounted
+    sums[bucket, SCORE] += score
+    sums[bucket, LENGTH] += length
     return Progress(steps, episodes + 1, bucket, True, length, total, discounted, weight, score)
 
 

@@ -20,6 +20,7 @@ from simulator.common.errors import require
 from simulator.common.settings import Effect, Values
 from simulator.engine import fast_loops
 from simulator.engine.loop import AgentFunctions, Loop, LoopResult, LoopStart, as_it_is, make_loop
+from simulator.engine.views import viewed
 from simulator.explain.step import Explanation
 from simulator.learners.base import AgentKind, Learner, remapped
 from simulator.learners.table import methods
@@ -159,8 +160,13 @@ class TableLearner(Learner):
         return fast_loops.compiled.get((self.world.dynamics, self._functions))
 
     def train(self, start: LoopStart) -> LoopResult:
-        loop = self._compiled_loop() or make_loop(self.world.dynamics, self._functions)
-        return loop(*self._arguments(start))
+        if loop := self._compiled_loop():
+            return loop(*self._arguments(start))
+        held = self.table
+        held = held._replace(counts=viewed(held.counts), traces=viewed(held.traces))
+        start = start._replace(history=viewed(start.history))
+        loop = make_loop(self.world.dynamics, self._functions)
+        return loop(self.world.physics, viewed(self._bins), held, *start, self.rng)
 
     @property
     def slow_because(self) -> str:

@@ -13,6 +13,7 @@ from simulator.worlds.base import finite_numbers
 from simulator.worlds.gym.spaces import named
 
 MOST_NUMBERS = 512  # DQN keeps two observations for each step in its replay buffer
+MOST_REMEMBERED = 5000  # observations of whole numbers, once they have been read
 NUMERIC = spaces.Discrete, spaces.MultiDiscrete, spaces.MultiBinary, spaces.Box
 Keys = tuple[Any, ...]  # that lead to a part, through Dicts and Tuples
 
@@ -57,6 +58,10 @@ class Observations:
         whole = [(index, each) for index, each in enumerate(self.declared) if each.whole]
         self._discrete = [(index, each) for index, each in whole if not each.boxed]
         self._boxed = [(index, each) for index, each in whole if each.boxed]
+        self._vector = (
+            space.shape if isinstance(space, spaces.Box) and space.shape[1:] == () else None
+        )
+        self._met: dict[Any, tuple[float, ...] | None] = {}
 
     @property
     def _listed(self) -> str:
@@ -69,6 +74,24 @@ class Observations:
 
     def numbers(self, observation: Any) -> tuple[float, ...] | None:
         """None if it is no such observation. A Box's bounds are often loose, so do not count."""
+        # This is asked at every step, so the two usual forms are spared the general way.
+        kind = type(observation)
+        if kind is np.ndarray and observation.shape == self._vector:
+            if observation.dtype.kind == "f":
+                numbers = tuple(observation.tolist())
+                if math.isfinite(sum(numbers)):
+                    return numbers
+        elif self.ranges and (kind is tuple or kind is int):
+            try:
+                return self._met[observation]
+            except KeyError:
+                if len(self._met) < MOST_REMEMBERED:
+                    return self._met.setdefault(observation, self._read(observation))
+            except TypeError:  # it holds an array
+                pass
+        return self._read(observation)
+
+    def _read(self, observation: Any) -> tuple[float, ...] | None:
         numbers: tuple[float, ...] = ()
         for keys, size in zip(self._parts, self._sizes, strict=True):
             part = finite_numbers(_part_of(observation, self.space, keys), size)

@@ -185,7 +185,9 @@ class Registered(Origin):
         assert env.spec is not None
         super().__init__(env, env.spec.id)
         self.options = options
-        self._spec = replace(env.spec, kwargs=_without_drawing(env.spec.kwargs))
+        self._spec = replace(
+            env.spec, kwargs=_without_drawing(env.spec.kwargs), order_enforce=False
+        )
 
     def build(self, drawing: bool = False) -> Env:
         mode: dict[str, Any] = {"render_mode": "rgb_array"} if drawing else {}

@@ -10,6 +10,7 @@ from simulator.common.errors import QscopeError, WorldFailed, require
 from simulator.worlds.base import ABILITIES, CUT_OFF, Ability, EpisodeState, Limits, Outcome
 from simulator.worlds.box2d_leak import stop_box2d_leaking
 from simulator.worlds.gym.origin import Env, Origin, message_of
+from simulator.worlds.gym.shortcuts import seeded_reset, with_quick_action_check
 
 State = tuple[float, ...]
 
@@ -47,22 +48,20 @@ class Play(EpisodeState):
             raise self._failure(self._fault)
         if self._shared and self._left_at != self._random_state() and self.origin.replays:
             self.replay(self.journal)  # its owner has played it meanwhile
-        total = 0.0
-        for _ in range(self.hold):
+        total, frames_left, terminated, truncated = 0.0, self.hold, False, False
+        while frames_left and not (terminated or truncated):
             reward, terminated, truncated = self.frame(int(action))
-            total += reward
-            if terminated or truncated:
-                break
+            total, frames_left = total + reward, frames_left - 1
         detail = CUT_OFF if truncated and not terminated else 0
         return Outcome(self._state, total, terminated, detail, total)
 
     def begin(self, seed: int) -> State:
         if self.env is None:
-            self.env = self.origin.build()
+            self.env = with_quick_action_check(self.origin.build())
         stop_box2d_leaking()
         self._seed, self._frames = seed, []
         try:
-            observation, _ = self.env.reset(seed=seed)
+            observation, _ = seeded_reset(self.env, seed)
         except Exception as error:
             raise self._failure(f"raised in reset(): {message_of(error)}") from error
         self._take(observation)
@@ -76,7 +75,7 @@ class Play(EpisodeState):
             reward, terminated, truncated = float(paid), bool(ended), bool(cut)
         except Exception as error:
             raise self._failure(f"raised in step(): {message_of(error)}") from error
-        if not _is_truth_value(ended, paid):
+        if ended is not terminated and not _is_truth_value(ended, paid):
             raise self._failure(
                 f"returned terminated = {ended}, which is not True or False. The order is "
                 "observation, reward, terminated, truncated, info; `qscope check` finds the line"
