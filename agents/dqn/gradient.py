@@ -11,10 +11,14 @@ from threadpoolctl import ThreadpoolController
 from torch.nn import functional
 from torch.optim.adam import adam
 
-from agents.dqn.network import Operations, Shape
+from agents.dqn.network import LEAST_VARIANCE, Operations, Shape
 from agents.rule import Array
 
-TORCH = Operations(affine=torch.addmm, relu=torch.relu)
+TORCH = Operations(
+    affine=torch.addmm,
+    relu=torch.relu,
+    layer_norm=lambda sums: torch.layer_norm(sums, sums.shape[1:], eps=LEAST_VARIANCE),
+)
 LOSSES: dict[str, Callable[..., torch.Tensor]] = {
     "squared": functional.mse_loss,
     "huber": functional.huber_loss,

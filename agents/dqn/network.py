@@ -1,10 +1,11 @@
 """The Q network: a small perceptron whose weights lie in one flat array.
 
-The forward pass is written once over two operations, so that torch can differentiate it and
+The forward pass is written once over three operations, so that torch can differentiate it and
 NumPy, which costs far less a call, can act with it and draw it.
 """
 
 from collections.abc import Callable, Sequence
+from functools import cache
 from itertools import pairwise
 from typing import Any, NamedTuple
 
@@ -14,16 +15,32 @@ from numpy.random import Generator
 from agents.rule import Array
 
 Layers = Sequence[tuple[Any, Any]]
+LEAST_VARIANCE = 1e-5  # added to a layer's, so that nothing is divided by 0
 
 
 class Operations(NamedTuple):
     affine: Callable[[Any, Any, Any], Any]  # (bias, inputs, weights)
     relu: Callable[[Any], Any]
+    layer_norm: Callable[[Any], Any]  # gives each row a mean of 0 and a standard deviation of 1
+
+
+@cache
+def _averaging(count: int) -> Array:
+    """Multiplying by this takes each row's mean, several times faster than `mean` does."""
+    return np.full((count, 1), 1 / count, np.float32)
+
+
+def _layer_norm(sums: Array) -> Array:
+    mean = _averaging(sums.shape[1])
+    sums -= sums.dot(mean)
+    sums /= np.sqrt(np.square(sums).dot(mean) + LEAST_VARIANCE)
+    return sums
 
 
 NUMPY = Operations(
     affine=lambda bias, inputs, weights: inputs.dot(weights) + bias,
     relu=lambda inputs: np.maximum(inputs, 0, out=inputs),
+    layer_norm=_layer_norm,
 )
 
 
@@ -32,6 +49,7 @@ class Shape(NamedTuple):
     hidden: tuple[int, ...]
     actions: int
     action_is_input: bool = False  # (state, one-hot action) → one Q, not state → all Qs
+    layer_norm: bool = False  # on the last hidden layer, so that no state can make Q huge
 
     @property
     def widths(self) -> tuple[int, ...]:
@@ -68,6 +86,8 @@ class Shape(NamedTuple):
             signal = (of_state[:, None] + weights[self.features :]).reshape(-1, len(bias))
         else:
             signal = operations.affine(bias, features, weights)
-        for weights, bias in layers[1:]:
+        for number, (weights, bias) in enumerate(layers[1:], 1):
+            if self.layer_norm and number == len(self.hidden):
+                signal = operations.layer_norm(signal)
             signal = operations.affine(bias, operations.relu(signal), weights)
         return signal.reshape(-1, self.actions) if self.action_is_input else signal

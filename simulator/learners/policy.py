@@ -24,8 +24,9 @@ class Activations(NamedTuple):
     """Each array has a row for each state."""
 
     inputs: Array  # the state's features, then the one-hot action if that goes in too
-    sums: list[Array]  # what each hidden layer's units are given
-    hidden: list[Array]  # and what they pass on
+    sums: list[Array]  # each hidden layer's weighted inputs plus biases
+    normalised: dict[int, Array]  # those sums after layer norm, for the layers that have it
+    hidden: list[Array]  # what each layer's units pass on
     outputs: Array  # one for each action; Q values are in the world's own reward units
 
 

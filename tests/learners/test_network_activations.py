@@ -16,9 +16,14 @@ def hidden(request):
     return request.param
 
 
+@pytest.fixture(params=[False, True], ids=["plain", "layer norm"])
+def layer_norm(request):
+    return request.param
+
+
 @pytest.fixture(params=[False, True], ids=["all-qs", "one-q"])
-def network(request, hidden):
-    shape = Shape(5, hidden, 3, request.param)
+def network(request, hidden, layer_norm):
+    shape = Shape(5, hidden, 3, request.param, layer_norm)
     weights = 3 * shape.initial_weights(np.random.default_rng(0))
     return NetworkEstimate(shape, shape.layers(weights), lambda rows: 2 * rows, REWARD_SCALE)
 
@@ -36,7 +41,14 @@ def in_torch(network, states, action):
         )
         given.append(signal)
         sums.append(linears[-1](signal))
-        signal = torch.nn.ReLU()(sums[-1])
+        signal = sums[-1]
+        if network.shape.layer_norm and len(sums) == len(network.shape.hidden):
+            # torch's own values, with the gradient that holds the divisor fixed.
+            spread = (signal.var(1, correction=0, keepdim=True) + 1e-5).sqrt().detach()
+            fixed = (signal - signal.mean(1, keepdim=True)) / spread
+            normed = torch.nn.LayerNorm(signal.shape[1])(signal)
+            signal = normed.detach() + (fixed - fixed.detach())
+        signal = torch.nn.ReLU()(signal)
     return (
         linears,
         given,
@@ -55,6 +67,8 @@ def test_activations_and_q_are_torchs(network):
     _, given, sums, _ = in_torch(network, STATES, ACTION)
     assert_same([seen.inputs, *seen.hidden], given)
     assert_same(seen.sums, sums[:-1])
+    last = sums[-2:-1] if network.shape.layer_norm else []
+    assert_same(seen.normalised.values(), [torch.nn.LayerNorm(s.shape[1])(s) for s in last])
     assert_same(seen.outputs.T, [in_torch(network, STATES, action)[3] for action in range(3)])
     assert np.array_equal(seen.outputs, network.q(STATES))
 

@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from agents.dqn.network import NUMPY, Layers, Operations, Shape
+from agents.dqn.network import LEAST_VARIANCE, NUMPY, Layers, Operations, Shape
 from agents.rule import Array
 from simulator.learners.policy import Activations, Estimate, Network
 
@@ -44,31 +44,43 @@ class NetworkEstimate(Estimate, Network):
         return self.shape.size * (self.shape.actions if self.action_is_input else 1)
 
     def activations(self, states: Any, action: int) -> Activations:
-        inputs, sums, hidden = self._features(states), [], []
+        inputs, sums, normalised, hidden = self._features(states), [], {}, []
         actions = self.shape.actions
         rows = slice(action, None, actions) if self.action_is_input else slice(None)
 
+        # These two operations overwrite what they are given, so they get copies.
+        def recording_norm(signal: Array) -> Any:
+            sums.append(signal[rows])
+            signal = NUMPY.layer_norm(signal.copy())
+            normalised[len(hidden)] = signal[rows]
+            return signal
+
         def recording_relu(signal: Array) -> Any:
-            sums.append(signal[rows].copy())  # the next line overwrites it
-            signal = NUMPY.relu(signal)
+            if len(hidden) not in normalised:
+                sums.append(signal[rows])
+            signal = NUMPY.relu(signal.copy())
             hidden.append(signal[rows])
             return signal
 
-        q = self._q(inputs, NUMPY._replace(relu=recording_relu))
+        q = self._q(inputs, NUMPY._replace(relu=recording_relu, layer_norm=recording_norm))
         if self.action_is_input:
             one_hot = np.eye(actions, dtype=inputs.dtype)[[action] * len(inputs)]
             inputs = np.hstack([inputs, one_hot])
-        return Activations(inputs, sums, hidden, q)
+        return Activations(inputs, sums, normalised, hidden, q)
 
     def contributions(self, state: Any, action: int) -> list[Array]:
-        """The signal on a weight, times how far Q moves with the sum that it goes into."""
+        """The signal on a weight, times how far Q moves with the sum that it goes into.
+
+        Layer norm's divisor counts as a fixed number, so that the parts still add up to Q.
+        """
         seen = self.activations([state], action)
         slope = np.zeros(self.shape.widths[-1], np.float32)
         slope[0 if self.action_is_input else action] = 1 / self.reward_scale
         parts: list[Array] = []
-        for signal, (weights, _) in reversed(
-            [*zip([seen.inputs, *seen.hidden], self.layers, strict=True)]
-        ):
+        for layer, signal in reversed([*enumerate([seen.inputs, *seen.hidden])]):
+            weights, _ = self.layers[layer]
+            if layer in seen.normalised:
+                slope = (slope - slope.mean()) / np.sqrt(seen.sums[layer].var() + LEAST_VARIANCE)
             parts.insert(0, signal.T * weights * slope)
             slope = weights.dot(slope) * (signal[0] > 0)
         return parts

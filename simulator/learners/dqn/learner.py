@@ -52,7 +52,8 @@ class DeepLearner(ActingLearner):
         super().__init__(world, rng)
         features = world.features(np.zeros((1, world.state_size), np.float32)).shape[1]
         hidden = (values["width"],) * values["layers"]
-        shape = Shape(features, hidden, len(world.actions), values["network_shape"] == "one-q")
+        one_q = values["network_shape"] == "one-q"
+        shape = Shape(features, hidden, len(world.actions), one_q, values["layer_norm"])
         recipe = recipe_of(values, shape)
         replay = ReplayBuffer(recipe.buffer, world.state_size, world.weights)
         self.agent = DQN(shape, world.clone().features, replay, recipe, shape.initial_weights(rng))

@@ -7,7 +7,7 @@ from simulator.common.words import brief, plural
 from simulator.engine.schedules import FALLING
 from simulator.worlds.world import World
 
-LECTURES = {"loss": "squared", "n_step": 1, "alpha": 0.001}
+LECTURES = {"loss": "squared", "n_step": 1, "alpha": 0.001, "layer_norm": False}
 ONLINE: Values = LECTURES | {
     "replay": False, "target_network": "previous", "picked_by": TARGET, "valued_by": TRAINED,
 }  # fmt: skip
@@ -79,6 +79,9 @@ def differences(values: Values, world: World) -> list[str]:
             values["alpha_schedule"] in FALLING and values["alpha"] > values["alpha_end"]
         ),
         f"The network learns Q × {brief(recipe.reward_scale)}": recipe.reward_scale != 1,
+        "Its last hidden layer is rescaled (layer norm)": (
+            values["layer_norm"] and values["layers"] > 0
+        ),
         "Its inputs are rescaled": bool(world.continuous),
     }
     return [line for line, differs in lines.items() if differs]

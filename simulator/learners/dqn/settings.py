@@ -125,6 +125,13 @@ SETTINGS = (
         applies=lambda values: values["layers"] > 0,
     ),
     Setting(
+        "layer_norm", "Layer norm", True,
+        "The last hidden layer's sums are shifted and scaled to a mean of 0 and a spread of 1 "
+        "before they are used. Then an unfamiliar state cannot get a huge Q that feeds on itself, "
+        "and units seldom fall silent for good.",
+        effect=Effect.RESTART, fold=NETWORK, applies=lambda values: values["layers"] > 0,
+    ),
+    Setting(
         "reward_scale", "Reward scale", 0.1,
         "The network learns Q times this, to keep its outputs near 1. Every number shown is "
         "converted back to the world's own units.",

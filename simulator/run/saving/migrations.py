@@ -4,6 +4,9 @@ from simulator.common.settings import Values
 from simulator.worlds.gym.origin import KIND
 from simulator.worlds.saved_axes import DECLARED
 
+# By agent: how it behaved before these became settings.
+DEFAULTS_OF_FORMAT_2: dict[str, Values] = {"dqn": {"layer_norm": False}}
+
 
 def _from_format_1(data: Values) -> Values:
     """It held one run, at its furthest step."""
@@ -35,7 +38,11 @@ def _from_format_2(data: Values) -> Values:
 
 
 def _run_from_format_2(run: Values) -> Values:
-    return {**run, "conventions": {"one_exit": False, "round_alpha": False}}
+    return {
+        **run,
+        "conventions": {"one_exit": False, "round_alpha": False},
+        "defaults": {**DEFAULTS_OF_FORMAT_2.get(run["agent"], {}), **run["defaults"]},
+    }
 
 
 MIGRATIONS = (_from_format_1, _from_format_2)

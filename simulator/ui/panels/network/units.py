@@ -25,7 +25,7 @@ TALLEST_TILE, ONE_COLUMN = 76, 8
 # Places in the palette. Shades run to either side of SILENT, and any output but 0 is at least
 # WEAKEST away, so that a weak unit never looks silent.
 SILENT, WEAKEST, STRONGEST, GAP, WALL = 120, 30, 120, 254, 255
-ENLARGED = 236, 260
+ENLARGED, FACT = (236, 260), 19  # the card, and the height of each of its lines
 
 
 class Grid(NamedTuple):
@@ -196,7 +196,16 @@ def draw_enlarged(
     word, ink = ("active now", theme.accent) if output > 0 else ("silent now", theme.dim)
     canvas.text(word, (inner.right, inner.top + 12), SMALL, ink, "right")
 
-    tile = plane.fit(inset(inner, 34, 30, 34, 104))
+    action = canvas.shortened(context.run.world.actions[reading.action].name, SMALL, 74)
+    facts = {"weighted inputs + bias": brief(float(reading.now.sums[layer][0, unit]), 3, True)}
+    if layer in reading.now.normalised:
+        facts["after layer norm"] = brief(float(reading.now.normalised[layer][0, unit]), 3, True)
+    facts |= {
+        "its output": brief(output),
+        f"its part of Q({action})": brief(reading.part_of_output(layer, unit), 3, True),
+        "its outputs on this tile": f"{brief(values.min(), 2)} to {brief(values.max(), 2)}",
+    }
+    tile = plane.fit(inset(inner, 34, 30, 34, 28 + FACT * len(facts)))
     shades = shades_of(values, plane, canvas.pixels(tile).size, most)[0]
     canvas.paste(_picture(canvas, shades), tile.topleft)
     ring_state(canvas, tile, plane, reading.state)
@@ -204,15 +213,8 @@ def draw_enlarged(
         _label_axes(canvas, tile, plane)
     if not most:
         canvas.text("silent all over", (tile.centerx, tile.top + 12), NOTE, theme.dim, "centre")
-    action = canvas.shortened(context.run.world.actions[reading.action].name, SMALL, 74)
-    facts = {
-        "weighted inputs + bias": brief(float(reading.now.sums[layer][0, unit]), 3, True),
-        "its output": brief(output),
-        f"its part of Q({action})": brief(reading.part_of_output(layer, unit), 3, True),
-        "its outputs on this tile": f"{brief(values.min(), 2)} to {brief(values.max(), 2)}",
-    }
     for row, (label, figure) in enumerate(facts.items()):
-        y = inner.bottom - 68 + 19 * row
+        y = inner.bottom + 8 - FACT * (len(facts) - row)
         canvas.text(label, (inner.left, y), SMALL, theme.dim)
         canvas.text(figure, (inner.right, y), SMALL_NUMBER, align="right")
 
