@@ -13,9 +13,10 @@ from benchmarks.report import table, targets
 # Each part is a function of that name in a module. Those that need little memory come first.
 PARTS = {
     "startup": "window", "window": "window", "tabular": "tabular", "solve": "solve",
-    "files": "files", "pendulum": "pendulum", "lander": "lander", "staying": "lander",
-    "zoo": "lander",
+    "files": "files", "pendulum": "pendulum", "outside": "outside", "lander": "lander",
+    "staying": "lander", "waits": "waits", "zoo": "lander", "seeds": "seeds",
 }  # fmt: skip
+SLOW = "zoo", "seeds"  # these take many minutes, and run only if named
 PACKAGES = "numpy", "numba", "scipy", "torch", "gymnasium", "stable-baselines3", "pymdptoolbox"
 
 
@@ -36,9 +37,10 @@ def machine() -> str:
 def main() -> None:
     parser = argparse.ArgumentParser("python -m benchmarks", description=__doc__)
     add = parser.add_argument
-    add("parts", nargs="*", metavar="PART", help=f"{', '.join(PARTS)}; by default all but zoo")
+    usual = f"by default all but {' and '.join(SLOW)}"
+    add("parts", nargs="*", metavar="PART", help=f"{', '.join(PARTS)}; {usual}")
     add("--quick", action="store_true", help="one seed and short timings: a check, not a result")
-    add("--world", default="", help="window: only the cases whose names contain this")
+    add("--world", default="", help="window, seeds: only the cases whose names contain this")
     add("--minutes", type=float, default=0, help="window: soak each case this long instead")
     options = parser.parse_args()
     if unknown := [part for part in options.parts if part not in PARTS]:
@@ -49,7 +51,7 @@ def main() -> None:
     os.environ["OMP_NUM_THREADS"] = os.environ["OPENBLAS_NUM_THREADS"] = "1"
     print(machine() + ("\n\nA quick run: too short to quote." if options.quick else ""))
     took = []
-    for part in options.parts or [part for part in PARTS if part != "zoo"]:
+    for part in options.parts or [part for part in PARTS if part not in SLOW]:
         began = time.monotonic()
         getattr(importlib.import_module(f"benchmarks.{PARTS[part]}"), part)(options)
         took.append(f"{part} {time.monotonic() - began:.0f} s")

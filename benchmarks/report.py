@@ -9,6 +9,12 @@ from statistics import median
 
 Options = argparse.Namespace
 targets: list[tuple[str, ...]] = []
+FIRST_FRESH_SEED = 1000  # nothing is tuned on the seeds from here up
+
+
+def seeds_for(options: Options, count: int) -> range:
+    """A quick run is for checking while tuning, so it leaves the fresh seeds unseen."""
+    return range(1) if options.quick else range(FIRST_FRESH_SEED, FIRST_FRESH_SEED + count)
 
 
 def cpu_seconds(work: Callable[..., object], *arguments: object) -> float:

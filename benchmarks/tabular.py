@@ -1,7 +1,7 @@
 """Steps a second through `Run.train`, beside a plain Gymnasium and NumPy loop."""
 
 import time
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from statistics import median
 
 import gymnasium
@@ -10,6 +10,7 @@ import numpy as np
 from benchmarks.report import Options, at_least, cpu_seconds, number, spread, table
 from simulator import Run
 from simulator.gym_env import WorldEnv
+from simulator.worlds.continuous import Axis
 
 WORLDS = {
     "rover": ("rover", {}),
@@ -43,13 +44,18 @@ def plain_rate(run: Run, steps: int) -> float:
         env = gymnasium.make("FrozenLake8x8-v1")
     if not world.continuous:
         return steps / cpu_seconds(plain_loop, env, int, (env.observation_space.n,), steps)
-    low, high, bins = np.array([(axis.low, axis.high, axis.bins) for axis in world.axes]).T
+    return steps / cpu_seconds(plain_loop, env, *binning(world.axes), steps)
+
+
+def binning(axes: Sequence[Axis]) -> tuple[Callable, tuple[int, ...]]:
+    """The plain loop's index of an observation, and its table's shape."""
+    low, high, bins = np.array([(axis.low, axis.high, axis.bins) for axis in axes]).T
     per_unit, last = bins / (high - low), bins - 1
 
     def row_of(observation: np.ndarray) -> tuple[int, ...]:
         return tuple(((observation - low) * per_unit).clip(0, last).astype(int))
 
-    return steps / cpu_seconds(plain_loop, env, row_of, tuple(bins.astype(int)), steps)
+    return row_of, tuple(bins.astype(int))
 
 
 def rate(run: Run, seconds: float) -> float:

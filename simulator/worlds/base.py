@@ -183,7 +183,6 @@ class Limits(NamedTuple):
 
     cannot: Mapping[Ability, str] = {}  # and why not
     why_no_model: str = ""  # where a user would expect one
-    fallible: bool = False  # whether its dynamics may raise `WorldFailed`
 
     def insist(self, ability: Ability) -> None:
         if ability in self.cannot:

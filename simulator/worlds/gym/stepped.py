@@ -48,7 +48,7 @@ class SteppedGym(GymWorld, ContinuousWorld):
         self.real_time = not self.whole_numbers
         self.default_agent = "q-learning" if self._suits_a_table() else "dqn"
         cannot = without_replay(origin) or self.limits.cannot
-        self.limits = self.limits._replace(cannot=cannot, fallible=True)
+        self.limits = self.limits._replace(cannot=cannot)
         if not origin.replays:
             self.no_pictures = f"it {why_no_replay(origin)}"
 
