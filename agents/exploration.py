@@ -47,10 +47,14 @@ def greedy(values: Row, rng: Generator) -> tuple[int, int]:
     return chosen, TIED
 
 
+def random_action(actions: int, rng: Generator) -> tuple[int, int]:
+    return int(rng.random() * actions), RANDOM
+
+
 def epsilon_greedy(values: Row, epsilon: float, rng: Generator) -> tuple[int, int]:
     """A random action with probability ε, else a best one; and which it was."""
     if rng.random() < epsilon:
-        return int(rng.random() * len(values)), RANDOM
+        return random_action(len(values), rng)
     return greedy(values, rng)
 
 
