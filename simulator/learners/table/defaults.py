@@ -23,11 +23,13 @@ TUNED = {
         {"hold": 4, "alpha": 0.15, "alpha_schedule": "exponential", "alpha_end": 0.001,
          "alpha_steps": 4_000_000, "epsilon_end": 0.3, "epsilon_steps": 150_000}, 800_000,
     ),
+    # With traces a value rests more on real rewards, and less on the next bin's blurred value.
     "pendulum:swing-up": Tuning(
-        {"hold": 4, "alpha": 0.5, "alpha_schedule": "exponential", "alpha_end": 0.001,
-         "alpha_steps": 25_000_000, "epsilon_end": 0.25, "epsilon_steps": 1_000_000}, 10_000_000,
-        "A table learns to swing up, but needs millions of steps, and its bins are so coarse near "
-        "the top that it often falls just short of the goal. DQN needs no bins.",
+        {"hold": 4, "alpha": 0.5, "alpha_schedule": "exponential", "alpha_end": 0.002,
+         "alpha_steps": 7_000_000, "epsilon_end": 0.1, "epsilon_steps": 1_000_000,
+         "trace_decay": 0.7}, 2_000_000,
+        "A table learns to swing up, but needs millions of steps, since no cell learns from its "
+        "neighbours. DQN needs no bins, and far fewer steps.",
     ),
     "lander": Tuning(
         {"hold": 4, "alpha": 0.2, "epsilon_end": 0.05, "epsilon_steps": 50_000}, 60_000,
@@ -43,16 +45,20 @@ TUNED = {
 }  # fmt: skip
 # By preset, on top of the rest. These cannot go in a map file, whose `alpha` would reach DQN too.
 ADJUSTMENTS = {
+    # α stays 0.5 for the first 200 steps, so that they can be checked by hand; no faster fall does.
+    # Beside the pit two actions are nearly as good, and only a high ε takes it there often.
     "gridworld": Tuning(
-        {"alpha": 0.5, "alpha_schedule": "exponential", "alpha_end": 0.01, "alpha_steps": 40_000,
-         "epsilon_end": 0.2, "epsilon_steps": 3000}, 2500,
+        {"alpha": 0.5, "alpha_schedule": "linear", "alpha_end": 0.005, "alpha_steps": 10_000,
+         "epsilon_end": 0.4, "epsilon_steps": 3000}, 2500,
     ),
     # Many actions are nearly as good as the best, so α must end very low to tell them apart.
     "gridworld:frozen-lake-8x8": Tuning({"alpha_end": 0.0003, "alpha_steps": 4_000_000}, 200_000),
     # The near exit is found first, and only steady exploring shows that the far one is better.
     "gridworld:discount": Tuning(
-        {"alpha_steps": 150_000, "epsilon_end": 0.5, "epsilon_steps": 60_000}, 15_000
+        {"alpha_steps": 150_000, "epsilon_end": 0.7, "epsilon_steps": 60_000}, 15_000
     ),
+    # With less exploring it may keep to the longer way round for a long time.
+    "gridworld:maze": Tuning({"epsilon_end": 0.5}, 7000),
     "gridworld:four-rooms": Tuning({}, 12_000),
     "gym:FrozenLake-v1": Tuning(
         {"alpha_steps": 1_000_000, "epsilon_steps": 30_000, "epsilon_end": 0.3}, 40_000

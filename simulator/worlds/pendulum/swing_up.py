@@ -39,11 +39,12 @@ def _stays_up(from_step: int, episode: Episode) -> bool:
 
 class SwingUp(Pendulum):
     about = "Swing a hanging pendulum up by pushing its cart, then balance it."
+    # θ has an odd number of bins, so that one is upright: a table cannot balance on an edge.
     axes = (
-        Axis("x", "cart position", -TRACK, TRACK, 7, 0.8),
-        Axis("vx", "cart speed", -5, 5, 7, 0.5),
-        Axis("θ", "angle", -math.pi, math.pi, 36, 4),  # the scale is of its sine and cosine
-        Axis("ω", "angular speed", -8, 8, 25, 0.7),
+        Axis("x", "cart position", -TRACK, TRACK, 6, 0.8),
+        Axis("vx", "cart speed", -5, 5, 12, 0.5),
+        Axis("θ", "angle", -math.pi, math.pi, 37, 4),  # the scale is of its sine and cosine
+        Axis("ω", "angular speed", -8, 8, 21, 0.7),
     )
     dynamics = Dynamics(start_hanging, advance, compilable=True)
     frame_limit = round(SECONDS / FRAME_SECONDS)
