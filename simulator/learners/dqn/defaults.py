@@ -44,10 +44,10 @@ TUNED = {
          "epsilon_steps": 1200, "batch": 192, "tau": 0.15}, 8000,
     ),
     # Both rewards share these, so that a race between them differs in nothing else. At this scale
-    # Huber counts a crash no more than a missed +0.1.
+    # Huber counts a crash no more than a missed +0.1. Layer norm would keep Q from growing to fit.
     "helicopter": Tuning(
         {"alpha": 0.005, "alpha_end": 0.0001, "alpha_steps": 30_000, "epsilon_end": 0.2,
-         "epsilon_steps": 3000, "n_step": 1, "reward_scale": 10.0}, 8000,
+         "epsilon_steps": 3000, "n_step": 1, "reward_scale": 10.0, "layer_norm": False}, 8000,
     ),
 }  # fmt: skip
 # By preset, on top of the rest.
