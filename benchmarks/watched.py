@@ -10,8 +10,10 @@ import random
 import sys
 import threading
 import time
+from bisect import bisect_right
 from collections.abc import Callable, Generator
 from contextlib import suppress
+from itertools import pairwise
 from pathlib import Path
 from statistics import median
 from typing import Any
@@ -185,6 +187,35 @@ def lecture(app: App, seconds: float) -> Script:
         }
         for when, some in {"first": turns[:few], "last": turns[-few:]}.items()
     }
+
+
+def keeping_up(app: App, seconds: float) -> Script:
+    """In each frame: how long ago training was at the step of the newest test, and the badge."""
+    context, steps, times, lags, badges = app.context, [], [], [], []
+
+    def note(_: float) -> None:
+        run = context.run
+        steps.append(run.steps)
+        times.append(time.perf_counter())
+        if (passed := bisect_right(steps, run.evaluations[-1].step)) > 0:
+            lags.append(times[-1] - times[min(passed, len(times) - 1)])
+            badges.append(run.evaluation and run.evaluation.solved)
+
+    yield from loaded(app)
+    yield from until(app, lambda: context.run.evaluations)
+    yield from timed(app, seconds, note)
+    changes = sum(before != after for before, after in pairwise(badges))
+    return {"lags": lags, "testing": badges.count(None) / len(badges), "changes": changes}
+
+
+def solving(app: App, seconds: float) -> Script:
+    """When the badge first says Solved, if it does within so many seconds."""
+    context, deadline = app.context, time.time() + seconds
+    while time.time() < deadline:
+        if (run := context.snapshot.run) and run.evaluation and run.evaluation.solved:
+            return time.time()
+        yield
+    return None
 
 
 def soak(app: App, seconds: float) -> Script:

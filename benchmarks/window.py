@@ -41,6 +41,7 @@ CASES = {
     "gym, CartPole": Case("gym:CartPole-v1", "dqn"),
     "gym, Taxi": Case("gym:Taxi-v4"),
 }
+PLAYED_OUT = "pendulum, table", "pendulum, DQN", "lander", "helicopter", "gym, CartPole"
 LARGE_GRID = "gridworld 100×100"
 
 
@@ -185,6 +186,18 @@ def _lecture(display: str, cases: dict[str, Case], drags: float) -> None:
     check_frames({f"{name}, {when} drags": s["frames"] for (name, when), s in spans.items()})
 
 
+def _keeping_up(display: str, cases: dict[str, Case], seconds: float) -> None:
+    found = {name: watch(display, "keeping_up", case, seconds) for name, case in cases.items()}
+    rows = (
+        [name, spread(each["lags"]), number(100 * each["testing"]), each["changes"]]
+        for name, each in found.items()
+    )
+    head = "world", "behind training, s", "Testing…, % of frames", "changes of the badge"
+    table(f"The greedy test in {seconds:g} s at full speed", head, rows)
+    lag, name = max((max(each["lags"]), name) for name, each in found.items())
+    at_most(f"the greedy test behind training ({name})", lag, " s", 1)
+
+
 def _soak(display: str, cases: dict[str, Case], minutes: float) -> None:
     found = {name: watch(display, "soak", case, 60 * minutes) for name, case in cases.items()}
     rows = (
@@ -217,3 +230,5 @@ def window(options: Options) -> None:
             _sliders(display, few, seconds)
             usual = {name: cases[name] for name in ("gridworld", "lander") if name in cases}
             _lecture(display, usual or cases, 2 if options.quick else 120)
+            if played := {name: cases[name] for name in PLAYED_OUT if name in cases}:
+                _keeping_up(display, played, 4 if options.quick else 20)

@@ -1,6 +1,7 @@
 """Evaluating a frozen policy. Nothing here touches a run or its random numbers."""
 
 import math
+import time
 from collections import Counter
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
@@ -39,7 +40,7 @@ class Evaluation(NamedTuple):
 
     step: int
     means: dict[str, float]  # of the fields of its episodes; on a finite world, exact
-    solved: bool | None
+    solved: bool | None  # None if the world has no test, or this one was not played to a verdict
     grade: float
     predicted: float | None  # its V at the start, if it has one, to compare with the return
     tally: Counter[str]  # how its episodes ended
@@ -49,6 +50,12 @@ class Evaluation(NamedTuple):
     @property
     def rank(self) -> tuple[bool, float, float]:
         return bool(self.solved), self.grade, self.means["discounted"]
+
+
+def latest_verdict(evaluations: Sequence[Evaluation], world: World) -> Evaluation | None:
+    """The latest, passing over any that were not played far enough to tell."""
+    told = (each for each in evaluations[::-1] if each.solved is not None or not world.scoring.goal)
+    return next(told, None)
 
 
 class Played(NamedTuple):
@@ -116,6 +123,22 @@ class GreedyTest:
             self._rollouts.append(Rollout(self.world, self.gamma, self.world.step_limit, rng))
         return self._rollouts[:count]
 
+    def play_on(
+        self,
+        played: Sequence[Played],
+        pause: Callable[[], object],
+        patience: Patience = USUAL,
+        seconds: float = math.inf,
+    ) -> list[Played]:
+        """After those of its first rounds, until it is over or a round ends after `seconds`."""
+        deadline, played = time.monotonic() + seconds, list(played)
+        first = [0, *accumulate(self.rounds)].index(len(played))
+        for number in range(first, len(self.rounds)):
+            played += self.play(number, pause)
+            if self.is_over(played, patience) or time.monotonic() > deadline:
+                break
+        return played
+
     def is_over(self, played: Sequence[Played], patience: Patience = USUAL) -> bool:
         """Whether these, of its first rounds, are all that it needs."""
         goal, count, left = self.world.scoring.goal, len(played), sum(self.rounds) - len(played)
@@ -156,12 +179,23 @@ def evaluate_policy(
     if world.finite:
         return _evaluate_exactly(world.finite, policy, gamma, step)
     test = GreedyTest(world, policy, gamma, seed, step)
-    played: list[Played] = []
-    for number in range(len(test.rounds)):
-        played += test.play(number, pause)
-        if test.is_over(played, patience):
-            break
-    return test.result(played)
+    return test.result(test.play_on((), pause, patience))
+
+
+def evaluate_for_a_while(
+    test: GreedyTest, played: Sequence[Played], seconds: float, pause: Callable[[], object]
+) -> tuple[Evaluation, list[Played]]:
+    """How it has done so far, and unless that settles it, the episodes to go on from."""
+    if finite := test.world.finite:
+        return _evaluate_exactly(finite, test.policy, test.gamma, test.step), []
+    played = test.play_on(played, pause, seconds=math.inf if is_exact(test.world) else seconds)
+    evaluation = test.result(played)
+    return (evaluation, []) if test.is_over(played) else (evaluation._replace(solved=None), played)
+
+
+def is_exact(world: World) -> bool:
+    """Whether its test is worked out, and not played out."""
+    return bool(world.finite or world.scoring.exact_test)
 
 
 def passes(
@@ -213,9 +247,11 @@ class EnvPolicy:
     def __init__(self, world: World, policy: Policy, rng: Generator) -> None:
         self._world, self._policy, self._rng = world, policy, rng
         self._frames = self._action = 0
+        self._state: Any = None
 
     def __call__(self, observation: Any) -> Any:
         if self._frames % self._world.hold == 0:
-            self._action, _ = self._policy.best_action(self._world.state_of(observation), self._rng)
+            self._state = self._world.state_after(self._state, self._action, observation)
+            self._action, _ = self._policy.best_action(self._state, self._rng)
         self._frames += 1
         return self._world.actions.own(self._action)

@@ -5,7 +5,7 @@ from typing import Any
 
 from simulator.common.settings import Effect, Values
 from simulator.engine.history import Record
-from simulator.evaluation.greedy import Evaluation
+from simulator.evaluation.greedy import Evaluation, latest_verdict
 from simulator.explain.step import Step
 from simulator.learners.base import AgentKind
 from simulator.learners.inside import Inside
@@ -61,7 +61,7 @@ class RunView:
     reference_curves: tuple[ReferenceCurve, ...] = ()
     check: Check | None = None
     evaluations: tuple[Evaluation, ...] = ()
-    evaluation: Evaluation | None = None  # the latest, unless it is stale or from before a change
+    evaluation: Evaluation | None = None  # the latest verdict, unless stale or before a change
     best_policy: BestPolicy | None = None
     rival: "RunView | None" = None
     lesson: Values | None = None  # the page of a lesson that the run is on
@@ -72,10 +72,10 @@ class RunView:
 
     @property
     def last_evaluation(self) -> Evaluation | None:
-        """The latest on the world as it is now. Unless it is current, show it with its step."""
-        if self.evaluation or not self.evaluations:
+        """The latest verdict on the world as it is now. Unless current, show it with its step."""
+        last = latest_verdict(self.evaluations, self.world)
+        if self.evaluation or not last:
             return self.evaluation
-        last = self.evaluations[-1]
         since = (each.step for each in reversed(self.marks) if each.effect >= Effect.ANSWER)
         return last if last.basis and last.step > next(since, -1) else None
 

@@ -141,7 +141,8 @@ def test_the_landers_badge_does_not_stay_green_under_an_edited_reward(open_windo
     def passed(job):
         means = dict.fromkeys(("total", "discounted", "score", "length"), 250.0)
         future = Future()
-        future.set_result(Evaluation(job.args[4], means, True, 250.0, 0.0, Counter(landed=100)))
+        step = job.args[0].step
+        future.set_result((Evaluation(step, means, True, 250.0, 0.0, Counter(landed=100)), []))
         return future
 
     monkeypatch.setattr(Evaluator, "_submitter", lambda *_: passed)
@@ -152,6 +153,7 @@ def test_the_landers_badge_does_not_stay_green_under_an_edited_reward(open_windo
     # It has not learned the new reward yet, so it still passes. The next test is slow to come.
     window.until(lambda: window.run.evaluation and "✓ Solved" in window.text())
     monkeypatch.setattr(Evaluator, "_submitter", lambda *_: lambda job: Future())
+    monkeypatch.setattr("simulator.session.evaluator.RECENT_SECONDS", 0)
     later = window.run.steps + window.run.setup.tuning.effort // 5
     window.play_until(lambda: window.run.steps > later)
     assert "Solved" not in window.text() and window.run.evaluation is None

@@ -3,7 +3,7 @@
 from pygame import FRect
 
 from simulator.common.words import brief, compact
-from simulator.evaluation.greedy import Evaluation
+from simulator.evaluation.greedy import Evaluation, is_exact
 from simulator.session.snapshot import RunView
 from simulator.ui.context import Context
 from simulator.ui.toolkit.canvas import Point
@@ -28,9 +28,17 @@ def _figure(run: RunView, evaluation: Evaluation) -> str:
     return f"mean {name} {brief(evaluation.means['score'])} at step {evaluation.step:,} ({endings})"
 
 
+def _since(run: RunView, verdict: Evaluation) -> str:
+    """What a newer test has shown, if it has not been played to a verdict."""
+    newest = run.evaluations[-1]
+    if newest is verdict:
+        return ""
+    return f"\nSince then, in a few episodes only: {_figure(run, newest)}."
+
+
 def evaluations_shown(run: RunView) -> tuple[object, ...]:
     """Differs whenever the badges do."""
-    shown = id(run.evaluation), id(run.last_evaluation), bool(run.evaluations)
+    shown = id(run.evaluation), id(run.last_evaluation), *map(id, run.evaluations[-1:])
     return shown + (evaluations_shown(run.rival) if run.rival else ())
 
 
@@ -46,7 +54,7 @@ def draw_badge(context: Context, at: Point) -> None:
 def _draw_badge(context: Context, run: RunView, badge: FRect, side: str) -> None:
     """Only a current evaluation is green. An older one is grey, and says when it was made."""
     canvas, theme, evaluation = context.canvas, context.theme, run.last_evaluation
-    if not run.evaluations or run.evaluations[-1].solved is None:
+    if not (run.evaluations and (is_exact(run.world) or run.world.scoring.goal)):
         return
     ink, footnote = theme.dim, side
     if evaluation is None:
@@ -55,7 +63,9 @@ def _draw_badge(context: Context, run: RunView, badge: FRect, side: str) -> None
         text, latest = "No goal", run.world.nothing_to_win
     elif evaluation is run.evaluation:
         text, ink = ("✓ Solved", theme.reward) if evaluation.solved else ("Not solved", ink)
-        latest = f"Latest test: {_figure(run, evaluation)}."
+        latest = f"Latest test: {_figure(run, evaluation)}.{_since(run, evaluation)}"
+        if not is_exact(run.world):  # playing takes a while, so it is about an earlier step
+            footnote = side or f"at step {compact(evaluation.step)}"
     else:
         outcome = "passed" if evaluation.solved else "failed"
         text, footnote = "Testing…", side or f"{outcome} at {compact(evaluation.step)}"
