@@ -114,13 +114,13 @@ def test_a_steps_numbers_are_the_networks():
 
 def diverging():
     return dqn("gridworld", alpha=1, gamma=1, tau=1, layers=4, width=128, reward_scale=100,
-               step_reward=1)  # fmt: skip
+               step_reward=1, layer_norm=False, stop_runaway=False)  # fmt: skip
 
 
 def test_divergence_stops_learning_and_keeps_the_last_good_weights():
     run = diverging()
     weights = run.learner.agent.weights
-    with pytest.raises(LearningStopped, match="lower α"):
+    with pytest.raises(LearningStopped, match=r"last good weights.*α = .* is too large"):
         for _ in range(2000):
             before = weights.copy()
             run.step()

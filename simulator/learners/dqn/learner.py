@@ -32,6 +32,7 @@ from simulator.learners.dqn.inside import (
     sample_serials,
 )
 from simulator.learners.dqn.recipes import recipe_of
+from simulator.learners.dqn.runaway import RunawayAlarm
 from simulator.learners.dqn.saved_step import (
     check_record,
     empty_record,
@@ -43,11 +44,6 @@ from simulator.worlds.world import World
 
 
 class DeepLearner(ActingLearner):
-    blown_up = (
-        "the network's values ran away, so the last update was left out and the last good "
-        "weights are kept; lower α or γ, or reset"
-    )
-
     def __init__(self, world: World, values: Values, rng: Generator) -> None:
         super().__init__(world, rng)
         features = world.features(np.zeros((1, world.state_size), np.float32)).shape[1]
@@ -58,6 +54,7 @@ class DeepLearner(ActingLearner):
         replay = ReplayBuffer(recipe.buffer, world.state_size, world.weights)
         self.agent = DQN(shape, world.clone().features, replay, recipe, shape.initial_weights(rng))
         self.training_log = new_training_log()
+        self._alarm = RunawayAlarm(values)
         self._explaining = False
         self._shown: TrainingStep | None = None
         self._counts = np.zeros((features, shape.actions), np.int64) if world.finite else None
@@ -70,6 +67,7 @@ class DeepLearner(ActingLearner):
         agent = self.agent
         agent.recipe = recipe_of(values, agent.shape)
         agent.replay.weights = self.world.weights
+        self._alarm.configure(values)
         self._note_exits()
         if effect >= Effect.PHYSICS:
             agent.features = self.world.clone().features  # frozen estimates keep the old one
@@ -89,6 +87,7 @@ class DeepLearner(ActingLearner):
         agent = self.agent
         terms = self.world.reward_terms(step.state, step.action, step.reward, step.detail)
         agent.replay.store(step, terms)
+        self._alarm.note_reward(step.reward)
         if self._counts is not None:
             tried = slice(None) if self.world.is_exit(step.state) else step.action
             self._counts[step.state, tried] += 1
@@ -98,9 +97,14 @@ class DeepLearner(ActingLearner):
             return True
         loss, mean_q = agent.update(rates[1], self.rng)
         if not math.isfinite(loss):
+            self.blown_up = (
+                "Q ran too far to train on, so the last update was left out and the last good "
+                f"weights are kept. {self._alarm.likely_cause(rates[1])} Change that, and reset"
+            )
             return False
         log_update(self.training_log, agent.replay.seen, loss, mean_q / agent.recipe.reward_scale)
-        return True
+        self.blown_up = self._alarm.after_update(agent)
+        return not self.blown_up
 
     def train(self, start: LoopStart) -> LoopResult:
         with small_network_mode():
@@ -193,18 +197,22 @@ class DeepLearner(ActingLearner):
             "replay_origin": replay.origin,
             "replay_stored": replay.stored,
             "episode_open": bool(replay.episode_open),
+            "alarm": self._alarm.state_dict(),
             **({"training_step": record_state_dict(agent.record)} if agent.record else {}),
         }
 
     def load_state_dict(self, state_dict: Values) -> None:
         agent, replay = self.agent, self.agent.replay
-        counts = (each for name, each in state_dict.items() if name != "training_step")
+        parts = "training_step", "alarm"
+        counts = (each for name, each in state_dict.items() if name not in parts)
         require(all(isinstance(each, int) and 0 <= each < NEVER for each in counts))
         require(state_dict["latest_batch"] <= 100_000)
         agent.updates = state_dict["updates"]
         agent.latest_batch = np.zeros(state_dict["latest_batch"], np.int64)
         replay.origin, replay.stored = state_dict["replay_origin"], state_dict["replay_stored"]
         replay.episode_open = state_dict["episode_open"]
+        if "alarm" in state_dict:
+            self._alarm.load_state_dict(state_dict["alarm"])
         if "training_step" in state_dict:
             agent.record = empty_record(state_dict["training_step"], agent)
 

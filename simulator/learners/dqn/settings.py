@@ -109,6 +109,12 @@ SETTINGS = (
         choices=("squared", "huber"), fold=TARGETS,
     ),
     Setting(
+        "stop_runaway", "Stop if Q runs away", True,
+        "No return can be larger than the largest reward divided by 1 − γ. The first time that Q "
+        "is far beyond that, learning stops and names the likely cause. You can then go on.",
+        fold=TARGETS,
+    ),
+    Setting(
         "network_shape", "Shape", "all-qs",
         "With all-qs the state goes in and every action's Q comes out. With one-q the state and "
         "one action go in and one Q comes out, so it is asked once for each action.",

@@ -5,7 +5,10 @@ from simulator.worlds.gym.origin import KIND
 from simulator.worlds.saved_axes import DECLARED
 
 # By agent: how it behaved before these became settings.
-DEFAULTS_OF_FORMAT_2: dict[str, Values] = {"dqn": {"layer_norm": False}}
+DEFAULTS_OF_FORMAT_2: dict[str, Values] = {
+    "dqn": {"layer_norm": False, "stop_runaway": False},
+    "quadratic-q": {"method": "step-by-step", "memory": 0},
+}
 
 
 def _from_format_1(data: Values) -> Values:
