@@ -16,6 +16,8 @@ from agents.rule import Array
 
 Layers = Sequence[tuple[Any, Any]]
 LEAST_VARIANCE = 1e-5  # added to a layer's, so that nothing is divided by 0
+# NumPy takes longer to convert a plain number than to apply it to a row.
+_ZERO, _LEAST_VARIANCE = np.array(0, np.float32), np.array(LEAST_VARIANCE, np.float32)
 
 
 class Operations(NamedTuple):
@@ -30,18 +32,20 @@ def _averaging(count: int) -> Array:
     return np.full((count, 1), 1 / count, np.float32)
 
 
-def _layer_norm(sums: Array) -> Array:
-    mean = _averaging(sums.shape[1])
-    sums -= sums.dot(mean)
-    sums /= np.sqrt(np.square(sums).dot(mean) + LEAST_VARIANCE)
+def _affine(bias: Array, inputs: Array, weights: Array) -> Array:
+    sums: Array = inputs.dot(weights)
+    sums += bias
     return sums
 
 
-NUMPY = Operations(
-    affine=lambda bias, inputs, weights: inputs.dot(weights) + bias,
-    relu=lambda inputs: np.maximum(inputs, 0, out=inputs),
-    layer_norm=_layer_norm,
-)
+def _layer_norm(sums: Array) -> Array:
+    mean = _averaging(sums.shape[1])
+    sums -= sums.dot(mean)
+    sums /= np.sqrt(np.square(sums).dot(mean) + _LEAST_VARIANCE)
+    return sums
+
+
+NUMPY = Operations(_affine, lambda sums: np.maximum(sums, _ZERO, out=sums), _layer_norm)
 
 
 class Shape(NamedTuple):

@@ -18,6 +18,8 @@ def network_like(estimate):
         layer = nn.Linear(*weights.shape)
         layer.load_state_dict({"weight": torch.tensor(weights.T), "bias": torch.tensor(biases)})
         modules += [layer, nn.ReLU()]
+    if estimate.shape.layer_norm:
+        modules.insert(-3, nn.LayerNorm(estimate.shape.hidden[-1], elementwise_affine=False))
     return nn.Sequential(*modules[:-1])
 
 

@@ -13,7 +13,7 @@ from agents.dqn.network import Shape
 from agents.dqn.record import UpdateRecord
 from agents.dqn.replay import COLUMNS, Batch, ReplayBuffer
 from agents.experience import Experience
-from agents.exploration import epsilon_greedy
+from agents.exploration import greedy, random_action
 from agents.rule import Array, Update
 from simulator.common.errors import require
 from simulator.common.settings import Effect, Values
@@ -80,8 +80,9 @@ class DeepLearner(ActingLearner):
         self.agent.replay.episode_open = False
 
     def choose(self, state: Any, rates: Sequence[float]) -> tuple[int, int]:
-        q = self.agent.q(np.array(state, np.float32, ndmin=2))
-        return epsilon_greedy(q[0].tolist(), rates[0], self.rng)
+        if self.rng.random() < rates[0]:  # ε-greedy, without asking the network for a random move
+            return random_action(self.agent.shape.actions, self.rng)
+        return greedy(self.agent.q(np.array(state, np.float32, ndmin=2))[0].tolist(), self.rng)
 
     def learn(self, step: Experience, rates: Sequence[float]) -> bool:
         agent = self.agent
