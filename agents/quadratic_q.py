@@ -53,8 +53,8 @@ def best_value(h: Array, seen: Array) -> float:
 def completed(h: Array, seen: Array) -> Array:
     """Early in an episode part of its memory is blank. It assumes the past with the highest Q."""
     known = len(seen)
-    if known >= len(h) - 1:
-        return seen[: len(h) - 1]
+    if known == len(h) - 1:
+        return seen
     peak = np.linalg.lstsq(h[known:, known:], -h[known:, :known] @ seen, rcond=1e-9)[0]
     return np.append(seen, peak[:-1])
 

@@ -219,8 +219,6 @@ def test_saving_and_replaying_keep_the_whole_state(world, method, tmp_path):
     run.place((0.2, -0.9))
     run.train(3)
     run.shove((0.1, 0.4))
-    run.train(2)
-    run.set(memory=2 * run.settings["memory"])
     run.train(4)
     run.set(a12=0.1)
     run.train(1)

@@ -15,6 +15,7 @@ from simulator.common.errors import require
 from simulator.common.settings import Effect, Values
 from simulator.common.words import brief
 from simulator.engine.loop import LoopResult, LoopStart
+from simulator.explain.equation import MOST_DECIMALS
 from simulator.explain.step import Explanation
 from simulator.learners.base import ActingLearner, AgentKind
 from simulator.learners.policy import Estimate, Quadratic
@@ -76,20 +77,17 @@ class QuadraticLearner(ActingLearner):
         super().__init__(world, rng)
         self._gamma, self._clone = values["gamma"], self.world.clone()
         self._stale = 0  # steps to go until all that it remembers is true of the present system
-        self._begin(values)
-
-    def _begin(self, values: Values) -> None:
         size = len(self.world.seen_names) + 1
         self.h, self.method = np.zeros((size, size)), METHODS[values["method"]](size)
 
     def configure(self, values: Values, effect: Effect) -> None:
         before, now, method = self._clone.physics, self.world.physics, METHODS[values["method"]]
         self._gamma, self._clone = values["gamma"], self.world.clone()
-        # A fit leaves alone the entries of H for outputs that a new C has made redundant.
-        if now.memory != before.memory or (now.c != before.c and method is LeastSquares):
-            self._begin(values)
-        elif not isinstance(self.method, method):
+        if not isinstance(self.method, method):
             self.method = method(len(self.h))
+        if now.c != before.c and method is LeastSquares:
+            # y means something else, and no fit would clear the entries that are now redundant.
+            self.h = np.zeros_like(self.h)
         if now != before:
             self.method.forget()
             self.abandon_episode()
@@ -149,7 +147,7 @@ class QuadraticLearner(ActingLearner):
             for line in equation.lines
         )
         # Once it has converged the change is only rounding, and the digits follow Q itself.
-        change = round(equation.change, 9) or update.old / 10
+        change = round(equation.change, MOST_DECIMALS) or update.old / 10
         remark = f"{equation.remark} {remark}".strip()
         return Explanation(update, equation._replace(lines=lines, remark=remark, change=change))
 
@@ -181,6 +179,7 @@ QUADRATIC_Q = AgentKind(
     SETTINGS,
     QuadraticLearner,
     continuous=True,
-    defaults=lambda world: Tuning({"memory": int(cast(Linear, world).hides_state)}, effort=400),
+    defaults=lambda world: Tuning({"memory": int(cast(Linear, world).hides_state)}, effort=60),
+    patience=700,  # step by step is some twenty times slower
     family="quadratic",
 )

@@ -99,10 +99,9 @@ class LeastSquares(Method):
     def explain(self, tried: Tried) -> tuple[Update, Equation]:
         count = len(self.transitions)
         if self._fitted is None:
-            kept = f"{count} transition{'s' * (count != 1)}"
-            return tried.without_update(f"No fit: with {kept} it needs more random actions.")
+            return tried.without_update("A fit needs more random actions.")
         new = rule.q_value(self._fitted, tried.step.state, tried.step.action)
-        update, equation = tried.without_update(f"H is fitted to {count} transitions at once.")
+        update, equation = tried.without_update(f"H is fitted to {count} transitions.")
         old = Term("Q(s,a)", update.old, "old")
         move = line(
             Term("fitted Q(s,a)", new, "result"), "←", old, "+",

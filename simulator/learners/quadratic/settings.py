@@ -19,9 +19,7 @@ def _only_with_alpha(setting: Setting) -> Setting:
 
 def _what_it_sees(memory: int) -> str:
     steps = "step" if memory == 1 else f"{memory} steps"
-    return (
-        f"sees x: y, and the y and a of its last {steps}" if memory else "sees only the present y"
-    )
+    return f"sees x = y, with y and a of the last {steps}" if memory else "sees only the present y"
 
 
 METHOD = Setting(
@@ -33,8 +31,8 @@ METHOD = Setting(
 MEMORY = Setting(
     "memory", "Memory", 0,
     "How many past outputs and actions it sees beside the present y. Where C hides part of the "
-    "state it begins at 1, which is enough to work that part out. Changing it puts Q back to 0.",
-    high=LONGEST_MEMORY, effect=Effect.PHYSICS, meaning=_what_it_sees,
+    "state it begins at 1, which is enough to work that part out.",
+    high=LONGEST_MEMORY, effect=Effect.RESTART, meaning=_what_it_sees,
 )  # fmt: skip
 _epsilon, *_epsilon_schedule = exploration_settings(end=0.3, steps=1000)
 EPSILON = replace(
