@@ -70,7 +70,10 @@ def _draw_label(context: Context, racer: Context, other: Context, rect: FRect) -
         with canvas.clipped(inset(rect, 0, 0, 0, 32)):
             canvas.paragraph(about, (left, y + 11), rect.width - 8, SMALL)
     else:
-        about = canvas.shortened(about, SMALL, rect.width - width - 66)
+        room, agent = rect.width - width - 66, racer.run.setup.agent.title
+        if canvas.width(about, SMALL) > room and agent == other.run.setup.agent.title:
+            about = about.removeprefix(f"{agent}, ")  # what differs matters more
+        about = canvas.shortened(about, SMALL, room)
         canvas.text(about, (left + width, y), SMALL)
     keep, tip = context.command(travel.end_race, is_fork), "End the race, and go on with this one."
     context.ui.button("Keep", button, keep, tip, name=f"keep {title}")

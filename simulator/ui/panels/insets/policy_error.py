@@ -30,11 +30,14 @@ def draw_policy_error(context: Context, rect: FRect) -> str:
     mark, area = float(plot.y(math.log10(TOLERANCE))), plot.area
     context.canvas.rule((area.left, mark), (area.right, mark), theme.reward, dash=4)
     context.canvas.text("solved", (area.right, mark - 9), NOTE, theme.reward, "right")
-    rows = [(each.step, -each.grade) for each in run.evaluations if each.step >= first]
-    rows += [] if context.playback.watching_best else [(run.steps, now)]
-    if rows:
-        steps, errors = np.transpose(rows)
-        plot.curve(steps, np.log10(np.clip(errors, 10.0**DECADES.low, 1e9)), theme.error, 2)
+    racers = [(run.rival, theme.rival), (run, theme.accent)] if run.rival else [(run, theme.error)]
+    for racer, colour in racers:
+        rows = [(each.step, -each.grade) for each in racer.evaluations if each.step >= first]
+        if not context.playback.watching_best:
+            rows.append((racer.steps, error_of(racer.world, racer.policy)))
+        if rows:
+            steps, errors = np.transpose(rows)
+            plot.curve(steps, np.log10(np.clip(errors, 10.0**DECADES.low, 1e9)), colour, 2)
     tip = "The distance from the exact answer, as a share of that answer. The scale is logarithmic."
     context.ui.add(HitArea("policy error", plot.area, tip))
-    return percent(now)
+    return f"fork: {percent(now)}" if run.rival else percent(now)
