@@ -1,5 +1,7 @@
 """Bringing the description in an older file up to the present format, one format at a time."""
 
+import math
+
 from simulator.common.settings import Values
 from simulator.worlds.gym.origin import KIND
 from simulator.worlds.saved_axes import DECLARED
@@ -9,6 +11,11 @@ DEFAULTS_OF_FORMAT_2: dict[str, Values] = {
     "dqn": {"layer_norm": False, "stop_runaway": False},
     "quadratic-q": {"method": "step-by-step", "memory": 0},
 }
+SWING_UP_AXES_OF_FORMAT_1 = [
+    {"low": -high, "high": high, "bins": bins, "scale": scale, "centre": 0.0, "whole": False,
+     "one_hot": False}
+    for high, bins, scale in ((2.4, 7, 0.8), (5, 7, 0.5), (math.pi, 36, 4), (8, 25, 0.7))
+]  # fmt: skip
 
 
 def _from_format_1(data: Values) -> Values:
@@ -28,6 +35,8 @@ def _from_format_1(data: Values) -> Values:
 def _axes_of_format_1(data: Values) -> Values:
     """It kept no ranges, bins or scales: a stepped environment's followed from its bounds."""
     defaults = data["defaults"]
+    if data["world"]["name"] == "pendulum:swing-up":
+        return {"axes": SWING_UP_AXES_OF_FORMAT_1}
     if data["world"]["kind"] != KIND or "hold" not in defaults:
         return {}
     is_table = "initial_q" in defaults
