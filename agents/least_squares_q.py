@@ -51,4 +51,5 @@ def fit(z: Array, wanted: Array) -> Array | None:
 def independent(z: Array) -> Array:
     """Which columns do not follow from those before them. An output that is always 0 does."""
     first_columns = np.linalg.qr(z, mode="r") * np.tri(z.shape[1])[:, None, :]
-    return np.diff(np.linalg.matrix_rank(first_columns, tol=NEGLIGIBLE), prepend=0) > 0
+    ranks = np.linalg.matrix_rank(first_columns, tol=NEGLIGIBLE)
+    return np.asarray(np.diff(ranks, prepend=0) > 0)

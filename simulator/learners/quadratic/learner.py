@@ -148,7 +148,7 @@ class QuadraticLearner(ActingLearner):
         )
         # Once it has converged the change is only rounding, and the digits follow Q itself.
         change = round(equation.change, MOST_DECIMALS) or update.old / 10
-        remark = f"{equation.remark} {remark}".strip()
+        remark = f"{equation.remark}\n{remark}".strip()
         return Explanation(update, equation._replace(lines=lines, remark=remark, change=change))
 
     def policy(self, frozen: bool = True) -> QuadraticEstimate:
