@@ -9,7 +9,7 @@ import gymnasium
 from benchmarks.lander import played
 from benchmarks.report import cpu_seconds, table
 from simulator import Run
-from simulator.run.training import next_test
+from simulator.run.training import train_until_solved
 
 SEEDS = range(3)
 # Steps of training, and episodes of the test.
@@ -39,10 +39,7 @@ def mean_return(run: Run, name: str, episodes: int) -> float:
 
 def first_solved(run: Run, steps: int) -> int | None:
     """Trains for `steps`. Returns where `train --until-solved` would have stopped, if by then."""
-    solved = None
-    while solved is None and run.steps < steps:
-        run.train(min(next_test(run), steps) - run.steps)
-        solved = run.steps if run.solved() else None
+    solved = run.steps if train_until_solved(run, steps).solved else None
     if run.steps < steps:
         run.train(steps - run.steps)
     return solved

@@ -8,20 +8,19 @@ from typing import Any
 
 import gymnasium
 import numpy as np
-from joblib import Parallel, delayed
 
 from benchmarks.peer import (
     HEAD,
+    OURS,
     PEER,
     SAME_SETTINGS,
-    Attempt,
     Peer,
     QValues,
     Task,
     our_attempt,
     peer_attempt,
-    peer_like,
-    row,
+    race,
+    rows,
     speed_over,
 )
 from benchmarks.report import Options, at_least, has_peer, seeds_for, spread, table
@@ -84,21 +83,11 @@ def landing(most_frames: int = MOST_FRAMES, **weather: Any) -> Task:
     return Task(NAME, passes, 8000, most_frames)
 
 
-def _in_turn(seed: int, with_peer: bool) -> list[Attempt]:
-    """So that other load on the machine slows all alike."""
-    run, task = Run("lander", "dqn", seed), landing()
-    peers = (peer_like(run, MOST_FRAMES), TUNED) if with_peer else ()
-    return [our_attempt(task, run), *(peer_attempt(task, peer, seed) for peer in peers)]
-
-
 def lander(options: Options) -> None:
     """Time until solved, beside Stable-Baselines3 with our settings and with its tuned recipe."""
-    with_peer = has_peer(PEER)
-    attempts = Parallel(2)(delayed(_in_turn)(seed, with_peer) for seed in seeds_for(options, 10))
-    ours, *theirs = zip(*attempts, strict=True)
-    names = "Qscope, defaults", SAME_SETTINGS, "Stable-Baselines3 DQN, tuned recipe"
-    table("Lander: learning until solved", HEAD, map(row, names, (ours, *theirs)))
-    same, tuned = theirs or ((), ())
+    ours, same, tuned = race(landing(), "lander", seeds_for(options, 10), TUNED)
+    sides = {OURS: ours, SAME_SETTINGS: same, "Stable-Baselines3 DQN, tuned recipe": tuned}
+    table("Lander: learning until solved", HEAD, rows(sides))
     at_least("lander, speed over the peer with our settings", speed_over(same, ours), "×", 1)
     at_least("lander, speed over the tuned peer", speed_over(tuned, ours), "×", 4.5, 6.5)
     at_least("lander, seeds solved", 100 * fmean(each.solved for each in ours), "%", 100)
@@ -111,8 +100,8 @@ def zoo(options: Options) -> None:
     (seed,) = seeds_for(options, 1)
     ours = our_attempt(landing(), Run("lander", "dqn", seed))
     theirs = peer_attempt(landing(ZOO_FRAMES), ZOO, seed)
-    rows = row("Qscope, defaults", [ours]), row("Stable-Baselines3 DQN, published", [theirs])
-    table(f"Lander: the published settings, seed {seed}", HEAD, rows)
+    sides = {OURS: [ours], "Stable-Baselines3 DQN, published": [theirs]}
+    table(f"Lander: the published settings, seed {seed}", HEAD, rows(sides))
     bound = "" if theirs.solved else f"It stopped unsolved at {theirs.seconds:.0f} s: at least "
     print(f"\n{bound}{theirs.seconds / ours.seconds:.0f}× as long as Qscope.")
 
@@ -131,4 +120,4 @@ def staying(options: Options) -> None:
     at_least("lander after 80,000 decisions, mean score", fmean(scores), "", PASS_MARK, 260)
     runs = (Run("lander:windy", "dqn", seed) for seed in seeds_for(options, 5))
     windy = [our_attempt(landing(**WINDY), run) for run in runs]
-    table("Lander in wind: learning until solved", HEAD, [row("Qscope, `lander:windy`", windy)])
+    table("Lander in wind: learning until solved", HEAD, rows({"Qscope, `lander:windy`": windy}))

@@ -8,17 +8,15 @@ import numpy as np
 
 from benchmarks.peer import (
     HEAD,
-    PEER,
+    OURS,
     SAME_SETTINGS,
     QValues,
     Task,
-    our_attempt,
-    peer_attempt,
-    peer_like,
-    row,
+    race,
+    rows,
     speed_over,
 )
-from benchmarks.report import Options, at_least, cpu_seconds, has_peer, seeds_for, spread, table
+from benchmarks.report import Options, at_least, cpu_seconds, seeds_for, spread, table
 from benchmarks.tabular import binning, plain_loop
 from simulator import Run
 
@@ -59,16 +57,13 @@ def balances(q_values: QValues, hold: int) -> bool:
 
 
 def outside(options: Options) -> None:
-    rows = _table_rows(*((1, 5000) if options.quick else (5, 10_000)))
+    rates = _table_rows(*((1, 5000) if options.quick else (5, 8000)))
     head = "environment", "plain loop", "Qscope", "ratio"
-    table("Q-learning on an outside environment: thousand steps a CPU second", head, rows)
+    table("Q-learning on an outside environment: thousand steps a CPU second", head, rates)
 
-    task, ours, theirs, with_peer = Task(CARTPOLE, balances, 500, 50_000), [], [], has_peer(PEER)
-    for seed in seeds_for(options, 10):
-        run = Run(f"gym:{CARTPOLE}", "dqn", seed)
-        if with_peer:
-            theirs.append(peer_attempt(task, peer_like(run, task.most_frames), seed))
-        ours.append(our_attempt(task, run))
-    rows = [row("Qscope, defaults", ours), *([row(SAME_SETTINGS, theirs)] if theirs else [])]
-    table("CartPole: learning until Gymnasium's threshold", HEAD, rows)
+    # The frames that it takes differ twentyfold from seed to seed, so it needs many.
+    task = Task(CARTPOLE, balances, 500, 50_000)
+    ours, theirs = race(task, f"gym:{CARTPOLE}", seeds_for(options, 24))
+    sides = {OURS: ours, SAME_SETTINGS: theirs}
+    table("CartPole: learning until Gymnasium's threshold", HEAD, rows(sides))
     at_least("CartPole, speed over the peer with our settings", speed_over(theirs, ours), "×", 2, 3)

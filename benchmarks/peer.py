@@ -2,7 +2,7 @@
 
 import math
 import time
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from functools import partial
 from itertools import cycle
 from statistics import median
@@ -10,13 +10,15 @@ from typing import Any, NamedTuple
 
 import gymnasium
 import numpy as np
+from joblib import Parallel, delayed
 
 from agents.schedule import value_at
-from benchmarks.report import cpu_seconds, spread
+from benchmarks.report import cpu_seconds, has_peer, number, spread
 from simulator import Run
 
 PEER = "stable_baselines3"
-SAME_SETTINGS = "Stable-Baselines3 DQN, Qscope's settings"
+UPDATES_AT_ONCE = 2
+OURS, SAME_SETTINGS = "Qscope, defaults", "Stable-Baselines3 DQN, Qscope's settings"
 QValues = Callable[
     [np.ndarray], np.ndarray
 ]  # a row for each of the stock environment's observations
@@ -48,7 +50,11 @@ def peer_like(run: Run, most_frames: int) -> Peer:
         lambda left, schedule=schedule: value_at(schedule, round((1 - left) * most_frames / hold))
         for schedule in run.run_state().hyperparameters.config.schedules
     )
-    is_soft, every = values["target_network"] == "soft", values["update_every"]
+    # It is quicker acting in many environments at once, with a few updates after each such step.
+    environments = UPDATES_AT_ONCE * values["update_every"]
+    tau, copy_every = 1.0, values["update_every"] * values["target_every"]
+    if values["target_network"] == "soft":
+        tau, copy_every = 1 - (1 - values["tau"]) ** UPDATES_AT_ONCE, environments
     network = {
         "net_arch": [values["width"]] * values["layers"],
         "optimizer_kwargs": {"fused": True},
@@ -63,13 +69,12 @@ def peer_like(run: Run, most_frames: int) -> Peer:
     arguments = {
         "learning_rate": alpha, "gamma": values["gamma"], "n_steps": values["n_step"],
         "batch_size": values["batch"], "buffer_size": values["buffer"],
-        "learning_starts": values["warm_up"], "train_freq": 1, "gradient_steps": values["batches"],
-        "tau": values["tau"] if is_soft else 1.0,
-        "target_update_interval": every * (1 if is_soft else values["target_every"]),
+        "learning_starts": values["warm_up"], "train_freq": 1,
+        "gradient_steps": UPDATES_AT_ONCE * values["batches"],
+        "tau": tau, "target_update_interval": copy_every,
         "max_grad_norm": math.inf, "policy_kwargs": network,
     }  # fmt: skip
-    # An environment for each step between updates: it acts in all of them with one forward pass.
-    return Peer(arguments, every, hold, run.world.features, values["reward_scale"], epsilon)
+    return Peer(arguments, environments, hold, run.world.features, values["reward_scale"], epsilon)
 
 
 class AsPeerSees(gymnasium.Wrapper):
@@ -138,16 +143,35 @@ def peer_attempt(task: Task, peer: Peer, seed: int) -> Attempt:
     return Attempt(solved, time.process_time() - began, model.num_timesteps * peer.hold)
 
 
-HEAD = "learner", "solved", "CPU seconds", "frames, thousands"
+def race(task: Task, world: str, seeds: range, *others: Peer) -> list[Sequence[Attempt]]:
+    """Our attempts, those of the peer with our settings, and those of any other peers."""
+    with_peer = has_peer(PEER)
+
+    def in_turn(seed: int) -> list[Attempt]:  # so that other load on the machine slows all alike
+        run = Run(world, "dqn", seed)
+        peers = (peer_like(run, task.most_frames), *others) if with_peer else ()
+        return [our_attempt(task, run), *(peer_attempt(task, peer, seed) for peer in peers)]
+
+    sides = list(zip(*Parallel(2)(map(delayed(in_turn), seeds)), strict=True))
+    return sides + [()] * (2 + len(others) - len(sides))
+
+
+HEAD = "learner", "solved", "CPU seconds", "frames, thousands", "µs a frame"
 
 
 def _times(attempts: Sequence[Attempt]) -> list[float]:
     return [each.seconds if each.solved else math.inf for each in attempts]
 
 
-def row(name: str, attempts: Sequence[Attempt]) -> tuple[str, ...]:
+def _row(name: str, attempts: Sequence[Attempt]) -> tuple[str, ...]:
     solved = f"{sum(each.solved for each in attempts)} of {len(attempts)}"
-    return name, solved, spread(_times(attempts)), spread((each.frames for each in attempts), 1e-3)
+    frames = [each.frames for each in attempts]
+    cost = sum(each.seconds for each in attempts) / sum(frames)
+    return name, solved, spread(_times(attempts)), spread(frames, 1e-3), number(1e6 * cost)
+
+
+def rows(sides: Mapping[str, Sequence[Attempt]]) -> list[tuple[str, ...]]:
+    return [_row(name, attempts) for name, attempts in sides.items() if attempts]
 
 
 def speed_over(theirs: Sequence[Attempt], ours: Sequence[Attempt]) -> float:
