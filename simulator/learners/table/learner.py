@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Callable
-from functools import partial
+from functools import lru_cache, partial
 from typing import Any, cast
 
 import numpy as np
@@ -33,6 +33,7 @@ from simulator.worlds.world import ContinuousWorld, FiniteWorld, World
 
 MOST_PAIRS = 10_000_000  # each takes 24 bytes, and a copy for every checkpoint
 MOST_AXES = 50  # each is a dimension of an array when it is drawn
+MOST_REMEMBERED = 5000  # states whose cells the uncompiled loop need not work out again
 
 
 def bins_of(world: ContinuousWorld) -> Bins:
@@ -162,11 +163,14 @@ class TableLearner(Learner):
     def train(self, start: LoopStart) -> LoopResult:
         if loop := self._compiled_loop():
             return loop(*self._arguments(start))
-        held = self.table
+        held, functions, bins = self.table, self._functions, viewed(self._bins)
+        if bins and self.world.continuous and self.world.continuous.whole_numbers:
+            cell = lru_cache(MOST_REMEMBERED)(partial(cell_of, bins))  # such states recur
+            functions = functions._replace(encode=lambda _, state: cell(state))
         held = held._replace(counts=viewed(held.counts), traces=viewed(held.traces))
         start = start._replace(history=viewed(start.history))
-        loop = make_loop(self.world.dynamics, self._functions)
-        return loop(self.world.physics, viewed(self._bins), held, *start, self.rng)
+        loop = make_loop(self.world.dynamics, functions)
+        return loop(self.world.physics, bins, held, *start, self.rng)
 
     @property
     def slow_because(self) -> str:
