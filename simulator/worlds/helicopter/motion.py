@@ -82,10 +82,11 @@ def rates(state: State, sticks: Sticks, wind: tuple[float, float]) -> State:
     air_ahead = nose[0] * air_x + nose[1] * air_y + nose[2] * vz
     air_left = left[0] * air_x + left[1] * air_y + left[2] * vz
     thrust, (ix, iy, iz) = GRAVITY + COLLECTIVE * collective, INERTIA
-    turning = (q * math.sin(roll) + r * math.cos(roll)) / math.cos(pitch)
+    sin_roll, cos_roll = math.sin(roll), math.cos(roll)
+    turning = (q * sin_roll + r * cos_roll) / math.cos(pitch)
     return (
         vx, vy, vz,
-        p + turning * math.sin(pitch), q * math.cos(roll) - r * math.sin(roll), turning,
+        p + turning * math.sin(pitch), q * cos_roll - r * sin_roll, turning,
         thrust * mast[0] - DRAG * air_x,
         thrust * mast[1] - DRAG * air_y,
         thrust * mast[2] - HEAVE_DRAG * vz - GRAVITY,
@@ -95,22 +96,25 @@ def rates(state: State, sticks: Sticks, wind: tuple[float, float]) -> State:
     )  # fmt: skip
 
 
-def _plus(a: State, b: State, times: float) -> State:
+def _plus(state: State, slope: State, seconds: float) -> State:
     # Spelt out, because compiled code cannot build a tuple in a loop.
+    x, y, z, roll, pitch, yaw, vx, vy, vz, p, q, r = state
+    dx, dy, dz, droll, dpitch, dyaw, dvx, dvy, dvz, dp, dq, dr = slope
     return (
-        a[0] + times * b[0], a[1] + times * b[1], a[2] + times * b[2], a[3] + times * b[3],
-        a[4] + times * b[4], a[5] + times * b[5], a[6] + times * b[6], a[7] + times * b[7],
-        a[8] + times * b[8], a[9] + times * b[9], a[10] + times * b[10], a[11] + times * b[11],
+        x + seconds * dx, y + seconds * dy, z + seconds * dz,
+        roll + seconds * droll, pitch + seconds * dpitch, yaw + seconds * dyaw,
+        vx + seconds * dvx, vy + seconds * dvy, vz + seconds * dvz,
+        p + seconds * dp, q + seconds * dq, r + seconds * dr,
     )  # fmt: skip
 
 
 def flown(state: State, sticks: Sticks, wind: tuple[float, float]) -> State:
     """A tenth of a second later, by the fourth-order Runge–Kutta method, with ψ from −π to π."""
-    end = probe = state
-    for weight, reach in ((1.0, 0.5), (2.0, 0.5), (2.0, 1.0), (1.0, 0.0)):
-        slope = rates(probe, sticks, wind)
+    slope = rates(state, sticks, wind)
+    end = _plus(state, slope, STEP_SECONDS / 6)
+    for reach, weight in ((0.5, 2.0), (0.5, 2.0), (1.0, 1.0)):
+        slope = rates(_plus(state, slope, reach * STEP_SECONDS), sticks, wind)
         end = _plus(end, slope, weight * STEP_SECONDS / 6)
-        probe = _plus(state, slope, reach * STEP_SECONDS)
     x, y, z, roll, pitch, yaw, vx, vy, vz, p, q, r = end
     return x, y, z, roll, pitch, wrapped(yaw), vx, vy, vz, p, q, r
 

@@ -132,7 +132,7 @@ class Helicopter(ContinuousWorld):
     scoring = Scoring("score", "Score", GOAL)
 
     def declare(self) -> Sequence[Setting]:
-        gamma = replace(GAMMA, default=0.85, scale="horizon")
+        gamma = replace(GAMMA, default=0.96, scale="horizon")
         return gamma, *SETTINGS, replace(MAX_STEPS, default=STEPS)
 
     def configure(self, values: Values) -> None:
