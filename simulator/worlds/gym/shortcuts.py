@@ -14,7 +14,7 @@ FAMILIES = tuple(f"gymnasium.envs.{name}." for name in ("toy_text", "classic_con
 class QuickGenerator(np.random.Generator):
     """NumPy's generator, with the same numbers. It picks from a list in a quarter of the time."""
 
-    def choice(self, a: Any, *more: Any, **named: Any) -> Any:  # type: ignore[override]
+    def choice(self, a: Any, *more: Any, **named: Any) -> Any:
         if more or named or type(a) is not list or not a:
             return super().choice(a, *more, **named)
         return np.array(a)[self.integers(len(a))]
