@@ -44,7 +44,8 @@ class NetworkEstimate(Estimate, Network):
         return self.shape.size * (self.shape.actions if self.action_is_input else 1)
 
     def activations(self, states: Any, action: int) -> Activations:
-        inputs, sums, normalised, hidden = self._features(states), [], {}, []
+        inputs, sums, normalised = self._features(states), [], {}
+        hidden: list[Array] = []
         actions = self.shape.actions
         rows = slice(action, None, actions) if self.action_is_input else slice(None)
 
