@@ -27,6 +27,7 @@ class Case(NamedTuple):
     world: str
     agent: str = "q-learning"
     settings: dict[str, int] = {}
+    seed: int = 0
 
 
 CASES = {
@@ -63,10 +64,13 @@ def has_xvfb() -> bool:
     return found
 
 
+def usual_environment() -> dict[str, str]:
+    """That which a user has, without the benchmarks' own limit on threads."""
+    return {name: each for name, each in os.environ.items() if not name.endswith("_NUM_THREADS")}
+
+
 def python(*arguments: str, **variables: str) -> str:
-    """In the environment that a user has, without the benchmarks' own limit on threads."""
-    usual = {name: each for name, each in os.environ.items() if not name.endswith("_NUM_THREADS")}
-    command, env = [sys.executable, *arguments], usual | variables
+    command, env = [sys.executable, *arguments], usual_environment() | variables
     done = subprocess.run(command, cwd=ROOT, env=env, text=True, stdout=subprocess.PIPE)
     if not done.stdout:
         sys.exit(f"nothing came of {' '.join(arguments)}")
@@ -80,7 +84,7 @@ def watch(display: str, script: str, case: Case, seconds: float, size: str = SIZ
     with tempfile.TemporaryDirectory() as home:
         output = python(
             "-m", "benchmarks.watched", script, size, str(seconds),
-            case.world, "--agent", case.agent, "--speed", "max", *settings,
+            case.world, "--agent", case.agent, "--speed", "max", f"--seed={case.seed}", *settings,
             DISPLAY=display, SDL_VIDEODRIVER="x11", SDL_FRAMEBUFFER_ACCELERATION="0",
             XDG_DATA_HOME=home, XDG_CONFIG_HOME=home,
         )  # fmt: skip

@@ -1,6 +1,7 @@
 """The command line."""
 
 import atexit
+import errno
 import gc
 import os
 import sys
@@ -71,3 +72,9 @@ def main(arguments: list[str] | None = None) -> None:
         sys.exit(2)
     except click.Abort:
         sys.exit(130)
+    except OSError as error:
+        # A closed pipe, as Windows reports it. click ends quietly on the EPIPE of other systems.
+        if os.name != "nt" or error.errno != errno.EINVAL or error.filename:
+            raise
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())  # for the flush at exit
+        sys.exit(1)

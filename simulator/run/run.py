@@ -26,16 +26,15 @@ from simulator.learners.base import AgentKind, Learner
 from simulator.run.checkpoints import Checkpoint, pack
 from simulator.run.marks import Mark, with_change, with_edit, with_one
 from simulator.run.past import Past
+from simulator.run.rewriting import EnvironmentText
 from simulator.run.saving import storage
 from simulator.run.saving.saved import Notes, SavedExperiment, SavedRun
-from simulator.run.setup import Setup, set_up, world_for
+from simulator.run.setup import Setup, set_up
 from simulator.run.state import Event, EventKind, RunState
 from simulator.run.stepper import Stepper
 from simulator.worlds.finite import EXIT
 from simulator.worlds.gridmap import GridMap
 from simulator.worlds.gridworld.mappatch import patch_between
-from simulator.worlds.gym import as_gym
-from simulator.worlds.gym.world import GymWorld
 from simulator.worlds.source import Source, WorldName
 
 # The compiled loop cannot be interrupted, so `train` returns to Python this often.
@@ -55,8 +54,7 @@ class Run:
         """A `Setup` in place of the world's name already holds the agent, seed and settings."""
         setup = world if isinstance(world, Setup) else set_up(world, agent, seed, settings)
         self.setup, self.world = setup, setup.world
-        self.source: Source = setup.source  # with the environment's text as it is now
-        self._first_arguments = {*self.world.arguments}  # those that the text took at the start
+        self.environment = EnvironmentText(setup)
         self.log: list[Event] = []
         self.marks: tuple[Mark, ...] = ()
         self.past = Past([])
@@ -69,6 +67,11 @@ class Run:
         self._told: tuple[str, ...] = ()
         if setup is not world:
             self.tell_remarks()
+
+    @property
+    def source(self) -> Source:
+        """With the environment's text as it is now."""
+        return self.environment.source
 
     @property
     def learner(self) -> Learner:
@@ -127,11 +130,7 @@ class Run:
     @property
     def settings(self) -> dict[str, Any]:
         """Every setting's value, with those on a schedule as they stand now."""
-        values = self._stepper.hyperparameters.at(self.steps)
-        if self.source is not self.setup.source:
-            unset = values.keys() & self.world.arguments.keys() - self.setup.chosen.keys()
-            values = values | {name: self.world.arguments[name].default for name in unset}
-        return values
+        return self.environment.with_new_defaults(self._stepper.hyperparameters.at(self.steps))
 
     @property
     def notes(self) -> Notes:
@@ -279,33 +278,12 @@ class Run:
         self._note("revise", text)
         self.marks = with_one(self.marks, self.steps, "rule changed", Effect.LEARNING)
 
-    def rewritten(self, text: str) -> GymWorld:
-        """Its world, as it would be with this text in place of the environment's file."""
-        if not self.source.text:
-            raise QscopeError(f"{self.setup.world_name} does not come from a Python file")
-        world = as_gym(world_for(self.source._replace(text=text), self.setup.chosen))
-        assert world is not None
-        return world
-
     def rewrite(self, text: str) -> None:
         """Go on with this text in place of the environment's file. What was learned is kept."""
-        self._take_on(text)
+        self.environment.take_on(text)
         self._note("rewrite", text)
         self.marks = with_one(self.marks, self.steps, "environment changed", Effect.PHYSICS)
         self._stepper.change_physics()
-
-    def _take_on(self, text: str) -> None:
-        old, new = as_gym(self.world), self.rewritten(text)
-        assert old is not None
-        if misfit := old.misfit(new):
-            raise QscopeError(f"this run cannot go on in the new {self.source.title}: {misfit}")
-        old.take_on(new)
-        self.source = self.source._replace(text=text)
-
-    def still_declared(self, chosen: Values) -> dict[str, Any]:
-        """Without the arguments that the environment's file no longer takes."""
-        gone = self._first_arguments - self.world.arguments.keys()
-        return {name: value for name, value in chosen.items() if name not in gone}
 
     def shove(self, push: tuple[float, float]) -> None:
         """Push the pole or the lander to the right and upward; 1 is a firm shove."""
@@ -343,9 +321,7 @@ class Run:
     def restore(self, checkpoint: Checkpoint, log: list[Event], from_file: bool = False) -> None:
         """Go to a checkpoint, with the environment's text and the log as they were then."""
         log = log[: checkpoint.run_state.events]
-        texts = (each.arguments[0] for each in reversed(log) if each.kind == "rewrite")
-        if (text := next(texts, self.setup.source.text)) != self.source.text:
-            self._take_on(text)
+        self.environment.go_back_to(log)
         self._stepper = Stepper.restored(self.setup, checkpoint, from_file)
         self.log, self.marks = log, checkpoint.run_state.marks
 

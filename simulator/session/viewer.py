@@ -37,7 +37,7 @@ class Viewer:
         log, read = self._log_read
         if log is not run.log:  # it has gone back
             self.chosen, read = dict(setup.chosen), 0
-        self.chosen = run.still_declared(chosen_by_now(self.chosen, run.log[read:]))
+        self.chosen = run.environment.still_declared(chosen_by_now(self.chosen, run.log[read:]))
         self._log_read = run.log, len(run.log)
         names = (name for name, each in run.world.settings.items() if each.effect >= Effect.ANSWER)
         key = layout, run.source.text, *(run.settings[name] for name in names)

@@ -109,7 +109,7 @@ def _reload_rule(driver: Driver, run: Run) -> None:
 
 def _reload_environment(driver: Driver, run: Run) -> None:
     file = read_env_file(run.source.name)
-    world, running = run.rewritten(file.text), as_gym(run.world)
+    world, running = run.environment.world_with(file.text), as_gym(run.world)
     if world.origin.fault:
         raise QscopeError(world.origin.fault)
     if running and (misfit := running.misfit(world)):
