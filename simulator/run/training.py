@@ -8,6 +8,7 @@ from typing import NamedTuple
 
 from simulator.common.chunk_sizer import ChunkSizer
 from simulator.common.errors import LearningStopped
+from simulator.engine.compiler import WORTH_COMPILING
 from simulator.engine.loop import NEVER
 from simulator.evaluation.backlog import Backlog
 from simulator.evaluation.greedy import HASTY, GreedyTest
@@ -56,6 +57,11 @@ class _Learning:
         settled = self._last_step == NEVER and run.learner.settled
         return run.steps >= self._last_step or run.episodes >= self._last_episode or settled
 
+    def expect(self, steps: int) -> None:
+        """If these are many, compile now: `train` would first take thousands in plain Python."""
+        if steps > WORTH_COMPILING and (speed_up := self.run.speed_up()):
+            speed_up()
+
     def learn_a_chunk(self, up_to: int = NEVER) -> None:
         run = self.run
         began, before = time.perf_counter(), run.steps
@@ -73,6 +79,8 @@ def train_and_test(
     run: Run, steps: int | None, episodes: int | None, go_on: Callable[[], bool]
 ) -> Trained:
     learning = _Learning(run, steps, episodes, go_on)
+    if steps and episodes is None:
+        learning.expect(steps)
     while not learning.is_over and go_on():
         learning.learn_a_chunk()
     return learning.result()
@@ -89,7 +97,10 @@ def train_until_solved(
 
     With a backlog it uses two cores, and ends sooner at the very same step.
     """
-    learning = _Learning(run, usual_cap(run) if steps is None else steps, episodes, go_on)
+    cap = usual_cap(run) if steps is None else steps
+    learning = _Learning(run, cap, episodes, go_on)
+    if episodes is None:
+        learning.expect(min(cap, run.setup.tuning.effort))
     passed = _test_in_turn(learning) if backlog is None else _test_alongside(learning, backlog)
     return Trained(learning.seconds, True) if passed else learning.result()
 
