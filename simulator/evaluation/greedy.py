@@ -5,7 +5,7 @@ import time
 from collections import Counter
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
-from itertools import accumulate
+from itertools import accumulate, pairwise
 from operator import attrgetter
 from typing import Any, NamedTuple
 
@@ -94,7 +94,8 @@ class GreedyTest:
         scoring = self.world.scoring
         count = scoring.goal.episodes if scoring.goal else scoring.episodes
         ends = [*accumulate(FIRST_ROUNDS), *range(sum(FIRST_ROUNDS) + ROUND, count, ROUND)]
-        return np.diff([0, *(end for end in ends if end < count), count]).tolist()
+        edges = 0, *(end for end in ends if end < count), count
+        return [end - start for start, end in pairwise(edges)]
 
     def play(self, number: int, pause: Callable[[], object] = lambda: None) -> list[Played]:
         """One round, during which it calls `pause` often."""

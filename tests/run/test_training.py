@@ -15,7 +15,7 @@ from simulator.run.training import train_until_solved
 def easy_run():
     """A pendulum whose test its table passes early, but not at the first try."""
     run = Run("pendulum", "q-learning", seed=3)
-    goal = run.world.scoring.goal._replace(grade=lambda e: e.score, pass_mark=3, episodes=30)
+    goal = run.world.scoring.goal._replace(grade=lambda e: e.score, pass_mark=1.6, episodes=20)
     run.world.scoring = run.world.scoring._replace(goal=goal)
     run.setup = replace(run.setup, tuning=run.setup.tuning._replace(effort=2400))
     return run
