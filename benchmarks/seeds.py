@@ -12,6 +12,7 @@ from joblib import Parallel, delayed
 
 from benchmarks.report import Options, number, spread, table
 from simulator import Run
+from simulator.cli.options import has_test
 from simulator.common.errors import LearningStopped, QscopeError
 from simulator.common.processes import ONE_THREAD
 from simulator.run.training import train_until_solved
@@ -45,9 +46,16 @@ def one_seed(world: str, agent: str | None, seed: int) -> Result:
     return Result(seed, run.steps, time.process_time() - began, failure)
 
 
+def agent_on(world: str, agent: str | None) -> str:
+    run = Run(world, agent)
+    if not has_test(run.world):
+        raise QscopeError(f"{world} has no test that says when it is solved")
+    return run.agent.name
+
+
 def count(worlds: Sequence[str], agent: str | None, seeds: range, processes: int = 1) -> None:
     # A misspelt name is refused now, and not after the worlds before it.
-    agents = [Run(world, agent).agent.name for world in worlds]
+    agents = [agent_on(world, agent) for world in worlds]
     parallel = Parallel(processes, return_as="generator_unordered")
 
     def rows() -> Iterator[list[str]]:

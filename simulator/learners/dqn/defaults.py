@@ -52,6 +52,8 @@ TUNED = {
 }  # fmt: skip
 # By preset, on top of the rest.
 ADJUSTMENTS = {
+    # The worst error is the luck of the slips beside the pit, which only more tries average out.
+    "gridworld": Tuning({"random_starts": True, "epsilon_end": 0.7, "layer_norm": False}, 8000),
     "lander:windy": Tuning({"alpha": 0.005, "alpha_steps": 90_000, "n_step": 3}, 25_000),
     "gym:CartPole-v1": Tuning({"epsilon_steps": 3000, "alpha_steps": 40_000}, 10_000),
     "gym:MountainCar-v0": Tuning({"hold": 4, "epsilon_steps": 2000, "alpha_steps": 60_000}, 15_000),
