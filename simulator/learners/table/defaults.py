@@ -45,11 +45,11 @@ TUNED = {
 }  # fmt: skip
 # By preset, on top of the rest. These cannot go in a map file, whose `alpha` would reach DQN too.
 ADJUSTMENTS = {
-    # α stays 0.5 for the first 200 steps, so that they can be checked by hand; no faster fall does.
-    # Beside the pit two actions are nearly as good, and only a high ε takes it there often.
+    # α stays 0.5 for the first 200 steps, so that they can be checked by hand. Beside the pit two
+    # actions are nearly as good: a high ε takes it there often, and a low α tells them apart.
     "gridworld": Tuning(
-        {"alpha": 0.5, "alpha_schedule": "linear", "alpha_end": 0.004, "alpha_steps": 10_000,
-         "epsilon_end": 0.5, "epsilon_steps": 3000}, 2500,
+        {"alpha": 0.5, "alpha_schedule": "linear", "alpha_end": 0.002, "alpha_steps": 14_000,
+         "epsilon_end": 0.4, "epsilon_steps": 3000}, 2500,
     ),
     # Many actions are nearly as good as the best, so α must end very low to tell them apart.
     "gridworld:frozen-lake-8x8": Tuning({"alpha_end": 0.0003, "alpha_steps": 4_000_000}, 200_000),
