@@ -73,7 +73,8 @@ def test_the_exports_name_the_exit_once(tmp_path):
 
 
 def test_the_equation_uses_the_round_alpha_that_the_slider_shows():
-    run, used = Run("gridworld", alpha_steps=300), set()
+    falling = {"alpha_schedule": "exponential", "alpha_end": 0.01, "alpha_steps": 300}
+    run, used = Run("gridworld", **falling), set()
     for _ in range(310):
         shown, step = run.settings["alpha"], run.step()
         assert shown == float(f"{shown:.2g}")
