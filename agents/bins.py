@@ -21,9 +21,10 @@ def cell_of(bins: Bins, state: Sequence[float]) -> int:
     cell = 0
     for axis in range(len(state)):
         position = (state[axis] - low[axis]) * per_unit[axis]
-        last = counts[axis] - 1
-        place = 0.0 if position < 0 else position if position < last else float(last)
-        cell = cell * counts[axis] + int(place)
+        # Uncompiled, `min` and `max` would take twice as long.
+        last = counts[axis] - 1.0
+        position = 0.0 if position < 0.0 else position
+        cell = cell * counts[axis] + int(last if last < position else position)
     return cell
 
 

@@ -31,8 +31,7 @@ def value_at(schedule: Schedule, step: int) -> float:
     else:
         value = schedule.start + (schedule.end - schedule.start) * done
     if schedule.rounded:
-        value = _rounded_up(value)
-        return value if value < schedule.start else schedule.start
+        value = min(_rounded_up(value), schedule.start)
     return value
 
 
