@@ -46,8 +46,8 @@ TUNED = {
     # Both rewards share these, so that a race between them differs in nothing else. At this scale
     # Huber counts a crash no more than a missed +0.1. Layer norm would keep Q from growing to fit.
     "helicopter": Tuning(
-        {"alpha": 0.005, "alpha_end": 0.0001, "alpha_steps": 30_000, "epsilon_end": 0.2,
-         "epsilon_steps": 3000, "n_step": 1, "reward_scale": 10.0, "layer_norm": False}, 8000,
+        {"alpha": 0.005, "alpha_end": 0.00002, "alpha_steps": 30_000, "epsilon_end": 0.2,
+         "epsilon_steps": 3000, "n_step": 1, "reward_scale": 20.0, "layer_norm": False}, 8000,
     ),
 }  # fmt: skip
 # By preset, on top of the rest.
