@@ -119,6 +119,23 @@ def test_dqn_learns_to_hover():
         run.train(5000)
 
 
+@pytest.mark.slow
+def test_dqn_learns_to_hover_from_the_lectures_reward_alone():
+    run = Run("helicopter:lecture", seed=0)
+    run.train(100)
+    assert {run.step().reward for _ in range(200)} == {0.1, 0, -1000}
+    while not run.solved():
+        assert run.steps < 40_000
+        run.train(4000)
+
+
+def test_a_fork_without_shaping_has_the_settings_of_the_lectures_preset():
+    fork = Run("helicopter")
+    fork.set(shaping=False)
+    preset, asked = Run("helicopter:lecture"), Run("helicopter", shaping="off")
+    assert preset.settings == asked.settings == fork.settings
+
+
 def meddled(agent, go):
     run = Run("helicopter", agent, seed=3)
     go(run, 330)
