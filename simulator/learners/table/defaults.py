@@ -48,7 +48,7 @@ ADJUSTMENTS = {
     # α stays 0.5 for the first 200 steps, so that they can be checked by hand. Beside the pit two
     # actions are nearly as good: a high ε takes it there often, and a low α tells them apart.
     "gridworld": Tuning(
-        {"alpha": 0.5, "alpha_schedule": "linear", "alpha_end": 0.002, "alpha_steps": 14_000,
+        {"alpha": 0.5, "alpha_schedule": "linear", "alpha_end": 0.004, "alpha_steps": 14_000,
          "epsilon_end": 0.4, "epsilon_steps": 3000}, 2500,
     ),
     # Many actions are nearly as good as the best, so α must end very low to tell them apart.
