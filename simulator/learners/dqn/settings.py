@@ -140,7 +140,8 @@ SETTINGS = (
     Setting(
         "reward_scale", "Reward scale", 0.1,
         "The network learns Q times this, to keep its outputs near 1. Every number shown is "
-        "converted back to the world's own units.",
+        "converted back to the world's own units. With the Huber loss, a larger scale also makes "
+        "rare, huge rewards count for less.",
         low=0.0001, high=100, scale="log", effect=Effect.RESTART, fold=NETWORK,
     ),
 )  # fmt: skip
