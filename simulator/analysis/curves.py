@@ -74,9 +74,9 @@ def measures(world: World, planning: bool) -> tuple[Measure, ...]:
 
 
 def charts_of(
-    world: World, planning: bool, settings: Values, marks: Sequence[Mark]
+    world: World, planning: bool, settings: Values, marks: Sequence[Mark], racing: bool = False
 ) -> tuple[Measure, ...]:
-    """The measures, and the score beside the reward: first, once the reward has been changed."""
+    """The measures, and the score beside the reward: first, once a lone run's reward is changed."""
     single = measures(world, planning)
     rewards = {
         name: setting.default
@@ -86,7 +86,8 @@ def charts_of(
     if single[0].column != SCORE or not rewards:
         return single
     changed = any(settings[name] != default for name, default in rewards.items())
-    if changed or any(name in rewards for mark in marks for name in mark.names):
+    changed = changed or any(name in rewards for mark in marks for name in mark.names)
+    if changed and not racing:
         return SCORE_AND_REWARD, *single
     return single[0], SCORE_AND_REWARD, *single[1:]
 

@@ -73,9 +73,8 @@ def write_curves(experiment: Experiment, path: Path, report: Report, by_episode:
     run = [*runs.values()][-1]  # the one that the window's controls act on
     planners = [not each.agent.acts for each in runs.values()]
     plans, mixed = all(planners), any(planners) != all(planners)
-    measure = (
-        DISCOUNTED_RETURN if mixed else charts_of(run.world, plans, run.settings, run.marks)[0]
-    )
+    charts = charts_of(run.world, plans, run.settings, run.marks, racing=len(runs) > 1)
+    measure = DISCOUNTED_RETURN if mixed else charts[0]
     axis_by_name = {name: axis_of(each.record, by_episode, plans) for name, each in runs.items()}
     pins = [(pin, axis_of(pin.record, by_episode)) for pin in experiment.pins]
     ends = [axis_by_name[name].place(each.steps) for name, each in runs.items()]

@@ -16,8 +16,8 @@ from simulator.learners.table.bins import BINS, binned, bins_settings, check_bin
 from simulator.learners.tuning import Tuning
 from simulator.run.conventions import Conventions
 from simulator.worlds import WORLDS, make_world
-from simulator.worlds.base import with_defaults
-from simulator.worlds.continuous import Axis
+from simulator.worlds.base import GAMMA, MAX_STEPS, with_defaults
+from simulator.worlds.continuous import HOLD, Axis
 from simulator.worlds.gridmap import GridMap
 from simulator.worlds.gridworld.maprows import blaming
 from simulator.worlds.gym import arguments_named
@@ -156,6 +156,21 @@ def set_up(
     if objection := agent.objection(world):
         raise QscopeError(f"{agent.name} cannot run on {source.name}: {objection}")
     return setup
+
+
+def same_task(setup: Setup, values: Values) -> dict[str, Any]:
+    """What `setup` must also be given to face the task of another agent's run with these values.
+
+    The world's settings are the task, except for how long an action is held. The time limit is
+    counted in such steps, so it follows; so does γ, if a score judges the task without it.
+    What was chosen for `setup` stands.
+    """
+    world, own = setup.world, setup.values
+    free = set(setup.chosen)
+    if HOLD.name in world.settings:
+        free |= {HOLD.name, MAX_STEPS.name} | ({GAMMA.name} if world.scoring.name else set())
+    task = (name for name in world.settings if name in values and name not in free)
+    return {name: values[name] for name in task if values[name] != own[name]}
 
 
 def _with_what_is_missing(tuning: Tuning, world: World, agent: AgentKind) -> Tuning:

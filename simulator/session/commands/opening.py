@@ -12,7 +12,7 @@ from simulator.run.experiment import Experiment
 from simulator.run.run import Run
 from simulator.run.saving.autosaves import latest_run
 from simulator.run.saving.storage import Untrusted, is_saved_run
-from simulator.run.setup import Setup, set_up
+from simulator.run.setup import Setup, same_task, set_up
 from simulator.session.capture import open_run_of
 from simulator.session.commands.current_run import show_after_remarks, take, undo_notice
 from simulator.session.commands.playing import pause_at_once
@@ -116,6 +116,9 @@ def switch_agent(driver: Driver, agent: str) -> None:
         return
     if not find_agent(agent).same_family(run.agent):
         chosen = _of_world(old)
+    if old.rival:
+        alone = set_up(source, agent, run.setup.seed, chosen)
+        chosen = {**chosen, **same_task(alone, old.rival.run.settings)}
     begin(driver, source, agent, run.setup.seed, chosen, racing=True)
     new = driver.open_run
     new.edits.inherit(old.edits)

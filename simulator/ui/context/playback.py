@@ -121,7 +121,10 @@ def playing_caption(snapshot: Snapshot, playback: Playback) -> str:
         return ""
     if playback.rollout:
         scores = ", ".join(brief(score, 3) for score in playback.scores)
-        text = f"Demo of its best moves after {compact(float(f'{run.steps:.2g}'))} training steps"
+        whose, steps = "their" if run.rival else "its", compact(float(f"{run.steps:.2g}"))
+        text = f"Demo of {whose} best moves after {steps} training steps"
+        if run.rival:  # one caption serves both racers, and each scene shows its own score
+            return text
         return f"{text}. Latest scores: {scores}" if scores else f"{text}, as training goes on"
     if snapshot.story:
         return snapshot.story

@@ -45,7 +45,9 @@ def racer_names(run: RunView) -> tuple[str, str]:
 
 def draw_learning_curve(context: Context, rect: FRect) -> None:
     ui, theme, run, options = context.ui, context.theme, context.run, context.kept(CurveOptions)
-    offered = curves.charts_of(run.world, not run.agent.acts, run.settings, run.marks)
+    offered = curves.charts_of(
+        run.world, not run.agent.acts, run.settings, run.marks, bool(run.rival)
+    )
     measure = next((each for each in offered if each.name == options.measure), offered[0])
     ui.card(rect)
     choices = [
