@@ -103,9 +103,9 @@ def test_the_equation_has_the_real_numbers(memory):
             continue
         assert (step.old, step.new) == pytest.approx((z @ before @ z, z @ run.learner.h @ z))
         terms = {term.symbol: term.value for term in step.equation.lines[1]}
-        if "misfit" in terms:
-            assert terms["misfit"] == pytest.approx(step.new - step.target)
-            misfits.append(abs(terms["misfit"]))
+        if "off target by" in terms:
+            assert terms["off target by"] == pytest.approx(step.new - step.target)
+            misfits.append(abs(terms["off target by"]))
     assert (max(misfits) < 1e-9) == bool(memory)
 
 

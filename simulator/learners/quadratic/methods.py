@@ -7,7 +7,7 @@ import numpy as np
 
 from agents import quadratic_q as rule
 from agents.experience import Experience
-from agents.least_squares_q import least_squares_q
+from agents.least_squares_q import NEGLIGIBLE, least_squares_q
 from agents.rule import Array, Update
 from simulator.common.errors import require
 from simulator.common.settings import Values
@@ -99,17 +99,26 @@ class LeastSquares(Method):
     def explain(self, tried: Tried) -> tuple[Update, Equation]:
         count = len(self.transitions)
         if self._fitted is None:
-            return tried.without_update("A fit needs more random actions.")
+            lacking = "steps" if self._too_few() else "random actions"
+            return tried.without_update(f"A fit needs more {lacking}.")
         new = rule.q_value(self._fitted, tried.step.state, tried.step.action)
-        update, equation = tried.without_update(f"H is fitted to {count} transitions.")
-        old = Term("Q(s,a)", update.old, "old")
+        update, equation = tried.without_update(f"All {count} kept steps fitted at once.")
         move = line(
-            Term("fitted Q(s,a)", new, "result"), "←", old, "+",
-            "(", Term("target", update.target, "result"), "−", old, ")",
-            "+", Term("misfit", new - update.target, "result"),
+            Term("Q(s,a) after", new, "result"), "=", Term("Q(s,a) before", update.old, "old"),
+            "+", Term("change by the fit", new - update.old, "result"),
+            ";", Term("off target by", new - update.target, "result"),
         )  # fmt: skip
         lines = equation.lines[0], move
         return update._replace(new=new), equation._replace(lines=lines, change=new - update.old)
+
+    def _too_few(self) -> bool:
+        """A fit takes a transition for each product of two independent parts of z."""
+        if len(self.transitions) < self._size:
+            return True
+        z = self.transitions[:, : self._size]
+        seen = (z / np.linalg.norm(z, axis=1, keepdims=True))[:, :-1]
+        parts = int(np.linalg.matrix_rank(seen, tol=NEGLIGIBLE)) + 1
+        return len(z) < parts * (parts + 1) // 2
 
     def arrays(self) -> dict[str, Array]:
         return {"transitions": self.transitions}

@@ -8,7 +8,7 @@ from simulator.learners.ranking import ranking_at
 from simulator.session.commands import playing
 from simulator.ui.context import Context
 from simulator.ui.toolkit.canvas import Point, inset
-from simulator.ui.toolkit.heat import round_range
+from simulator.ui.toolkit.heat import round_range, round_step
 from simulator.ui.toolkit.key_names import key_sign
 from simulator.ui.toolkit.plot import TICK
 from simulator.ui.toolkit.screen import HitArea
@@ -27,10 +27,15 @@ def draw_action_curve(context: Context, rect: FRect) -> None:
     ranking = ranking or ranking_at(context.estimate, world, shown.scenes[1])
     q_over, best = ranking.q_over, ranking.greedy
     assert world.actions.range and q_over
-    note = f"best a = {fixed(best, 2)}"
+    below, at_best, above = q_over([best - 1, best, best + 1])
+    has_peak = at_best > max(below, above)
+    note = f"best a = {fixed(best, 2)}" if has_peak else "Q has no peak"
     canvas.text(note, (rect.right - 16, rect.top + 22), SMALL, align="right")
 
-    ends = np.multiply(world.actions.range, REACH)
+    # The axis widens by round factors until the best action and the one taken are both on it.
+    taken = float(step.action[0]) if step else 0.0
+    zoom = round_step(max(1, max(abs(best), abs(taken)) / (REACH * world.actions.range[1])))
+    ends = np.multiply(world.actions.range, REACH * zoom)
     actions = np.linspace(ends[0], ends[1], POINTS)
     q = q_over(actions.tolist())
     scale = round_range(float(q.min()), max(float(q.max()), 0))
@@ -52,7 +57,7 @@ def draw_action_curve(context: Context, rect: FRect) -> None:
         canvas.text(label, (area.left - 7, y), TICK, theme.dim, "right")
     canvas.text("Q", (area.left - 7, area.centery), SMALL, theme.dim, "right")
     keys = {float(each.name): key_sign(each.key) for each in world.actions}
-    for action in (*world.actions.range, *keys):
+    for action in (zoom * each for each in (*world.actions.range, *keys)):
         x = x_of(action)
         canvas.rule((x, area.top), (x, area.bottom - 18 * (action in keys)), theme.line)
         canvas.text(keys.get(action, ""), (x, area.bottom - 9), SMALL, theme.dim, "centre")
@@ -61,9 +66,9 @@ def draw_action_curve(context: Context, rect: FRect) -> None:
     heights = np.interp(q, scale, (area.bottom - 4, area.top + 4))
     xs = np.linspace(area.left, area.right, POINTS)
     canvas.lines(np.column_stack([xs, heights]), theme.accent, 2)
-    if ends[0] <= best <= ends[1]:
+    if has_peak:
         canvas.circle(point_of(best), 4.5, theme.text)
-    if step and ends[0] <= (taken := float(step.action[0])) <= ends[1]:
+    if step:
         canvas.circle(point_of(taken), 7.5, theme.old, 2)
 
     def readout(point: Point) -> str:

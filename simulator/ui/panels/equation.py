@@ -25,10 +25,14 @@ HELP = {
 SYMBOL_HELP = {
     "target": "What this step suggests the value should be: its reward, plus what can follow.",
     "new Q": "The value after learning: moved a share α of the way to the target.",
-    "fitted Q": "The value after learning: H is chosen so that Q comes as near as it can to the "
-    "targets of all the kept transitions at once.",
-    "misfit": "How far the fit is from this target. It is 0 when what the agent sees tells the "
-    "whole state, since one quadratic then meets every target.",
+    **dict.fromkeys(
+        ("Q(x,a) after", "Q(y,a) after"),
+        "The value here after learning. The whole curve of Q is chosen afresh, to come as near "
+        "as it can to the targets of all the kept steps at once.",
+    ),
+    "change by the fit": "How far fitting all the kept steps moved Q here. There is no α.",
+    "off target by": "Q after the fit, minus this step's target. It is 0 when what the agent sees "
+    "tells the whole state, since one quadratic then meets every target.",
     "γ": "The discount: what a reward one step later is worth.",
     "α": "The learning rate: the share of the way that the value moves toward the target.",
     "loss": "How wrong Q is; training lowers it. A form with ½ is the Huber loss, which squares "

@@ -68,13 +68,19 @@ def _eigenvalues(loop: Array) -> Array:
     return values[: max(np.count_nonzero(np.abs(values) > NEAR_ZERO), 2)]
 
 
-def _pair(values: Array) -> str:
-    first, second, *more = values
-    if more:
-        return f"{len(values)} of them"
-    if first.imag:
-        return f"{brief(round(first.real, 2))} ± {brief(round(abs(first.imag), 2))}i"
-    return ", ".join(brief(round(each.real, 2)) for each in (first, second))
+def _in_words(values: Array) -> list[str]:
+    """A complex pair is written once, with ±."""
+    return [
+        brief(round(each.real, 2)) + (f" ± {brief(round(each.imag, 2))}i" if each.imag else "")
+        for each in values
+        if each.imag >= 0
+    ]
+
+
+def _largest(values: Array) -> str:
+    """There is room for two eigenvalues, and a complex pair is not split."""
+    count = 1 if values[1].imag and not values[0].imag else 2
+    return ", ".join(_in_words(values[:count]) + ["…"] * (len(values) > count))
 
 
 def draw_gains(context: Context, rect: FRect, facts: Facts) -> None:
@@ -112,7 +118,10 @@ def draw_facts(context: Context, rect: FRect, facts: Facts) -> None:
     for row, (name, colour, values) in enumerate(spectra):
         y, largest = top + 26 + ROW * row, float(np.abs(values).max())
         canvas.text(name, (rect.left, y), SMALL, colour)
-        canvas.text(_pair(values), (rect.right - 62, y), SMALL_NUMBER, align="right")
+        canvas.text(_largest(values), (rect.right - 62, y), SMALL_NUMBER, align="right")
+        if len(values) > 2:
+            tip = f"Memory adds eigenvalues. Largest first: {', '.join(_in_words(values))}."
+            context.ui.add(HitArea("eigenvalues", FRect(rect.left, y - 10, rect.width, ROW), tip))
         ink = theme.text if largest < 1 else theme.error
         size = fixed(largest, 3 if largest < 10 else 0)
         canvas.text(size, (rect.right, y), SMALL_NUMBER, ink, "right")
