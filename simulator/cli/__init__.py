@@ -71,6 +71,7 @@ def main(arguments: list[str] | None = None) -> None:
         warn("\n".join([str(message), *notes]))
         sys.exit(2)
     except click.Abort:
+        warn("interrupted")
         sys.exit(130)
     except OSError as error:
         # A closed pipe, as Windows reports it. click ends quietly on the EPIPE of other systems.

@@ -7,7 +7,7 @@ import click
 import numpy as np
 
 from simulator.cli.options import count_option, json_option, seed_option, trust_option
-from simulator.cli.output import print_json, print_table
+from simulator.cli.output import print_json, print_table, warn
 from simulator.common.words import brief
 from simulator.evaluation.rollout import Rollout, viewing_rng
 from simulator.run.run import Run
@@ -53,10 +53,15 @@ def evaluate(
     }
     if run.world.scoring.name:
         figures["mean_score"] = score
+    if warning := run.learner.warning:
+        warn(warning)
     if as_json:
         print_json({"episodes": episodes, **figures, "endings": endings})
         return
     header = ["episodes", *(name.replace("_", " ") for name in figures)]
     row = [f"{episodes:,}", *(brief(figure, 4) for figure in figures.values())]
     print_table(header, [row], range(len(row)))
-    click.echo(", ".join(f"{count:,} {ending}" for ending, count in endings.most_common()))
+    in_words = run.world.narrator.in_words
+    click.echo(
+        ", ".join(f"{count:,} {in_words(ending)}" for ending, count in endings.most_common())
+    )

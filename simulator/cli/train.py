@@ -83,16 +83,21 @@ def train(
     if save:
         save = save if is_saved_run(save) else Path(f"{save}{SUFFIX}")
         check_writable(save)
-    backlog = None
-    if is_saved_run(world):
-        run = resumed(world, agent, seed, settings, trust)
-        setup = run.setup
-    else:
-        run, setup = None, set_up(world, agent, seed or 0, settings)
-    if until_solved and worth_a_second_process(setup):
-        backlog = Backlog()  # now, so that it starts while torch loads
-        click.get_current_context().call_on_close(backlog.close)
-    run = run or Run(setup)
+    try:
+        backlog = None
+        if is_saved_run(world):
+            run = resumed(world, agent, seed, settings, trust)
+            setup = run.setup
+        else:
+            run, setup = None, set_up(world, agent, seed or 0, settings)
+        if until_solved and worth_a_second_process(setup):
+            backlog = Backlog()  # now, so that it starts while torch loads
+            click.get_current_context().call_on_close(backlog.close)
+        run = run or Run(setup)
+    except KeyboardInterrupt:
+        warn(f"interrupted before learning began{'; nothing was saved' if save else ''}")
+        sys.exit(130)
+    first_step = run.steps
     run.tell_remarks()
     if agent is None and run.setup.agent.name != run.world.default_agent and not run.saved:
         warn(run.setup.tuning.caveat)  # it says why
@@ -124,6 +129,10 @@ def train(
         click.echo(f"Saved {save}.{kept_note(kept)}", err=as_json)
     if run.learner.slow_because:
         warn(run.learner.slow_because)
+    if warning := run.learner.warning:
+        warn(warning)
+    if until_solved and solved and run.steps == first_step:
+        warn(f"already solved at step {run.steps:,}; to learn more, leave out --until-solved")
     if until_solved and not solved:
         warn(f"not solved within the cap, at step {run.steps:,}")
     _report(run, seconds, solved, as_json)

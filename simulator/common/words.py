@@ -3,13 +3,14 @@
 import math
 
 MINUS = "−"
+HUGE = 1e7  # from here on, a value is written as 1.0e7
 SUPERSCRIPTS = str.maketrans("0123456789", "⁰¹²³⁴⁵⁶⁷⁸⁹")
 
 
 def fixed(value: float, decimals: int, signed: bool = False) -> str:
     if math.isinf(value):
         return "∞" if value > 0 else f"{MINUS}∞"
-    if abs(value) >= 1e7:
+    if abs(value) >= HUGE:
         return f"{value:.1e}".replace("e+0", "e").replace("e+", "e").replace("-", MINUS)
     sign = "+" if signed and round(value, decimals) else ""
     return f"{value:{sign}z.{decimals}f}".replace("-", MINUS)
@@ -30,6 +31,8 @@ def brief(value: float, digits: int = 3, signed: bool = False) -> str:
 
 def compact(count: float, digits: int = 3) -> str:
     """950, 12.5k, 3M: for axes and rates."""
+    if abs(count) >= 1e12 * 0.9995:
+        return brief(count)
     for size, suffix in ((1e9, "B"), (1e6, "M"), (1e3, "k")):
         if abs(count) >= size * 0.9995:
             return brief(count / size, digits) + suffix

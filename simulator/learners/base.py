@@ -83,6 +83,11 @@ class Learner(ABC):
         """A note, if `compile_job` was tried and could not help."""
         return ""
 
+    @property
+    def warning(self) -> str:
+        """Why what it has learned cannot be trusted as it stands, if that is known."""
+        return ""
+
     def revise(self, text: str) -> None:
         """Go on with a new text of the user's rule. If that cannot be used, nothing changes."""
         raise QscopeError("only a rule of your own can be changed during a run")

@@ -97,6 +97,8 @@ def train_until_solved(
 
     With a backlog it uses two cores, and ends sooner at the very same step.
     """
+    if run.steps and run.solved():
+        return Trained(0.0, True)
     cap = usual_cap(run) if steps is None else steps
     learning = _Learning(run, cap, episodes, go_on)
     if episodes is None:

@@ -113,6 +113,8 @@ class Actions(tuple[Action, ...]):
 class Narrator:
     """Puts a step into words."""
 
+    at_time_limit = TIMED_OUT  # other words suit a world where lasting that long is the aim
+
     def __init__(self, *endings: str) -> None:
         self.endings = endings  # by the detail of an episode's last step
 
@@ -131,6 +133,9 @@ class Narrator:
         if detail >= len(self.endings) > 0:
             raise QscopeError(f"an episode ended with detail {detail}, which no ending stands for")
         return self.endings[detail] if self.endings else "ended"
+
+    def in_words(self, ending: str) -> str:
+        return self.at_time_limit if ending == TIMED_OUT else ending
 
 
 class Episode(NamedTuple):

@@ -107,6 +107,10 @@ class DeepLearner(ActingLearner):
         self.blown_up = self._alarm.after_update(agent)
         return not self.blown_up
 
+    @property
+    def warning(self) -> str:
+        return self._alarm.warning(self.agent)
+
     def train(self, start: LoopStart) -> LoopResult:
         with small_network_mode():
             return super().train(start)

@@ -13,6 +13,20 @@ MARGIN, NOISE = 2, 10
 LARGE_ALPHA, LARGE_TAU, LARGE_GAMMA = 0.015, 0.5, 0.999
 
 
+def _furthest_q(agent: DQN) -> float:
+    """Of those in the latest update's targets, the one furthest from 0."""
+    if agent.record is None:
+        return 0.0
+    values = agent.record.targets.next_values
+    return float(values[np.abs(values).argmax()])
+
+
+def _largest_stored_reward(agent: DQN) -> float:
+    """Stored steps pay by the present settings, which may be more than any step was seen to."""
+    replay = agent.replay
+    return float(np.abs(replay.terms[: len(replay)] @ replay.weights).max(initial=0))
+
+
 class RunawayAlarm:
     """It goes off once in a run, so that whoever goes on can watch what happens next."""
 
@@ -31,27 +45,29 @@ class RunawayAlarm:
 
     def after_update(self, agent: DQN) -> str:
         """Why to stop, if this update's targets held an impossible Q."""
-        if self.gone_off or not self._values["stop_runaway"] or agent.record is None:
+        if self.gone_off or not self._values["stop_runaway"] or self._allows(agent):
             return ""
-        values = agent.record.targets.next_values
-        q = float(values[np.abs(values).argmax()])
-        if self._allows(q, agent):
-            return ""
-        # Stored steps pay by the present settings, which may be more than any step was seen to.
-        replay = agent.replay
-        self.note_reward(np.abs(replay.terms[: len(replay)] @ replay.weights).max())
-        if self._allows(q, agent):
+        self.note_reward(_largest_stored_reward(agent))
+        if not (warning := self.warning(agent)):
             return ""
         self.gone_off = True
+        return f"{warning} You can go on, to watch what follows: it stops for this only once"
+
+    def warning(self, agent: DQN) -> str:
+        """What to say for as long as the latest targets hold an impossible Q."""
+        if agent.record is None or self._allows(agent):
+            return ""
+        reward = max(self.largest_reward, _largest_stored_reward(agent))
+        if self._allows(agent, reward):
+            return ""
         return (
-            f"Q ran away to {brief(q)}, but the rewards so far allow at most "
-            f"±{brief(self.largest_reward * self.horizon)}. {self.likely_cause(agent.record.alpha)}"
-            " To watch what follows, go on, or set stop_runaway=off"
+            f"Q ran away to {brief(_furthest_q(agent))}, but the rewards so far allow at most "
+            f"±{brief(reward * self.horizon)}. {self.likely_cause(agent.record.alpha)}"
         )
 
-    def _allows(self, q: float, agent: DQN) -> bool:
-        most = self.largest_reward * self.horizon
-        return abs(q) <= MARGIN * most + NOISE / agent.recipe.reward_scale
+    def _allows(self, agent: DQN, reward: float = 0.0) -> bool:
+        most = max(self.largest_reward, reward) * self.horizon
+        return abs(_furthest_q(agent)) <= MARGIN * most + NOISE / agent.recipe.reward_scale
 
     def likely_cause(self, alpha: float) -> str:
         values = self._values

@@ -38,7 +38,6 @@ FIRM_SHOVE = 140  # the length of its drag
 
 class ContinuousPainter(Painter):
     good_endings: tuple[str, ...] = ()  # shown in green
-    ending_words: dict[str, str] = {}
     scene_name, scene_about = "Scene", "The world itself."
     value_about = ""  # what a layer of values over the scene shows, if it has one
     body: Point  # where the thing that can be shoved was last drawn
@@ -195,7 +194,7 @@ class ContinuousPainter(Painter):
         if not shown.step or not shown.step.ending or shown.blend < 1:
             return
         ending, style = shown.step.ending, STRONG.sized(20)
-        text = self.ending_words.get(ending, ending.capitalize())
+        text = self.context.run.world.narrator.in_words(ending).capitalize()
         y = rect.top + (38 if rect.width > 560 else rect.height * 0.42)
         badge = centred((canvas.width(text, style) + 40, 42), (rect.centerx, y))
         canvas.box(badge, GOOD if ending in self.good_endings else BAD, 21)

@@ -38,7 +38,6 @@ class PendulumPainter(ContinuousPainter):
         "← and → push the cart for one step; ↓ lets it roll. Drag in the scene to shove the pole."
     )
     good_endings = (TIMED_OUT,)
-    ending_words = {TIMED_OUT: "Lasted to the time limit"}
     value_about = "The world, with the reward that the agent expects at each angle of the pole."
     _zoom: float
     _origin: Point

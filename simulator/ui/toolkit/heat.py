@@ -9,7 +9,7 @@ import numpy as np
 from pygame import FRect
 
 from agents.rule import Array
-from simulator.common.words import brief, compact, decimals_for
+from simulator.common.words import HUGE, brief, compact, decimals_for
 from simulator.ui.toolkit.canvas import Canvas
 from simulator.ui.toolkit.theme import SMALL_NUMBER, Colour, Theme
 
@@ -109,7 +109,7 @@ def colour_bar(
     """Set against the right of `rect`, with the ends labelled. Returns its left edge."""
     theme = canvas.theme
     signed = scale.low < 0 < scale.high
-    low, high = (compact(end) if abs(end) >= 1e4 else brief(end, 4, signed) for end in scale)
+    low, high = (compact(end) if 1e4 <= abs(end) < HUGE else brief(end, 4, signed) for end in scale)
     right = rect.right - canvas.text(high, rect.midright, SMALL_NUMBER, theme.dim, "right") - 7
     room, labelled = right - rect.left - 7, f"{label}  {low}".strip()
     if canvas.width(labelled, SMALL_NUMBER) + SHORTEST_BAR <= room:

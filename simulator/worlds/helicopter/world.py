@@ -84,6 +84,8 @@ GOAL = Goal(
 
 
 class HelicopterNarrator(Narrator):
+    at_time_limit = "still flying at the time limit"
+
     def result(self, state: State, action: int, outcome: Outcome) -> str:
         if (gust := motion.gust_of(outcome.detail)) and not outcome.terminated:
             return f"A gust struck from {SOURCES[gust - 1]}."

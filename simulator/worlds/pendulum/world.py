@@ -78,6 +78,10 @@ GOAL = Goal(
 )
 
 
+class PendulumNarrator(Narrator):
+    at_time_limit = "lasted to the time limit"
+
+
 class Pendulum(ContinuousWorld):
     kind = "pendulum"
     about = "Balance a pendulum by pushing its cart. The more it tilts, the more a step costs."
@@ -102,7 +106,7 @@ class Pendulum(ContinuousWorld):
     upright_angle: float | None = None  # within which time is scored; None if all of it is
     shove_speed = 0.8  # what a firm shove would give a free bob, in m/s
     term_names = ("mean of −θ²", "charge for ending")
-    narrator = Narrator("fell", "left the track")
+    narrator = PendulumNarrator("fell", "left the track")
     scoring = Scoring("seconds upright", "Seconds upright", GOAL)
 
     def declare(self) -> Sequence[Setting]:

@@ -32,7 +32,6 @@ STREAKS = np.random.default_rng(5).uniform(-1, 1, (9, 3)) * (1.3, 1.3, 0.9)
 class HelicopterPainter(ContinuousPainter):
     hint = "Arrows tilt it, W and S climb and sink, A and D turn, X does nothing. Drag to shove it."
     good_endings = (TIMED_OUT,)
-    ending_words = {TIMED_OUT: "Still flying at the time limit"}
 
     def __init__(self, context: Context) -> None:
         super().__init__(context)
