@@ -37,8 +37,6 @@ def launch(
     session = Session(speed)
     if isinstance(start, Run):
         session.send(lambda driver: opening.take_up(driver, "", lambda: start))
-        if warning := start.learner.warning:
-            session.send(lambda driver: driver.notices.show(Notice(warning)))
     else:
         loading = start.agent.loading
         session.send(lambda driver: opening.take_up(driver, loading(), lambda: Run(start)))

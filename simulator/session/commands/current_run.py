@@ -35,10 +35,13 @@ def take(driver: Driver, open_run: OpenRun, replacing: OpenRun | None = None) ->
 
 
 def show_after_remarks(driver: Driver, notice: Notice) -> None:
-    """There is one card, so what must be said of a user's own map goes first on it."""
+    """There is one card, so a learner's warning and remarks on a user's own map go first."""
     source = driver.open_run.viewer.source if driver.runs else None
     is_own = source and (source.edited or source.name not in PRESETS)
-    if is_own and (remarks := driver.open_run.run.remarks):
+    run = driver.open_run.run if driver.runs else None
+    if run and (
+        remarks := [*filter(None, [run.learner.warning]), *(run.remarks if is_own else ())]
+    ):
         notice = replace(notice, text=" ".join([*remarks, notice.text]).strip(), seconds=math.inf)
     if notice.text:
         driver.notices.show(notice)
