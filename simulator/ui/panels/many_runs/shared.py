@@ -1,0 +1,20 @@
+"""What the cards of Many runs agree on: each series' colour, and the run being pointed at."""
+
+from dataclasses import dataclass
+
+from simulator.ui.toolkit.theme import INK, SERIES, Colour, Theme, mix, readable_on
+
+
+def series_colour(theme: Theme, index: int) -> Colour:
+    """Darker on a light theme, where it must also do for words."""
+    colour = SERIES[index % len(SERIES)]
+    if readable_on(theme.panel) == INK:
+        return mix(colour, INK, 0.35 if readable_on(colour) == INK else 0.1)
+    return colour if readable_on(colour) == INK else mix(colour, theme.text, 0.2)
+
+
+@dataclass
+class Pointed:
+    """The run under the pointer, which every card picks out. Only the card under it sets it."""
+
+    run: tuple[int, int] | None = None  # the index of its series, and its seed
