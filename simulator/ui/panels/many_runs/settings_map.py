@@ -1,0 +1,208 @@
+"""The result for every pair of values of two settings, with the sliders as a ring."""
+
+from collections.abc import Sequence
+
+import numpy as np
+from pygame import FRect
+
+from agents.rule import Array
+from simulator.common.settings import Setting
+from simulator.common.words import brief, compact, plural
+from simulator.session.commands import many_runs
+from simulator.sweep.many_runs import ManyRunsView, SettingsMap
+from simulator.ui.context import Context
+from simulator.ui.toolkit.canvas import Point, centred, inset
+from simulator.ui.toolkit.hatching import hatch, hatch_key
+from simulator.ui.toolkit.heat import Scale, round_range
+from simulator.ui.toolkit.plot import TICK
+from simulator.ui.toolkit.screen import HitArea, on_arrows
+from simulator.ui.toolkit.theme import HEADING, INK, SMALL, WHITE, Theme, mix, rgb
+from simulator.ui.toolkit.widgets import Choice
+
+NAME = "map of settings"
+RING = rgb("#ffd166")
+FENCE = 1.5  # quartile ranges beyond the quartiles; results further out share the end colours
+
+
+def robust_range(results: Array) -> Scale:
+    """Around the results, but not so that a few disasters make all the rest one colour."""
+    results = results[np.isfinite(results)]
+    least, lower, upper, most = np.percentile(results, [0, 25, 75, 100])
+    reach = FENCE * (upper - lower) or np.inf
+    return round_range(max(least, lower - reach), min(most, upper + reach))
+
+
+def _colours(results: Array, scale: Scale, theme: Theme) -> Array:
+    """The higher the result, the more it stands out from the card."""
+    stops = [mix(theme.heat_zero, theme.heat_above, 0.25), theme.heat_above, theme.heat_high]
+    stops.append(mix(theme.heat_high, theme.text, 0.8))
+    along = np.linspace(*scale, len(stops))
+    channels = [np.interp(np.nan_to_num(results), along, each) for each in np.transpose(stops)]
+    return np.stack(channels, axis=-1).astype(np.uint8)
+
+
+def draw_settings_map(context: Context, rect: FRect) -> None:
+    ui, view = context.ui, context.snapshot.many_runs
+    ui.card(rect)
+    if view is None:
+        return
+    # While a new map is begun, the last one's axes hold its place, with no results on them.
+    last = context.kept(list[SettingsMap], NAME)
+    shown = view.settings_map or next(iter(last), None)
+    if shown is None or not context.run.setup.declared.keys() >= set(shown.names):
+        ui.heading("The map of settings", (rect.left + 16, rect.top + 22))
+        ui.message(rect, "It fills in after the curves.")
+        return
+    last[:] = [shown]
+    _Map(context, view, shown, rect).draw()
+
+
+class _Map:
+    def __init__(self, context: Context, view: ManyRunsView, shown: SettingsMap, card: FRect):
+        self.context, self.view, self.shown, self.card = context, view, shown, card
+        self.settings = [context.run.setup.declared[name] for name in shown.names]
+        self.values = shown.across, shown.up
+        current = shown is view.settings_map
+        self.results = shown.results if current else np.full_like(shown.results, np.nan)
+        self.known = np.isfinite(self.results)
+        ticks = (context.canvas.width(self.settings[1].show(each), TICK) for each in shown.up)
+        self.area = inset(card, 24 + max(24, *ticks), 62, 78, 58)
+        self.cell = self.area.width / len(shown.across), self.area.height / len(shown.up)
+
+    def draw(self) -> None:
+        context, canvas, area = self.context, self.context.canvas, self.area
+        self._draw_heading()
+        colours = np.full((*self.known.shape, 3), context.theme.panel, np.uint8)
+        if self.known.any():
+            scale = robust_range(self.results)
+            colours[self.known] = _colours(self.results[self.known], scale, context.theme)
+            self._draw_bar(scale)
+        canvas.image(colours[::-1], area)
+        unlearned = ~self.known | (self.shown.runs == 0)
+        hatch(canvas, area, unlearned[::-1], opacity=0.35)
+        self._draw_axes()
+        self._draw_ring()
+        foot = self.card.centerx, self.card.bottom - 20
+        if unlearned.any():
+            hatch_key(canvas, (foot[0] - 56, foot[1]), "not learned yet")
+        else:
+            hint = "The ring is the sliders. Click to move them."
+            canvas.text(hint, foot, SMALL, context.theme.dim, "centre")
+        tip = "Each cell is a mean over whole runs. The arrow keys move the ring."
+        hit_area = HitArea(NAME, area.copy(), tip, readout=self._read, key=on_arrows(self._nudge))
+        hit_area.press = hit_area.drag = lambda point: self._go_to(*self._cell_at(point))
+        hit_area.steers = True
+        context.ui.control(hit_area, 2)
+
+    @property
+    def _measure(self) -> str:
+        return self.view.options.measure.replace("_", " ")
+
+    def _draw_heading(self) -> None:
+        across, up = (each.title for each in self.settings)
+        result = f"{self.context.run.agent.title}’s mean {self._measure}"
+        room = self.card.width - 32
+        text = f"Every {up} and {across}: {result}"
+        if self.context.canvas.width(text.upper(), HEADING) > room:
+            text = self.context.canvas.shortened(result, HEADING, room * 0.85)
+        self.context.ui.heading(text, (self.card.left + 16, self.card.top + 22))
+
+    def _draw_bar(self, scale: Scale) -> None:
+        canvas, theme, results = self.context.canvas, self.context.theme, self.results[self.known]
+        bar = FRect(self.area.right + 12, self.area.top, 10, self.area.height)
+        canvas.image(_colours(np.linspace(*scale, 64)[::-1, None], scale, theme), bar, smooth=True)
+        for value, y, beyond in (
+            (scale.high, bar.top + 6, "≥" * bool(results.max() > scale.high)),
+            (sum(scale) / 2, bar.centery, ""),
+            (scale.low, bar.bottom - 6, "≤" * bool(results.min() < scale.low)),
+        ):
+            text = compact(value) if abs(value) >= 1e4 else brief(value, 4)
+            canvas.text(beyond + text, (bar.right + 6, y), TICK, theme.dim)
+
+    def _centre(self, column: float, row: float) -> Point:
+        left, bottom = self.area.bottomleft
+        return left + (column + 0.5) * self.cell[0], bottom - (row + 0.5) * self.cell[1]
+
+    def _cell_at(self, point: Point) -> tuple[int, int]:
+        column = int((point[0] - self.area.left) / self.cell[0])
+        return self._clamped(column, int((self.area.bottom - point[1]) / self.cell[1]))
+
+    def _clamped(self, column: int, row: int) -> tuple[int, int]:
+        columns, rows = map(len, self.values)
+        return min(max(column, 0), columns - 1), min(max(row, 0), rows - 1)
+
+    def _draw_axes(self) -> None:
+        canvas, dim, area = self.context.canvas, self.context.theme.dim, self.area
+        across, up = (
+            [setting.show(each) for each in values]
+            for setting, values in zip(self.settings, self.values, strict=True)
+        )
+        widest = max(canvas.width(each, TICK) for each in across) + 8
+        for column in range(len(across))[:: -int(np.ceil(widest / self.cell[0]))]:
+            at = self._centre(column, 0)[0], area.bottom + 13
+            canvas.text(across[column], at, TICK, dim, "centre")
+        for row in range(0, len(up), int(np.ceil(13 / self.cell[1]))):
+            canvas.text(up[row], (area.left - 8, self._centre(0, row)[1]), TICK, dim, "right")
+        names = [f"{way} {_named(each)}" for way, each in zip("→↑", self.settings, strict=True)]
+        room = (self.card.width - 32) / 2 - 26
+        names = [canvas.shortened(name, SMALL, room) for name in names]
+        lefts = self.card.right - 34 - canvas.width(names[0], SMALL), self.card.left + 16
+        for side, way in enumerate(("across", "up")):
+            at, tip = (lefts[side], area.top - 16), f"Choose the setting that goes {way} the map."
+            self.context.ui.link_menu(f"map {way}", names[side], at, SMALL, self._menu(side), tip)
+
+    def _menu(self, side: int) -> list[Choice]:
+        context, names, choices = self.context, self.shown.names, []
+        for setting in context.run.setup.declared.values():
+            if setting.is_switch or setting.choices or not setting.applies(context.settings):
+                continue
+            other = names[side] if setting.name == names[1 - side] else names[1 - side]
+            mapped = (other, setting.name) if side else (setting.name, other)
+            pick = context.command(many_runs.change, mapped=mapped)
+            choices.append(Choice(_named(setting), pick, setting.help, setting.name == names[side]))
+        return choices
+
+    @property
+    def _sliders(self) -> list[float]:
+        """Their column and row, which may lie between cells."""
+        return [
+            _place(values, self.context.settings[name])
+            for name, values in zip(self.shown.names, self.values, strict=True)
+        ]
+
+    def _draw_ring(self) -> None:
+        canvas = self.context.canvas
+        ring = centred(self.cell, self._centre(*self._sliders))
+        canvas.outline(ring.inflate(3, 3), mix(INK, WHITE, 0.15), 4.5, 6)
+        canvas.outline(ring.inflate(1, 1), RING, 2.5, 5)
+
+    def _read(self, point: Point) -> str:
+        column, row = self._cell_at(point)
+        across, up = self.settings
+        where = f"{up.title} {up.show(self.shown.up[row])}, "
+        where += f"{across.title} {across.show(self.shown.across[column])}"
+        runs = int(self.shown.runs[row, column])
+        if not (runs and self.known[row, column]):
+            return f"{where}: not learned yet"
+        result, options = brief(self.results[row, column]), self.view.options
+        over = f"{plural(runs, 'run')}, over all {plural(options.length, options.unit)}"
+        return f"{where}: {self._measure} {result}\nThe mean of {over}."
+
+    def _nudge(self, right: int, down: int) -> None:
+        column, row = map(round, self._sliders)
+        self._go_to(*self._clamped(column + right, row - down))
+
+    def _go_to(self, column: int, row: int) -> None:
+        values = self.shown.across[column], self.shown.up[row]
+        self.context.change(dict(zip(self.shown.names, values, strict=True)))
+
+
+def _named(setting: Setting) -> str:
+    return f"{setting.label} {setting.symbol}".strip()
+
+
+def _place(values: Sequence[float], value: float) -> float:
+    """A value beyond the map's lies on its edge, so that it is not taken for the last cell's."""
+    if not values[0] <= value <= values[-1]:
+        return -0.5 if value < values[0] else len(values) - 0.5
+    return float(np.interp(value, values, range(len(values))))
