@@ -2,6 +2,8 @@
 
 from dataclasses import dataclass
 
+from simulator.sweep.many_runs import Figure, ManyRunsView
+from simulator.ui.context import Context
 from simulator.ui.toolkit.theme import INK, SERIES, Colour, Theme, mix, readable_on
 
 
@@ -18,3 +20,14 @@ class Pointed:
     """The run under the pointer, which every card picks out. Only the card under it sets it."""
 
     run: tuple[int, int] | None = None  # the index of its series, and its seed
+
+
+def view_of(context: Context) -> ManyRunsView:
+    """For what is drawn only while the view is open."""
+    assert context.snapshot.many_runs
+    return context.snapshot.many_runs
+
+
+def current_figure(context: Context) -> Figure | None:
+    """None also while a control shows a value that the learner has not been given."""
+    return view_of(context).figure if context.settings == context.run.settings else None
