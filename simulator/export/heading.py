@@ -8,9 +8,10 @@ from simulator.analysis.race import Side, differences
 from simulator.common.words import plural
 from simulator.run.run import Run
 from simulator.run.state import chosen_by_now
+from simulator.session.snapshot import RunView
 
 
-def world_of(run: Run) -> str:
+def world_of(run: Run | RunView) -> str:
     kind, title = run.world.kind, run.world.title or PurePath(run.setup.world_name).name
     return kind if title.lower() == kind else f"{kind} ({textwrap.shorten(title, 40)})"
 
@@ -42,15 +43,20 @@ def gathered(notes: dict[str, list[str]]) -> list[str]:
     return list(dict.fromkeys(named))
 
 
-def details_of(run: Run, room: int = 120, lead: str = "") -> str:
+def settings_of(run: Run | RunView) -> list[str]:
     """The settings always in view, and any that are not the defaults, as they stand now."""
     setup, now = run.setup, run.settings
     shown = ["gamma", "epsilon", "alpha", setup.agent.variant, *setup.chosen]
     shown += [name for name, default in setup.defaults.items() if now[name] != default]
     settings = [setup.declared[name] for name in dict.fromkeys(shown) if name in now]
     settings = [each for each in settings if each.applies(now)]
+    return [f"{each.symbol or each.name} = {each.show(now[each.name])}" for each in settings]
+
+
+def details_of(run: Run, room: int = 120, lead: str = "") -> str:
+    setup = run.setup
     facts = [
-        *(f"{each.symbol or each.name} = {each.show(now[each.name])}" for each in settings),
+        *settings_of(run),
         f"seed {setup.seed}",
         f"after {plural(run.steps, 'step')}",
         plural(run.episodes, setup.agent.episode_name),

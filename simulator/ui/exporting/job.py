@@ -1,6 +1,7 @@
-"""Exporting from the window: the run is saved, and another process reads it and writes the file."""
+"""Exporting from the window: another process writes the file, from a saved run or a slide."""
 
 import tempfile
+from collections.abc import Callable
 from concurrent.futures import BrokenExecutor, wait
 from contextlib import closing
 from functools import partial
@@ -10,6 +11,7 @@ from simulator.common.errors import QscopeError
 from simulator.common.files import check_writable, diverted_note, diverting_if_in_use
 from simulator.common.processes import POLL_SECONDS, WorkerProcess, report_progress
 from simulator.export.kinds import check_applies, kind_for
+from simulator.export.slide import Slide
 from simulator.run.experiment import read_experiment
 from simulator.session.commands.saving import writer
 from simulator.session.driver import Driver
@@ -18,28 +20,41 @@ from simulator.ui.exporting.writers import writer_of
 
 
 def export(driver: Driver, what: str, path: Path, axis: str | None = None) -> None:
-    job = _ExportJob(driver, what, path, axis)
+    folder = tempfile.TemporaryDirectory(prefix="qscope-", ignore_cleanup_errors=True)
+    saved = Path(folder.name) / "run.qscope"
+    save = writer(driver, saved)
+
+    def work(job: _ExportJob) -> str:
+        with folder:
+            save()
+            return job.write(partial(_write, saved, what, path, axis))
+
+    _start(driver, path, work)
+
+
+def export_slide(driver: Driver, slide: Slide, path: Path) -> None:
+    _start(driver, path, lambda job: job.write(partial(_write_slide, slide, path)))
+
+
+def _start(driver: Driver, path: Path, work: "Callable[[_ExportJob], str]") -> None:
+    job = _ExportJob()
     cancel = Offer("Cancel", job.cancel, "Stop exporting.")
     notice = Notice(f"Exporting {path.name}…", (cancel,), progress=lambda: job.done)
     driver.notices.show(notice)
-    driver.saver.watch(driver.workers.exporter.submit(job.work), notice)
+    driver.saver.watch(driver.workers.exporter.submit(partial(work, job)), notice)
 
 
 class _ExportJob:
-    def __init__(self, driver: Driver, what: str, path: Path, axis: str | None) -> None:
-        self._folder = tempfile.TemporaryDirectory(prefix="qscope-", ignore_cleanup_errors=True)
-        saved = Path(self._folder.name) / "run.qscope"
-        self._save, self._write = writer(driver, saved), partial(_write, saved, what, path, axis)
+    def __init__(self) -> None:
         self._cancelled, self.done = False, 0.0
 
     def cancel(self, driver: Driver) -> None:
         self._cancelled = True
 
-    def work(self) -> str:
-        """Returns what to tell the user."""
-        with self._folder, closing(WorkerProcess()) as process:
-            self._save()
-            future = process.submit(self._write)
+    def write(self, job: Callable[[], str]) -> str:
+        """In another process. Returns what to tell the user."""
+        with closing(WorkerProcess()) as process:
+            future = process.submit(job)
             while not wait([future], POLL_SECONDS).done:
                 if self._cancelled:
                     return "The export was cancelled."
@@ -62,3 +77,9 @@ def _write(saved: Path, what: str, path: Path, axis: str | None) -> str:
         notes = writer_of(kind, axis)(experiment, path, report_progress)
     said = [f"Exported {diverted.get(path, path).name}.", diverted_note(diverted), *notes]
     return " ".join(filter(None, said))
+
+
+def _write_slide(slide: Slide, path: Path) -> str:
+    from simulator.export.slide_figure import write_slide
+
+    return write_slide(slide, path)

@@ -1,0 +1,215 @@
+"""Drawing the figure of many runs for a 16:9 slide, with its numbers and its command beside it."""
+
+import textwrap
+from pathlib import Path
+
+import numpy as np
+from matplotlib.axes import Axes
+from matplotlib.collections import LineCollection
+from matplotlib.colors import LinearSegmentedColormap, to_rgba
+from matplotlib.figure import Figure
+from matplotlib.patches import FancyBboxPatch, Rectangle
+from matplotlib.ticker import FuncFormatter, MaxNLocator
+
+from simulator.analysis.figures import report_figure, steps_along
+from simulator.common import files
+from simulator.common.csv_files import write_csv
+from simulator.common.words import brief
+from simulator.export.slide import MapPicture, Slide
+from simulator.worlds.gridmap import Cell, GridMap
+
+WIDTH, HEIGHT = 12.8, 7.2  # inches, as are all the boxes
+MARGIN, GAP, LOWER_CARDS, MAP_CARD = 0.35, 0.14, 2.3, 4.7
+LABEL_LETTERS, LABEL_HEIGHT = 34, 0.25
+Box = tuple[float, float, float, float]  # left, bottom, width, height
+
+
+def write_slide(slide: Slide, path: Path) -> str:
+    """Returns what to tell the user. They were asked only about replacing the picture."""
+    table, command = path.with_suffix(".csv"), path.with_suffix(".txt")
+    for each in (path, table, command):
+        files.check_writable(each)
+    with files.diverting_if_in_use() as diverted:
+        with report_figure(path, (WIDTH, HEIGHT)) as figure:
+            draw_slide(figure, slide)
+        kept = [files.keep_earlier(table)]
+        write_csv(table, slide.header, slide.rows())
+        written = [path, table]
+        if slide.command:
+            kept.append(files.keep_earlier(command))
+            with files.written_whole(command) as file:
+                file.write(f"{slide.command}\n".encode(errors="replace"))
+            written.append(command)
+    names = [diverted.get(each, each).name for each in written]
+    said = f"Exported {names[0]} ({slide.count}), with its numbers in {names[1]}"
+    if slide.command:
+        said += f" and its command in {names[2]} and on the clipboard"
+    if earlier := [each.name for each in kept if each]:
+        said += f". What was there is kept as {' and '.join(earlier)}"
+    return f"{said}. {files.diverted_note(diverted)}".strip()
+
+
+def draw_slide(figure: Figure, slide: Slide) -> None:
+    palette, inches = slide.palette, figure.dpi_scale_trans
+    figure.set_layout_engine("none")
+    figure.set_facecolor(palette.background)
+    title = _shortened(slide.title, 80)
+    figure.text(
+        MARGIN, 6.68, title, transform=inches, size=20, weight="semibold", color=palette.text
+    )
+    details = _shortened(" · ".join(filter(None, (slide.settings, slide.caveat))), 160)
+    figure.text(MARGIN, 6.38, details, transform=inches, size=11, color=palette.dim)
+
+    width, bottom = WIDTH - 2 * MARGIN, MARGIN
+    if slide.layout or slide.settings_map:
+        bottom += LOWER_CARDS + GAP
+    _draw_curves(figure, slide, (MARGIN, bottom, width, 6.2 - bottom))
+    map_width = (MAP_CARD if slide.layout else width) if slide.settings_map else -GAP
+    if slide.layout:
+        box = MARGIN, MARGIN, width - map_width - GAP, LOWER_CARDS
+        _draw_paths(figure, slide, slide.layout, box)
+    if slide.settings_map:
+        box = WIDTH - MARGIN - map_width, MARGIN, map_width, LOWER_CARDS
+        _draw_map(figure, slide, slide.settings_map, box)
+
+
+def _shortened(text: str, letters: int) -> str:
+    return text if len(text) <= letters else f"{text[: letters - 1]}…"
+
+
+def _card(figure: Figure, slide: Slide, box: Box, heading: str, margins: Box) -> Axes:
+    """The axes on a card, within `margins`: left, bottom, right and top."""
+    (left, bottom, width, height), palette, inches = box, slide.palette, figure.dpi_scale_trans
+    figure.add_artist(
+        FancyBboxPatch(
+            (left, bottom), width, height, "round,pad=0,rounding_size=0.1", transform=inches,
+            facecolor=palette.panel, linewidth=0, zorder=-1,
+        )
+    )  # fmt: skip
+    heading = _shortened(heading, int(12 * width))
+    figure.text(
+        left + 0.2, bottom + height - 0.3, heading, transform=inches, size=11, color=palette.dim
+    )
+    width, height = width - margins[0] - margins[2], height - margins[1] - margins[3]
+    place = (left + margins[0]) / WIDTH, (bottom + margins[1]) / HEIGHT
+    axes = figure.add_axes((*place, width / WIDTH, height / HEIGHT), facecolor="none")
+    axes.spines[:].set_visible(False)
+    axes.grid(False)
+    axes.tick_params(length=0, pad=6, labelcolor=palette.dim, labelsize=11)
+    return axes
+
+
+def _draw_curves(figure: Figure, slide: Slide, box: Box) -> None:
+    palette = slide.palette
+    ends = [
+        (each.final, each.label, colour, "semibold")
+        for each, colour in zip(slide.series, palette.series, strict=True)
+        if each.runs and np.isfinite(each.final)
+    ]
+    if slide.best is not None:
+        ends.append((slide.best, "best", palette.best, "normal"))
+    labels = [f"{_shortened(name, LABEL_LETTERS)}  {brief(value)}" for value, name, *_ in ends]
+    room = 0.45 + 0.095 * max(map(len, labels), default=0)
+    heading = f"{slide.measure}: mean of {slide.count}, with its 95% band"
+    axes = _card(figure, slide, box, heading, (0.85, 0.45, max(room, 1.3), 0.55))
+    for each, colour in zip(slide.series, palette.series, strict=True):
+        axes.fill_between(slide.points, each.low, each.high, color=colour, alpha=0.25, linewidth=0)
+        marker = "o" if len(slide.points) == 1 else ""
+        axes.plot(slide.points, each.mean, color=colour, linewidth=2, marker=marker)
+    if slide.best is not None:
+        axes.axhline(slide.best, color=palette.best, linestyle=(0, (4, 3)), linewidth=1.2)
+    steps_along(axes, slide.length, "")
+    axes.annotate(
+        f"{slide.unit}s", (1, 0), (22, -6), "axes fraction", "offset points", va="top", size=11,
+        color=palette.dim,
+    )  # fmt: skip
+    low, high = _heights(slide)
+    axes.set_ylim(low, high)
+    axes.yaxis.set_major_locator(MaxNLocator(6, steps=[1, 2, 2.5, 5, 10]))
+    axes.yaxis.set_major_formatter(FuncFormatter(lambda value, _: brief(value, 4)))
+    axes.grid(True, axis="y", color=palette.line)
+
+    order = np.argsort([value for value, *_ in ends])
+    shares = np.clip([(ends[index][0] - low) / (high - low) for index in order], 0, 1)
+    apart = LABEL_HEIGHT / (box[3] - 1) * np.arange(len(ends))
+    # Each is pushed up clear of the one below, and then all back down inside the chart.
+    shares = np.minimum(np.maximum.accumulate(shares - apart), 1 - apart.max(initial=0)) + apart
+    for index, share in zip(order, shares, strict=True):
+        axes.annotate(
+            labels[index], (1, share), (9, 0), "axes fraction", "offset points", va="center",
+            size=12, color=ends[index][2], weight=ends[index][3], annotation_clip=False,
+        )  # fmt: skip
+
+
+def _heights(slide: Slide) -> tuple[float, float]:
+    late = len(slide.points) // 20
+    best = [] if slide.best is None else [slide.best]
+    values = np.concatenate([best, *(each.mean[late:] for each in slide.series)])
+    values = values[np.isfinite(values)]
+    low, high = (values.min(), values.max()) if len(values) else (0, 1)
+    room = 0.1 * (high - low) or 1
+    return low - room, high + room
+
+
+def _draw_paths(figure: Figure, slide: Slide, layout: GridMap, box: Box) -> None:
+    palette, (rows, columns) = slide.palette, layout.shape
+    axes = _card(figure, slide, box, "Where each run would walk now", (0.2, 0.15, 0.2, 0.45))
+    picture = np.tile(to_rgba(palette.floor), (rows, columns, 1))
+    picture[layout.cells == Cell.WALL] = to_rgba(palette.wall)
+    picture[layout.cells == Cell.CLIFF] = to_rgba(palette.cliff, 0.3)
+    picture[layout.cells == Cell.TERMINAL] = to_rgba(palette.best, 0.25)
+    axes.imshow(picture, interpolation="none")
+    axes.set_axis_off()
+    cell = 72 * min((box[2] - 0.4) / columns, (box[3] - 0.6) / rows)  # in points
+    if cell > 8:
+        for count, line in ((rows, axes.axhline), (columns, axes.axvline)):
+            for edge in range(1, count):
+                line(edge - 0.5, color=palette.panel, linewidth=cell / 20, zorder=1)
+        for kind, word in ((Cell.START, "start"), (Cell.TERMINAL, "end"), (Cell.CLIFF, "cliff")):
+            places = np.argwhere(layout.cells == kind)
+            if kind == Cell.CLIFF:
+                places = places[len(places) // 2 :][:1]
+            for row, column in places if cell > 22 else ():
+                axes.text(
+                    column, row + 0.3 * (kind != Cell.CLIFF), word, ha="center", va="center", zorder=3,
+                    size=min(cell / 3.6, 10), color=palette.cliff if kind == Cell.CLIFF else palette.text,
+                )  # fmt: skip
+    for index, (each, colour) in enumerate(zip(slide.series, palette.series, strict=True)):
+        lane = 0.5 * ((index + 0.5) / len(slide.series) - 0.5)
+        lines = [
+            np.stack(np.divmod(path, columns)[::-1], axis=1)
+            + lane
+            + np.random.default_rng(seed).normal(0, 0.035, 2)
+            for seed, path in zip(each.seeds, each.paths, strict=False)
+        ]
+        alpha = max(0.14, 1 / np.sqrt(len(lines) or 1))
+        axes.add_collection(
+            LineCollection(lines, colors=colour, alpha=alpha, linewidth=max(cell / 20, 0.6)), False
+        )
+
+
+def _draw_map(figure: Figure, slide: Slide, picture: MapPicture, box: Box) -> None:
+    palette, across, up = slide.palette, picture.across, picture.up
+    heading = f"Every {up.title} and {across.title}: {slide.series[0].label}'s mean"
+    heading += ", still rough" * picture.rough
+    side = max(box[2] - 1.3 * MAP_CARD, 0) / 2
+    axes = _card(figure, slide, box, heading, (0.85 + side, 0.52, 0.2 + side, 0.45))
+    shades = LinearSegmentedColormap.from_list("heat", palette.heat)
+    image = axes.imshow(
+        picture.results, shades, aspect="auto", origin="lower", interpolation="none"
+    )
+    for axis, values, most in ((axes.xaxis, across, 6), (axes.yaxis, up, 8)):
+        every = -(-len(values.labels) // most)
+        axis.set_ticks(range(0, len(values.labels), every), values.labels[::every])
+        axis.set_label_text(values.title, color=palette.text, size=10)
+        axis.labelpad = 2
+    axes.yaxis.label.set(rotation=0 if len(up.title) < 3 else 90, va="center")
+    axes.yaxis.labelpad = 9
+    axes.tick_params(labelsize=9, pad=4)
+    if across.at is not None and up.at is not None:
+        corner = across.at - 0.5, up.at - 0.5
+        axes.add_patch(Rectangle(corner, 1, 1, fill=False, ec=palette.ring, lw=2, clip_on=False))
+    bar = figure.colorbar(image, ax=axes, pad=0.04, aspect=14)
+    bar.outline.set_visible(False)
+    bar.ax.tick_params(length=0, labelcolor=palette.dim, labelsize=9)
+    bar.ax.yaxis.set_major_formatter(FuncFormatter(lambda value, _: brief(value)))
