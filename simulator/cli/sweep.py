@@ -15,6 +15,7 @@ from simulator.common.signals import interruption
 from simulator.common.words import plural
 from simulator.run.run import tell
 from simulator.sweep import Result, SweepPlan, plan_sweep, run_sweep, split_values, summarise
+from simulator.sweep.command import split_pairs
 from simulator.sweep.plan import MOST_COMBINATIONS, MOST_TRIALS, SEEDS, label
 from simulator.sweep.report import ranking_fields, write_report
 from simulator.sweep.store import REPORTS, Store
@@ -39,11 +40,22 @@ def _varied(context: Any, option: click.Parameter, given: tuple[str, ...]) -> di
 @click.option(
     "--vary",
     multiple=True,
-    required=True,
     metavar="NAME=V1,V2,...",
     callback=_varied,
     help=f"A setting, or agent, and its values. Several give every combination, up to "
     f"{MOST_COMBINATIONS} of them and {MOST_TRIALS:,} trials.",
+)
+@click.option(
+    "--compare",
+    multiple=True,
+    metavar='"NAME=VALUE ..."',
+    help='One combination, such as "agent=sarsa alpha=0.1". Give it once for each.',
+)
+@click.option(
+    "--measure",
+    metavar="NAME",
+    help="return, total, score, length, distance or best-action. Default: the world's score, "
+    "else the return.",
 )
 @count_option("--seeds", f"Run each on N seeds. Default: {SEEDS.default}.", 1, SEEDS.default)
 @count_option("--steps", "Learn for N steps in each trial.", 1)
@@ -62,6 +74,8 @@ def sweep(
     agent: str | None,
     settings: dict[str, str],
     vary: dict[str, list[str]],
+    compare: tuple[str, ...],
+    measure: str | None,
     seeds: int,
     steps: int | None,
     episodes: int | None,
@@ -75,7 +89,12 @@ def sweep(
 
     if (steps is None) == (episodes is None):
         raise QscopeError("say how long each trial learns: either --steps N or --episodes N")
-    plan = plan_sweep(world, agent, settings, vary, seeds, steps, episodes)
+    if not vary and not compare:
+        raise QscopeError("say what to try, with --vary or --compare, such as --vary alpha=0.1,0.5")
+    compared = [split_pairs(each) for each in compare]
+    plan = plan_sweep(
+        world, agent, settings, vary, seeds, steps, episodes, compare=compared, measure=measure
+    )
     tell(plan.setup(plan.trials[0]).world.remarks)
     total = len(plan.trials)
     with interruption() as interrupted:

@@ -1,9 +1,9 @@
 """Sweeps: every combination of some settings, over many seeds, in other processes."""
 
 from simulator.sweep.engine import run_sweep
-from simulator.sweep.plan import Combination, SweepPlan, plan_sweep, split_values
+from simulator.sweep.plan import SweepPlan, plan_sweep, split_values
 from simulator.sweep.summary import Standing, summarise
-from simulator.sweep.trial import Result
+from simulator.sweep.trainer import Combination, Result
 
 __all__ = [
     "Combination",

@@ -12,7 +12,7 @@ from simulator.common.processes import POLL_SECONDS
 from simulator.common.shell import install_commands, joined
 from simulator.sweep.local import DIED
 from simulator.sweep.plan import Trial
-from simulator.sweep.trial import Result
+from simulator.sweep.trainer import Result
 
 ANSWER_SECONDS = 4
 

@@ -11,7 +11,8 @@ from simulator.sweep.cluster import on_cluster
 from simulator.sweep.local import on_cores
 from simulator.sweep.plan import SweepPlan
 from simulator.sweep.store import Store
-from simulator.sweep.trial import Result, run_trial
+from simulator.sweep.trainer import Result
+from simulator.sweep.trial import run_trial
 
 
 def run_sweep(

@@ -8,7 +8,7 @@ from threading import Event
 
 from simulator.common.processes import POLL_SECONDS, WorkerProcess
 from simulator.sweep.plan import Trial
-from simulator.sweep.trial import Result
+from simulator.sweep.trainer import Result
 
 DIED = "its worker process died each time it was tried; it may have run out of memory"
 

@@ -3,16 +3,19 @@
 import itertools
 import math
 import re
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any, NamedTuple
 
-from simulator.analysis.curves import Measure, breaks, measures
+from simulator.analysis.curves import Measure, breaks
 from simulator.common.errors import QscopeError
-from simulator.common.settings import Effect, Setting, Values
+from simulator.common.settings import Setting, Values
 from simulator.common.words import MINUS
 from simulator.run.marks import Mark
 from simulator.run.setup import Setup, set_up
+from simulator.sweep.measures import measure_named
+from simulator.sweep.scores import grid_for
+from simulator.sweep.trainer import Combination
 from simulator.worlds import WORLDS
 from simulator.worlds.source import Source, WorldName, find_source
 
@@ -20,10 +23,6 @@ MOST_COMBINATIONS, MOST_TRIALS = 200, 10_000
 SEEDS = Setting("seeds", "Seeds", 10, "How often each combination is run.", 1, MOST_TRIALS)
 STEPS = Setting("steps", "Steps", 10_000, "How long each trial learns.", 1, 10**15)
 EPISODES = Setting("episodes", "Episodes", 500, "How long each trial learns.", 1, 10**15)
-CURVE_POINTS = 100
-
-# One value of each varied name, as (name, value) pairs.
-Combination = tuple[tuple[str, Any], ...]
 
 
 class Trial(NamedTuple):
@@ -44,10 +43,16 @@ class SweepPlan:
     episodes: int | None
     measure: Measure
     caveat: str  # why the combinations' scores may not be comparable
+    measure_name: str | None = None  # None for the world's first
+    tested: bool = True  # whether each trial's final policy is put to the world's test
 
     @property
     def varied(self) -> tuple[str, ...]:
-        return tuple(name for name, _ in self.combinations[0])
+        return tuple({name: None for each in self.combinations for name, _ in each})
+
+    def values_of(self, combination: Combination) -> dict[str, Any]:
+        """Of every varied name; None where the combination leaves it as it is."""
+        return dict.fromkeys(self.varied) | dict(combination)
 
     @property
     def trials(self) -> list[Trial]:
@@ -66,8 +71,7 @@ class SweepPlan:
     @property
     def grid(self) -> list[int]:
         """The step or episode at which each point of a curve is taken."""
-        points = min(CURVE_POINTS, self.length)
-        return [self.length * point // points for point in range(1, points + 1)]
+        return grid_for(self.length)
 
     def setup(self, trial: Trial) -> Setup:
         return _set_up(self.source, self.agent, self.settings, trial)
@@ -81,50 +85,68 @@ def plan_sweep(
     seeds: int,
     steps: int | None = None,
     episodes: int | None = None,
+    *,
+    compare: Sequence[Values] = (),
+    measure: str | None = None,
+    tested: bool = True,
 ) -> SweepPlan:
-    """`vary` gives the values of settings, or of `agent`. Any value may be text as typed."""
+    """`vary` gives the values of settings, or of `agent`. Any value may be text as typed.
+
+    Each of `compare` is tried with all that is varied, and overrides `agent` and `settings`.
+    """
     if (steps is None) == (episodes is None):
         raise QscopeError("say how long each trial learns: either steps or episodes")
     seeds = SEEDS.parse(seeds)
     steps = None if steps is None else STEPS.parse(steps)
     episodes = None if episodes is None else EPISODES.parse(episodes)
-    _check_names(vary, [*settings, *(["agent"] if agent else [])])
-    _check_size(math.prod(map(len, vary.values())), seeds)
+    _check_names(vary, compare, [*settings, *(["agent"] if agent else [])])
+    _check_size(math.prod(map(len, vary.values())) * max(len(compare), 1), seeds)
     source = find_source(world, WORLDS, None)
-    combinations, found, effects = [], set(), {}
-    for values in itertools.product(*vary.values()):
-        setup = _set_up(source, agent, settings, Trial(tuple(zip(vary, values, strict=True)), 0))
+    combinations, setups = [], []
+    for own, *values in itertools.product(compare or [{}], *vary.values()):
+        given = {**own, **dict(zip(vary, values, strict=True))}
+        setups.append(setup := _set_up(source, agent, settings, Trial(tuple(given.items()), 0)))
         parsed = {**setup.chosen, "agent": setup.agent.name}
-        combinations.append(tuple((name, parsed[name]) for name in vary))
-        found.add(measures(setup.world, not setup.agent.acts)[0])
-        for name in vary:
-            # An agent's own settings, γ apart, leave the task as it is.
-            if len(vary[name]) > 1 and (name == "gamma" or name in setup.world.settings):
-                effects[name] = setup.declared[name].effect
+        combinations.append(tuple((name, parsed[name]) for name in given))
     _check_repeats(vary, combinations)
+    found = {measure_named(each, measure) for each in setups}
     if len(found) > 1:
         names = " and ".join(sorted(f"'{each.name}'" for each in found))
         raise QscopeError(f"these would be measured differently, by {names}; sweep them apart")
-    (measure,) = found
-    if episodes and not setup.agent.acts:
+    if episodes and not all(each.agent.acts for each in setups):
         raise QscopeError("a planner plays no episodes; give its length in steps")
+    # What is fixed is read from a combination that does not override it, if there is one.
+    fixed = {"agent": agent, **settings}
+    for combination, setup in zip(combinations, setups, strict=True):
+        parsed = {**setup.chosen, "agent": setup.agent.name}
+        fixed |= {name: parsed[name] for name in fixed if name not in dict(combination)}
+    (measured,) = found
+    varied = {name: None for each in combinations for name, _ in each}
     return SweepPlan(
         source,
-        None if "agent" in vary else setup.agent.name,
-        {name: setup.chosen[name] for name in settings},
+        fixed.pop("agent"),
+        fixed,
         tuple(combinations),
         seeds,
         steps,
         episodes,
+        measured,
+        caveat_for(setups, varied, measured),
         measure,
-        _caveat(effects, measure),
+        tested,
     )
 
 
-def _caveat(effects: Mapping[str, Effect], measure: Measure) -> str:
+def caveat_for(setups: Sequence[Setup], varied: Iterable[str], measure: Measure) -> str:
     """A setting whose change would break a run's curve also makes two runs' curves unlike."""
+    first = setups[0]
     shifting = [
-        name for name, effect in effects.items() if breaks([Mark(0, 0, name, effect)], measure)
+        name
+        for name in varied
+        # An agent's own settings, γ apart, leave the task as it is.
+        if name in first.world.settings
+        and any(each.values.get(name) != first.values[name] for each in setups)
+        and breaks([Mark(0, 0, name, first.declared[name].effect)], measure)
     ]
     if not shifting:
         return ""
@@ -175,12 +197,17 @@ def _set_up(source: Source, agent: str | None, settings: Values, trial: Trial) -
         raise QscopeError(f"with agent {varied_agent}: {error}") from error
 
 
-def _check_names(vary: Mapping[str, Sequence[Any]], fixed: Sequence[str]) -> None:
-    if not vary:
+def _check_names(
+    vary: Mapping[str, Sequence[Any]], compare: Sequence[Values], fixed: Sequence[str]
+) -> None:
+    if not vary and not compare:
         raise QscopeError("say what to vary, such as alpha=0.1,0.5")
+    compared = {name for each in compare for name in each}
+    if {"seed", "seeds"} & {*vary, *compared}:
+        raise QscopeError("every combination is run on the same seeds; give only their number")
     for name, values in vary.items():
-        if name in ("seed", "seeds"):
-            raise QscopeError("every combination is run on the same seeds; give only their number")
+        if name in compared:
+            raise QscopeError(f"{name} is both compared and varied; leave one of them out")
         if name in fixed:
             raise QscopeError(f"{name} is both set and varied; leave one of them out")
         if isinstance(values, str) or not len(values):
@@ -205,3 +232,7 @@ def _check_repeats(vary: Mapping[str, Sequence[Any]], combinations: list[Combina
         parsed = [dict(each)[name] for each in combinations]
         if len(set(parsed)) < len(given):
             raise QscopeError(f"{name} has the value {shown(max(parsed, key=parsed.count))} twice")
+    sets = [frozenset(each) for each in combinations]
+    for combination, pairs in zip(combinations, sets, strict=True):
+        if sets.count(pairs) > 1:
+            raise QscopeError(f"{label(combination)} is compared twice")

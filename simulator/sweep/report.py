@@ -12,7 +12,7 @@ from simulator.common.words import plural
 from simulator.sweep.plan import SweepPlan, label
 from simulator.sweep.store import REPORTS
 from simulator.sweep.summary import Standing, close_up, left_out, summarise
-from simulator.sweep.trial import Result
+from simulator.sweep.trainer import Result
 
 TRIAL_FIELDS = "seed", "mean", "final", "greedy", "solved", "episodes", "seconds", "error", "steps"
 
@@ -26,7 +26,10 @@ def write_report(folder: Path, plan: SweepPlan, results: Sequence[Result]) -> No
         trials,
         [*plan.varied, *TRIAL_FIELDS],
         (
-            [*dict(each.combination).values(), *(getattr(each, name) for name in TRIAL_FIELDS)]
+            [
+                *plan.values_of(each.combination).values(),
+                *(getattr(each, name) for name in TRIAL_FIELDS),
+            ]
             for each in sorted(results, key=lambda each: (place[each.combination], each.seed))
         ),
     )
@@ -34,12 +37,12 @@ def write_report(folder: Path, plan: SweepPlan, results: Sequence[Result]) -> No
         curves,
         [*plan.varied, plan.unit, "mean", "low", "high", "seeds"],
         (
-            [*dict(each.combination).values(), *point, each.seeds]
+            [*plan.values_of(each.combination).values(), *point, each.seeds]
             for each in standings
             for point in zip(plan.grid, each.curve, each.low, each.high, strict=True)
         ),
     )
-    rows = [dict(each.combination) | ranking_fields(each) for each in standings]
+    rows = [plan.values_of(each.combination) | ranking_fields(each) for each in standings]
     write_csv(ranking, list(rows[0]), (row.values() for row in rows))
     draw_curves(picture, plan, standings)
 
@@ -83,7 +86,7 @@ def draw_curves(path: Path, plan: SweepPlan, standings: Sequence[Standing]) -> N
             axes.set_ylim(limits)
         axes.set_ylabel(plan.measure.name + (" (the lowest are cut off)" if limits else ""))
         figures.steps_along(axes, plan.length, f"{plan.unit.capitalize()}s")
-        title = f"{plan.source.title}: varying {' and '.join(plan.varied)}"
+        title = ": varying ".join(filter(None, [plan.source.title, " and ".join(plan.varied)]))
         figures.add_heading(axes, textwrap.shorten(title, 70), _subtitle(plan, standings))
 
 

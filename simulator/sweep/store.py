@@ -16,8 +16,8 @@ from simulator.sweep.fingerprint import (
     rule_fingerprint,
     setup_fingerprint,
 )
-from simulator.sweep.plan import Combination, SweepPlan, Trial
-from simulator.sweep.trial import Result
+from simulator.sweep.plan import SweepPlan, Trial
+from simulator.sweep.trainer import Combination, Result
 
 FORMAT = 1
 MANIFEST, TRIALS = "sweep.json", "trials"
@@ -30,6 +30,7 @@ class Store:
         """Claims the folder, unless it holds something else."""
         self._folder, self._points = folder, len(plan.grid)
         self._plan, self._code = plan, code_fingerprint(plan.setup(Trial(plan.combinations[0], 0)))
+        self._asked = repr((plan.measure.name, plan.tested))
         self._setups: dict[Combination, str] = {}
         manifest, identity = folder / MANIFEST, identity_of(plan)
         try:
@@ -60,6 +61,7 @@ class Store:
                 mean=_number(saved["mean"]),
                 final=_number(saved["final"]),
                 steps=int(saved["steps"]),
+                path=tuple(map(int, saved["path"])),
             )
             return result if not saved["error"] and len(result.curve) in (0, self._points) else None
         except (KeyError, TypeError, ValueError, OverflowError):
@@ -96,7 +98,7 @@ class Store:
         if trial.combination not in self._setups:
             self._setups[trial.combination] = setup_fingerprint(self._plan.setup(trial))
         values = json.dumps(sorted(trial.combination))
-        digest = digest_of(values, self._code, self._setups[trial.combination])
+        digest = digest_of(values, self._code, self._setups[trial.combination], self._asked)
         return self._folder / TRIALS / f"{digest}-seed{trial.seed}.json"
 
 
@@ -117,6 +119,7 @@ def identity_of(plan: SweepPlan) -> dict[str, Any]:
         "settings": dict(plan.settings),
         "steps": plan.steps,
         "episodes": plan.episodes,
+        "measure": plan.measure_name,
     }
     return dict(json.loads(json.dumps(identity)))
 

@@ -10,8 +10,9 @@ import numpy as np
 from agents.rule import Array
 from simulator.analysis.curves import close_up as close_range
 from simulator.common.words import decimals_for, fixed, plural
-from simulator.sweep.plan import Combination, SweepPlan, label
-from simulator.sweep.trial import Result
+from simulator.sweep.measures import lower_is_better
+from simulator.sweep.plan import SweepPlan, label
+from simulator.sweep.trainer import Combination, Result
 
 CONFIDENCE = 0.95
 HEADER = ("rank", "combination", "seeds", "whole run", "at the end", "greedy", "solved", "seconds")
@@ -59,8 +60,9 @@ def summarise(plan: SweepPlan, results: Iterable[Result]) -> list[Standing]:
         for index, (combination, group) in enumerate(groups.items())
     ]
     # The seeds that give no score are seldom the good ones, so the others' mean is too high.
+    sign = -1 if lower_is_better(plan.measure) else 1
     merits = {
-        each.index: (each.seeds / each.tried, each.mean.mean)
+        each.index: (each.seeds / each.tried, sign * each.mean.mean)
         for each in standings
         if each.mean.mean is not None
     }
@@ -145,11 +147,16 @@ def _interval(values: Sequence[float | None]) -> Interval:
 
 
 def _spread(samples: Array) -> tuple[Array, Array]:
-    """The mean of the rows, and its margin from Student's t."""
+    """The mean of the rows, and its margin."""
     count, unknown = len(samples), np.full(samples.shape[1:], np.nan)
     if count < 2:
         return samples[0] if count else unknown, unknown
+    return samples.mean(axis=0), margin_of(samples.std(axis=0, ddof=1), count)
+
+
+def margin_of(deviation: Array, count: int) -> Array:
+    """Half the width of a mean's confidence interval, from Student's t."""
     from scipy.special import stdtrit  # scipy is slow to load
 
-    error = samples.std(axis=0, ddof=1) / math.sqrt(count)
-    return samples.mean(axis=0), stdtrit(count - 1, (1 + CONFIDENCE) / 2) * error
+    margin: Array = stdtrit(count - 1, (1 + CONFIDENCE) / 2) * (deviation / math.sqrt(count))
+    return margin

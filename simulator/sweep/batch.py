@@ -1,0 +1,97 @@
+"""Many seeds of one set-up as arrays, and their mean and band in bounded memory."""
+
+import math
+from collections.abc import Iterable, Sequence
+from typing import NamedTuple
+
+import numpy as np
+
+from agents.rule import Array
+from simulator.run.setup import Setup
+from simulator.sweep.many_runs import MOST_DRAWN, Comparison, Series
+from simulator.sweep.summary import margin_of
+from simulator.sweep.trainer import CANCELLED, Result, Trainer, Unwanted
+
+NO_EPISODE = "no episode ended in that many steps"
+
+
+class Batch(NamedTuple):
+    """A row for each seed. One that gave no curve has an error, and NaN for its numbers."""
+
+    seeds: tuple[int, ...]
+    curves: Array
+    mean: Array
+    final: Array
+    errors: tuple[str, ...]
+    paths: tuple[tuple[int, ...], ...]  # each is empty unless the world is finite
+
+    @classmethod
+    def of(cls, results: Sequence[Result], points: int) -> "Batch":
+        return cls(
+            tuple(each.seed for each in results),
+            np.reshape([each.curve or (math.nan,) * points for each in results], (-1, points)),
+            np.array([each.mean for each in results], float),
+            np.array([each.final for each in results], float),
+            tuple(each.error or ("" if each.curve else NO_EPISODE) for each in results),
+            tuple(each.path for each in results),
+        )
+
+
+def learn_seeds(
+    setup: Setup,
+    seeds: Iterable[int],
+    unit: str,
+    length: int,
+    measure: str,
+    unwanted: Unwanted = lambda: False,
+) -> Batch:
+    """In this process. Once `unwanted` says so, it returns the seeds that had finished."""
+    trainer, results = Trainer(setup, unit, length, measure), []
+    for seed in seeds:
+        if (result := trainer.result(seed, unwanted)).error == CANCELLED:
+            break
+        results.append(result)
+    return Batch.of(results, len(trainer.grid))
+
+
+class Accumulator:
+    """Is given batches in any order. Only the lowest seeds are kept one by one."""
+
+    def __init__(self, points: int) -> None:
+        self.runs = self.failed = 0
+        self._error = ""
+        # A column for each point, then one for a run's mean and one for its final score.
+        self._mean, self._squares = np.zeros(points + 2), np.zeros(points + 2)
+        self._drawn: dict[int, tuple[Array, tuple[int, ...]]] = {}
+
+    def add(self, batch: Batch) -> None:
+        good = [row for row, error in enumerate(batch.errors) if not error]
+        self.failed += len(batch.seeds) - len(good)
+        self._error = self._error or next(filter(None, batch.errors), "")
+        if not good:
+            return
+        rows = np.column_stack([batch.curves, batch.mean, batch.final])[good]
+        # Two groups' sums of squares add, with a term for the gap between their means.
+        gap, share = rows.mean(axis=0) - self._mean, len(good) / (self.runs + len(good))
+        self._squares += len(good) * rows.var(axis=0) + gap**2 * self.runs * share
+        self._mean, self.runs = self._mean + gap * share, self.runs + len(good)
+        self._drawn |= {batch.seeds[at]: (batch.curves[at].copy(), batch.paths[at]) for at in good}
+        self._drawn = dict(sorted(self._drawn.items())[:MOST_DRAWN])
+
+    @property
+    def whole_run(self) -> float:
+        """The mean of the measure over whole runs, or NaN."""
+        return float(self._mean[-2]) if self.runs else math.nan
+
+    def series(self, label: str, comparison: Comparison) -> Series:
+        """The mean is NaN until a run is in, and the band until two are."""
+        means = self._mean if self.runs else self._mean + math.nan
+        mean, margin = means[:-2], np.full(len(means) - 2, math.nan)
+        if self.runs > 1:
+            margin = margin_of(np.sqrt(self._squares[:-2] / (self.runs - 1)), self.runs)
+        curves = np.reshape([curve for curve, _ in self._drawn.values()], (-1, len(mean)))
+        paths = tuple(path for _, path in self._drawn.values() if path)
+        return Series(
+            label, comparison, self.runs, self.failed, self._error, mean, mean - margin,
+            mean + margin, float(means[-1]), tuple(self._drawn), curves, paths,
+        )  # fmt: skip
