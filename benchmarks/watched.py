@@ -21,6 +21,8 @@ from typing import Any
 import pygame
 
 from simulator.cli import main as qscope
+from simulator.session.commands import many_runs
+from simulator.sweep.many_runs import Comparison
 from simulator.ui.app import App
 from simulator.ui.painters import painter_of
 from simulator.ui.panels.stage_views import stage_views_for
@@ -216,6 +218,42 @@ def solving(app: App, seconds: float) -> Script:
             return time.time()
         yield
     return None
+
+
+def many(app: App, seconds: float) -> Script:
+    """The cliff figure: click along α's slider, then drag it, then ask for 10,000 runs."""
+    context, delays, memory = app.context, [], []
+
+    def finished() -> bool:
+        view = context.snapshot.many_runs
+        return bool(context.settled and view and view.figure and view.figure.done)
+
+    def point(share: float) -> tuple[float, float]:
+        rail = context.ui.find("alpha").rect
+        return rail.left + (0.6 + 0.3 * share) * rail.width, rail.centery
+
+    yield from loaded(app)
+    context.command(many_runs.show, True)()
+    context.command(many_runs.change, runs=50, length=500, comparisons=(Comparison("sarsa"),))()
+    yield
+    yield from until(app, finished)
+    for turn in range(turns := max(round(4 * seconds), 2)):
+        yield from timed(app, 0.2)
+        was, began = context.run.settings["alpha"], time.perf_counter()
+        click(app, point(turn / turns))
+        yield from until(app, lambda was=was: context.run.settings["alpha"] != was and finished())
+        delays.append(1000 * (time.perf_counter() - began))
+    mouse(app, pygame.MOUSEBUTTONDOWN, point(0))
+    drag = yield from timed(app, seconds, lambda at: mouse(app, pygame.MOUSEMOTION, point(at), 1))
+    mouse(app, pygame.MOUSEBUTTONUP, point(1))
+    yield from until(app, finished)
+    before, began = usage()[1], time.perf_counter()
+    context.command(many_runs.change, runs=10_000, comparisons=())()
+    while not (memory and finished()):
+        yield from timed(app, 0.1)
+        memory.append(usage()[1])
+    took = time.perf_counter() - began
+    return {"delays": delays, "before": before, "peak": max(memory), "took": took} | drag
 
 
 def soak(app: App, seconds: float) -> Script:

@@ -26,7 +26,7 @@ SIZES = "1280x720", "2560x1440"
 class Case(NamedTuple):
     world: str
     agent: str = "q-learning"
-    settings: dict[str, int] = {}
+    settings: dict[str, object] = {}
     seed: int = 0
 
 

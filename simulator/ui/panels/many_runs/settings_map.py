@@ -20,6 +20,7 @@ from simulator.ui.toolkit.theme import HEADING, INK, SMALL, WHITE, Theme, mix, r
 from simulator.ui.toolkit.widgets import Choice
 
 NAME = "map of settings"
+USUAL = "alpha", "learning_rate", "epsilon"  # the first map is of these, where they exist
 RING = rgb("#ffd166")
 FENCE = 1.5  # quartile ranges beyond the quartiles; results further out share the end colours
 
@@ -49,12 +50,21 @@ def draw_settings_map(context: Context, rect: FRect) -> None:
     # While a new map is begun, the last one's axes hold its place, with no results on them.
     last = context.kept(list[SettingsMap], NAME)
     shown = view.settings_map or next(iter(last), None)
-    if shown is None or not context.run.setup.declared.keys() >= set(shown.names):
-        ui.heading("The map of settings", (rect.left + 16, rect.top + 22))
-        ui.message(rect, "It fills in after the curves.")
+    if shown and shown.names == view.options.mapped:
+        last[:] = [shown]
+        _Map(context, view, shown, rect).draw()
         return
-    last[:] = [shown]
-    _Map(context, view, shown, rect).draw()
+    ui.heading("The map of settings", (rect.left + 16, rect.top + 22))
+    if view.options.mapped:
+        ui.message(rect, "" if view.problem else "It fills in after the curves.")
+    elif len(view.mappable) < 2:
+        ui.message(rect, "A map needs two sliders.")
+    else:
+        ui.message(rect.move(0, -24), "Try two settings against each other. It takes many runs.")
+        pair = sorted(view.mappable, key=lambda name: name not in USUAL)[:2]
+        begin = context.command(many_runs.change, mapped=pair)
+        tip = "Learn every pair of values of two settings. A slow agent takes a long time."
+        ui.button("Draw the map", centred((140, 34), rect.move(0, 16).center), begin, tip)
 
 
 class _Map:
@@ -96,7 +106,8 @@ class _Map:
 
     @property
     def _measure(self) -> str:
-        return self.view.options.measure.replace("_", " ")
+        title, _ = self.view.measures[self.view.options.measure]
+        return title[:1].lower() + title[1:]
 
     def _draw_heading(self) -> None:
         across, up = (each.title for each in self.settings)
@@ -153,9 +164,7 @@ class _Map:
 
     def _menu(self, side: int) -> list[Choice]:
         context, names, choices = self.context, self.shown.names, []
-        for setting in context.run.setup.declared.values():
-            if setting.is_switch or setting.choices or not setting.applies(context.settings):
-                continue
+        for setting in (context.run.setup.declared[name] for name in self.view.mappable):
             other = names[side] if setting.name == names[1 - side] else names[1 - side]
             mapped = (other, setting.name) if side else (setting.name, other)
             pick = context.command(many_runs.change, mapped=mapped)
