@@ -7,7 +7,7 @@ from statistics import median
 from benchmarks.report import Options, at_most, number, spread, table
 from benchmarks.window import Case, check_frames, check_memory, has_xvfb, python, watch, xvfb
 
-HELD = {"epsilon": 0.1, "alpha": 0.5, "epsilon_schedule": "constant", "alpha_schedule": "constant"}
+HELD = {"epsilon": 0.1, "alpha": 0.5}
 CLIFF = Case("gridworld:cliff", "q-learning", HELD)
 
 

@@ -26,7 +26,7 @@ SIZES = "1280x720", "2560x1440"
 class Case(NamedTuple):
     world: str
     agent: str = "q-learning"
-    settings: dict[str, object] = {}
+    settings: dict[str, float] = {}
     seed: int = 0
 
 

@@ -69,7 +69,7 @@ def test_paths_keep_to_their_cells_and_those_that_go_round_are_counted():
 
 def test_strokes_grow_bolder_as_layers_of_ink_do():
     starts = np.array([(2, 3.5), (2, 7.5), (2, 7.5)])
-    picture = overlaid((20, 10), starts, starts + (15, 0), 1, (9, 9, 9), 0.5)
+    picture = overlaid((20, 10), starts, np.add(starts, (15, 0)), 1, (9, 9, 9), 0.5)
     assert pygame.surfarray.array_alpha(picture)[9].tolist() == [0, 0, 0, 127, 0, 0, 0, 191, 0, 0]
 
 
