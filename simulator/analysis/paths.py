@@ -11,6 +11,7 @@ from simulator.worlds.gridworld.world import Gridworld
 
 SPREAD = 0.44  # the share of a cell across which all the paths lie
 WIDEST_BUNDLE = 0.17  # and those of one series
+SLANT = 0.65, 1  # unequal, or the paths would coincide where the wind blows them diagonally
 GOLDEN = (5**0.5 - 1) / 2  # its multiples fall evenly, however many are taken
 
 
@@ -59,7 +60,7 @@ def scattered(world: Gridworld, paths: Sequence[Sequence[int]], series: int, amo
     lane = SPREAD / among
     within = ((np.arange(len(paths)) * GOLDEN + 0.5) % 1 - 0.5) * min(0.75 * lane, WIDEST_BUNDLE)
     aside = (series - (among - 1) / 2) * lane + within
-    return Paths(np.stack([columns, rows], axis=1) + 0.5 + aside[run, None], run, stuck)
+    return Paths(np.stack([columns, rows], axis=1) + 0.5 + aside[run, None] * SLANT, run, stuck)
 
 
 def never_arriving(world: Gridworld, labels: Sequence[str], series: Sequence[Paths]) -> str:

@@ -22,7 +22,8 @@ def draw_wind(canvas: Canvas, layout: GridMap, camera: GridCamera) -> None:
         strength, x = int(layout.wind[column]), camera.cell(0, column).centerx
         arrow = "↓" if strength < 0 else "↑"
         text = f"{arrow} {abs(strength)}" if camera.size > 26 else arrow
-        canvas.text(text, (x, row.centery), LABEL, theme.accent, "centre")
+        style = LABEL.sized(min(max(camera.size / 3, 11), LABEL.size))
+        canvas.text(text, (x, row.centery), style, theme.accent, "centre")
 
 
 def draw_jump(canvas: Canvas, jump: Jump, camera: GridCamera) -> None:

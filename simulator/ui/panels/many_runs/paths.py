@@ -24,6 +24,7 @@ from simulator.worlds.gridworld.world import Gridworld
 
 NAME = "paths"
 HINT = "Click a path or a curve to watch that run, step by step."
+SHORT_HINT = "Click a path to watch it."
 LARGEST_CELL = 90
 REACH = 9  # layout units from the pointer to a path that it picks out
 FAINTEST = 0.14  # the opacity of one path among very many
@@ -68,16 +69,22 @@ def draw_paths(context: Context, rect: FRect) -> None:
     if view.figure and layers:
         series = [layer.paths for layer in layers]
         _Picker(context, view.figure, series, camera.moved(area.topleft)).draw(area)
-        labels = [each.label for each in view.figure.series]
-        caption = never_arriving(world, labels, series)
-        if caption and canvas.width(caption, SMALL) > area.width:
-            stuck = np.concatenate([each.stuck for each in series])
-            caption = f"{stuck.sum()} of these {len(stuck)} runs never arrive."
-        caption = " ".join(filter(None, (caption, HINT))) if area.width > 560 else caption or HINT
+        captions = _captions(world, [each.label for each in view.figure.series], series)
+        fitting = (each for each in captions if canvas.width(each, SMALL) <= area.width)
+        caption = next(fitting, captions[-1])
     else:
         caption = "Learning again: these paths are out of date." if layers else "Learning…"
     caption = canvas.shortened("" if view.problem else caption, SMALL, area.width)
     canvas.text(caption, (rect.centerx, rect.bottom - 20), SMALL, context.theme.dim, "centre")
+
+
+def _captions(world: Gridworld, labels: list[str], series: list[Paths]) -> list[str]:
+    """From the fullest to the shortest."""
+    if not (counts := never_arriving(world, labels, series)):
+        return [HINT, SHORT_HINT]
+    stuck, dots = np.concatenate([each.stuck for each in series]), "A dot is where one gets stuck."
+    total = f"Never arrive: {stuck.sum()} of {len(stuck)}."
+    return [f"{counts} {dots} {SHORT_HINT}", f"{counts} {dots}", counts, total]
 
 
 def _alike(one: Gridworld, other: Gridworld) -> bool:

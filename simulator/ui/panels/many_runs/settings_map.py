@@ -181,7 +181,7 @@ class _Map:
 
     def _draw_ring(self) -> None:
         canvas = self.context.canvas
-        ring = centred(self.cell, self._centre(*self._sliders))
+        ring = centred(self.cell, self._centre(*self._sliders)).clip(self.area.inflate(8, 8))
         canvas.outline(ring.inflate(3, 3), mix(INK, WHITE, 0.15), 4.5, 6)
         canvas.outline(ring.inflate(1, 1), RING, 2.5, 5)
 
@@ -211,7 +211,7 @@ def _named(setting: Setting) -> str:
 
 
 def _place(values: Sequence[float], value: float) -> float:
-    """A value beyond the map's lies on its edge, so that it is not taken for the last cell's."""
+    """A value beyond the map's lies just off it, so that it is not taken for the last cell's."""
     if not values[0] <= value <= values[-1]:
-        return -0.5 if value < values[0] else len(values) - 0.5
+        return -0.9 if value < values[0] else len(values) - 0.1
     return float(np.interp(value, values, range(len(values))))
