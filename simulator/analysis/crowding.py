@@ -2,6 +2,8 @@
 
 from collections.abc import Sequence
 
+import numpy as np
+
 
 def crowds(places: Sequence[float], apart: float) -> list[list[int]]:
     """The indices of ascending `places`, in groups that are each narrower than `apart`.
@@ -14,3 +16,14 @@ def crowds(places: Sequence[float], apart: float) -> list[list[int]]:
             groups.append([])
         groups[-1].append(index)
     return groups
+
+
+def spread_apart(wanted: list[float], gap: float, top: float, bottom: float) -> list[float]:
+    """Heights near those `wanted`, in the same order, but at least `gap` apart."""
+    order, steps = np.argsort(wanted, kind="stable"), gap * np.arange(len(wanted))
+    firsts = np.array(wanted)[order] - steps
+    pushed_down = np.maximum.accumulate(firsts)
+    pushed_up = np.minimum.accumulate(firsts[::-1])[::-1]
+    placed = np.empty(len(wanted))
+    placed[order] = np.clip((pushed_down + pushed_up) / 2, top, bottom - steps[-1]) + steps
+    return list(map(float, placed))
