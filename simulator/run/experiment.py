@@ -15,6 +15,7 @@ class Experiment(NamedTuple):
     timelines: dict[str, Timeline]  # in a race `ORIGINAL` and `FORK`, and else one with no name
     pins: tuple[ReferenceCurve, ...] = ()
     lesson: Values | None = None
+    many_runs: Values | None = None
 
     @classmethod
     def around(cls, run: Run) -> "Experiment":
@@ -23,7 +24,7 @@ class Experiment(NamedTuple):
             return cls({"": Timeline(run)})
         racers = {ORIGINAL: run.saved_rival, FORK: run} if run.saved_rival else {"": run}
         timelines = {name: Timeline(each) for name, each in racers.items()}
-        return cls(timelines, run.saved.pins, run.saved.lesson)
+        return cls(timelines, run.saved.pins, run.saved.lesson, run.saved.many_runs)
 
     @property
     def runs(self) -> dict[str, Run]:

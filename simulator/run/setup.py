@@ -82,8 +82,12 @@ class Setup:
 
         Defaults depend on a run's first settings, so they would otherwise shift with later changes.
         """
-        resized = self.layout and earlier.layout and self.layout.shape != earlier.layout.shape
-        return self if resized else self.with_defaults(earlier.defaults)
+        return self.with_defaults(earlier.defaults_for(self.layout))
+
+    def defaults_for(self, layout: GridMap | None) -> dict[str, Any]:
+        """Those that still hold on this map: none, if it is of another size."""
+        resized = layout and self.layout and layout.shape != self.layout.shape
+        return {} if resized else self.defaults
 
     def again(self) -> "Setup":
         """The same start, in a world of its own."""

@@ -112,6 +112,7 @@ class Autosaver:
             [(each.timeline.branches, list(each.evaluator.evaluations)) for each in racers],
             [(each.name, each.record.count, each.record.last_step) for each in curves],
             open_run.lesson,
+            open_run.many_runs,
         )
 
     def _write(self, open_run: OpenRun, file: _File, minor: Minor | None) -> None:

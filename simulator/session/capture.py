@@ -17,7 +17,7 @@ def saved_experiment(open_run: OpenRun, pins: tuple[ReferenceCurve, ...]) -> Sav
     # Racers can go back together only to steps that both have stored.
     steps = {each.step for each in run.checkpoints}
     rival = _saved_run(open_run.rival, steps) if open_run.rival else None
-    return SavedExperiment(run, rival, pins, open_run.lesson)
+    return SavedExperiment(run, rival, pins, open_run.lesson, open_run.many_runs)
 
 
 def _saved_run(open_run: OpenRun, preferred: set[int]) -> SavedRun:
@@ -34,6 +34,7 @@ def open_run_of(experiment: Experiment, workers: Workers) -> OpenRun:
     """Given runs at their furthest steps, it puts each where it stood when it was saved."""
     *rival, open_run = (_open_run(timeline, workers) for timeline in experiment.timelines.values())
     open_run.set_lesson(experiment.lesson)
+    open_run.many_runs = experiment.many_runs
     return open_run.race(next(iter(rival), None))
 
 

@@ -6,6 +6,7 @@ from contextlib import contextmanager
 
 from simulator.session.autosaver import Autosaver
 from simulator.session.jobs import Workers
+from simulator.session.many_runs import ManyRuns
 from simulator.session.memory import Trimmer, freeze_what_was_loaded
 from simulator.session.notices import Notices
 from simulator.session.open_run import OpenRun
@@ -23,6 +24,7 @@ class Driver:
         self.seeker = Seeker(self.player, self.notices)
         self.saver = Saver(self.notices)
         self.autosaver = Autosaver(self.saver, self.runs)
+        self.many_runs = ManyRuns()
         self._trimmer = Trimmer(self.workers.trimmer)
         self._publish, self._busy = publish, ""
         self._compiling: Future[None] | None = None
@@ -69,6 +71,7 @@ class Driver:
             self.seeker.work()
             return 0
         self.autosaver.update()
+        self.many_runs.follow(self.open_run)
         open_run, player = self.open_run, self.player
         if player.mode is not Mode.PAUSED:
             if not (open_run.can_go_on or open_run.manual.practice):
@@ -79,14 +82,16 @@ class Driver:
             self.notices.leave_past()
         wait = player.play(open_run, until)
         open_run.observe(resting=player.mode in (Mode.PAUSED, Mode.PILOTED))
-        return min(wait, 0.01) if open_run.expecting or self.saver.busy else wait
+        expecting = open_run.expecting or self.saver.busy or self.many_runs.expecting
+        return min(wait, 0.01) if expecting else wait
 
     def status(self) -> object:
         """Differs from its last value whenever a new snapshot would."""
         run = self.open_run.status() if self.runs else None
         notices = self.notices.card, self.notices.remark
         outrun = run and self.player.outrun(self.open_run)
-        return run, outrun, self.player.mode, notices, self.seeker.active, self._compiling
+        slow_work = self.seeker.active, self._compiling, self.many_runs.news
+        return run, outrun, self.player.mode, notices, slow_work
 
     def snapshot(self, commands_done: int) -> Snapshot:
         open_run, player = self.open_run if self.runs else None, self.player
@@ -106,9 +111,11 @@ class Driver:
             pilot=open_run.manual.pilot if open_run and player.mode is Mode.PILOTED else None,
             has_put_aside=self.runs.put_aside is not None,
             story=open_run.pace.story if open_run and player.by_news(open_run) else "",
+            many_runs=self.many_runs.view(open_run) if open_run else None,
         )
 
     def close(self) -> None:
+        self.many_runs.close()
         if self.runs:
             self.seeker.stop()
             self.autosaver.save_all()

@@ -43,6 +43,7 @@ class OpenRun:
         self.reference_curves: tuple[ReferenceCurve, ...] = ()
         self.rival: OpenRun | None = None  # the run that this one was forked from, and is racing
         self.lesson: Values | None = None  # the page of a lesson that it is on, as plain data
+        self.many_runs: Values | None = None  # that view's options, as plain data
         self._later: ReferenceCurve | None = None  # its own curve, as it was before going back
         self._before_branch: Callable[[OpenRun], None] | None = None
         self._gesture: object = None  # the drag that made the latest change
@@ -86,7 +87,7 @@ class OpenRun:
         copy = OpenRun(self.timeline.copy(), self._workers)
         copy.reference_curves, copy._later = self.reference_curves, self._later
         copy.pace, copy.lesson = deepcopy(self.pace), self.lesson
-        copy.greedy_demo = self.greedy_demo
+        copy.greedy_demo, copy.many_runs = self.greedy_demo, self.many_runs
         copy.evaluator.load_state_dict(self.evaluator.evaluations, self.evaluator.best_policy)
         copy.error_tracker.load_state_dict(self.error_tracker.distances)
         return copy
@@ -193,6 +194,11 @@ class OpenRun:
             self.timeline.branch()
             self.evaluator.forget_from(self.run.steps + 1)
             self.error_tracker.forget_from(self.run.steps + 1)
+
+    @property
+    def gesture(self) -> object:
+        """The drag that made the latest change, if one did."""
+        return self._gesture
 
     def continues(self, gesture: object) -> bool:
         """Whether this drag made the latest change. Its changes share one mark and one undo."""

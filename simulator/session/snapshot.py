@@ -17,6 +17,7 @@ from simulator.session.error_tracker import Check
 from simulator.session.evaluator import BestPolicy
 from simulator.session.notices import Notice
 from simulator.session.recent_steps import RecentSteps
+from simulator.sweep.many_runs import ManyRunsView
 from simulator.worlds.source import Source
 from simulator.worlds.world import World
 
@@ -95,3 +96,4 @@ class Snapshot:
     pilot: Pilot | None
     has_put_aside: bool
     story: str = ""  # what is happening, while speed "auto" stops for each new value
+    many_runs: ManyRunsView | None = None  # None while that view is closed

@@ -1,13 +1,17 @@
 """What the Many runs view asks for, and what it is given. Nothing here changes afterwards."""
 
-from dataclasses import dataclass
+from collections.abc import Mapping
+from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
 from agents.rule import Array
+from simulator.common.settings import Setting
 from simulator.worlds.world import World
 
 MOST_COMPARISONS = 6
 MOST_DRAWN = 100  # runs of a series whose own curves and paths are kept
+RUNS = Setting("runs", "Runs", 100, "How many seeds each curve is the mean of.", 1, 10_000)
+LENGTH = Setting("length", "Length", 500, "How long each run learns.", 1, 10**9)
 
 
 class Comparison(NamedTuple):
@@ -75,3 +79,5 @@ class ManyRunsView:
     before: Figure | None  # from before the latest drag or change
     settings_map: SettingsMap | None  # of the present set-up only
     problem: str = ""
+    mappable: tuple[str, ...] = ()  # the settings that the map can show
+    measures: Mapping[str, tuple[str, str]] = field(default_factory=dict)  # titles and meanings

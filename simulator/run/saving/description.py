@@ -56,6 +56,7 @@ def to_json(saved: SavedExperiment) -> tuple[dict[str, Any], Arrays]:
         "rival": saved.rival and _run_to_json(saved.rival, RIVAL, store),
         "pins": _curves_to_json(saved.pins, "pins/", store),
         "lesson": saved.lesson,
+        "many_runs": saved.many_runs,
     }
     return description, store.arrays
 
@@ -63,10 +64,10 @@ def to_json(saved: SavedExperiment) -> tuple[dict[str, Any], Arrays]:
 def from_json(data: Values, arrays: Arrays) -> SavedExperiment:
     rival = data["rival"] and _run(data["rival"], RIVAL, arrays)
     run = _run(data, "", arrays)
-    require(isinstance(data["lesson"], dict | None))
+    require(all(isinstance(data[name], dict | None) for name in ("lesson", "many_runs")))
     require(not rival or rival.setup.world.kind == run.setup.world.kind)
     pins = _curves(data["pins"], "pins/", arrays)
-    return SavedExperiment(run, rival or None, pins, data["lesson"])
+    return SavedExperiment(run, rival or None, pins, data["lesson"], data["many_runs"])
 
 
 def _run_to_json(saved: SavedRun, prefix: str, store: _ArrayStore) -> dict[str, Any]:

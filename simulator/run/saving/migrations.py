@@ -46,7 +46,7 @@ def _axes_of_format_1(data: Values) -> Values:
 def _from_format_2(data: Values) -> Values:
     """A terminal state had a value for each action, and α fell smoothly."""
     rival = data["rival"] and _run_from_format_2(data["rival"])
-    return {**_run_from_format_2(data), "rival": rival}
+    return {**_run_from_format_2(data), "rival": rival, "many_runs": None}
 
 
 def _run_from_format_2(run: Values) -> Values:

@@ -190,6 +190,7 @@ def open_file(driver: Driver, path: Path, trust: bool = False) -> None:
             driver.notices.show(Notice(text, (offer,)))
             return
         pause_at_once(driver)
+        driver.many_runs.restore(driver.open_run)
         driver.autosaver.opened(driver.open_run, path)
     elif is_env_file(path):
         open_environment(driver, str(path))

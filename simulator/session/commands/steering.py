@@ -32,6 +32,8 @@ def change(driver: Driver, settings: Values, gesture: object = None) -> None:
     open_run.change(_with_values_held(run, settings), gesture)
     if not run.steps and settings.keys() & run.world.settings.keys():
         _redraw_start(run)
+    if driver.many_runs.is_open:
+        return  # the remarks are about the single run
     if may_offer and run.steps and setting.effect >= Effect.ANSWER:
         _offer_to_relearn(driver, setting)
     if remark := _remark(driver, setting):

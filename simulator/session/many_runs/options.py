@@ -1,0 +1,94 @@
+"""The view's options: what the user chose, and what suits the world and agent for the rest."""
+
+from contextlib import suppress
+from typing import Any
+
+from simulator.common.errors import DAMAGE, QscopeError, unknown
+from simulator.common.settings import Effect, Values
+from simulator.learners.own_rule.file import is_rule
+from simulator.run.setup import Setup
+from simulator.sweep import measures_for
+from simulator.sweep.many_runs import LENGTH, MOST_COMPARISONS, RUNS, Comparison, Options
+
+UNITS = ("episode", "step")
+SLOW_RUNS = 5
+QUICK_STEPS = 200_000  # a compiled run that needs no more is learned a hundred times in a second
+
+
+def parsed(given: Values) -> dict[str, Any]:
+    """As typed, or as read from a file."""
+    options = dict(given)
+    for name, value in given.items():
+        match name:
+            case "runs" | "length":
+                options[name] = (RUNS if name == "runs" else LENGTH).parse(value)
+            case "unit" if value not in UNITS:
+                raise unknown("unit", str(value), UNITS)
+            case "unit" | "measure":
+                options[name] = str(value)
+            case "comparisons" if len(value) > MOST_COMPARISONS:
+                raise QscopeError(f"{MOST_COMPARISONS} comparisons are the most; remove one first")
+            case "comparisons":
+                options[name] = tuple(_comparison(*each) for each in value)
+            case "mapped" if len(value) not in (0, 2) or len(set(value)) < len(value):
+                raise QscopeError("the map needs two different settings")
+            case "mapped":
+                options[name] = tuple(map(str, value))
+            case _:
+                raise unknown("option", name, Options._fields)
+    return options
+
+
+def _comparison(agent: Any, settings: Any) -> Comparison:
+    named = agent if agent is None or isinstance(agent, str) else str(agent)
+    return Comparison(named, tuple((str(name), value) for name, value in settings))
+
+
+def read(saved: Values | None, own_agent: str) -> dict[str, Any]:
+    """As far as they can be read: a run is not refused for the sake of this view.
+
+    Opening a file must not run code that nobody agreed to, so other rule files are left out.
+    """
+    with suppress(QscopeError, *DAMAGE):
+        options = parsed(saved["options"] if saved else {})
+        options["comparisons"] = tuple(
+            each
+            for each in options.get("comparisons", ())
+            if each.agent in (None, own_agent) or not is_rule(each.agent)
+        )
+        return options
+    return {}
+
+
+def mappable(setup: Setup, values: Values) -> tuple[str, ...]:
+    """The settings that have a slider and matter at present."""
+    return tuple(
+        name
+        for name, each in setup.declared.items()
+        if type(each.default) in (int, float)
+        and each.effect < Effect.RESTART
+        and not each.choices
+        and each.applies(values)
+    )
+
+
+def completed(chosen: Values, setup: Setup, values: Values) -> Options:
+    """What was chosen for another agent gives way where it does not suit this one."""
+    effort, can_map, measures = setup.tuning.effort, mappable(setup, values), measures_for(setup)
+    is_quick = setup.compilable and effort <= QUICK_STEPS
+    by_episodes = setup.agent.acts and setup.world.finite is not None
+    unit = chosen.get("unit", "episode" if by_episodes else "step") if setup.agent.acts else "step"
+    usual = Options(
+        runs=RUNS.default if is_quick else 2 * SLOW_RUNS if setup.compilable else SLOW_RUNS,
+        unit=unit,
+        length=LENGTH.default if unit == "episode" else int(float(f"{effort:.1g}")),
+        measure=next(iter(measures)),
+        mapped=("alpha", "epsilon") if is_quick and {"alpha", "epsilon"} <= {*can_map} else (),
+    )
+    suits = {
+        "unit": False,
+        "length": chosen.get("unit") == unit,
+        "measure": chosen.get("measure") in measures,
+        "mapped": set(chosen.get("mapped", ())) <= {*can_map},
+    }
+    return usual._replace(**{name: each for name, each in chosen.items() if suits.get(name, True)})
