@@ -20,6 +20,17 @@ from simulator.worlds.source import Source
 
 def command_for(setup: Setup, chosen: Values, source: Source | None = None) -> str:
     """`chosen` holds what has been set since the start as well, and `source` the map as it is."""
+    world, agent, given = spelled_out(setup, chosen, source)
+    words = [world, "--agent", agent, "--seed", setup.seed]
+    for name, text in given.items():
+        words += ["--set", f"{name}={text}"]
+    return qscope_command(*words, anywhere=True)
+
+
+def spelled_out(
+    setup: Setup, chosen: Values, source: Source | None
+) -> tuple[str | Path, str | Path, Values]:
+    """The world, the agent and the settings, as a command must give them."""
     map_file = _kept_map(source.layout) if source and source.layout and source.edited else ""
     # Some defaults follow from the world's settings, so those that would shift are spelled out.
     start = source if source and source.text else setup.source
@@ -35,17 +46,14 @@ def command_for(setup: Setup, chosen: Values, source: Source | None = None) -> s
     # Files get their whole paths, since the terminal that it is pasted in may be anywhere.
     world, agent = map_file or setup.world_name, setup.agent.name
     is_file = world.partition(":")[0].lower() not in (*WORLDS, KIND) and Path(world).is_file()
-    words = [
+    return (
         Path(world).absolute() if is_file or start.text else world,
-        "--agent",
         Path(agent).absolute() if is_rule(agent) else agent,
-        "--seed",
-        setup.seed,
-    ]
-    for name, value in given.items():
-        text = setup.declared[name].show(value) if isinstance(value, bool) else value
-        words += ["--set", f"{name}={text}"]
-    return qscope_command(*words, anywhere=True)
+        {
+            name: setup.declared[name].show(value) if isinstance(value, bool) else value
+            for name, value in given.items()
+        },
+    )
 
 
 def _kept_map(layout: GridMap) -> str:

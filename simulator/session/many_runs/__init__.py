@@ -10,8 +10,8 @@ from simulator.session.many_runs.request import Learning, Request
 from simulator.session.many_runs.starts import Start
 from simulator.session.open_run import OpenRun
 from simulator.session.snapshot import RunView
-from simulator.sweep import measures_for
 from simulator.sweep.many_runs import Figure, ManyRunsView, Options
+from simulator.sweep.measures import measures_for
 
 
 class ManyRuns:
@@ -67,7 +67,7 @@ class ManyRuns:
         open_run.many_runs = {"open": self.is_open, "options": options._asdict()}
         if self.is_open:
             self._mappable = mappable(run.setup, run.settings)
-            self._measures = measures_for(run.setup)
+            self._measures = {name: each[:2] for name, each in measures_for(run.setup).items()}
             self._ask(Start.on_stage(open_run), options, open_run.gesture)
 
     def _ask(self, start: Start, options: Options, gesture: object) -> None:
@@ -84,7 +84,8 @@ class ManyRuns:
             self._before = latest if alike else None
         if last:
             last.outdated = True
-        self._requests.append(request := Request(start, options))
+        request = Request(start, options, settings_map=self._learning.kept_map(start, options))
+        self._requests.append(request)
         self._job = self._worker.submit(partial(self._learning.answer, request))
         self._gesture = gesture
 

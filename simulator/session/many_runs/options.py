@@ -7,8 +7,8 @@ from simulator.common.errors import DAMAGE, QscopeError, unknown
 from simulator.common.settings import Effect, Values
 from simulator.learners.own_rule.file import is_rule
 from simulator.run.setup import Setup
-from simulator.sweep import measures_for
 from simulator.sweep.many_runs import LENGTH, MOST_COMPARISONS, RUNS, Comparison, Options
+from simulator.sweep.measures import measures_for
 
 UNITS = ("episode", "step")
 SLOW_RUNS = 5

@@ -1,20 +1,63 @@
 """The cells of the map of settings, and the order in which they are filled."""
 
 import itertools
+from collections.abc import Mapping
 from typing import Any
 
 import numpy as np
 
 from agents.rule import Array
 from simulator.common.settings import Setting
+from simulator.session.many_runs.scheduler import Seeds
+from simulator.session.many_runs.starts import Start
+from simulator.sweep.many_runs import Options, SettingsMap
 
 ACROSS, UP = 9, 8
+MOST_RUNS = 20  # in a cell, which has a fifth of the figure's
 ROUND = (1, 2, 5)
 # A share, such as ε or α, matters most where it is small.
 SHARES = {
     "alpha": (0.02, 0.05, 0.1, 0.2, 0.3, 0.5, 0.7, 0.9, 1.0),
     "epsilon": (0.0, 0.01, 0.02, 0.05, 0.1, 0.2, 0.3, 0.5),
 }
+
+
+class Cells:
+    def __init__(self, start: Start, options: Options, declared: Mapping[str, Setting]) -> None:
+        self._start, self._options = start.without(*options.mapped), _for_a_cell(options)
+        across, up = options.mapped
+        self._across, self._up = values_of(declared[across], ACROSS), values_of(declared[up], UP)
+        self._cells = {
+            (row, column): Seeds(
+                start.having({across: self._across[column], up: self._up[row]}), self._options
+            )
+            for row, column in coarse_to_fine(len(self._up), len(self._across))
+        }
+        self.show()
+
+    def serve(self, start: Start, options: Options) -> bool:
+        """Whether these differ from its own in nothing but the two settings that it shows."""
+        same_options = _for_a_cell(options) == self._options
+        return same_options and self._start.same_as(start.without(*options.mapped))
+
+    @property
+    def waiting(self) -> list[Seeds]:
+        return [each for each in self._cells.values() if not each.done]
+
+    def show(self) -> SettingsMap:
+        shape = len(self._up), len(self._across)
+        results, runs, known = np.full(shape, np.nan), np.zeros(shape, int), np.zeros(shape, bool)
+        for cell, each in self._cells.items():
+            if each.done:
+                results[cell], runs[cell] = each.results.whole_run, each.results.runs
+                known[cell] = True
+        names, results = self._options.mapped, filled_in(results, known)
+        self.shown = SettingsMap(names, self._across, self._up, results, runs)
+        return self.shown
+
+
+def _for_a_cell(options: Options) -> Options:
+    return options._replace(runs=min(max(options.runs // 5, 1), MOST_RUNS), comparisons=())
 
 
 def values_of(setting: Setting, count: int) -> tuple[Any, ...]:

@@ -1,0 +1,148 @@
+"""One state of the sliders and options, and learning its figure and then its map."""
+
+import time
+from collections.abc import Sequence
+from contextlib import suppress
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from simulator.common.errors import QscopeError
+from simulator.evaluation.exact_solution import solve
+from simulator.run.command_line import spelled_out
+from simulator.run.setup import Setup
+from simulator.session.many_runs.scheduler import Scheduler, Seeds
+from simulator.session.many_runs.settings_map import Cells
+from simulator.session.many_runs.starts import Start, labels
+from simulator.sweep.command import sweep_command
+from simulator.sweep.many_runs import Comparison, Figure, Options, SettingsMap
+from simulator.sweep.measures import measure_named
+from simulator.sweep.plan import caveat_for
+from simulator.sweep.scores import grid_for
+from simulator.sweep.trainer import message_of
+
+SHOW_SECONDS = 0.1  # between figures while runs arrive
+# Work that is out of date goes on this long for a first figure, or a drag would never show one.
+GRACE_SECONDS = 0.5
+SETTLE_SECONDS = 0.15  # before the map is begun, in case the slider moves on
+MAP_TOGETHER = 8  # cells that slow agents' processes share
+
+
+@dataclass(eq=False)
+class Request:
+    """The worker writes the results, and the learner's thread the last two."""
+
+    start: Start
+    options: Options
+    figure: Figure | None = None
+    settings_map: SettingsMap | None = None
+    problem: str = ""
+    outdated: bool = False
+    dropped: bool = False  # not even worth showing as out of date
+
+
+class Learning:
+    """It keeps the last request's runs, for a next one that needs some of the same."""
+
+    def __init__(self) -> None:
+        self._scheduler = Scheduler()
+        self._series: list[Seeds] = []
+        self._cells: Cells | None = None
+        self.rest = self._scheduler.rest
+
+    def kept_map(self, start: Start, options: Options) -> SettingsMap | None:
+        """Safe on any thread."""
+        cells = self._cells
+        return cells.shown if cells and cells.serve(start, options) else None
+
+    def answer(self, request: Request) -> None:
+        if request.outdated:
+            return
+        try:
+            present = request.start.setup()
+            self._learn_figure(request, present)
+            if request.options.mapped and not request.outdated:
+                self._learn_map(request, present)
+        except Exception as error:
+            request.problem = message_of(error)
+
+    def _learn_figure(self, request: Request, present: Setup) -> None:
+        options, comparisons = request.options, (Comparison(), *request.options.comparisons)
+        series = self._series = [self._seeds(request, present, each) for each in comparisons]
+        for each in series:
+            each.prepare()
+        blank, names = _blank_figure(present, series, options), labels(present, options.comparisons)
+        began = shown = time.monotonic()
+
+        def show() -> None:
+            parts = zip(series, names, comparisons, strict=True)
+            drawn = tuple(seeds.results.series(*named) for seeds, *named in parts)
+            request.figure = replace(blank, series=drawn)
+
+        def unwanted() -> bool:
+            may_go_on = request.figure is None and time.monotonic() < began + GRACE_SECONDS
+            return request.dropped or (request.outdated and not may_go_on)
+
+        counted = 0
+        for _ in self._scheduler.learn(list(dict.fromkeys(series)), unwanted):
+            count = sum(each.results.runs for each in series)
+            if count > counted and time.monotonic() > shown + SHOW_SECONDS:
+                show()
+                counted, shown = count, time.monotonic()
+        if all(each.done for each in series):
+            show()
+
+    def _seeds(self, request: Request, present: Setup, comparison: Comparison) -> Seeds:
+        try:
+            start = request.start.compared(comparison, present)
+        except Exception as error:
+            failed = Seeds(Start(present.source, "", {}), request.options)
+            failed.give_up(message_of(error))
+            return failed
+        kept = (each for each in self._series if each.serves(start, request.options))
+        return next(kept, None) or Seeds(start, request.options)
+
+    def _learn_map(self, request: Request, present: Setup) -> None:
+        cells = self._cells
+        if not (cells and cells.serve(request.start, request.options)):
+            cells = self._cells = Cells(request.start, request.options, present.declared)
+        request.settings_map, shown = cells.shown, time.monotonic()
+        if cells.waiting:
+            time.sleep(SETTLE_SECONDS)
+        together = 1 if self._series[0].compiled else MAP_TOGETHER
+        while (waiting := cells.waiting[:together]) and not request.outdated:
+            for _ in self._scheduler.learn(waiting, lambda: request.outdated):
+                if time.monotonic() > shown + SHOW_SECONDS:
+                    request.settings_map, shown = cells.show(), time.monotonic()
+        request.settings_map = cells.show()
+
+
+def _blank_figure(present: Setup, series: Sequence[Seeds], options: Options) -> Figure:
+    measure, setups = measure_named(present, options.measure), {}
+    for start in (each.start for each in series if each.start.agent):
+        with suppress(QscopeError):  # its series says why
+            setups[start] = start.setup()
+    varied = {name: None for each in options.comparisons for name, _ in each.settings}
+    caveat = caveat_for(list(setups.values()), varied, measure)
+    return Figure(
+        options, present.world.clone(), measure.name, np.array(grid_for(options.length)), (),
+        None if caveat else _best(present, options.measure), caveat, _command(setups, options),
+    )  # fmt: skip
+
+
+def _best(present: Setup, measure: str) -> float | None:
+    world, gamma = present.world.finite, present.values["gamma"]
+    if world and (measure == "return" or (measure == "total" and gamma == 1)):
+        with suppress(QscopeError):
+            best = solve(world, gamma).best_return
+            return best if np.isfinite(best) else None
+    return None
+
+
+def _command(setups: dict[Start, Setup], options: Options) -> str:
+    try:
+        spelled = [spelled_out(setup, each.chosen, each.source) for each, setup in setups.items()]
+    except QscopeError:  # an edited map's file could not be written
+        return ""
+    series = [{"agent": agent, **given} for _, agent, given in spelled]
+    return sweep_command(spelled[0][0], series, options)

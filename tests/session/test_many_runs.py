@@ -1,0 +1,111 @@
+"""The figure of many runs follows the set-up on the stage, and is never one of other settings."""
+
+import time
+
+import numpy as np
+import pytest
+
+from simulator import Run
+from simulator.common.errors import QscopeError
+from simulator.engine.history import DISCOUNTED
+from simulator.session.commands import many_runs, opening, saving, steering
+from simulator.session.driver import Driver
+from simulator.session.many_runs import figure_of
+from simulator.sweep.many_runs import Comparison
+
+CLIFF, EPISODES = "gridworld:cliff", 30
+
+
+@pytest.fixture
+def driver():
+    driver = Driver(None, lambda: None)
+    opening.begin(driver, CLIFF, "sarsa", 0, {})
+    many_runs.change(driver, runs=3, length=EPISODES, mapped=())
+    many_runs.show(driver, True)
+    yield driver
+    driver.close()
+
+
+def view_of(driver):
+    return driver.snapshot(0).many_runs
+
+
+def finished(driver):
+    deadline = time.monotonic() + 120
+    while view_of(driver) and driver.many_runs.expecting:
+        assert time.monotonic() < deadline
+        time.sleep(0.005)
+    assert not view_of(driver).problem
+    return view_of(driver)
+
+
+def returns(run):
+    run.train(episodes=EPISODES)
+    return run.record.episodes[:, DISCOUNTED]
+
+
+def test_no_figure_of_other_settings_is_ever_current(driver):
+    first, drag = finished(driver).figure, object()
+    alphas = 0.1, 0.2, 0.3, 0.7
+    right = {alpha: returns(Run(CLIFF, "sarsa", 0, alpha=alpha)) for alpha in alphas}
+    for wait, alpha in enumerate(alphas * 3):
+        steering.change(driver, {"alpha": alpha}, drag)
+        for _ in range(wait + 1):
+            view = view_of(driver)
+            assert view.latest and view.before is first
+            assert not view.figure or np.allclose(view.figure.series[0].curves[0], right[alpha])
+            time.sleep(0.002)
+    last = finished(driver).figure
+    assert last.done and last.best == -13 and np.allclose(last.series[0].curves[0], right[0.7])
+    assert len(driver.open_run.run.marks) == 1
+    steering.change(driver, {"epsilon": 0.3}, object())
+    assert view_of(driver).before is last
+    opening.switch_world(driver, "rover")
+    view = view_of(driver)
+    assert view.before is None and (not view.latest or view.latest.world.kind == "rover")
+
+
+def test_a_watched_run_is_the_one_that_was_drawn(driver):
+    many_runs.add_comparison(driver, Comparison("q-learning", (("alpha", "0.1"),)))
+    with pytest.raises(QscopeError, match="alpha must be"):
+        many_runs.add_comparison(driver, Comparison(None, (("alpha", 7),)))
+    series = finished(driver).figure.series
+    assert [each.label for each in series] == ["SARSA, α = 0.5", "Q-learning, α = 0.1"]
+    many_runs.watch(driver, 1, 2)
+    run = driver.open_run.run
+    assert view_of(driver) is None and (run.steps, run.setup.seed) == (0, 2)
+    assert np.allclose(returns(run), series[1].curves[2])
+    many_runs.show(driver, True)
+    assert np.allclose(finished(driver).figure.series[1].curves, series[0].curves)
+
+
+def test_a_comparison_that_cannot_run_stops_nothing(driver):
+    many_runs.change(driver, comparisons=(Comparison("nobody"), Comparison(None, (("x", 1),))))
+    own, *failed = finished(driver).figure.series
+    assert own.runs == 3 and [each.failed for each in failed] == [3, 3]
+    assert "nobody" in failed[0].error and "'x'" in failed[1].error
+
+
+def test_the_map_is_kept_while_only_its_own_settings_move(driver):
+    many_runs.change(driver, mapped=("alpha", "epsilon"))
+    shown = finished(driver).settings_map
+    run = Run(CLIFF, "sarsa", 0, alpha=shown.across[3], epsilon=shown.up[2])
+    assert shown.runs.all() and shown.results[2, 3] == pytest.approx(returns(run).mean())
+    steering.change(driver, {"alpha": 0.2, "epsilon": 0.3})
+    assert view_of(driver).settings_map is shown
+    steering.change(driver, {"slip": 0.2})
+    assert view_of(driver).settings_map is not shown
+
+
+def test_the_view_comes_back_with_a_saved_run(driver, tmp_path):
+    many_runs.add_comparison(driver, Comparison("q-learning"))
+    before, path = finished(driver), tmp_path / "many.qscope"
+    saving.writer(driver, path)()
+    many_runs.change(driver, runs=2, comparisons=())
+    many_runs.show(driver, False)
+    opening.open_file(driver, path)
+    after = finished(driver)
+    assert after.options == before.options
+    alone = figure_of(driver.snapshot(0).run, Run.load(path).saved.many_runs)
+    for figure in (after.figure, alone):
+        assert np.array_equal(figure.series[1].curves, before.figure.series[1].curves)
