@@ -17,6 +17,7 @@ from processes import home_in
 KEYS = [
     "space",
     "space",
+    "a",
     "n",
     "b",
     "c",
@@ -42,7 +43,7 @@ KEYS = [
 TEXTS = ["0", "1", "0,5", "-3", "7", "40", "1e9", "nan", "", "abc", "ü<b>", "run", "0.1, 0.9"]
 SIZES = [(960, 540), (1280, 720), (1440, 900), (1920, 1080), (1000, 1200)]
 # These would leave the folder that it may write in, or start long work in other processes.
-AVOIDED = ("Up", "Home", "places", "Autosaves", "run sweep")
+AVOIDED = ("Up", "Home", "places", "Autosaves", "many count", "many length", "Export")
 AVOIDED += ("menu GIF", "menu PNG", "menu SVG", "menu CSV")
 
 

@@ -1,5 +1,4 @@
 import csv
-import math
 
 import numpy as np
 import pygame
@@ -176,18 +175,6 @@ def test_the_copied_command_sets_up_the_same_run(open_window, monkeypatch):
     monkeypatch.setattr("simulator.ui.launch.launch", lambda setup, *_: started.append(setup))
     assert CliRunner().invoke(qscope, arguments_of(copied)).exit_code == 0
     assert (started[0].values, started[0].seed) == (window.run.settings, 4)
-
-
-def test_a_sweep_runs_in_its_panel(open_window):
-    window = open_window("rover", speed=math.inf)
-    window.click("Compare", "menu Sweep over seeds…", "values 0")
-    window.type("0.001, 0.5")
-    window.click("seeds")
-    window.type("3")
-    window.click("run sweep")
-    window.until(lambda: window.ui.find("Save results"))
-    assert "6 of 6 trials" in window.text()
-    assert "1 alpha = 0.5 3" in window.text()
 
 
 def test_a_knob_grasped_where_it_stands_makes_a_mark_of_its_own(open_window):

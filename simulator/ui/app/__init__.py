@@ -107,7 +107,9 @@ class App:
 
     def _idle(self) -> bool:
         context, ui = self.context, self.context.ui
-        busy = context.snapshot.playing or context.expecting
+        many = context.snapshot.many_runs
+        arriving = many and not (many.problem or (many.figure and many.figure.done))
+        busy = context.snapshot.playing or context.expecting or arriving
         return not (busy or ui.changed or ui.stale or ui.waiting)
 
     def frame(self) -> None:

@@ -2,7 +2,15 @@
 
 import pygame
 
-from simulator.session.commands import editing, messages, opening, piloting, playing, travel
+from simulator.session.commands import (
+    editing,
+    many_runs,
+    messages,
+    opening,
+    piloting,
+    playing,
+    travel,
+)
 from simulator.session.session import Command
 from simulator.ui.context import Context
 from simulator.ui.dialogs.help import HelpDialog
@@ -51,12 +59,16 @@ def handle_key(context: Context, event: pygame.Event) -> None:
         _handle_shortcut(context, event)
     elif event.key == pygame.K_z:
         toggle_enlarged(context)
+    elif event.key == pygame.K_a:
+        context.command(many_runs.show, not context.snapshot.many_runs)()
     elif event.key == pygame.K_h:
         context.quiz.on ^= True
     elif event.key == pygame.K_g and (guess := ui.find("update guess")) and guess.click:
         guess.click()
     elif event.key in COMMANDS:
         ui.focus, context.playback.watching_best = "", False  # so that the arrows act again
+        if context.snapshot.many_runs:  # these keys drive the one run, which should be seen
+            context.command(many_runs.show, False)()
         context.session.send(COMMANDS[event.key])
     elif (action := _action_of(context, event.key)) is not None:
         context.playback.watching_best = False
@@ -70,7 +82,7 @@ def _is_full_screen_key(event: pygame.Event) -> bool:
 
 
 def _action_of(context: Context, key: int) -> int | None:
-    if not context.run.setup.agent.acts:
+    if context.snapshot.many_runs or not context.run.setup.agent.acts:
         return None
     keys = [action.key for action in context.run.world.actions]
     return keys.index(name) if (name := pygame.key.name(key)) in keys else None

@@ -1,17 +1,17 @@
 """Draws every panel that has something new to show, and whatever floats above them."""
 
-from collections.abc import Callable, Hashable
 from functools import partial
-from typing import NamedTuple
 
 from pygame import FRect
 
+from simulator.ui.app.many_runs_page import arrange_many_runs
+from simulator.ui.app.panel import Panel
 from simulator.ui.context import Context
 from simulator.ui.painters import painter_of
 from simulator.ui.panels import layout as layouts
 from simulator.ui.panels import strip
 from simulator.ui.panels.badge import evaluations_shown
-from simulator.ui.panels.enlarge import STAGE, VIEW_CARD, draw_enlarge_button
+from simulator.ui.panels.enlarge import MANY_RUNS_CARDS, STAGE, VIEW_CARD, draw_enlarge_button
 from simulator.ui.panels.equation import draw_equation
 from simulator.ui.panels.layout import Layout
 from simulator.ui.panels.lesson.card import take_up_lesson
@@ -28,15 +28,6 @@ from simulator.ui.toolkit.popups import draw_menu, draw_tip
 from simulator.ui.toolkit.theme import BODY
 
 LOWEST_CHART = 150
-
-
-class Panel(NamedTuple):
-    draw: Callable[[Context, FRect], None]
-    rect: FRect
-    key: Hashable  # it is redrawn when this changes
-    seconds: float = 0  # but no more often than this while the run plays
-    card: str = ""  # its name, if it can be enlarged
-    follows: bool = False  # it is redrawn with the panel before it, so the two never disagree
 
 
 def draw_page(context: Context, seconds: float) -> None:
@@ -68,8 +59,9 @@ def draw_page(context: Context, seconds: float) -> None:
 
 def _draw_panels(context: Context, panels: list[Panel]) -> None:
     ui, drawn = context.ui, 0
+    learning = context.snapshot.playing or context.snapshot.many_runs
     for each in panels:
-        every = each.seconds / (3 if ui.held else 1) if context.snapshot.playing else 0
+        every = each.seconds / (3 if ui.held else 1) if learning else 0
         key, every = (drawn, 0) if each.follows else (each.key, every)
         draw = partial(_draw_panel, context, each)
         drawn = ui.region(each.card or each.draw.__name__, each.rect, key, draw, every)
@@ -88,6 +80,12 @@ def _arrange(context: Context) -> tuple[list[Panel], FRect | None]:
     low = bool(run and is_stacked(context) and not context.lesson)
     foot = layouts.TALL_FOOT if view else layouts.LOW_FOOT if low else layouts.FOOT
     layout = layouts.lay_out(window, foot, context.preferences.projector)
+    key = run and (run.setup, evaluations_shown(run), run.world)
+    top_bar = Panel(draw_top_bar, layout.top_bar, key, 0.2)
+    if (context.enlarged in MANY_RUNS_CARDS) != bool(snapshot.many_runs):
+        context.enlarged = ""  # it was a card of the other page
+    if run and snapshot.many_runs:
+        return arrange_many_runs(context, layout, top_bar)
     card, under = layouts.lay_out_enlarged(window)
     corner = layout.under_lesson if context.lesson else layout.column
     notice = None
@@ -100,8 +98,6 @@ def _arrange(context: Context) -> tuple[list[Panel], FRect | None]:
     elif snapshot.notice:
         notice = place_notice(context, snapshot.notice, corner)
 
-    key = run and (run.setup, evaluations_shown(run), run.world)
-    top_bar = Panel(draw_top_bar, layout.top_bar, key, 0.2)
     if run is None:
         return [top_bar, Panel(_draw_waiting, layout.stage, snapshot)], notice
     if context.enlarged:

@@ -1,6 +1,7 @@
 """Giving the whole window to one card: the stage, a chart, or a view's own card."""
 
 from functools import partial
+from itertools import chain
 
 from pygame import FRect
 
@@ -8,6 +9,7 @@ from simulator.ui.context import Context
 from simulator.ui.toolkit.screen import HitArea
 
 STAGE, VIEW_CARD = "stage", "view card"  # every other card is a chart
+MANY_RUNS_CARDS = MANY_CURVES, PATHS, SETTINGS_MAP = "many curves", "paths", "settings map"
 # The screen in layout units: few, so that type and lines come out large.
 STAGE_SIZE, CHART_SIZE = (1024, 576), (960, 540)
 ARM = 4
@@ -19,12 +21,12 @@ def enlarged_scale(card: str, size: tuple[int, int]) -> float:
 
 
 def toggle_enlarged(context: Context, card: str = "") -> None:
-    """Unless a `card` is named: the one with the keyboard, or under the pointer, or the stage."""
+    """Unless a `card` is named: the one with the keyboard, or under the pointer, or the first."""
     ui = context.ui
     focused = ui.find(ui.focus)
     points = [focused.rect.center, ui.pointer] if focused else [ui.pointer]
     under = (name for at in points for name, rect in context.cards.items() if rect.collidepoint(at))
-    context.enlarged = "" if context.enlarged else card or next(under, STAGE)
+    context.enlarged = "" if context.enlarged else card or next(chain(under, context.cards), STAGE)
     ui.focus = ""
     ui.let_go()
 

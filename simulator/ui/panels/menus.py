@@ -4,16 +4,17 @@ from functools import partial
 
 from simulator.common.errors import QscopeError
 from simulator.lessons.lesson import lesson_files, read_lesson
-from simulator.session.commands import opening, travel
+from simulator.session.commands import many_runs, opening, travel
 from simulator.ui.context import Context
-from simulator.ui.dialogs.sweep import SweepDialog
-from simulator.ui.panels.enlarge import STAGE, toggle_enlarged
+from simulator.ui.panels.enlarge import MANY_CURVES, PATHS, SETTINGS_MAP, STAGE, toggle_enlarged
 from simulator.ui.panels.file_actions import ask_to_open, ask_to_save, export_choices
 from simulator.ui.panels.lesson.card import open_lesson
+from simulator.ui.panels.many_runs.header import ABOUT
 from simulator.ui.toolkit.key_names import local_keys
 from simulator.ui.toolkit.widgets import Choice
 
 ENLARGED = {STAGE: "the stage (Z)", "curve": "the learning curve", "insets": "the lower chart"}
+ENLARGED |= {MANY_CURVES: "the curves (Z)", PATHS: "the paths", SETTINGS_MAP: "the map of settings"}
 
 
 def _toggle(label: str, holder: object, name: str, tip: str = "") -> Choice:
@@ -34,13 +35,10 @@ def lessons(context: Context) -> list[Choice]:
     return [*choices, _toggle("Hide answers (H)", context.quiz, "on", tip)]
 
 
-def _sweep(context: Context) -> None:
-    name = f"sweep {context.run.setup.world_name} {context.run.setup.agent.name}"
-    context.kept(partial(SweepDialog, context), name).show()
-
-
 def comparisons(context: Context) -> list[Choice]:
     run, playback, command = context.run, context.playback, context.command
+    if context.snapshot.many_runs:
+        return [Choice("Back to one run (A)", command(many_runs.show, False))]
     best = bool(run.best_policy) and run.setup.agent.acts
     offered = (
         (not run.rival, Choice("Fork and race (F)", command(travel.fork),
@@ -54,8 +52,7 @@ def comparisons(context: Context) -> list[Choice]:
          "Rewind to it, to go on from there or to save it.")),
         (context.snapshot.has_put_aside, Choice("Bring back the replaced run",
          command(opening.bring_back), "The run you had before the last reset or opened file.")),
-        (True, Choice("Sweep over seeds…", partial(_sweep, context),
-         "Try several settings, each several times, and rank them.")),
+        (True, Choice("Many runs (A)", command(many_runs.show, True), ABOUT)),
     )  # fmt: skip
     return [choice for wanted, choice in offered if wanted]
 

@@ -5,14 +5,16 @@ from collections.abc import Callable
 from pygame import FRect
 
 from simulator.common.settings import Effect
-from simulator.session.commands import opening
+from simulator.session.commands import many_runs, opening
 from simulator.session.snapshot import RunView
 from simulator.ui.context import Context
 from simulator.ui.dialogs.gym import GymDialog
 from simulator.ui.dialogs.help import HelpDialog
 from simulator.ui.panels import menus
+from simulator.ui.panels.badge import WIDTH as BADGE_WIDTH
 from simulator.ui.panels.badge import draw_badge
 from simulator.ui.panels.layout import is_tight
+from simulator.ui.panels.many_runs.header import ABOUT
 from simulator.ui.toolkit.theme import LABEL, STRONG
 from simulator.ui.toolkit.widgets import Choice
 from simulator.worlds import WORLDS
@@ -53,8 +55,13 @@ def draw_top_bar(context: Context, rect: FRect) -> None:
     elif more.current:
         title = context.canvas.shortened(run.setup.source.title, LABEL, PRESET_WIDTH)
         left += context.canvas.text(title, (left, rect.centery), LABEL) + 14
+    right = _draw_buttons(context, FRect(rect.right - 6, tabs.top, 0, 34))
+    if context.snapshot.many_runs:
+        return
     draw_badge(context, (left, rect.centery))
-    _draw_buttons(context, FRect(rect.right - 6, tabs.top, 0, 34))
+    button = FRect(0, 0, ui.button_width("Many runs"), 34).move_to(topright=(right, tabs.top))
+    if left + (BADGE_WIDTH + 6) * (2 if run.rival else 1) < button.left:
+        ui.button("Many runs", button, context.command(many_runs.show, True), ABOUT)
 
 
 def _draw_presets(context: Context, run: RunView, rect: FRect) -> None:
@@ -81,7 +88,8 @@ def _menu(
     return open_it
 
 
-def _draw_buttons(context: Context, button: FRect) -> None:
+def _draw_buttons(context: Context, button: FRect) -> float:
+    """Returns where the room to their left ends."""
     buttons = [
         (label, _menu(context, label, choices), tip)
         for label, choices, tip in (
@@ -89,7 +97,7 @@ def _draw_buttons(context: Context, button: FRect) -> None:
             (
                 "Compare",
                 menus.comparisons,
-                "Race a copy of this run, keep its curve, or try many settings.",
+                "Race a copy of this run, keep its curve, or average many runs.",
             ),
             ("File", menus.files, "Open, save and export."),
             ("View", menus.appearance, "Theme, size of type, and full screen."),
@@ -98,6 +106,8 @@ def _draw_buttons(context: Context, button: FRect) -> None:
     buttons.append(("?", HelpDialog(context).show, "Keys, mouse, words and notation."))
     widths = [context.ui.button_width(label) for label, _, _ in buttons]
     button.left -= sum(widths) + 6 * len(widths) + 6
+    free_until = button.left
     for (label, click, tip), width in zip(buttons, widths, strict=True):
         button = FRect(button.right + 6, button.top, width, button.height)
         context.ui.button(label, button, click, tip)
+    return free_until

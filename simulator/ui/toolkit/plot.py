@@ -123,12 +123,15 @@ class Plot:
             self.canvas.pointer((x, self.area.bottom - 2), (0, 1), 3, colour)
 
     def band(self, steps: Array, low: Array, high: Array, colour: Colour) -> None:
-        layer = self.canvas.blank(self.area.size, clear=True)
+        if len(steps) < 2:
+            return
         xs = self.x(np.concatenate([steps, steps[::-1]]))
         ys = self.y(np.concatenate([low, high[::-1]]))
-        if len(steps) > 1:
-            layer.polygon(np.stack([xs, ys], axis=1) - self.area.topleft, colour)
-        self.canvas.stamp(layer.surface, self.area.center, opacity=0.2)
+        # Blending is slow, so the layer is no taller than the band.
+        box = FRect(self.area.left, ys.min(), self.area.width, np.ptp(ys) + 1)
+        layer = self.canvas.blank(box.size, clear=True)
+        layer.polygon(np.stack([xs, ys], axis=1) - box.topleft, colour)
+        self.canvas.stamp(layer.surface, box.center, opacity=0.2)
 
     def level(self, value: float, label: str, colour: Colour, since: int = 0) -> None:
         if not self.values.low <= value <= self.values.high:
@@ -136,7 +139,8 @@ class Plot:
         left, y = float(self.x(since)), float(self.y(value))
         self.canvas.rule((left, y), (self.area.right, y), colour, dash=4)
         left = min(left + 3, self.area.right - self.canvas.width(label, NOTE))
-        self._note(label, left, y - 9, colour)  # above it, since the curves lie below
+        if label:
+            self._note(label, left, y - 9, colour)  # above it, since the curves lie below
 
     def placed_marks(self, marks: Sequence[Marker], worded: bool = True) -> None:
         """Of marks that crowd together, the newest gets the line and the words."""

@@ -27,6 +27,8 @@ def draw_menu(ui: Widgets) -> None:
     columns = math.ceil(len(choices) / MOST_MENU_ROWS)
     rows = math.ceil(len(choices) / columns)
     rect = FRect(anchor.left, anchor.bottom + 4, width * columns, rows * MENU_ROW + 10)
+    if anchor.bottom + MENU_ROW > canvas.rect.bottom - MENU_ROW:  # from the bottom bar
+        rect.bottom = anchor.top - 4
     rect.clamp_ip(canvas.rect.inflate(-8, -8))
 
     def pick(choice: Choice) -> None:

@@ -8,6 +8,7 @@ from pygame import FRect
 from simulator.common.errors import QscopeError
 from simulator.common.settings import Setting, parse_number
 from simulator.learners import AGENTS
+from simulator.learners.base import AgentKind
 from simulator.run.setup import check_seed
 from simulator.session.commands import opening, piloting
 from simulator.ui.context import Context
@@ -21,10 +22,19 @@ from simulator.ui.toolkit.screen import HitArea
 from simulator.ui.toolkit.theme import BODY, SMALL
 from simulator.ui.toolkit.widgets import Choice
 from simulator.worlds.gym.arguments import FOLD, Argument
+from simulator.worlds.world import World
 
 ALWAYS_IN_VIEW = ("epsilon", "gamma", "alpha")
 FOOT = 56
 MORE = "more settings"
+
+
+def agents_for(world: World) -> dict[str, AgentKind]:
+    return {
+        name: kind
+        for name, kind in AGENTS.items()
+        if not (kind.mismatch(world) or kind.objection(world))
+    }
 
 
 def draw_sidebar(context: Context, rect: FRect) -> None:
@@ -33,8 +43,7 @@ def draw_sidebar(context: Context, rect: FRect) -> None:
     world, switch = context.run.world, opening.switch_agent
     agents = [
         Choice(kind.title, context.aimed(switch, name), kind.about, kind is setup.agent)
-        for name, kind in AGENTS.items()
-        if not (kind.mismatch(world) or kind.objection(world))
+        for name, kind in agents_for(world).items()
     ]
     agents += rule_choices(context)
     chooser = FRect(rect.left + 16, rect.top + 38, rect.width - 32, 34)
@@ -57,7 +66,7 @@ def draw_sidebar(context: Context, rect: FRect) -> None:
         if name not in (*ALWAYS_IN_VIEW, setup.agent.variant) and setting.applies(values)
         if not isinstance(setting, Argument)
     ]
-    of_world, can_pilot = world.settings, world.real_time
+    of_world, can_pilot = world.settings, world.real_time and not context.snapshot.many_runs
     # Where height is short, the foot scrolls with the rest.
     foot_height, tight = FOOT + 42 * can_pilot, is_tight(context.canvas.rect)
     foot = rect.bottom - (6 if tight else foot_height)

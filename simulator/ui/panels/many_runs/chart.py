@@ -1,0 +1,209 @@
+"""The big chart: each series' mean and band, named at its end, and any one run pointed at."""
+
+from dataclasses import dataclass, field
+from functools import partial
+
+import numpy as np
+from pygame import FRect
+
+from agents.rule import Array
+from simulator.common.words import brief, plural
+from simulator.session.commands import many_runs
+from simulator.sweep.many_runs import Figure, Series
+from simulator.ui.context import Context
+from simulator.ui.panels.many_runs.comparisons import remover
+from simulator.ui.panels.many_runs.header import draw_header
+from simulator.ui.panels.many_runs.shared import Pointed, current_figure, series_colour, view_of
+from simulator.ui.toolkit.canvas import Point, inset, line_height
+from simulator.ui.toolkit.heat import Scale, round_range
+from simulator.ui.toolkit.plot import Plot
+from simulator.ui.toolkit.screen import HitArea
+from simulator.ui.toolkit.theme import BODY, SMALL, STRONG, Colour, mix
+
+CURVES = "many plot"  # the hit area
+HEADER, LABEL_ROW, CROSS = 54, 20, 22
+NARROWEST_LABELS, VALUE_ROOM = 150, 52
+REACH = 30  # how near the pointer must be to a run's curve
+FAINT, OUTDATED = 0.3, 0.55  # shares of a series' colour
+
+
+@dataclass
+class Chart:
+    """What was last drawn."""
+
+    subject: object = None
+    values: Scale = field(default_factory=lambda: Scale(0, 1))
+    plot: Plot | None = None
+
+
+def part_that_matters(figure: Figure) -> Scale:
+    """All of the later curves, and as much of their wild start as leaves those readable."""
+    whole = np.array([[each.mean, each.low, each.high] for each in figure.series])
+    best = [] if figure.best is None else [figure.best]
+    later = np.append(whole[..., whole.shape[-1] // 8 :], best)
+    later, means = later[np.isfinite(later)], whole[:, 0][np.isfinite(whole[:, 0])]
+    if not (later.size and means.size):
+        return Scale(0, 1)
+    low, high = float(later.min()), float(later.max())
+    spare = max(0.7 * (high - low), 0.05 * float(np.ptp(means)))
+    lowest = min(max(float(means.min()), low - spare), low)
+    highest = max(min(float(means.max()), high + spare), high)
+    return round_range(lowest, highest)
+
+
+def _steady_range(context: Context, figure: Figure) -> Scale:
+    """It holds still during a drag, and afterwards for as long as the curves fill it well."""
+    chart, wanted = context.kept(Chart), part_that_matters(figure)
+    subject = figure.title, figure.options.unit, figure.world.title
+    low, high = chart.values
+    fits = low <= wanted.low and wanted.high <= high and 2 * (wanted.high - wanted.low) > high - low
+    if subject != chart.subject or not (fits or context.ui.held):
+        chart.subject, chart.values = subject, wanted
+    return chart.values
+
+
+def spread_apart(wanted: list[float], gap: float, top: float, bottom: float) -> list[float]:
+    """Heights near those `wanted`, in the same order, but at least `gap` apart."""
+    order, steps = np.argsort(wanted, kind="stable"), gap * np.arange(len(wanted))
+    firsts = np.array(wanted)[order] - steps
+    pushed_down = np.maximum.accumulate(firsts)
+    pushed_up = np.minimum.accumulate(firsts[::-1])[::-1]
+    placed = np.empty(len(wanted))
+    placed[order] = np.clip((pushed_down + pushed_up) / 2, top, bottom - steps[-1]) + steps
+    return list(map(float, placed))
+
+
+def run_near(context: Context, point: Point) -> tuple[int, int] | None:
+    """The series and seed of the single run whose curve passes nearest."""
+    plot, figure = context.kept(Chart).plot, current_figure(context)
+    if plot is None or figure is None:
+        return None
+    at = np.interp(plot.place_at(point[0]), figure.points, np.arange(len(figure.points)))
+    runs = [(index, seed) for index, each in enumerate(figure.series) for seed in each.seeds]
+    if not runs:
+        return None
+    curves = np.concatenate([each.curves for each in figure.series if each.seeds])
+    values = curves[:, int(at)] * (1 - at % 1) + curves[:, int(np.ceil(at))] * (at % 1)
+    away = np.nan_to_num(np.abs(plot.y(values, 1) - point[1]), nan=np.inf)
+    return runs[int(away.argmin())] if away.min() <= REACH else None
+
+
+def _readout(context: Context, figure: Figure, point: Point) -> str:
+    if (run := run_near(context, point)) is None or figure is not current_figure(context):
+        return ""
+    return f"{figure.series[run[0]].label}, seed {run[1]}. Click to watch this run."
+
+
+def _watch(context: Context) -> None:
+    if run := run_near(context, context.ui.pointer):
+        context.command(many_runs.watch, *run)()
+
+
+def _remarks(context: Context, figure: Figure | None) -> list[tuple[str, Colour]]:
+    theme, remarks = context.theme, [(view_of(context).problem, context.theme.error)]
+    if figure:
+        failures = [
+            f"{each.label}: {plural(each.failed, 'run')} left out of the mean: {each.error}"
+            for each in figure.series
+            if each.failed
+        ]
+        remarks += [(" · ".join(failures), theme.error), (figure.caveat, theme.old)]
+    return [remark for remark in remarks if remark[0]]
+
+
+def draw_chart(context: Context, rect: FRect) -> None:
+    ui, canvas, view = context.ui, context.canvas, view_of(context)
+    ui.card(rect)
+    draw_header(context, FRect(rect.left + 12, rect.top + 10, rect.width - 40, 33))
+    body, current = inset(rect, 18, HEADER, 12, 10), current_figure(context)
+    figure, chart = current or view.latest, context.kept(Chart)
+    for text, ink in _remarks(context, figure):
+        lines = canvas.wrap(text, SMALL, body.width)[:2]
+        body.height -= len(lines) * line_height(SMALL) + 2
+        canvas.paragraph("\n".join(lines), (body.left, body.bottom + 4), body.width, SMALL, ink)
+        ui.add(HitArea(text, FRect(body.bottomleft, (body.width, 18 * len(lines))), text))
+    chart.plot = None
+    if figure is None or not any(np.isfinite(each.mean).any() for each in figure.series):
+        stuck = view.problem or (current and current.done)
+        ui.message(body, "There is no curve to draw." if stuck else "Learning…", BODY)
+        return
+
+    longest = max(canvas.width(each.label, STRONG) for each in figure.series)
+    margin = min(max(longest + VALUE_ROOM + CROSS + 12, NARROWEST_LABELS), body.width * 0.3)
+    unit, span = f"{figure.options.unit}s", Scale(0, figure.options.length)
+    plot = Plot(canvas, inset(body, 0, 0, margin, 0), unit, span, _steady_range(context, figure))
+    plot.axes()
+    strength = 1 if current else OUTDATED
+    colours = [_faded(context, index, strength) for index in range(len(figure.series))]
+    _draw_before(context, plot, figure)
+    for each, colour in zip(figure.series, colours, strict=True):
+        known = np.isfinite(each.low) & np.isfinite(each.high)
+        plot.band(figure.points[known], each.low[known], each.high[known], colour)
+    if figure.best is not None:
+        plot.level(figure.best, "", context.theme.reward)
+    for each, colour in zip(figure.series, colours, strict=True):
+        _draw_curve(plot, figure.points, each.mean, colour, 2.4)
+    _draw_labels(context, plot, figure, colours, body.right)
+    if current:
+        chart.plot = plot
+        _draw_pointed(context, plot, current)
+        readout, watch = partial(_readout, context, current), partial(_watch, context)
+        ui.add(HitArea(CURVES, plot.area, release=lambda _: watch(), readout=readout))
+
+
+def _faded(context: Context, index: int, strength: float) -> Colour:
+    return mix(context.theme.panel, series_colour(context.theme, index), strength)
+
+
+def _draw_curve(plot: Plot, points: Array, values: Array, colour: Colour, width: float) -> None:
+    known = np.isfinite(values) & (points <= plot.span.high)
+    plot.curve(points[known], values[known], colour, width)
+
+
+def _draw_before(context: Context, plot: Plot, figure: Figure) -> None:
+    before = view_of(context).before
+    if before and (before.title, before.options.unit) == (figure.title, figure.options.unit):
+        earlier = {each.comparison: each.mean for each in before.series}
+        for index, each in enumerate(figure.series):
+            if each.comparison in earlier:
+                colour = _faded(context, index, FAINT)
+                _draw_curve(plot, before.points, earlier[each.comparison], colour, 1.6)
+
+
+def _draw_pointed(context: Context, plot: Plot, figure: Figure) -> None:
+    index, seed = context.kept(Pointed).run or (-1, -1)
+    if 0 <= index < len(figure.series) and seed in (series := figure.series[index]).seeds:
+        colour = mix(series_colour(context.theme, index), context.theme.text, 0.6)
+        _draw_curve(plot, figure.points, series.curves[series.seeds.index(seed)], colour, 1.2)
+
+
+def _draw_labels(
+    context: Context, plot: Plot, figure: Figure, colours: list[Colour], right: float
+) -> None:
+    area, best = plot.area, figure.best
+    ends = [np.nan_to_num(each.final, nan=plot.values.low) for each in figure.series]
+    ends += [] if best is None else [best]
+    heights = spread_apart(plot.y(np.array(ends)).tolist(), LABEL_ROW, area.top, area.bottom)
+    rows = [FRect(area.right + 10, y - 10, right - area.right - 10, LABEL_ROW) for y in heights]
+    for each, colour, row in zip(figure.series, colours, rows, strict=False):
+        _draw_label(context, each, colour, row)
+    if best is not None:
+        text = f"best possible {brief(best)}"
+        context.canvas.text(text, rows[-1].midleft, SMALL, context.theme.reward)
+
+
+def _draw_label(context: Context, series: Series, colour: Colour, row: FRect) -> None:
+    """An outdated number is not written at all."""
+    ui, canvas, theme = context.ui, context.canvas, context.theme
+    known = current_figure(context) and np.isfinite(series.final)
+    value = f"  {brief(series.final)}" if known else "  …"
+    name = canvas.shortened(series.label, STRONG, row.width - CROSS - canvas.width(value, STRONG))
+    width = canvas.text(name + value, row.midleft, STRONG, colour)
+    tip = f"{series.label}. The number is the mean of {plural(series.runs, 'run')}"
+    words = FRect(row.topleft, (width, row.height))
+    ui.add(HitArea(f"series {series.label}", words, f"{tip} over their last tenth."))
+    if remove := remover(context, series.comparison):
+        cross, name = FRect(words.right + 2, row.top, 20, row.height), f"remove {series.label}"
+        ink = theme.text if ui.is_hot(name) else theme.dim
+        canvas.text("×", cross.center, BODY.sized(16), ink, "centre")
+        ui.control(HitArea(name, cross, "Remove this comparison.", remove), 5)

@@ -1,0 +1,64 @@
+"""Over the big chart: the way back, what is measured, and how many runs are in."""
+
+from functools import partial
+
+from pygame import FRect
+
+from simulator.common.words import plural
+from simulator.session.commands import many_runs
+from simulator.ui.context import Context
+from simulator.ui.panels.many_runs.shared import current_figure, view_of
+from simulator.ui.toolkit.theme import BODY
+from simulator.ui.toolkit.widgets import Choice
+
+ABOUT = "Learn this set-up on many seeds at once, to tell a setting from luck (A)."
+STYLE = BODY.sized(13.5)
+UNITS = {
+    "episode": "Give every run the same number of episodes.",
+    "step": "Give every run the same number of steps, however long its episodes are.",
+}
+
+
+def draw_header(context: Context, rect: FRect) -> None:
+    ui, canvas, options, y = context.ui, context.canvas, view_of(context).options, rect.centery
+    back = Choice("One run", context.command(many_runs.show, False), "Back to the stage (A).")
+    left = ui.tabs([back, Choice("Many runs", lambda: None, ABOUT, True)], rect.topleft).right + 20
+
+    change = partial(context.command, many_runs.change)
+    units = [
+        Choice(f"by {unit}s", change(unit=unit), tip, unit == options.unit)
+        for unit, tip in UNITS.items()
+    ]
+    label = f"by {options.unit}s"
+    right = rect.right - canvas.width(label, STYLE) - 18
+    ui.link_menu("many unit", label, (right, y), STYLE, units, UNITS[options.unit])
+
+    offered = view_of(context).measures
+    measures = [
+        Choice(title, change(measure=name), tip, name == options.measure)
+        for name, (title, tip) in offered.items()
+    ]
+    title, tip = offered.get(options.measure, (options.measure, ""))
+    title = canvas.shortened(title, STYLE, (right - left) * 0.55)
+    left = ui.link_menu("many measure", title, (left, y), STYLE, measures, tip).right + 10
+    _draw_count(context, FRect(left, rect.top, right - left - 14, rect.height))
+
+
+def _draw_count(context: Context, rect: FRect) -> None:
+    canvas, view, figure = context.canvas, view_of(context), current_figure(context)
+    ink = context.theme.old
+    if figure is None:
+        texts = ["Out of date: learning again…", "Out of date"] if view.latest else [""]
+        texts = texts[-1:] if view.problem else texts
+    elif figure.done:
+        fewest, ink = min(each.runs for each in figure.series), context.theme.dim
+        same = all(each.runs == fewest for each in figure.series)
+        runs = plural(fewest, "run") if same else f"up to {plural(view.options.runs, 'run')}"
+        band = ", with its 95% band" * (view.options.runs > 1)
+        texts = [f"mean of {runs}{band}", f"mean of {runs}", runs]
+    else:
+        finished = sum(each.runs + each.failed for each in figure.series)
+        count = f"{finished:,} of {view.options.runs * len(figure.series):,}"
+        texts = [f"{count} runs are in", count]
+    fitting = (text for text in texts if canvas.width(text, STYLE) <= rect.width)
+    canvas.text(next(fitting, ""), rect.midleft, STYLE, ink)
