@@ -15,7 +15,7 @@ from simulator.ui.context import Context
 from simulator.ui.painters.gridworld.camera import GridCamera
 from simulator.ui.painters.gridworld.features import WIND_ROW
 from simulator.ui.painters.gridworld.plain import draw_plain_map
-from simulator.ui.panels.many_runs.shared import Pointed, series_colour
+from simulator.ui.panels.many_runs.shared import Pointed, current_figure, series_colour
 from simulator.ui.toolkit.canvas import Canvas, Point, inset
 from simulator.ui.toolkit.screen import HitArea
 from simulator.ui.toolkit.strokes import overlaid
@@ -59,17 +59,17 @@ def draw_paths(context: Context, rect: FRect) -> None:
         return
     area = inset(rect, 16, 42, 16, 38)
     camera, layers = _draw_board(context, world, area), []
-    figure = view.latest
+    figure, current = view.latest, current_figure(context)
     # Paths from a map of another size would mean nothing on this one.
     if figure and isinstance(old := figure.world, Gridworld):
         layers = _layers(context, figure, old, camera, area) if _alike(old, world) else []
     for layer in layers:
-        layer.picture.set_alpha(255 if view.figure else round(255 * OUT_OF_DATE))
+        layer.picture.set_alpha(255 if current else round(255 * OUT_OF_DATE))
         canvas.paste(layer.picture, area.topleft)
-    if view.figure and layers:
+    if current and layers:
         series = [layer.paths for layer in layers]
-        _Picker(context, view.figure, series, camera.moved(area.topleft)).draw(area)
-        captions = _captions(world, [each.label for each in view.figure.series], series)
+        _Picker(context, current, series, camera.moved(area.topleft)).draw(area)
+        captions = _captions(world, [each.label for each in current.series], series)
         fitting = (each for each in captions if canvas.width(each, SMALL) <= area.width)
         caption = next(fitting, captions[-1])
     else:

@@ -33,7 +33,7 @@ def robust_range(results: Array) -> Scale:
     return round_range(max(least, lower - reach), min(most, upper + reach))
 
 
-def _colours(results: Array, scale: Scale, theme: Theme) -> Array:
+def result_colours(results: Array, scale: Scale, theme: Theme) -> Array:
     """The higher the result, the more it stands out from the card."""
     stops = [mix(theme.heat_zero, theme.heat_above, 0.25), theme.heat_above, theme.heat_high]
     stops.append(mix(theme.heat_high, theme.text, 0.8))
@@ -85,7 +85,7 @@ class _Map:
         colours = np.full((*self.known.shape, 3), context.theme.panel, np.uint8)
         if self.known.any():
             scale = robust_range(self.results)
-            colours[self.known] = _colours(self.results[self.known], scale, context.theme)
+            colours[self.known] = result_colours(self.results[self.known], scale, context.theme)
             self._draw_bar(scale)
         canvas.image(colours[::-1], area)
         unlearned = ~self.known | (self.shown.runs == 0)
@@ -121,7 +121,9 @@ class _Map:
     def _draw_bar(self, scale: Scale) -> None:
         canvas, theme, results = self.context.canvas, self.context.theme, self.results[self.known]
         bar = FRect(self.area.right + 12, self.area.top, 10, self.area.height)
-        canvas.image(_colours(np.linspace(*scale, 64)[::-1, None], scale, theme), bar, smooth=True)
+        canvas.image(
+            result_colours(np.linspace(*scale, 64)[::-1, None], scale, theme), bar, smooth=True
+        )
         for value, y, beyond in (
             (scale.high, bar.top + 6, "≥" * bool(results.max() > scale.high)),
             (sum(scale) / 2, bar.centery, ""),
@@ -175,7 +177,7 @@ class _Map:
     def _sliders(self) -> list[float]:
         """Their column and row, which may lie between cells."""
         return [
-            _place(values, self.context.settings[name])
+            place_among(values, self.context.settings[name])
             for name, values in zip(self.shown.names, self.values, strict=True)
         ]
 
@@ -210,7 +212,7 @@ def _named(setting: Setting) -> str:
     return f"{setting.label} {setting.symbol}".strip()
 
 
-def _place(values: Sequence[float], value: float) -> float:
+def place_among(values: Sequence[float], value: float) -> float:
     """A value beyond the map's lies just off it, so that it is not taken for the last cell's."""
     if not values[0] <= value <= values[-1]:
         return -0.9 if value < values[0] else len(values) - 0.1
