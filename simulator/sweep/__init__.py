@@ -1,4 +1,4 @@
-"""Sweeps: every combination of some settings, over many seeds, in other processes."""
+"""Sweeps: every combination of some settings, over many seeds."""
 
 from simulator.sweep.engine import run_sweep
 from simulator.sweep.plan import SweepPlan, plan_sweep, split_values

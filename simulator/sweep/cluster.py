@@ -1,20 +1,23 @@
 """Trials on a Dask cluster. Dask itself gives a lost worker's trials to the others."""
 
+import math
 import sys
 import time
 from collections.abc import Callable, Generator, Sequence
 from concurrent.futures import CancelledError, Future, ThreadPoolExecutor, wait
+from functools import partial
 from threading import Event
 from typing import Any
 
 from simulator.common.errors import QscopeError
 from simulator.common.processes import POLL_SECONDS
 from simulator.common.shell import install_commands, joined
-from simulator.sweep.local import DIED
 from simulator.sweep.plan import Trial
 from simulator.sweep.trainer import Result
+from simulator.sweep.waiting import Timed, Waiting, run_batch
 
 ANSWER_SECONDS = 4
+AHEAD = 2  # batches sent for each of the workers' threads, so that none waits for its next
 
 
 def on_cluster(
@@ -27,40 +30,50 @@ def on_cluster(
 
     lost = QscopeError(f"lost the scheduler at {address}; run the sweep again to go on")
     with client:  # closing it withdraws the trials that are left
-        futures = client.map(_on_worker, trials, work=work, key="qscope-trial", pure=False)
-        running = dict(zip(futures, trials, strict=True))
-        arrivals = as_completed(futures, loop=client.loop)
-        while running and not cancel.is_set():
+        waiting, arrivals = Waiting(trials), as_completed(loop=client.loop)
+        running: dict[Any, list[Trial]] = {}
+        threads, counted = 0, -math.inf
+        while (waiting or running) and not cancel.is_set():
             if client.status != "running":
                 raise lost
+            try:
+                if waiting and time.monotonic() > counted + 1:  # workers come and go
+                    threads, counted = sum(client.nthreads().values()), time.monotonic()
+                while waiting and len(running) < AHEAD * threads:
+                    batch = waiting.take()
+                    future = client.submit(partial(_on_worker, work, batch), pure=False)
+                    running[future] = batch
+                    arrivals.add(future)
+            except Exception as error:  # Dask has no one class for a closed connection
+                raise lost from error
             if not arrivals.has_ready():
                 time.sleep(POLL_SECONDS)
                 continue
             future = next(arrivals)
             try:
-                result = future.result(timeout=POLL_SECONDS)
+                results = waiting.finished(future.result(timeout=POLL_SECONDS))
             except TimeoutError:  # its worker was lost with the result, and it is being redone
                 arrivals.add(future)
                 continue
             except CancelledError as error:
                 raise lost from error
             except KilledWorker:
-                result = Result(*running[future], error=DIED)
+                results = waiting.lost(running[future])
             except Exception as error:
                 message = f"{type(error).__name__}: {error} (has the worker the same Qscope?)"
-                result = Result(*running[future], error=message)
+                results = [Result(*trial, error=message) for trial in running[future]]
             del running[future]
             future.release()
-            yield result
+            yield from results
 
 
-def _on_worker(trial: Trial, work: Callable[..., Result]) -> Result:
-    """Dask cannot stop a task, so the trial looks whether it is still wanted."""
+def _on_worker(work: Callable[..., Result], batch: list[Trial]) -> Timed:
+    """Dask cannot stop a task, so each trial looks whether it is still wanted."""
     from distributed import get_worker
 
     worker = get_worker()
     task = worker.state.tasks[worker.get_current_task()]
-    return work(trial, lambda: task.state == "cancelled")
+    return run_batch(work, batch, lambda: task.state == "cancelled")
 
 
 def _connect_unless(cancel: Event, address: str) -> Any:

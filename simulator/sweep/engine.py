@@ -8,7 +8,7 @@ from threading import Event
 
 from simulator.common.errors import QscopeError
 from simulator.sweep.cluster import on_cluster
-from simulator.sweep.local import on_cores
+from simulator.sweep.local import here_at_first, on_cores
 from simulator.sweep.plan import SweepPlan
 from simulator.sweep.store import Store
 from simulator.sweep.trainer import Result
@@ -25,8 +25,9 @@ def run_sweep(
 ) -> Generator[Result, None, None]:
     """Yields the trials that `folder` already holds, then the others as they finish.
 
-    Trials run in `jobs` other processes (default: one a core), or on a Dask cluster. Setting
-    `cancel`, or closing the generator, stops those under way.
+    Trials run in `jobs` other processes (default: one a core), or on a Dask cluster. Given
+    neither, a compiled sweep begins in this process. Setting `cancel`, or closing the generator,
+    stops the trials under way.
     """
     if jobs is not None and scheduler is not None:
         raise QscopeError("a cluster's workers decide how many trials run at once; leave out jobs")
@@ -45,10 +46,12 @@ def run_sweep(
     if not to_do:
         return
     work = partial(run_trial, plan)
-    if scheduler is None:
-        results = on_cores(work, to_do, cancel, jobs)
-    else:
+    if scheduler is not None:
         results = on_cluster(work, to_do, cancel, scheduler)
+    elif jobs is None and plan.compiled:
+        results = here_at_first(work, to_do, cancel)
+    else:
+        results = on_cores(work, to_do, cancel, jobs)
     with closing(results):
         for result in results:
             if store:

@@ -1,16 +1,33 @@
-"""Trials on this computer's cores, each in a worker process."""
+"""Trials on this computer: in this process while that is quicker, else in worker processes."""
 
-from collections import deque
+import time
 from collections.abc import Callable, Generator, Sequence
 from concurrent.futures import FIRST_COMPLETED, Future, wait
-from functools import partial
+from functools import cache, partial
 from threading import Event
 
 from simulator.common.processes import POLL_SECONDS, WorkerProcess
 from simulator.sweep.plan import Trial
-from simulator.sweep.trainer import Result
+from simulator.sweep.trainer import CANCELLED, Result
+from simulator.sweep.waiting import Timed, Waiting, run_batch
 
-DIED = "its worker process died each time it was tried; it may have run out of memory"
+SECONDS_HERE = 2  # about what it costs to start worker processes
+
+
+def here_at_first(
+    work: Callable[..., Result], trials: Sequence[Trial], cancel: Event
+) -> Generator[Result, None, None]:
+    """A short sweep ends before a worker would have started. A longer one moves to workers."""
+    began = cache(time.monotonic)  # first asked once the compiled loop has loaded
+
+    def unwanted() -> bool:
+        return cancel.is_set() or time.monotonic() > began() + SECONDS_HERE
+
+    for done, trial in enumerate(trials):
+        if (result := work(trial, unwanted)).error == CANCELLED:
+            yield from on_cores(work, trials[done:], cancel, None)
+            return
+        yield result
 
 
 def on_cores(
@@ -18,25 +35,22 @@ def on_cores(
 ) -> Generator[Result, None, None]:
     from joblib import cpu_count
 
-    waiting, tried_twice = deque(trials), set()
+    waiting = Waiting(trials)
     workers = [WorkerProcess(niceness=5) for _ in range(min(jobs or cpu_count(), len(trials)))]
     idle = list(workers)
-    running: dict[Future[Result], tuple[WorkerProcess, Trial]] = {}
+    running: dict[Future[Timed], tuple[WorkerProcess, list[Trial]]] = {}
     try:
         while (waiting or running) and not cancel.is_set():
             while waiting and idle and not cancel.is_set():
-                worker, trial = idle.pop(), waiting.popleft()
-                running[worker.submit(partial(work, trial))] = worker, trial
+                worker, batch = idle.pop(), waiting.take()
+                running[worker.submit(partial(run_batch, work, batch))] = worker, batch
             for future in wait(running, POLL_SECONDS, FIRST_COMPLETED).done:
-                worker, trial = running.pop(future)
+                worker, batch = running.pop(future)
                 idle.append(worker)
                 if future.exception() is None:
-                    yield future.result()
-                elif trial in tried_twice:
-                    yield Result(*trial, error=DIED)
+                    yield from waiting.finished(future.result())
                 else:
-                    tried_twice.add(trial)
-                    waiting.append(trial)
+                    yield from waiting.lost(batch)
     finally:
         for worker in workers:
             worker.close()

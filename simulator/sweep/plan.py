@@ -11,6 +11,7 @@ from simulator.analysis.curves import Measure, breaks
 from simulator.common.errors import QscopeError
 from simulator.common.settings import Setting, Values
 from simulator.common.words import MINUS
+from simulator.learners.own_rule.file import is_rule
 from simulator.run.marks import Mark
 from simulator.run.setup import Setup, set_up
 from simulator.sweep.measures import measure_named
@@ -45,6 +46,7 @@ class SweepPlan:
     caveat: str  # why the combinations' scores may not be comparable
     measure_name: str | None = None  # None for the world's first
     tested: bool = True  # whether each trial's final policy is put to the world's test
+    compiled: bool = False  # whether all of it is Qscope's own compiled code
 
     @property
     def varied(self) -> tuple[str, ...]:
@@ -134,6 +136,7 @@ def plan_sweep(
         caveat_for(setups, varied, measured),
         measure,
         tested,
+        all(each.compilable and not is_rule(each.agent.name) for each in setups),
     )
 
 

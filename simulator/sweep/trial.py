@@ -1,6 +1,5 @@
 """A sweep's trials: each is a run of one combination from one seed."""
 
-from collections.abc import Callable, Sequence
 from dataclasses import replace
 from weakref import WeakKeyDictionary
 
@@ -24,10 +23,3 @@ def run_trial(plan: SweepPlan, trial: Trial, unwanted: Unwanted = lambda: False)
             return Result(*trial, error=message_of(error))
     result = trainers[trial.combination].result(trial.seed, unwanted, plan.tested)
     return replace(result, combination=trial.combination)
-
-
-def run_trials(
-    work: Callable[..., Result], trials: Sequence[Trial], *unwanted: Unwanted
-) -> list[Result]:
-    """A batch, which is a worker's one job."""
-    return [work(trial, *unwanted) for trial in trials]

@@ -62,10 +62,10 @@ def test_no_episode_is_missed_in_a_trial_longer_than_the_record():
 
 @given(st.lists(st.lists(st.integers(-1000, 1000), max_size=30), min_size=1).filter(any))
 def test_scores_do_not_depend_on_when_the_episodes_ended(spans):
-    scorer, values = Scorer(by_episodes=False, planning=False), sum(spans, [])  # noqa: RUF017
-    for span in spans:
-        scorer.add(np.array(span, float))
-        scorer.take_point()
+    scorer = Scorer(np.arange(len(spans)), by_episodes=False, planning=False)
+    values = sum(spans, [])  # noqa: RUF017
+    for step, span in enumerate(spans):
+        scorer.add(np.array(span, float), np.full(len(span), step))
     curve, mean, final = scorer.scores()
     assert_allclose([mean, final], [np.mean(values), np.mean(values[len(values) * 9 // 10 :])])
     assert (len(curve), curve[-1]) == (len(spans), final)
