@@ -10,7 +10,7 @@ from simulator.session.many_runs.request import Learning, Request
 from simulator.session.many_runs.starts import Start
 from simulator.session.open_run import OpenRun
 from simulator.session.snapshot import RunView
-from simulator.sweep.many_runs import Figure, ManyRunsView, Options
+from simulator.sweep.many_runs import Comparison, Figure, ManyRunsView, Options
 from simulator.sweep.measures import measures_for
 
 
@@ -63,12 +63,22 @@ class ManyRuns:
         # Every change to a run replaces its marks.
         if self._followed and self._followed[0] is run and self._followed[1] is run.marks:
             return
+        self._swap_agents(open_run)
         self._followed, options = (run, run.marks), self.options(open_run)
         open_run.many_runs = {"open": self.is_open, "options": options._asdict()}
         if self.is_open:
             self._mappable = mappable(run.setup, run.settings)
             self._measures = {name: each[:2] for name, each in measures_for(run.setup).items()}
             self._ask(Start.on_stage(open_run), options, open_run.gesture)
+
+    def _swap_agents(self, open_run: OpenRun) -> None:
+        """Choosing the agent that is compared with would otherwise give the same curve twice."""
+        world, agent = open_run.name
+        last, chosen = self._requests and self._requests[-1].start, self._chosen.get(world, {})
+        if last and last.source.name == world and last.agent != agent:
+            same, former = Comparison(agent), Comparison(last.agent)
+            swapped = (former if each == same else each for each in chosen.get("comparisons", ()))
+            self._chosen[world] = {**chosen, "comparisons": tuple(swapped)}
 
     def _ask(self, start: Start, options: Options, gesture: object) -> None:
         last = self._requests[-1] if self._requests else None

@@ -52,7 +52,7 @@ def read(saved: Values | None, own_agent: str) -> dict[str, Any]:
     with suppress(QscopeError, *DAMAGE):
         options = parsed(saved["options"] if saved else {})
         options["comparisons"] = tuple(
-            each
+            each._replace(agent=own_agent) if each.agent == own_agent else each  # with its text
             for each in options.get("comparisons", ())
             if each.agent in (None, own_agent) or not is_rule(each.agent)
         )

@@ -4,6 +4,7 @@ import time
 from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
+from functools import cache, partial
 
 import numpy as np
 
@@ -25,6 +26,7 @@ SHOW_SECONDS = 0.1  # between figures while runs arrive
 # Work that is out of date goes on this long for a first figure, or a drag would never show one.
 GRACE_SECONDS = 0.5
 SETTLE_SECONDS = 0.15  # before the map is begun, in case the slider moves on
+UNLIKE = "a planner plays no episodes, so it cannot be drawn beside an agent that does"
 MAP_TOGETHER = 8  # cells that slow agents' processes share
 
 
@@ -69,15 +71,19 @@ class Learning:
     def _learn_figure(self, request: Request, present: Setup) -> None:
         options, comparisons = request.options, (Comparison(), *request.options.comparisons)
         series = self._series = [self._seeds(request, present, each) for each in comparisons]
-        for each in series:
+        series[0].prepare(present)
+        for each in series[1:]:
             each.prepare()
+            if each.setup and each.waiting and each.setup.agent.acts != present.agent.acts:
+                each.give_up(UNLIKE)
         blank, names = _blank_figure(present, series, options), labels(present, options.comparisons)
+        command = cache(partial(_command, series, options))
         began = shown = time.monotonic()
 
         def show() -> None:
             parts = zip(series, names, comparisons, strict=True)
             drawn = tuple(seeds.results.series(*named) for seeds, *named in parts)
-            request.figure = replace(blank, series=drawn)
+            request.figure = replace(blank, series=drawn, command="" if request.outdated else command())
 
         def unwanted() -> bool:
             may_go_on = request.figure is None and time.monotonic() < began + GRACE_SECONDS
@@ -99,7 +105,7 @@ class Learning:
             failed = Seeds(Start(present.source, "", {}), request.options)
             failed.give_up(message_of(error))
             return failed
-        kept = (each for each in self._series if each.serves(start, request.options))
+        kept = (each for each in self._series if each.results.runs and each.serves(start, request.options))
         return next(kept, None) or Seeds(start, request.options)
 
     def _learn_map(self, request: Request, present: Setup) -> None:
@@ -118,15 +124,12 @@ class Learning:
 
 
 def _blank_figure(present: Setup, series: Sequence[Seeds], options: Options) -> Figure:
-    measure, setups = measure_named(present, options.measure), {}
-    for start in (each.start for each in series if each.start.agent):
-        with suppress(QscopeError):  # its series says why
-            setups[start] = start.setup()
+    measure = measure_named(present, options.measure)
     varied = {name: None for each in options.comparisons for name, _ in each.settings}
-    caveat = caveat_for(list(setups.values()), varied, measure)
+    caveat = caveat_for([each.setup or present for each in series], varied, measure)
     return Figure(
         options, present.world.clone(), measure.name, np.array(grid_for(options.length)), (),
-        None if caveat else _best(present, options.measure), caveat, _command(setups, options),
+        None if caveat else _best(present, options.measure), caveat, "",
     )  # fmt: skip
 
 
@@ -139,10 +142,14 @@ def _best(present: Setup, measure: str) -> float | None:
     return None
 
 
-def _command(setups: dict[Start, Setup], options: Options) -> str:
+def _command(series: Sequence[Seeds], options: Options) -> str:
     try:
-        spelled = [spelled_out(setup, each.chosen, each.source) for each, setup in setups.items()]
+        spelled = [
+            spelled_out(each.setup, each.start.chosen, each.start.source)
+            for each in series
+            if each.setup and each.results.failed < each.runs
+        ]
     except QscopeError:  # an edited map's file could not be written
         return ""
-    series = [{"agent": agent, **given} for _, agent, given in spelled]
-    return sweep_command(spelled[0][0], series, options)
+    words = [{"agent": agent, **given} for _, agent, given in spelled]
+    return sweep_command(spelled[0][0], words, options) if spelled else ""

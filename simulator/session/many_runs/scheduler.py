@@ -33,8 +33,9 @@ class Seeds:
         self.start, self.task = start, (options.unit, options.length, options.measure)
         self.runs, self._points = options.runs, len(grid_for(options.length))
         self.waiting, self.results = deque(range(options.runs)), Accumulator(self._points)
-        self.compiled: Setup | None = None
-        self._size = 0  # of a batch; 0 until it is prepared
+        self.setup: Setup | None = None  # once it is prepared
+        self.compiled = False
+        self._size = 0  # of a batch
 
     def serves(self, start: Start, options: Options) -> bool:
         task = options.unit, options.length, options.measure
@@ -44,12 +45,13 @@ class Seeds:
     def done(self) -> bool:
         return self.results.runs + self.results.failed >= self.runs
 
-    def prepare(self) -> None:
-        if self._size or self.done:
+    def prepare(self, setup: Setup | None = None) -> None:
+        """Given its set-up, if that has been made already."""
+        if self.setup or self.done:
             return
         try:
-            setup = self.start.setup()
-            self.compiled = setup if _compiles(setup) else None
+            self.setup = setup or self.start.setup()
+            self.compiled = _compiles(self.setup)
         except Exception as error:
             self.give_up(message_of(error))
         self._size = FIRST_BATCH if self.compiled else 1
@@ -133,10 +135,10 @@ def _why(error: BaseException) -> str:
 
 
 def _learn_here(seeds: Seeds, unwanted: Unwanted) -> None:
-    assert seeds.compiled
+    assert seeds.setup
     taken, began = seeds.take(), time.thread_time()
     try:
-        batch = learn_seeds(seeds.compiled, taken, *seeds.task, partial(_between_frames, unwanted))
+        batch = learn_seeds(seeds.setup, taken, *seeds.task, partial(_between_frames, unwanted))
     except Exception as error:
         seeds.give_up(message_of(error), taken)
     else:
