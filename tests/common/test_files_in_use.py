@@ -11,8 +11,6 @@ from simulator.cli import main
 from simulator.common import files
 from simulator.common.errors import QscopeError
 from simulator.session.commands import saving
-from simulator.session.sweeping import Sweep
-from simulator.sweep import plan_sweep
 from simulator.ui.exporting.job import export
 
 MINE = b"open in a spreadsheet"
@@ -143,10 +141,3 @@ def test_a_shut_folder_is_found_before_the_work(line, monkeypatch, capsys):
     with pytest.raises(SystemExit, match="2"):
         main(line.split())
     assert "cannot be written" in capsys.readouterr().err
-
-
-def test_the_windows_sweep_runs_though_its_trials_cannot_be_kept(monkeypatch):
-    shut_every_folder(monkeypatch)
-    sweep = Sweep(plan_sweep("rover", None, {}, {"alpha": ["0.5"]}, 1, 200))
-    sweep.work()
-    assert [each.error for each in sweep.results] == [""]

@@ -83,7 +83,9 @@ class Learning:
         def show() -> None:
             parts = zip(series, names, comparisons, strict=True)
             drawn = tuple(seeds.results.series(*named) for seeds, *named in parts)
-            request.figure = replace(blank, series=drawn, command="" if request.outdated else command())
+            request.figure = replace(
+                blank, series=drawn, command="" if request.outdated else command()
+            )
 
         def unwanted() -> bool:
             may_go_on = request.figure is None and time.monotonic() < began + GRACE_SECONDS
@@ -105,7 +107,11 @@ class Learning:
             failed = Seeds(Start(present.source, "", {}), request.options)
             failed.give_up(message_of(error))
             return failed
-        kept = (each for each in self._series if each.results.runs and each.serves(start, request.options))
+        kept = (
+            each
+            for each in self._series
+            if each.results.runs and each.serves(start, request.options)
+        )
         return next(kept, None) or Seeds(start, request.options)
 
     def _learn_map(self, request: Request, present: Setup) -> None:
