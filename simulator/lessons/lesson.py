@@ -13,11 +13,13 @@ from simulator.common.errors import QscopeError, unknown
 from simulator.common.folders import data_folder
 from simulator.common.settings import parse_all
 from simulator.learners.own_rule.file import RuleFile, is_rule, read_rule
+from simulator.lessons.figure import FIGURE_ANSWERS, check_series, check_table
 from simulator.lessons.measures import MEASURES
 from simulator.run.run import Run
 from simulator.run.saving.storage import code_named
 from simulator.run.setup import Setup, set_up
 from simulator.session.snapshot import RunView
+from simulator.sweep.many_runs import Comparison, Options
 from simulator.worlds import WORLDS
 from simulator.worlds.finite import EXIT
 from simulator.worlds.gridworld.mapfile import MAP_DEFAULTS, parse_map
@@ -39,6 +41,7 @@ class Page:
     start: dict[str, Any] = field(default_factory=dict)
     set: dict[str, Any] = field(default_factory=dict)
     race: dict[str, Any] = field(default_factory=dict)
+    many_runs: dict[str, Any] = field(default_factory=dict)
     place: str = ""
     speed: float = 0
     view: str = ""
@@ -65,8 +68,14 @@ class Page:
         return self.point_at.removesuffix(" value")
 
     @property
-    def agents(self) -> tuple[str, str]:
-        return str(self.start.get("agent", "")), str(self.race.get("agent", ""))
+    def agents(self) -> tuple[str, ...]:
+        """Of the start, of the race, and then of each comparison."""
+        tables = self.start, self.race, *self.many_runs.get("comparisons", ())
+        return tuple(str(each.get("agent", "")) for each in tables)
+
+    @property
+    def asks_about_figure(self) -> bool:
+        return bool(self.answer) and str(self.answer[0]) in FIGURE_ANSWERS
 
     @property
     def asks_for_action(self) -> bool:
@@ -101,6 +110,19 @@ class Lesson:
             defaults = {**MAP_DEFAULTS, **written}
             world = Source(world, Gridworld.kind, Path(world).name, defaults, layout)
         return set_up(world, self.agent_named(agent), settings.pop("seed", 0), settings)
+
+    def options_of(self, page: Page, setup: Setup) -> Options:
+        """For the page's figure of many runs."""
+        table, usual, comparisons = page.many_runs, Options(), []
+        for given in table.get("comparisons", ()):
+            settings = dict(given)
+            agent = self.agent_named(str(settings.pop("agent", "")))
+            declared = (_under_agent(setup, agent) if agent else setup).declared
+            comparisons.append(Comparison(agent or None, tuple(parse_all(declared, settings).items())))
+        unit = "step" if "steps" in table else "episode"
+        runs, measure = table.get("runs", usual.runs), table.get("measure", usual.measure)
+        mapped = tuple(table.get("map", ()))
+        return Options(runs, unit, table[f"{unit}s"], measure, tuple(comparisons), mapped)
 
 
 def lesson_files() -> list[Path]:
@@ -163,6 +185,8 @@ def _page(given: dict[str, Any]) -> Page:
         for name, each in given.items()
     }
     page = Page(**tidy)
+    if "many_runs" in given:
+        check_table(page.many_runs)
     _check_page(page)
     return page
 
@@ -196,8 +220,7 @@ def _code_on(page: Page) -> list[str]:
     name = str(page.start.get("world", ""))
     is_gym = name.lower().startswith(PREFIX) or names_env_file(name)
     world = {"name": name, "kind": KIND if is_gym else ""}
-    original, fork = ({"agent": agent, "world": world} for agent in page.agents)
-    return code_named(original | {"rival": fork})
+    return [code for agent in page.agents for code in code_named({"agent": agent, "world": world})]
 
 
 def with_its_files(lesson: Lesson) -> Lesson:
@@ -255,8 +278,18 @@ def check_lesson(lesson: Lesson, trust: bool = False) -> None:
                         "the next page goes on from until_best, so point_at must name the "
                         "setting to change if this page is skipped"
                     )
-            if page.answer:
+            if page.many_runs:
+                _check_options(lesson.options_of(page, setup), setup)
+            if page.asks_about_figure:
+                name, *numbers = page.answer
+                inspect.signature(FIGURE_ANSWERS[name]).bind(None, *numbers)
+                check_series(page.many_runs, *numbers)
+            elif page.answer:
                 _check_answer(*page.answer)
+
+
+def _check_options(options: Options, setup: Setup) -> None:
+    pass
 
 
 def _under_agent(setup: Setup, agent: str) -> Setup:
@@ -266,7 +299,9 @@ def _under_agent(setup: Setup, agent: str) -> Setup:
 
 def _check_answer(name: Any, *arguments: Any) -> None:
     if str(name) not in MEASURES:
-        raise unknown("answer", name, MEASURES)
+        if str(name) in FIGURE_ANSWERS:
+            raise QscopeError("lead is for a race; for a figure of many runs, use final_lead")
+        raise unknown("answer", name, [*MEASURES, *FIGURE_ANSWERS])
     inspect.signature(MEASURES[name]).bind(None, *arguments)
     if name == "lead":  # its arguments are another answer
         _check_answer(*arguments)

@@ -13,12 +13,14 @@ from simulator.common.errors import QscopeError
 from simulator.common.words import brief
 from simulator.lessons import departures, staging
 from simulator.lessons.bookmark import Bookmark, Marked, carries, put
+from simulator.lessons.figure import FIGURE_ANSWERS, finals_in_words
 from simulator.lessons.lesson import Page
 from simulator.lessons.measures import MEASURES, in_words, would_be_best
-from simulator.session.commands import current_run, playing, travel
+from simulator.session.commands import current_run, many_runs, playing, travel
 from simulator.session.driver import Driver
 from simulator.session.player import Mode, StopAt
 from simulator.session.snapshot import RunView
+from simulator.sweep.many_runs import Figure, Options
 
 USUAL_TOLERANCE = 0.02  # of the answer
 
@@ -106,6 +108,18 @@ def return_to(driver: Driver, bookmark: Bookmark) -> None:
         current_run.take(driver, kept)
 
 
+def show_figure(driver: Driver, bookmark: Bookmark, options: Options) -> None:
+    if carries(driver.open_run, bookmark):
+        many_runs.show(driver, True)
+        many_runs.change(driver, **options._asdict())
+
+
+def hide_figure(driver: Driver, bookmark: Bookmark) -> None:
+    """It would give the answer away."""
+    many_runs.show(driver, False)
+    driver.notices.say(f"{_what_comes_first(bookmark)}.")
+
+
 def is_set(page: Page, run: RunView) -> bool:
     """Whether the student has made the change that the page asks for."""
     if not page.until_set.keys() <= run.settings.keys() or page.settings_left(run):
@@ -130,16 +144,19 @@ def is_due(bookmark: Bookmark, run: RunView) -> bool:
     return waiting and (run.settled or run.steps >= bookmark.last_step)
 
 
-def mark(page: Page, run: RunView, guess: Any) -> Marked:
+def mark(page: Page, run: RunView, guess: Any, figure: Figure | None = None) -> Marked:
     """It may solve the world, so it belongs on a worker."""
-    found = MEASURES[page.answer[0]](run, *page.answer[1:])
+    name, *arguments = page.answer
+    found = FIGURE_ANSWERS[name](figure, *arguments) if figure else MEASURES[name](run, *arguments)
     if isinstance(found, list):
         return Marked(guess in found, f"You said {guess}; the best is {' or '.join(found)}.")
     if page.choices:
         true = [label for label, (low, high) in page.choices.items() if low <= found <= high]
         right, found_choice = guess in true, f"“{true[0]}”" if true else "none of these"
-        said = f"You said “{guess}”" + ("" if right else f"; this run says {found_choice}")
-        return Marked(right, f"{said}. {in_words(run, *page.answer)}")
+        witness = "these runs say" if figure else "this run says"
+        said = f"You said “{guess}”" + ("" if right else f"; {witness} {found_choice}")
+        words = finals_in_words(figure, *arguments) if figure else in_words(run, *page.answer)
+        return Marked(right, f"{said}. {words}")
     right = math.isclose(guess, found, rel_tol=USUAL_TOLERANCE, abs_tol=page.within or 1e-9)
     margin = brief(page.within) if page.within else f"{USUAL_TOLERANCE:.0%}"
     aside = "" if right else f" Within {margin} counts as right."

@@ -17,7 +17,7 @@ from simulator.lessons.bookmark import Bookmark, carries, put, remove
 from simulator.lessons.lesson import Lesson, Page
 from simulator.lessons.measures import would_be_best
 from simulator.run.run import Run
-from simulator.session.commands import current_run, opening, playing, steering, travel
+from simulator.session.commands import current_run, many_runs, opening, playing, steering, travel
 from simulator.session.driver import Driver
 from simulator.session.player import Mode
 
@@ -49,6 +49,7 @@ class Staging:
         if self._begun and not carries(driver.open_run, self._at):
             self.over = True  # another run has taken the stage; this waits for its return
             return
+        many_runs.show(driver, False)
         if self._left_as != _position(driver) and not self._can_go_on(driver):
             self._begin_again(driver)
         self._begun, until = True, time.perf_counter() + SLICE_SECONDS

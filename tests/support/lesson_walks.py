@@ -12,7 +12,7 @@ WALKS = [
     [(20, ["right"]), (10, ["right"]), (7.5, ["right"])],
     [("Far off", ["space"]), ("Within 5%", [("epsilon", 0.3), "space"])],
     [("Still far off", ["space"]), ("Within 5%", [["alpha_schedule", "menu visits"], "space"])],
-    [("SARSA", ["space"]), ("Q-learning's", [])],
+    [("SARSA", ["space"]), ("Q-learning's", []), ("SARSA", [])],
     [("Under 5%", ["space"]), ("With replay", ["space"]), ("Still far off", ["space"])],
     [
         ("Much longer", ["space"]),

@@ -89,6 +89,8 @@ class LessonCard(LessonGuide):
             self._draw_mark(cursor, bookmark.marked)
         elif page.ask:
             self._draw_trying(cursor)
+        if page.many_runs and not (self.hides_answers or self.shows_figure):
+            self._offer(cursor, "Show this page's figure", self.show_figure, not bookmark.done)
         if bookmark.changed:
             text = f"You {bookmark.changed}. The mark allows for that; the page's words do not."
             self._write(cursor, text, colour=theme.old)
@@ -151,6 +153,9 @@ class LessonCard(LessonGuide):
         if page.until_steps > 1:
             taken = context.run.steps - self.bookmark.first_step
             self._draw_progress(cursor, taken / page.until_steps)
+        elif figure := self.figure:
+            learned = sum(each.runs + each.failed for each in figure.series)
+            self._draw_progress(cursor, learned / len(figure.series) / figure.options.runs)
 
     def _draw_progress(self, cursor: FRect, share: float) -> None:
         self._context.ui.progress(FRect(cursor.topleft, (cursor.width, 5)), min(max(share, 0), 1))

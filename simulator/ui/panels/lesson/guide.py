@@ -10,6 +10,7 @@ from simulator.lessons import progress
 from simulator.lessons.bookmark import Bookmark, Marked, remove
 from simulator.lessons.lesson import Page, check_lesson, code_in
 from simulator.lessons.staging import Staging, set_speed
+from simulator.sweep.many_runs import Figure, Options
 from simulator.ui.context import Context
 from simulator.ui.painters import painter_of
 from simulator.ui.panels.insets import InsetOptions
@@ -27,6 +28,7 @@ class LessonGuide:
         self.away = False  # the run on the stage is not the lesson's
         self._returning = self._arranged = self._invited = False
         self._followed: object = None
+        self._options: Options | None = None  # of the page's figure, once it has been shown
         self._marking: tuple[Bookmark, Future[Marked]] | None = None
 
     @property
@@ -56,6 +58,26 @@ class LessonGuide:
     def points_at(self) -> str:
         trying = self.on_page and not (self.hides_answers or self.bookmark.marked)
         return self.page.point_at if trying else ""
+
+    @property
+    def shows_figure(self) -> bool:
+        """Whether Many runs is open, with all that the page says about its curves."""
+        view, wanted = self._context.snapshot.many_runs, self._options
+        return bool(view and wanted and view.options._replace(mapped=wanted.mapped) == wanted)
+
+    @property
+    def figure(self) -> Figure | None:
+        """The page's, with the runs that are in so far."""
+        view = self._context.snapshot.many_runs
+        return view.figure if view and self.shows_figure else None
+
+    def show_figure(self) -> None:
+        try:
+            self._options = self.bookmark.lesson.options_of(self.page, self._context.run.setup)
+        except QscopeError as error:
+            self.problem = str(error)
+        else:
+            self._context.command(progress.show_figure, self.bookmark, self._options)()
 
     def begin(self) -> None:
         """Check it, running any code that it names. Then go on from the run's page, or start."""
@@ -120,23 +142,33 @@ class LessonGuide:
         if self.away and returning:
             self.redo_page()
         elif self.away or self.problem:
-            return
+            self._options = None
         elif not self.bookmark.ready:
             self.turn_to(self.number)
         else:
             self._arrange()
+            self._arrange_figure()
             self._follow()
 
     def _arrange(self) -> None:
         context, page = self._context, self.page
         if not self._arranged:
             self._arranged = context.ui.stale = True
+            self._options = None
             painter_of(context).view = page.view
             context.kept(InsetOptions).chosen = page.panel
             unfold(context, page.setting)
         elif not self._invited and (box := context.ui.find("guess")) and box.click:
             self._invited = True
             box.click()
+
+    def _arrange_figure(self) -> None:
+        if not (self.page.many_runs and self.on_page):
+            return
+        if not self.hides_answers and not self._options:
+            self.show_figure()
+        elif self.hides_answers and self._context.snapshot.many_runs:
+            self._context.command(progress.hide_figure, self.bookmark)()
 
     def _follow(self) -> None:
         context, snapshot, bookmark = self._context, self._context.snapshot, self.bookmark
@@ -154,5 +186,8 @@ class LessonGuide:
             marked = Marked(None, f"This could not be checked: {error}.") if error else None
             context.command(progress.note, asked, marked=marked or marking.result())()
         elif not self._marking and progress.is_due(bookmark, run):
-            job = partial(progress.mark, bookmark.page, run, bookmark.guess)
+            figure = self.figure if bookmark.page.asks_about_figure else None
+            if bookmark.page.asks_about_figure and not (figure and figure.done):
+                return
+            job = partial(progress.mark, bookmark.page, run, bookmark.guess, figure)
             self._marking = bookmark, context.in_background(job)
