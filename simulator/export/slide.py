@@ -5,10 +5,11 @@ from dataclasses import dataclass, replace
 from typing import NamedTuple, Self
 
 from agents.rule import Array
+from simulator.analysis.paths import Paths
 from simulator.common.words import plural
 from simulator.export.heading import settings_of, world_of
 from simulator.session.snapshot import RunView
-from simulator.sweep.many_runs import Comparison, Figure, Series, SettingsMap
+from simulator.sweep.many_runs import Comparison, Figure, Series
 from simulator.worlds.gridmap import GridMap
 
 
@@ -26,33 +27,27 @@ class Palette(NamedTuple):
     wall: str
     ring: str
     series: tuple[str, ...]
-    heat: tuple[str, ...]  # from the worst result to the best
 
 
 class MapAxis(NamedTuple):
     title: str
     labels: tuple[str, ...]
-    at: float | None  # the cell in which the slider is
+    slider: float  # where it is, in cells
 
 
 class MapPicture(NamedTuple):
+    heading: str
     across: MapAxis
     up: MapAxis
-    results: Array
-    rough: bool  # some cells are still borrowed from coarser ones
+    colours: Array  # [up, across, RGBA]; clear where nothing is learned yet
+    bar: Array  # the colours from the lowest result to the highest
+    ends: tuple[str, str]  # those two results
 
-    @classmethod
-    def of(cls, settings_map: SettingsMap, run: RunView) -> Self:
-        axes = []
-        for name, values in zip(
-            settings_map.names, (settings_map.across, settings_map.up), strict=True
-        ):
-            setting, now = run.setup.declared[name], run.settings[name]
-            at = values.index(now) if now in values else None
-            if at is None and not isinstance(now, str) and min(values) < now < max(values):
-                at = min(range(len(values)), key=lambda index: abs(values[index] - now))
-            axes.append(MapAxis(setting.title, tuple(map(setting.show, values)), at))
-        return cls(axes[0], axes[1], settings_map.results, not settings_map.runs.all())
+
+class PathsPicture(NamedTuple):
+    layout: GridMap
+    series: list[Paths]
+    caption: str
 
 
 @dataclass(frozen=True, eq=False)
@@ -68,7 +63,8 @@ class Slide:
     best: float | None
     caveat: str
     command: str
-    layout: GridMap | None  # if the paths are shown
+    heights: tuple[float, float]  # of the chart's bottom and top
+    paths: PathsPicture | None
     settings_map: MapPicture | None
     palette: Palette
 
@@ -78,14 +74,18 @@ class Slide:
         figure: Figure,
         run: RunView,
         palette: Palette,
-        paths: bool,
-        settings_map: SettingsMap | None,
+        heights: tuple[float, float],
+        paths: PathsPicture | None,
+        settings_map: MapPicture | None,
     ) -> Self:
-        options, labels = figure.options, [each.label for each in figure.series]
-        agents = " against ".join(labels) if len(labels) == 2 else run.setup.agent.title
+        options = figure.options
+        agents = (each.agent for each in options.comparisons)
+        alone = all(agent in (None, run.agent.name) for agent in agents)
+        labels = [run.agent.title] if alone else [each.label for each in figure.series]
+        who = " against ".join(labels) if len(labels) <= 2 else plural(len(labels), "set-up")
         return cls(
-            f"{agents}{' and others' * (len(labels) > 2)} on {world_of(run)}",
-            ", ".join(settings_of(run)),
+            f"{who} on {world_of(run)}",
+            f"{run.agent.title}: " * (not alone) + ", ".join(settings_of(run)),
             figure.title,
             options.unit,
             options.length,
@@ -95,8 +95,9 @@ class Slide:
             figure.best,
             figure.caveat,
             figure.command,
-            figure.world.layout if paths else None,
-            settings_map and MapPicture.of(settings_map, run),
+            heights,
+            paths,
+            settings_map,
             palette,
         )
 

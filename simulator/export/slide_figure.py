@@ -1,22 +1,22 @@
 """Drawing the figure of many runs for a 16:9 slide, with its numbers and its command beside it."""
 
-import textwrap
 from pathlib import Path
 
 import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.collections import LineCollection
-from matplotlib.colors import LinearSegmentedColormap, to_rgba
+from matplotlib.colors import to_rgba
 from matplotlib.figure import Figure
 from matplotlib.patches import FancyBboxPatch, Rectangle
 from matplotlib.ticker import FuncFormatter, MaxNLocator
 
+from simulator.analysis.crowding import spread_apart
 from simulator.analysis.figures import report_figure, steps_along
 from simulator.common import files
 from simulator.common.csv_files import write_csv
 from simulator.common.words import brief
-from simulator.export.slide import MapPicture, Slide
-from simulator.worlds.gridmap import Cell, GridMap
+from simulator.export.slide import MapPicture, PathsPicture, Slide
+from simulator.worlds.gridmap import Cell
 
 WIDTH, HEIGHT = 12.8, 7.2  # inches, as are all the boxes
 MARGIN, GAP, LOWER_CARDS, MAP_CARD = 0.35, 0.14, 2.3, 4.7
@@ -61,13 +61,13 @@ def draw_slide(figure: Figure, slide: Slide) -> None:
     figure.text(MARGIN, 6.38, details, transform=inches, size=11, color=palette.dim)
 
     width, bottom = WIDTH - 2 * MARGIN, MARGIN
-    if slide.layout or slide.settings_map:
+    if slide.paths or slide.settings_map:
         bottom += LOWER_CARDS + GAP
     _draw_curves(figure, slide, (MARGIN, bottom, width, 6.2 - bottom))
-    map_width = (MAP_CARD if slide.layout else width) if slide.settings_map else -GAP
-    if slide.layout:
+    map_width = (MAP_CARD if slide.paths else width) if slide.settings_map else -GAP
+    if slide.paths:
         box = MARGIN, MARGIN, width - map_width - GAP, LOWER_CARDS
-        _draw_paths(figure, slide, slide.layout, box)
+        _draw_paths(figure, slide, slide.paths, box)
     if slide.settings_map:
         box = WIDTH - MARGIN - map_width, MARGIN, map_width, LOWER_CARDS
         _draw_map(figure, slide, slide.settings_map, box)
@@ -107,7 +107,7 @@ def _draw_curves(figure: Figure, slide: Slide, box: Box) -> None:
         if each.runs and np.isfinite(each.final)
     ]
     if slide.best is not None:
-        ends.append((slide.best, "best", palette.best, "normal"))
+        ends.append((slide.best, "best possible", palette.best, "normal"))
     labels = [f"{_shortened(name, LABEL_LETTERS)}  {brief(value)}" for value, name, *_ in ends]
     room = 0.45 + 0.095 * max(map(len, labels), default=0)
     heading = f"{slide.measure}: mean of {slide.count}, with its 95% band"
@@ -123,93 +123,80 @@ def _draw_curves(figure: Figure, slide: Slide, box: Box) -> None:
         f"{slide.unit}s", (1, 0), (22, -6), "axes fraction", "offset points", va="top", size=11,
         color=palette.dim,
     )  # fmt: skip
-    low, high = _heights(slide)
+    low, high = slide.heights
     axes.set_ylim(low, high)
     axes.yaxis.set_major_locator(MaxNLocator(6, steps=[1, 2, 2.5, 5, 10]))
     axes.yaxis.set_major_formatter(FuncFormatter(lambda value, _: brief(value, 4)))
     axes.grid(True, axis="y", color=palette.line)
 
-    order = np.argsort([value for value, *_ in ends])
-    shares = np.clip([(ends[index][0] - low) / (high - low) for index in order], 0, 1)
-    apart = LABEL_HEIGHT / (box[3] - 1) * np.arange(len(ends))
-    # Each is pushed up clear of the one below, and then all back down inside the chart.
-    shares = np.minimum(np.maximum.accumulate(shares - apart), 1 - apart.max(initial=0)) + apart
-    for index, share in zip(order, shares, strict=True):
+    wanted = [(value - low) / (high - low) for value, *_ in ends]
+    shares = spread_apart(wanted, LABEL_HEIGHT / (box[3] - 1), 0, 1) if ends else []
+    for label, share, (_, _, colour, weight) in zip(labels, shares, ends, strict=True):
         axes.annotate(
-            labels[index], (1, share), (9, 0), "axes fraction", "offset points", va="center",
-            size=12, color=ends[index][2], weight=ends[index][3], annotation_clip=False,
+            label, (1, share), (9, 0), "axes fraction", "offset points", va="center", size=12,
+            color=colour, weight=weight, annotation_clip=False,
         )  # fmt: skip
 
 
-def _heights(slide: Slide) -> tuple[float, float]:
-    late = len(slide.points) // 20
-    best = [] if slide.best is None else [slide.best]
-    values = np.concatenate([best, *(each.mean[late:] for each in slide.series)])
-    values = values[np.isfinite(values)]
-    low, high = (values.min(), values.max()) if len(values) else (0, 1)
-    room = 0.1 * (high - low) or 1
-    return low - room, high + room
-
-
-def _draw_paths(figure: Figure, slide: Slide, layout: GridMap, box: Box) -> None:
-    palette, (rows, columns) = slide.palette, layout.shape
-    axes = _card(figure, slide, box, "Where each run would walk now", (0.2, 0.15, 0.2, 0.45))
+def _draw_paths(figure: Figure, slide: Slide, paths: PathsPicture, box: Box) -> None:
+    palette, cells, (rows, columns) = slide.palette, paths.layout.cells, paths.layout.shape
+    heading = f"Where each run would walk now. {paths.caption}".strip(". ")
+    axes = _card(figure, slide, box, heading, (0.2, 0.15, 0.2, 0.45))
     picture = np.tile(to_rgba(palette.floor), (rows, columns, 1))
-    picture[layout.cells == Cell.WALL] = to_rgba(palette.wall)
-    picture[layout.cells == Cell.CLIFF] = to_rgba(palette.cliff, 0.3)
-    picture[layout.cells == Cell.TERMINAL] = to_rgba(palette.best, 0.25)
-    axes.imshow(picture, interpolation="none")
+    picture[cells == Cell.WALL] = to_rgba(palette.wall)
+    picture[cells == Cell.CLIFF] = to_rgba(palette.cliff, 0.24)
+    ends, rewards = cells == Cell.TERMINAL, paths.layout.rewards
+    picture[ends] = to_rgba(palette.cliff, 0.35)
+    picture[ends & (rewards >= min(rewards[ends].max(initial=-np.inf), 0))] = to_rgba(palette.best, 0.3)
+    axes.imshow(picture, interpolation="none", extent=(0, columns, rows, 0))
     axes.set_axis_off()
     cell = 72 * min((box[2] - 0.4) / columns, (box[3] - 0.6) / rows)  # in points
-    if cell > 8:
-        for count, line in ((rows, axes.axhline), (columns, axes.axvline)):
-            for edge in range(1, count):
-                line(edge - 0.5, color=palette.panel, linewidth=cell / 20, zorder=1)
-        for kind, word in ((Cell.START, "start"), (Cell.TERMINAL, "end"), (Cell.CLIFF, "cliff")):
-            places = np.argwhere(layout.cells == kind)
-            if kind == Cell.CLIFF:
-                places = places[len(places) // 2 :][:1]
-            for row, column in places if cell > 22 else ():
-                axes.text(
-                    column, row + 0.3 * (kind != Cell.CLIFF), word, ha="center", va="center", zorder=3,
-                    size=min(cell / 3.6, 10), color=palette.cliff if kind == Cell.CLIFF else palette.text,
-                )  # fmt: skip
-    for index, (each, colour) in enumerate(zip(slide.series, palette.series, strict=True)):
-        lane = 0.5 * ((index + 0.5) / len(slide.series) - 0.5)
-        lines = [
-            np.stack(np.divmod(path, columns)[::-1], axis=1)
-            + lane
-            + np.random.default_rng(seed).normal(0, 0.035, 2)
-            for seed, path in zip(each.seeds, each.paths, strict=False)
-        ]
-        alpha = max(0.14, 1 / np.sqrt(len(lines) or 1))
-        axes.add_collection(
-            LineCollection(lines, colors=colour, alpha=alpha, linewidth=max(cell / 20, 0.6)), False
-        )
+    for count, line in ((rows, axes.axhline), (columns, axes.axvline)) if cell > 8 else ():
+        for edge in range(1, count):
+            line(edge, color=palette.panel, linewidth=cell / 20, zorder=1)
+    for (row, column), name in _names(paths).items() if cell > 16 else ():
+        is_cliff = cells[row, column] == Cell.CLIFF
+        axes.text(
+            column + 0.5, row + (0.5 if is_cliff else 0.84), name, ha="center", va="center",
+            size=10 if is_cliff else min(cell / 3.8, 10),
+            color=palette.cliff if is_cliff else palette.text,
+        )  # fmt: skip
+    for each, colour in zip(paths.series, palette.series, strict=True):
+        lines = [each.of(run) for run in range(len(each.stuck))]
+        alpha, width = max(0.14, 0.9 / np.sqrt(len(lines) or 1)), max(cell / 24, 0.6)
+        axes.add_collection(LineCollection(lines, color=colour, alpha=alpha, lw=width), False)
+        axes.scatter(*each.last_points[each.stuck].T, s=4 * width**2, color=colour, lw=0, zorder=3)
+
+
+def _names(paths: PathsPicture) -> dict[tuple[int, int], str]:
+    cells, names = paths.layout.cells, {}
+    ends, cliffs = (np.argwhere(cells == kind) for kind in (Cell.TERMINAL, Cell.CLIFF))
+    for row, column in np.argwhere(cells == Cell.START):
+        names[row, column] = "start"
+    for row, column in ends:
+        reward = brief(paths.layout.rewards[row, column], signed=True)
+        names[row, column] = "goal" if len(ends) == 1 else reward
+    for row, column in cliffs[len(cliffs) // 2 :][:1]:
+        names[row, column] = "cliff"
+    return names
 
 
 def _draw_map(figure: Figure, slide: Slide, picture: MapPicture, box: Box) -> None:
     palette, across, up = slide.palette, picture.across, picture.up
-    heading = f"Every {up.title} and {across.title}: {slide.series[0].label}'s mean"
-    heading += ", still rough" * picture.rough
     side = max(box[2] - 1.3 * MAP_CARD, 0) / 2
-    axes = _card(figure, slide, box, heading, (0.85 + side, 0.52, 0.2 + side, 0.45))
-    shades = LinearSegmentedColormap.from_list("heat", palette.heat)
-    image = axes.imshow(
-        picture.results, shades, aspect="auto", origin="lower", interpolation="none"
-    )
-    for axis, values, most in ((axes.xaxis, across, 6), (axes.yaxis, up, 8)):
+    axes = _card(figure, slide, box, picture.heading, (0.85 + side, 0.52, 0.95 + side, 0.45))
+    axes.imshow(picture.colours, aspect="auto", origin="lower", interpolation="none")
+    for axis, values, most, pad in ((axes.xaxis, across, 6, 2), (axes.yaxis, up, 8, 9)):
         every = -(-len(values.labels) // most)
         axis.set_ticks(range(0, len(values.labels), every), values.labels[::every])
         axis.set_label_text(values.title, color=palette.text, size=10)
-        axis.labelpad = 2
+        axis.labelpad = pad
     axes.yaxis.label.set(rotation=0 if len(up.title) < 3 else 90, va="center")
-    axes.yaxis.labelpad = 9
     axes.tick_params(labelsize=9, pad=4)
-    if across.at is not None and up.at is not None:
-        corner = across.at - 0.5, up.at - 0.5
-        axes.add_patch(Rectangle(corner, 1, 1, fill=False, ec=palette.ring, lw=2, clip_on=False))
-    bar = figure.colorbar(image, ax=axes, pad=0.04, aspect=14)
-    bar.outline.set_visible(False)
-    bar.ax.tick_params(length=0, labelcolor=palette.dim, labelsize=9)
-    bar.ax.yaxis.set_major_formatter(FuncFormatter(lambda value, _: brief(value)))
+    corner = across.slider - 0.5, up.slider - 0.5
+    axes.add_artist(Rectangle(corner, 1, 1, fill=False, ec=palette.ring, lw=2, clip_on=False))
+    bar = axes.inset_axes((1.04, 0, 0.035, 1))
+    bar.imshow(picture.bar[:, None], aspect="auto", origin="lower", extent=(0, 1, 0, 1))
+    bar.set_axis_off()
+    for height, words, align in zip((0, 1), picture.ends, ("bottom", "top"), strict=True):
+        bar.text(1.6, height, words, va=align, size=9, color=palette.dim)

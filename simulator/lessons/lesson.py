@@ -18,8 +18,10 @@ from simulator.lessons.measures import MEASURES
 from simulator.run.run import Run
 from simulator.run.saving.storage import code_named
 from simulator.run.setup import Setup, set_up
+from simulator.session.many_runs.options import mappable
 from simulator.session.snapshot import RunView
-from simulator.sweep.many_runs import Comparison, Options
+from simulator.sweep import measures_for
+from simulator.sweep.many_runs import LENGTH, RUNS, Comparison, Options
 from simulator.worlds import WORLDS
 from simulator.worlds.finite import EXIT
 from simulator.worlds.gridworld.mapfile import MAP_DEFAULTS, parse_map
@@ -113,16 +115,23 @@ class Lesson:
 
     def options_of(self, page: Page, setup: Setup) -> Options:
         """For the page's figure of many runs."""
-        table, usual, comparisons = page.many_runs, Options(), []
+        table, comparisons = page.many_runs, []
         for given in table.get("comparisons", ()):
             settings = dict(given)
             agent = self.agent_named(str(settings.pop("agent", "")))
             declared = (_under_agent(setup, agent) if agent else setup).declared
             comparisons.append(Comparison(agent or None, tuple(parse_all(declared, settings).items())))
         unit = "step" if "steps" in table else "episode"
-        runs, measure = table.get("runs", usual.runs), table.get("measure", usual.measure)
-        mapped = tuple(table.get("map", ()))
-        return Options(runs, unit, table[f"{unit}s"], measure, tuple(comparisons), mapped)
+        if unit == "episode" and not setup.agent.acts:
+            raise QscopeError(f"{setup.agent.title} has no episodes, so many_runs needs steps")
+        measures, can_map = measures_for(setup), mappable(setup, setup.values)
+        if (measure := table.get("measure", next(iter(measures)))) not in measures:
+            raise unknown("measure", measure, measures)
+        for name in (mapped := tuple(table.get("map", ()))):
+            if name not in can_map:
+                raise unknown("setting to map", name, can_map)
+        runs, length = RUNS.parse(table.get("runs", RUNS.default)), LENGTH.parse(table[f"{unit}s"])
+        return Options(runs, unit, length, measure, tuple(comparisons), mapped)
 
 
 def lesson_files() -> list[Path]:
@@ -196,6 +205,8 @@ def _check_page(page: Page) -> None:
         raise QscopeError("ask and answer go together")
     if len(page.until_best) not in (0, 2):
         raise QscopeError("until_best takes a state and an action")
+    if page.many_runs and page.until_steps:
+        raise QscopeError("a page with many_runs takes no steps, so it has no until_steps")
     if page.until_steps < 0:
         raise QscopeError("until_steps must be 0 or more")
     if not page.speed >= 0:  # so written that NaN fails too
@@ -279,7 +290,7 @@ def check_lesson(lesson: Lesson, trust: bool = False) -> None:
                         "setting to change if this page is skipped"
                     )
             if page.many_runs:
-                _check_options(lesson.options_of(page, setup), setup)
+                lesson.options_of(page, setup)
             if page.asks_about_figure:
                 name, *numbers = page.answer
                 inspect.signature(FIGURE_ANSWERS[name]).bind(None, *numbers)
@@ -288,8 +299,6 @@ def check_lesson(lesson: Lesson, trust: bool = False) -> None:
                 _check_answer(*page.answer)
 
 
-def _check_options(options: Options, setup: Setup) -> None:
-    pass
 
 
 def _under_agent(setup: Setup, agent: str) -> Setup:

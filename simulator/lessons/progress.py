@@ -110,8 +110,11 @@ def return_to(driver: Driver, bookmark: Bookmark) -> None:
 
 def show_figure(driver: Driver, bookmark: Bookmark, options: Options) -> None:
     if carries(driver.open_run, bookmark):
+        given = options._asdict()
+        if not options.mapped:
+            del given["mapped"]  # so the map is the usual one
+        many_runs.change(driver, **given)
         many_runs.show(driver, True)
-        many_runs.change(driver, **options._asdict())
 
 
 def hide_figure(driver: Driver, bookmark: Bookmark) -> None:

@@ -49,7 +49,8 @@ class Staging:
         if self._begun and not carries(driver.open_run, self._at):
             self.over = True  # another run has taken the stage; this waits for its return
             return
-        many_runs.show(driver, False)
+        if driver.many_runs.is_open:
+            many_runs.show(driver, False)
         if self._left_as != _position(driver) and not self._can_go_on(driver):
             self._begin_again(driver)
         self._begun, until = True, time.perf_counter() + SLICE_SECONDS

@@ -6,15 +6,20 @@ from pathlib import Path
 import numpy as np
 import pygame
 
+from simulator.analysis.paths import never_arriving, scattered
+from simulator.common.words import brief
 from simulator.export.kinds import FIGURE
-from simulator.export.slide import Palette, Slide
+from simulator.export.slide import MapAxis, MapPicture, Palette, PathsPicture, Slide
 from simulator.session.commands import messages
+from simulator.sweep.many_runs import Figure, SettingsMap
 from simulator.ui.context import Context
 from simulator.ui.dialogs.files import FileDialog
 from simulator.ui.exporting.job import export_slide
-from simulator.ui.panels.many_runs.shared import series_colour
-from simulator.ui.toolkit.heat import Scale
+from simulator.ui.panels.many_runs.chart import part_that_matters
+from simulator.ui.panels.many_runs.settings_map import place_among, result_colours, robust_range
+from simulator.ui.panels.many_runs.shared import current_figure, series_colour
 from simulator.ui.toolkit.theme import Colour, Theme
+from simulator.worlds.gridworld.world import Gridworld
 
 
 def ask_to_export_figure(context: Context) -> None:
@@ -24,21 +29,46 @@ def ask_to_export_figure(context: Context) -> None:
 
 def _export(context: Context, path: Path) -> None:
     view = context.snapshot.many_runs
-    figure = view and view.figure
-    if (
-        view is None
-        or figure is None
-        or not all(each.runs or each.failed for each in figure.series)
-    ):
+    figure = current_figure(context) if view and context.settled else None
+    if not (view and figure and all(each.runs or each.failed for each in figure.series)):
         said = "Nothing was exported: this set-up's runs are not in yet. Try again when they are."
         context.command(messages.complain, said)()
         return
     palette = _palette(context.theme, len(figure.series))
-    paths = any(each.paths for each in figure.series)
-    slide = Slide.of(figure, context.run, palette, paths, view.settings_map)
+    settings_map = view.settings_map and _map(context, figure, view.settings_map)
+    low, high = part_that_matters(figure)
+    slide = Slide.of(figure, context.run, palette, (low, high), _paths(figure), settings_map)
     if slide.command:
         pygame.scrap.put_text(slide.command)
     context.command(export_slide, slide, path)()
+
+
+def _paths(figure: Figure) -> PathsPicture | None:
+    world, series = figure.world, figure.series
+    if not (isinstance(world, Gridworld) and any(each.paths for each in series)):
+        return None
+    paths = [scattered(world, each.paths, index, len(series)) for index, each in enumerate(series)]
+    caption = never_arriving(world, [each.label for each in series], paths)
+    return PathsPicture(world.layout, paths, caption)
+
+
+def _map(context: Context, figure: Figure, shown: SettingsMap) -> MapPicture | None:
+    """Only the cells that have runs of their own are coloured."""
+    run, theme, results = context.run, context.theme, shown.results
+    learned = np.isfinite(results) & (shown.runs > 0)
+    if not learned.any():
+        return None
+    settings, scale = [run.setup.declared[name] for name in shown.names], robust_range(results)
+    across, up = (
+        MapAxis(each.title, tuple(map(each.show, values)), place_among(values, run.settings[each.name]))
+        for each, values in zip(settings, (shown.across, shown.up), strict=True)
+    )
+    heading = f"Every {up.title} and {across.title}: {run.agent.title}’s mean {figure.options.measure}"
+    colours = np.dstack([result_colours(results, scale, theme), 255 * learned.astype(np.uint8)])
+    low = "≤" * bool(results[learned].min() < scale.low) + brief(scale.low, 4)
+    high = "≥" * bool(results[learned].max() > scale.high) + brief(scale.high, 4)
+    bar = result_colours(np.linspace(*scale, 64), scale, theme)
+    return MapPicture(heading + " so far" * (not learned.all()), across, up, colours, bar, (low, high))
 
 
 def _palette(theme: Theme, series: int) -> Palette:
@@ -46,10 +76,9 @@ def _palette(theme: Theme, series: int) -> Palette:
         theme.background, theme.panel, theme.control, theme.line, theme.text, theme.dim,
         theme.reward, theme.error, theme.wall, theme.old,
     )  # fmt: skip
-    heat = Scale(0, 1).colours(np.linspace(0, 1, 32), theme)
     colours = (series_colour(theme, index) for index in range(series))
     return Palette._make(
-        (*map(_code, roles), tuple(map(_code, colours)), tuple(map(_code, heat.tolist())))
+        (*map(_code, roles), tuple(map(_code, colours)))
     )
 
 
