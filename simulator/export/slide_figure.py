@@ -147,7 +147,9 @@ def _draw_paths(figure: Figure, slide: Slide, paths: PathsPicture, box: Box) -> 
     picture[cells == Cell.CLIFF] = to_rgba(palette.cliff, 0.24)
     ends, rewards = cells == Cell.TERMINAL, paths.layout.rewards
     picture[ends] = to_rgba(palette.cliff, 0.35)
-    picture[ends & (rewards >= min(rewards[ends].max(initial=-np.inf), 0))] = to_rgba(palette.best, 0.3)
+    picture[ends & (rewards >= min(rewards[ends].max(initial=-np.inf), 0))] = to_rgba(
+        palette.best, 0.3
+    )
     axes.imshow(picture, interpolation="none", extent=(0, columns, rows, 0))
     axes.set_axis_off()
     cell = 72 * min((box[2] - 0.4) / columns, (box[3] - 0.6) / rows)  # in points

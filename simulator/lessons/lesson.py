@@ -120,7 +120,9 @@ class Lesson:
             settings = dict(given)
             agent = self.agent_named(str(settings.pop("agent", "")))
             declared = (_under_agent(setup, agent) if agent else setup).declared
-            comparisons.append(Comparison(agent or None, tuple(parse_all(declared, settings).items())))
+            comparisons.append(
+                Comparison(agent or None, tuple(parse_all(declared, settings).items()))
+            )
         unit = "step" if "steps" in table else "episode"
         if unit == "episode" and not setup.agent.acts:
             raise QscopeError(f"{setup.agent.title} has no episodes, so many_runs needs steps")
@@ -297,8 +299,6 @@ def check_lesson(lesson: Lesson, trust: bool = False) -> None:
                 check_series(page.many_runs, *numbers)
             elif page.answer:
                 _check_answer(*page.answer)
-
-
 
 
 def _under_agent(setup: Setup, agent: str) -> Setup:

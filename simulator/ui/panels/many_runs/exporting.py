@@ -60,15 +60,21 @@ def _map(context: Context, figure: Figure, shown: SettingsMap) -> MapPicture | N
         return None
     settings, scale = [run.setup.declared[name] for name in shown.names], robust_range(results)
     across, up = (
-        MapAxis(each.title, tuple(map(each.show, values)), place_among(values, run.settings[each.name]))
+        MapAxis(
+            each.title, tuple(map(each.show, values)), place_among(values, run.settings[each.name])
+        )
         for each, values in zip(settings, (shown.across, shown.up), strict=True)
     )
-    heading = f"Every {up.title} and {across.title}: {run.agent.title}’s mean {figure.options.measure}"
+    heading = (
+        f"Every {up.title} and {across.title}: {run.agent.title}’s mean {figure.options.measure}"
+    )
     colours = np.dstack([result_colours(results, scale, theme), 255 * learned.astype(np.uint8)])
     low = "≤" * bool(results[learned].min() < scale.low) + brief(scale.low, 4)
     high = "≥" * bool(results[learned].max() > scale.high) + brief(scale.high, 4)
     bar = result_colours(np.linspace(*scale, 64), scale, theme)
-    return MapPicture(heading + " so far" * (not learned.all()), across, up, colours, bar, (low, high))
+    return MapPicture(
+        heading + " so far" * (not learned.all()), across, up, colours, bar, (low, high)
+    )
 
 
 def _palette(theme: Theme, series: int) -> Palette:
@@ -77,9 +83,7 @@ def _palette(theme: Theme, series: int) -> Palette:
         theme.reward, theme.error, theme.wall, theme.old,
     )  # fmt: skip
     colours = (series_colour(theme, index) for index in range(series))
-    return Palette._make(
-        (*map(_code, roles), tuple(map(_code, colours)))
-    )
+    return Palette._make((*map(_code, roles), tuple(map(_code, colours))))
 
 
 def _code(colour: Colour) -> str:
