@@ -20,8 +20,8 @@ from simulator.run.saving.storage import code_named
 from simulator.run.setup import Setup, set_up
 from simulator.session.many_runs.options import mappable
 from simulator.session.snapshot import RunView
-from simulator.sweep import measures_for
 from simulator.sweep.many_runs import LENGTH, RUNS, Comparison, Options
+from simulator.sweep.measures import measures_for
 from simulator.worlds import WORLDS
 from simulator.worlds.finite import EXIT
 from simulator.worlds.gridworld.mapfile import MAP_DEFAULTS, parse_map
