@@ -42,14 +42,18 @@ def test_the_slide_comes_with_its_numbers_and_its_command(open_window, tmp_path,
 
     assert pygame.image.load(tmp_path / "slide.png").size == (2560, 1440)
     assert (tmp_path / "slide.earlier-1.csv").read_text() == "mine"
-    assert [(tmp_path / "slide.txt").read_text("utf-8").strip()] == copied == [view().figure.command]
+    assert (
+        [(tmp_path / "slide.txt").read_text("utf-8").strip()] == copied == [view().figure.command]
+    )
     runs = [Run("gridworld:cliff", "q-learning", seed=n, epsilon=0.1, alpha=0.5) for n in range(3)]
     for run in runs:
         run.train(episodes=10)
     means = np.mean([run.record.episodes[:10, 1] for run in runs], axis=0)
     rows = [row for row in rows_of(tmp_path / "slide.csv") if row["series"] == "Q-learning"]
     assert [float(row["mean"]) for row in rows] == pytest.approx(means)
-    assert [(float(row["episode"]), row["runs"]) for row in rows] == [(n + 1, "3") for n in range(10)]
+    assert [(float(row["episode"]), row["runs"]) for row in rows] == [
+        (n + 1, "3") for n in range(10)
+    ]
 
     first, second = slides[0].series
     unfinished = replace(slides[0], series=(replace(first, label="=$1^$", runs=2), second))
@@ -57,7 +61,9 @@ def test_the_slide_comes_with_its_numbers_and_its_command(open_window, tmp_path,
     assert "mean of 2 to 3 of 3 runs" in (tmp_path / "part.svg").read_text("utf-8")
     assert rows_of(tmp_path / "part.csv")[0]["series"] == "'=$1^$"
 
-    window.context.snapshot = replace(window.context.snapshot, many_runs=replace(view(), figure=None))
+    window.context.snapshot = replace(
+        window.context.snapshot, many_runs=replace(view(), figure=None)
+    )
     exporting._export(window.context, tmp_path / "old.png")
     window.until(lambda: "Nothing was exported" in window.text())
     assert len(slides) == 1

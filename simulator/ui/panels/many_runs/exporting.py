@@ -16,7 +16,7 @@ from simulator.ui.context import Context
 from simulator.ui.dialogs.files import FileDialog
 from simulator.ui.exporting.job import export_slide
 from simulator.ui.panels.many_runs.chart import part_that_matters
-from simulator.ui.panels.many_runs.settings_map import _place as place_among, _colours as result_colours, robust_range
+from simulator.ui.panels.many_runs.settings_map import place_among, result_colours, robust_range
 from simulator.ui.panels.many_runs.shared import current_figure, series_colour
 from simulator.ui.toolkit.theme import Colour, Theme
 from simulator.worlds.gridworld.world import Gridworld
