@@ -3,7 +3,8 @@ import pygame
 from hypothesis import given
 from hypothesis import strategies as st
 
-from simulator.ui.panels.many_runs.chart import Chart, spread_apart
+from simulator.analysis.crowding import spread_apart
+from simulator.ui.panels.many_runs.chart import Chart
 from simulator.ui.panels.many_runs.shared import Pointed
 
 

@@ -7,6 +7,7 @@ import numpy as np
 from pygame import FRect
 
 from agents.rule import Array
+from simulator.analysis.crowding import spread_apart
 from simulator.common.words import brief, plural
 from simulator.session.commands import many_runs
 from simulator.sweep.many_runs import Figure, Series
@@ -60,17 +61,6 @@ def _steady_range(context: Context, figure: Figure) -> Scale:
     if subject != chart.subject or not (fits or context.ui.held):
         chart.subject, chart.values = subject, wanted
     return chart.values
-
-
-def spread_apart(wanted: list[float], gap: float, top: float, bottom: float) -> list[float]:
-    """Heights near those `wanted`, in the same order, but at least `gap` apart."""
-    order, steps = np.argsort(wanted, kind="stable"), gap * np.arange(len(wanted))
-    firsts = np.array(wanted)[order] - steps
-    pushed_down = np.maximum.accumulate(firsts)
-    pushed_up = np.minimum.accumulate(firsts[::-1])[::-1]
-    placed = np.empty(len(wanted))
-    placed[order] = np.clip((pushed_down + pushed_up) / 2, top, bottom - steps[-1]) + steps
-    return list(map(float, placed))
 
 
 def run_near(context: Context, point: Point) -> tuple[int, int] | None:

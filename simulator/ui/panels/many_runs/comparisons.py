@@ -60,7 +60,7 @@ def _additions(context: Context, anchor: FRect) -> list[Choice]:
     def values_of(setting: Setting, label: str) -> Choice:
         return Choice(label, partial(_open_values, context, anchor, setting), setting.help)
 
-    in_view = [each for each in settings if each.name in ALWAYS_IN_VIEW]
+    in_view = [each for name in ALWAYS_IN_VIEW for each in settings if each.name == name]
     main = [values_of(each, f"Another {each.title}…") for each in in_view]
     rest = [
         values_of(each, f"{each.label} {each.symbol}".strip())
