@@ -46,7 +46,7 @@ def part_that_matters(figure: Figure) -> Scale:
     if not (later.size and means.size):
         return Scale(0, 1)
     low, high = float(later.min()), float(later.max())
-    spare = max(0.7 * (high - low), 0.05 * float(np.ptp(means)))
+    spare = max(0.6 * (high - low), 0.015 * float(np.ptp(means)))
     lowest = min(max(float(means.min()), low - spare), low)
     highest = max(min(float(means.max()), high + spare), high)
     return round_range(lowest, highest)
@@ -127,8 +127,8 @@ def draw_chart(context: Context, rect: FRect) -> None:
     colours = [_faded(context, index, strength) for index in range(len(figure.series))]
     _draw_before(context, plot, figure)
     for each, colour in zip(figure.series, colours, strict=True):
-        known = np.isfinite(each.low) & np.isfinite(each.high)
-        plot.band(figure.points[known], each.low[known], each.high[known], colour)
+        seen = (each.low <= plot.values.high) & (each.high >= plot.values.low)
+        plot.band(figure.points[seen], each.low[seen], each.high[seen], colour)
     if figure.best is not None:
         plot.level(figure.best, "", context.theme.reward)
     for each, colour in zip(figure.series, colours, strict=True):
