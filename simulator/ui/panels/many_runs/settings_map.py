@@ -72,7 +72,9 @@ class _Map:
         self.context, self.view, self.shown, self.card = context, view, shown, card
         self.settings = [context.run.setup.declared[name] for name in shown.names]
         self.values = shown.across, shown.up
-        current = shown is view.settings_map
+        given, on_controls = context.run.settings, context.settings
+        unsent = {name for name in given if given[name] != on_controls[name]} - {*shown.names}
+        current = shown is view.settings_map and not unsent
         self.results = shown.results if current else np.full_like(shown.results, np.nan)
         self.known = np.isfinite(self.results)
         ticks = (context.canvas.width(self.settings[1].show(each), TICK) for each in shown.up)
