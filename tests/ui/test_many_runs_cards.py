@@ -75,4 +75,4 @@ def test_strokes_grow_bolder_as_layers_of_ink_do():
 
 def test_one_disaster_does_not_stretch_the_colours():
     low, high = robust_range(np.array([*range(-60, -20), -5000, np.nan]))
-    assert -100 <= low <= -60 and high == -20
+    assert -100 <= low <= -60 and -21 <= high <= -20

@@ -21,7 +21,8 @@ def draw_wind(canvas: Canvas, layout: GridMap, camera: GridCamera) -> None:
     for column in np.flatnonzero(layout.wind).tolist():
         strength, x = int(layout.wind[column]), camera.cell(0, column).centerx
         arrow = "↓" if strength < 0 else "↑"
-        text = f"{arrow} {abs(strength)}" if camera.size > 26 else arrow
+        gap = " " * (camera.size > 26)
+        text = f"{arrow}{gap}{abs(strength)}" if camera.size >= 18 else arrow
         style = LABEL.sized(min(max(camera.size / 3, 11), LABEL.size))
         canvas.text(text, (x, row.centery), style, theme.accent, "centre")
 

@@ -54,7 +54,8 @@ def has_paths(context: Context) -> bool:
 
 def draw_paths(context: Context, rect: FRect) -> None:
     canvas, view, world = context.canvas, context.snapshot.many_runs, context.run.world
-    context.ui.card(rect, "Where each run would walk now")
+    slips = isinstance(world, Gridworld) and world.slip > 0
+    context.ui.card(rect, "Where each run would walk now" + ", if nothing slips" * slips)
     if view is None or not isinstance(world, Gridworld):
         return
     area = inset(rect, 16, 42, 16, 38)
@@ -135,9 +136,11 @@ def _picture(
     width = max(round(canvas.scale * (2 if camera.size > 12 else 1)), 1)
     opacity = max(FAINTEST, 0.9 / max(len(paths.stuck), 1) ** 0.5)
     picture = overlaid(canvas.pixels(area).size, starts, ends, width, colour, opacity)
-    dot = canvas.dot(min(max(camera.size / 14, 1.5), 3), colour)
-    stops = _placed(paths.last_points[paths.stuck], camera)
-    Canvas(picture, canvas.scale, canvas.theme).scatter([dot] * len(stops), stops)
+    radius, stops = min(max(camera.size / 14, 1.5), 3.5), paths.last_points[paths.stuck]
+    # A rim sets each dot off from the paths that pass under it.
+    for dot in (canvas.dot(radius + 1.5, canvas.theme.panel), canvas.dot(radius, colour)):
+        over = Canvas(picture, canvas.scale, canvas.theme)
+        over.scatter([dot] * len(stops), _placed(stops, camera))
     return picture
 
 
@@ -185,7 +188,7 @@ class _Picker:
         series = self.figure.series[index]
         path = series.paths[run]
         steps = "never arrives" if self.series[index].stuck[run] else plural(len(path) - 1, "step")
-        alike = f"{series.paths.count(path)} of {len(series.paths)} runs walk this way"
+        alike = f"The path of {series.paths.count(path)} in {plural(len(series.paths), 'run')}"
         return f"{series.label}, seed {series.seeds[run]}: {steps}\n{alike}. Click to watch it."
 
     def _watch(self, point: Point) -> None:

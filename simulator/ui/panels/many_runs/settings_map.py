@@ -13,7 +13,7 @@ from simulator.sweep.many_runs import ManyRunsView, SettingsMap
 from simulator.ui.context import Context
 from simulator.ui.toolkit.canvas import Point, centred, inset
 from simulator.ui.toolkit.hatching import hatch, hatch_key
-from simulator.ui.toolkit.heat import Scale, round_range
+from simulator.ui.toolkit.heat import Scale, round_range, round_step
 from simulator.ui.toolkit.plot import TICK
 from simulator.ui.toolkit.screen import HitArea, on_arrows
 from simulator.ui.toolkit.theme import HEADING, INK, SMALL, WHITE, Theme, mix, rgb
@@ -22,7 +22,7 @@ from simulator.ui.toolkit.widgets import Choice
 NAME = "map of settings"
 USUAL = "alpha", "learning_rate", "epsilon"  # the first map is of these, where they exist
 RING = rgb("#ffd166")
-FENCE = 1.5  # quartile ranges beyond the quartiles; results further out share the end colours
+FENCE = 1  # quartile ranges beyond the quartiles; results further out share the end colours
 
 
 def robust_range(results: Array) -> Scale:
@@ -30,7 +30,11 @@ def robust_range(results: Array) -> Scale:
     results = results[np.isfinite(results)]
     least, lower, upper, most = np.percentile(results, [0, 25, 75, 100])
     reach = FENCE * (upper - lower) or np.inf
-    return round_range(max(least, lower - reach), min(most, upper + reach))
+    low, high = max(least, lower - reach), min(most, upper + reach)
+    if np.isclose(low, high):
+        return round_range(low, high)
+    notch = round_step((high - low) / 50)
+    return Scale(float(np.floor(low / notch) * notch), float(np.ceil(high / notch) * notch))
 
 
 def result_colours(results: Array, scale: Scale, theme: Theme) -> Array:
