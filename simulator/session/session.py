@@ -11,7 +11,13 @@ from collections.abc import Callable, Iterator
 from simulator.common.errors import LearningStopped, QscopeError
 from simulator.session.commands.reloading import Reloader
 from simulator.session.driver import Driver
-from simulator.session.frame_clock import FEW_CORES, FRAME_SECONDS, LEAD_SECONDS, next_frame_time
+from simulator.session.frame_clock import (
+    FEW_CORES,
+    FRAME_SECONDS,
+    LEAD_SECONDS,
+    drawing,
+    next_frame_time,
+)
 from simulator.session.seek import StillReplaying
 
 Command = Callable[[Driver], object]
@@ -57,11 +63,12 @@ class Session:
         frame = _Frame()
         # A learner that has stopped for this frame already is woken only when it is drawn.
         undisturbed = self._needs_gil and self._awaiting_frame and self.caught_up
-        if not undisturbed:
-            self._commands.put(frame)
-            frame.may_begin.wait(PATIENCE_SECONDS)
         try:
-            yield
+            with drawing():
+                if not undisturbed:
+                    self._commands.put(frame)
+                    frame.may_begin.wait(PATIENCE_SECONDS)
+                yield
         finally:
             frame.drawn.set()
             if undisturbed:

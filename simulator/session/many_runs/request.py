@@ -119,8 +119,8 @@ class Learning:
         if not (cells and cells.serve(request.start, request.options)):
             cells = self._cells = Cells(request.start, request.options, present.declared)
         request.settings_map, shown = cells.shown, time.monotonic()
-        if cells.waiting:
-            time.sleep(SETTLE_SECONDS)
+        while cells.waiting and not request.outdated and time.monotonic() < shown + SETTLE_SECONDS:
+            time.sleep(0.002)
         together = 1 if self._series[0].compiled else MAP_TOGETHER
         while (waiting := cells.waiting[:together]) and not request.outdated:
             for _ in self._scheduler.learn(waiting, lambda: request.outdated):

@@ -13,7 +13,7 @@ from simulator.common.processes import POLL_SECONDS, WorkerProcess
 from simulator.learners.own_rule.file import is_rule
 from simulator.run.run import Run
 from simulator.run.setup import Setup
-from simulator.session.frame_clock import yield_to_frame
+from simulator.session.frame_clock import yield_to_drawing, yield_to_frame
 from simulator.session.many_runs.starts import Start
 from simulator.sweep.batch import Accumulator, Batch, learn_seeds
 from simulator.sweep.many_runs import Options
@@ -146,6 +146,7 @@ def _learn_here(seeds: Seeds, unwanted: Unwanted) -> None:
 
 
 def _between_frames(unwanted: Unwanted) -> bool:
+    yield_to_drawing()
     yield_to_frame()
     return unwanted()
 
