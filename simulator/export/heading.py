@@ -5,6 +5,7 @@ from collections.abc import Mapping
 from pathlib import PurePath
 
 from simulator.analysis.race import Side, differences
+from simulator.common.settings import Setting
 from simulator.common.words import plural
 from simulator.run.run import Run
 from simulator.run.state import chosen_by_now
@@ -43,20 +44,19 @@ def gathered(notes: dict[str, list[str]]) -> list[str]:
     return list(dict.fromkeys(named))
 
 
-def settings_of(run: Run | RunView) -> list[str]:
+def settings_of(run: Run | RunView) -> list[Setting]:
     """The settings always in view, and any that are not the defaults, as they stand now."""
     setup, now = run.setup, run.settings
     shown = ["gamma", "epsilon", "alpha", setup.agent.variant, *setup.chosen]
     shown += [name for name, default in setup.defaults.items() if now[name] != default]
     settings = [setup.declared[name] for name in dict.fromkeys(shown) if name in now]
-    settings = [each for each in settings if each.applies(now)]
-    return [f"{each.symbol or each.name} = {each.show(now[each.name])}" for each in settings]
+    return [each for each in settings if each.applies(now)]
 
 
 def details_of(run: Run, room: int = 120, lead: str = "") -> str:
-    setup = run.setup
+    setup, now = run.setup, run.settings
     facts = [
-        *settings_of(run),
+        *(f"{each.symbol or each.name} = {each.show(now[each.name])}" for each in settings_of(run)),
         f"seed {setup.seed}",
         f"after {plural(run.steps, 'step')}",
         plural(run.episodes, setup.agent.episode_name),

@@ -7,7 +7,9 @@ from typing import NamedTuple, Self
 from agents.rule import Array
 from simulator.analysis.paths import Paths
 from simulator.common.words import plural
+from simulator.engine.schedules import scheduled
 from simulator.export.heading import settings_of, world_of
+from simulator.learners import AGENTS
 from simulator.session.snapshot import RunView
 from simulator.sweep.many_runs import Comparison, Figure, Series
 from simulator.worlds.gridmap import GridMap
@@ -50,6 +52,21 @@ class PathsPicture(NamedTuple):
     caption: str
 
 
+def _settings_in_words(run: RunView, comparisons: tuple[Comparison, ...]) -> str:
+    """Those that are not on the curves' labels. It says whose they are unless all share them."""
+    now, varied = run.settings, {name for each in comparisons for name, _ in each.settings}
+    schedules = {name: now[f"{name}_schedule"] for name in scheduled(now)}
+    left_out, facts = varied | {f"{name}_schedule" for name in schedules}, []
+    for each in settings_of(run):
+        if each.name not in left_out:
+            schedule = schedules.get(each.name, "constant")
+            falls = f" ({schedule} schedule)" * (schedule != "constant")
+            facts.append(f"{each.title} = {each.show(now[each.name])}{falls}")
+    others = {each.agent for each in comparisons if each.agent} - {run.agent.name}
+    shared = all(name in AGENTS and AGENTS[name].same_family(run.agent) for name in others)
+    return f"{run.agent.title}: " * (not shared) + ", ".join(facts)
+
+
 @dataclass(frozen=True, eq=False)
 class Slide:
     title: str
@@ -84,8 +101,8 @@ class Slide:
         labels = [run.agent.title] if alone else [each.label for each in figure.series]
         who = " against ".join(labels) if len(labels) <= 2 else plural(len(labels), "set-up")
         return cls(
-            f"{who} on {world_of(run)}",
-            f"{run.agent.title}: " * (not alone) + ", ".join(settings_of(run)),
+            f"{who}: {run.world.title or world_of(run)}",
+            _settings_in_words(run, options.comparisons),
             figure.title,
             options.unit,
             options.length,

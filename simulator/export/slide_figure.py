@@ -15,11 +15,13 @@ from simulator.analysis.figures import report_figure, steps_along
 from simulator.common import files
 from simulator.common.csv_files import write_csv
 from simulator.common.words import brief
+from simulator.export.shades import HATCH
 from simulator.export.slide import MapPicture, PathsPicture, Slide
 from simulator.worlds.gridmap import Cell
+from simulator.worlds.gridworld.world import CLIFF_REWARD
 
 WIDTH, HEIGHT = 12.8, 7.2  # inches, as are all the boxes
-MARGIN, GAP, LOWER_CARDS, MAP_CARD = 0.35, 0.14, 2.3, 4.7
+MARGIN, GAP, LOWER_CARDS, MAP_CARD = 0.35, 0.14, 2.5, 5
 LABEL_LETTERS, LABEL_HEIGHT = 34, 0.25
 Box = tuple[float, float, float, float]  # left, bottom, width, height
 
@@ -108,12 +110,14 @@ def _draw_curves(figure: Figure, slide: Slide, box: Box) -> None:
     ]
     if slide.best is not None:
         ends.append((slide.best, "best possible", palette.best, "normal"))
-    labels = [f"{_shortened(name, LABEL_LETTERS)}  {brief(value)}" for value, name, *_ in ends]
+    labels = [f"{_shortened(name, LABEL_LETTERS)}:  {brief(value)}" for value, name, *_ in ends]
     room = 0.45 + 0.095 * max(map(len, labels), default=0)
-    heading = f"{slide.measure}: mean of {slide.count}, with its 95% band"
+    heading = f"{slide.measure}: mean of {slide.count}, with its 95% band."
+    heading += " The numbers are means over the last tenth."
     axes = _card(figure, slide, box, heading, (0.85, 0.45, max(room, 1.3), 0.55))
+    band = min(0.25, 0.6 / len(slide.series))
     for each, colour in zip(slide.series, palette.series, strict=True):
-        axes.fill_between(slide.points, each.low, each.high, color=colour, alpha=0.25, linewidth=0)
+        axes.fill_between(slide.points, each.low, each.high, color=colour, alpha=band, linewidth=0)
         marker = "o" if len(slide.points) == 1 else ""
         axes.plot(slide.points, each.mean, color=colour, linewidth=2, marker=marker)
     if slide.best is not None:
@@ -179,7 +183,7 @@ def _names(paths: PathsPicture) -> dict[tuple[int, int], str]:
         reward = brief(paths.layout.rewards[row, column], signed=True)
         names[row, column] = "goal" if len(ends) == 1 else reward
     for row, column in cliffs[len(cliffs) // 2 :][:1]:
-        names[row, column] = "cliff"
+        names[row, column] = f"cliff  {brief(CLIFF_REWARD)}" if len(cliffs) > 2 else "cliff"
     return names
 
 
@@ -187,6 +191,7 @@ def _draw_map(figure: Figure, slide: Slide, picture: MapPicture, box: Box) -> No
     palette, across, up = slide.palette, picture.across, picture.up
     side = max(box[2] - 1.3 * MAP_CARD, 0) / 2
     axes = _card(figure, slide, box, picture.heading, (0.85 + side, 0.52, 0.95 + side, 0.45))
+    axes.patch.set(hatch=HATCH, edgecolor=palette.line, linewidth=0)  # where nothing is learned
     axes.imshow(picture.colours, aspect="auto", origin="lower", interpolation="none")
     for axis, values, most, pad in ((axes.xaxis, across, 6, 2), (axes.yaxis, up, 8, 9)):
         every = -(-len(values.labels) // most)
@@ -196,7 +201,8 @@ def _draw_map(figure: Figure, slide: Slide, picture: MapPicture, box: Box) -> No
     axes.yaxis.label.set(rotation=0 if len(up.title) < 3 else 90, va="center")
     axes.tick_params(labelsize=9, pad=4)
     corner = across.slider - 0.5, up.slider - 0.5
-    axes.add_artist(Rectangle(corner, 1, 1, fill=False, ec=palette.ring, lw=2, clip_on=False))
+    if all(0 <= each.slider <= len(each.labels) - 1 for each in (across, up)):
+        axes.add_artist(Rectangle(corner, 1, 1, fill=False, ec=palette.ring, lw=2, clip_on=False))
     bar = axes.inset_axes((1.04, 0, 0.035, 1))
     bar.imshow(picture.bar[:, None], aspect="auto", origin="lower", extent=(0, 1, 0, 1))
     bar.set_axis_off()

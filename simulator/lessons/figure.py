@@ -70,4 +70,4 @@ def finals_in_words(figure: Figure, *numbers: int) -> str:
     series = [_series(figure, number) for number in numbers]
     runs = plural(min(each.runs for each in series), "run")
     finals = " and ".join(f"{brief(each.final)} for {each.label}" for each in series)
-    return f"Over the last tenth of {runs}, the mean is {finals}."
+    return f"Over {runs} each, the final mean is {finals}."

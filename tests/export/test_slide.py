@@ -55,6 +55,7 @@ def test_the_slide_comes_with_its_numbers_and_its_command(open_window, tmp_path,
         (n + 1, "3") for n in range(10)
     ]
 
+    assert slides[0].settings == "γ = 1, ε = 0.1, α = 0.5"
     first, second = slides[0].series
     unfinished = replace(slides[0], series=(replace(first, label="=$1^$", runs=2), second))
     assert "(2 to 3 of 3 runs)" in write_slide(unfinished, tmp_path / "part.svg")

@@ -15,6 +15,7 @@ from simulator.sweep.many_runs import Figure, SettingsMap
 from simulator.ui.context import Context
 from simulator.ui.dialogs.files import FileDialog
 from simulator.ui.exporting.job import export_slide
+from simulator.ui.panels.enlarge import MANY_CURVES
 from simulator.ui.panels.many_runs.chart import part_that_matters
 from simulator.ui.panels.many_runs.settings_map import place_among, result_colours, robust_range
 from simulator.ui.panels.many_runs.shared import current_figure, series_colour
@@ -35,9 +36,11 @@ def _export(context: Context, path: Path) -> None:
         context.command(messages.complain, said)()
         return
     palette = _palette(context.theme, len(figure.series))
+    paths = _paths(figure)
     settings_map = view.settings_map and _map(context, figure, view.settings_map)
-    low, high = part_that_matters(figure)
-    slide = Slide.of(figure, context.run, palette, (low, high), _paths(figure), settings_map)
+    if context.enlarged == MANY_CURVES:
+        paths = settings_map = None
+    slide = Slide.of(figure, context.run, palette, part_that_matters(figure), paths, settings_map)
     if slide.command:
         pygame.scrap.put_text(slide.command)
     context.command(export_slide, slide, path)()
@@ -65,9 +68,8 @@ def _map(context: Context, figure: Figure, shown: SettingsMap) -> MapPicture | N
         )
         for each, values in zip(settings, (shown.across, shown.up), strict=True)
     )
-    heading = (
-        f"Every {up.title} and {across.title}: {run.agent.title}’s mean {figure.options.measure}"
-    )
+    measure = figure.title[:1].lower() + figure.title[1:]
+    heading = f"Every {up.title} and {across.title}: {run.agent.title}’s mean {measure}"
     colours = np.dstack([result_colours(results, scale, theme), 255 * learned.astype(np.uint8)])
     low = "≤" * bool(results[learned].min() < scale.low) + brief(scale.low, 4)
     high = "≥" * bool(results[learned].max() > scale.high) + brief(scale.high, 4)
