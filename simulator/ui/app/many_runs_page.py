@@ -17,6 +17,7 @@ from simulator.ui.panels.sidebar import draw_sidebar
 from simulator.ui.parts.setting_rows import settings_as_shown
 
 CHART_SHARE, LESSON_SHARE, PATHS_SHARE = 0.575, 0.64, 0.575
+UNUSED_MAP = 124  # the height of its card, which only offers to draw it
 
 
 def arrange_many_runs(
@@ -57,6 +58,8 @@ def _places(
 
     share = LESSON_SHARE if context.lesson else CHART_SHARE
     upper = FRect(room.topleft, (room.width, round(room.height * share)))
+    if not (context.lesson or has_paths(context) or view_of(context).options.mapped):
+        upper.height = max(upper.height, room.height - layout.gap - UNUSED_MAP)
     lower = FRect(room.left, upper.bottom + layout.gap, room.width, 0)
     lower.height = room.bottom - lower.top
     beside, lesson = side_by_side(upper, layout.lesson.width)

@@ -53,12 +53,15 @@ def part_that_matters(figure: Figure) -> Scale:
 
 
 def _steady_range(context: Context, figure: Figure) -> Scale:
-    """It holds still during a drag, and afterwards for as long as the curves fill it well."""
+    """It holds still during a drag, and while runs arrive for as long as they fill it well."""
     chart, wanted = context.kept(Chart), part_that_matters(figure)
+    if before := _before(context, figure):
+        ends = [*wanted, *(each.final for each in before.series)]
+        wanted = round_range(np.nanmin(ends), np.nanmax(ends))
     subject = figure.title, figure.options.unit, figure.world.title
     low, high = chart.values
     fits = low <= wanted.low and wanted.high <= high and 2 * (wanted.high - wanted.low) > high - low
-    if subject != chart.subject or not (fits or context.ui.held):
+    if subject != chart.subject or not (context.ui.held or (fits and not figure.done)):
         chart.subject, chart.values = subject, wanted
     return chart.values
 
@@ -150,9 +153,15 @@ def _draw_curve(plot: Plot, points: Array, values: Array, colour: Colour, width:
     plot.curve(points[known], values[known], colour, width)
 
 
-def _draw_before(context: Context, plot: Plot, figure: Figure) -> None:
+def _before(context: Context, figure: Figure) -> Figure | None:
+    """The earlier figure, if it can be drawn on the same axes."""
     before = view_of(context).before
-    if before and (before.title, before.options.unit) == (figure.title, figure.options.unit):
+    alike = before and (before.title, before.options.unit) == (figure.title, figure.options.unit)
+    return before if alike else None
+
+
+def _draw_before(context: Context, plot: Plot, figure: Figure) -> None:
+    if before := _before(context, figure):
         earlier = {each.comparison: each.mean for each in before.series}
         for index, each in enumerate(figure.series):
             if each.comparison in earlier:

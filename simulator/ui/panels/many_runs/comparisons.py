@@ -8,6 +8,7 @@ from pygame import FRect
 
 from simulator.common.settings import Setting
 from simulator.session.commands import many_runs
+from simulator.session.many_runs.starts import labels
 from simulator.sweep.many_runs import MOST_COMPARISONS, Comparison
 from simulator.ui.context import Context
 from simulator.ui.panels.many_runs.shared import view_of
@@ -33,14 +34,10 @@ def open_comparisons(context: Context, anchor: FRect) -> None:
 
 
 def _removals(context: Context) -> list[Choice]:
-    view = view_of(context)
-    labels = {each.comparison: each.label for each in view.latest.series} if view.latest else {}
+    names = labels(context.run.setup, view_of(context).options.comparisons)[1:]
     return [
-        Choice(
-            f"Remove {labels.get(each, f'comparison {index + 1}')}",
-            context.command(many_runs.remove_comparison, index),
-        )
-        for index, each in enumerate(view.options.comparisons)
+        Choice(f"Remove {name}", context.command(many_runs.remove_comparison, index))
+        for index, name in enumerate(names)
     ]
 
 

@@ -1,6 +1,6 @@
 """Over the big chart: the way back, what is measured, and how many runs are in."""
 
-from functools import partial
+from collections.abc import Callable
 
 from pygame import FRect
 
@@ -24,7 +24,9 @@ def draw_header(context: Context, rect: FRect) -> None:
     back = Choice("One run", context.command(many_runs.show, False), "Back to the stage (A).")
     left = ui.tabs([back, Choice("Many runs", lambda: None, ABOUT, True)], rect.topleft).right + 20
 
-    change = partial(context.command, many_runs.change)
+    def change(**chosen: str) -> Callable[[], None]:
+        return context.command(many_runs.change, **chosen)
+
     units = [
         Choice(f"by {unit}s", change(unit=unit), tip, unit == options.unit)
         for unit, tip in UNITS.items()
@@ -47,18 +49,19 @@ def draw_header(context: Context, rect: FRect) -> None:
 def _draw_count(context: Context, rect: FRect) -> None:
     canvas, view, figure = context.canvas, view_of(context), current_figure(context)
     ink = context.theme.old
-    if figure is None:
-        texts = ["Out of date: learning again…", "Out of date"] if view.latest else [""]
-        texts = texts[-1:] if view.problem else texts
-    elif figure.done:
+    if figure is None and (view.latest or view.problem):
+        texts = ["Out of date: learning again…"] * (not view.problem)
+        texts += ["Out of date"] * bool(view.latest)
+    elif figure and figure.done:
         fewest, ink = min(each.runs for each in figure.series), context.theme.dim
         same = all(each.runs == fewest for each in figure.series)
         runs = plural(fewest, "run") if same else f"up to {plural(view.options.runs, 'run')}"
         band = ", with its 95% band" * (view.options.runs > 1)
         texts = [f"mean of {runs}{band}", f"mean of {runs}", runs]
+        texts = [f"while exploring: {texts[0]}"] * context.run.agent.acts + texts
     else:
-        finished = sum(each.runs + each.failed for each in figure.series)
-        count = f"{finished:,} of {view.options.runs * len(figure.series):,}"
+        finished = sum(each.runs + each.failed for each in figure.series) if figure else 0
+        count = f"{finished:,} of {view.options.runs * (1 + len(view.options.comparisons)):,}"
         texts = [f"{count} runs are in", count]
     fitting = (text for text in texts if canvas.width(text, STYLE) <= rect.width)
     canvas.text(next(fitting, ""), rect.midleft, STYLE, ink)
