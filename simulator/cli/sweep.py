@@ -1,6 +1,7 @@
 """`qscope sweep`: compare settings over many seeds."""
 
 import math
+import sys
 from collections import Counter
 from pathlib import Path
 from typing import Any
@@ -106,7 +107,7 @@ def sweep(
         done = f"{len(results):,} of {plural(total, 'trial')}"
         then = "kept; the same command goes on" if out else "done; --out DIR would keep them"
         warn(f"interrupted with {done} {then}")
-        raise click.Abort
+        sys.exit(130)
     reports = ""
     if out:
         with diverting_if_in_use() as diverted, Store(out, plan).replacing_reports() as copies:

@@ -73,4 +73,6 @@ class Readings:
         if self._measure == DISTANCE:
             return np.array(self._taken)
         best, moves = np.diff(self._taken, axis=0, prepend=0).T
-        return np.divide(100 * best, moves, out=np.full(len(moves), 100.0), where=moves > 0)
+        shares = np.full(len(moves), 100.0)
+        np.divide(100 * best, moves, out=shares, where=moves > 0)
+        return shares

@@ -76,6 +76,7 @@ def table(standings: Sequence[Standing]) -> list[tuple[str, ...]]:
     """Rows of text under `HEADER`."""
     sizes = [abs(part.mean or 0) for each in standings for part in (each.mean, each.final)]
     decimals = decimals_for(max(sizes), 4 if max(sizes) >= 0.1 else 2)
+    quick = all((each.seconds or 0) < 0.1 for each in standings)
 
     def text(interval: Interval) -> str:
         return " ± ".join(fixed(each, decimals) for each in interval if each is not None) or "–"
@@ -87,7 +88,7 @@ def table(standings: Sequence[Standing]) -> list[tuple[str, ...]]:
             f"{each.seeds} of {each.tried}" if each.seeds < each.tried else str(each.seeds),
             *map(text, (each.mean, each.final, each.greedy)),
             "–" if each.solved is None else f"{each.solved}/{each.tried}",
-            "–" if each.seconds is None else f"{each.seconds:.2f}",
+            "–" if each.seconds is None else fixed(each.seconds, 4 if quick else 2),
         )
         for each in standings
     ]
