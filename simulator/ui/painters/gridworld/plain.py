@@ -3,6 +3,7 @@
 import numpy as np
 from pygame import FRect
 
+from agents.rule import Array
 from simulator.common.words import brief
 from simulator.ui.painters.gridworld.board import TILES_FROM, VALUES_FROM
 from simulator.ui.painters.gridworld.camera import GridCamera
@@ -45,10 +46,11 @@ def draw_plain_map(canvas: Canvas, layout: GridMap, camera: GridCamera) -> None:
         _name_cells(canvas, layout, camera)
 
 
-def _pits(layout: GridMap) -> np.typing.NDArray[np.bool]:
+def _pits(layout: GridMap) -> Array:
     """Ends that cost something, unless that is the best that any end does."""
     best = layout.rewards[layout.cells == Cell.TERMINAL].max(initial=-np.inf)
-    return np.less(layout.rewards, min(best, 0)) & (layout.cells == Cell.TERMINAL)
+    pits: Array = (layout.rewards < min(best, 0)) & (layout.cells == Cell.TERMINAL)
+    return pits
 
 
 def _named(layout: GridMap) -> list[list[int]]:
