@@ -1,5 +1,6 @@
 """The figure of many runs follows the set-up on the stage, and is never one of other settings."""
 
+import multiprocessing
 import time
 
 import numpy as np
@@ -109,3 +110,23 @@ def test_the_view_comes_back_with_a_saved_run(driver, tmp_path):
     alone = figure_of(driver.snapshot(0).run, Run.load(path).saved.many_runs)
     for figure in (after.figure, alone):
         assert np.array_equal(figure.series[1].curves, before.figure.series[1].curves)
+
+
+def test_choosing_the_compared_agent_swaps_the_two(driver):
+    many_runs.add_comparison(driver, Comparison("q-learning"))
+    opening.switch_agent(driver, "q-learning")
+    assert [each.label for each in finished(driver).figure.series] == ["Q-learning", "SARSA"]
+
+
+def test_slow_runs_come_from_processes_that_stop_with_the_view(driver):
+    opening.switch_agent(driver, "value-iteration")
+    many_runs.change(driver, runs=1, length=10**9)
+    view_of(driver)
+    many_runs.change(driver, length=100)
+    assert finished(driver).figure.series[0].final == -13
+    ours = set(multiprocessing.active_children())
+    many_runs.show(driver, False)
+    deadline = time.monotonic() + 60
+    while ours <= set(multiprocessing.active_children()):
+        assert time.monotonic() < deadline
+        time.sleep(0.01)
