@@ -11,7 +11,6 @@ from simulator.common.errors import QscopeError
 from simulator.engine.history import DISCOUNTED
 from simulator.session.commands import many_runs, opening, saving, steering
 from simulator.session.driver import Driver
-from simulator.session.many_runs import figure_of
 from simulator.sweep.many_runs import Comparison
 
 CLIFF, EPISODES = "gridworld:cliff", 30
@@ -107,9 +106,7 @@ def test_the_view_comes_back_with_a_saved_run(driver, tmp_path):
     opening.open_file(driver, path)
     after = finished(driver)
     assert after.options == before.options
-    alone = figure_of(driver.snapshot(0).run, Run.load(path).saved.many_runs)
-    for figure in (after.figure, alone):
-        assert np.array_equal(figure.series[1].curves, before.figure.series[1].curves)
+    assert np.array_equal(after.figure.series[1].curves, before.figure.series[1].curves)
 
 
 def test_choosing_the_compared_agent_swaps_the_two(driver):

@@ -20,7 +20,7 @@ def show(driver: Driver, on: bool = True) -> None:
     driver.many_runs.show(driver.open_run, on)
 
 
-def change(driver: Driver, **options: Any) -> None:
+def change(driver: Driver, /, **options: Any) -> None:
     """Any of the fields of `Options`."""
     driver.many_runs.choose(driver.open_run, options)
 

@@ -140,17 +140,3 @@ class ManyRuns:
         self._drop()
         self._worker.close()
         self._learning.rest()
-
-
-def figure_of(view: RunView, saved: Values | None) -> Figure:
-    """Learned here and now, for want of a session. `saved` is as an `Experiment` has it."""
-    options = completed(read(saved, view.agent.name), view.setup, view.settings)
-    start = Start.of(view.setup, view.source, view.agent.name, view.chosen)
-    request, learning = Request(start, options._replace(mapped=())), Learning()
-    try:
-        learning.answer(request)
-    finally:
-        learning.rest()
-    if request.figure is None:
-        raise QscopeError(request.problem)
-    return request.figure

@@ -82,7 +82,7 @@ class Learning:
 
         def show() -> None:
             parts = zip(series, names, comparisons, strict=True)
-            drawn = tuple(seeds.results.series(*named) for seeds, *named in parts)
+            drawn = tuple(seeds.results.series(name, each) for seeds, name, each in parts)
             request.figure = replace(
                 blank, series=drawn, command="" if request.outdated else command()
             )

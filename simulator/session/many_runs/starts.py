@@ -24,15 +24,12 @@ class Start:
     defaults: Values = field(default_factory=dict)  # kept from the run on the stage
 
     @classmethod
-    def of(cls, first: Setup, source: Source, agent: str, chosen: Values) -> "Start":
-        """As starting again would have a run that began as `first`."""
-        return cls(source, agent, chosen, first.defaults_for(source.layout))
-
-    @classmethod
     def on_stage(cls, open_run: OpenRun) -> "Start":
+        """As starting that run again would have it."""
         open_run.notice_changes()
         run, viewer = open_run.run, open_run.viewer
-        return cls.of(run.setup, viewer.source, run.agent.name, viewer.chosen)
+        defaults = run.setup.defaults_for(viewer.source.layout)
+        return cls(viewer.source, run.agent.name, viewer.chosen, defaults)
 
     def setup(self, seed: int = 0) -> Setup:
         setup = set_up(self.source, self.agent, seed, self.chosen)
