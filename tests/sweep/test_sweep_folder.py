@@ -63,7 +63,7 @@ def test_a_change_to_the_built_in_code_or_defaults_is_noticed(tmp_path):
     for name in ("agents", "assets", "simulator"):
         shutil.copytree(ROOT / name, tmp_path / name, ignore=shutil.ignore_patterns("__pycache__"))
     assert not was_stored(tmp_path)
-    edit(tmp_path / "simulator/ui/dialogs/sweep.py", "import ", "import  ")
+    edit(tmp_path / "simulator/ui/launch.py", "import ", "import  ")
     assert was_stored(tmp_path)
     edit(tmp_path / "agents/sarsa.py", "gamma * next_value", "next_value")
     assert not was_stored(tmp_path)

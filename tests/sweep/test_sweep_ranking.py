@@ -1,7 +1,6 @@
 """A sweep's scores, counts and ranks are true, by steps and by episodes."""
 
 import json
-import math
 
 import numpy as np
 import pytest
@@ -119,17 +118,3 @@ def test_seeds_that_end_no_episode_are_counted_and_flatter_nobody(tmp_path, monk
     row = rows_of(tmp_path / "ranking.csv")[1]
     assert (int(row["seeds"]), int(row["unfinished"])) == (ended, 10 - ended)
     assert int(rows_of(tmp_path / "curves.csv")[-1]["seeds"]) == ended
-
-
-def test_the_window_sweeps_by_episodes(open_window):
-    window = open_window("gridworld:cliff", speed=math.inf)
-    window.click("Compare", "menu Sweep over seeds…", "values 0")
-    window.type("0.001, 0.5")
-    window.click("seeds")
-    window.type("2")
-    window.click("Episodes", "episodes")
-    window.type("70")
-    window.click("run sweep")
-    window.until(lambda: window.ui.find("Save results"))
-    assert "1 alpha = 0.5 2" in window.text()
-    assert "70 episodes" in window.text()
