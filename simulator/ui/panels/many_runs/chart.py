@@ -195,7 +195,8 @@ def _draw_label(context: Context, series: Series, colour: Colour, row: FRect) ->
     """An outdated number is not written at all."""
     ui, canvas, theme = context.ui, context.canvas, context.theme
     known = current_figure(context) and np.isfinite(series.final)
-    value = f"  {brief(series.final)}" if known else "  …"
+    gap = ":  " if "=" in series.label else "  "  # or two numbers would run together
+    value = gap + (brief(series.final) if known else "…")
     name = canvas.shortened(series.label, STRONG, row.width - CROSS - canvas.width(value, STRONG))
     width = canvas.text(name + value, row.midleft, STRONG, colour)
     tip = f"{series.label}. The number is the mean of {plural(series.runs, 'run')}"

@@ -9,7 +9,9 @@ from simulator.ui.toolkit.theme import INK, SERIES, Colour, Theme, mix, readable
 
 def series_colour(theme: Theme, index: int) -> Colour:
     """Darker on a light theme, where it must also do for words."""
-    colour = SERIES[index % len(SERIES)]
+    # Their yellow and second blue would then look like the first two colours.
+    colours = (*SERIES[:4], theme.next, SERIES[5], theme.text)
+    colour = colours[index % len(colours)]
     if readable_on(theme.panel) == INK:
         return mix(colour, INK, 0.35 if readable_on(colour) == INK else 0.1)
     return colour if readable_on(colour) == INK else mix(colour, theme.text, 0.2)
