@@ -79,6 +79,15 @@ def test_a_watched_run_is_the_one_that_was_drawn(driver):
     assert np.allclose(finished(driver).figure.series[1].curves, series[0].curves)
 
 
+def test_a_falling_value_is_not_labelled_or_kept_as_a_held_one(driver):
+    many_runs.add_comparison(driver, Comparison(None, (("epsilon", 0.1),)))
+    falling, held = finished(driver).figure.series
+    assert (falling.label, held.label) == ("ε falling from 1", "ε = 0.1")
+    many_runs.watch(driver, 1, 0)
+    many_runs.show(driver, True)
+    assert np.array_equal(finished(driver).figure.series[1].curves, falling.curves)
+
+
 def test_a_comparison_that_cannot_run_stops_nothing(driver):
     many_runs.change(driver, comparisons=(Comparison("nobody"), Comparison(None, (("x", 1),))))
     own, *failed = finished(driver).figure.series

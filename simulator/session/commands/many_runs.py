@@ -8,7 +8,7 @@ from simulator.run.run import Run
 from simulator.session.commands.opening import take_up
 from simulator.session.commands.playing import pause_at_once
 from simulator.session.driver import Driver
-from simulator.session.many_runs.starts import Start, labels
+from simulator.session.many_runs.starts import Start, as_they_are, labels
 from simulator.sweep.many_runs import Comparison
 
 
@@ -53,8 +53,7 @@ def watch(driver: Driver, series_index: int, seed: int) -> None:
         watched = comparisons[series_index - 1]
         start = start.compared(watched, present)
         # The two change places, so that the same curves are there on coming back.
-        names = (name for name, _ in watched.settings if name in present.declared)
-        was = tuple((name, present.values[name]) for name in names)
+        was = as_they_are(present, dict(watched.settings))
         comparisons[series_index - 1] = Comparison(watched.agent and present.agent.name, was)
     setup = start.setup(seed)
     pause_at_once(driver)

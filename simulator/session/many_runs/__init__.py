@@ -2,14 +2,12 @@
 
 from functools import partial
 
-from simulator.common.errors import QscopeError
 from simulator.common.settings import Values
 from simulator.session.jobs import Worker
 from simulator.session.many_runs.options import completed, mappable, parsed, read
 from simulator.session.many_runs.request import Learning, Request
 from simulator.session.many_runs.starts import Start
 from simulator.session.open_run import OpenRun
-from simulator.session.snapshot import RunView
 from simulator.sweep.many_runs import Comparison, Figure, ManyRunsView, Options
 from simulator.sweep.measures import measures_for
 

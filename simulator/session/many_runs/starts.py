@@ -1,11 +1,13 @@
 """How each series of runs begins: the present set-up, and what is compared with it."""
 
+from collections.abc import Iterable
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
+from typing import Any
 
 from simulator.common.errors import QscopeError
 from simulator.common.settings import Values
-from simulator.engine.schedules import held
+from simulator.engine.schedules import FALLING, held
 from simulator.learners import find_agent
 from simulator.learners.own_rule.file import text_of
 from simulator.run.setup import Setup, same_task, set_up
@@ -66,10 +68,18 @@ class Start:
         return alone.having(same_task(alone.setup(), present.values))
 
 
+def as_they_are(present: Setup, names: Iterable[str]) -> tuple[tuple[str, Any], ...]:
+    """These settings as it has them. One that falls brings its schedule, or it would be held."""
+    values = present.values
+    own = {name: values[name] for name in names if name in values}
+    falling = {name: values[name] for name in held(own, values) if values[name] in FALLING}
+    return tuple((own | falling).items())
+
+
 def labels(present: Setup, comparisons: tuple[Comparison, ...]) -> list[str]:
     """For the present set-up and then each comparison. They name only what differs."""
     varied = dict.fromkeys(name for each in comparisons for name, _ in each.settings)
-    own = Comparison(None, tuple((n, present.values[n]) for n in varied if n in present.declared))
+    own = Comparison(None, as_they_are(present, varied))
     several_agents = any(each.agent not in (None, present.agent.name) for each in comparisons)
     return [_label(present, each, several_agents) for each in (own, *comparisons)]
 
@@ -82,10 +92,14 @@ def _label(present: Setup, comparison: Comparison, with_agent: bool) -> str:
     declared = {each.name: each for each in agent.settings} | present.declared
     words = [agent.title if is_known else str(comparison.agent)]
     words = words if with_agent or not comparison.settings else []
-    for name, value in comparison.settings:
+    settings = dict(comparison.settings)
+    falling = [name for name in settings if settings.get(f"{name}_schedule") in FALLING]
+    for name, value in settings.items():
+        if name not in falling and name.removesuffix("_schedule") in falling:
+            continue
         try:
-            setting = declared[name]
-            words.append(f"{setting.title} = {setting.show(setting.parse(value))}")
+            setting, link = declared[name], "falling from" if name in falling else "="
+            words.append(f"{setting.title} {link} {setting.show(setting.parse(value))}")
         except (KeyError, QscopeError):
             words.append(f"{name} = {value}")
     return ", ".join(words)
