@@ -171,7 +171,8 @@ def _draw_paths(figure: Figure, slide: Slide, paths: PathsPicture, box: Box) -> 
         lines = [each.of(run) for run in range(len(each.stuck))]
         alpha, width = max(0.14, 0.9 / np.sqrt(len(lines) or 1)), max(cell / 24, 0.6)
         axes.add_collection(LineCollection(lines, color=colour, alpha=alpha, lw=width), False)
-        axes.scatter(*each.last_points[each.stuck].T, s=4 * width**2, color=colour, lw=0, zorder=3)
+        x, y = each.last_points[each.stuck].T
+        axes.scatter(x, y, s=4 * width**2, color=colour, lw=0, zorder=3)
 
 
 def _names(paths: PathsPicture) -> dict[tuple[int, int], str]:

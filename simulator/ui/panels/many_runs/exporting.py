@@ -37,7 +37,7 @@ def _export(context: Context, path: Path) -> None:
         return
     palette = _palette(context.theme, len(figure.series))
     paths = _paths(figure)
-    settings_map = view.settings_map and _map(context, figure, view.settings_map)
+    settings_map = _map(context, figure, view.settings_map) if view.settings_map else None
     if context.enlarged == MANY_CURVES:
         paths = settings_map = None
     slide = Slide.of(figure, context.run, palette, part_that_matters(figure), paths, settings_map)
