@@ -85,7 +85,9 @@ class Session:
             frame = self._run_commands(wait)
             self._awaiting_frame = False
             with self._reporting():
-                if self.snapshot.commands_done != self._done:
+                # A new figure is rare and awaited, so it does not wait for the next snapshot.
+                new_figure = frame and self._driver.many_runs.has_news
+                if new_figure or self.snapshot.commands_done != self._done:
                     self._publish()
             if frame:
                 frame.may_begin.set()

@@ -46,7 +46,12 @@ def learn_seeds(
     unwanted: Unwanted = lambda: False,
 ) -> Batch:
     """In this process. Once `unwanted` says so, it returns the seeds that had finished."""
-    trainer, results = Trainer(setup, unit, length, measure), []
+    return learn_with(Trainer(setup, unit, length, measure), seeds, unwanted)
+
+
+def learn_with(trainer: Trainer, seeds: Iterable[int], unwanted: Unwanted) -> Batch:
+    """A trainer that is kept between batches need not find its pace again."""
+    results = []
     for seed in seeds:
         if (result := trainer.result(seed, unwanted)).error == CANCELLED:
             break

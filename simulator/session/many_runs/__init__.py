@@ -113,7 +113,12 @@ class ManyRuns:
 
     @property
     def expecting(self) -> bool:
-        return bool(self._requests) and (not self._job.done() or self.news != self._shown)
+        return bool(self._requests) and (not self._job.done() or self.has_news)
+
+    @property
+    def has_news(self) -> bool:
+        """Whether something has been learned that no view shows yet."""
+        return bool(self._requests) and self.news != self._shown
 
     @property
     def news(self) -> object:

@@ -12,6 +12,7 @@ from simulator.common.errors import QscopeError
 from simulator.evaluation.exact_solution import solve
 from simulator.run.command_line import spelled_out
 from simulator.run.setup import Setup
+from simulator.session.frame_clock import yield_to_drawing
 from simulator.session.many_runs.scheduler import Scheduler, Seeds
 from simulator.session.many_runs.settings_map import Cells
 from simulator.session.many_runs.starts import Start, labels
@@ -61,6 +62,7 @@ class Learning:
         if request.outdated:
             return
         try:
+            yield_to_drawing()
             present = request.start.setup()
             self._learn_figure(request, present)
             if request.options.mapped and not request.outdated:
@@ -73,14 +75,17 @@ class Learning:
         series = self._series = [self._seeds(request, present, each) for each in comparisons]
         series[0].prepare(present)
         for each in series[1:]:
+            yield_to_drawing()
             each.prepare()
             if each.setup and each.waiting and each.setup.agent.acts != present.agent.acts:
                 each.give_up(UNLIKE)
+        yield_to_drawing()
         blank, names = _blank_figure(present, series, options), labels(present, options.comparisons)
         command = cache(partial(_command, series, options))
         began = shown = time.monotonic()
 
         def show() -> None:
+            yield_to_drawing()
             parts = zip(series, names, comparisons, strict=True)
             drawn = tuple(seeds.results.series(name, each) for seeds, name, each in parts)
             request.figure = replace(
@@ -91,10 +96,17 @@ class Learning:
             may_go_on = request.figure is None and time.monotonic() < began + GRACE_SECONDS
             return request.dropped or (request.outdated and not may_go_on)
 
-        counted = 0
+        def nearly_done(learned: int) -> bool:
+            """Then drawing part of the figure would only hold up the whole."""
+            left = sum(len(each.waiting) for each in series)
+            soon = left * (time.monotonic() - began) < learned * SHOW_SECONDS
+            return soon and not request.outdated and all(each.compiled for each in series)
+
+        counted, kept = 0, sum(each.results.runs for each in series)
         for _ in self._scheduler.learn(list(dict.fromkeys(series)), unwanted):
             count = sum(each.results.runs for each in series)
-            if count > counted and time.monotonic() > shown + SHOW_SECONDS:
+            due = count > counted and time.monotonic() > shown + SHOW_SECONDS
+            if due and not nearly_done(count - kept):
                 show()
                 counted, shown = count, time.monotonic()
         if all(each.done for each in series):

@@ -6,7 +6,7 @@ from collections import deque
 from collections.abc import Iterator, Sequence
 from concurrent.futures import FIRST_COMPLETED, BrokenExecutor, Future, wait
 from contextlib import ExitStack
-from functools import partial
+from functools import cached_property, partial
 from pathlib import Path
 
 from simulator.common.processes import POLL_SECONDS, WorkerProcess
@@ -15,10 +15,10 @@ from simulator.run.run import Run
 from simulator.run.setup import Setup
 from simulator.session.frame_clock import yield_to_drawing, yield_to_frame
 from simulator.session.many_runs.starts import Start
-from simulator.sweep.batch import Accumulator, Batch, learn_seeds
+from simulator.sweep.batch import Accumulator, Batch, learn_seeds, learn_with
 from simulator.sweep.many_runs import Options
 from simulator.sweep.scores import grid_for
-from simulator.sweep.trainer import Result, Unwanted, message_of
+from simulator.sweep.trainer import Result, Trainer, Unwanted, message_of
 
 BATCH_SECONDS = 0.03
 FIRST_BATCH = 4  # seeds, before it is known how long a compiled one takes
@@ -44,6 +44,11 @@ class Seeds:
     @property
     def done(self) -> bool:
         return self.results.runs + self.results.failed >= self.runs
+
+    @cached_property
+    def trainer(self) -> Trainer:
+        assert self.setup
+        return Trainer(self.setup, *self.task)
 
     def prepare(self, setup: Setup | None = None) -> None:
         """Given its set-up, if that has been made already."""
@@ -135,10 +140,9 @@ def _why(error: BaseException) -> str:
 
 
 def _learn_here(seeds: Seeds, unwanted: Unwanted) -> None:
-    assert seeds.setup
     taken, began = seeds.take(), time.thread_time()
     try:
-        batch = learn_seeds(seeds.setup, taken, *seeds.task, partial(_between_frames, unwanted))
+        batch = learn_with(seeds.trainer, taken, partial(_between_frames, unwanted))
     except Exception as error:
         seeds.give_up(message_of(error), taken)
     else:
