@@ -4,7 +4,7 @@ from collections.abc import Container
 
 from agents.schedule import Schedule
 from simulator.common.settings import Setting, Values
-from simulator.common.words import brief, share_of_moves
+from simulator.common.words import brief, plural, share_of_moves
 
 SCHEDULED = ("epsilon", "alpha")
 FALLING = ("linear", "exponential")
@@ -73,3 +73,10 @@ def schedule_of(values: Values, name: str, begin: int, rounded: bool) -> Schedul
         return Schedule(start, start, 0, 0, False, False)
     end, steps = values[f"{name}_end"], values[f"{name}_steps"]
     return Schedule(start, end, begin, steps, kind == "exponential", rounded)
+
+
+def fall_in_words(name: str, values: Values) -> str:
+    """Where a falling setting goes, or nothing if it is not on its way down."""
+    end, steps = values[f"{name}_end"], values[f"{name}_steps"]
+    falls = values[f"{name}_schedule"] in FALLING and values[name] >= end
+    return f"falls to {brief(end)} over {plural(steps, 'step')}" * falls

@@ -7,7 +7,7 @@ from typing import NamedTuple, Self
 from agents.rule import Array
 from simulator.analysis.paths import Paths
 from simulator.common.words import plural
-from simulator.engine.schedules import scheduled
+from simulator.engine.schedules import fall_in_words, scheduled
 from simulator.export.heading import settings_of, world_of
 from simulator.learners import AGENTS
 from simulator.session.snapshot import RunView
@@ -60,7 +60,9 @@ def _settings_in_words(run: RunView, comparisons: tuple[Comparison, ...]) -> str
     for each in settings_of(run):
         if each.name not in left_out:
             schedule = schedules.get(each.name, "constant")
-            falls = f" ({schedule} schedule)" * (schedule != "constant")
+            falls = ""
+            if schedule != "constant":
+                falls = f" ({fall_in_words(each.name, now) or f'{schedule} schedule'})"
             facts.append(f"{each.title} = {each.show(now[each.name])}{falls}")
     others = {each.agent for each in comparisons if each.agent} - {run.agent.name}
     shared = all(name in AGENTS and AGENTS[name].same_family(run.agent) for name in others)

@@ -36,7 +36,7 @@ def launch(
 
     session = Session(speed)
     if isinstance(start, Run):
-        session.send(lambda driver: opening.take_up(driver, "", lambda: start))
+        session.send(lambda driver: opening.take_up_saved(driver, "", lambda: start))
     else:
         loading = start.agent.loading
         session.send(lambda driver: opening.take_up(driver, loading(), lambda: Run(start)))
@@ -59,9 +59,9 @@ def launch(
 
 
 def _play(driver: Driver) -> None:
-    """A run that was saved in a lesson, in a race or rewound stays paused."""
-    open_run = driver.open_run
-    if not (open_run.lesson or open_run.rival or open_run.timeline.future):
+    """A run that was saved in a lesson, a race or Many runs, or rewound, stays paused."""
+    open_run, comparing = driver.open_run, driver.many_runs.is_open
+    if not (comparing or open_run.lesson or open_run.rival or open_run.timeline.future):
         playing.play(driver)
 
 

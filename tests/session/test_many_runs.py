@@ -118,6 +118,16 @@ def test_the_view_comes_back_with_a_saved_run(driver, tmp_path):
     assert np.array_equal(after.figure.series[1].curves, before.figure.series[1].curves)
 
 
+def test_a_run_that_was_loaded_before_the_window_opened_brings_its_view(driver, tmp_path):
+    many_runs.add_comparison(driver, Comparison("q-learning"))
+    options, path = finished(driver).options, tmp_path / "many.qscope"
+    saving.writer(driver, path)()
+    many_runs.change(driver, comparisons=())
+    many_runs.show(driver, False)
+    opening.take_up_saved(driver, "", lambda: Run.load(path))
+    assert finished(driver).options == options
+
+
 def test_choosing_the_compared_agent_swaps_the_two(driver):
     many_runs.add_comparison(driver, Comparison("q-learning"))
     opening.switch_agent(driver, "q-learning")

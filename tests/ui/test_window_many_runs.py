@@ -33,6 +33,7 @@ def test_the_cliff_slide_takes_five_clicks_and_follows_the_sliders(open_window):
     text = window.text()
     for words in ("Q-learning  −", "SARSA  −", "best possible −13", "mean of 100 runs"):
         assert words in text
+    assert "In each run ε falls to 0.1 over" in text
 
     window.click("many count")
     window.type("4")

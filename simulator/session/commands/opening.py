@@ -63,6 +63,12 @@ def take_up(driver: Driver, note: str, make: Callable[[], Run], racing: bool = F
         driver.seeker.go_to(open_run, min(steps), mode=driver.player.mode)
 
 
+def take_up_saved(driver: Driver, note: str, load: Callable[[], Run]) -> None:
+    """A run from a file, with its Many runs view as it was saved."""
+    take_up(driver, note, load)
+    driver.many_runs.restore(driver.open_run)
+
+
 def bring_back(driver: Driver) -> None:
     """Swap in the run that was last put aside."""
     if driver.runs.put_aside:
@@ -182,7 +188,7 @@ def open_environment(driver: Driver, name: str) -> None:
 def open_file(driver: Driver, path: Path, trust: bool = False) -> None:
     if is_saved_run(path):
         try:
-            take_up(driver, f"Opening {path.name}…", partial(Run.load, path, trust))
+            take_up_saved(driver, f"Opening {path.name}…", partial(Run.load, path, trust))
         except Untrusted as untrusted:
             agree = partial(open_file, path=path, trust=True)
             offer = Offer("Trust and open", agree, "The code can do anything that you can.")
@@ -190,7 +196,6 @@ def open_file(driver: Driver, path: Path, trust: bool = False) -> None:
             driver.notices.show(Notice(text, (offer,)))
             return
         pause_at_once(driver)
-        driver.many_runs.restore(driver.open_run)
         driver.autosaver.opened(driver.open_run, path)
     elif is_env_file(path):
         open_environment(driver, str(path))

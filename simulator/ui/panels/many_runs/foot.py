@@ -6,6 +6,7 @@ from functools import partial
 from pygame import FRect
 
 from simulator.common.settings import Setting
+from simulator.engine.schedules import fall_in_words, scheduled
 from simulator.session.commands import many_runs
 from simulator.sweep.many_runs import LENGTH, MOST_COMPARISONS, RUNS
 from simulator.ui.context import Context
@@ -49,6 +50,10 @@ def draw_foot(context: Context, rect: FRect) -> None:
 
     total = options.runs * (1 + len(options.comparisons))
     hints = [f"Drag any slider: all {total:,} runs are learned again as it moves."] * (total > 1)
+    # The slider shows only where ε starts, which says little about a whole run.
+    settings = context.run.settings
+    if "epsilon" in scheduled(settings) and (fall := fall_in_words("epsilon", settings)):
+        hints.insert(0, f"In each run ε {fall}. Drag any slider to learn them again.")
     room = right - rect.left - 24
     fitting = (each for each in [*hints, "Drag any slider."] if canvas.width(each, BODY) <= room)
     canvas.text(next(fitting, ""), (rect.left + 24, rect.centery), BODY)
