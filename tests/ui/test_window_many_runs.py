@@ -84,7 +84,7 @@ def test_the_cliff_slide_takes_five_clicks_and_follows_the_sliders(open_window):
     assert not window.context.enlarged
     assert window.context.snapshot.many_runs is None
 
-    window.press("a")
+    window.press("v")
     assert window.ui.find("One run")
     window.press("n")
     assert window.context.snapshot.many_runs is None

@@ -59,7 +59,7 @@ def handle_key(context: Context, event: pygame.Event) -> None:
         _handle_shortcut(context, event)
     elif event.key == pygame.K_z:
         toggle_enlarged(context)
-    elif event.key == pygame.K_a:
+    elif event.key == pygame.K_v:
         context.command(many_runs.show, not context.snapshot.many_runs)()
     elif event.key == pygame.K_h:
         context.quiz.on ^= True

@@ -17,7 +17,7 @@ PAGES = {
         ("Arrows", "Take that action yourself. On a slider, nudge it."),
         ("M", "Take the controls, in real time"),
         ("R  ·  F", "Reset  ·  copy the run (a fork), and race the copy"),
-        ("A", "Many runs: the average over many seeds  ·  back to one run"),
+        ("V", "Many runs: the average over many seeds  ·  back to one run"),
         ("H", "Hide answers until you have typed a guess"),
         ("Tab  ·  Enter  ·  Esc", "Move between controls  ·  use one  ·  let go of it"),
         ("Tab to the stage", "Arrows move a cursor or probe, or shove. P places the agent."),

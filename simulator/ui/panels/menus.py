@@ -38,7 +38,7 @@ def lessons(context: Context) -> list[Choice]:
 def comparisons(context: Context) -> list[Choice]:
     run, playback, command = context.run, context.playback, context.command
     if context.snapshot.many_runs:
-        return [Choice("Back to one run (A)", command(many_runs.show, False))]
+        return [Choice("Back to one run (V)", command(many_runs.show, False))]
     best = bool(run.best_policy) and run.setup.agent.acts
     offered = (
         (not run.rival, Choice("Fork and race (F)", command(travel.fork),
@@ -52,7 +52,7 @@ def comparisons(context: Context) -> list[Choice]:
          "Rewind to it, to go on from there or to save it.")),
         (context.snapshot.has_put_aside, Choice("Bring back the replaced run",
          command(opening.bring_back), "The run you had before the last reset or opened file.")),
-        (True, Choice("Many runs (A)", command(many_runs.show, True), ABOUT)),
+        (True, Choice("Many runs (V)", command(many_runs.show, True), ABOUT)),
     )  # fmt: skip
     return [choice for wanted, choice in offered if wanted]
 

@@ -11,7 +11,7 @@ from simulator.ui.panels.many_runs.shared import current_figure, view_of
 from simulator.ui.toolkit.theme import BODY
 from simulator.ui.toolkit.widgets import Choice
 
-ABOUT = "Learn this set-up on many seeds at once, to tell a setting from luck (A)."
+ABOUT = "Learn this set-up on many seeds at once, to tell a setting from luck (V)."
 STYLE = BODY.sized(13.5)
 UNITS = {
     "episode": "Give every run the same number of episodes.",
@@ -21,7 +21,7 @@ UNITS = {
 
 def draw_header(context: Context, rect: FRect) -> None:
     ui, canvas, options, y = context.ui, context.canvas, view_of(context).options, rect.centery
-    back = Choice("One run", context.command(many_runs.show, False), "Back to the stage (A).")
+    back = Choice("One run", context.command(many_runs.show, False), "Back to the stage (V).")
     left = ui.tabs([back, Choice("Many runs", lambda: None, ABOUT, True)], rect.topleft).right + 20
 
     def change(**chosen: str) -> Callable[[], None]:
