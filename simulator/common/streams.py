@@ -1,7 +1,16 @@
 """Printing γ, − and file names in any script, wherever the output goes."""
 
 import io
+import logging
 import sys
+
+REMARKS = logging.getLogger("qscope.remarks")
+
+
+def print_remarks() -> None:
+    """On standard error, so that results stay clean."""
+    REMARKS.addHandler(logging.lastResort or logging.StreamHandler())
+    REMARKS.propagate = False
 
 
 def print_in_utf8() -> None:

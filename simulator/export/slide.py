@@ -6,6 +6,7 @@ from typing import NamedTuple, Self
 
 from agents.rule import Array
 from simulator.analysis.paths import Paths
+from simulator.common.settings import Values
 from simulator.common.words import plural
 from simulator.engine.schedules import fall_in_words, scheduled
 from simulator.export.heading import settings_of, world_of
@@ -13,6 +14,8 @@ from simulator.learners import AGENTS
 from simulator.session.snapshot import RunView
 from simulator.sweep.many_runs import Comparison, Figure, Series
 from simulator.worlds.gridmap import GridMap
+
+Curves = dict[int, tuple[Array, Array]]  # points and means, by the index of their series
 
 
 class Palette(NamedTuple):
@@ -34,7 +37,7 @@ class Palette(NamedTuple):
 class MapAxis(NamedTuple):
     title: str
     labels: tuple[str, ...]
-    slider: float  # where it is, in cells
+    ring: tuple[float, float]  # its first and last cell
 
 
 class MapPicture(NamedTuple):
@@ -44,6 +47,7 @@ class MapPicture(NamedTuple):
     colours: Array  # [up, across, RGBA]; clear where nothing is learned yet
     bar: Array  # the colours from the lowest result to the highest
     ends: tuple[str, str]  # those two results
+    caption: str
 
 
 class PathsPicture(NamedTuple):
@@ -52,9 +56,9 @@ class PathsPicture(NamedTuple):
     caption: str
 
 
-def _settings_in_words(run: RunView, comparisons: tuple[Comparison, ...]) -> str:
+def _settings_in_words(run: RunView, now: Values, comparisons: tuple[Comparison, ...]) -> str:
     """Those that are not on the curves' labels. It says whose they are unless all share them."""
-    now, varied = run.settings, {name for each in comparisons for name, _ in each.settings}
+    varied = {name for each in comparisons for name, _ in each.settings}
     schedules = {name: now[f"{name}_schedule"] for name in scheduled(now)}
     left_out, facts = varied | {f"{name}_schedule" for name in schedules}, []
     for each in settings_of(run):
@@ -79,6 +83,7 @@ class Slide:
     runs: int  # that were asked for, in each series
     points: Array
     series: tuple[Series, ...]
+    earlier: Curves  # from before the latest change
     best: float | None
     caveat: str
     command: str
@@ -91,7 +96,9 @@ class Slide:
     def of(
         cls,
         figure: Figure,
+        earlier: Curves,
         run: RunView,
+        settings: Values,
         palette: Palette,
         heights: tuple[float, float],
         paths: PathsPicture | None,
@@ -104,13 +111,14 @@ class Slide:
         who = " against ".join(labels) if len(labels) <= 2 else plural(len(labels), "set-up")
         return cls(
             f"{who}: {run.world.title or world_of(run)}",
-            _settings_in_words(run, options.comparisons),
+            _settings_in_words(run, settings, options.comparisons),
             figure.title,
             options.unit,
             options.length,
             options.runs,
             figure.points,
             tuple(replace(each, comparison=Comparison()) for each in figure.series),
+            earlier,
             figure.best,
             figure.caveat,
             figure.command,

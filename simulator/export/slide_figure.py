@@ -8,6 +8,7 @@ from matplotlib.collections import LineCollection
 from matplotlib.colors import to_rgba
 from matplotlib.figure import Figure
 from matplotlib.patches import FancyBboxPatch, Rectangle
+from matplotlib.patheffects import withStroke
 from matplotlib.ticker import FuncFormatter, MaxNLocator
 
 from simulator.analysis.crowding import spread_apart
@@ -101,6 +102,13 @@ def _card(figure: Figure, slide: Slide, box: Box, heading: str, margins: Box) ->
     return axes
 
 
+def _caption(figure: Figure, slide: Slide, box: Box, text: str) -> None:
+    figure.text(
+        box[0] + box[2] / 2, box[1] + 0.12, _shortened(text, int(15 * box[2])), ha="center",
+        transform=figure.dpi_scale_trans, size=9, color=slide.palette.dim,
+    )  # fmt: skip
+
+
 def _draw_curves(figure: Figure, slide: Slide, box: Box) -> None:
     palette = slide.palette
     ends = [
@@ -114,7 +122,10 @@ def _draw_curves(figure: Figure, slide: Slide, box: Box) -> None:
     room = 0.45 + 0.095 * max(map(len, labels), default=0)
     heading = f"{slide.measure}: mean of {slide.count}, with its 95% band."
     heading += " The numbers are means over the last tenth."
+    heading += " Faint: before the last change." * bool(slide.earlier)
     axes = _card(figure, slide, box, heading, (0.85, 0.45, max(room, 1.3), 0.55))
+    for index, curve in slide.earlier.items():
+        axes.plot(*curve, color=palette.series[index], alpha=0.3, linewidth=1.4)
     band = min(0.25, 0.6 / len(slide.series))
     for each, colour in zip(slide.series, palette.series, strict=True):
         axes.fill_between(slide.points, each.low, each.high, color=colour, alpha=band, linewidth=0)
@@ -144,8 +155,9 @@ def _draw_curves(figure: Figure, slide: Slide, box: Box) -> None:
 
 def _draw_paths(figure: Figure, slide: Slide, paths: PathsPicture, box: Box) -> None:
     palette, cells, (rows, columns) = slide.palette, paths.layout.cells, paths.layout.shape
-    heading = f"Where each run would walk now. {paths.caption}".strip(". ")
-    axes = _card(figure, slide, box, heading, (0.2, 0.15, 0.2, 0.45))
+    foot = 0.35 if paths.caption else 0.15
+    axes = _card(figure, slide, box, "Where each run would walk now", (0.2, foot, 0.2, 0.45))
+    _caption(figure, slide, box, paths.caption)
     picture = np.tile(to_rgba(palette.floor), (rows, columns, 1))
     picture[cells == Cell.WALL] = to_rgba(palette.wall)
     picture[cells == Cell.CLIFF] = to_rgba(palette.cliff, 0.24)
@@ -156,7 +168,7 @@ def _draw_paths(figure: Figure, slide: Slide, paths: PathsPicture, box: Box) -> 
     )
     axes.imshow(picture, interpolation="none", extent=(0, columns, rows, 0))
     axes.set_axis_off()
-    cell = 72 * min((box[2] - 0.4) / columns, (box[3] - 0.6) / rows)  # in points
+    cell = 72 * min((box[2] - 0.4) / columns, (box[3] - 0.45 - foot) / rows)  # in points
     for count, line in ((rows, axes.axhline), (columns, axes.axvline)) if cell > 8 else ():
         for edge in range(1, count):
             line(edge, color=palette.panel, linewidth=cell / 20, zorder=1)
@@ -191,7 +203,8 @@ def _names(paths: PathsPicture) -> dict[tuple[int, int], str]:
 def _draw_map(figure: Figure, slide: Slide, picture: MapPicture, box: Box) -> None:
     palette, across, up = slide.palette, picture.across, picture.up
     side = max(box[2] - 1.3 * MAP_CARD, 0) / 2
-    axes = _card(figure, slide, box, picture.heading, (0.85 + side, 0.52, 0.95 + side, 0.45))
+    axes = _card(figure, slide, box, picture.heading, (0.85 + side, 0.68, 0.95 + side, 0.45))
+    _caption(figure, slide, box, picture.caption)
     axes.patch.set(hatch=HATCH, edgecolor=palette.line, linewidth=0)  # where nothing is learned
     axes.imshow(picture.colours, aspect="auto", origin="lower", interpolation="none")
     for axis, values, most, pad in ((axes.xaxis, across, 6, 2), (axes.yaxis, up, 8, 9)):
@@ -201,9 +214,15 @@ def _draw_map(figure: Figure, slide: Slide, picture: MapPicture, box: Box) -> No
         axis.labelpad = pad
     axes.yaxis.label.set(rotation=0 if len(up.title) < 3 else 90, va="center")
     axes.tick_params(labelsize=9, pad=4)
-    corner = across.slider - 0.5, up.slider - 0.5
-    if all(0 <= each.slider <= len(each.labels) - 1 for each in (across, up)):
-        axes.add_artist(Rectangle(corner, 1, 1, fill=False, ec=palette.ring, lw=2, clip_on=False))
+    # As on the screen, a value beyond the map leaves a sliver of the ring at its edge.
+    (left, right), (bottom, top) = (
+        np.clip(np.add(each.ring, (-0.5, 0.5)), -0.7, len(each.labels) - 0.3)
+        for each in (across, up)
+    )
+    size = right - left, top - bottom
+    ring = Rectangle((left, bottom), *size, fill=False, ec=palette.ring, lw=2, clip_on=False)
+    ring.set_path_effects([withStroke(linewidth=4, foreground="#222222")])
+    axes.add_artist(ring)
     bar = axes.inset_axes((1.04, 0, 0.035, 1))
     bar.imshow(picture.bar[:, None], aspect="auto", origin="lower", extent=(0, 1, 0, 1))
     bar.set_axis_off()

@@ -1,7 +1,6 @@
 """One agent learning in one world, and all that a user may do to it. Every interface uses it."""
 
 import os
-import sys
 import time
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager, suppress
@@ -11,9 +10,9 @@ from typing import Any, Self
 import numpy as np
 
 from agents.rule import Array
-from agents.table import EXIT_ACTION
 from simulator.common.errors import QscopeError, WorldFailed
 from simulator.common.settings import Effect, Values, parse_all
+from simulator.common.streams import REMARKS
 from simulator.engine.compiler import WORTH_COMPILING
 from simulator.engine.history import LENGTH, NEWEST, Progress, Record
 from simulator.engine.hyperparameters import Hyperparameters
@@ -32,7 +31,6 @@ from simulator.run.saving.saved import Notes, SavedExperiment, SavedRun
 from simulator.run.setup import Setup, set_up
 from simulator.run.state import Event, EventKind, RunState
 from simulator.run.stepper import Stepper
-from simulator.worlds.finite import EXIT
 from simulator.worlds.gridmap import GridMap
 from simulator.worlds.gridworld.mappatch import patch_between
 from simulator.worlds.source import Source, WorldName
@@ -144,10 +142,9 @@ class Run:
 
     def step(self, action: Any = None) -> Step:
         """Take one step and learn from it. The agent chooses unless given an action or its name."""
-        if isinstance(action, str) and action == EXIT and self.world.is_exit(self._stepper.state):
-            action = EXIT_ACTION
-        number = AGENT_CHOOSES if action is None else self.world.actions.number(action)
+        number = AGENT_CHOOSES
         if action is not None:
+            number = self.world.action_number(self._stepper.state, action)
             if not self.setup.agent.acts:
                 raise QscopeError("a planner takes no actions: it works from the world's model")
             self._note("act", self.world.actions.at(number).name)
@@ -363,9 +360,9 @@ class Run:
 
 
 def tell(remarks: Iterable[str]) -> None:
-    """On standard error, so that results stay clean."""
+    """The log decides where they go, and a script can silence it."""
     for remark in remarks:
-        print(f"qscope: {remark}", file=sys.stderr)
+        REMARKS.warning("qscope: %s", remark)
 
 
 def _count(name: str, given: Any) -> int:

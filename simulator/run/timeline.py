@@ -141,6 +141,11 @@ class Timeline:
             left = self.end - self.run.steps if self.future else NEVER
             self.last_step = follow(self.run, self.log, min(steps, self.steps_to_stored, left))
 
+    def learn(self, steps: int, last_episode: int) -> None:
+        """From the furthest step: this many more, or to the end of that episode."""
+        with self._moving():
+            self.run.advance(steps, last_episode)
+
     @contextmanager
     def _moving(self) -> Iterator[None]:
         """Around taking steps. The events that follow them are redone even if learning stops."""

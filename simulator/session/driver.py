@@ -104,6 +104,7 @@ class Driver:
             rising=player.rising,
             achieved=player.meter.rate,
             busy=self._busy
+            or self.many_runs.waiting_for
             or ("Getting ready for full speed…" if self._compiling and outrun else ""),
             notice=self.notices.card,
             remark=self.notices.remark.text if self.notices.remark else "",

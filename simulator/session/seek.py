@@ -3,6 +3,7 @@
 import time
 from dataclasses import replace
 
+from simulator.engine.loop import NEVER
 from simulator.run.timeline import ROUNDS_DIFFERENTLY
 from simulator.session.notices import Notice, Notices, Offer
 from simulator.session.open_run import OpenRun
@@ -72,6 +73,33 @@ class Seek:
             self.goal = after if self._forward else before
 
 
+class FirstSeek(Seek):
+    """Learning a new run as far as a step or the end of an episode, whichever comes first."""
+
+    def __init__(self, open_run: OpenRun, step: int, episode: int) -> None:
+        super().__init__(open_run, step)
+        self._episode, self._learning = episode, True
+
+    def work(self) -> bool:
+        if not self._learning:
+            return super().work()
+        open_run, run = self.racers[0], self.racers[0].run
+        open_run.pace.stop_watching()
+        open_run.slices.learn_toward(self.goal, self._episode)
+        open_run.observe(resting=False)
+        self.progress = max(run.steps / self.goal, run.episodes / self._episode)
+        if self.progress >= 1:
+            self.cut_short()
+            if "rewind" not in run.world.limits.cannot:
+                open_run.jump_toward(self.goal - 1)  # so that the last step can be explained
+        return False
+
+    def cut_short(self) -> None:
+        if self._learning:
+            self._learning, self._first_step = False, 0
+        super().cut_short()
+
+
 class Seeker:
     """Runs one `Seek` at a time. The player is paused meanwhile, and a card shows the progress."""
 
@@ -122,6 +150,20 @@ class Seeker:
         )
         self._notices.show(Notice(text, (cancel,), progress=self._progress))
 
+    def learn(self, open_run: OpenRun, step: int = NEVER, episode: int = NEVER) -> None:
+        """Learn a new run this far. Any card that is up comes back on arrival."""
+        self._player.start(Mode.PAUSED)
+        self._seek, self._origin = FirstSeek(open_run, step, episode), 0
+        self._then, self._mode = self._notices.card, Mode.PAUSED
+        if not self._arrives_within(PROMPT_SECONDS):
+            cancel = Offer("Cancel", lambda _: self._cut_short(), "Stop where it has got to.")
+            self._notices.show(Notice("Learning that run…", (cancel,), progress=self._progress))
+
+    def _cut_short(self) -> None:
+        if self._seek:
+            self._seek.cut_short()
+            self._then, self._mode = None, Mode.PAUSED
+
     def work(self) -> None:
         if (seek := self._seek) is None or not seek.work():
             return
@@ -149,9 +191,8 @@ class Seeker:
 
     def stop(self) -> None:
         """For leaving the run: arrive if that is quick, and else stop on the way."""
-        if not self._arrives_within(PATIENT_SECONDS) and self._seek:
-            self._seek.cut_short()
-            self._then, self._mode = None, Mode.PAUSED
+        if not self._arrives_within(PATIENT_SECONDS):
+            self._cut_short()
         while self._seek:
             self.work()
 

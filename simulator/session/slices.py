@@ -18,6 +18,13 @@ class Slices:
     def learn_to(self, step: int) -> None:
         self._reach(step, self._timeline.advance)
 
+    def learn_toward(self, step: int, episode: int) -> None:
+        """One slice of new learning, which passes neither."""
+        run, began = self._timeline.run, time.perf_counter()
+        before = run.steps
+        self._timeline.learn(min(step - before, self.size.steps), episode)
+        self.size.note(run.steps - before, time.perf_counter() - began)
+
     def replay_toward(self, step: int) -> None:
         """One slice of replay."""
         goal = min(step, self._timeline.run.steps + self.size.steps)

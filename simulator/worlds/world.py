@@ -10,6 +10,7 @@ from typing import Any, Self
 import gymnasium
 import numpy as np
 
+from agents.table import EXIT_ACTION
 from simulator.common.errors import QscopeError
 from simulator.common.settings import Setting, Values, parse_all
 from simulator.worlds.base import (
@@ -109,6 +110,11 @@ class World(ABC):
 
     def action_name(self, state: Any, action: Any) -> str:
         return EXIT if self.is_exit(state) else self.actions.at(action).name
+
+    def action_number(self, state: Any, action: Any) -> Any:
+        """It also takes any name that `action_name` gives in this state."""
+        exits = isinstance(action, str) and action == EXIT and self.is_exit(state)
+        return EXIT_ACTION if exits else self.actions.number(action)
 
     def reward_terms(self, state: Any, action: int, reward: float, detail: int) -> Sequence[float]:
         """The unweighted terms of the reward of the step just taken."""

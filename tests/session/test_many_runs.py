@@ -9,7 +9,7 @@ import pytest
 from simulator import Run
 from simulator.common.errors import QscopeError
 from simulator.engine.history import DISCOUNTED
-from simulator.session.commands import many_runs, opening, saving, steering
+from simulator.session.commands import many_runs, opening, saving, steering, travel
 from simulator.session.driver import Driver
 from simulator.sweep.many_runs import Comparison
 
@@ -73,8 +73,14 @@ def test_a_watched_run_is_the_one_that_was_drawn(driver):
     assert [each.label for each in series] == ["SARSA, α = 0.5", "Q-learning, α = 0.1"]
     many_runs.watch(driver, 1, 2)
     run = driver.open_run.run
-    assert view_of(driver) is None and (run.steps, run.setup.seed) == (0, 2)
-    assert np.allclose(returns(run), series[1].curves[2])
+    while driver.seeker.active:
+        driver.work(0)
+    assert view_of(driver) is None and (run.episodes, run.setup.seed) == (EPISODES, 2)
+    assert np.allclose(run.record.episodes[:, DISCOUNTED], series[1].curves[2])
+    assert driver.open_run.timeline.last_step.ending and not driver.open_run.timeline.future
+    travel.back(driver)
+    driver.seeker.finish()
+    assert run.episodes == EPISODES - 1
     many_runs.show(driver, True)
     assert np.allclose(finished(driver).figure.series[1].curves, series[0].curves)
 

@@ -28,6 +28,7 @@ KEYS = [
     "h",
     "g",
     "p",
+    "v",
     "up",
     "down",
     "left",

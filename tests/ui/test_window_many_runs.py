@@ -33,7 +33,7 @@ def test_the_cliff_slide_takes_five_clicks_and_follows_the_sliders(open_window):
     text = window.text()
     for words in ("Q-learning  −", "SARSA  −", "best possible −13", "mean of 100 runs"):
         assert words in text
-    assert "In each run ε falls to 0.1 over" in text
+    assert "In each run ε starts at 1 and falls to 0.1 over" in text
 
     window.click("many count")
     window.type("4")
@@ -84,8 +84,10 @@ def test_the_cliff_slide_takes_five_clicks_and_follows_the_sliders(open_window):
     assert not window.context.enlarged
     assert window.context.snapshot.many_runs is None
 
+    window.until(lambda: window.run.episodes == 60 and not window.context.snapshot.notice)
+    steps = window.run.steps
     window.press("v")
     assert window.ui.find("One run")
     window.press("n")
     assert window.context.snapshot.many_runs is None
-    assert window.run.steps == 1
+    assert window.run.steps == steps + 1

@@ -1,8 +1,11 @@
 """Bringing the description in an older file up to the present format, one format at a time."""
 
 import math
+from contextlib import suppress
 
+from simulator.common.errors import DAMAGE
 from simulator.common.settings import Values
+from simulator.learners.own_rule.file import is_rule
 from simulator.worlds.gym.origin import KIND
 from simulator.worlds.saved_axes import DECLARED
 
@@ -57,7 +60,17 @@ def _run_from_format_2(run: Values) -> Values:
     }
 
 
-MIGRATIONS = (_from_format_1, _from_format_2)
+def _from_format_3(data: Values) -> Values:
+    """Many runs named the rules that it compared, but did not keep their text."""
+    if not (view := data["many_runs"]):
+        return data
+    rules = {}
+    with suppress(*DAMAGE):
+        rules = {str(agent): "" for agent, _ in view["options"]["comparisons"] if is_rule(agent)}
+    return {**data, "many_runs": {**view, "rules": rules}}
+
+
+MIGRATIONS = (_from_format_1, _from_format_2, _from_format_3)
 FORMAT = len(MIGRATIONS) + 1
 
 

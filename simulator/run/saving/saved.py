@@ -69,4 +69,4 @@ class SavedExperiment(NamedTuple):
     rival: SavedRun | None = None  # in a race, the original
     pins: tuple[ReferenceCurve, ...] = ()
     lesson: Values | None = None
-    many_runs: Values | None = None  # that view's options, and whether it is open
+    many_runs: Values | None = None  # that view's options and rules, and whether it is open

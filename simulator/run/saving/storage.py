@@ -122,6 +122,7 @@ def code_named(description: Values) -> list[str]:
             code.append(f"the environment {world['name']!r}")
         elif world["kind"] == KIND and (module := imported_by(world["name"])):
             code.append(f"the module {module!r}")
+    code += [f"the rule {name!r}" for name in (description.get("many_runs") or {}).get("rules", ())]
     return list(dict.fromkeys(code))
 
 

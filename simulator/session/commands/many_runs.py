@@ -3,6 +3,7 @@
 from typing import Any
 
 from simulator.common.errors import QscopeError
+from simulator.common.words import plural
 from simulator.learners import find_agent
 from simulator.run.run import Run
 from simulator.session.commands.opening import take_up
@@ -43,7 +44,7 @@ def remove_comparison(driver: Driver, index: int) -> None:
 
 
 def watch(driver: Driver, series_index: int, seed: int) -> None:
-    """Put that very run on the stage, at its first step."""
+    """Put that very run on the stage, learned to its end."""
     start, options = Start.on_stage(driver.open_run), driver.many_runs.options(driver.open_run)
     comparisons, present = list(options.comparisons), start.setup()
     if not 0 <= series_index <= len(comparisons):
@@ -60,4 +61,7 @@ def watch(driver: Driver, series_index: int, seed: int) -> None:
     take_up(driver, setup.agent.loading(), lambda: Run(setup))
     show(driver, False)
     change(driver, comparisons=tuple(comparisons))
-    driver.notices.say(f"This is the run of {label} with seed {seed}. Play it, or step through.", 8)
+    driver.seeker.learn(driver.open_run, **{options.unit: options.length})
+    back = " Press B to step back." * ("rewind" not in setup.world.limits.cannot)
+    length = plural(options.length, options.unit)
+    driver.notices.say(f"{label}, seed {seed}, for {length}.{back}", 12)

@@ -35,6 +35,7 @@ class Reloader:
         self._due = 0.0
         self._rule = _Watch("rule", read_rule, _reload_rule)
         self._environment = _Watch("environment", read_env_file, _reload_environment)
+        self._compared: dict[str, _Watch] = {}  # the other rules in Many runs
         self._slow_because = ""
 
     def look(self, driver: Driver) -> float:
@@ -42,7 +43,8 @@ class Reloader:
         if not driver.runs:
             return math.inf
         rule, source = driver.open_run.run.agent.name, driver.open_run.run.source
-        if not (isinstance(rule, RuleFile) or source.text):
+        compared = driver.many_runs.rules(driver.open_run)
+        if not (isinstance(rule, RuleFile) or source.text or compared):
             return math.inf
         if time.monotonic() >= self._due and not driver.seeker.active:
             self._due = time.monotonic() + LOOK_SECONDS
@@ -51,6 +53,9 @@ class Reloader:
                 self._rule.compare(driver, rule, rule.text)
             if source.text:
                 self._environment.compare(driver, env_file(source.name, "").path, source.text)
+            for each in compared:
+                watch = _Watch("rule", read_rule, partial(_reload_compared, each))
+                self._compared.setdefault(each, watch).compare(driver, each, each.text)
         return LOOK_SECONDS
 
     def _note_speed(self, driver: Driver) -> None:
@@ -105,6 +110,14 @@ def _reload_rule(driver: Driver, run: Run) -> None:
         driver.open_run.notice_changes()
         driver.speed_up()
     _say_kept(driver, file.short)
+
+
+def _reload_compared(path: str, driver: Driver, _: Run) -> None:
+    file = read_rule(path)
+    load_rule(file)
+    _take_down_card(driver)
+    driver.many_runs.revise(driver.open_run, file)
+    driver.notices.say(f"Loaded {file.short} again.")
 
 
 def _reload_environment(driver: Driver, run: Run) -> None:

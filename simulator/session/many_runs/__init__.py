@@ -3,8 +3,9 @@
 from functools import partial
 
 from simulator.common.settings import Values
+from simulator.learners.own_rule.file import RuleFile
 from simulator.session.jobs import Worker
-from simulator.session.many_runs.options import completed, mappable, parsed, read
+from simulator.session.many_runs.options import completed, mappable, parsed, read, rules_in
 from simulator.session.many_runs.request import Learning, Request
 from simulator.session.many_runs.starts import Start
 from simulator.session.open_run import OpenRun
@@ -45,13 +46,27 @@ class ManyRuns:
     def restore(self, open_run: OpenRun) -> None:
         """As it was in the file that this run has just come from."""
         if saved := open_run.many_runs:
-            self._chosen[open_run.name[0]] = read(saved, open_run.run.agent.name)
+            self._chosen[open_run.name[0]] = read(saved)
         self._stop()
         self.show(open_run, bool(saved and saved.get("open")))
 
     def options(self, open_run: OpenRun) -> Options:
         run = open_run.run
         return completed(self._chosen.get(open_run.name[0], {}), run.setup, run.settings)
+
+    def rules(self, open_run: OpenRun) -> list[RuleFile]:
+        """Those that are being compared with the run on the stage."""
+        chosen = self._chosen.get(open_run.name[0], {}) if self.is_open else {}
+        agents = (each.agent for each in chosen.get("comparisons", ()))
+        return [each for each in agents if isinstance(each, RuleFile) and each != open_run.name[1]]
+
+    def revise(self, open_run: OpenRun, rule: RuleFile) -> None:
+        """Compare this text in place of the one that its file had."""
+        comparisons = self.options(open_run).comparisons
+        revised = [
+            each._replace(agent=rule) if each.agent == rule else each for each in comparisons
+        ]
+        self.choose(open_run, {"comparisons": revised})
 
     def follow(self, open_run: OpenRun) -> None:
         """Ask for new runs if anything that they depend on has changed."""
@@ -63,7 +78,8 @@ class ManyRuns:
             return
         self._swap_agents(open_run)
         self._followed, options = (run, run.marks), self.options(open_run)
-        open_run.many_runs = {"open": self.is_open, "options": options._asdict()}
+        rules = rules_in(options.comparisons)
+        open_run.many_runs = {"open": self.is_open, "options": options._asdict(), "rules": rules}
         if self.is_open:
             self._mappable = mappable(run.setup, run.settings)
             self._measures = {name: each[:2] for name, each in measures_for(run.setup).items()}
@@ -80,13 +96,15 @@ class ManyRuns:
 
     def _ask(self, start: Start, options: Options, gesture: object) -> None:
         last = self._requests[-1] if self._requests else None
-        if last and last.options == options and last.start.same_as(start):
+        same_rules = last and rules_in(last.options.comparisons) == rules_in(options.comparisons)
+        unchanged = last and same_rules and last.start.same_as(start)
+        if last and last.options == options and unchanged:
             return
         if not last or last.start.source.name != start.source.name:
             self._drop()  # another world's figure is not worth showing, even as out of date
         elif last.options._replace(mapped=()) != options._replace(mapped=()):
             self._before = None
-        elif not last.start.same_as(start) and (gesture is None or gesture is not self._gesture):
+        elif not unchanged and (gesture is None or gesture is not self._gesture):
             latest = self._latest()
             alike = latest and latest.options._replace(mapped=options.mapped) == options
             self._before = latest if alike else None
@@ -116,6 +134,12 @@ class ManyRuns:
         return bool(self._requests) and (not self._job.done() or self.has_news)
 
     @property
+    def waiting_for(self) -> str:
+        """What holds up the first curves, if that is slow."""
+        unanswered = (each for each in self._requests if not (each.figure or each.problem))
+        return next((each.waiting_for for each in unanswered if each.waiting_for), "")
+
+    @property
     def has_news(self) -> bool:
         """Whether something has been learned that no view shows yet."""
         return bool(self._requests) and self.news != self._shown
@@ -123,7 +147,8 @@ class ManyRuns:
     @property
     def news(self) -> object:
         """Differs from its last value whenever a new view would."""
-        return [(each, each.figure, each.settings_map, each.problem) for each in self._requests]
+        results = [(each, each.figure, each.settings_map, each.problem) for each in self._requests]
+        return results, self.waiting_for
 
     def view(self, open_run: OpenRun) -> ManyRunsView | None:
         """The same one for as long as nothing changes, so that the window need not draw again."""

@@ -5,7 +5,7 @@ from typing import Any
 
 from simulator.common.errors import DAMAGE, QscopeError, unknown
 from simulator.common.settings import Effect, Values
-from simulator.learners.own_rule.file import is_rule
+from simulator.learners.own_rule.file import RuleFile, is_rule, read_rule, text_of
 from simulator.run.setup import Setup
 from simulator.sweep.many_runs import LENGTH, MOST_COMPARISONS, RUNS, Comparison, Options
 from simulator.sweep.measures import measures_for
@@ -44,20 +44,30 @@ def _comparison(agent: Any, settings: Any) -> Comparison:
     return Comparison(named, tuple((str(name), value) for name, value in settings))
 
 
-def read(saved: Values | None, own_agent: str) -> dict[str, Any]:
-    """As far as they can be read: a run is not refused for the sake of this view.
+def rules_in(comparisons: tuple[Comparison, ...]) -> dict[str, str]:
+    """The text of each compared rule, by its path."""
+    return {str(agent): text_of(agent) for agent, _ in comparisons if is_rule(agent)}
 
-    Opening a file must not run code that nobody agreed to, so other rule files are left out.
-    """
+
+def read(saved: Values) -> dict[str, Any]:
+    """As far as they can be read: a run is not refused for the sake of this view."""
     with suppress(QscopeError, *DAMAGE):
-        options = parsed(saved["options"] if saved else {})
+        options = parsed(saved["options"])
+        # Trust was asked for the rules that are listed, so no other is ever looked up.
         options["comparisons"] = tuple(
-            each._replace(agent=own_agent) if each.agent == own_agent else each  # with its text
-            for each in options.get("comparisons", ())
-            if each.agent in (None, own_agent) or not is_rule(each.agent)
+            Comparison(_rule(agent, saved["rules"]) if agent and is_rule(agent) else agent, values)
+            for agent, values in options.get("comparisons", ())
         )
         return options
     return {}
+
+
+def _rule(path: str, texts: Values) -> str:
+    """If neither the saved run nor a file has its text, its series says that it is missing."""
+    text = str(texts[path])
+    with suppress(QscopeError):
+        return RuleFile(path, text) if text else read_rule(path)
+    return path
 
 
 def mappable(setup: Setup, values: Values) -> tuple[str, ...]:

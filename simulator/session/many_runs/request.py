@@ -10,6 +10,7 @@ import numpy as np
 
 from simulator.common.errors import QscopeError
 from simulator.evaluation.exact_solution import solve
+from simulator.learners.own_rule.file import RuleFile
 from simulator.run.command_line import spelled_out
 from simulator.run.setup import Setup
 from simulator.session.frame_clock import yield_to_drawing
@@ -28,6 +29,7 @@ SHOW_SECONDS = 0.1  # between figures while runs arrive
 GRACE_SECONDS = 0.5
 SETTLE_SECONDS = 0.15  # before the map is begun, in case the slider moves on
 UNLIKE = "a planner plays no episodes, so it cannot be drawn beside an agent that does"
+SLOW = "Waiting for the first run. This set-up is slow, so its runs arrive one by one."
 MAP_TOGETHER = 8  # cells that slow agents' processes share
 
 
@@ -40,6 +42,7 @@ class Request:
     figure: Figure | None = None
     settings_map: SettingsMap | None = None
     problem: str = ""
+    waiting_for: str = ""
     outdated: bool = False
     dropped: bool = False  # not even worth showing as out of date
 
@@ -51,6 +54,7 @@ class Learning:
         self._scheduler = Scheduler()
         self._series: list[Seeds] = []
         self._cells: Cells | None = None
+        self._tried: set[tuple[str, str]] = set()  # compiled rules: text and kind of world
         self.rest = self._scheduler.rest
 
     def kept_map(self, start: Start, options: Options) -> SettingsMap | None:
@@ -73,12 +77,14 @@ class Learning:
     def _learn_figure(self, request: Request, present: Setup) -> None:
         options, comparisons = request.options, (Comparison(), *request.options.comparisons)
         series = self._series = [self._seeds(request, present, each) for each in comparisons]
+        request.waiting_for = self._compiling(series, present)
         series[0].prepare(present)
         for each in series[1:]:
             yield_to_drawing()
             each.prepare()
             if each.setup and each.waiting and each.setup.agent.acts != present.agent.acts:
                 each.give_up(UNLIKE)
+        request.waiting_for = SLOW * any(each.waiting and not each.compiled for each in series)
         yield_to_drawing()
         blank, names = _blank_figure(present, series, options), labels(present, options.comparisons)
         command = cache(partial(_command, series, options))
@@ -111,6 +117,15 @@ class Learning:
                 counted, shown = count, time.monotonic()
         if all(each.done for each in series):
             show()
+        request.waiting_for = ""
+
+    def _compiling(self, series: Sequence[Seeds], present: Setup) -> str:
+        """What to say while rules that are new to it are compiled."""
+        rules = (each.start.agent for each in series)
+        named = {(r.text, present.world.kind): r.short for r in rules if isinstance(r, RuleFile)}
+        new = " and ".join(name for key, name in named.items() if key not in self._tried)
+        self._tried |= named.keys()
+        return new and f"Compiling {new}. It takes some seconds, once after each edit."
 
     def _seeds(self, request: Request, present: Setup, comparison: Comparison) -> Seeds:
         try:

@@ -29,18 +29,22 @@ def arrange_many_runs(
         context.enlarged = ""
     if context.enlarged:
         room, under = layouts.lay_out_enlarged(context.canvas.rect)
+        places, lesson = {context.enlarged: room}, room
+    else:
+        places, lesson = _places(context, layout, room)
     if context.snapshot.notice:
-        notice = place_band(context, context.snapshot.notice, room)
-        room.height -= notice.height + layout.gap
+        # Only the chart makes room. A map that moved would put another cell under the pointer.
+        notice = place_band(context, context.snapshot.notice, places.get(MANY_CURVES, room))
+        if MANY_CURVES in places:
+            places[MANY_CURVES].height -= notice.height + layout.gap
     settings, options = settings_as_shown(context), view_of(context).options
     if context.enlarged:
         sliders, *rest = strip.split_strip(under)
         return [
-            *_cards(context, {context.enlarged: room}),
+            *_cards(context, places),
             Panel(strip.draw_sliders, sliders, settings),
             Panel(draw_foot, rest[0].union(rest[1]), options),
         ], notice
-    places, lesson = _places(context, layout, room)
     panels = [top_bar, Panel(draw_sidebar, layout.sidebar, settings), *_cards(context, places)]
     if context.lesson:
         panels.append(Panel(context.lesson.draw, lesson, (context.run, view_of(context)), 0.2))
@@ -87,7 +91,11 @@ def _cards(context: Context, places: dict[str, FRect]) -> list[Panel]:
     settings = view.options, view.settings_map, view.problem, settings_as_shown(context)
     # The lower cards take turns, so that no frame of a drag is long.
     cards = {
-        MANY_CURVES: (draw_chart, (figures, view.before, bool(ui.held)), 0.0),
+        MANY_CURVES: (
+            draw_chart,
+            (figures, view.before, bool(ui.held), context.snapshot.busy),
+            0.0,
+        ),
         PATHS: (draw_paths, (figures, over == PATHS and ui.pointer), 0.03),
         SETTINGS_MAP: (draw_settings_map, (settings, over == SETTINGS_MAP and ui.pointer), 0.06),
     }

@@ -67,8 +67,7 @@ class FinitePainter(Painter):
             draw_strip(self.strip(rect))
             rect = inset(rect, 0, STRIP, 0, 0)
         run, world = self.context.run, self.world
-        forget_path = partial(setattr, self, "path_from", None)
-        self.on_change("path", (run.setup.world_name, world.model.size), forget_path)
+        self._forget_other_worlds_path()
         if self.view == EXACT:
             answer = self.question.answer(world)
             guessed = self.context.hiding and self.context.quiz.revealed
@@ -81,6 +80,14 @@ class FinitePainter(Painter):
 
         if self.view == REPLAY:
             self._replay.draw(rect, self._place_transitions, (self.centre(0), self.centre(1)))
+
+    def _forget_other_worlds_path(self) -> None:
+        world = self.context.run.setup.world_name, self.world.model.size
+        self.on_change("path", world, partial(setattr, self, "path_from", None))
+
+    def show_path_from_start(self) -> None:
+        self._forget_other_worlds_path()
+        self.path_from = int(self.world.model.openings[0])
 
     @abstractmethod
     def pair_area(self, state: int, action: int) -> FRect:

@@ -118,7 +118,8 @@ def draw_outcomes(context: Context, rect: FRect) -> None:
 
     tested = column(f"tests{when}", theme.text, test.tally if test else Counter())
     columns = [column("in training", theme.accent, recent), tested]
-    _draw_rows(context, rect, names, columns, Scale(0, 100), 0)
+    labels = list(map(run.world.narrator.in_words, names))
+    _draw_rows(context, rect, labels, columns, Scale(0, 100), 0)
 
 
 def draw_reward_terms(context: Context, rect: FRect) -> None:

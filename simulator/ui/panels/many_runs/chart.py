@@ -9,12 +9,17 @@ from pygame import FRect
 from agents.rule import Array
 from simulator.analysis.crowding import spread_apart
 from simulator.common.words import brief, plural
-from simulator.session.commands import many_runs
 from simulator.sweep.many_runs import Figure, Series
 from simulator.ui.context import Context
 from simulator.ui.panels.many_runs.comparisons import remover
 from simulator.ui.panels.many_runs.header import draw_header
-from simulator.ui.panels.many_runs.shared import Pointed, current_figure, series_colour, view_of
+from simulator.ui.panels.many_runs.shared import (
+    Pointed,
+    current_figure,
+    series_colour,
+    view_of,
+    watch_run,
+)
 from simulator.ui.toolkit.canvas import Point, inset, line_height
 from simulator.ui.toolkit.heat import Scale, round_range
 from simulator.ui.toolkit.plot import Plot
@@ -52,12 +57,17 @@ def part_that_matters(figure: Figure) -> Scale:
     return round_range(lowest, highest)
 
 
-def _steady_range(context: Context, figure: Figure) -> Scale:
-    """It holds still during a drag, and while runs arrive for as long as they fill it well."""
-    chart, wanted = context.kept(Chart), part_that_matters(figure)
+def range_with_earlier(context: Context, figure: Figure) -> Scale:
+    wanted = part_that_matters(figure)
     if before := _before(context, figure):
         ends = [*wanted, *(each.final for each in before.series)]
         wanted = round_range(np.nanmin(ends), np.nanmax(ends))
+    return wanted
+
+
+def _steady_range(context: Context, figure: Figure) -> Scale:
+    """It holds still during a drag, and while runs arrive for as long as they fill it well."""
+    chart, wanted = context.kept(Chart), range_with_earlier(context, figure)
     subject = figure.title, figure.options.unit, figure.world.title
     low, high = chart.values
     fits = low <= wanted.low and wanted.high <= high and 2 * (wanted.high - wanted.low) > high - low
@@ -89,7 +99,7 @@ def _readout(context: Context, figure: Figure, point: Point) -> str:
 
 def _watch(context: Context) -> None:
     if run := run_near(context, context.ui.pointer):
-        context.command(many_runs.watch, *run)()
+        watch_run(context, *run)
 
 
 def _remarks(context: Context, figure: Figure | None) -> list[tuple[str, Colour]]:
@@ -118,7 +128,8 @@ def draw_chart(context: Context, rect: FRect) -> None:
     chart.plot = None
     if figure is None or not any(np.isfinite(each.mean).any() for each in figure.series):
         stuck = view.problem or (current and current.done)
-        ui.message(body, "There is no curve to draw." if stuck else "Learning…", BODY)
+        waiting = context.snapshot.busy or "Learning…"
+        ui.message(body, "There is no curve to draw." if stuck else waiting, BODY)
         return
 
     longest = max(canvas.width(each.label, STRONG) for each in figure.series)
@@ -128,7 +139,8 @@ def draw_chart(context: Context, rect: FRect) -> None:
     plot.axes()
     strength = 1 if current else OUTDATED
     colours = [_faded(context, index, strength) for index in range(len(figure.series))]
-    _draw_before(context, plot, figure)
+    for index, curve in earlier_curves(context, figure).items():
+        _draw_curve(plot, *curve, _faded(context, index, FAINT), 1.6)
     for each, colour in zip(figure.series, colours, strict=True):
         seen = (each.low <= plot.values.high) & (each.high >= plot.values.low)
         plot.band(figure.points[seen], each.low[seen], each.high[seen], colour)
@@ -160,13 +172,16 @@ def _before(context: Context, figure: Figure) -> Figure | None:
     return before if alike else None
 
 
-def _draw_before(context: Context, plot: Plot, figure: Figure) -> None:
-    if before := _before(context, figure):
-        earlier = {each.comparison: each.mean for each in before.series}
-        for index, each in enumerate(figure.series):
-            if each.comparison in earlier:
-                colour = _faded(context, index, FAINT)
-                _draw_curve(plot, before.points, earlier[each.comparison], colour, 1.6)
+def earlier_curves(context: Context, figure: Figure) -> dict[int, tuple[Array, Array]]:
+    """The points and means from before the latest change, by the index of their series."""
+    if not (before := _before(context, figure)):
+        return {}
+    means = {each.comparison: each.mean for each in before.series}
+    return {
+        index: (before.points, means[each.comparison])
+        for index, each in enumerate(figure.series)
+        if each.comparison in means
+    }
 
 
 def _draw_pointed(context: Context, plot: Plot, figure: Figure) -> None:

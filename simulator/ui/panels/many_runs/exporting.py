@@ -16,9 +16,16 @@ from simulator.ui.context import Context
 from simulator.ui.dialogs.files import FileDialog
 from simulator.ui.exporting.job import export_slide
 from simulator.ui.panels.enlarge import MANY_CURVES
-from simulator.ui.panels.many_runs.chart import part_that_matters
-from simulator.ui.panels.many_runs.settings_map import place_among, result_colours, robust_range
-from simulator.ui.panels.many_runs.shared import current_figure, series_colour
+from simulator.ui.panels.many_runs.chart import earlier_curves, range_with_earlier
+from simulator.ui.panels.many_runs.paths import DOTS
+from simulator.ui.panels.many_runs.settings_map import (
+    RING,
+    result_colours,
+    ring_in_words,
+    ring_span,
+    robust_range,
+)
+from simulator.ui.panels.many_runs.shared import current_figure, series_colour, starting_settings
 from simulator.ui.toolkit.theme import Colour, Theme
 from simulator.worlds.gridworld.world import Gridworld
 
@@ -40,7 +47,10 @@ def _export(context: Context, path: Path) -> None:
     settings_map = _map(context, figure, view.settings_map) if view.settings_map else None
     if context.enlarged == MANY_CURVES:
         paths = settings_map = None
-    slide = Slide.of(figure, context.run, palette, part_that_matters(figure), paths, settings_map)
+    slide = Slide.of(
+        figure, earlier_curves(context, figure), context.run, starting_settings(context), palette,
+        range_with_earlier(context, figure), paths, settings_map,
+    )  # fmt: skip
     if slide.command:
         pygame.scrap.put_text(slide.command)
     context.command(export_slide, slide, path)()
@@ -52,7 +62,7 @@ def _paths(figure: Figure) -> PathsPicture | None:
         return None
     paths = [scattered(world, each.paths, index, len(series)) for index, each in enumerate(series)]
     caption = never_arriving(world, [each.label for each in series], paths)
-    return PathsPicture(world.layout, paths, caption)
+    return PathsPicture(world.layout, paths, caption and f"{DOTS} {caption}")
 
 
 def _map(context: Context, figure: Figure, shown: SettingsMap) -> MapPicture | None:
@@ -62,10 +72,9 @@ def _map(context: Context, figure: Figure, shown: SettingsMap) -> MapPicture | N
     if not learned.any():
         return None
     settings, scale = [run.setup.declared[name] for name in shown.names], robust_range(results)
+    start = starting_settings(context)
     across, up = (
-        MapAxis(
-            each.title, tuple(map(each.show, values)), place_among(values, run.settings[each.name])
-        )
+        MapAxis(each.title, tuple(map(each.show, values)), ring_span(start, each.name, values))
         for each, values in zip(settings, (shown.across, shown.up), strict=True)
     )
     measure = figure.title[:1].lower() + figure.title[1:]
@@ -74,15 +83,15 @@ def _map(context: Context, figure: Figure, shown: SettingsMap) -> MapPicture | N
     low = "≤" * bool(results[learned].min() < scale.low) + brief(scale.low, 4)
     high = "≥" * bool(results[learned].max() > scale.high) + brief(scale.high, 4)
     bar = result_colours(np.linspace(*scale, 64), scale, theme)
-    return MapPicture(
-        heading + " so far" * (not learned.all()), across, up, colours, bar, (low, high)
-    )
+    heading += " so far" * (not learned.all())
+    caption = ring_in_words(settings, start) or "The ring is the set-up of the first curve."
+    return MapPicture(heading, across, up, colours, bar, (low, high), caption)
 
 
 def _palette(theme: Theme, series: int) -> Palette:
     roles = (
         theme.background, theme.panel, theme.control, theme.line, theme.text, theme.dim,
-        theme.reward, theme.error, theme.wall, theme.old,
+        theme.reward, theme.error, theme.wall, RING,
     )  # fmt: skip
     colours = (series_colour(theme, index) for index in range(series))
     return Palette._make((*map(_code, roles), tuple(map(_code, colours))))

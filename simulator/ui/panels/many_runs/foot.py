@@ -6,13 +6,14 @@ from functools import partial
 from pygame import FRect
 
 from simulator.common.settings import Setting
+from simulator.common.words import brief
 from simulator.engine.schedules import fall_in_words, scheduled
 from simulator.session.commands import many_runs
 from simulator.sweep.many_runs import LENGTH, MOST_COMPARISONS, RUNS
 from simulator.ui.context import Context
 from simulator.ui.panels.many_runs.comparisons import ADD, open_comparisons
 from simulator.ui.panels.many_runs.exporting import ask_to_export_figure
-from simulator.ui.panels.many_runs.shared import view_of
+from simulator.ui.panels.many_runs.shared import starting_settings, view_of
 from simulator.ui.toolkit.theme import BODY, NUMBER
 
 HEIGHT = 36
@@ -51,9 +52,10 @@ def draw_foot(context: Context, rect: FRect) -> None:
     total = options.runs * (1 + len(options.comparisons))
     hints = [f"Drag any slider: all {total:,} runs are learned again as it moves."] * (total > 1)
     # The slider shows only where ε starts, which says little about a whole run.
-    settings = context.run.settings
+    settings = starting_settings(context)
     if "epsilon" in scheduled(settings) and (fall := fall_in_words("epsilon", settings)):
-        hints.insert(0, f"In each run ε {fall}. Drag any slider to learn them again.")
+        story = f"In each run ε starts at {brief(settings['epsilon'])} and {fall}."
+        hints[:0] = f"{story} Drag any slider to learn them again.", story
     room = right - rect.left - 24
     fitting = (each for each in [*hints, "Drag any slider."] if canvas.width(each, BODY) <= room)
     canvas.text(next(fitting, ""), (rect.left + 24, rect.centery), BODY)

@@ -51,6 +51,8 @@ def _draw_count(context: Context, rect: FRect) -> None:
     ink = context.theme.old
     if figure is None and (view.latest or view.problem):
         texts = ["Out of date: learning again…"] * (not view.problem)
+        if waiting := context.snapshot.busy:
+            texts[:0] = f"Out of date. {waiting}", f"Out of date. {waiting.partition('. ')[0]}…"
         texts += ["Out of date"] * bool(view.latest)
     elif figure and figure.done:
         fewest, ink = min(each.runs for each in figure.series), context.theme.dim

@@ -9,13 +9,12 @@ from pygame import FRect, Surface
 from agents.rule import Array
 from simulator.analysis.paths import Paths, never_arriving, scattered
 from simulator.common.words import plural
-from simulator.session.commands import many_runs
 from simulator.sweep.many_runs import Figure
 from simulator.ui.context import Context
 from simulator.ui.painters.gridworld.camera import GridCamera
 from simulator.ui.painters.gridworld.features import WIND_ROW
 from simulator.ui.painters.gridworld.plain import draw_plain_map
-from simulator.ui.panels.many_runs.shared import Pointed, current_figure, series_colour
+from simulator.ui.panels.many_runs.shared import Pointed, current_figure, series_colour, watch_run
 from simulator.ui.toolkit.canvas import Canvas, Point, inset
 from simulator.ui.toolkit.screen import HitArea
 from simulator.ui.toolkit.strokes import overlaid
@@ -25,6 +24,7 @@ from simulator.worlds.gridworld.world import Gridworld
 NAME = "paths"
 HINT = "Click a path or a curve to watch that run, step by step."
 SHORT_HINT = "Click a path to watch it."
+DOTS = "A dot is where one gets stuck."
 LARGEST_CELL = 90
 REACH = 9  # layout units from the pointer to a path that it picks out
 FAINTEST = 0.14  # the opacity of one path among very many
@@ -83,9 +83,9 @@ def _captions(world: Gridworld, labels: list[str], series: list[Paths]) -> list[
     """From the fullest to the shortest."""
     if not (counts := never_arriving(world, labels, series)):
         return [HINT, SHORT_HINT]
-    stuck, dots = np.concatenate([each.stuck for each in series]), "A dot is where one gets stuck."
+    stuck = np.concatenate([each.stuck for each in series])
     total = f"Never arrive: {stuck.sum()} of {len(stuck)}."
-    return [f"{counts} {dots} {SHORT_HINT}", f"{counts} {dots}", counts, total]
+    return [f"{counts} {DOTS} {SHORT_HINT}", f"{counts} {DOTS}", counts, total]
 
 
 def _alike(one: Gridworld, other: Gridworld) -> bool:
@@ -194,4 +194,4 @@ class _Picker:
     def _watch(self, point: Point) -> None:
         if found := self._at(point):
             seed = self.figure.series[found[0]].seeds[found[1]]
-            self.context.command(many_runs.watch, found[0], seed)()
+            watch_run(self.context, found[0], seed)

@@ -1,16 +1,19 @@
 """The result for every pair of values of two settings, with the sliders as a ring."""
 
 from collections.abc import Sequence
+from functools import partial
 
 import numpy as np
 from pygame import FRect
 
 from agents.rule import Array
-from simulator.common.settings import Setting
+from simulator.common.settings import Setting, Values
 from simulator.common.words import brief, compact, plural
+from simulator.engine.schedules import fall_in_words, scheduled
 from simulator.session.commands import many_runs
 from simulator.sweep.many_runs import ManyRunsView, SettingsMap
 from simulator.ui.context import Context
+from simulator.ui.panels.many_runs.shared import starting_settings
 from simulator.ui.toolkit.canvas import Point, centred, inset
 from simulator.ui.toolkit.hatching import hatch, hatch_key
 from simulator.ui.toolkit.heat import Scale, round_range, round_step
@@ -102,7 +105,9 @@ class _Map:
         if unlearned.any():
             hatch_key(canvas, (foot[0] - 56, foot[1]), "not learned yet")
         else:
-            hint = "The ring is the sliders. Click to move them."
+            falls = ring_in_words(self.settings, starting_settings(context))
+            hint = falls or "The ring is the sliders."
+            hint += " Click to hold it." if falls else " Click to move them."
             canvas.text(hint, foot, SMALL, context.theme.dim, "centre")
         tip = "Each cell is a mean over whole runs. The arrow keys move the ring."
         hit_area = HitArea(NAME, area.copy(), tip, readout=self._read, key=on_arrows(self._nudge))
@@ -189,7 +194,10 @@ class _Map:
 
     def _draw_ring(self) -> None:
         canvas = self.context.canvas
-        ring = centred(self.cell, self._centre(*self._sliders)).clip(self.area.inflate(8, 8))
+        settings = starting_settings(self.context)
+        spans = map(partial(ring_span, settings), self.shown.names, self.values)
+        first, last = (centred(self.cell, self._centre(*at)) for at in zip(*spans, strict=True))
+        ring = first.union(last).clip(self.area.inflate(8, 8))
         canvas.outline(ring.inflate(3, 3), mix(INK, WHITE, 0.15), 4.5, 6)
         canvas.outline(ring.inflate(1, 1), RING, 2.5, 5)
 
@@ -216,6 +224,27 @@ class _Map:
 
 def _named(setting: Setting) -> str:
     return f"{setting.label} {setting.symbol}".strip()
+
+
+def _falls(settings: Values, name: str) -> bool:
+    return name in scheduled(settings) and bool(fall_in_words(name, settings))
+
+
+def ring_span(settings: Values, name: str, values: Sequence[float]) -> tuple[float, float]:
+    """Its first and last cell. A falling setting has all those that it passes."""
+    start = place_among(values, settings[name])
+    if not _falls(settings, name):
+        return start, start
+    end = place_among(values, settings[f"{name}_end"])
+    return min(max(end, 0), start), max(min(start, len(values) - 1), end)
+
+
+def ring_in_words(mapped: Sequence[Setting], settings: Values) -> str:
+    """Empty unless the ring is stretched over a fall."""
+    falling = [each.title for each in mapped if _falls(settings, each.name)]
+    return f"{' and '.join(falling)} fall{'s' * (len(falling) == 1)} through the ring." * any(
+        falling
+    )
 
 
 def place_among(values: Sequence[float], value: float) -> float:
