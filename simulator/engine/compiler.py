@@ -7,7 +7,7 @@ import re
 import threading
 from collections.abc import Callable
 from pathlib import Path
-from typing import Any, cast
+from typing import Any, TypeVar, cast
 
 from simulator.common import optional
 from simulator.common.errors import QscopeError
@@ -17,6 +17,8 @@ from simulator.engine.loop import Loop, LoopResult
 WORTH_COMPILING = 20_000
 # Nothing in the loop allocates, so reference counting, which would cost more than the work, is off.
 OPTIONS: dict[str, Any] = {"_nrt": False, "error_model": "numpy"}
+
+AnyLoop = TypeVar("AnyLoop", bound=Callable[..., Any])  # of eight arguments
 
 _lock = threading.Lock()
 _registered: set[Callable[..., Any]] = set()
@@ -47,7 +49,7 @@ def _entry_to(loop: Loop) -> Loop:
     return entry
 
 
-def compile_for(loop: Loop, arguments: tuple[Any, ...], cache: bool = True) -> Loop:
+def compile_for(loop: AnyLoop, arguments: tuple[Any, ...], cache: bool = True) -> AnyLoop:
     """Machine code for `loop` on arguments of these types. It runs without the GIL.
 
     Without numba it is `loop` itself, which gives the same numbers more slowly.
@@ -84,4 +86,13 @@ def compile_for(loop: Loop, arguments: tuple[Any, ...], cache: bool = True) -> L
             f"numba cannot compile {', '.join(where[0]) if where else 'the loop'}; "
             "use only numbers and `math` there, or declare it with compilable=False"
         ) from error
-    return cast(Loop, compiled)
+    return cast(AnyLoop, compiled)
+
+
+def as_argument(loop: Any, arguments: tuple[Any, ...]) -> Any:
+    """A compiled loop, for other compiled code to call by its address on such arguments."""
+    import numba
+
+    types = tuple(numba.typeof(argument) for argument in arguments)
+    loop.compile(types)
+    return numba.types.CompileResultWAP(loop.overloads[types])

@@ -67,9 +67,13 @@ def held(given: Values, declared: Container[str]) -> dict[str, str]:
     }
 
 
+def _is_falling(values: Values, name: str) -> bool:
+    return values[f"{name}_schedule"] in FALLING and values[name] > values[f"{name}_end"]
+
+
 def schedule_of(values: Values, name: str, begin: int, rounded: bool) -> Schedule:
     start, kind = values[name], values[f"{name}_schedule"]
-    if kind not in FALLING or start <= values[f"{name}_end"]:
+    if not _is_falling(values, name):
         return Schedule(start, start, 0, 0, False, False)
     end, steps = values[f"{name}_end"], values[f"{name}_steps"]
     return Schedule(start, end, begin, steps, kind == "exponential", rounded)
@@ -78,5 +82,4 @@ def schedule_of(values: Values, name: str, begin: int, rounded: bool) -> Schedul
 def fall_in_words(name: str, values: Values) -> str:
     """Where a falling setting goes, or nothing if it is not on its way down."""
     end, steps = values[f"{name}_end"], values[f"{name}_steps"]
-    falls = values[f"{name}_schedule"] in FALLING and values[name] >= end
-    return f"falls to {brief(end)} over {plural(steps, 'step')}" * falls
+    return f"falls to {brief(end)} over {plural(steps, 'step')}" * _is_falling(values, name)

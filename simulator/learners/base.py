@@ -3,7 +3,7 @@
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.random import Generator
@@ -14,12 +14,25 @@ from agents.schedule import values_at
 from simulator.common import optional
 from simulator.common.errors import QscopeError
 from simulator.common.settings import Effect, Setting, Values
-from simulator.engine.loop import AgentFunctions, LoopResult, LoopStart, make_loop
+from simulator.engine.loop import AgentFunctions, Loop, LoopResult, LoopStart, make_loop
 from simulator.explain.step import Explanation
 from simulator.learners.inside import Inside
 from simulator.learners.policy import Estimate, Policy
 from simulator.learners.tuning import Tuning
 from simulator.worlds.world import World
+
+
+class Compiled(NamedTuple):
+    """A learner's compiled loop and its own arguments to it, for learning many runs at once.
+
+    Each run begins from a copy of `Learner.arrays`, so building the learner must draw nothing.
+    """
+
+    loop: Loop
+    encoder: Any
+    agent: Any
+    q: Array  # live, [state, action]
+    visits: Array  # likewise
 
 
 class Learner(ABC):
@@ -72,6 +85,10 @@ class Learner(ABC):
 
     def compile_job(self, start: LoopStart) -> Callable[[], Any] | None:
         """Slow work, safe on another thread, after which `train` is faster and no different."""
+        return None
+
+    def compiled(self) -> Compiled | None:
+        """None until `compile_job` has been done, or if that could not help."""
         return None
 
     def remap(self, old_rows: Array, new_rows: Array, size: int) -> None:

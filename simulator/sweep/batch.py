@@ -7,12 +7,13 @@ from typing import NamedTuple
 import numpy as np
 
 from agents.rule import Array
-from simulator.run.setup import Setup
+from simulator.run.setup import Setup, check_seed
 from simulator.sweep.many_runs import MOST_DRAWN, Comparison, Series
 from simulator.sweep.summary import margin_of
 from simulator.sweep.trainer import CANCELLED, Result, Trainer, Unwanted
 
 NO_EPISODE = "no episode ended in that many steps"
+PATHS_BYTES = 2**22  # of final tables, held until their paths are found
 
 
 class Batch(NamedTuple):
@@ -49,14 +50,41 @@ def learn_seeds(
     return learn_with(Trainer(setup, unit, length, measure), seeds, unwanted)
 
 
-def learn_with(trainer: Trainer, seeds: Iterable[int], unwanted: Unwanted) -> Batch:
+def learn_with(
+    trainer: Trainer, seeds: Iterable[int], unwanted: Unwanted, with_paths: bool = True
+) -> Batch:
     """A trainer that is kept between batches need not find its pace again."""
+    if trainer.compiled:
+        return _learn_compiled(trainer, list(map(check_seed, seeds)), unwanted, with_paths)
     results = []
     for seed in seeds:
         if (result := trainer.result(seed, unwanted)).error == CANCELLED:
             break
         results.append(result)
     return Batch.of(results, len(trainer.grid))
+
+
+def _learn_compiled(
+    trainer: Trainer, seeds: list[int], unwanted: Unwanted, with_paths: bool
+) -> Batch:
+    assert trainer.compiled
+    kept = trainer.path_bytes * with_paths
+    together = max(PATHS_BYTES // max(kept, 1), 1)
+    parts, errors, paths = [np.zeros((0, len(trainer.grid) + 2))], list[str](), []
+    while group := seeds[len(errors) :][:together]:
+        learned = trainer.compiled.learn(group, unwanted, with_choices=kept > 0)
+        parts.append(learned.scores)
+        errors += learned.errors
+        paths += [trainer.path(each) for each in learned.choices]
+        if len(learned.errors) < len(group):
+            break
+    scores = np.concatenate(parts)
+    for row in np.flatnonzero(np.isnan(scores[:, 0])):
+        errors[row] = errors[row] or NO_EPISODE
+    return Batch(
+        tuple(seeds[: len(errors)]), scores[:, :-2], scores[:, -2], scores[:, -1], tuple(errors),
+        tuple(paths) or ((),) * len(errors),
+    )  # fmt: skip
 
 
 class Accumulator:
@@ -80,7 +108,10 @@ class Accumulator:
         gap, share = rows.mean(axis=0) - self._mean, len(good) / (self.runs + len(good))
         self._squares += len(good) * rows.var(axis=0) + gap**2 * self.runs * share
         self._mean, self.runs = self._mean + gap * share, self.runs + len(good)
-        self._drawn |= {batch.seeds[at]: (batch.curves[at].copy(), batch.paths[at]) for at in good}
+        lowest = sorted(good, key=batch.seeds.__getitem__)[:MOST_DRAWN]
+        self._drawn |= {
+            batch.seeds[at]: (batch.curves[at].copy(), batch.paths[at]) for at in lowest
+        }
         self._drawn = dict(sorted(self._drawn.items())[:MOST_DRAWN])
 
     @property

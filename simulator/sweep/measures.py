@@ -9,6 +9,7 @@ from simulator.engine.history import DISCOUNTED, LENGTH, SCORE, TOTAL
 from simulator.evaluation.exact_solution import ExactSolution
 from simulator.learners.base import Learner
 from simulator.run.setup import Setup
+from simulator.sweep.scores import with_means
 
 NAMES = {DISCOUNTED: "return", TOTAL: "total", SCORE: "score", LENGTH: "length"}
 OF_THE_AGENT = -1  # in place of a column: it is read from the agent, not from its episodes
@@ -50,29 +51,30 @@ def lower_is_better(measure: Measure) -> bool:
 
 
 class Readings:
-    """A measure that is read from the agent at each point of one run's curve."""
+    """A measure that is read from the agent at each point of a curve."""
 
     def __init__(self, measure: Measure, solution: ExactSolution) -> None:
-        self._measure, self._solution = measure, solution
-        self._states = np.arange(len(solution.q))
-        self._taken: list[Array] = []
+        self._solution, self.of_visits = solution, measure == BEST_ACTION
+        # A terminal state offers no choice, so its exit is not counted.
+        moves = np.broadcast_to(~solution.world.terminal[:, None], solution.best.shape)
+        self._counted = np.array([moves & solution.best, moves], float).reshape(2, -1).T
 
-    def take(self, learner: Learner) -> None:
+    def take(self, learner: Learner) -> Array:
         if (estimate := learner.estimate(frozen=False)) is None:
             raise QscopeError("this agent has no Q values to measure")
-        if self._measure == DISTANCE:
-            self._taken.append(np.abs(self._solution.errors(estimate.q(self._states))).max())
-        else:
-            # A terminal state offers no choice, so its exit is not counted.
-            moves = np.asarray(estimate.visits(self._states))
-            moves = moves * ~self._solution.world.terminal[:, None]
-            self._taken.append(np.array([moves[self._solution.best].sum(), moves.sum()]))
+        read = estimate.visits if self.of_visits else estimate.q
+        return self.of(np.asarray(read(np.arange(len(self._solution.q))))[None])
 
-    @property
-    def curve(self) -> Array:
-        if self._measure == DISTANCE:
-            return np.array(self._taken)
-        best, moves = np.diff(self._taken, axis=0, prepend=0).T
-        shares = np.full(len(moves), 100.0)
-        np.divide(100 * best, moves, out=shares, where=moves > 0)
-        return shares
+    def of(self, tables: Array) -> Array:
+        """A row for each table: its best moves and all its moves, or else its distance."""
+        if self.of_visits:
+            return np.asarray(tables.reshape(-1, len(self._counted)) @ self._counted)
+        return np.asarray(np.abs(self._solution.errors(tables)).max(axis=(1, 2))[:, None])
+
+    def scores(self, taken: Array) -> Array:
+        """From such rows, indexed [run, point]."""
+        if not self.of_visits:
+            return with_means(taken[..., 0])
+        best, moves = np.moveaxis(np.diff(taken, axis=1, prepend=0), -1, 0)
+        shares = np.full(moves.shape, 100.0)
+        return with_means(np.divide(100 * best, moves, out=shares, where=moves > 0))

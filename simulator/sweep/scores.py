@@ -1,26 +1,31 @@
-"""What a trial scores. Every episode counts once, however many steps it took."""
+"""What a run scores. Every episode counts once, however many steps it took.
+
+The functions that take a `Tally` are plain Python that numba can also compile.
+"""
 
 import math
-from statistics import fmean
 from typing import NamedTuple
 
 import numpy as np
 
 from agents.rule import Array
+from simulator.engine.history import END_STEP, NEWEST
 
 CURVE_POINTS = 100
 GROUPS = 20_000  # beyond twice as many episodes, neighbours are summed so that memory stays small
 
 
-class Scores(NamedTuple):
-    curve: tuple[float, ...] = ()
-    mean: float | None = None
-    final: float | None = None
+class Tally(NamedTuple):
+    """One run's episodes, summed in groups. A group never spans a point of the curve."""
 
-    @classmethod
-    def of_curve(cls, curve: Array) -> "Scores":
-        points = curve.tolist()
-        return cls(tuple(points), fmean(points), fmean(points[-last_tenth(len(points)) :]))
+    grid: Array
+    by_episodes: bool
+    planning: bool
+    column: int  # of an episode's row
+    counts: Array  # so far: of episodes, of groups, and of points passed
+    sums: Array  # of each group
+    firsts: Array  # the number of each group's first episode
+    passed: Array  # [point]: the counts of episodes and of groups as it was passed
 
 
 def grid_for(length: int) -> list[int]:
@@ -33,58 +38,65 @@ def last_tenth(count: int) -> int:
     return math.ceil(count / 10)
 
 
-class Scorer:
-    """Is given the episodes as they end. How many come at a time makes no difference."""
+def with_means(curves: Array) -> Array:
+    """Scores from curves alone: each is followed by its mean, and that of its last tenth."""
+    parts = curves, curves[..., -last_tenth(curves.shape[-1]) :]
+    return np.concatenate([curves, *(each.mean(axis=-1, keepdims=True) for each in parts)], axis=-1)
 
-    def __init__(self, grid: Array, by_episodes: bool, planning: bool) -> None:
-        self._grid, self._by_episodes, self._planning = grid, by_episodes, planning
-        self._counts = np.zeros(len(grid), np.int64)  # of the episodes since the point before
-        self._latest = np.zeros(len(grid))  # the last of those
-        self._count, self._point = 0, -1
-        self._sums: list[Array] = []
-        self._firsts: list[Array] = []  # the number of each sum's first episode
-        self._open = np.zeros(0)  # the episodes of the last sum, which may still grow
 
-    def add(self, values: Array, end_steps: Array) -> None:
-        if not len(values):
-            return
-        numbers = np.arange(self._count, self._count + len(values))
-        points = self._grid.searchsorted(numbers + 1 if self._by_episodes else end_steps)
-        self._counts += np.bincount(points, minlength=len(self._grid))
-        self._latest[points] = values
-        if numbers[-1] < 2 * GROUPS:
-            self._sums.append(values.copy())
-            self._firsts.append(numbers)
-        else:
-            self._add_in_groups(values, numbers, points)
-        self._count, self._point = self._count + len(values), points[-1]
+def new_tally(grid: Array, by_episodes: bool, planning: bool, column: int) -> Tally:
+    length = int(grid[-1])
+    most = min(length, GROUPS * ((length // GROUPS).bit_length() + 1)) + len(grid)
+    return Tally(
+        grid, by_episodes, planning, column, np.zeros(3, np.int64), np.empty(most),
+        np.empty(most, np.int64), np.zeros((len(grid), 2), np.int64),
+    )  # fmt: skip
 
-    def _add_in_groups(self, values: Array, numbers: Array, points: Array) -> None:
-        sizes = 2 ** np.log2(np.maximum(numbers // GROUPS, 1)).astype(np.int64)
-        begins = (numbers % sizes == 0) | (np.diff(points, prepend=self._point) > 0)
-        starts = np.flatnonzero(begins) + len(self._open)
-        self._firsts.append(numbers[begins])
-        if len(self._open):  # it is summed again, whole
-            self._sums[-1], starts = self._sums[-1][:-1], np.append(0, starts)
-        values = np.concatenate([self._open, values])
-        self._sums.append(np.add.reduceat(values, starts))
-        self._open = values[starts[-1] :]
 
-    def scores(self) -> Scores:
-        """Empty if no episode ended. Points before the first episode's end take its value."""
-        if not self._count:
-            return Scores()
-        sums, ended = np.concatenate([*self._sums, [0.0]]), self._counts.cumsum()
-        if self._planning:  # once converged it stops sweeping, and its value holds
-            latest = self._latest[ended.searchsorted(ended)]
-            return Scores.of_curve(np.where(ended, latest, sums[0]))
+def add_episodes(tally: Tally, rows: Array, first: int, count: int) -> None:
+    """From a history's ring of rows. How many come at a time makes no difference."""
+    episodes, groups, point = tally.counts[0], tally.counts[1], tally.counts[2]
+    size = 1
+    for each in range(first, first + count):
+        row = each % NEWEST
+        while episodes >= 2 * size * GROUPS:
+            size *= 2
+        begins = episodes & (size - 1) == 0
+        reached = episodes + 1 if tally.by_episodes else int(rows[row, END_STEP])
+        while tally.grid[point] < reached:
+            tally.passed[point, 0], tally.passed[point, 1] = episodes, groups
+            point, begins = point + 1, True
+        if begins:
+            tally.sums[groups], tally.firsts[groups] = 0.0, episodes
+            groups += 1
+        tally.sums[groups - 1] += rows[row, tally.column]
+        episodes += 1
+    tally.counts[0], tally.counts[1], tally.counts[2] = episodes, groups, point
+
+
+def write_scores(tally: Tally, scores: Array) -> None:
+    """The curve, then the mean of all episodes, then of the last tenth. Nothing if none ended.
+
+    Points before the first episode's end take its value.
+    """
+    episodes, groups, points = tally.counts[0], tally.counts[1], len(tally.grid)
+    before = 0
+    for column in range(points + 2 if episodes else 0):
+        ended, group = episodes, groups
+        if column < tally.counts[2]:
+            ended, group = tally.passed[column, 0], tally.passed[column, 1]
+        if ended == 0:
+            ended = group = 1
         # A span of steps may hold one long episode or many short ones, so spans are not used.
-        ended = np.maximum(ended, 1)
-        spans = self._counts if self._by_episodes else -(-ended // 10)
-        ends = np.concatenate([ended, [self._count, self._count]])
-        starts = ends - np.concatenate([spans, [self._count, last_tenth(self._count)]])
-        firsts = np.concatenate([*self._firsts, [self._count]])
-        edges = firsts.searchsorted(np.array([starts, ends]).T.ravel(), "right") - 1
-        means = np.add.reduceat(sums, edges)[::2] / (ends - firsts[edges[::2]])
-        *curve, mean, final = means.tolist()
-        return Scores(tuple(curve), mean, final)
+        first = ended - last_tenth(ended)
+        if column == points:
+            first = 0
+        elif tally.planning:  # once converged it stops sweeping, and its value holds
+            first = ended - 1
+        elif tally.by_episodes and column < points:
+            first = before
+        total, since = 0.0, ended
+        while since > first:
+            group -= 1
+            total, since = total + tally.sums[group], tally.firsts[group]
+        scores[column], before = total / (ended - since), ended

@@ -8,17 +8,28 @@ from typing import Any
 
 import numpy as np
 
+from agents.rule import Array
 from simulator.common.chunk_sizer import ChunkSizer
 from simulator.common.errors import QscopeError
-from simulator.engine.history import END_STEP, NEWEST
+from simulator.engine.hyperparameters import Hyperparameters
 from simulator.engine.loop import NEVER
 from simulator.evaluation.answers import Answer, greedy_path
-from simulator.evaluation.exact_solution import ExactSolution, solve
+from simulator.evaluation.exact_solution import solve
 from simulator.evaluation.greedy import evaluate_policy
 from simulator.run.run import Run
 from simulator.run.setup import Setup, check_seed
+from simulator.run.stepper import Stepper
+from simulator.sweep.compiled_runs import CompiledRuns, endless
 from simulator.sweep.measures import OF_THE_AGENT, Readings, measure_named
-from simulator.sweep.scores import Scorer, Scores, grid_for
+from simulator.sweep.scores import (
+    Tally,
+    add_episodes,
+    grid_for,
+    new_tally,
+    with_means,
+    write_scores,
+)
+from simulator.sweep.seed_loop import has_reached, next_stop
 
 CHUNK_SECONDS = 0.005  # up to twice this passes between looks at whether it is still wanted
 # A run by episodes gives up on an episode this long, unless its world needs longer to learn.
@@ -60,89 +71,114 @@ class Trainer:
         if self._by_episodes and not setup.agent.acts:
             raise QscopeError("a planner plays no episodes; give its length in steps")
         self._measure, self.grid = measure_named(setup, measure), np.array(grid_for(length))
+        self._longest = max(ENDLESS_STEPS, setup.tuning.effort) if self._by_episodes else NEVER
         self._chunk = ChunkSizer(CHUNK_SECONDS)
-        # Waiting for the GIL is not the compiled loop's cost, and must not shorten its chunks.
-        self._clock = time.thread_time if setup.compilable else time.perf_counter
+
+    @cached_property
+    def compiled(self) -> CompiledRuns | None:
+        """None if each seed needs a `Run` of its own. The first asking may take seconds."""
+        setup = self._setup
+        if not (self._compiling and setup.compilable):
+            return None
+        stepper = Stepper(
+            setup, Hyperparameters.starting_at(setup.values, setup.conventions.round_alpha)
+        )
+        stepper.begin_episode()
+        if speed_up := stepper.speed_up():
+            speed_up()
+        if not (compiled := stepper.learner.compiled()):
+            return None
+        return CompiledRuns(stepper, compiled, self._new_tally(), self._readings, self._longest)
 
     def result(self, seed: int, unwanted: Unwanted, test: bool = False) -> Result:
         """A failure comes back as a result. So does giving up, once `unwanted` says so."""
         try:
-            return self._result(seed, unwanted, test)
+            return self._result(check_seed(seed), unwanted, test)
         except Exception as error:
             return Result((), seed, error=message_of(error))
 
     def _result(self, seed: int, unwanted: Unwanted, test: bool) -> Result:
-        # A world whose dynamics compile keeps nothing of a run, so it can be shared.
-        setup = self._setup if self._setup.world.dynamics.compilable else self._setup.again()
-        run = Run(replace(setup, seed=check_seed(seed)))
-        if self._compiling and (speed_up := run.speed_up()):
-            speed_up()  # now, so that it does not count as this run's time
+        setup, run = self._setup, self.compiled or self._run_for(seed)
         began = time.perf_counter()
-        curve, mean, final = self._scores(run, unwanted)
+        scores = self._scores(run, unwanted) if isinstance(run, Run) else _only(run, seed, unwanted)
         seconds, greedy, solved = time.perf_counter() - began, None, None
+        learner, (steps, episodes, *_) = run.learner, run.progress
         if test:
-            policy, gamma = run.learner.policy(), run.settings["gamma"]
-            evaluation = evaluate_policy(run.world, policy, gamma, seed, run.steps)
+            policy, gamma = learner.policy(), setup.values["gamma"]
+            evaluation = evaluate_policy(learner.world, policy, gamma, seed, steps)
             if self._measure.column != OF_THE_AGENT:
                 greedy = evaluation.means.get(self._measure.field or "discounted")
             solved = None if evaluation.solved is None else bool(evaluation.solved)
+        *curve, mean, final = scores.tolist() if self._readings or episodes else (None, None)
+        path: tuple[int, ...] = ()
+        if world := learner.world.finite:
+            path = self.path(learner.policy(frozen=False).choices(np.arange(world.model.size)))
         return Result(
-            (), seed, curve, None if greedy is None else float(greedy), solved, run.episodes,
-            seconds, "", mean, final, run.steps, _path(run),
+            (), seed, tuple(curve), None if greedy is None else float(greedy), solved, episodes,
+            seconds, "", mean, final, steps, path,
         )  # fmt: skip
 
-    @cached_property
-    def _solution(self) -> ExactSolution:
-        assert self._setup.world.finite
-        return solve(self._setup.world.finite, self._setup.values["gamma"])
+    @property
+    def path_bytes(self) -> int:
+        """About what is kept of a run until its path is found; 0 if the world has no paths."""
+        world = self._setup.world.finite
+        return world.model.reward[..., 0].nbytes if world else 0
 
-    def _scores(self, run: Run, unwanted: Unwanted) -> Scores:
-        if self._measure.column == OF_THE_AGENT:
-            readings = Readings(self._measure, self._solution)
+    def path(self, choices: Array) -> tuple[int, ...]:
+        world = self._setup.world.finite
+        assert world
+        policy = Answer(choices, choices, choices)  # a path needs no values
+        return tuple(greedy_path(world, 1.0, policy, int(world.model.openings[0])).states)
+
+    def _run_for(self, seed: int) -> Run:
+        # A world whose dynamics compile keeps nothing of a run, so it can be shared.
+        setup = self._setup if self._setup.world.dynamics.compilable else self._setup.again()
+        run = Run(replace(setup, seed=seed))
+        if self._compiling and (speed_up := run.speed_up()):
+            speed_up()  # now, so that it does not count as this run's time
+        return run
+
+    def _new_tally(self) -> Tally:
+        planning = not self._setup.agent.acts
+        return new_tally(self.grid, self._by_episodes, planning, self._measure.column)
+
+    @cached_property
+    def _readings(self) -> Readings | None:
+        world, gamma = self._setup.world.finite, self._setup.values["gamma"]
+        is_read = self._measure.column == OF_THE_AGENT
+        return Readings(self._measure, solve(world, gamma)) if world and is_read else None
+
+    def _scores(self, run: Run, unwanted: Unwanted) -> Array:
+        if readings := self._readings:
+            taken = []
             for point in self.grid.tolist():
                 while self._advance(run, point, unwanted):
                     pass
-                readings.take(run.learner)
-            return Scores.of_curve(readings.curve)
-        scorer, scored = Scorer(self.grid, self._by_episodes, not run.agent.acts), 0
-        going = True
+                taken.append(readings.take(run.learner))
+            return np.asarray(readings.scores(np.stack(taken, axis=1))[0])
+        tally, scores, going = self._new_tally(), np.zeros(len(self.grid) + 2), True
         while going:
-            going = self._advance(run, int(self.grid[-1]), unwanted)
-            # Scoring has a cost, so it waits until the run's record is getting full.
-            if (ended := run.episodes - scored) and (ended >= NEWEST // 2 or not going):
-                rows, scored = run.record.episodes[-ended:], run.episodes
-                scorer.add(rows[:, self._measure.column], rows[:, END_STEP])
-        return scorer.scores()
+            before, going = run.episodes, self._advance(run, int(self.grid[-1]), unwanted)
+            if ended := run.episodes - before:
+                add_episodes(tally, run.record.episodes[-ended:], 0, ended)
+        write_scores(tally, scores)
+        return with_means(scores[:-2]) if tally.planning else scores
 
-    def _advance(self, run: Run, point: int, unwanted: Unwanted) -> bool:
+    def _advance(self, run: Run, goal: int, unwanted: Unwanted) -> bool:
         """Learn for a moment. True if that step or episode is still to come."""
         if unwanted():
             raise QscopeError(CANCELLED)
-        before, by_episodes = run.steps, self._by_episodes
-        steps = min(
-            self._chunk.steps, _steps_left_for_episode(run) if by_episodes else point - before
-        )
-        last_episode = min(run.episodes + NEWEST // 2, point if by_episodes else NEVER)
-        began = self._clock()
-        run.advance(steps, last_episode)
-        self._chunk.note(run.steps - before, self._clock() - began)
-        return (run.episodes if by_episodes else run.steps) < point
+        before, by_episodes, began = run.progress, self._by_episodes, time.perf_counter()
+        step, episode = next_stop(by_episodes, before, goal, self._chunk.steps, self._longest)
+        run.advance(step - before.steps, episode)
+        self._chunk.note(run.steps - before.steps, time.perf_counter() - began)
+        if run.progress.length >= self._longest:
+            raise QscopeError(endless(run.progress))
+        return not has_reached(by_episodes, run.progress, goal)
 
 
-def _path(run: Run) -> tuple[int, ...]:
-    if not (world := run.world.finite):
-        return ()
-    choices = run.learner.policy(frozen=False).choices(np.arange(world.model.size))
-    policy = Answer(np.zeros(0), np.zeros(0), choices)  # a path needs no values
-    return tuple(greedy_path(world, 1.0, policy, int(world.model.openings[0])).states)
-
-
-def _steps_left_for_episode(run: Run) -> int:
-    """How many more steps the episode under way is given to end."""
-    longest = max(ENDLESS_STEPS, run.setup.tuning.effort)
-    if run.progress.length >= longest:
-        raise QscopeError(
-            f"episode {run.episodes + 1:,} had not ended after {longest:,} steps; "
-            "lower max_steps, or sweep by steps"
-        )
-    return longest - run.progress.length
+def _only(runs: CompiledRuns, seed: int, unwanted: Unwanted) -> Array:
+    scores, errors, _ = runs.learn([seed], unwanted, with_choices=False)
+    if not errors or errors[0]:
+        raise QscopeError(errors[0] if errors else CANCELLED)
+    return np.asarray(scores[0])

@@ -111,12 +111,14 @@ def test_ten_thousand_runs_keep_their_band_and_little_else():
 def test_summed_episodes_score_the_same_however_they_arrive(by_episodes, monkeypatch):
     monkeypatch.setattr(scores, "GROUPS", 20)
     values, found = np.random.default_rng(0).normal(size=1000), set()
+    rows = np.column_stack([np.arange(1, 1001), values])
     for parts in (1, 7, 333):
-        scorer = scores.Scorer(np.arange(100, 1001, 100), by_episodes, planning=False)
+        tally = scores.new_tally(np.arange(100, 1001, 100), by_episodes, False, column=1)
         for numbers in np.array_split(np.arange(1000), parts):
-            scorer.add(values[numbers], numbers + 1)
-        found.add(scorer.scores())
-    ((curve, mean, _),) = found
+            scores.add_episodes(tally, rows, numbers[0], len(numbers))
+        scores.write_scores(tally, written := np.zeros(12))
+        found.add(tuple(written))
+    ((*curve, mean, _),) = found
     assert mean == pytest.approx(values.mean())
     if by_episodes:
         assert_allclose(curve, values.reshape(10, 100).mean(axis=1))

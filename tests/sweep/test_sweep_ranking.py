@@ -13,7 +13,7 @@ from simulator import Run
 from simulator.cli import main
 from simulator.engine.history import DISCOUNTED, NEWEST
 from simulator.sweep import plan_sweep, report, summarise
-from simulator.sweep.scores import Scorer
+from simulator.sweep.scores import add_episodes, new_tally, write_scores
 from simulator.sweep.summary import table
 from simulator.sweep.trial import run_trial
 
@@ -61,11 +61,12 @@ def test_no_episode_is_missed_in_a_trial_longer_than_the_record():
 
 @given(st.lists(st.lists(st.integers(-1000, 1000), max_size=30), min_size=1).filter(any))
 def test_scores_do_not_depend_on_when_the_episodes_ended(spans):
-    scorer = Scorer(np.arange(len(spans)), by_episodes=False, planning=False)
+    tally = new_tally(30 * np.arange(1, len(spans) + 1), False, False, column=1)
     values = sum(spans, [])  # noqa: RUF017
-    for step, span in enumerate(spans):
-        scorer.add(np.array(span, float), np.full(len(span), step))
-    curve, mean, final = scorer.scores()
+    for step, span in zip(tally.grid, spans, strict=True):
+        add_episodes(tally, np.array([(step, value) for value in span]), 0, len(span))
+    write_scores(tally, scores := np.zeros(len(spans) + 2))
+    *curve, mean, final = scores
     assert_allclose([mean, final], [np.mean(values), np.mean(values[len(values) * 9 // 10 :])])
     assert (len(curve), curve[-1]) == (len(spans), final)
 

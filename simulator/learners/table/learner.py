@@ -22,7 +22,7 @@ from simulator.engine import fast_loops
 from simulator.engine.loop import AgentFunctions, Loop, LoopResult, LoopStart, as_it_is, make_loop
 from simulator.engine.views import viewed
 from simulator.explain.step import Explanation
-from simulator.learners.base import AgentKind, Learner, remapped
+from simulator.learners.base import AgentKind, Compiled, Learner, remapped
 from simulator.learners.table import methods
 from simulator.learners.table.defaults import defaults
 from simulator.learners.table.estimate import TableEstimate
@@ -159,6 +159,10 @@ class TableLearner(Learner):
 
     def _compiled_loop(self) -> Loop | None:
         return fast_loops.compiled.get((self.world.dynamics, self._functions))
+
+    def compiled(self) -> Compiled | None:
+        loop, held = self._compiled_loop(), self.table
+        return Compiled(loop, self._bins, held, held.q, held.counts.visits) if loop else None
 
     def train(self, start: LoopStart) -> LoopResult:
         if loop := self._compiled_loop():

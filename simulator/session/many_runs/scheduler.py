@@ -16,7 +16,7 @@ from simulator.run.setup import Setup
 from simulator.session.frame_clock import yield_to_drawing, yield_to_frame
 from simulator.session.many_runs.starts import Start
 from simulator.sweep.batch import Accumulator, Batch, learn_seeds, learn_with
-from simulator.sweep.many_runs import Options
+from simulator.sweep.many_runs import MOST_DRAWN, Options
 from simulator.sweep.scores import grid_for
 from simulator.sweep.trainer import Result, Trainer, Unwanted, message_of
 
@@ -142,7 +142,8 @@ def _why(error: BaseException) -> str:
 def _learn_here(seeds: Seeds, unwanted: Unwanted) -> None:
     taken, began = seeds.take(), time.thread_time()
     try:
-        batch = learn_with(seeds.trainer, taken, partial(_between_frames, unwanted))
+        are_drawn = seeds.results.runs < MOST_DRAWN
+        batch = learn_with(seeds.trainer, taken, partial(_between_frames, unwanted), are_drawn)
     except Exception as error:
         seeds.give_up(message_of(error), taken)
     else:
