@@ -150,7 +150,7 @@ class OpenRun:
         racers, before = self.racers, self.run.steps
         step_cost = sum(each.slices.step_cost for each in racers)
         in_time = 0.8 * (until - time.perf_counter()) / step_cost
-        steps = int(min(most, max(in_time, 1), *(each._steps_allowed for each in racers)))
+        steps = int(min(most, max(in_time, 1), *(each.steps_allowed for each in racers)))
         if not steps:
             return 0
         for each in racers:
@@ -165,7 +165,7 @@ class OpenRun:
         return self.run.steps - before
 
     @property
-    def _steps_allowed(self) -> int:
+    def steps_allowed(self) -> int:
         most = min(self.slices.size.steps, self.timeline.steps_to_stored)
         if self._brushing:
             return most

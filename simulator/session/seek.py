@@ -85,7 +85,11 @@ class FirstSeek(Seek):
             return super().work()
         open_run, run = self.racers[0], self.racers[0].run
         open_run.pace.stop_watching()
-        open_run.slices.learn_toward(self.goal, self._episode)
+        # It waits for the tests and the exact answer, or their curves would have no points.
+        if allowed := open_run.steps_allowed:
+            open_run.slices.learn_toward(min(self.goal, run.steps + allowed), self._episode)
+        else:
+            time.sleep(0.001)
         open_run.observe(resting=False)
         self.progress = max(run.steps / self.goal, run.episodes / self._episode)
         if self.progress >= 1:
@@ -162,6 +166,7 @@ class Seeker:
     def _cut_short(self) -> None:
         if self._seek:
             self._seek.cut_short()
+            self._notices.clear_remark()  # it may be about where it was going
             self._then, self._mode = None, Mode.PAUSED
 
     def work(self) -> None:

@@ -137,6 +137,10 @@ class Narrator:
     def in_words(self, ending: str) -> str:
         return self.at_time_limit if ending == TIMED_OUT else ending
 
+    def label(self, ending: str) -> str:
+        """Short enough for a chart."""
+        return ending if self.in_words(ending) == ending else "lasted to the end"
+
 
 class Episode(NamedTuple):
     """A finished episode, for a goal to grade."""

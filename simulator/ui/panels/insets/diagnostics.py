@@ -118,7 +118,7 @@ def draw_outcomes(context: Context, rect: FRect) -> None:
 
     tested = column(f"tests{when}", theme.text, test.tally if test else Counter())
     columns = [column("in training", theme.accent, recent), tested]
-    labels = list(map(run.world.narrator.in_words, names))
+    labels = list(map(run.world.narrator.label, names))
     _draw_rows(context, rect, labels, columns, Scale(0, 100), 0)
 
 

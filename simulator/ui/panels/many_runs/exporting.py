@@ -84,7 +84,7 @@ def _map(context: Context, figure: Figure, shown: SettingsMap) -> MapPicture | N
     high = "≥" * bool(results[learned].max() > scale.high) + brief(scale.high, 4)
     bar = result_colours(np.linspace(*scale, 64), scale, theme)
     heading += " so far" * (not learned.all())
-    caption = ring_in_words(settings, start) or "The ring is the set-up of the first curve."
+    caption = ring_in_words(settings, start) or "The ring marks the values that were set."
     return MapPicture(heading, across, up, colours, bar, (low, high), caption)
 
 

@@ -61,7 +61,7 @@ def _draw_count(context: Context, rect: FRect) -> None:
         band = ", with its 95% band" * (view.options.runs > 1)
         texts = [f"mean of {runs}{band}", f"mean of {runs}", runs]
         texts = [f"while exploring: {texts[0]}"] * context.run.agent.acts + texts
-        texts.insert(0, f"{texts[0]}; numbers: the last tenth")
+        texts.insert(0, f"{texts[0]}; labels average the last tenth")
     else:
         finished = sum(each.runs + each.failed for each in figure.series) if figure else 0
         count = f"{finished:,} of {view.options.runs * (1 + len(view.options.comparisons)):,}"

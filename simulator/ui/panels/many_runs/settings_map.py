@@ -107,7 +107,7 @@ class _Map:
         else:
             falls = ring_in_words(self.settings, starting_settings(context))
             hint = falls or "The ring is the sliders."
-            hint += " Click to hold it." if falls else " Click to move them."
+            hint += " Click to fix both." if falls else " Click to move them."
             canvas.text(hint, foot, SMALL, context.theme.dim, "centre")
         tip = "Each cell is a mean over whole runs. The arrow keys move the ring."
         hit_area = HitArea(NAME, area.copy(), tip, readout=self._read, key=on_arrows(self._nudge))
@@ -241,10 +241,8 @@ def ring_span(settings: Values, name: str, values: Sequence[float]) -> tuple[flo
 
 def ring_in_words(mapped: Sequence[Setting], settings: Values) -> str:
     """Empty unless the ring is stretched over a fall."""
-    falling = [each.title for each in mapped if _falls(settings, each.name)]
-    return f"{' and '.join(falling)} fall{'s' * (len(falling) == 1)} through the ring." * any(
-        falling
-    )
+    falling = " and ".join(each.title for each in mapped if _falls(settings, each.name))
+    return falling and f"The ring spans the fall of {falling}."
 
 
 def place_among(values: Sequence[float], value: float) -> float:
