@@ -95,7 +95,7 @@ class CompiledRuns:
     def learn(self, seeds: list[int], unwanted: Callable[[], bool], with_choices: bool) -> Learned:
         job, place = self._job_for(seeds, with_choices), self._beginning(0)
         errors, points = [""] * len(seeds), len(job.tally.grid)
-        taken = np.zeros((len(seeds) * points if self._readings else 0, 2))
+        taken = np.zeros((2, len(seeds) * points if self._readings else 0))
         while place.run < len(seeds) and not unwanted():
             # Waiting for the GIL is not the loop's cost, and must not shorten its turns.
             began = time.thread_time()
@@ -104,13 +104,13 @@ class CompiledRuns:
             self._turn.note(work, time.thread_time() - began)
             if self._readings:
                 copied = _like(self._watched, job.copies[:copies])
-                taken[job.copied_at[:copies]] = self._readings.of(copied)
+                taken[:, job.copied_at[:copies]] = self._readings.of(copied)
             if diverged or place.progress.length >= job.longest:
                 errors[place.run] = self._why(place.progress, diverged)
                 place = self._beginning(place.run + 1)
         scores, errors = job.scores[: place.run], errors[: place.run]
         if self._readings:
-            scores = self._readings.scores(taken.reshape(-1, points, 2)[: place.run])
+            scores = self._readings.scores(taken.reshape(2, -1, points)[:, : place.run])
             scores[[bool(each) for each in errors]] = np.nan
         return Learned(scores, errors, best_actions(_like(self._q, job.final_q[: place.run])))
 

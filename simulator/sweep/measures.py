@@ -57,7 +57,7 @@ class Readings:
         self._solution, self.of_visits = solution, measure == BEST_ACTION
         # A terminal state offers no choice, so its exit is not counted.
         moves = np.broadcast_to(~solution.world.terminal[:, None], solution.best.shape)
-        self._counted = np.array([moves & solution.best, moves], float).reshape(2, -1).T
+        self._counted = np.array([moves & solution.best, moves], float).reshape(2, -1)
 
     def take(self, learner: Learner) -> Array:
         if (estimate := learner.estimate(frozen=False)) is None:
@@ -66,15 +66,15 @@ class Readings:
         return self.of(np.asarray(read(np.arange(len(self._solution.q))))[None])
 
     def of(self, tables: Array) -> Array:
-        """A row for each table: its best moves and all its moves, or else its distance."""
+        """A column for each table: its best moves and all its moves, or else its distance."""
         if self.of_visits:
-            return np.asarray(tables.reshape(-1, len(self._counted)) @ self._counted)
-        return np.asarray(np.abs(self._solution.errors(tables)).max(axis=(1, 2))[:, None])
+            return np.asarray(self._counted @ tables.reshape(-1, self._solution.q.size).T)
+        return np.asarray(np.abs(self._solution.errors(tables)).max(axis=(1, 2))[None])
 
     def scores(self, taken: Array) -> Array:
-        """From such rows, indexed [run, point]."""
+        """From such columns, indexed [number, run, point]."""
         if not self.of_visits:
-            return with_means(taken[..., 0])
-        best, moves = np.moveaxis(np.diff(taken, axis=1, prepend=0), -1, 0)
+            return with_means(taken[0])
+        best, moves = np.diff(taken, prepend=0)
         shares = np.full(moves.shape, 100.0)
         return with_means(np.divide(100 * best, moves, out=shares, where=moves > 0))

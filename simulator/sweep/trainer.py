@@ -9,6 +9,7 @@ from typing import Any
 import numpy as np
 
 from agents.rule import Array
+from simulator.common import optional
 from simulator.common.chunk_sizer import ChunkSizer
 from simulator.common.errors import QscopeError
 from simulator.engine.hyperparameters import Hyperparameters
@@ -78,7 +79,7 @@ class Trainer:
     def compiled(self) -> CompiledRuns | None:
         """None if each seed needs a `Run` of its own. The first asking may take seconds."""
         setup = self._setup
-        if not (self._compiling and setup.compilable):
+        if not (self._compiling and setup.compilable) or optional.load("numba"):
             return None
         stepper = Stepper(
             setup, Hyperparameters.starting_at(setup.values, setup.conventions.round_alpha)
@@ -155,7 +156,7 @@ class Trainer:
                 while self._advance(run, point, unwanted):
                     pass
                 taken.append(readings.take(run.learner))
-            return np.asarray(readings.scores(np.stack(taken, axis=1))[0])
+            return np.asarray(readings.scores(np.stack(taken, axis=-1))[0])
         tally, scores, going = self._new_tally(), np.zeros(len(self.grid) + 2), True
         while going:
             before, going = run.episodes, self._advance(run, int(self.grid[-1]), unwanted)

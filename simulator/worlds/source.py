@@ -1,6 +1,7 @@
 """All that a world is built from, so that it can be built again without its file."""
 
 from collections.abc import Collection
+from functools import cache
 from os import PathLike
 from os.path import exists
 from pathlib import Path
@@ -84,9 +85,15 @@ def preset_of(source: Source) -> str:
     """A preset whose map has been resized is another task."""
     if source.name not in PRESETS:
         return ""
-    original = _of_preset(source.name).layout
-    resized = original and source.layout and original.shape != source.layout.shape
+    original = _shape_of(source.name)
+    resized = original and source.layout and original != source.layout.shape
     return "" if resized else source.name
+
+
+@cache  # every set-up asks, and reading a map is half the cost of one
+def _shape_of(preset: str) -> tuple[int, ...] | None:
+    layout = _of_preset(preset).layout
+    return layout.shape if layout else None
 
 
 def env_source(name: str, text: str) -> Source:

@@ -1,5 +1,6 @@
 """Learning several set-ups' seeds in turns: here if they are compiled, and else in processes."""
 
+import queue
 import tempfile
 import time
 from collections import deque
@@ -10,10 +11,9 @@ from functools import cached_property, partial
 from pathlib import Path
 
 from simulator.common.processes import POLL_SECONDS, WorkerProcess
-from simulator.learners.own_rule.file import is_rule
-from simulator.run.run import Run
 from simulator.run.setup import Setup
 from simulator.session.frame_clock import yield_to_drawing, yield_to_frame
+from simulator.session.jobs import Worker
 from simulator.session.many_runs.starts import Start
 from simulator.sweep.batch import Accumulator, Batch, learn_seeds, learn_with
 from simulator.sweep.many_runs import MOST_DRAWN, Options
@@ -56,7 +56,8 @@ class Seeds:
             return
         try:
             self.setup = setup or self.start.setup()
-            self.compiled = _compiles(self.setup)
+            # Whether a user's rule compiles is known only by trying.
+            self.compiled = self.setup.compilable and bool(self.trainer.compiled)
         except Exception as error:
             self.give_up(message_of(error))
         self._size = FIRST_BATCH if self.compiled else 1
@@ -74,21 +75,14 @@ class Seeds:
         self.results.add(batch)
         self.waiting.extendleft(reversed(taken[len(batch.seeds) :]))
         self._size = max(1, int(len(batch.seeds) * BATCH_SECONDS / max(seconds, 1e-3)))
-
-
-def _compiles(setup: Setup) -> bool:
-    """Whether a user's rule does is known only by trying."""
-    if not (setup.compilable and is_rule(setup.agent.name)):
-        return setup.compilable
-    run = Run(setup)
-    if compile_loop := run.speed_up():
-        compile_loop()
-    return not run.learner.slow_because
+        if self.done:  # a map of settings would otherwise keep a table for every cell
+            vars(self).pop("trainer", None)
 
 
 class Scheduler:
     def __init__(self) -> None:
         self._processes: list[WorkerProcess] = []
+        self._second: Worker | None = None
 
     def learn(self, all_seeds: Sequence[Seeds], unwanted: Unwanted) -> Iterator[None]:
         """Yields after each round, in which every compiled set-up has had a turn."""
@@ -108,8 +102,7 @@ class Scheduler:
                         job = partial(_learn_apart, seeds.start, taken, seeds.task, wanted)
                         running[process.submit(job)] = process, seeds, taken
                     quick = [each for each in all_seeds if each.compiled and each.waiting]
-                    for seeds in quick:
-                        _learn_here(seeds, unwanted)
+                    self._learn_side_by_side(quick, unwanted)
                     for future in wait(running, 0 if quick else POLL_SECONDS, FIRST_COMPLETED).done:
                         process, seeds, taken = running.pop(future)
                         idle.insert(0, process)
@@ -122,6 +115,23 @@ class Scheduler:
                 for _, seeds, taken in running.values():
                     seeds.waiting.extendleft(reversed(taken))
 
+    def _learn_side_by_side(self, quick: list[Seeds], unwanted: Unwanted) -> None:
+        """The compiled loop holds no GIL, so a second thread is a second core."""
+        turns = queue.SimpleQueue[Seeds | None]()
+        for each in (*quick, None, None):
+            turns.put(each)
+
+        def take_turns() -> None:
+            for seeds in iter(turns.get, None):
+                _learn_here(seeds, unwanted)
+
+        if len(quick) < 2:
+            return take_turns()
+        self._second = self._second or Worker("more runs")
+        beside = self._second.submit(take_turns)
+        take_turns()
+        return beside.result()
+
     def _spare_cores(self) -> list[WorkerProcess]:
         from joblib import cpu_count
 
@@ -132,6 +142,9 @@ class Scheduler:
     def rest(self) -> None:
         for process in self._processes:
             process.close()
+        if second := self._second:
+            self._second = None
+            second.retire()
 
 
 def _why(error: BaseException) -> str:
