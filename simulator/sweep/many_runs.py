@@ -1,7 +1,8 @@
 """What the Many runs view asks for, and what it is given. Nothing here changes afterwards."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
+from functools import cached_property
 from typing import Any, NamedTuple
 
 from agents.rule import Array
@@ -55,7 +56,12 @@ class Figure:
     series: tuple[Series, ...]  # the present set-up's, then one for each comparison
     best: float | None  # the best that the measure can be, where that is known
     caveat: str  # why the series may not be comparable
-    command: str  # the sweep that gives the same numbers
+    spell_command: Callable[[], str]
+
+    @cached_property
+    def command(self) -> str:
+        """The sweep that gives the same numbers. Spelling it is slow, and only Export needs it."""
+        return self.spell_command()
 
     @property
     def done(self) -> bool:

@@ -4,7 +4,7 @@ import time
 from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
-from functools import cache, partial
+from functools import partial
 
 import numpy as np
 
@@ -87,16 +87,13 @@ class Learning:
         request.waiting_for = SLOW * any(each.waiting and not each.compiled for each in series)
         yield_to_drawing()
         blank, names = _blank_figure(present, series, options), labels(present, options.comparisons)
-        command = cache(partial(_command, series, options))
         began = shown = time.monotonic()
 
         def show() -> None:
             yield_to_drawing()
             parts = zip(series, names, comparisons, strict=True)
             drawn = tuple(seeds.results.series(name, each) for seeds, name, each in parts)
-            request.figure = replace(
-                blank, series=drawn, command="" if request.outdated else command()
-            )
+            request.figure = replace(blank, series=drawn)
 
         def unwanted() -> bool:
             may_go_on = request.figure is None and time.monotonic() < began + GRACE_SECONDS
@@ -162,7 +159,8 @@ def _blank_figure(present: Setup, series: Sequence[Seeds], options: Options) -> 
     caveat = caveat_for([each.setup or present for each in series], varied, measure)
     return Figure(
         options, present.world.clone(), measure.name, np.array(grid_for(options.length)), (),
-        None if caveat else _best(present, options.measure), caveat, "",
+        None if caveat else _best(present, options.measure), caveat,
+        partial(_command, series, options),
     )  # fmt: skip
 
 
