@@ -43,6 +43,8 @@ def test_on_the_cliff_sarsa_ends_above_q_learning(by_episode):
         ends = []
         for seed in range(12):
             run = Run("gridworld:cliff", agent, seed, epsilon=0.1, alpha=0.5)
+            if compile_loop := run.speed_up():
+                compile_loop()
             run.advance(12_000)
             ends.append(curve_of(run.record, by_episode).smooth[-20:].mean())
         assert np.mean(ends) == pytest.approx(expected, abs=5)

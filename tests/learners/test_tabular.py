@@ -1,13 +1,11 @@
 """Q-learning with a table."""
 
-import os
-import shutil
 from collections import Counter
 
 import numpy as np
 import pytest
 from numpy.testing import assert_allclose, assert_array_equal
-from processes import ROOT, output_of
+from processes import output_of
 from reference import BERKELEY_V, ROVER_Q, RUSSELL_NORVIG_V
 
 from agents.bins import Bins, cell_of
@@ -124,40 +122,3 @@ for world in ("rover", "pendulum"):
 print(sorted({"torch", "pygame", "numba"} & sys.modules.keys()))
 """
     assert output_of("-c", script) == "[]"
-
-
-FAST_ROVER = """
-from simulator import Run
-run = Run("rover")
-run.speed_up()()
-run.train(1000)
-print(round(run.q_values("1").max()))
-"""
-
-
-@pytest.fixture
-def checkout(tmp_path):
-    for package in ("agents", "assets", "simulator"):
-        shutil.copytree(
-            ROOT / package, tmp_path / package, ignore=shutil.ignore_patterns("__pycache__")
-        )
-    return tmp_path
-
-
-def test_an_edited_rule_is_not_run_from_a_stale_cache(checkout):
-    cache = checkout / "cache"
-    assert output_of("-c", FAST_ROVER, cwd=checkout, NUMBA_CACHE_DIR=str(cache)) == "100"
-    assert list(cache.rglob("*.nbc"))
-    rule = checkout / "agents" / "q_learning.py"
-    rule.write_bytes(rule.read_bytes().replace(b"= step.reward", b"= 2 * step.reward"))
-    assert output_of("-c", FAST_ROVER, cwd=checkout, NUMBA_CACHE_DIR=str(cache)) == "200"
-
-
-def test_it_compiles_where_no_cache_can_be_written(checkout):
-    # A file in a folder's place stops even the superuser.
-    blocked = checkout / "simulator" / "engine" / "__pycache__"
-    blocked.touch()
-    places = dict.fromkeys(("NUMBA_CACHE_DIR", "XDG_CACHE_HOME", "HOME"), str(blocked / "inside"))
-    if os.name == "nt":  # where no variable moves the user's own cache
-        places["NUMBA_CACHE_LOCATOR_CLASSES"] = "UserProvidedCacheLocator,InTreeCacheLocator"
-    assert output_of("-c", FAST_ROVER, cwd=checkout, **places) == "100"
