@@ -126,8 +126,10 @@ class Canvas:
         if opacity < 1:
             self.surface.blit(_rounded(area.size, corner, colour, round(255 * opacity), 0), area)
             return
-        pygame.draw.rect(self.surface, colour, area.inflate(-2 * corner, 0))
         pygame.draw.rect(self.surface, colour, area.inflate(0, -2 * corner))
+        for top in (area.top, area.bottom - corner):
+            between_corners = area.left + corner, top, area.width - 2 * corner, corner
+            pygame.draw.rect(self.surface, colour, between_corners)
         self._corners(area, _rounded((2 * corner, 2 * corner), corner, colour, 255, 0))
 
     def round_off(self, rect: FRect, behind: Colour, radius: float = 8) -> None:
