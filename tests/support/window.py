@@ -13,6 +13,8 @@ from simulator.ui.toolkit.canvas import Canvas
 PATIENCE_SECONDS = 180  # enough for a race of two networks on a busy machine
 DRAWN_ONCE = "board", "state", "instruments", "learned"  # and then only pasted
 REAL_WINDOW = pygame.Window
+LONGEST_PAUSE = 0.1
+pressed_slowly = set()  # the names of the buttons that have been drawn while held down
 
 
 def imitate_screen(monkeypatch, density=1, alpha=False):
@@ -48,14 +50,15 @@ class Window:
         return painter_of(self.context)
 
     def until(self, condition, pause=0.004):
-        """A longer `pause` between frames leaves more of the processor to learning."""
-        deadline = time.monotonic() + PATIENCE_SECONDS
+        """The pause between frames grows with the wait, to leave the processor to learning."""
+        began = time.monotonic()
         while True:
             self.app.frame()
             if condition():
                 return
-            assert time.monotonic() < deadline, f"gave up waiting; the screen says {self.text()}"
-            time.sleep(pause)
+            waited = time.monotonic() - began
+            assert waited < PATIENCE_SECONDS, f"gave up waiting; the screen says {self.text()}"
+            time.sleep(max(pause, min(waited / 8, LONGEST_PAUSE)))
 
     def settle(self):
         self.until(lambda: self.session.caught_up)
@@ -104,11 +107,21 @@ class Window:
     def drag(self, start, *path):
         position = self.move(start)
         self.post(pygame.MOUSEBUTTONDOWN, pos=position, button=1)
-        self.settle()
+        if path or self._is_worth_drawing_held():
+            self.settle()
         for target in path:
             position = self.move(target, (1, 0, 0))
         self.post(pygame.MOUSEBUTTONUP, pos=position, button=1)
         self.settle()
+
+    def _is_worth_drawing_held(self):
+        """A press redraws the whole window. A plain button gets that once, and then quick taps."""
+        under = self.ui.hit_area_at(self.ui.pointer)
+        if self.ui.typing or not under or under.press or under.drag or under.release:
+            return True
+        is_new = under.name not in pressed_slowly
+        pressed_slowly.add(under.name)
+        return is_new
 
     def click(self, *targets):
         for target in targets:
