@@ -92,11 +92,17 @@ class Window:
             hit_area = self.ui.find(target)
             assert hit_area, f"no {target!r} among {[each.name for each in self.ui.hit_areas]}"
             if hit_area.reveal:
-                hit_area.reveal()
-                self.text()
+                self._reveal(hit_area)
             target = self.ui.find(target).rect.center
         points = self.app.window.size[0] / self.ui.canvas.rect.width
         return tuple(round(each * points) for each in target)
+
+    def _reveal(self, hit_area):
+        """Scroll to it, and draw again if anything may have moved."""
+        scrolls = dict(self.ui._scrolls)
+        hit_area.reveal()
+        self.ui.stale |= self.ui.waiting or scrolls != self.ui._scrolls
+        self.app.frame()
 
     def move(self, target, buttons=(0, 0, 0)):
         position = self._point(target)
