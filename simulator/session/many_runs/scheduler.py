@@ -12,7 +12,7 @@ from pathlib import Path
 
 from simulator.common.processes import POLL_SECONDS, WorkerProcess
 from simulator.run.setup import Setup
-from simulator.session.frame_clock import yield_to_drawing, yield_to_frame
+from simulator.session.frame_clock import FEW_CORES, yield_to_drawing, yield_to_frame
 from simulator.session.jobs import Worker
 from simulator.session.many_runs.starts import Start
 from simulator.sweep.batch import Accumulator, Batch, learn_seeds, learn_with
@@ -21,6 +21,8 @@ from simulator.sweep.scores import grid_for
 from simulator.sweep.trainer import Result, Trainer, Unwanted, message_of
 
 BATCH_SECONDS = 0.03
+# With few cores a second thread makes frames late, so a figure that can follow a drag has one.
+ALONE_SECONDS = 0.1 if FEW_CORES else 0.0
 FIRST_BATCH = 4  # seeds, before it is known how long a compiled one takes
 MOST_PROCESSES = 8  # each may hold its own copy of torch
 DIED = "its worker process died; it may have run out of memory"
@@ -90,6 +92,7 @@ class Scheduler:
         for each in all_seeds:
             each.prepare()
         slow = [each for each in all_seeds if each.waiting and not each.compiled]
+        alone_until = time.monotonic() + ALONE_SECONDS
         with ExitStack() as stack:
             # The processes give up once this folder has gone. Killing them would cost a new start.
             wanted = Path(stack.enter_context(tempfile.TemporaryDirectory())) if slow else Path()
@@ -102,7 +105,7 @@ class Scheduler:
                         job = partial(_learn_apart, seeds.start, taken, seeds.task, wanted)
                         running[process.submit(job)] = process, seeds, taken
                     quick = [each for each in all_seeds if each.compiled and each.waiting]
-                    self._learn_side_by_side(quick, unwanted)
+                    self._learn_quick(quick, unwanted, alone=time.monotonic() < alone_until)
                     for future in wait(running, 0 if quick else POLL_SECONDS, FIRST_COMPLETED).done:
                         process, seeds, taken = running.pop(future)
                         idle.insert(0, process)
@@ -115,7 +118,7 @@ class Scheduler:
                 for _, seeds, taken in running.values():
                     seeds.waiting.extendleft(reversed(taken))
 
-    def _learn_side_by_side(self, quick: list[Seeds], unwanted: Unwanted) -> None:
+    def _learn_quick(self, quick: list[Seeds], unwanted: Unwanted, alone: bool) -> None:
         """The compiled loop holds no GIL, so a second thread is a second core."""
         turns = queue.SimpleQueue[Seeds | None]()
         for each in (*quick, None, None):
@@ -125,7 +128,7 @@ class Scheduler:
             for seeds in iter(turns.get, None):
                 _learn_here(seeds, unwanted)
 
-        if len(quick) < 2:
+        if alone or len(quick) < 2:
             return take_turns()
         self._second = self._second or Worker("more runs")
         beside = self._second.submit(take_turns)
