@@ -1,5 +1,6 @@
 """Choosing an action: ε-greedy, with ties drawn uniformly."""
 
+import math
 from functools import reduce
 
 import numpy as np
@@ -8,6 +9,9 @@ from numpy.random import Generator
 from agents.rule import Array
 
 Row = Array | list[float]  # one Q value for each action
+
+# The value of an action that a state does not have. It is never best, and never drawn.
+MISSING = -math.inf
 
 # Why an action was taken. `SAMPLED` is for an agent that explores by its own probabilities.
 GREEDY, TIED, RANDOM, BY_USER, SAMPLED = range(5)
