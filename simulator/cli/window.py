@@ -9,7 +9,7 @@ import click
 from simulator.cli.options import agent_option, resumed, seed_option, set_option, trust_option
 from simulator.common.errors import QscopeError
 from simulator.common.settings import parse_number
-from simulator.run.saving.storage import is_saved_run
+from simulator.run.saving.storage import check_trust_in_window, is_saved_run
 from simulator.run.setup import set_up
 
 
@@ -49,6 +49,8 @@ def window(
         lesson = Path(world)
         check_lesson(read_lesson(lesson))
         world = "rover"  # for a moment, until the lesson's first page is set up
+    if is_saved_run(world):
+        check_trust_in_window(Path(world), trust)
     start = (
         resumed(world, agent, seed, settings, trust)
         if is_saved_run(world)

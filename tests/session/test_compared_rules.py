@@ -5,9 +5,9 @@ from pathlib import Path
 
 import pytest
 
+from simulator import Run
 from simulator.learners.own_rule.file import text_of
 from simulator.run.saving.migrations import migrated
-from simulator.run.saving.storage import code_named
 from simulator.session.commands import many_runs, opening, saving
 from simulator.session.commands.reloading import Reloader
 from simulator.session.driver import Driver
@@ -56,6 +56,7 @@ def test_a_compared_rule_follows_its_file_and_reopens_only_with_trust(driver, as
 
     saving.writer(driver, saved)()
     Path(rule).unlink()
+    assert Run.load(saved).setup.agent.name == "sarsa"  # it runs no comparison, so needs no trust
     many_runs.remove_comparison(driver, 0)
     opening.open_file(driver, saved)
     until_asked([])
@@ -64,10 +65,9 @@ def test_a_compared_rule_follows_its_file_and_reopens_only_with_trust(driver, as
     until_asked([UNDISCOUNTED])
 
 
-def test_format_3_needs_trust_for_a_compared_rule_and_reads_it_from_its_file(tmp_path):
+def test_format_3_reads_a_compared_rule_from_its_file(tmp_path):
     rule = written(tmp_path)
     view = {"open": True, "options": {"comparisons": [[rule, []], [None, [["alpha", 0.2]]]]}}
     old = {"qscope_format": 3, "agent": "sarsa", "world": {"kind": "rover"}, "many_runs": view}
-    assert code_named(migrated(old)) == [f"the rule {rule!r}"]
     assert text_of(read(migrated(old)["many_runs"])["comparisons"][0].agent) == Q_LEARNING
     assert read({**view, "rules": {}}) == {}

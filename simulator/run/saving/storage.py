@@ -81,6 +81,25 @@ def summary(path: Path) -> str:
 
 
 def read(path: Path, trust: bool = False) -> SavedExperiment:
+    with _opened(path) as (archive, description):
+        if not trust and (code := code_named(description)):
+            raise Untrusted(path, code)
+        return from_json(description, _arrays(archive))
+
+
+def check_trust_in_window(path: Path, trust: bool) -> None:
+    """The window also runs the rules that Many runs compares, which nothing else does."""
+    if trust:
+        return
+    with _opened(path) as (_, description):
+        compared = (description["many_runs"] or {}).get("rules", ())
+        code = [*code_named(description), *(f"the rule {name!r}" for name in compared)]
+        if code:
+            raise Untrusted(path, list(dict.fromkeys(code)))
+
+
+@contextmanager
+def _opened(path: Path) -> Iterator[tuple[zipfile.ZipFile, Values]]:
     try:
         file = path.open("rb")
     except OSError as error:
@@ -92,10 +111,7 @@ def read(path: Path, trust: bool = False) -> SavedExperiment:
         if file.read(2) != b"PK":
             raise QscopeError("it is empty" if not size else "it is not a saved Qscope run")
         with zipfile.ZipFile(file) as archive:
-            description = _description(archive)
-            if not trust and (code := code_named(description)):
-                raise Untrusted(path, code)
-            return from_json(description, _arrays(archive))
+            yield archive, _description(archive)
 
 
 @contextmanager
@@ -122,7 +138,6 @@ def code_named(description: Values) -> list[str]:
             code.append(f"the environment {world['name']!r}")
         elif world["kind"] == KIND and (module := imported_by(world["name"])):
             code.append(f"the module {module!r}")
-    code += [f"the rule {name!r}" for name in (description.get("many_runs") or {}).get("rules", ())]
     return list(dict.fromkeys(code))
 
 

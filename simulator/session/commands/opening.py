@@ -11,7 +11,7 @@ from simulator.learners.own_rule.file import is_rule
 from simulator.run.experiment import Experiment
 from simulator.run.run import Run
 from simulator.run.saving.autosaves import latest_run
-from simulator.run.saving.storage import Untrusted, is_saved_run
+from simulator.run.saving.storage import Untrusted, check_trust_in_window, is_saved_run
 from simulator.run.setup import Setup, same_task, set_up
 from simulator.session.capture import open_run_of
 from simulator.session.commands.current_run import show_after_remarks, take, undo_notice
@@ -188,6 +188,7 @@ def open_environment(driver: Driver, name: str) -> None:
 def open_file(driver: Driver, path: Path, trust: bool = False) -> None:
     if is_saved_run(path):
         try:
+            check_trust_in_window(path, trust)
             take_up_saved(driver, f"Opening {path.name}…", partial(Run.load, path, trust))
         except Untrusted as untrusted:
             agree = partial(open_file, path=path, trust=True)
