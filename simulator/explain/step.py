@@ -10,6 +10,7 @@ import numpy as np
 from agents.exploration import BY_USER, GREEDY, RANDOM, SAMPLED, TIED
 from agents.rule import Array, Update
 from simulator.explain.equation import Equation
+from simulator.explain.wording import worded_equation
 from simulator.worlds.base import CUT_OFF, Outcome
 from simulator.worlds.world import World
 
@@ -32,6 +33,17 @@ class Ranking(NamedTuple):
     # In their place, where an action is any number.
     q_over: Callable[[Sequence[float]], Array] | None = None
     greedy: float = 0.0
+    # What its way of exploring makes of Q.
+    chances: tuple[float, ...] = ()
+    bonuses: tuple[float, ...] = ()
+
+
+class Credit(NamedTuple):
+    """An earlier step of the episode, and the return that followed it."""
+
+    state: Any
+    action: int
+    value: float
 
 
 @dataclass(frozen=True, eq=False)
@@ -65,6 +77,11 @@ class Step:
     score: float = field(repr=False)  # the episode's so far
     before: Ranking | None = field(default=None, repr=False)  # in `state`, as the action was chosen
     after: Ranking | None = field(default=None, repr=False)  # if the step was learned from
+    # As in its `Explanation`.
+    credited: tuple[Credit, ...] = field(default=(), repr=False)
+    updated: tuple[Any, int] | None = field(default=None, repr=False)
+    updated_part: str = field(default="", repr=False)
+    next_part: str = field(default="", repr=False)
 
 
 @dataclass(frozen=True)
@@ -77,6 +94,11 @@ class Explanation:
     backed_up: int | None = None
     used_states: tuple[int, ...] = ()
     ranking: Ranking | None = None
+    credited: tuple[Credit, ...] = ()  # oldest first
+    updated: tuple[Any, int] | None = None  # the pair in the equation, if not the one just taken
+    # Of an estimate's `parts`: the one that was updated, and the one that valued s′.
+    updated_part: str = ""
+    next_part: str = ""
 
 
 @dataclass(frozen=True)
@@ -138,7 +160,7 @@ def describe(
         choice if explanation.backed_up is None else "planned",
         None if world.actions.range else int(move.action),
         explanation.story or " ".join(filter(None, sentences)),
-        explanation.equation,
+        worded_equation(world, explanation.equation),
         explanation.next_actions,
         explanation.used_states,
         () if explanation.story else tuple((world.weights * terms).tolist()),
@@ -149,4 +171,8 @@ def describe(
         float(score),
         explanation.ranking or before,
         after,
+        explanation.credited,
+        explanation.updated,
+        explanation.updated_part,
+        explanation.next_part,
     )

@@ -4,7 +4,7 @@ These objects are safe on any thread, can be sent to another process, and never 
 """
 
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -67,6 +67,14 @@ class Policy(ABC):
         """The chance that `best_action` gives each action, in each state."""
         return action_probabilities(self.choices(states), epsilon=0)
 
+    def chances(self, states: Any) -> Array | None:
+        """The probability of each action in each state, if that is what its agent learns."""
+        return None
+
+    def learned_v(self, states: Any) -> Array | None:
+        """The value of each state, if its agent learns that in place of Q."""
+        return None
+
     def arrays(self) -> dict[str, Array]:
         """Its parameters. Filling them restores a saved best policy; with none, none is saved."""
         return {}
@@ -105,6 +113,13 @@ class Quadratic(NamedTuple):
     gain: Array  # the K of a = −K y
 
 
+class Part(NamedTuple):
+    """One of several sets of Q values that an agent keeps."""
+
+    about: str
+    estimate: "Estimate"
+
+
 class Estimate(Policy):
     """Q values, and the policy that is greedy in them. Only `q` has to be written."""
 
@@ -122,6 +137,11 @@ class Estimate(Policy):
     @property
     def quadratic(self) -> Quadratic | None:
         return None
+
+    @property
+    def parts(self) -> Mapping[str, Part]:
+        """The tables that it is made of, by name, if there are several. Each gets a view."""
+        return {}
 
     @abstractmethod
     def q(self, states: Any) -> Array:
