@@ -4,6 +4,7 @@ from typing import Protocol
 
 import numpy as np
 
+from agents.exploration import MISSING
 from agents.rule import Array
 
 ALL = slice(None)
@@ -30,8 +31,12 @@ def backup(model: Branches, values: Array, gamma: float, rows: Array | slice = A
     probability, next_values = model.probability[rows], values[model.next_state[rows]]
     reward = expectation(probability, model.reward[rows])
     later = expectation(gamma * probability * ~model.terminated[rows], next_values)
-    q: Array = reward + later
-    return q
+    return np.where(possible(probability), reward + later, MISSING)
+
+
+def possible(probability: Array) -> Array:
+    """Which actions each state has: those that lead anywhere."""
+    return np.asarray(np.einsum("...i->...", probability) > 0)
 
 
 def start_value(model: Branches, values: Array) -> float:

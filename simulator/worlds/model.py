@@ -2,6 +2,7 @@
 
 from typing import NamedTuple
 
+import numpy as np
 from numpy.random import Generator
 
 from agents import bellman
@@ -12,7 +13,10 @@ TO_START = -1
 
 
 class Model(NamedTuple):
-    """The first four arrays are indexed [state, action, branch]. Branch 0 is the intended move."""
+    """The first four arrays are indexed [state, action, branch]. Branch 0 is the intended move.
+
+    An action that a state does not have has no branch with any probability.
+    """
 
     probability: Array
     next_state: Array
@@ -20,6 +24,8 @@ class Model(NamedTuple):
     terminated: Array
     starts: Array  # the start states, equally likely
     openings: Array  # where training episodes begin: the starts, unless they are random
+    # The standard deviation of each reward, indexed like it; or empty, if every reward is sure.
+    spread: Array = np.zeros((0, 0, 0))
 
     @property
     def size(self) -> int:
@@ -49,6 +55,8 @@ def advance(model: Model, state: int, action: int, rng: Generator) -> Outcome:
     if next_state == TO_START:
         next_state = draw_from(model.starts, rng)
     reward = model.reward[state, action, branch]
+    if len(model.spread) > 0 and model.spread[state, action, branch] > 0:
+        reward += model.spread[state, action, branch] * rng.standard_normal()
     return Outcome(next_state, reward, model.terminated[state, action, branch], branch, reward)
 
 

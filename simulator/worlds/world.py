@@ -10,6 +10,8 @@ from typing import Any, Self
 import gymnasium
 import numpy as np
 
+from agents.bellman import possible
+from agents.exploration import MISSING
 from agents.table import EXIT_ACTION
 from simulator.common.errors import QscopeError
 from simulator.common.settings import Setting, Values, parse_all
@@ -41,6 +43,7 @@ class World(ABC):
     preset = ""  # the name of the ready-made task that it is, by which learners know it
     title = ""  # of its preset, or the name of its file
     about: str
+    topic = "Control"  # the heading that it stands under in the More menu
     default_agent = "q-learning"
     actions: Actions
     scoring = Scoring()
@@ -80,6 +83,11 @@ class World(ABC):
         return self.about
 
     @property
+    def has_choices(self) -> bool:
+        """If no state has two actions, Q(s,a) is just V(s), and the screen calls it that."""
+        return True
+
+    @property
     def episode_state(self) -> EpisodeState:
         return self.physics if isinstance(self.physics, EpisodeState) else EpisodeState()
 
@@ -107,6 +115,10 @@ class World(ABC):
     def is_exit(self, state: Any) -> bool:
         """Whether every action here is the same one move, which pays and ends the episode."""
         return False
+
+    def actions_in(self, state: Any) -> Sequence[int]:
+        """The numbers of the actions that this state has."""
+        return range(len(self.actions))
 
     def action_name(self, state: Any, action: Any) -> str:
         return EXIT if self.is_exit(state) else self.actions.at(action).name
@@ -207,6 +219,15 @@ class FiniteWorld(World):
         return FiniteNarrator(self)
 
     @property
+    def allowed(self) -> Array:
+        """Which actions each state has, as [state, action]. A terminal state has them all."""
+        return possible(self.model.probability)
+
+    def masked(self, values: Array | float) -> Array:
+        """A new [state, action] table of these values, `MISSING` where a state lacks the action."""
+        return np.where(self.allowed, values, MISSING)
+
+    @property
     def has_exits(self) -> bool:
         """Whether each episode ends by taking the exit of a terminal state."""
         return self.pays_on_leaving and self.one_exit
@@ -226,7 +247,7 @@ class FiniteWorld(World):
     @property
     def slip(self) -> float:
         """The usual chance that a move goes astray."""
-        return 1 - float(self.model.probability.max(axis=2).mean())
+        return 1 - float(self.model.probability.max(axis=2)[self.allowed].mean())
 
     @property
     def steps_cost(self) -> bool:

@@ -6,7 +6,7 @@ import numpy as np
 from scipy.sparse import csr_array
 from scipy.sparse.csgraph import breadth_first_order, dijkstra
 
-from agents.bellman import expectation
+from agents.bellman import expectation, possible
 from agents.rule import Array
 from simulator.worlds.model import TO_START, Model
 
@@ -37,7 +37,8 @@ class SparseProblem(NamedTuple):
         gamma = min(gamma, 1 - LEAK)
         states, actions, branches = model.probability.shape
         rewards = np.full((actions + 1, states + 1), -np.inf)
-        rewards[:STOP, :states] = expectation(model.probability, model.reward).T
+        expected = expectation(model.probability, model.reward)
+        rewards[:STOP, :states] = np.where(possible(model.probability), expected, -np.inf).T
         rewards[0, states] = 0
         ending = np.zeros_like(rewards)
         ending[:STOP, :states] = expectation(model.probability, model.terminated).T
