@@ -15,6 +15,8 @@ class Term(NamedTuple):
     symbol: str
     value: float | None = None
     role: Role = "sign"
+    help: str = ""  # in place of the usual words for its role or symbol
+    is_chance: bool = False  # so written as a percentage
 
 
 Line = tuple[Term, ...]
@@ -48,7 +50,16 @@ class Equation(NamedTuple):
             return term.symbol
         if math.isnan(term.value):
             return "?"
+        if term.is_chance:
+            return f"{term.value:.{self._chance_decimals}%}"
         return brief(term.value, 4) if term.role == "setting" else fixed(term.value, self.decimals)
+
+    @property
+    def _chance_decimals(self) -> int:
+        """Enough to tell its chances apart, within reason."""
+        chances = [term.value or 0 for terms in self.lines for term in terms if term.is_chance]
+        gap = 100 * (max(chances) - min(chances))
+        return min(max(decimals_for(gap, 1), 1), 4) if gap else 1
 
     def masked(self) -> "Equation":
         """With what it works out left for someone to guess."""
