@@ -13,8 +13,8 @@ Row = Array | list[float]  # one Q value for each action
 # The value of an action that a state does not have. It is never best, and never drawn.
 MISSING = -math.inf
 
-# Why an action was taken. `SAMPLED` is for an agent that explores by its own probabilities.
-GREEDY, TIED, RANDOM, BY_USER, SAMPLED = range(5)
+# Why an action was taken. `SAMPLED` is drawn by chances such as softmax's; `OPTIMISTIC` is UCB's.
+GREEDY, TIED, RANDOM, BY_USER, SAMPLED, OPTIMISTIC = range(6)
 
 
 def best_value(values: Row) -> float:
@@ -26,10 +26,11 @@ def best_value(values: Row) -> float:
 
 
 def mean_value(values: Row) -> float:
-    total = 0.0
+    total, actions = 0.0, 0
     for action in range(len(values)):
-        total += values[action]
-    return total / len(values)
+        if values[action] != MISSING:
+            total, actions = total + values[action], actions + 1
+    return total / actions
 
 
 def greedy(values: Row, rng: Generator) -> tuple[int, int]:
@@ -55,10 +56,24 @@ def random_action(actions: int, rng: Generator) -> tuple[int, int]:
     return int(rng.random() * actions), RANDOM
 
 
+def any_action(values: Row, rng: Generator) -> tuple[int, int]:
+    """Drawn uniformly from those that the state has."""
+    chosen = random_action(len(values), rng)[0]
+    if values[chosen] == MISSING:
+        # The k-th of them replaces the choice so far with chance 1/k, which leaves all alike.
+        seen = 0
+        for action in range(len(values)):
+            if values[action] != MISSING:
+                seen += 1
+                if rng.random() * seen < 1:
+                    chosen = action
+    return chosen, RANDOM
+
+
 def epsilon_greedy(values: Row, epsilon: float, rng: Generator) -> tuple[int, int]:
     """A random action with probability ε, else a best one; and which it was."""
     if rng.random() < epsilon:
-        return random_action(len(values), rng)
+        return any_action(values, rng)
     return greedy(values, rng)
 
 
@@ -76,6 +91,8 @@ def best_actions(q: Array, tolerance: float = 0.0) -> Array:
 
 def action_probabilities(q: Array, epsilon: float) -> Array:
     """π(a|s) of the ε-greedy policy, for each row of Q values."""
-    best = best_actions(q)
-    shares: Array = epsilon / q.shape[-1] + (1 - epsilon) * best / best.sum(axis=-1, keepdims=True)
-    return shares
+    return _shared(epsilon, q != MISSING) + _shared(1 - epsilon, best_actions(q))
+
+
+def _shared(chance: float, among: Array) -> Array:
+    return np.asarray(chance * among / among.sum(axis=-1, keepdims=True))

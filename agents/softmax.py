@@ -29,6 +29,15 @@ def softmax(values: Row, temperature: float, rng: Generator) -> tuple[int, int]:
     return chosen, SAMPLED
 
 
+def softmax_value(values: Row, temperature: float) -> float:
+    """Σₐ π(a|s) Q(s,a)."""
+    best, weighted = best_value(values), 0.0
+    for action in range(len(values)):
+        if values[action] != MISSING:
+            weighted += math.exp((values[action] - best) / temperature) * values[action]
+    return weighted / _total(values, best, temperature)
+
+
 def _total(values: Row, best: float, temperature: float) -> float:
     total = 0.0
     for action in range(len(values)):

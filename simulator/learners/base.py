@@ -165,6 +165,8 @@ class AgentKind:
     settings: Sequence[Setting]
     build: Callable[[World, Values, Generator], Learner]
 
+    topic: str = "Other"  # its heading in the menu
+
     # Where it runs.
     continuous: bool = False  # whether its action is any number, and not one of a few
     objection: Callable[[World], str] = lambda world: ""  # why it cannot run there
@@ -175,6 +177,8 @@ class AgentKind:
     # Its settings.
     defaults: Callable[[World], Tuning] = lambda world: Tuning({}, effort=10_000)
     implied: Callable[[Values], Values] = lambda values: {}  # defaults that follow from others
+    # The first of these that it has, and that applies, says how much it explores: the top slider.
+    explores_by: tuple[str, ...] = ("epsilon", "temperature", "ucb_c")
     variant: str = ""  # a setting that is chosen beside its name
     differences: Callable[[Values, World], list[str]] = lambda *_: []  # from the lectures
     family: str = ""  # agents of one family have the same settings
@@ -191,6 +195,12 @@ class AgentKind:
 
     def same_family(self, other: "AgentKind") -> bool:
         return (self.family or self.name) == (other.family or other.name)
+
+    def exploring(self, values: Values) -> Setting | None:
+        """The setting that says how much it explores, given the others."""
+        declared = {each.name: each for each in self.settings}
+        ways = (declared[name] for name in self.explores_by if name in declared)
+        return next((each for each in ways if each.applies(values)), None)
 
     def mismatch(self, world: World) -> str:
         """Why its kind of action is not the world's."""
