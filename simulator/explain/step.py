@@ -82,6 +82,7 @@ class Step:
     updated: tuple[Any, int] | None = field(default=None, repr=False)
     updated_part: str = field(default="", repr=False)
     next_part: str = field(default="", repr=False)
+    advantage: float = field(default=math.nan, repr=False)
 
 
 @dataclass(frozen=True)
@@ -99,6 +100,7 @@ class Explanation:
     # Of an estimate's `parts`: the one that was updated, and the one that valued s′.
     updated_part: str = ""
     next_part: str = ""
+    advantage: float = math.nan  # of the action in the equation, where probabilities are learned
 
 
 @dataclass(frozen=True)
@@ -175,4 +177,5 @@ def describe(
         explanation.updated,
         explanation.updated_part,
         explanation.next_part,
+        float(explanation.advantage),
     )

@@ -1,4 +1,4 @@
-"""What an agent has learned, frozen: always a policy, and for some Q values or probabilities.
+"""What an agent has learned, frozen: always a policy, and for some agents Q values too.
 
 These objects are safe on any thread, can be sent to another process, and never import torch.
 """
@@ -90,20 +90,6 @@ class Policy(ABC):
         return None
 
     @property
-    def actor(self) -> "Actor | None":
-        """Its probabilities of acting, if its agent learns those."""
-        return None
-
-    @property
-    def has_values(self) -> bool:
-        """Whether it has a V, with or without a Q."""
-        return False
-
-    def state_values(self, states: Any) -> Array:
-        """V of each state, in the world's own reward units, if it `has_values`."""
-        raise NotImplementedError
-
-    @property
     def network(self) -> Network | None:
         """The neural network behind it, if there is one."""
         return None
@@ -111,28 +97,6 @@ class Policy(ABC):
     def compiled_player(self, world: World, gamma: float, rng: Generator) -> EpisodePlayer | None:
         """A faster way to play the episodes that `best_action` would, if it has one."""
         return None
-
-
-class Actor(Policy):
-    """Learned probabilities, π(a|s). Its tests and demonstrations take the likeliest action.
-
-    Only `chances` has to be written. With a critic, write `has_values` and `state_values` too.
-    """
-
-    @property
-    def actor(self) -> "Actor":
-        return self
-
-    @abstractmethod
-    def chances(self, states: Any) -> Array:
-        """A row of π(a|s) for each state. An action that the state lacks has 0."""
-
-    def visited(self, states: Any) -> Array:
-        """For each state, whether anything has been learned there. For a network, always."""
-        return np.ones(len(states), bool)
-
-    def choices(self, states: Any) -> Array:
-        return best_actions(self.chances(states))
 
 
 class Cells(NamedTuple):
@@ -165,10 +129,6 @@ class Estimate(Policy):
     @property
     def estimate(self) -> "Estimate":
         return self
-
-    @property
-    def has_values(self) -> bool:
-        return True
 
     @property
     def table(self) -> Cells | None:
