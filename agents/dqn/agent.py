@@ -7,11 +7,11 @@ import numpy as np
 from numpy.random import Generator
 
 from agents.dqn.gradient import Fit, Trainer
-from agents.dqn.network import Shape
 from agents.dqn.recipe import TARGET, TRAINED, Recipe
 from agents.dqn.record import UpdateRecord
 from agents.dqn.replay import Batch, ReplayBuffer
 from agents.dqn.target import Targets, recipe_targets
+from agents.network import Shape
 from agents.rule import Array
 
 
@@ -38,7 +38,7 @@ class DQN:
         self.record: UpdateRecord | None = None  # of the latest update
 
     def q(self, states: Array, network: str = TRAINED) -> Array:
-        scaled: Array = self.shape.q(self.networks[network], self.features(states))
+        scaled: Array = self.shape.outputs(self.networks[network], self.features(states))
         return scaled / self.recipe.reward_scale
 
     def targets(self, batch: Batch) -> Targets:

@@ -8,9 +8,9 @@ import pytest
 import torch
 from numpy.testing import assert_allclose, assert_array_equal
 
-from agents.dqn.gradient import TORCH
-from agents.dqn.network import Shape
 from agents.dqn.recipe import TARGET, TRAINED
+from agents.network import Shape
+from agents.optimiser import TORCH
 from simulator import LearningStopped, Run
 from simulator.common.settings import Effect
 from simulator.evaluation import exact
@@ -145,8 +145,8 @@ def test_both_shapes_in_numpy_and_torch(hidden, action_is_input):
         else plainly(state)
         for state in states
     ]
-    assert_allclose(shape.q(layers, states), expected, atol=1e-6)
-    by_torch = shape.q(shape.layers(torch.tensor(weights)), torch.tensor(states), TORCH)
+    assert_allclose(shape.outputs(layers, states), expected, atol=1e-6)
+    by_torch = shape.outputs(shape.layers(torch.tensor(weights)), torch.tensor(states), TORCH)
     assert_allclose(by_torch.numpy(), expected, atol=1e-6)
 
 

@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 import torch
 
-from agents.dqn.network import Shape
+from agents.network import Shape
 from simulator.learners.dqn.estimate import NetworkEstimate
 
 REWARD_SCALE, ACTION = 0.1, 2

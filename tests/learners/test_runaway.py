@@ -3,7 +3,7 @@
 import numpy as np
 import pytest
 
-from agents.dqn.network import Shape
+from agents.network import Shape
 from simulator import LearningStopped, Run
 
 SMALL = {"width": 16, "batch": 16, "warm_up": 20, "update_every": 1, "alpha_schedule": "constant"}
@@ -17,8 +17,8 @@ def test_with_layer_norm_no_state_gets_a_huge_q():
     far = rng.normal(scale=1e6, size=(100, 8)).astype(np.float32)
     weights, biases = layers[-1]
     most = 8 * np.linalg.norm(weights, axis=0) + np.abs(biases)  # 64 normalised sums have length 8
-    assert (np.abs(plain._replace(layer_norm=True).q(layers, far)) <= most).all()
-    assert np.abs(plain.q(layers, far)).max() > 1000 * most.max()
+    assert (np.abs(plain._replace(layer_norm=True).outputs(layers, far)) <= most).all()
+    assert np.abs(plain.outputs(layers, far)).max() > 1000 * most.max()
 
 
 def test_it_stops_once_names_the_cause_and_then_goes_on_as_if_it_had_not(tmp_path):

@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from agents.dqn.network import LEAST_VARIANCE, NUMPY, Layers, Operations, Shape
+from agents.network import LEAST_VARIANCE, NUMPY, Layers, Operations, Shape
 from agents.rule import Array
 from simulator.learners.policy import Activations, Estimate, Network
 
@@ -91,5 +91,5 @@ class NetworkEstimate(Estimate, Network):
         return self.features(rows[:, None] if rows.ndim == 1 else rows)  # finite states are numbers
 
     def _q(self, features: Array, operations: Operations) -> Array:
-        q: Array = self.shape.q(self.layers, features, operations) / self.reward_scale
+        q: Array = self.shape.outputs(self.layers, features, operations) / self.reward_scale
         return q.astype(float)

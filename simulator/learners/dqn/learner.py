@@ -8,12 +8,12 @@ import numpy as np
 from numpy.random import Generator
 
 from agents.dqn.agent import DQN
-from agents.dqn.gradient import small_network_mode
-from agents.dqn.network import Shape
 from agents.dqn.record import UpdateRecord
 from agents.dqn.replay import COLUMNS, Batch, ReplayBuffer
 from agents.experience import Experience
 from agents.exploration import greedy, random_action
+from agents.network import Shape
+from agents.optimiser import small_network_mode
 from agents.rule import Array, Update
 from simulator.common.errors import require
 from simulator.common.settings import Effect, Values
@@ -172,13 +172,7 @@ class DeepLearner(ActingLearner):
         old, self._counts = self.agent, remapped(self._counts, old_rows, new_rows, size)
         if size == old.shape.features and np.array_equal(old_rows, new_rows):
             return
-        # A state is a row of the first layer; the other layers carry over whole.
-        shape = old.shape._replace(features=size)
-        weights = shape.initial_weights(self.rng)
-        first = shape.layers(weights)[0][0]
-        old_first = old.shape.layers(old.weights)[0][0]
-        first[new_rows] = old_first[old_rows]
-        weights[first[:size].size :] = old.weights[old_first[: old.shape.features].size :]
+        shape, weights = old.shape.remapped(old.weights, old_rows, new_rows, size, self.rng)
         self.agent = DQN(shape, old.features, old.replay, old.recipe, weights)
 
     def arrays(self) -> dict[str, Array]:

@@ -1,7 +1,7 @@
 """DQN's three recipes, each only a bundle of defaults, and what any settings amount to."""
 
-from agents.dqn.network import Shape
 from agents.dqn.recipe import TARGET, TRAINED, Recipe
+from agents.network import Shape
 from simulator.common.settings import Values
 from simulator.common.words import brief, plural
 from simulator.engine.schedules import FALLING

@@ -1,4 +1,4 @@
-"""The Q network: a small perceptron whose weights lie in one flat array.
+"""A neural network: a small perceptron whose weights lie in one flat array.
 
 The forward pass is written once over three operations, so that torch can differentiate it and
 NumPy, which costs far less a call, can act with it and draw it.
@@ -72,6 +72,17 @@ class Shape(NamedTuple):
         ]
         return np.concatenate(parts, dtype=np.float32)
 
+    def remapped(
+        self, weights: Array, old_rows: Array, new_rows: Array, size: int, rng: Generator
+    ) -> tuple["Shape", Array]:
+        """With `size` inputs, of which `old_rows` have become `new_rows`. The rest start afresh."""
+        shape = self._replace(features=size)
+        fresh = shape.initial_weights(rng)
+        first, old_first = shape.layers(fresh)[0][0], self.layers(weights)[0][0]
+        first[new_rows] = old_first[old_rows]
+        fresh[first[:size].size :] = weights[old_first[: self.features].size :]
+        return shape, fresh
+
     def layers(self, flat: Any) -> Layers:
         """Each layer's weights and biases, as views of a flat array or tensor."""
         layers, start = [], 0
@@ -81,8 +92,8 @@ class Shape(NamedTuple):
             start += (inputs + 1) * outputs
         return layers
 
-    def q(self, layers: Layers, features: Any, operations: Operations = NUMPY) -> Any:
-        """One row of Q values for each row of features."""
+    def outputs(self, layers: Layers, features: Any, operations: Operations = NUMPY) -> Any:
+        """One row of outputs, such as Q values, for each row of features."""
         weights, bias = layers[0]
         if self.action_is_input:
             # A one-hot action just adds its own row of weights, so pair each state with each row.

@@ -1,0 +1,1 @@
+"""Proximal policy optimisation: its clipped objective, its advantages, and the agent."""
