@@ -83,9 +83,17 @@ def active_rows(features: Features, states: Array) -> Array:
     return cells + features.size * np.arange(features.tilings)
 
 
-def tile_features(bins: Bins, tilings: int) -> Features:
-    """Tiles as wide as `bins`. An axis with one bin is ignored."""
-    shifted = (bins.counts > 1) & (tilings > 1)
+def summed_rows(weights: Array, active: Array) -> Array:
+    """`action_values` for each of `active_rows`, added in the same order."""
+    total: Array = weights.take(active[:, 0], axis=0)
+    for rows in active.T[1:]:
+        total += weights.take(rows, axis=0)
+    return total
+
+
+def tile_features(bins: Bins, tilings: int, real: Array | bool = True) -> Features:
+    """Tiles as wide as `bins`. An axis with one bin is ignored; only `real` ones are shifted."""
+    shifted = (bins.counts > 1) & (tilings > 1) & real
     # Shifts of 1, 3, 5, … parts along successive axes keep the tilings off one diagonal.
     parts = np.outer(np.arange(tilings), 2 * np.arange(len(bins.counts)) + 1) % tilings
     low = bins.low - shifted * parts / tilings / bins.per_unit

@@ -176,6 +176,7 @@ class AgentKind:
 
     # Its settings.
     defaults: Callable[[World], Tuning] = lambda world: Tuning({}, effort=10_000)
+    on_tiles: Callable[[World], Tuning] | None = None  # its defaults there, if it can use tiles
     implied: Callable[[Values], Values] = lambda values: {}  # defaults that follow from others
     # The first of these that it has, and that applies, says how much it explores: the top slider.
     explores_by: tuple[str, ...] = ("epsilon", "temperature", "ucb_c")

@@ -12,7 +12,8 @@ from simulator.engine.compiler import WORTH_COMPILING
 from simulator.engine.schedules import held
 from simulator.learners import AGENTS, default_agent, find_agent
 from simulator.learners.base import AgentKind
-from simulator.learners.table.bins import BINS, binned, bins_settings, check_bins
+from simulator.learners.table.bins import BINS, binned, bins_settings, check_bins, on_tiles
+from simulator.learners.tiles.features import FEATURES, feature_settings, too_many_tiles
 from simulator.learners.tuning import Tuning
 from simulator.run.conventions import Conventions
 from simulator.worlds import WORLDS, make_world
@@ -82,6 +83,8 @@ class Setup:
 
         Defaults depend on a run's first settings, so they would otherwise shift with later changes.
         """
+        if on_tiles(self.values) != on_tiles(earlier.values):  # each has defaults of its own
+            return self
         return self.with_defaults(earlier.defaults_for(self.layout))
 
     def defaults_for(self, layout: GridMap | None) -> dict[str, Any]:
@@ -137,9 +140,11 @@ def set_up(
         raise QscopeError(f"{agent.name} cannot run on {source.name}: {mismatch}")
     own_axes = axes_for(world, axes)
     bins = bins_settings(own_axes) if agent.tabular else []
-    if own_axes and not bins and BINS.name in given:
+    if own_axes and not bins and (BINS.name in given or FEATURES.name in given):
         raise QscopeError(f"{agent.name} has no bins; only a table has, as with --agent q-learning")
-    settings = {each.name: each for each in (*world.settings.values(), *agent.settings, *bins)}
+    features = feature_settings(world, own_axes, bool(agent.on_tiles)) if bins else []
+    offered = *world.settings.values(), *agent.settings, *features, *bins
+    settings = {each.name: each for each in offered}
     chosen = parse_all(settings, given)
     check_bins(own_axes, chosen)
 
@@ -147,7 +152,11 @@ def set_up(
     with blaming(source.name):
         written = _written_defaults(source, settings)
     world.configure(defaults | chosen)  # an agent's defaults may follow from these
-    tuning = _with_what_is_missing(agent.defaults(world), world, agent)
+    tiled = on_tiles(defaults | written | chosen)
+    tuned = agent.on_tiles if tiled else agent.defaults
+    if tuned is None:
+        raise QscopeError(f"{agent.name} cannot use tiles; set features=bins, or try --agent sarsa")
+    tuning = _with_what_is_missing(tuned(world), world, agent)
     defaults |= {**tuning.defaults, **written}
     defaults |= {**agent.implied(defaults | chosen), **written}
     defaults |= {**world.implied(defaults | chosen), **held(written, settings), **written}
@@ -157,7 +166,7 @@ def set_up(
         Conventions(),
     )  # fmt: skip
     setup.configure_world()
-    if objection := agent.objection(world):
+    if objection := (tiled and too_many_tiles(world, setup.values)) or agent.objection(world):
         raise QscopeError(f"{agent.name} cannot run on {source.name}: {objection}")
     return setup
 

@@ -4,7 +4,7 @@ import pytest
 
 from agents.bins import cell_of
 from simulator import Run
-from simulator.learners.table.learner import bins_of
+from simulator.learners.table.bins import bins_of
 from simulator.run.training import train_until_solved
 
 

@@ -1,56 +1,46 @@
 """A table on any world: a row for each state, or for each bin of a continuous one."""
 
 import math
-from collections.abc import Callable
 from functools import lru_cache, partial
-from typing import Any, cast
+from typing import cast
 
 import numpy as np
 from numpy.random import Generator
 
 from agents import table
-from agents.bins import Bins, cell_of
+from agents.bins import cell_of
 from agents.dyna import new_memory
 from agents.exploration import BY_USER, GREEDY
 from agents.rule import Array
 from agents.step_size import Counts
 from agents.traces import active_traces, cut_traces, new_traces
-from simulator.common import optional
 from simulator.common.errors import require
 from simulator.common.settings import Effect, Values
-from simulator.engine import fast_loops
-from simulator.engine.loop import AgentFunctions, Loop, LoopResult, LoopStart, as_it_is, make_loop
+from simulator.engine.loop import AgentFunctions, LoopResult, LoopStart, as_it_is, make_loop
 from simulator.engine.views import viewed
 from simulator.explain.step import Explanation
-from simulator.learners.base import AgentKind, Compiled, Learner, remapped
+from simulator.learners.base import AgentKind, remapped
+from simulator.learners.compiled import CompiledLearner
 from simulator.learners.table import methods
+from simulator.learners.table.bins import MOST_AXES, bins_of
 from simulator.learners.table.defaults import defaults
 from simulator.learners.table.estimate import TableEstimate
 from simulator.learners.table.methods import Method
 from simulator.learners.table.recorder import UpdateRecorder
 from simulator.learners.table.settings import SETTINGS, by_visits
-from simulator.worlds.world import ContinuousWorld, FiniteWorld, World
+from simulator.worlds.world import FiniteWorld, World
 
 MOST_PAIRS = 10_000_000  # each takes 24 bytes, and a copy for every checkpoint
-MOST_AXES = 50  # each is a dimension of an array when it is drawn
 MOST_REMEMBERED = 5000  # states whose cells the uncompiled loop need not work out again
 
 
-def bins_of(world: ContinuousWorld) -> Bins:
-    return Bins(
-        np.array([axis.low for axis in world.axes], float),
-        np.array([axis.bins / (axis.high - axis.low) for axis in world.axes]),
-        np.array([axis.bins for axis in world.axes]),
-    )
-
-
-class TableLearner(Learner):
+class TableLearner(CompiledLearner):
     blown_up = "an update was not a finite number, so it was left out; lower α or γ"
 
     def __init__(self, method: Method, world: World, values: Values, rng: Generator) -> None:
         super().__init__(world, rng)
         self._method, self._initial_q = method, float(values["initial_q"])
-        self._bins = bins_of(world.continuous) if world.continuous else None
+        self._encoder = self._bins = bins_of(world.continuous) if world.continuous else None
         rows = int(self._bins.counts.prod()) if self._bins else cast(FiniteWorld, world).model.size
         encode = cell_of if self._bins else as_it_is
         self._functions = AgentFunctions(
@@ -154,19 +144,15 @@ class TableLearner(Learner):
             if not world.pays_on_leaving:
                 q[np.flatnonzero(world.terminal)] = 0
 
-    def _arguments(self, start: LoopStart) -> Any:
-        return self.world.physics, self._bins, self.table, *start, self.rng
+    @property
+    def _agent(self) -> table.Table:
+        return self.table
 
-    def _compiled_loop(self) -> Loop | None:
-        return fast_loops.compiled.get((self.world.dynamics, self._functions))
+    @property
+    def _values_and_visits(self) -> tuple[Array, Array]:
+        return self.table.q, self.table.counts.visits
 
-    def compiled(self) -> Compiled | None:
-        loop, held = self._compiled_loop(), self.table
-        return Compiled(loop, self._bins, held, held.q, held.counts.visits) if loop else None
-
-    def train(self, start: LoopStart) -> LoopResult:
-        if loop := self._compiled_loop():
-            return loop(*self._arguments(start))
+    def _train_plainly(self, start: LoopStart) -> LoopResult:
         held, functions, bins = self.table, self._functions, viewed(self._bins)
         if bins and self.world.continuous and self.world.continuous.whole_numbers:
             cell = lru_cache(MOST_REMEMBERED)(partial(cell_of, bins))  # such states recur
@@ -176,21 +162,9 @@ class TableLearner(Learner):
         loop = make_loop(self.world.dynamics, functions)
         return loop(self.world.physics, bins, held, *start, self.rng)
 
-    @property
-    def slow_because(self) -> str:
-        why = optional.missing("numba") if self.world.dynamics.compilable else ""
-        return f"On this computer {why}." if why else ""
-
-    def compile_job(self, start: LoopStart) -> Callable[[], Any] | None:
-        if self._compiled_loop() or not self.world.dynamics.compilable:
-            return None
-        arguments = self._arguments(start)
-        return partial(fast_loops.fast_loop, self.world.dynamics, self._functions, arguments)
-
     def step(self, start: LoopStart) -> tuple[LoopResult, Explanation]:
         recorder = self._recorder()
-        loop = make_loop(self.world.dynamics, self._functions._replace(rule=recorder.rule))
-        result = loop(*self._arguments(start))
+        result = self._run_with(start, rule=recorder.rule)
         return result, recorder.explanation(self.world)
 
     def _recorder(self) -> UpdateRecorder:

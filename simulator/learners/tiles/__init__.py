@@ -1,0 +1,1 @@
+"""Tile coding: linear features that carry an update over to neighbouring states."""
