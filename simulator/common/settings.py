@@ -48,6 +48,7 @@ class Setting:
     cell: tuple[str, int, int] | None = None  # the matrix, row and column that it is shown in
     meaning: Callable[[Any], str] | None = None
     applies: Callable[[Values], bool] = lambda values: True
+    looks_ahead: bool = False  # it means nothing in a world whose episodes are one step
 
     @property
     def title(self) -> str:

@@ -22,6 +22,7 @@ from simulator.evaluation.greedy import USUAL, EnvPolicy, Patience, passes
 from simulator.evaluation.rollout import viewing_rng
 from simulator.explain.step import Step
 from simulator.learners.base import AgentKind, Learner
+from simulator.learners.ranking import acting_chances
 from simulator.run.checkpoints import Checkpoint, pack
 from simulator.run.marks import Mark, with_change, with_edit, with_one
 from simulator.run.past import Past
@@ -207,6 +208,13 @@ class Run:
             raise QscopeError(f"{self.agent.title} has no Q values; use run.policy()")
         return estimate.q_at(self.world.state_of(state))
 
+    def action_probabilities(self, state: Any) -> Array:
+        """The chance of each action in that state, as the agent acts now, exploring included."""
+        if self.world.actions.range:
+            raise QscopeError(f"{self.setup.world_name} has no finite set of actions")
+        policy, states = self.learner.policy(frozen=False), [self.world.state_of(state)]
+        return np.array(acting_chances(policy, states, self.settings)[0], float)
+
     def policy(self) -> Callable[[Any], Any]:
         """The greedy policy, frozen, for one episode of the world's stock environment."""
         return EnvPolicy(self.world.clone(), self.learner.policy(), viewing_rng(self.setup.seed))
@@ -244,12 +252,20 @@ class Run:
                 raise QscopeError(f"{name} cannot change during a run; give it to a new one")
         return changed
 
+    @property
+    def can_explore_again(self) -> bool:
+        """Whether it explores by an ε that can fall."""
+        schedule = self.setup.declared.get("epsilon_schedule")
+        return bool(schedule and schedule.applies(self.settings))
+
     def explore_again(self) -> None:
         """Put ε back to 1, and a falling α back to its start, and let them fall again."""
         if not self.setup.agent.acts:
             raise QscopeError("a planner does not explore: it works from the world's model")
-        if "epsilon_schedule" not in self.setup.declared:
-            raise QscopeError(f"{self.agent.title} has no falling ε to start again")
+        if not self.can_explore_again:
+            dial = self.agent.exploring(self.settings)
+            instead = f"; raise {dial.name} to explore more" if dial else ""
+            raise QscopeError(f"{self.agent.title} has no falling ε to start again{instead}")
         usual = self.setup.declared["epsilon_schedule"].default
         changed = {"epsilon": 1.0, "epsilon_schedule": usual if usual in FALLING else FALLING[0]}
         if self.settings.get("alpha_schedule") in FALLING:
