@@ -17,8 +17,8 @@ from simulator.worlds.world import World
 
 def acting_chances(policy: Policy, states: Any, settings: Values) -> Array:
     """π(a|s) as its agent acts while it learns, exploring included."""
-    if policy.actor:
-        return policy.actor.chances(states)
+    if (learned := policy.chances(states)) is not None:
+        return learned
     if not (estimate := policy.estimate) or "epsilon" not in settings:
         return policy.action_probabilities(states)
     q, tries = estimate.q(states), estimate.visits(states)
