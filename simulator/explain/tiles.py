@@ -1,0 +1,16 @@
+"""An update as its tiles saw it."""
+
+from typing import NamedTuple
+
+
+class TileUpdate(NamedTuple):
+    """The weights of one action that an update moved, one for each tiling."""
+
+    rows: tuple[int, ...]
+    action: int
+    before: tuple[float, ...]
+    share: float  # that each one moved by
+
+    @property
+    def after(self) -> tuple[float, ...]:
+        return tuple(weight + self.share for weight in self.before)
