@@ -55,11 +55,12 @@ class TileLearner(CompiledLearner):
             needs_next_action=method.needs_next_action,
         )
         self.configure(values, Effect.RESTART)
+        if self._unused:
+            raise QscopeError(self._unused)
 
     def configure(self, values: Values, effect: Effect) -> None:
-        for name in ONLY_ON_BINS:
-            if values[name]:
-                raise QscopeError(f"{name} does not work on tiles; set it to 0, or features=bins")
+        asked = " and ".join(name for name in ONLY_ON_BINS if values[name])
+        self._unused = asked and f"tiles cannot use {asked}; set that to 0, or set features=bins"
         exponent = float(values["visit_exponent"]) if by_visits(values) else 0.0
         self.tiled = self.tiled._replace(
             counts=self.tiled.counts._replace(exponent=exponent),
@@ -69,6 +70,10 @@ class TileLearner(CompiledLearner):
         )
         if self.tiled.n_step == 1:
             forget(self.tiled.window)
+
+    @property
+    def warning(self) -> str:
+        return self._unused
 
     @property
     def _agent(self) -> tiled.Tiled:
