@@ -8,6 +8,7 @@ from typing import NamedTuple
 
 from numpy.random import Generator
 
+from agents.acting import Acting, act, count, note_try, share_exit
 from agents.behaviour import expected_value
 from agents.episode import Episode, add_move, apply_update, is_full, value_of, walk_back
 from agents.experience import Experience
@@ -15,7 +16,6 @@ from agents.features import action_values
 from agents.rule import Array, Update
 from agents.step_size import Counts, step_size
 from agents.table import Rates
-from agents.acting import Acting, act, count, note_try, share_exit
 
 
 def monte_carlo(old: float, episode_return: float, alpha: float) -> Update:

@@ -87,10 +87,9 @@ def move_remark(episode: Episode, world: World, move: int) -> str:
     """Which move (s,a) is."""
     ago, action = int(episode.length[0]) - 1 - move, int(episode.actions[move])
     when = f"{plural(ago, 'step')} ago" if ago else "just now"
-    if not world.finite:
-        return f"(s,a) is “{world.actions[action].name}”, {when}."
     state = int(episode.rows[move, 0])
-    return f"(s,a) is “{world.action_name(state, action)}” at {world.finite.place_name(state)}, {when}."
+    where = f" at {world.finite.place_name(state)}" if world.finite else ""
+    return f"(s,a) is “{world.action_name(state, action)}”{where}, {when}."
 
 
 def waiting_moves(episode: Episode) -> tuple[Array, Array, Array]:
