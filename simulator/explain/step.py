@@ -10,6 +10,7 @@ import numpy as np
 from agents.exploration import BY_USER, GREEDY, RANDOM, SAMPLED, TIED
 from agents.rule import Array, Update
 from simulator.explain.equation import Equation
+from simulator.explain.tiles import TileUpdate
 from simulator.explain.wording import worded_equation
 from simulator.worlds.base import CUT_OFF, Outcome
 from simulator.worlds.world import World
@@ -83,6 +84,7 @@ class Step:
     updated_part: str = field(default="", repr=False)
     next_part: str = field(default="", repr=False)
     advantage: float = field(default=math.nan, repr=False)
+    tiles: TileUpdate | None = field(default=None, repr=False)
 
 
 @dataclass(frozen=True)
@@ -101,6 +103,7 @@ class Explanation:
     updated_part: str = ""
     next_part: str = ""
     advantage: float = math.nan  # of the action in the equation, where probabilities are learned
+    tiles: TileUpdate | None = None  # the weights that the equation's update moved
 
 
 @dataclass(frozen=True)
@@ -178,4 +181,5 @@ def describe(
         explanation.updated_part,
         explanation.next_part,
         float(explanation.advantage),
+        explanation.tiles,
     )

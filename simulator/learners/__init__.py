@@ -7,15 +7,17 @@ from simulator.learners.own_rule.file import RuleFile, is_rule, read_rule
 from simulator.learners.own_rule.learner import own_agent
 from simulator.learners.planner.learner import POLICY_ITERATION, VALUE_ITERATION
 from simulator.learners.quadratic.learner import QUADRATIC_Q
+from simulator.learners.table import methods
 from simulator.learners.table.learner import EXPECTED_SARSA, Q_LEARNING, SARSA
+from simulator.learners.tiles.learner import with_tiles
 from simulator.worlds.world import World
 
 AGENTS = {
     kind.name: kind
     for kind in (
-        Q_LEARNING,
-        SARSA,
-        EXPECTED_SARSA,
+        with_tiles(Q_LEARNING, methods.Q_LEARNING),
+        with_tiles(SARSA, methods.SARSA),
+        with_tiles(EXPECTED_SARSA, methods.EXPECTED_SARSA),
         DQN,
         VALUE_ITERATION,
         POLICY_ITERATION,

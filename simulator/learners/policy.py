@@ -12,6 +12,7 @@ from numpy.random import Generator
 
 from agents.bins import Bins
 from agents.exploration import action_probabilities, best_actions, best_values, greedy
+from agents.features import Features
 from agents.rule import Array
 from simulator.engine.loop import LoopResult
 from simulator.worlds.world import World
@@ -87,6 +88,11 @@ class Policy(ABC):
     @property
     def estimate(self) -> "Estimate | None":
         """Its Q and V values, if its agent learns them."""
+        return None
+
+    @property
+    def tiles(self) -> Features | None:
+        """The tilings that it sees a continuous state through, if there are several."""
         return None
 
     @property

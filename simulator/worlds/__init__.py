@@ -13,6 +13,7 @@ from simulator.worlds.gym.origin import KIND
 from simulator.worlds.helicopter.world import Helicopter
 from simulator.worlds.lander.world import Lander
 from simulator.worlds.linear.world import Linear
+from simulator.worlds.mountain_car import MountainCar
 from simulator.worlds.pendulum.world import Pendulum
 from simulator.worlds.presets import PRESETS
 from simulator.worlds.rover import Rover
@@ -26,6 +27,7 @@ WORLDS: dict[str, type[World]] = {
         Gridworld,
         Pendulum,
         Lander,
+        MountainCar,
         Helicopter,
         Linear,
     )
