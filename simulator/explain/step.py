@@ -7,22 +7,33 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from agents.exploration import BY_USER, GREEDY, RANDOM, SAMPLED, TIED
+from agents.exploration import BY_USER, GREEDY, OPTIMISTIC, RANDOM, SAMPLED, TIED
 from agents.rule import Array, Update
+from simulator.common.words import brief
 from simulator.explain.equation import Equation
 from simulator.explain.tiles import TileUpdate
 from simulator.explain.wording import worded_equation
 from simulator.worlds.base import CUT_OFF, Outcome
 from simulator.worlds.world import World
 
-CHOICES = {GREEDY: "greedy", TIED: "tied", RANDOM: "random", BY_USER: "user", SAMPLED: "sampled"}
+CHOICES = {
+    GREEDY: "greedy",
+    TIED: "tied",
+    RANDOM: "random",
+    BY_USER: "user",
+    SAMPLED: "sampled",
+    OPTIMISTIC: "ucb",
+}
 REASONS = {
     GREEDY: "its best guess",
     TIED: "picked from a tie for best",
     RANDOM: "a random move",
     SAMPLED: "drawn by its own chances",
+    OPTIMISTIC: "picked by UCB",
     BY_USER: "as you asked",
 }
+# SARSA picks an action one step ahead, and the update in between can overturn it.
+OVERTURNED = "picked before the last update"
 
 
 class Ranking(NamedTuple):
@@ -64,7 +75,7 @@ class Step:
     target: float
     td_error: float
     new: float
-    choice: str  # greedy, tied, random, sampled, user, exit or planned
+    choice: str  # greedy, tied, random, sampled, ucb, user, exit or planned
     action_index: int | None = field(repr=False)  # in `world.actions`, if those are all there are
     story: str = field(repr=False)
     equation: Equation = field(repr=False)
@@ -122,13 +133,25 @@ def _choice_sentence(world: World, move: Move, before: Ranking | None) -> str:
     subject = world.narrator.subject(move.state)
     if world.is_exit(move.state):
         return f"{subject} took the exit, the only move there."
-    reason = REASONS[move.choice]
-    if before and before.best and move.choice in (GREEDY, TIED):
-        tied = sum(before.best) > 1
-        # SARSA picks an action one step ahead, and the update in between can overturn it.
-        if not before.best[move.action] or tied != (move.choice == TIED):
-            reason = "picked before the last update"
+    reason = _reason(move.action, move.choice, before or Ranking())
     return f"{subject} {world.actions.at(move.action).past}, {reason}."
+
+
+def _reason(action: int, choice: int, before: Ranking) -> str:
+    if choice == SAMPLED and before.chances:
+        return f"to which softmax gives a chance of {brief(100 * before.chances[action], 3)}%"
+    if choice == OPTIMISTIC and before.bonuses:
+        value, bonus = before.values[action], before.bonuses[action]
+        if math.isinf(bonus):
+            return "which UCB has yet to try"
+        if not math.isclose(value + bonus, np.add(before.values, before.bonuses).max()):
+            return OVERTURNED
+        return f"highest by UCB: Q {brief(value)} + bonus {brief(bonus)}"
+    if choice in (GREEDY, TIED) and before.best:
+        tied = sum(before.best) > 1
+        if not before.best[action] or tied != (choice == TIED):
+            return OVERTURNED
+    return REASONS[choice]
 
 
 def describe(
