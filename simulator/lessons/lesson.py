@@ -24,12 +24,10 @@ from simulator.sweep.many_runs import LENGTH, RUNS, Comparison, Options
 from simulator.sweep.measures import measures_for
 from simulator.worlds import WORLDS
 from simulator.worlds.finite import EXIT
-from simulator.worlds.gridworld.mapfile import MAP_DEFAULTS, parse_map
-from simulator.worlds.gridworld.world import Gridworld
 from simulator.worlds.gym.env_file import names_env_file
 from simulator.worlds.gym.origin import KIND, PREFIX
 from simulator.worlds.presets import PRESETS
-from simulator.worlds.source import Source, env_source, find_source
+from simulator.worlds.source import env_source, file_source, find_source
 
 SUFFIX = ".toml"
 LARGEST_FILE = 200_000
@@ -108,9 +106,7 @@ class Lesson:
         if world in self.files and names_env_file(world):
             world = env_source(world, self.files[world])
         elif world in self.files:
-            layout, written = parse_map(self.files[world])
-            defaults = {**MAP_DEFAULTS, **written}
-            world = Source(world, Gridworld.kind, Path(world).name, defaults, layout)
+            world = file_source(world, self.files[world])
         return set_up(world, self.agent_named(agent), settings.pop("seed", 0), settings)
 
     def options_of(self, page: Page, setup: Setup) -> Options:
@@ -246,7 +242,7 @@ def with_its_files(lesson: Lesson) -> Lesson:
                 source = find_source(name, WORLDS, None)
                 if source.text:
                     files[name] = source.text
-                elif source.layout and source.name not in PRESETS:
+                elif (source.layout or source.mdp) and source.name not in PRESETS:
                     files[name] = Path(name).expanduser().read_text("utf-8-sig")
     return replace(lesson, files=files)
 

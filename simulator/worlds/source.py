@@ -13,10 +13,21 @@ from assets import FOLDER
 from simulator.common.errors import QscopeError, unknown
 from simulator.common.settings import Values
 from simulator.worlds.gridmap import GridMap
-from simulator.worlds.gridworld.mapfile import MAP_DEFAULTS, map_text, read_map, saved_layout
+from simulator.worlds.gridworld.mapfile import (
+    MAP_DEFAULTS,
+    TOO_LARGE,
+    map_text,
+    parse_map,
+    saved_layout,
+    text_of,
+)
+from simulator.worlds.gridworld.maprows import blaming
 from simulator.worlds.gridworld.world import Gridworld
 from simulator.worlds.gym.env_file import names_env_file, read_env_file
 from simulator.worlds.gym.origin import KIND, PREFIX, Env, Handed, Origin, id_in
+from simulator.worlds.mdp.mdpfile import NO_HEADER, is_mdp, lacks_header, parse_mdp
+from simulator.worlds.mdp.table import LIMITS, MdpTable
+from simulator.worlds.mdp.world import PRESET_FOLDER, Mdp
 from simulator.worlds.presets import ALIASES, PRESETS, kind_of
 
 
@@ -30,17 +41,21 @@ class Source(NamedTuple):
     options: Values = {}  # for `gymnasium.make`
     origin: Origin | None = None  # of an environment that was handed over; never saved
     text: str = ""  # of an environment's file
+    mdp: MdpTable | None = None
 
     def to_json(self) -> dict[str, Any]:
         layout = self.layout and map_text(self.layout, {})
         plain = {"defaults": dict(self.defaults), "options": dict(self.options), "origin": None}
-        saved = self._asdict() | plain | {"layout": layout}
-        return {name: value for name, value in saved.items() if name != "text" or value}
+        saved = self._asdict() | plain | {"layout": layout, "mdp": self.mdp and self.mdp.to_json()}
+        return {
+            name: value for name, value in saved.items() if name not in ("text", "mdp") or value
+        }
 
     @classmethod
     def from_json(cls, saved: Values) -> Self:
         layout = saved["layout"] and saved_layout(saved["layout"])
-        return cls(**{**saved, "layout": layout, "origin": None})
+        mdp = MdpTable.from_json(saved["mdp"]) if saved["kind"] == Mdp.kind else None
+        return cls(**{**saved, "layout": layout, "origin": None, "mdp": mdp})
 
 
 WorldName = str | Path | Source | Env
@@ -75,10 +90,29 @@ def _named(name: str | Path | Env, kinds: Collection[str], layout: GridMap | Non
         # Unlike Path's, this `exists` does not raise on a name too long for a file.
         if layout is None and not exists(name) and not set(name) & set("./\\"):  # noqa: PTH110
             raise _unknown_world(name, kinds)
-    settings: Values = {}
     if layout is None:
-        layout, settings = read_map(name)
-    return Source(str(name), Gridworld.kind, Path(name).name, {**MAP_DEFAULTS, **settings}, layout)
+        return _read(Path(name).expanduser())._replace(name=str(name))
+    return Source(str(name), Gridworld.kind, Path(name).name, dict(MAP_DEFAULTS), layout)
+
+
+def _read(path: Path) -> Source:
+    with blaming(str(path)):
+        return file_source(str(path), text_of(path, f"{TOO_LARGE}, and for an MDP {LIMITS}"))
+
+
+def file_source(name: str, text: str) -> Source:
+    """From the text of a map or of an MDP."""
+    title = Path(name).name
+    if is_mdp(text):
+        table, settings = parse_mdp(text)
+        return Source(name, Mdp.kind, title, settings, mdp=table)
+    try:
+        layout, settings = parse_map(text)
+    except QscopeError:
+        if lacks_header(text):
+            raise QscopeError(NO_HEADER) from None
+        raise
+    return Source(name, Gridworld.kind, title, {**MAP_DEFAULTS, **settings}, layout)
 
 
 def preset_of(source: Source) -> str:
@@ -135,5 +169,7 @@ def _of_preset(name: str) -> Source:
     source = Source(name, kind_of(name), preset.title, preset.settings)
     if not preset.map_name:
         return source
-    layout, settings = read_map(FOLDER / "maps" / preset.map_name)
-    return source._replace(defaults={**MAP_DEFAULTS, **settings, **preset.settings}, layout=layout)
+    read = _read((PRESET_FOLDER if source.kind == Mdp.kind else FOLDER / "maps") / preset.map_name)
+    return read._replace(
+        name=name, title=preset.title, defaults={**read.defaults, **preset.settings}
+    )

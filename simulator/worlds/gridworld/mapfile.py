@@ -54,17 +54,17 @@ class MapFile(NamedTuple):
 def read_map(path: str | Path) -> MapFile:
     path = Path(path).expanduser()
     with blaming(str(path)):
-        return parse_map(_text_of(path))
+        return parse_map(text_of(path))
 
 
-def _text_of(path: Path) -> str:
+def text_of(path: Path, too_large: str = TOO_LARGE) -> str:
     try:
         if path.is_dir():
             raise QscopeError("this is a folder; name a map file in it")
         with path.open("rb") as file:
             data = file.read(LARGEST_FILE + 1)
         if len(data) > LARGEST_FILE:
-            raise QscopeError(TOO_LARGE)
+            raise QscopeError(too_large)
         return data.decode("utf-8-sig")
     except FileNotFoundError:
         raise QscopeError("no such map file; check the name and the folder") from None

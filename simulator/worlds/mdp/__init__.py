@@ -1,0 +1,1 @@
+"""Small MDPs, typed as a table."""
