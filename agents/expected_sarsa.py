@@ -9,6 +9,7 @@ def expected_sarsa(
 ) -> Update:
     old = q[step.state, step.action]
     # π is ε-greedy: a best action with chance 1 − ε, and otherwise any action alike.
+    # Under softmax or UCB, it is handed the ε that gives their expectation: see behaviour.py.
     ahead = q[step.next_state]
     expected = (1 - epsilon) * best_value(ahead) + epsilon * mean_value(ahead)
     next_value = 0.0 if step.terminated else expected

@@ -5,10 +5,11 @@ from typing import NamedTuple
 
 from numpy.random import Generator
 
+from agents.behaviour import EPSILON_GREEDY, Exploration, explore, matching_epsilon
 from agents.dyna import Memory, imagine, remember
 from agents.experience import Experience
 from agents.exploration import GREEDY, best_value, epsilon_greedy
-from agents.rule import Array, Rule, Transition
+from agents.rule import Array, Rule, Transition, Update
 from agents.schedule import Schedule, value_at
 from agents.step_size import Counts, step_size
 from agents.traces import Traces, cut_traces, follow_traces
@@ -26,9 +27,11 @@ class Table(NamedTuple):
     pending: Array  # the a′ that the last update used, and why it was chosen
     traces: Traces
     memory: Memory
+    exploration: Exploration
     gamma: float
     planning_steps: int
     needs_next_action: bool  # the rule reads a′, so a′ is chosen before the update
+    reads_epsilon: bool  # the rule may average over what its policy would do in s′
     off_policy: bool  # the rule learns the greedy policy's values, not its own
     has_exits: bool  # an episode's last move is an exit, the same whichever action is named
 
@@ -40,7 +43,13 @@ def rates_at(schedules: tuple[Schedule, ...], step: int) -> Rates:
 def choose(table: Table, state: int, rates: Rates, rng: Generator) -> tuple[int, int]:
     if table.needs_next_action and table.pending[0] != NO_ACTION:
         return int(table.pending[0]), int(table.pending[1])
-    return epsilon_greedy(table.q[state], rates[0], rng)
+    return _act(table, state, rates[0], rng)
+
+
+def _act(table: Table, state: int, epsilon: float, rng: Generator) -> tuple[int, int]:
+    if table.exploration.method == EPSILON_GREEDY:  # which need not fetch the counts
+        return epsilon_greedy(table.q[state], epsilon, rng)
+    return explore(table.exploration, table.q[state], table.counts.visits[state], epsilon, rng)
 
 
 def learn(rule: Rule, table: Table, real: Experience, rates: Rates, rng: Generator) -> bool:
@@ -55,11 +64,11 @@ def learn(rule: Rule, table: Table, real: Experience, rates: Rates, rng: Generat
     if finite:
         table.q[step.state, step.action] = update.new
         table.counts.visits[step.state, step.action] += 1
-        _share_exit(table, step)
+        share_exit(table, step)
     return finite
 
 
-def _share_exit(table: Table, step: Transition) -> None:
+def share_exit(table: Table, step: Transition) -> None:
     """An exit has one value and one count, which are kept under every action."""
     if step.terminated and table.has_exits:
         q, visits = table.q, table.counts.visits
@@ -77,23 +86,16 @@ def _after(action: int, actions: int) -> int:
 
 def _has_extras(table: Table) -> bool:
     switched_on = table.traces.decay + table.counts.exponent + table.planning_steps > 0
-    return table.needs_next_action | switched_on
+    return table.needs_next_action | switched_on | (table.exploration.method != EPSILON_GREEDY)
 
 
 def _learn_with_extras(
     rule: Rule, table: Table, real: Experience, alpha: float, epsilon: float, rng: Generator
 ) -> bool:
-    q, state, action = table.q, real.state, real.action
-    if real.terminated and table.has_exits:
-        action = EXIT_ACTION
-    next_action = 0
-    if table.needs_next_action:
-        next_action, choice = _look_ahead(q, real.next_state, real.terminated, epsilon, rng)
-        table.pending[0], table.pending[1] = NO_ACTION if real.last else next_action, choice
-    step = Transition(state, action, real.reward, real.next_state, next_action, real.terminated)
-
+    step = transition_of(table, real, epsilon, rng)
+    q, state, action = table.q, step.state, step.action
     table.counts.visits[state, action] += 1
-    update = rule(q, step, step_size(table.counts, state, action, alpha), table.gamma, epsilon)
+    update = _update(rule, table, step, alpha, epsilon)
     if not math.isfinite(update.new):
         table.counts.visits[state, action] -= 1
         cut_traces(table.traces)
@@ -107,33 +109,52 @@ def _learn_with_extras(
         if real.last:
             cut_traces(table.traces)
     q[state, action] = update.new
-    _share_exit(table, step)
-    if table.planning_steps > 0:
-        remember(table.memory, step)
-        return _plan(rule, table, alpha, epsilon, rng)
-    return True
+    share_exit(table, step)
+    return plan(rule, table, step, alpha, epsilon, rng)
 
 
-def _plan(rule: Rule, table: Table, alpha: float, epsilon: float, rng: Generator) -> bool:
+def transition_of(table: Table, real: Experience, epsilon: float, rng: Generator) -> Transition:
+    """With a′ chosen, and kept for the next step, if the rule reads it."""
+    action = EXIT_ACTION if real.terminated and table.has_exits else real.action
+    next_action = 0
+    if table.needs_next_action:
+        next_action, choice = _look_ahead(table, real.next_state, real.terminated, epsilon, rng)
+        table.pending[0], table.pending[1] = NO_ACTION if real.last else next_action, choice
+    return Transition(
+        real.state, action, real.reward, real.next_state, next_action, real.terminated
+    )
+
+
+def plan(
+    rule: Rule, table: Table, real: Transition, alpha: float, epsilon: float, rng: Generator
+) -> bool:
     """The same rule, on imagined steps, until one fails. They are not visits and leave no trace."""
-    q = table.q
+    if table.planning_steps > 0:
+        remember(table.memory, real)
     for _ in range(table.planning_steps):
         state, action, reward, next_state, next_action, ended = imagine(table.memory, rng)
         if table.needs_next_action:
-            next_action = _look_ahead(q, next_state, ended, epsilon, rng)[0]
+            next_action = _look_ahead(table, next_state, ended, epsilon, rng)[0]
         step = Transition(state, action, reward, next_state, next_action, ended)
-        update = rule(q, step, step_size(table.counts, state, action, alpha), table.gamma, epsilon)
+        update = _update(rule, table, step, alpha, epsilon)
         if not math.isfinite(update.new):
             return False
-        q[state, action] = update.new
-        _share_exit(table, step)
+        table.q[state, action] = update.new
+        share_exit(table, step)
     return True
 
 
+def _update(rule: Rule, table: Table, step: Transition, alpha: float, epsilon: float) -> Update:
+    q, counts, ahead = table.q, table.counts, step.next_state
+    if table.reads_epsilon and table.exploration.method != EPSILON_GREEDY:
+        epsilon = matching_epsilon(table.exploration, q[ahead], counts.visits[ahead], epsilon)
+    return rule(q, step, step_size(counts, step.state, step.action, alpha), table.gamma, epsilon)
+
+
 def _look_ahead(
-    q: Array, next_state: int, terminated: bool, epsilon: float, rng: Generator
+    table: Table, next_state: int, terminated: bool, epsilon: float, rng: Generator
 ) -> tuple[int, int]:
     """a′. A time limit still needs one for its target, though it will never be taken."""
     if terminated:
         return 0, GREEDY
-    return epsilon_greedy(q[next_state], epsilon, rng)
+    return _act(table, next_state, epsilon, rng)

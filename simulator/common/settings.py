@@ -2,8 +2,8 @@
 
 import math
 import re
-from collections.abc import Callable, Mapping
-from dataclasses import dataclass
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, replace
 from enum import IntEnum
 from typing import Any, Literal
 
@@ -140,6 +140,17 @@ class Setting:
     def _notch(self) -> float:
         low, high = self.slider or (self.low, self.high)
         return float(10 ** round(math.log10((high - low) / 100)))
+
+
+def for_one_step(settings: Sequence[Setting]) -> list[Setting]:
+    """Where every episode is one step. What shared a fold with an idle setting comes out of it."""
+    emptied = {each.fold for each in settings if each.looks_ahead}
+    return [
+        replace(each, applies=lambda _: False)
+        if each.looks_ahead
+        else replace(each, fold="" if each.fold in emptied else each.fold)
+        for each in settings
+    ]
 
 
 def parse_number(text: str, whole: bool = False) -> float | None:

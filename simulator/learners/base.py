@@ -182,7 +182,7 @@ class AgentKind:
     explores_by: tuple[str, ...] = ("epsilon", "temperature", "ucb_c")
     variant: str = ""  # a setting that is chosen beside its name
     differences: Callable[[Values, World], list[str]] = lambda *_: []  # from the lectures
-    family: str = ""  # agents of one family have the same settings
+    family: str = ""  # agents of one family share most of their settings
 
     # How it learns.
     acts: bool = True  # a planner does not: it works from the world's model
@@ -196,6 +196,13 @@ class AgentKind:
 
     def same_family(self, other: "AgentKind") -> bool:
         return (self.family or self.name) == (other.family or other.name)
+
+    def inherited(self, earlier: "AgentKind", world: World, chosen: Values) -> dict[str, Any]:
+        """Which of the choices made for another agent still hold when this one takes its place."""
+        if not self.same_family(earlier):
+            return {name: chosen[name] for name in chosen if name in world.settings}
+        lacks = {each.name for each in earlier.settings} - {each.name for each in self.settings}
+        return {name: chosen[name] for name in chosen if name not in lacks}
 
     def exploring(self, values: Values) -> Setting | None:
         """The setting that says how much it explores, given the others."""

@@ -38,7 +38,7 @@ def _version(rule: OwnRule) -> _Version:
     like = next((each for each in known if rule.looks_ahead_like(each.rule)), None)
     reads = rule.reads_next_action
     method = like or UNRECOGNISED._replace(off_policy=not reads)
-    method = method._replace(rule=guarded(rule), needs_next_action=reads)
+    method = method._replace(rule=guarded(rule), needs_next_action=reads, reads_epsilon=True)
     return _Version(rule, method, like.rule if like else None)
 
 

@@ -1,6 +1,7 @@
 """A table on any world: a row for each state, or for each bin of a continuous one."""
 
 import math
+from dataclasses import replace
 from functools import lru_cache, partial
 from typing import cast
 
@@ -8,19 +9,25 @@ import numpy as np
 from numpy.random import Generator
 
 from agents import table
+from agents.behaviour import EPSILON_GREEDY
 from agents.bins import cell_of
 from agents.dyna import new_memory
-from agents.exploration import BY_USER, GREEDY
+from agents.episode import episode_arrays, forget, is_sound, new_episode
+from agents.exploration import GREEDY, MISSING, OPTIMISTIC
+from agents.n_step import LARGEST_N
+from agents.n_step_table import NStepTable, choose_n_step, learn_n_step
 from agents.rule import Array
 from agents.step_size import Counts
 from agents.traces import active_traces, cut_traces, new_traces
 from simulator.common.errors import require
-from simulator.common.settings import Effect, Values
+from simulator.common.settings import Effect, Setting, Values
 from simulator.engine.loop import AgentFunctions, LoopResult, LoopStart, as_it_is, make_loop
 from simulator.engine.views import viewed
 from simulator.explain.step import Explanation
 from simulator.learners.base import AgentKind, remapped
 from simulator.learners.compiled import CompiledLearner
+from simulator.learners.exploring import exploration_of
+from simulator.learners.n_step import N_STEP, n_step_explanation, waiting_moves
 from simulator.learners.table import methods
 from simulator.learners.table.bins import MOST_AXES, bins_of
 from simulator.learners.table.defaults import defaults
@@ -54,12 +61,15 @@ class TableLearner(CompiledLearner):
             pending=np.array([table.NO_ACTION, 0], np.int64),
             traces=new_traces(),
             memory=new_memory(0, shape[1]),
+            exploration=exploration_of(values),
             gamma=0.0,
             planning_steps=0,
             needs_next_action=method.needs_next_action,
+            reads_epsilon=method.reads_epsilon,
             off_policy=method.off_policy,
             has_exits=False,
         )
+        self._n, self._window, self._ahead = 1, new_episode(1, LARGEST_N), np.zeros(2)
         self.configure(values, Effect.RESTART)
 
     def configure(self, values: Values, effect: Effect) -> None:
@@ -68,14 +78,16 @@ class TableLearner(CompiledLearner):
         self.table = was._replace(
             counts=was.counts._replace(exponent=exponent),
             traces=was.traces._replace(decay=float(values["trace_decay"])),
+            exploration=exploration_of(values),
             gamma=float(values["gamma"]),
             planning_steps=values["planning_steps"],
             has_exits=bool(self.world.finite and self.world.finite.has_exits),
         )
-        if not values["trace_decay"]:
+        self._wait_for(values.get(N_STEP.name, 1))
+        if not values["trace_decay"] or self._n > 1:
             cut_traces(self.table.traces)
         if effect >= Effect.PHYSICS:
-            self._zero_endings()
+            self._set_fixed_values()
         switched = bool(was.planning_steps) != bool(self.table.planning_steps)
         repriced = effect == Effect.ANSWER and not np.array_equal(
             self._rewards, self._rewards_now()
@@ -83,7 +95,16 @@ class TableLearner(CompiledLearner):
         if effect >= Effect.PHYSICS or switched or repriced:
             self._clear_memory()
 
+    def _wait_for(self, n: int) -> None:
+        """n-step returns have a loop of their own, so that they slow no other rule."""
+        self._n = n
+        choose, learn = (choose_n_step, learn_n_step) if n > 1 else (table.choose, table.learn)
+        self._functions = self._functions._replace(choose=choose, learn=learn)
+        if n == 1:
+            forget(self._window)
+
     def abandon_episode(self) -> None:
+        forget(self._window)
         self.table.pending[0] = table.NO_ACTION
         cut_traces(self.table.traces)
 
@@ -94,14 +115,15 @@ class TableLearner(CompiledLearner):
         was, moved = self.table, partial(remapped, old_rows=old_rows, new_rows=new_rows, size=size)
         counts = Counts(moved(was.counts.visits), moved(was.counts.earlier), was.counts.exponent)
         self.table = was._replace(q=moved(was.q, fill=self._initial_q), counts=counts)
-        self._zero_endings()
+        self._set_fixed_values()
         self._clear_memory()
         self.abandon_episode()
 
     def arrays(self) -> dict[str, Array]:
         held = self.table
         parts = {"counts": held.counts, "traces": held.traces, "model": held.memory}
-        return {"q": held.q, "pending": held.pending} | {
+        waiting = episode_arrays(self._window) if self._n > 1 else {}
+        return {"q": held.q, "pending": held.pending, **waiting} | {
             f"{part}_{name}": array
             for part, fields in parts.items()
             for name, array in fields._asdict().items()  # type: ignore[attr-defined]
@@ -113,7 +135,7 @@ class TableLearner(CompiledLearner):
         held, (rows, actions) = self.table, self.table.q.shape
         for indices, low, high in (
             (held.pending[:1], table.NO_ACTION, actions - 1),
-            (held.pending[1:], GREEDY, BY_USER),
+            (held.pending[1:], GREEDY, OPTIMISTIC),
             (held.traces.length, 0, len(held.traces.states)),
             (held.traces.states, 0, rows - 1),
             (held.traces.actions, 0, actions - 1),
@@ -122,7 +144,9 @@ class TableLearner(CompiledLearner):
             (held.memory.next_state, -1, rows - 1),
         ):
             require(np.all((low <= indices) & (indices <= high)))
-        require(np.isfinite(held.q).all() and held.memory.times.min(initial=0) >= 0)
+        allowed = self.world.finite.allowed if self.world.finite else True
+        require(np.where(allowed, np.isfinite(held.q), held.q == MISSING).all())
+        require(held.memory.times.min(initial=0) >= 0 and is_sound(self._window, held.q))
         require(held.memory.length[0] == held.memory.times.any(axis=1).sum())
 
     def _rewards_now(self) -> Array:
@@ -135,24 +159,30 @@ class TableLearner(CompiledLearner):
         memory = new_memory(rows if self.table.planning_steps else 0, actions)
         self.table, self._rewards = self.table._replace(memory=memory), self._rewards_now()
 
-    def _zero_endings(self) -> None:
-        """Set Q to 0 in terminal states that are never acted from, since no update would."""
+    def _set_fixed_values(self) -> None:
+        """Set what no update would: 0 where nothing is acted from, and the actions not there."""
         q = self.table.q
         if world := self.world.finite:
             if self._initial_q:  # a state that was such an ending may have stopped being one
                 q[self.table.counts.visits == 0] = self._initial_q
             if not world.pays_on_leaving:
                 q[np.flatnonzero(world.terminal)] = 0
+            q[q == MISSING] = self._initial_q
+            q[~world.allowed] = MISSING
 
     @property
-    def _agent(self) -> table.Table:
-        return self.table
+    def _agent(self) -> table.Table | NStepTable:
+        if self._n == 1:
+            return self.table
+        return NStepTable(self.table, self._window, self._n, self._ahead)
 
     @property
     def _values_and_visits(self) -> tuple[Array, Array]:
         return self.table.q, self.table.counts.visits
 
     def _train_plainly(self, start: LoopStart) -> LoopResult:
+        if self._n > 1 or self.table.exploration.method != EPSILON_GREEDY:
+            return super()._train_plainly(start)  # they take whole rows, which a view cannot give
         held, functions, bins = self.table, self._functions, viewed(self._bins)
         if bins and self.world.continuous and self.world.continuous.whole_numbers:
             cell = lru_cache(MOST_REMEMBERED)(partial(cell_of, bins))  # such states recur
@@ -163,9 +193,19 @@ class TableLearner(CompiledLearner):
         return loop(self.world.physics, bins, held, *start, self.rng)
 
     def step(self, start: LoopStart) -> tuple[LoopResult, Explanation]:
+        if self._n > 1:
+            result = self._run_with(start)
+            return result, self._explain_n_steps(result.outcome.terminated)
         recorder = self._recorder()
         result = self._run_with(start, rule=recorder.rule)
         return result, recorder.explanation(self.world)
+
+    def _explain_n_steps(self, terminated: bool) -> Explanation:
+        held, (action, value) = self.table, self._ahead.tolist()
+        next_action = None if terminated else int(action)
+        return n_step_explanation(
+            self._window, self.world, held.q, self._n, held.gamma, next_action, value
+        )
 
     def _recorder(self) -> UpdateRecorder:
         return UpdateRecorder(self._method, self.table)
@@ -173,7 +213,7 @@ class TableLearner(CompiledLearner):
     def policy(self, frozen: bool = True) -> TableEstimate:
         q, counts = self.table.q, self.table.counts
         q, visits = (np.array(each, copy=frozen) for each in (q, counts.visits))
-        traces = active_traces(self.table.traces)
+        traces = waiting_moves(self._window) if self._n > 1 else active_traces(self.table.traces)
         return TableEstimate(q, visits, self._bins, traces, *self._method.greedy_reading)
 
 
@@ -189,10 +229,11 @@ def too_many_cells(world: World) -> str:
     return f"{too_large}; set fewer bins, or try --agent dqn"
 
 
-def table_agent(name: str, title: str, about: str, method: Method) -> AgentKind:
+def table_agent(name: str, title: str, about: str, method: Method, *own: Setting) -> AgentKind:
     build = partial(TableLearner, method)
     return AgentKind(
-        name, title, about, SETTINGS, build, objection=too_many_cells, defaults=defaults,
+        name, title, about, (*SETTINGS, *own), build, topic="Temporal difference",
+        objection=too_many_cells, defaults=defaults,
         family="table", tabular=True, on_policy=not method.off_policy, compiles=True, patience=2000,
     )  # fmt: skip
 
@@ -208,6 +249,7 @@ SARSA = table_agent(
     "SARSA",
     "A table that learns the value of what it really does next, random moves and all.",
     methods.SARSA,
+    replace(N_STEP, looks_ahead=True),
 )
 EXPECTED_SARSA = table_agent(
     "expected-sarsa",

@@ -2,6 +2,7 @@
 
 import math
 
+from agents.behaviour import EPSILON_GREEDY, chances
 from agents.rule import Array, Transition, Update
 from agents.step_size import tries
 from agents.table import NO_ACTION, Table
@@ -19,6 +20,7 @@ class UpdateRecorder:
     def __init__(self, method: Method, table: Table) -> None:
         self._method, self._table = method, table
         self._real: tuple[Transition, float, float, Array, Update] | None = None
+        self._chances: Array | None = None
         states, actions, _ = active_traces(table.traces)
         # What each value that this step may change was before it.
         self._before = {pair: table.q[pair] for pair in zip(states, actions, strict=True)}
@@ -30,6 +32,9 @@ class UpdateRecorder:
         update = self._method.rule(q, step, alpha, gamma, epsilon)
         if self._real is None:
             self._real = step, alpha, epsilon, q[step.next_state].copy(), update
+            exploration, ahead = self._table.exploration, step.next_state
+            if exploration.method != EPSILON_GREEDY:
+                self._chances = chances(exploration, q[ahead], self._table.counts.visits[ahead], 0)
         return update
 
     def explanation(self, world: World) -> Explanation:
@@ -41,7 +46,7 @@ class UpdateRecorder:
             text = f"{world.actions[step.next_action].name} ({self._next_choice()})"
             symbol = self._method.next_symbol
             used, target_remark = self._method.read(
-                Ahead(next_values, epsilon, step.next_action, text)
+                Ahead(next_values, epsilon, step.next_action, text, self._chances)
             )
             if target_remark and world.is_exit(step.next_state):
                 target_remark = "a′ is the exit, the only move there."
@@ -57,7 +62,10 @@ class UpdateRecorder:
         counts = self._table.counts
         if not counts.exponent:
             return ""
-        return f"α = 1/n^{brief(counts.exponent)}, n = {tries(counts, step.state, step.action):,}."
+        n = tries(counts, step.state, step.action)
+        if counts.exponent == 1:
+            return f"α = 1/n, n = {n:,}: the plain average."
+        return f"α = 1/n^{brief(counts.exponent)}, n = {n:,}."
 
     def _others_remark(self, step: Transition, update: Update) -> str:
         table, own = self._table, (step.state, step.action)

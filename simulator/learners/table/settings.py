@@ -5,7 +5,8 @@ from dataclasses import replace
 from simulator.common.settings import Effect, Setting, Values
 from simulator.common.words import brief, plural
 from simulator.engine import schedules
-from simulator.engine.schedules import TABLE_ALPHA, exploration_settings, schedule_settings
+from simulator.engine.schedules import TABLE_ALPHA, schedule_settings
+from simulator.learners.exploring import EXPLORING
 from simulator.worlds.finite import LARGEST_REWARD
 
 FOLD = "Traces and planning"
@@ -24,7 +25,7 @@ def _reach(decay: float) -> str:
 _SCHEDULE, *_FALL = schedule_settings(TABLE_ALPHA, "constant", end=0.01, steps=100_000)
 
 SETTINGS = (
-    *exploration_settings(end=0.1, steps=10_000),
+    *EXPLORING,
     replace(TABLE_ALPHA, applies=lambda values: not by_visits(values)),
     replace(
         _SCHEDULE, choices=(*_SCHEDULE.choices, "visits"),
@@ -43,14 +44,15 @@ SETTINGS = (
         "trace_decay", "Trace decay", 0.0,
         "Above 0, each update also corrects the moves that led up to it (the trace), fading by γλ "
         "with each move. Q-learning drops the trace after a move that is not its best guess.",
-        symbol="λ", fold=FOLD, meaning=_reach,
+        symbol="λ", fold=FOLD, meaning=_reach, looks_ahead=True,
+        applies=lambda values: values.get("n_step", 1) == 1,
     ),
     Setting(
         "planning_steps", "Planning steps", 0,
         "Dyna: after each real step, learn from this many imagined ones, drawn from the moves made "
         "since planning was turned on. A slip is imagined as often as it has happened. Changing "
         "the world or its rewards clears that memory.",
-        high=200, slider=(0, 50), fold=FOLD,
+        high=200, slider=(0, 50), fold=FOLD, looks_ahead=True,
         meaning=lambda steps: (
             f"{plural(steps, 'imagined step')} for each real one" if steps else "real steps only"
         ),

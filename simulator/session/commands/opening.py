@@ -120,8 +120,7 @@ def switch_agent(driver: Driver, agent: str) -> None:
     if not old.rival and (kept := driver.runs.latest(same_world)):
         take(driver, kept)
         return
-    if not find_agent(agent).same_family(run.agent):
-        chosen = _of_world(old)
+    chosen = find_agent(agent).inherited(run.agent, run.world, chosen)
     if old.rival:
         alone = set_up(source, agent, run.setup.seed, chosen)
         chosen = {**chosen, **same_task(alone, old.rival.run.settings)}
