@@ -13,6 +13,7 @@ from simulator.worlds.gym.origin import KIND
 from simulator.worlds.helicopter.world import Helicopter
 from simulator.worlds.lander.world import Lander
 from simulator.worlds.linear.world import Linear
+from simulator.worlds.mdp.world import Mdp
 from simulator.worlds.mountain_car import MountainCar
 from simulator.worlds.pendulum.world import Pendulum
 from simulator.worlds.presets import PRESETS
@@ -27,6 +28,7 @@ WORLDS: dict[str, type[World]] = {
         Gridworld,
         Pendulum,
         Lander,
+        Mdp,
         MountainCar,
         Helicopter,
         Linear,
@@ -39,7 +41,8 @@ def _build(source: Source) -> World:
         return gym_world(source.origin or origin_named(source.name, source.text, source.options))
     preset = PRESETS.get(source.name)
     build: Callable[..., World] = preset.build if preset and preset.build else WORLDS[source.kind]
-    return build() if source.layout is None else build(source.layout)
+    written = source.layout or source.mdp
+    return build() if written is None else build(written)
 
 
 def make_world(name: WorldName) -> World:

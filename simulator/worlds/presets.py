@@ -13,7 +13,7 @@ class Preset(NamedTuple):
     name: str
     title: str
     about: str
-    map_name: str = ""  # in assets/maps
+    map_name: str = ""  # in assets/maps or, for an MDP, assets/mdps
     settings: Values = {}
     build: Callable[..., World] | None = None  # in place of its kind's class
 
@@ -22,7 +22,7 @@ def _grid(name: str, title: str, about: str) -> Preset:
     return Preset(f"gridworld:{name}", title, about, f"{name}.txt")
 
 
-# A kind's first preset is its default, and has the kind's own name.
+# A kind's first preset is its default, and has the kind's own name or has it as an alias.
 PRESETS = {
     preset.name: preset
     for preset in (
@@ -50,6 +50,18 @@ PRESETS = {
             "gridworld:random-maze", "Random maze", "A maze of any size, drawn from a seed.",
             settings={"gamma": 1.0, "slip": 0.0, "step_reward": -1.0, "reward_on": "arrival"},
             build=RandomMaze,
+        ),
+        Preset(
+            "mdp:racing", "Racing car", "Going fast pays double, until the engine overheats.",
+            "racing.csv",
+        ),
+        Preset(
+            "mdp:random-walk", "Random walk",
+            "No choices, only values to learn: TD(0) against Monte Carlo.", "random-walk.csv",
+        ),
+        Preset(
+            "mdp:max-bias", "Maximisation bias",
+            "The best of ten noisy guesses looks too good, which fools Q-learning.", "max-bias.csv",
         ),
         Preset("pendulum", "Balance", "Keep a pendulum upright by pushing its cart."),
         Preset(
@@ -100,7 +112,11 @@ PRESETS = {
         ),
     )
 }  # fmt: skip
-ALIASES = {"gridworld:berkeley": "gridworld", "gridworld:frozen-lake-4x4": "gridworld:frozen-lake"}
+ALIASES = {
+    "gridworld:berkeley": "gridworld",
+    "gridworld:frozen-lake-4x4": "gridworld:frozen-lake",
+    "mdp": "mdp:racing",
+}
 
 
 def kind_of(name: str) -> str:
