@@ -36,12 +36,16 @@ class Features(NamedTuple):
 
 def action_values(weights: Array, active: Array, values: Array) -> Array:
     """Fills `values` with Q(s,a) for every a, and returns it."""
+    _add_up(weights, active, values)
+    return values
+
+
+def _add_up(weights: Array, active: Array, values: Array) -> None:
     for action in range(len(values)):
         total = 0.0
         for tiling in range(len(active)):
             total += weights[active[tiling], action]
         values[action] = total
-    return values
 
 
 def shift_value(weights: Array, active: Array, action: int, change: float) -> None:
@@ -54,10 +58,14 @@ def shift_value(weights: Array, active: Array, action: int, change: float) -> No
 def active_tiles(features: Features, state: Sequence[float]) -> Array:
     """The row of the tile that a continuous state lies in, for each tiling."""
     active = _spare_row(features)
+    _find_tiles(features, state, active)
+    return active
+
+
+def _find_tiles(features: Features, state: Sequence[float], active: Array) -> None:
     for tiling in range(len(active)):
         grid = Bins(features.low[tiling], features.per_unit, features.counts)
         active[tiling] = tiling * features.size + cell_of(grid, state)
-    return active
 
 
 def own_row(features: Features, state: int) -> Array:

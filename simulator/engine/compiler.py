@@ -9,6 +9,7 @@ from collections.abc import Callable
 from pathlib import Path
 from typing import Any, TypeVar, cast
 
+from agents.rule import Array
 from simulator.common import optional
 from simulator.common.errors import QscopeError
 from simulator.engine.loop import Loop, LoopResult
@@ -17,6 +18,8 @@ from simulator.engine.loop import Loop, LoopResult
 WORTH_COMPILING = 20_000
 # Nothing in the loop allocates, so reference counting, which would cost more than the work, is off.
 OPTIONS: dict[str, Any] = {"_nrt": False, "error_model": "numpy"}
+# numba then lets no function return a row of an array, so such a one is written into its callers.
+INLINED = OPTIONS | {"_nrt": True, "inline": "always"}
 
 AnyLoop = TypeVar("AnyLoop", bound=Callable[..., Any])  # of eight arguments
 
@@ -70,7 +73,8 @@ def compile_for(loop: AnyLoop, arguments: tuple[Any, ...], cache: bool = True) -
     loop.__qualname__ = f"inner_{name}"
     with _lock:
         for helper in set(filter(inspect.isfunction, used)) - _registered:
-            register_jitable(forceinline=True, **OPTIONS)(helper)
+            gives_array = helper.__annotations__.get("return") is Array
+            register_jitable(forceinline=True, **(INLINED if gives_array else OPTIONS))(helper)
             _registered.add(helper)
         entry = _entry_to(register_jitable(**OPTIONS)(loop))
     entry.__qualname__ = name
