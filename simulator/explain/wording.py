@@ -7,7 +7,7 @@ from simulator.worlds.world import World
 
 # In order: a maximum or mean over one action, the action as an argument, and the letter itself.
 IN_TERMS_OF_V = (
-    (r"(?:max|mean|expected|Σ ?π\S*) ?(?=Q)", ""),
+    (r"(?:max|mean|\bE) (?=Q)", ""),
     (r"\bQ([₁₂]?)\((s′?)([₀-₉ₜ₊ₙ]*), ?(?:[^();]|\([^()]*\))*", r"V\1(\2\3"),
     (r"\bQ(?![a-z]|-learning)", "V"),
 )

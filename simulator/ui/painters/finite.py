@@ -12,7 +12,10 @@ from agents.rule import Array
 from simulator.common.words import brief, compact, decimals_for, fixed, plural
 from simulator.evaluation.answers import Answer, GreedyPath, greedy_path
 from simulator.evaluation.exact_solution import ExactSolution
+from simulator.explain.step import Credit
+from simulator.explain.wording import worded
 from simulator.learners.inside import Inside
+from simulator.learners.ranking import ranking_at
 from simulator.session.commands import messages, playing
 from simulator.ui.context import Context
 from simulator.ui.context.quiz import GUESS, feedback
@@ -20,16 +23,17 @@ from simulator.ui.painters import readings
 from simulator.ui.painters.activity import Flashes
 from simulator.ui.painters.base import STRIP, Painter
 from simulator.ui.painters.question import PAINTED, POLICIES, Question
-from simulator.ui.painters.readings import EXACT, VIEWS, Reading
+from simulator.ui.painters.readings import EXACT, VIEWS, Reading, views_of
 from simulator.ui.painters.replay_points import REPLAY, REPLAY_VIEW, ReplayPoints
 from simulator.ui.toolkit.canvas import Point, between, centred, eased, inset
 from simulator.ui.toolkit.heat import LogScale, Scale, SteadyRange
 from simulator.ui.toolkit.screen import HitArea
-from simulator.ui.toolkit.theme import Colour
+from simulator.ui.toolkit.theme import Colour, mix
 from simulator.worlds.world import FiniteWorld
 
 SHOWING_THE_STEP = "Q", "V and policy", "Policy"
 RESTART_SECONDS = 0.5
+WALK_BACK_SECONDS = 0.9  # for a return to pass from the last step of an episode to the first
 SCATTER = np.array([0.7548777, 0.5698403])  # multiples of these cover a square evenly
 
 
@@ -48,7 +52,7 @@ class FinitePainter(Painter):
 
     def views(self) -> dict[str, str]:
         run = self.context.run
-        views = {name: view.about for name, view in VIEWS.items() if view.applies(run)}
+        views = {name: view.about for name, view in views_of(run).items()}
         return views | (REPLAY_VIEW if run.inside else {})
 
     @abstractmethod
@@ -114,11 +118,12 @@ class FinitePainter(Painter):
             self.path = None
             self.scale = self._range.around(world.payouts, "hidden")
             return readings.guessed(self.context.snapshot.run, world, self.context.quiz.revealed)
-        read = VIEWS.get(self.view, VIEWS["V and policy" if run.estimate else "Policy"]).read
+        usual = VIEWS["V and policy" if run.estimate else "Policy"]
+        read = views_of(run).get(self.view, usual).read
         reading = read(run, world) if read else readings.exact(world, answer, self.question.symbol)
         scale = self._range.around(reading.extremes, (run.setup, reading.symbol))
         self.scale = self.shared(LogScale(*scale) if reading.counts else scale)
-        self.scale_label = reading.symbol or "reward"
+        self.scale_label = worded(world, reading.symbol) or "reward"
         self.path, start = None, self._path_start
         has_way = start is not None and (start == self.path_from or reading.arrows[start].any())
         if start is not None and start in world.states and has_way:
@@ -140,10 +145,20 @@ class FinitePainter(Painter):
             return int(starts[0])
         return self.path_from
 
+    @property
+    def _is_part(self) -> bool:
+        """Whether the view is one of several tables that the agent keeps."""
+        estimate = self.context.run.estimate
+        return estimate is not None and self.view in estimate.parts
+
+    @property
+    def shows_step(self) -> bool:
+        return not self.context.world_only and (self.view in SHOWING_THE_STEP or self._is_part)
+
     def flashes(self) -> list[tuple[int, int | None, float]]:
         """The state, column and brightness of each value that has just changed."""
         shown = self.context.shown
-        if shown.step is None or shown.demonstration or self.view not in SHOWING_THE_STEP:
+        if shown.step is None or shown.demonstration or not self.shows_step:
             return []
         lit = {
             (state, None if self.world.is_exit(state) else column): brightness
@@ -152,7 +167,9 @@ class FinitePainter(Painter):
         return [(*pair, brightness) for pair, brightness in lit.items()]
 
     def fits_in_half(self, view: str) -> bool:
-        return view in VIEWS and view != EXACT
+        racers = filter(None, (self.context.run, self.context.run.rival))
+        is_part = all(run.estimate and view in run.estimate.parts for run in racers)
+        return is_part or (view in VIEWS and view != EXACT)
 
     def caption(self) -> str:
         check = self.context.run.check
@@ -219,18 +236,37 @@ class FinitePainter(Painter):
     def highlights(self) -> list[tuple[int, int | None, Colour]]:
         """The states or pairs in the equation, each in its term's colour."""
         step, theme = self.context.shown.step, self.context.theme
-        if step is None or self.context.world_only or self.view not in SHOWING_THE_STEP:
+        if step is None or not self.shows_step or not step.equation.lines:
             return []
         here, there = map(self.world.state_of, (step.state, step.next_state))
         if step.choice == "planned":
             used = [(state, None, theme.next) for state in step.used_states]
             return [*used, (here, None, theme.old)]
-        if not self.context.run.estimate:  # its equation is about states, not actions
-            return [(there, None, theme.next), (here, None, theme.old)] * bool(step.equation.lines)
+        pale = mix(theme.panel, theme.old, 0.55)
+        earlier = [(each.state, each.action, pale) for each in self.credits()]
+        updated = [(*(step.updated or (here, step.action_index)), theme.old)]
         following = [(there, action, theme.next) for action in step.next_actions]
-        pairs = [*following, (here, step.action_index, theme.old)]
-        is_exit = self.world.is_exit
-        return [(state, None if is_exit(state) else action, ink) for state, action, ink in pairs]
+        by_state = not self.context.run.estimate  # its equation is about states, not actions
+        if by_state and any(term.role == "next" for line in step.equation.lines for term in line):
+            following = [(there, 0, theme.next)]
+        if self._is_part:
+            following *= self.view == step.next_part
+            updated *= self.view == step.updated_part
+        return [
+            (state, None if by_state or self.world.is_exit(state) else action, ink)
+            for state, action, ink in (*earlier, *following, *updated)
+        ]
+
+    def credits(self) -> list[Credit]:
+        """The return from the first visit to each pair. They appear from the last one backwards."""
+        shown = self.context.shown
+        if shown.step is None or not self.shows_step or shown.step is self.context.quiz.unguessed:
+            return []
+        hurried = self.context.snapshot.playing  # the next step may come at any moment
+        share = 1 if hurried else max(shown.age - shown.seconds, 0) / WALK_BACK_SECONDS
+        backwards = shown.step.credited[::-1]
+        reached = backwards[: 1 + int(min(share, 1) * len(backwards))]
+        return list({(each.state, each.action): each for each in reached}.values())
 
     def traces(self) -> list[tuple[int, int, float]]:
         """The pairs that the next error will also reach, and how strongly."""
@@ -281,7 +317,9 @@ class FinitePainter(Painter):
         place = world.place_name(state).capitalize()
         lines = [f"{place} · the episode ends here" if world.terminal[state] else place]
         if not run.estimate:
-            chances = zip(world.actions, run.policy.action_probabilities([state])[0], strict=True)
+            if (v := run.policy.learned_v([state])) is not None:
+                lines[0] += f" · V {brief(v[0], 4)}"
+            chances = zip(world.actions, ranking_at(run.policy, world, state).values, strict=True)
             return "\n".join([*lines, *(f"{each.name}: {chance:.0%}" for each, chance in chances)])
         q, visits = run.estimate.q_at(state), run.estimate.visits([state])
         decimals = decimals_for(run.check.solution.size if run.check else 1, 5)
@@ -291,6 +329,8 @@ class FinitePainter(Painter):
             exact, symbol = self.question.answer(world), "Q" + self.question.symbol[1:]
         for index in [int(q.argmax())] if world.is_exit(state) else range(len(q)):
             facts = [f"{world.action_name(state, index)}: Q {fixed(q[index], decimals)}"]
+            for name, part in run.estimate.parts.items():
+                facts.append(f"{name} {fixed(part.estimate.q_at(state)[index], decimals)}")
             if exact:
                 facts.append(f"{symbol} {fixed(exact.q[state, index], decimals)}")
             if visits is not None and run.setup.agent.acts:

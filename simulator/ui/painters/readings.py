@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass, replace
+from functools import partial
 from typing import NamedTuple
 
 import numpy as np
@@ -29,6 +30,7 @@ class Reading:
     counts: bool = False
     arrows_only: bool = False  # the agent has no values, so none is missing
     in_reward_units: bool = True  # so that a terminal cell can take its reward's colour
+    chances: Array | None = None  # of each action, for an agent that learns those
 
     @property
     def per_action(self) -> bool:
@@ -46,17 +48,24 @@ def _estimate(run: RunView) -> Estimate:
 
 
 def policy(run: RunView, world: FiniteWorld) -> Reading:
-    ends = world.terminal[:, None]
-    arrows, paid = run.policy.choices(np.arange(world.model.size)) & ~ends, world.payouts[:, None]
-    return replace(bare(world), values=paid * ends, known=ends, arrows=arrows, arrows_only=True)
+    states, ends = np.arange(world.model.size), world.terminal[:, None]
+    arrows, chances = run.policy.choices(states) & ~ends, run.policy.chances(states)
+    chances = None if chances is None else chances * ~ends
+    if (v := run.policy.learned_v(states)) is not None:
+        known = np.ones_like(ends)
+        return Reading("V", v[:, None], known, arrows, _value_range(world, v), chances=chances)
+    paid = world.payouts[:, None] * ends
+    blank = bare(world)
+    return replace(blank, values=paid, known=ends, arrows=arrows, arrows_only=True, chances=chances)
 
 
-def learned_q(run: RunView, world: FiniteWorld) -> Reading:
+def learned_q(run: RunView, world: FiniteWorld, part: str = "") -> Reading:
     states, estimate = np.arange(world.model.size), _estimate(run)
+    estimate = estimate.parts[part].estimate if part else estimate
     known = estimate.known(states)
     arrows = estimate.choices(states) & best_values(known)[:, None]
     extremes = _value_range(world, estimate.state_values(states))
-    return Reading("Q", estimate.q(states), known, arrows, extremes)
+    return Reading(part or "Q", estimate.q(states), known, arrows, extremes)
 
 
 def learned_v(run: RunView, world: FiniteWorld) -> Reading:
@@ -133,16 +142,34 @@ class View(NamedTuple):
     applies: Callable[[RunView], object] = lambda run: run.estimate
 
 
+def learns_chances(run: RunView) -> bool:
+    return run.policy.chances([0]) is not None
+
+
 EXACT = "Exact Q*"
 VIEWS = {
     "Q": View("What the agent believes each action is worth. Arrows are its best guess.",
               learned_q),
     "V and policy": View("Each state's value, and the action that the agent takes there.",
                          learned_v),
-    "Policy": View("The likeliest action in each state.", policy, lambda run: not run.estimate),
-    EXACT: View("The true values, worked out from the world's rules.", None),
+    "Policy": View("What it does in each state. The larger an arrow, the likelier its action.",
+                   policy, lambda run: not run.estimate),
+    EXACT: View("The true values, worked out from the world's rules.", None,
+                lambda run: run.estimate or learns_chances(run)),
     "Error": View("Learned minus true. A cross marks a state where its best guess is wrong.",
                   error),
     "Visits": View("How often each action has been tried in each state.",
                    visits, lambda run: run.estimate and run.estimate.visits([0]) is not None),
 }  # fmt: skip
+
+
+def views_of(run: RunView) -> dict[str, View]:
+    """Those that this run has something for. The tables that make up Q come straight after it."""
+    views = {name: view for name, view in VIEWS.items() if view.applies(run)}
+    if not run.estimate:
+        return views
+    parts = {
+        name: View(part.about, partial(learned_q, part=name))
+        for name, part in run.estimate.parts.items()
+    }
+    return {"Q": views["Q"]} | parts | views

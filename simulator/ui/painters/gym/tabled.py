@@ -12,7 +12,8 @@ from simulator.ui.painters.activity import flash_box
 from simulator.ui.painters.finite import FinitePainter
 from simulator.ui.painters.gym.cell import Keys, draw_cell, pieces_of
 from simulator.ui.painters.gym.pictures import renderer_of
-from simulator.ui.painters.readings import VIEWS, Reading
+from simulator.ui.painters.readings import Reading
+from simulator.ui.painters.replay_points import REPLAY
 from simulator.ui.toolkit.canvas import Point, centred, inset
 from simulator.ui.toolkit.screen import HitArea
 from simulator.ui.toolkit.theme import SMALL
@@ -40,7 +41,7 @@ class TabledGymPainter(FinitePainter):
     def views(self) -> dict[str, str]:
         # The replay buffer's points lie on every board, and only one is in view.
         whole = len(self.world.boards) == 1
-        return {name: about for name, about in super().views().items() if whole or name in VIEWS}
+        return {name: about for name, about in super().views().items() if whole or name != REPLAY}
 
     def draw_states(self, rect: FRect, reading: Reading) -> None:
         context, canvas, world = self.context, self.context.canvas, self.world
