@@ -13,20 +13,16 @@ IN_TERMS_OF_V = (
 )
 
 
-def speaks_of_v(world: World) -> bool:
-    return not world.actions.range and len(world.actions) == 1
-
-
 def worded(world: World, text: str) -> str:
     """Qscope's own text about values, as it reads in this world. Not for a user's names."""
-    if speaks_of_v(world):
+    if not world.has_choices:
         for pattern, replacement in IN_TERMS_OF_V:
             text = re.sub(pattern, replacement, text)
     return text
 
 
 def worded_equation(world: World, equation: Equation) -> Equation:
-    if not speaks_of_v(world):
+    if world.has_choices:
         return equation
     lines = tuple(
         # A term that is already a V may hold the name of a state.

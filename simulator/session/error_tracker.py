@@ -39,7 +39,8 @@ class ErrorTracker:
         self.start_afresh()
 
     def world_changed(self, clone: World) -> None:
-        if not ((world := clone.finite) and self._run.learner.estimate(frozen=False)):
+        policy = self._run.learner.policy(False)
+        if not ((world := clone.finite) and (policy.estimate or policy.chances([0]) is not None)):
             return
         before = self._so_far()
         if self._solving:
@@ -102,7 +103,9 @@ class ErrorTracker:
 
     def _sample(self, solution: ExactSolution) -> None:
         run, estimate = self._run, self._run.learner.estimate(frozen=False)
-        assert estimate  # or nothing would have been solved
+        if estimate is None:  # it is shown the answer, but has no Q to measure against it
+            self._due = NEVER
+            return
         effort, worst = run.setup.tuning.effort, solution.distance(estimate)
         self._due = run.steps + int(max(1, effort / 300, SAMPLE_GROWTH * (run.steps - self._since)))
         before, after = self.distances[:, 0] < run.steps, self.distances[:, 0] > run.steps

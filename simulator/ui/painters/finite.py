@@ -2,6 +2,7 @@
 
 import math
 from abc import abstractmethod
+from collections.abc import Sequence
 from functools import partial
 from typing import cast
 
@@ -176,7 +177,9 @@ class FinitePainter(Painter):
         if self.view == REPLAY:
             return self._replay.caption()
         if self.view == EXACT and self.context.hiding:
-            return "Answers are hidden. Click an action and type your guess for its Q*."
+            what = "an action" if self.world.has_choices else "a state"
+            text = f"Answers are hidden. Click {what} and type your guess for its Q*."
+            return worded(self.world, text)
         if self.view == "Error" and self.context.hiding:
             return "Answers are hidden, and so are the errors."
         if self.view in (EXACT, "Error") and not check:
@@ -199,9 +202,9 @@ class FinitePainter(Painter):
         context, shown = self.context, self.context.shown
         is_here = self.has_agent and state == self.world.state_of(shown.state)
         if self.view == EXACT and context.hiding:
-            actions = range(len(self.world.actions))
+            actions = self.world.actions_in(state)
             unguessed = (each for each in actions if (state, each) not in context.quiz.revealed)
-            self._ask_for_guess(state, next(unguessed, 0) if action is None else action)
+            self._ask_for_guess(state, next(unguessed, actions[0]) if action is None else action)
         elif self.view == EXACT and self.question.policy == PAINTED:
             self.question.paint(state, action)
         elif action is not None and is_here and not shown.demonstration:
@@ -311,24 +314,29 @@ class FinitePainter(Painter):
         context.ui.add(HitArea("agent on stage", rect, tip, press=lambda _: pause(), release=drop))
 
     def readout(self, point: Point) -> str:
-        state, world, run = self.state_at(point), self.world, self.context.run
-        if state is None:
-            return ""
-        place = world.place_name(state).capitalize()
+        state = self.state_at(point)
+        return "" if state is None else self.describe(state, self.world.actions_in(state))
+
+    def describe(self, state: int, actions: Sequence[int]) -> str:
+        """A line about a state, and one about each of these actions of it."""
+        world, run = self.world, self.context.run
+        place = world.place_name(state)
+        place = place[:1].upper() + place[1:]
         lines = [f"{place} · the episode ends here" if world.terminal[state] else place]
         if not run.estimate:
             if (v := run.policy.learned_v([state])) is not None:
                 lines[0] += f" · V {brief(v[0], 4)}"
-            chances = zip(world.actions, ranking_at(run.policy, world, state).values, strict=True)
-            return "\n".join([*lines, *(f"{each.name}: {chance:.0%}" for each, chance in chances)])
+            chances = ranking_at(run.policy, world, state).values
+            each_action = (f"{world.actions[each].name}: {chances[each]:.0%}" for each in actions)
+            return "\n".join([*lines, *each_action])
         q, visits = run.estimate.q_at(state), run.estimate.visits([state])
         decimals = decimals_for(run.check.solution.size if run.check else 1, 5)
         exact: Answer | ExactSolution | None = run.check.solution if run.check else None
         symbol = "Q*"
         if self.view == EXACT and not self.context.hiding:
             exact, symbol = self.question.answer(world), "Q" + self.question.symbol[1:]
-        for index in [int(q.argmax())] if world.is_exit(state) else range(len(q)):
-            facts = [f"{world.action_name(state, index)}: Q {fixed(q[index], decimals)}"]
+        for index in [int(q.argmax())] if world.is_exit(state) else actions:
+            facts = [f"Q {fixed(q[index], decimals)}"]
             for name, part in run.estimate.parts.items():
                 facts.append(f"{name} {fixed(part.estimate.q_at(state)[index], decimals)}")
             if exact:
@@ -336,5 +344,5 @@ class FinitePainter(Painter):
             if visits is not None and run.setup.agent.acts:
                 tries = visits[0, index]
                 facts.append(f"tried {compact(tries)}×" if tries else "untried")
-            lines.append(" · ".join(facts))
+            lines.append(f"{world.action_name(state, index)}: {worded(world, ' · '.join(facts))}")
         return "\n".join(lines)

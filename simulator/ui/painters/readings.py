@@ -161,11 +161,25 @@ VIEWS = {
     "Visits": View("How often each action has been tried in each state.",
                    visits, lambda run: run.estimate and run.estimate.visits([0]) is not None),
 }  # fmt: skip
+# With one action, Q is V and there is no policy to show.
+WITHOUT_CHOICES = {
+    "Q": "What the agent believes each state is worth.",
+    "Policy": "Each state has one action, so there is nothing to choose.",
+    EXACT: VIEWS[EXACT].about,
+    "Error": "Learned minus true.",
+    "Visits": "How often it has moved on from each state.",
+}
 
 
 def views_of(run: RunView) -> dict[str, View]:
     """Those that this run has something for. The tables that make up Q come straight after it."""
     views = {name: view for name, view in VIEWS.items() if view.applies(run)}
+    if not run.world.has_choices:
+        views = {
+            name: view._replace(about=WITHOUT_CHOICES[name])
+            for name, view in views.items()
+            if name in WITHOUT_CHOICES
+        }
     if not run.estimate:
         return views
     parts = {

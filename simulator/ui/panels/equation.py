@@ -24,7 +24,9 @@ HELP = {
 # By how a term's symbol begins.
 SYMBOL_HELP = {
     "target": "What this step suggests the value should be: its reward, plus what can follow.",
-    "new Q": "The value after learning: moved a share α of the way to the target.",
+    **dict.fromkeys(
+        ("new Q", "new V"), "The value after learning: moved a share α of the way to the target."
+    ),
     **dict.fromkeys(
         ("Q(x,a) after", "Q(y,a) after"),
         "The value here after learning. The whole curve of Q is chosen afresh, to come as near "
@@ -141,12 +143,15 @@ def draw_line(
             canvas.text(term.symbol, (middle, top), SMALL, colour, "centre")
         number = _number(equation, line, index)
         canvas.text(number, (middle, top + 22), NUMBER.sized(size), colour, "centre")
-        if tip := _help(term, "action" if context.run.estimate else "state"):
+        by_action = context.run.estimate and context.run.world.has_choices
+        if tip := _help(term, "action" if by_action else "state"):
             context.ui.add(HitArea(f"term {row} {index}", FRect(left, top - 9, width, 44), tip))
         left += width
 
 
 def _help(term: Term, valued: str) -> str:
+    if term.help:
+        return term.help
     if term.role in HELP:
         is_network = any(word in term.symbol for word in ("; w", "network", "copy"))
         return HELP[term.role].format(valued) + (NETWORKS if is_network else "")

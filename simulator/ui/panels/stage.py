@@ -1,7 +1,10 @@
 """The world, with its view tabs, colour bar, task and caption; in a race, both worlds."""
 
+from functools import partial
+
 from pygame import FRect
 
+from simulator.explain.wording import worded
 from simulator.ui.context import Context
 from simulator.ui.context.playback import playing_caption
 from simulator.ui.painters import painter_of
@@ -58,7 +61,7 @@ def draw_stage_frame(context: Context, rect: FRect) -> None:
         painter.view = next(iter(views))
     if painter.view != REPLAY:
         context.picked = None
-    choices = choices_of(painter, "view", views)
+    choices = choices_of(painter, "view", views, partial(worded, context.run.world))
     painter.header_left = ui.tabs(choices, (rect.left + 12, rect.top + 8)).right + 12
     painter.area = inset(rect, 12, STAGE_HEADER, 12, STAGE_CAPTION)
     if chosen_stage_view(context):  # which shows the agent, not the world, and needs the room

@@ -5,6 +5,7 @@ from pygame import FRect
 
 from simulator.analysis.stall import Stall
 from simulator.common.words import brief
+from simulator.explain.wording import worded
 from simulator.session.commands import steering
 from simulator.ui.context import Context
 from simulator.ui.panels.learning_curve import racer_names
@@ -54,9 +55,10 @@ def draw_distance(context: Context, rect: FRect) -> str:
         plot.curve(steps, sizes, theme.error, 2)
     size, scale = check.distances[-1, 1], check.solution.size
     share = f", {brief(100 * size / scale, 2)}% of the largest |Q*|" if scale else ""
-    pairs = "every pair that the agent can reach"
+    pairs = f"every {'pair' if context.run.world.has_choices else 'state'} that the agent can reach"
     pairs += " and whose Q* is finite" if check.solution.partly_infinite else ""
     tip = f"The largest |Q − Q*| over {pairs}: now {brief(size)}{share}."
+    tip = worded(context.run.world, tip)
     context.ui.add(HitArea("distance", plot.area, f"{tip} {check.solution.caveat}".strip()))
     figure = brief(size) if size > scale * 1e-6 else "0"
     if context.run.rival:
