@@ -16,24 +16,28 @@ from simulator.run.setup import set_up
 
 @click.command()
 @click.argument("name", metavar="WORLD")
+@click.option(
+    "--seed", type=int, default=0, metavar="N",
+    help="The seed, on a world that is drawn from it, as the bandit is.",
+)  # fmt: skip
 @set_option
 @json_option
-def solve(name: str, settings: dict[str, str], as_json: bool) -> None:
+def solve(name: str, seed: int, settings: dict[str, str], as_json: bool) -> None:
     """Work out Q* and V* of WORLD from its model, without learning."""
-    setup = set_up(name, None, 0, settings)
+    setup = set_up(name, None, seed, settings)
     if why := setup.world.limits.why_no_model:
         raise QscopeError(f"{name} cannot be solved: {why}")
     if (world := setup.world.finite) is None:
         length = ["--until-solved"] if has_test(setup.world) else ["--steps", setup.tuning.effort]
         raise QscopeError(
             f"{name} has continuous states or no known model, so there is no table to solve; "
-            "solve rover, gridworld or a map file, or try: "
+            "solve rover, gridworld, a map or an MDP file, or try: "
             + qscope_command("train", name, *length)
         )
     tell(world.remarks)
     solved = exact_solution.solve(world, setup.values["gamma"])
     q = solved.q[world.states]
-    notes = _infinities(q, as_json)
+    notes = _infinities(np.where(world.allowed[world.states], q, 0), as_json)
     if solved.caveat and not notes:
         notes = [solved.caveat]
     if as_json:
@@ -43,7 +47,9 @@ def solve(name: str, settings: dict[str, str], as_json: bool) -> None:
         best = world.model.start_value(solved.q.max(axis=1))
         starts = len(np.unique(world.model.starts))
         where = "from the start" if starts == 1 else f"on average over the {starts} starts"
-        click.echo(f"\n{world.title}: the best return {where} is {brief(best, 5)}.")
+        title = f"{world.title}, seed {seed}" if world.seeded else world.title
+        expected = "best" if world.has_choices else "expected"
+        click.echo(f"\n{title}: the {expected} return {where} is {brief(best, 5)}.")
     say = warn if as_json else click.echo
     for note in notes:
         say(note)

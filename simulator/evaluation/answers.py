@@ -28,16 +28,24 @@ def answer(
     from simulator.evaluation import exact
 
     model, later = world.model, []
+    if policy is not None and not world.allowed.all():
+        policy = policy * world.allowed
+        policy = policy / policy.sum(axis=1, keepdims=True)
     if steps_left is not None:
         for q in islice(finite_horizon(model, gamma, policy), steps_left):
-            later.append(best_actions(q if policy is None else policy, TIE_TOLERANCE))
+            later.append(_favoured(world, q if policy is None else policy))
     elif policy is None:
         q = exact.optimal_q(model, gamma)
     else:
         q = backup(model, exact.policy_values(model, policy, gamma), gamma)
     v = q.max(axis=1) if policy is None else expectation(policy, q)
-    choices = best_actions(q if policy is None else policy, TIE_TOLERANCE)
+    choices = _favoured(world, q if policy is None else policy)
     return Answer(q, v, choices, tuple(later[-2::-1]), steps_left)
+
+
+def _favoured(world: FiniteWorld, values: Array) -> Array:
+    favoured: Array = best_actions(values, TIE_TOLERANCE) & world.allowed
+    return favoured
 
 
 @dataclass(frozen=True)

@@ -56,11 +56,13 @@ class ExactSolution:
         if np.isneginf(values).any():
             return "With γ = 1, states that cannot reach an end lose for ever (−∞). Lower γ."
         if self.world.terminal.any() and not self.can_end:
-            return "No terminal cell can be reached from the start, so no episode ever ends."
+            place = "cell" if self.world.layout else "state"
+            return f"No terminal {place} can be reached from the start, so no episode ever ends."
         return ""
 
     def errors(self, q: Array) -> Array:
-        return np.where(self.judged, q - self.q, 0.0)
+        errors: Array = np.subtract(q, self.q, out=np.zeros(q.shape), where=self.judged)
+        return errors
 
     def distance(self, estimate: Estimate) -> Distance:
         return Distance.of(self.errors(estimate.q(np.arange(len(self.q)))))
@@ -83,7 +85,8 @@ def solve(world: FiniteWorld, gamma: float) -> ExactSolution:
     can_end = bool((model.terminated & (model.probability > 0))[reachable].any())
     judged = reachable[:, None] & np.isfinite(q)
     best_return = model._replace(starts=model.openings).start_value(q.max(axis=1))
-    best, infinite = best_actions(q, TIE_TOLERANCE), not judged[reachable].all()
+    best = best_actions(q, TIE_TOLERANCE) & world.allowed
+    infinite = bool((world.allowed & ~judged)[reachable].any())
     return ExactSolution(world, q, best, judged, best_return, can_end, infinite)
 
 

@@ -228,7 +228,8 @@ def _compiled_episode(world: World, player: EpisodePlayer, pause: Callable[[], o
 
 
 def _mean_value(policy: Policy, states: Any) -> float | None:
-    return float(policy.estimate.state_values(states).mean()) if policy.estimate else None
+    values = policy.estimate.state_values(states) if policy.estimate else policy.learned_v(states)
+    return None if values is None else float(values.mean())
 
 
 def _evaluate_exactly(world: FiniteWorld, policy: Policy, gamma: float, step: int) -> Evaluation:

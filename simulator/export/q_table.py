@@ -62,7 +62,7 @@ def q_table(timeline: Timeline, report: Report) -> CsvTable:
 
 def _actions_listed(world: World, state: Any, q: Array) -> Sequence[int]:
     """An exit has one row. A network's outputs there differ a little, and the best is the value."""
-    return [int(q.argmax())] if world.is_exit(state) else range(len(q))
+    return [int(q.argmax())] if world.is_exit(state) else world.actions_in(state)
 
 
 def _quadratic(h: Array, names: list[str]) -> CsvTable:

@@ -40,20 +40,32 @@ class WorldEnv(gymnasium.Env[Any, Any]):
         self._chosen = parse_all(world.settings, settings)
         self.max_steps = self._chosen.get("max_steps")
         self._pictures: Pictures | None = None
+        allowed = world.finite.allowed if world.finite else None
+        self._masks = None if allowed is None or allowed.all() else allowed.astype("int8")
 
     def reset(
         self, *, seed: int | None = None, options: dict[str, Any] | None = None
     ) -> tuple[Any, dict[str, Any]]:
         super().reset(seed=seed)
+        if seed is not None and self.world.seeded:
+            self.world, self._pictures = self.world.clone(), None
+            self.world.use_seed(seed)
         self.state = self.world.dynamics.restart(self.world.physics, self.np_random)
         self._move: Move | None = None
         self._rewards: list[float] = []  # the first of them, as a run keeps
         self._steps, self._total, self._score = 0, 0.0, 0.0
-        return self.world.observe(self.state), {}
+        return self.world.observe(self.state), self._info()
+
+    def _info(self) -> dict[str, Any]:
+        """Where states have different actions, `action_mask` says which, as Taxi's does."""
+        return {} if self._masks is None else {"action_mask": self._masks[self.state].copy()}
 
     def step(self, action: Any) -> tuple[Any, float, bool, bool, dict[str, Any]]:
         world = self.world
         number = world.actions.number(action if world.actions.range else int(action))
+        if self._masks is not None and not self._masks[self.state, number]:
+            # An agent may ignore the mask. Standing still would be a new choice, perhaps the best.
+            number = int(self._masks[self.state].argmax())
         outcome = world.dynamics.advance(world.physics, self.state, number, self.np_random)
         reward, terminated = float(outcome.reward), bool(outcome.terminated)
         self._steps += 1
@@ -65,7 +77,7 @@ class WorldEnv(gymnasium.Env[Any, Any]):
         truncated = out_of_time or bool(outcome.detail == CUT_OFF)
         self._move = Move(self.state, None, number, BY_USER, outcome, terminated or truncated)
         self.state = outcome.state
-        return world.observe(self.state), reward, terminated, truncated, {}
+        return world.observe(self.state), reward, terminated, truncated, self._info()
 
     def render(self) -> Array | None:
         if self.render_mode is None:

@@ -30,6 +30,8 @@ from simulator.worlds.mdp.table import LIMITS, MdpTable
 from simulator.worlds.mdp.world import PRESET_FOLDER, Mdp
 from simulator.worlds.presets import ALIASES, PRESETS, kind_of
 
+OPTIONAL = "text", "mdp"  # saved only where there is one
+
 
 class Source(NamedTuple):
     name: str  # a kind, a preset or a path
@@ -47,9 +49,7 @@ class Source(NamedTuple):
         layout = self.layout and map_text(self.layout, {})
         plain = {"defaults": dict(self.defaults), "options": dict(self.options), "origin": None}
         saved = self._asdict() | plain | {"layout": layout, "mdp": self.mdp and self.mdp.to_json()}
-        return {
-            name: value for name, value in saved.items() if name not in ("text", "mdp") or value
-        }
+        return {name: value for name, value in saved.items() if value or name not in OPTIONAL}
 
     @classmethod
     def from_json(cls, saved: Values) -> Self:
@@ -170,6 +170,5 @@ def _of_preset(name: str) -> Source:
     if not preset.map_name:
         return source
     read = _read((PRESET_FOLDER if source.kind == Mdp.kind else FOLDER / "maps") / preset.map_name)
-    return read._replace(
-        name=name, title=preset.title, defaults={**read.defaults, **preset.settings}
-    )
+    defaults = {**read.defaults, **preset.settings}
+    return read._replace(name=name, title=preset.title, defaults=defaults)

@@ -59,6 +59,9 @@ class World(ABC):
     real_time = False  # whether it moves of itself, so that a person can take the controls
     layout: GridMap | None = None  # if it has a map that can be edited
     arguments: Mapping[str, Any] = {}  # a Gymnasium constructor's, each an `Argument` setting
+    seed = 0  # the run's
+    seeded = False  # whether its rewards are drawn from that seed, so that each run has its own
+    one_step = False  # whether every episode is a single choice, with no next state
 
     def __init__(self, **chosen: Any) -> None:
         self.settings = {setting.name: setting for setting in self.declare()}
@@ -102,6 +105,14 @@ class World(ABC):
     @abstractmethod
     def configure(self, values: Values) -> None:
         """Take on these settings. Replace attributes, never change them in place: clones share."""
+
+    def use_seed(self, seed: int) -> None:
+        """Before a run. A `seeded` world draws its rewards again."""
+        self.seed = seed
+
+    def noun(self, unit: str) -> str:
+        """Its own word for a "step" or an "episode"."""
+        return unit
 
     def clone(self) -> Self:
         """The same world as it is set now, to step without disturbing this one."""
@@ -226,6 +237,10 @@ class FiniteWorld(World):
     def masked(self, values: Array | float) -> Array:
         """A new [state, action] table of these values, `MISSING` where a state lacks the action."""
         return np.where(self.allowed, values, MISSING)
+
+    def rewards_for(self, seeds: Sequence[int]) -> Array:
+        """`model.reward` as each of these seeds would have it."""
+        return np.broadcast_to(self.model.reward, (len(seeds), *self.model.reward.shape))
 
     @property
     def has_exits(self) -> bool:

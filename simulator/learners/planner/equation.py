@@ -49,6 +49,11 @@ def explain_backup(world: FiniteWorld, done: Backup, gamma: float) -> Explanatio
     )
     bellman = line(result, "=", reward, "+", Term("γ", gamma, "setting"), *later)
 
+    combining = _combining(world, done)
+    # With one action there is nothing to combine, and with none nothing to sum.
+    lines = (bellman, combining) if world.has_choices else (bellman,)
+    lines = lines if world.actions_in(done.state) else (combining,)
+
     place = world.place_name(done.state)
     best = best_actions(done.q, TIE_TOLERANCE)
     change = done.new - done.old
@@ -56,7 +61,7 @@ def explain_backup(world: FiniteWorld, done: Backup, gamma: float) -> Explanatio
     return Explanation(
         Update(done.old, 0.0, done.new, change, done.new),
         Equation(
-            (bellman, _combining(world, done)),
+            lines,
             change=change,
             remark="" if done.improvement else f"V(s) was {brief(done.old, 4)}. {timing}",
         ),
@@ -66,16 +71,20 @@ def explain_backup(world: FiniteWorld, done: Backup, gamma: float) -> Explanatio
         else f"{done.lead}: s is {place}.",
         backed_up=done.state,
         used_states=tuple(state for state in onward if state != TO_START),
-        ranking=Ranking(tuple(done.q.tolist()), (True,) * len(best), tuple(best.tolist())),
+        ranking=Ranking(
+            tuple(done.q.tolist()), tuple(world.allowed[done.state].tolist()), tuple(best.tolist())
+        ),
     )
 
 
 def _combining(world: FiniteWorld, done: Backup) -> Line:
     parts: list[Term | str] = []
-    for index in [done.action] if world.is_exit(done.state) else range(len(world.actions)):
+    for index in [done.action] if world.is_exit(done.state) else world.actions_in(done.state):
         if done.allowed is None or done.allowed[index]:
             name = world.action_name(done.state, index)
             parts += [",", Term(name, float(done.q[index]), "result")]
+    if not parts:
+        return line(Term("V(s)", done.new, "old"), "←", Term("nothing follows", 0.0, "next"))
     inside = ["(", *parts[1:], ")"]
     if done.improvement:
         return line(f"π(s) ← {world.action_name(done.state, done.action)}", "=", "argmax", *inside)

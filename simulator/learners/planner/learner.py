@@ -47,10 +47,9 @@ class Planner(Learner):
 
     def __init__(self, has_policy: bool, world: World, values: Values, rng: Generator) -> None:
         super().__init__(world, rng)
-        shape = self.world.model.size, len(world.actions)
-        self.q, self.v = np.zeros(shape), np.zeros(shape[0])
-        self.backups = np.zeros(shape[0], np.int64)
-        self.allowed = np.ones(shape, bool) if has_policy else None
+        self.q, self.v = self.world.masked(0.0), np.zeros(self.world.model.size)
+        self.backups = np.zeros(len(self.v), np.int64)
+        self.allowed = self.world.allowed if has_policy else None
         self.cursor = 0  # how far the sweep under way has got
         self.movement = 0.0  # its largest relative change
         self.sweeps = 0  # under the current policy
@@ -75,7 +74,8 @@ class Planner(Learner):
             setattr(self, name, type(getattr(self, name))(state_dict[name]))
 
     def check(self) -> None:
-        require(0 <= self.cursor < len(self.world.states) and np.isfinite(self.q).all())
+        require(0 <= self.cursor < len(self.world.states))
+        require(np.array_equal(np.isfinite(self.q), self.world.allowed))
         require(
             self.allowed.any(axis=1).all() if self.allowed is not None else not self.improvement_due
         )
@@ -165,7 +165,7 @@ class Planner(Learner):
         return result, explanation
 
     def policy(self, frozen: bool = True) -> PlanEstimate:
-        counts = np.repeat(self.backups[:, None], self.q.shape[1], axis=1)
+        counts = np.repeat(self.backups[:, None], self.q.shape[1], axis=1) * self.world.allowed
         return PlanEstimate(self.q.copy(), counts, v=self.v.copy(), allowed=self.allowed)
 
 

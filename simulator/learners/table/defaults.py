@@ -18,6 +18,14 @@ from simulator.worlds.world import ContinuousWorld, FiniteWorld, World
 ROVER = Tuning({"alpha": 0.5, "epsilon_end": 0.2, "epsilon_steps": 400}, effort=300)
 # By preset or else by kind, in place of the general rules.
 TUNED = {
+    # Each estimate is the plain average of its arm's rewards.
+    "bandit": Tuning(
+        {"epsilon": 0.1, "epsilon_schedule": "constant", "alpha_schedule": "visits",
+         "visit_exponent": 1.0}, 1000,
+    ),
+    # These two are set as in Sutton & Barto's experiments.
+    "mdp:random-walk": Tuning({"alpha": 0.05, "initial_q": 0.5}, 900),
+    "mdp:max-bias": Tuning({"alpha": 0.1, "epsilon": 0.1, "epsilon_schedule": "constant"}, 400),
     # No reward mentions the track until it ends, so ε stays high to keep finding its ends.
     "pendulum": Tuning(
         {"hold": 4, "alpha": 0.15, "alpha_schedule": "exponential", "alpha_end": 0.001,
@@ -86,7 +94,7 @@ def _from_model(world: FiniteWorld) -> Tuning:
     states, depth = extent(world.model)
     # Many starts make every state near one, but the way to a reward is no shorter for that.
     depth = max(depth, round(states**0.5))
-    slippery, hurried = world.slip > 0, world.steps_cost
+    slippery, hurried = world.slip > 0 or world.model.spread.any(), world.steps_cost
     # A cost per step makes the untried look best, which explores far better than chance does.
     effort = _round(max(states * depth * (6 if hurried else 10) * (1 + 6 * world.slip), 1500))
     values = {

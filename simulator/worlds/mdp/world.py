@@ -20,7 +20,7 @@ from simulator.worlds.world import FiniteNarrator, FiniteWorld, World
 
 PRESET_FOLDER = FOLDER / "mdps"
 ARROWS = "left", "right", "up", "down"
-MOST_KEYS = 9
+DIGITS = "123456789"
 MOST_NAMED = 2
 
 
@@ -117,12 +117,16 @@ class Mdp(FiniteWorld):
         return folded.index(observation.casefold())
 
     @property
+    def has_choices(self) -> bool:
+        return len(self._branches) > len(self.table.acting)
+
+    @property
     def steps_cost(self) -> bool:
         return bool(np.median([row.reward for row in self.table.rows]) < 0)
 
     @property
     def task(self) -> str:
-        aim = "Collect the most reward." if len(self.actions) > 1 else "Learn each state's value."
+        aim = "Collect the most reward." if self.has_choices else "Learn each state's value."
         noisy = " on average" if len(self.model.spread) else ""
         pays = f"A step pays {amounts(row.reward for row in self.table.rows)}{noisy}."
         ends = self.names[len(self.table.acting) :]
@@ -143,12 +147,10 @@ class Mdp(FiniteWorld):
 
 def _actions(names: Sequence[str]) -> Actions:
     """An action named after an arrow has that key, and the first few others have digits."""
-    digits = iter(range(1, MOST_KEYS + 1))
+    digits = iter(DIGITS)
+    keys = (name.lower() if name.lower() in ARROWS else next(digits, "") for name in names)
     return Actions(
-        Action(
-            name, f"chose {name}", name.lower() if name.lower() in ARROWS else str(next(digits, ""))
-        )
-        for name in names
+        Action(name, f"chose {name}", key) for name, key in zip(names, keys, strict=True)
     )
 
 
