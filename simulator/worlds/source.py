@@ -29,6 +29,7 @@ from simulator.worlds.mdp.mdpfile import NO_HEADER, is_mdp, lacks_header, parse_
 from simulator.worlds.mdp.table import LIMITS, MdpTable
 from simulator.worlds.mdp.world import PRESET_FOLDER, Mdp
 from simulator.worlds.presets import ALIASES, PRESETS, kind_of
+from simulator.worlds.world import World
 
 OPTIONAL = "text", "mdp"  # saved only where there is one
 
@@ -128,6 +129,13 @@ def preset_of(source: Source) -> str:
 def _shape_of(preset: str) -> tuple[int, ...] | None:
     layout = _of_preset(preset).layout
     return layout.shape if layout else None
+
+
+def name_like(world: World) -> WorldName:
+    """What builds a world of its kind again, with the same states if they came from a table."""
+    if isinstance(world, Mdp):
+        return Source(world.kind, world.kind, world.title, {}, mdp=world.table)
+    return world.kind
 
 
 def env_source(name: str, text: str) -> Source:
