@@ -133,6 +133,8 @@ def _choice_sentence(world: World, move: Move, before: Ranking | None) -> str:
     subject = world.narrator.subject(move.state)
     if world.is_exit(move.state):
         return f"{subject} took the exit, the only move there."
+    if not world.actions.range and len(world.actions_in(move.state)) == 1:
+        return f"{subject} took its only action, {world.actions.at(move.action).name}."
     reason = _reason(move.action, move.choice, before or Ranking())
     return f"{subject} {world.actions.at(move.action).past}, {reason}."
 
