@@ -61,12 +61,25 @@ EPISODE_LENGTH = Measure("Steps an episode", "How long each episode lasted.", LE
 START_VALUE = Measure(
     "Value of the start", "V of the first state, as planned so far.", DISCOUNTED, "", False
 )
+# Where an episode is one pull, its score is the pulled arm's mean less the best arm's.
+PULL_REWARD = Measure("Reward per pull", "What each pull paid.", DISCOUNTED, "discounted")
+BEST_ARM = Measure(
+    "Best arm pulled, %", "How often it pulled the arm whose hidden mean is highest.", SCORE, ""
+)
+REGRET = Measure(
+    "Regret",
+    "What not knowing has cost so far: the best arm's mean less the pulled arm's, added up over "
+    "all the pulls. It stops rising only when no other arm is pulled.",
+    SCORE, "", False,
+)  # fmt: skip
 
 
 def measures(world: World, planning: bool) -> tuple[Measure, ...]:
     """What can be plotted for a world, the most telling first."""
     if planning:
         return (START_VALUE,)
+    if world.one_step:
+        return (PULL_REWARD,)
     if not world.scoring.name:
         return DISCOUNTED_RETURN, RETURN, EPISODE_LENGTH
     score = Measure(world.scoring.title, SCORE_ABOUT, SCORE, "score")
@@ -105,6 +118,12 @@ def target_of(
         note = " (mean of starts)" if len(solution.world.model.openings) > 1 else ""
         return best, f"best possible {brief(best)}{note}"
     return None
+
+
+def regret_of(record: Record) -> tuple[Array, Array]:
+    """Counts of pulls, from 0, and the regret after each."""
+    samples = samples_of(record, SCORE)
+    return np.append(0, samples.numbers), np.append(0.0, 0 - samples.sums.cumsum())
 
 
 class Stretch(NamedTuple):

@@ -55,8 +55,8 @@ def _varied(context: Any, option: click.Parameter, given: tuple[str, ...]) -> di
 @click.option(
     "--measure",
     metavar="NAME",
-    help="return, total, score, length, distance or best-action. Default: the world's score, "
-    "else the return.",
+    help="return, total, score, length, distance, rms-error, best-action, wrong-start or regret. "
+    "Default: the first that Many runs offers, usually the world's score or the return.",
 )
 @count_option("--seeds", f"Run each on N seeds. Default: {SEEDS.default}.", 1, SEEDS.default)
 @count_option("--steps", "Learn for N steps in each trial.", 1)
@@ -130,7 +130,7 @@ def sweep(
 
 
 def _print_ranking(plan: SweepPlan, results: list[Result], reports: str) -> None:
-    standings, length = summarise(plan, results), plural(plan.length, plan.unit)
+    standings, length = summarise(plan, results), plural(plan.length, plan.noun)
     click.echo(f"{plan.measure.name} over {length}: mean ± 95% confidence\n")
     print_table(HEADER, table(standings), range(2, len(HEADER)))
     for note in filter(None, [left_out(standings), plan.caveat, reports]):

@@ -78,6 +78,7 @@ class Slide:
     title: str
     settings: str
     measure: str
+    summed: bool  # whether the curves are running totals
     unit: str
     length: int
     runs: int  # that were asked for, in each series
@@ -113,7 +114,8 @@ class Slide:
             f"{who}: {run.world.title or world_of(run)}",
             _settings_in_words(run, settings, options.comparisons),
             figure.title,
-            options.unit,
+            figure.summed,
+            figure.unit,
             options.length,
             options.runs,
             figure.points,

@@ -121,7 +121,7 @@ def _draw_curves(figure: Figure, slide: Slide, box: Box) -> None:
     labels = [f"{_shortened(name, LABEL_LETTERS)}:  {brief(value)}" for value, name, *_ in ends]
     room = 0.45 + 0.095 * max(map(len, labels), default=0)
     heading = f"{slide.measure}: mean of {slide.count}, with its 95% band."
-    heading += " The numbers are means over the last tenth."
+    heading += " The numbers are means over the last tenth." * (not slide.summed)
     heading += " Faint: before the last change." * bool(slide.earlier)
     axes = _card(figure, slide, box, heading, (0.85, 0.45, max(room, 1.3), 0.55))
     for index, curve in slide.earlier.items():

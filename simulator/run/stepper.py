@@ -71,7 +71,8 @@ class Stepper:
     def _ranking(self, state: Any) -> Ranking | None:
         if not self._setup.agent.acts:  # a planner's explanation brings its own
             return None
-        return ranking_at(self.learner.policy(frozen=False), self.world, state)
+        policy = self.learner.policy(frozen=False)
+        return ranking_at(policy, self.world, state, self.hyperparameters.values)
 
     def advance(self, last_step: int, last_episode: int) -> None:
         """Learn up to that step or the end of that episode, whichever comes first."""

@@ -93,7 +93,8 @@ class Pace:
     def __init__(self, run: Run) -> None:
         world, estimate = run.world, run.learner.estimate(frozen=False)
         is_table = world.finite and run.agent.acts and estimate and estimate.table
-        self._first_values = FirstValues() if is_table else None
+        # Where an episode is one step, no value spreads, and every reward would be news.
+        self._first_values = FirstValues() if is_table and not world.one_step else None
         self._first_rate = natural_rate(world) if run.agent.acts else PLANNING_RATE
         self._effort = run.setup.tuning.effort
         self._top_rate = max(self._effort * PLATEAU, LOWEST_PLATEAU)

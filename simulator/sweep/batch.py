@@ -78,7 +78,7 @@ def _learn_compiled(
         paths += [trainer.path(each) for each in learned.choices]
         if len(learned.errors) < len(group):
             break
-    scores = np.concatenate(parts)
+    scores = trainer.finished(np.concatenate(parts))
     for row in np.flatnonzero(np.isnan(scores[:, 0])):
         errors[row] = errors[row] or NO_EPISODE
     return Batch(

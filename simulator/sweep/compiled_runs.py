@@ -60,7 +60,12 @@ class CompiledRuns:
         self.learner, self.progress = stepper.learner, stepper.progress
         config = stepper.hyperparameters.config
         self._start = start = LoopStart(config, stepper.history, stepper.progress, stepper.state)
-        given = stepper.world.physics, compiled.encoder, compiled.agent
+        physics, world = stepper.world.physics, stepper.world.finite
+        self._seeded, own = world if world and world.seeded else None, []
+        if self._seeded:  # each run's rewards are copied in, so they must not be the world's own
+            physics = physics._replace(reward=physics.reward.copy())
+            own = [_bytes_of(physics.reward)]
+        given = physics, compiled.encoder, compiled.agent
         loop = as_argument(compiled.loop, (*given, *start, stepper.rng))
         self._arguments = loop, *given, start, stepper.rng
 
@@ -69,7 +74,7 @@ class CompiledRuns:
         self._watched = compiled.visits if readings and readings.of_visits else compiled.q
         room = max(COPIES_BYTES // self._watched.nbytes, 1) if readings else 0
         self._job = Job(
-            tally, longest, (*live, *live_state(stepper.rng)), (), np.zeros((0, 0)),
+            tally, longest, (*live, *own, *live_state(stepper.rng)), (), np.zeros((0, 0)),
             _bytes_of(compiled.q), np.zeros((0, 0), np.uint8), _bytes_of(self._watched),
             np.empty((room, self._watched.nbytes), np.uint8), np.empty(room, np.int64),
         )  # fmt: skip
@@ -77,7 +82,7 @@ class CompiledRuns:
         self._turn.steps = FIRST_TURN
 
         dynamics = stepper.world.dynamics
-        if (key := (dynamics, loop.signature())) not in _seed_loops:
+        if (key := (dynamics.restart, loop.signature())) not in _seed_loops:
             sample = *self._arguments, self._job_for([0], False), (self._beginning(0), 0)
             _seed_loops[key] = compile_for(make_seed_loop(dynamics), sample)
         self._loop = _seed_loops[key]
@@ -86,8 +91,10 @@ class CompiledRuns:
         return Place(run, 0, self._start.progress, self._start.state)
 
     def _job_for(self, seeds: list[int], with_choices: bool) -> Job:
+        own = [self._seeded.rewards_for(seeds)] if self._seeded else []
+        rows = (_bytes_of(each).reshape(len(seeds), -1) for each in own)
         return self._job._replace(
-            fresh=(*self._fresh, *fresh_states(seeds)),
+            fresh=(*self._fresh, *rows, *fresh_states(seeds)),
             scores=np.full((len(seeds), len(self._job.tally.grid) + 2), np.nan),
             final_q=np.zeros((len(seeds) * with_choices, self._q.nbytes), np.uint8),
         )
@@ -96,6 +103,7 @@ class CompiledRuns:
         job, place = self._job_for(seeds, with_choices), self._beginning(0)
         errors, points = [""] * len(seeds), len(job.tally.grid)
         taken = np.zeros((2, len(seeds) * points if self._readings else 0))
+        seed_of = np.array(seeds)
         while place.run < len(seeds) and not unwanted():
             # Waiting for the GIL is not the loop's cost, and must not shorten its turns.
             began = time.thread_time()
@@ -103,8 +111,8 @@ class CompiledRuns:
             place, work, copies, diverged, self.progress = self._loop(*self._arguments, job, turn)
             self._turn.note(work, time.thread_time() - began)
             if self._readings:
-                copied = _like(self._watched, job.copies[:copies])
-                taken[:, job.copied_at[:copies]] = self._readings.of(copied)
+                copied, at = _like(self._watched, job.copies[:copies]), job.copied_at[:copies]
+                taken[:, at] = self._readings.of(copied, seed_of[at // points])
             if diverged or place.progress.length >= job.longest:
                 errors[place.run] = self._why(place.progress, diverged)
                 place = self._beginning(place.run + 1)

@@ -57,6 +57,12 @@ class Figure:
     best: float | None  # the best that the measure can be, where that is known
     caveat: str  # why the series may not be comparable
     spell_command: Callable[[], str]
+    summed: bool = False  # whether the curves are running totals, so that `final` is their end
+
+    @property
+    def unit(self) -> str:
+        """In the world's own word."""
+        return self.world.noun(self.options.unit)
 
     @cached_property
     def command(self) -> str:

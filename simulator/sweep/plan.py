@@ -67,6 +67,11 @@ class SweepPlan:
         return "episode" if self.episodes else "step"
 
     @property
+    def noun(self) -> str:
+        """The unit, in the world's own word."""
+        return self.setup(Trial(self.combinations[0], 0)).world.noun(self.unit)
+
+    @property
     def length(self) -> int:
         return self.episodes or self.steps or 0
 

@@ -85,7 +85,7 @@ def draw_curves(path: Path, plan: SweepPlan, standings: Sequence[Standing]) -> N
         if limits := close_up(best):
             axes.set_ylim(limits)
         axes.set_ylabel(plan.measure.name + (" (the lowest are cut off)" if limits else ""))
-        figures.steps_along(axes, plan.length, f"{plan.unit.capitalize()}s")
+        figures.steps_along(axes, plan.length, f"{plan.noun.capitalize()}s")
         title = ": varying ".join(filter(None, [plan.source.title, " and ".join(plan.varied)]))
         figures.add_heading(axes, textwrap.shorten(title, 70), _subtitle(plan, standings))
 
@@ -98,7 +98,7 @@ def _subtitle(plan: SweepPlan, standings: Sequence[Standing]) -> str:
     about = f"Mean of {seeds}, with 95% confidence bands." if max(counts) > 1 else f"{seeds}."
     fixed = ", ".join(filter(None, [plan.agent, label(tuple(plan.settings.items()))]))
     lines = [f"{about} Throughout: {fixed}." if fixed else about]
-    if plan.steps and plan.measure.noisy:
+    if plan.noun == "step" and plan.measure.noisy:
         lines.append("Each point is the mean of the last tenth of the episodes that had ended.")
     lines += [left_out(standings), plan.caveat]
     return "\n".join(textwrap.fill(line, 125) for line in lines if line)

@@ -22,6 +22,7 @@ class Tally(NamedTuple):
     by_episodes: bool
     planning: bool
     column: int  # of an episode's row
+    zeros: bool  # in place of that column, 100 where it is 0 and else nothing
     counts: Array  # so far: of episodes, of groups, and of points passed
     sums: Array  # of each group
     firsts: Array  # the number of each group's first episode
@@ -44,11 +45,19 @@ def with_means(curves: Array) -> Array:
     return np.concatenate([curves, *(each.mean(axis=-1, keepdims=True) for each in parts)], axis=-1)
 
 
-def new_tally(grid: Array, by_episodes: bool, planning: bool, column: int) -> Tally:
+def as_regret(scores: Array, grid: Array) -> Array:
+    """From mean scores between points. Both of its last two numbers are the whole run's regret."""
+    regret = 0 - (scores[..., :-2] * np.diff(grid, prepend=0)).cumsum(axis=-1)
+    return np.concatenate([regret, regret[..., [-1, -1]]], axis=-1)
+
+
+def new_tally(
+    grid: Array, by_episodes: bool, planning: bool, column: int, zeros: bool = False
+) -> Tally:
     length = int(grid[-1])
     most = min(length, GROUPS * ((length // GROUPS).bit_length() + 1)) + len(grid)
     return Tally(
-        grid, by_episodes, planning, column, np.zeros(3, np.int64), np.empty(most),
+        grid, by_episodes, planning, column, zeros, np.zeros(3, np.int64), np.empty(most),
         np.empty(most, np.int64), np.zeros((len(grid), 2), np.int64),
     )  # fmt: skip
 
@@ -69,7 +78,8 @@ def add_episodes(tally: Tally, rows: Array, first: int, count: int) -> None:
         if begins:
             tally.sums[groups], tally.firsts[groups] = 0.0, episodes
             groups += 1
-        tally.sums[groups - 1] += rows[row, tally.column]
+        value = rows[row, tally.column]
+        tally.sums[groups - 1] += 100.0 * (value == 0) if tally.zeros else value
         episodes += 1
     tally.counts[0], tally.counts[1], tally.counts[2] = episodes, groups, point
 

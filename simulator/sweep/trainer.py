@@ -9,6 +9,7 @@ from typing import Any
 import numpy as np
 
 from agents.rule import Array
+from simulator.analysis.curves import BEST_ARM, REGRET, START_VALUE
 from simulator.common import optional
 from simulator.common.chunk_sizer import ChunkSizer
 from simulator.common.errors import QscopeError
@@ -25,12 +26,14 @@ from simulator.sweep.measures import OF_THE_AGENT, Readings, measure_named
 from simulator.sweep.scores import (
     Tally,
     add_episodes,
+    as_regret,
     grid_for,
     new_tally,
     with_means,
     write_scores,
 )
 from simulator.sweep.seed_loop import has_reached, next_stop
+from simulator.worlds.world import World
 
 CHUNK_SECONDS = 0.005  # up to twice this passes between looks at whether it is still wanted
 # A run by episodes gives up on an episode this long, unless its world needs longer to learn.
@@ -71,6 +74,7 @@ class Trainer:
         self._setup, self._by_episodes, self._compiling = setup, unit == "episode", compiling
         if self._by_episodes and not setup.agent.acts:
             raise QscopeError("a planner plays no episodes; give its length in steps")
+        self._by_episodes |= setup.world.one_step and setup.agent.acts  # the two units are alike
         self._measure, self.grid = measure_named(setup, measure), np.array(grid_for(length))
         self._longest = max(ENDLESS_STEPS, setup.tuning.effort) if self._by_episodes else NEVER
         self._chunk = ChunkSizer(CHUNK_SECONDS)
@@ -104,26 +108,31 @@ class Trainer:
         scores = self._scores(run, unwanted) if isinstance(run, Run) else _only(run, seed, unwanted)
         seconds, greedy, solved = time.perf_counter() - began, None, None
         learner, (steps, episodes, *_) = run.learner, run.progress
+        scores = self.finished(scores)
         if test:
             policy, gamma = learner.policy(), setup.values["gamma"]
-            evaluation = evaluate_policy(learner.world, policy, gamma, seed, steps)
-            if self._measure.column != OF_THE_AGENT:
+            evaluation = evaluate_policy(_of_seed(learner.world, seed), policy, gamma, seed, steps)
+            if self._measure.field or self._measure == START_VALUE:
                 greedy = evaluation.means.get(self._measure.field or "discounted")
             solved = None if evaluation.solved is None else bool(evaluation.solved)
         *curve, mean, final = scores.tolist() if self._readings or episodes else (None, None)
         path: tuple[int, ...] = ()
-        if world := learner.world.finite:
+        if self.path_bytes and (world := learner.world.finite):
             path = self.path(learner.policy(frozen=False).choices(np.arange(world.model.size)))
         return Result(
             (), seed, tuple(curve), None if greedy is None else float(greedy), solved, episodes,
             seconds, "", mean, final, steps, path,
         )  # fmt: skip
 
+    def finished(self, scores: Array) -> Array:
+        """A run's scores, or a row for each run, as the measure shows them."""
+        return as_regret(scores, self.grid) if self._measure == REGRET else scores
+
     @property
     def path_bytes(self) -> int:
         """About what is kept of a run until its path is found; 0 if the world has no paths."""
         world = self._setup.world.finite
-        return world.model.reward[..., 0].nbytes if world else 0
+        return world.model.reward[..., 0].nbytes if world and not world.one_step else 0
 
     def path(self, choices: Array) -> tuple[int, ...]:
         world = self._setup.world.finite
@@ -134,14 +143,14 @@ class Trainer:
     def _run_for(self, seed: int) -> Run:
         # A world whose dynamics compile keeps nothing of a run, so it can be shared.
         setup = self._setup if self._setup.world.dynamics.compilable else self._setup.again()
-        run = Run(replace(setup, seed=seed))
+        run = Run(replace(setup, seed=seed, world=_of_seed(setup.world, seed)))
         if self._compiling and (speed_up := run.speed_up()):
             speed_up()  # now, so that it does not count as this run's time
         return run
 
     def _new_tally(self) -> Tally:
-        planning = not self._setup.agent.acts
-        return new_tally(self.grid, self._by_episodes, planning, self._measure.column)
+        planning, zeros = not self._setup.agent.acts, self._measure == BEST_ARM
+        return new_tally(self.grid, self._by_episodes, planning, self._measure.column, zeros)
 
     @cached_property
     def _readings(self) -> Readings | None:
@@ -155,7 +164,7 @@ class Trainer:
             for point in self.grid.tolist():
                 while self._advance(run, point, unwanted):
                     pass
-                taken.append(readings.take(run.learner))
+                taken.append(readings.take(run.learner, run.setup.seed))
             return np.asarray(readings.scores(np.stack(taken, axis=-1))[0])
         tally, scores, going = self._new_tally(), np.zeros(len(self.grid) + 2), True
         while going:
@@ -176,6 +185,13 @@ class Trainer:
         if run.progress.length >= self._longest:
             raise QscopeError(endless(run.progress))
         return not has_reached(by_episodes, run.progress, goal)
+
+
+def _of_seed(world: World, seed: int) -> World:
+    if world.seeded:
+        world = world.clone()
+        world.use_seed(seed)
+    return world
 
 
 def _only(runs: CompiledRuns, seed: int, unwanted: Unwanted) -> Array:

@@ -63,5 +63,5 @@ def watch(driver: Driver, series_index: int, seed: int) -> None:
     change(driver, comparisons=tuple(comparisons))
     driver.seeker.learn(driver.open_run, **{options.unit: options.length})
     back = " Press B to step back." * ("rewind" not in setup.world.limits.cannot)
-    length = plural(options.length, options.unit)
+    length = plural(options.length, setup.world.noun(options.unit))
     driver.notices.say(f"{label}, seed {seed}, for {length}.{back}", 12)

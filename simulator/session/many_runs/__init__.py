@@ -89,9 +89,9 @@ class ManyRuns:
         """Choosing the agent that is compared with would otherwise give the same curve twice."""
         world, agent = open_run.name
         last, chosen = self._requests and self._requests[-1].start, self._chosen.get(world, {})
-        if last and last.source.name == world and last.agent != agent:
+        if last and last.source.name == world and last.agent != agent and "comparisons" in chosen:
             same, former = Comparison(agent), Comparison(last.agent)
-            swapped = (former if each == same else each for each in chosen.get("comparisons", ()))
+            swapped = (former if each == same else each for each in chosen["comparisons"])
             self._chosen[world] = {**chosen, "comparisons": tuple(swapped)}
 
     def _ask(self, start: Start, options: Options, gesture: object) -> None:

@@ -5,6 +5,7 @@ from typing import Any
 
 from simulator.common.errors import DAMAGE, QscopeError, unknown
 from simulator.common.settings import Effect, Values
+from simulator.learners.exploring import EXPLORATION
 from simulator.learners.own_rule.file import RuleFile, is_rule, read_rule, text_of
 from simulator.run.setup import Setup
 from simulator.sweep.many_runs import LENGTH, MOST_COMPARISONS, RUNS, Comparison, Options
@@ -12,6 +13,8 @@ from simulator.sweep.measures import measures_for
 
 UNITS = ("episode", "step")
 SLOW_RUNS = 5
+# The bandit figures of Sutton & Barto. One pull is mostly luck, so they need many runs.
+PULLING_RUNS, PULLS, USUAL_EPSILONS = 2000, 1000, (0.1, 0.01, 0.0)
 QUICK_STEPS = 200_000  # a compiled run that needs no more is learned a hundred times in a second
 
 
@@ -82,19 +85,34 @@ def mappable(setup: Setup, values: Values) -> tuple[str, ...]:
     )
 
 
+def _other_ways(setup: Setup, values: Values) -> tuple[Comparison, ...]:
+    """Of exploring, which is all that a bandit is about."""
+    if not ((way := setup.agent.exploring(values)) and EXPLORATION.name in setup.declared):
+        return ()
+    if way.name != "epsilon":
+        return (Comparison(None, ((EXPLORATION.name, EXPLORATION.default),)),)
+    others = (each for each in USUAL_EPSILONS if each != values["epsilon"])
+    return tuple(Comparison(None, (("epsilon", each),)) for each in others)
+
+
 def completed(chosen: Values, setup: Setup, values: Values) -> Options:
     """What was chosen for another agent gives way where it does not suit this one."""
     effort, can_map, measures = setup.tuning.effort, mappable(setup, values), measures_for(setup)
     is_quick = setup.compilable and effort <= QUICK_STEPS
     by_episodes = setup.agent.acts and setup.world.finite is not None
     unit = chosen.get("unit", "episode" if by_episodes else "step") if setup.agent.acts else "step"
+    way = setup.agent.exploring(values)
+    usual_map = "alpha", way.name if way and setup.world.has_choices else "gamma"
     usual = Options(
         runs=RUNS.default if is_quick else 2 * SLOW_RUNS if setup.compilable else SLOW_RUNS,
         unit=unit,
         length=LENGTH.default if unit == "episode" else int(float(f"{effort:.1g}")),
         measure=next(iter(measures)),
-        mapped=("alpha", "epsilon") if is_quick and {"alpha", "epsilon"} <= {*can_map} else (),
+        mapped=usual_map if is_quick and {*usual_map} <= {*can_map} else (),
     )
+    if setup.world.one_step and setup.agent.acts:
+        runs = PULLING_RUNS if is_quick else usual.runs
+        usual = usual._replace(runs=runs, length=PULLS, comparisons=_other_ways(setup, values))
     suits = {
         "unit": False,
         "length": chosen.get("unit") == unit,

@@ -8,6 +8,7 @@ from functools import partial
 
 import numpy as np
 
+from simulator.analysis.curves import REGRET
 from simulator.common.errors import QscopeError
 from simulator.evaluation.exact_solution import solve
 from simulator.learners.own_rule.file import RuleFile
@@ -19,7 +20,7 @@ from simulator.session.many_runs.settings_map import Cells
 from simulator.session.many_runs.starts import Start, labels
 from simulator.sweep.command import sweep_command
 from simulator.sweep.many_runs import Comparison, Figure, Options, SettingsMap
-from simulator.sweep.measures import measure_named
+from simulator.sweep.measures import exact_q_for, measure_named
 from simulator.sweep.plan import caveat_for
 from simulator.sweep.scores import grid_for
 from simulator.sweep.trainer import message_of
@@ -159,13 +160,16 @@ def _blank_figure(present: Setup, series: Sequence[Seeds], options: Options) -> 
     caveat = caveat_for([each.setup or present for each in series], varied, measure)
     return Figure(
         options, present.world.clone(), measure.name, np.array(grid_for(options.length)), (),
-        None if caveat else _best(present, options.measure), caveat,
-        partial(_command, series, options),
+        None if caveat else _best(present, options), caveat,
+        partial(_command, series, options), measure == REGRET,
     )  # fmt: skip
 
 
-def _best(present: Setup, measure: str) -> float | None:
-    world, gamma = present.world.finite, present.values["gamma"]
+def _best(present: Setup, options: Options) -> float | None:
+    world, gamma, measure = present.world.finite, present.values["gamma"], options.measure
+    if world and world.seeded and measure == "return":
+        exact = exact_q_for(world, range(options.runs))
+        return float(exact[:, world.model.openings].max(axis=-1).mean())
     if world and (measure == "return" or (measure == "total" and gamma == 1)):
         with suppress(QscopeError):
             best = solve(world, gamma).best_return

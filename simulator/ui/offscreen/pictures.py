@@ -27,7 +27,7 @@ class Pictures:
         values = {name: each.default for name, each in world.settings.items()} | dict(chosen)
         # Painters read a world's settings from a run. This one never takes a step.
         agent = world.default_agent if world.actions.range else "q-learning"
-        run = Run(set_up(world.kind, agent, 0, values, world.layout))
+        run = Run(set_up(world.kind, agent, world.seed, values, world.layout))
         self._view = view_of(Timeline(run))
         width, height = size_for(world)
         size = width, height - height % VIDEO_BLOCK

@@ -86,9 +86,11 @@ def _draw_axis_menu(context: Context, right: Point) -> None:
     }  # fmt: skip
     tips = {axis: tip for axis, (_, tip) in units.items()}
     choices = choices_of(options, "axis", tips, lambda axis: units[axis][0])
+    tip = "Plot by step or by episode, and choose which part of the run to see."
+    if context.run.world.one_step and not plans:
+        choices, tip = [], "Choose which part of the run to see."
     choices += choices_of(options, "span", SPANS)
     at = right[0] - context.canvas.width(options.span, NOTE), right[1]
-    tip = "Plot by step or by episode, and choose which part of the run to see."
     context.ui.link_menu("span", options.span, at, NOTE, choices, tip)
 
 
@@ -156,9 +158,10 @@ def draw_measure(context: Context, rect: FRect, measure: Measure) -> str:
     if run.end > run.steps:
         plot.cursor(run.steps)
     if not run.episodes and not bold:
-        context.ui.message(plot.area, "No episode has ended yet")
+        unit = run.world.noun("episode")
+        context.ui.message(plot.area, f"No {unit} {'' if run.world.one_step else 'has ended '}yet")
 
-    mean = curves.TRUE_SCORE if measure.beside else "mean of recent episodes"
+    mean = curves.TRUE_SCORE if measure.beside else f"mean of recent {run.world.noun('episode')}s"
     named = [
         Curve(racer_names(run)[1] if run.rival else mean, theme.accent, axis, own),
         Curve(TESTED, theme.text, axis, greedy),
@@ -202,7 +205,8 @@ def _answer_pointer(context: Context, plot: Plot, name: str, shown: list[Curve])
     def readout(point: Point) -> str:
         step = step_at(plot.place_at(point[0]))
         finished = plural(int(axis.place(step)), axis.unit.removesuffix("s"))
-        when = f"After {finished}, at step {step:,}" if axis.by_episode else f"Step {step:,}"
+        when = f"{run.world.noun('step').capitalize()} {step:,}"
+        when = f"After {finished}, at step {step:,}" if axis.by_episode else when
         near = [mark.text for mark in run.marks if abs(plot.x(mark.step) - point[0]) < 5]
         values = (_value_at(plot.along(each.axis.place), each, point[0]) for each in shown)
         return "\n".join([f"{when}. Click to go back to it.", *near[-5:], *filter(None, values)])

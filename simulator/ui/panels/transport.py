@@ -36,14 +36,21 @@ def draw_transport(context: Context, rect: FRect) -> None:
          "Play to the end of this one. Press again to jump there."),
         ("Reset", "R", context.command(opening.reset), "Forget everything and start again."),
     ):  # fmt: skip
+        if key == "E" and _steps_are_episodes(context):
+            continue
         key, tip = ("", f"{tip} ({key})") if is_tight(context.canvas.rect) else (key, tip)
         button = FRect(button.right + 8, button.top, ui.button_width(label, key), button.height)
         ui.button(label, button, command, tip, key)
     speed = FRect(button.right + 24, rect.centery - 22, 200, 46)
     _draw_speed(context, speed)
     width = min(rect.right - speed.right - 280, 320)
-    _draw_scrubber(context, FRect(speed.right + 32, speed.top, width, 46))
+    if not _steps_are_episodes(context):
+        _draw_scrubber(context, FRect(speed.right + 32, speed.top, width, 46))
     _draw_status(context, rect)
+
+
+def _steps_are_episodes(context: Context) -> bool:
+    return context.run.world.one_step and context.run.agent.acts
 
 
 def _draw_speed(context: Context, rect: FRect) -> None:
@@ -52,7 +59,8 @@ def _draw_speed(context: Context, rect: FRect) -> None:
     real_time = natural_rate(world)
     speed = real_time if snapshot.story else snapshot.speed  # or the handle would dart about
     timed = world.real_time
-    text = f"{compact(float(f'{speed:.2g}'))} step{'s' * (not 0.95 <= speed < 1.05)}/s"
+    unit = world.noun("step")
+    text = f"{compact(float(f'{speed:.2g}'))} {unit}{'s' * (not 0.95 <= speed < 1.05)}/s"
     if snapshot.story:
         text = "varies"
     elif math.isinf(speed):
@@ -108,12 +116,14 @@ def _draw_scrubber(context: Context, rect: FRect) -> None:
 def _draw_status(context: Context, rect: FRect) -> None:
     snapshot, run = context.snapshot, context.run
     is_steady = snapshot.outrun and not snapshot.story
-    pace = f"{compact(float(f'{snapshot.achieved:.2g}'))} steps/s" if is_steady else "playing"
+    unit = run.world.noun("step")
+    pace = f"{compact(float(f'{snapshot.achieved:.2g}'))} {unit}s/s" if is_steady else "playing"
     # An agent that acts is in an episode; a planner has finished so many sweeps.
     count, noun = run.episodes + run.agent.acts, run.agent.episode_name + "s" * (not run.agent.acts)
     episode = f"{noun} {compact(count)}" if count >= 1e5 else f"{noun} {count:,}"
     doing = "converged" if run.settled else pace if snapshot.playing else "paused"
-    lines = f"step {run.steps:,}", snapshot.busy or f"{episode} · {doing}"
+    doing = doing if _steps_are_episodes(context) else f"{episode} · {doing}"
+    lines = f"{unit} {run.steps:,}", snapshot.busy or doing
     for line, offset in zip(lines, (-10, 10), strict=True):
         at = rect.right - 16, rect.centery + offset
         context.canvas.text(line, at, NUMBER.sized(12.5), context.theme.dim, "right")

@@ -62,6 +62,8 @@ def plot_over_run(
 
 def extent_of(context: Context) -> Extent:
     run, (steps, log) = context.run, _chosen_steps(context)
+    if run.world.one_step and run.agent.acts:
+        return Extent(steps, log, RunAxis(f"{run.world.noun('step')}s"))
     if context.kept(CurveOptions).axis == "steps":
         return Extent(steps, log, axis_of(run.record, False))
     axes = [_episode_axis(each) for each in (run, run.rival) if each]

@@ -134,7 +134,7 @@ def draw_chart(context: Context, rect: FRect) -> None:
 
     longest = max(canvas.width(each.label, STRONG) for each in figure.series)
     margin = min(max(longest + VALUE_ROOM + CROSS + 12, NARROWEST_LABELS), body.width * 0.3)
-    unit, span = f"{figure.options.unit}s", Scale(0, figure.options.length)
+    unit, span = f"{figure.unit}s", Scale(0, figure.options.length)
     plot = Plot(canvas, inset(body, 0, 0, margin, 0), unit, span, _steady_range(context, figure))
     plot.axes()
     strength = 1 if current else OUTDATED
@@ -200,13 +200,13 @@ def _draw_labels(
     heights = spread_apart(plot.y(np.array(ends)).tolist(), LABEL_ROW, area.top, area.bottom)
     rows = [FRect(area.right + 10, y - 10, right - area.right - 10, LABEL_ROW) for y in heights]
     for each, colour, row in zip(figure.series, colours, rows, strict=False):
-        _draw_label(context, each, colour, row)
+        _draw_label(context, each, colour, row, figure.summed)
     if best is not None:
         text = f"best possible {brief(best)}"
         context.canvas.text(text, rows[-1].midleft, SMALL, context.theme.reward)
 
 
-def _draw_label(context: Context, series: Series, colour: Colour, row: FRect) -> None:
+def _draw_label(context: Context, series: Series, colour: Colour, row: FRect, summed: bool) -> None:
     """An outdated number is not written at all."""
     ui, canvas, theme = context.ui, context.canvas, context.theme
     known = current_figure(context) and np.isfinite(series.final)
@@ -216,7 +216,8 @@ def _draw_label(context: Context, series: Series, colour: Colour, row: FRect) ->
     width = canvas.text(name + value, row.midleft, STRONG, colour)
     tip = f"{series.label}. The number is the mean of {plural(series.runs, 'run')}"
     words = FRect(row.topleft, (width, row.height))
-    ui.add(HitArea(f"series {series.label}", words, f"{tip} over their last tenth."))
+    when = "at their end" if summed else "over their last tenth"
+    ui.add(HitArea(f"series {series.label}", words, f"{tip} {when}."))
     if remove := remover(context, series.comparison):
         cross, name = FRect(words.right + 2, row.top, 20, row.height), f"remove {series.label}"
         ink = theme.text if ui.is_hot(name) else theme.dim

@@ -12,11 +12,12 @@ from simulator.session.many_runs.starts import labels
 from simulator.sweep.many_runs import MOST_COMPARISONS, Comparison
 from simulator.ui.context import Context
 from simulator.ui.panels.many_runs.shared import view_of
-from simulator.ui.panels.sidebar import ALWAYS_IN_VIEW, agents_for
+from simulator.ui.panels.sidebar import agents_for
 from simulator.ui.toolkit.widgets import Choice
 from simulator.worlds.gym.arguments import Argument
 
 ADD = "Add a comparison"
+OFTEN_COMPARED = "gamma", "alpha", "exploration", "n_step", "features"
 SUGGESTED = (0.1, 0.3, 0.5, 0.7, 0.9)  # places along a setting's slider
 
 
@@ -51,18 +52,21 @@ def _additions(context: Context, anchor: FRect) -> list[Choice]:
     settings = [
         each
         for each in run.setup.declared.values()
-        if each.applies(context.settings) and not each.cell
+        # α does not apply while it follows visits, but a value for it is then held.
+        if (each.applies(context.settings) or each.name == "alpha") and not each.cell
     ]
 
     def values_of(setting: Setting, label: str) -> Choice:
         return Choice(label, partial(_open_values, context, anchor, setting), setting.help)
 
-    in_view = [each for name in ALWAYS_IN_VIEW for each in settings if each.name == name]
-    main = [values_of(each, f"Another {each.title}…") for each in in_view]
+    first = run.agent.exploring(context.settings)
+    names = first and first.name, *OFTEN_COMPARED
+    often = [each for name in names for each in settings if each.name == name]
+    main = [values_of(each, f"Another {each.symbol or each.label.lower()}…") for each in often]
     rest = [
         values_of(each, f"{each.label} {each.symbol}".strip())
         for each in settings
-        if each.name not in ALWAYS_IN_VIEW
+        if each.name not in names
     ]
     more = Choice("Another setting…", partial(context.ui.open_menu, ADD, anchor, rest))
     return [*agents, *main, *[more] * bool(rest)]

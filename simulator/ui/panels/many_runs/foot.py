@@ -36,9 +36,9 @@ def draw_foot(context: Context, rect: FRect) -> None:
     tip = f"Another agent or value of a setting, on the same seeds: up to {MOST_COMPARISONS}."
     ui.button(label, add, partial(open_comparisons, context, add), tip, name=ADD)
 
-    right = add.left - 24
+    right, unit = add.left - 24, context.run.world.noun(options.unit)
     for name, option, setting in (
-        ("many length", "length", replace(LENGTH, label=f"{options.unit.title()}s")),
+        ("many length", "length", replace(LENGTH, label=f"{unit.title()}s")),
         ("many count", "runs", RUNS),
     ):
         text = setting.show(getattr(options, option))

@@ -31,9 +31,10 @@ def draw_header(context: Context, rect: FRect) -> None:
         Choice(f"by {unit}s", change(unit=unit), tip, unit == options.unit)
         for unit, tip in UNITS.items()
     ]
-    label = f"by {options.unit}s"
-    right = rect.right - canvas.width(label, STYLE) - 18
-    ui.link_menu("many unit", label, (right, y), STYLE, units, UNITS[options.unit])
+    label, right = f"by {options.unit}s", rect.right
+    if not context.run.world.one_step:
+        right -= canvas.width(label, STYLE) + 18
+        ui.link_menu("many unit", label, (right, y), STYLE, units, UNITS[options.unit])
 
     offered = view_of(context).measures
     measures = [
@@ -60,8 +61,9 @@ def _draw_count(context: Context, rect: FRect) -> None:
         runs = plural(fewest, "run") if same else f"up to {plural(view.options.runs, 'run')}"
         band = ", with its 95% band" * (view.options.runs > 1)
         texts = [f"mean of {runs}{band}", f"mean of {runs}", runs]
-        texts = [f"while exploring: {texts[0]}"] * context.run.agent.acts + texts
-        texts.insert(0, f"{texts[0]}; labels average the last tenth")
+        explores = context.run.agent.acts and figure.world.has_choices
+        texts = [f"while exploring: {texts[0]}"] * explores + texts
+        texts[:0] = [f"{texts[0]}; labels average the last tenth"] * (not figure.summed)
     else:
         finished = sum(each.runs + each.failed for each in figure.series) if figure else 0
         count = f"{finished:,} of {view.options.runs * (1 + len(view.options.comparisons)):,}"

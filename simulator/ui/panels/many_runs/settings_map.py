@@ -210,7 +210,8 @@ class _Map:
         if not (runs and self.known[row, column]):
             return f"{where}: not learned yet"
         result, options = brief(self.results[row, column]), self.view.options
-        over = f"{plural(runs, 'run')}, over all {plural(options.length, options.unit)}"
+        unit = self.context.run.world.noun(options.unit)
+        over = f"{plural(runs, 'run')}, over all {plural(options.length, unit)}"
         return f"{where}: {self._measure} {result}\nThe mean of {over}."
 
     def _nudge(self, right: int, down: int) -> None:
