@@ -11,6 +11,7 @@ from agents.exploration import BY_USER, GREEDY, OPTIMISTIC, RANDOM, SAMPLED, TIE
 from agents.rule import Array, Update
 from simulator.common.words import brief
 from simulator.explain.equation import Equation
+from simulator.explain.one_step import without_future
 from simulator.explain.tiles import TileUpdate
 from simulator.explain.wording import worded_equation
 from simulator.worlds.base import CUT_OFF, Outcome
@@ -176,6 +177,7 @@ def describe(
         "Time ran out." if truncated and not (narration and outcome.detail == CUT_OFF) else "",
     )
     terms = np.array(world.reward_terms(move.state, move.action, outcome.reward, outcome.detail))
+    equation = without_future(explanation.equation) if world.one_step else explanation.equation
     return Step(
         world.observe(move.state if explanation.backed_up is None else explanation.backed_up),
         world.actions.own(move.action),
@@ -190,7 +192,7 @@ def describe(
         choice if explanation.backed_up is None else "planned",
         None if world.actions.range else int(move.action),
         explanation.story or " ".join(filter(None, sentences)),
-        worded_equation(world, explanation.equation),
+        worded_equation(world, equation),
         explanation.next_actions,
         explanation.used_states,
         () if explanation.story else tuple((world.weights * terms).tolist()),

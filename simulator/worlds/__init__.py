@@ -6,6 +6,7 @@ import gymnasium
 from gymnasium.envs.registration import WrapperSpec
 
 from simulator.common.settings import parse_all
+from simulator.worlds.bandit import Bandit
 from simulator.worlds.base import with_defaults
 from simulator.worlds.gridworld.world import Gridworld
 from simulator.worlds.gym import gym_world, origin_named
@@ -28,6 +29,7 @@ WORLDS: dict[str, type[World]] = {
         Gridworld,
         Pendulum,
         Lander,
+        Bandit,
         Mdp,
         MountainCar,
         Helicopter,

@@ -4,6 +4,7 @@ from collections.abc import Callable
 
 from simulator.common.errors import QscopeError
 from simulator.ui.context import Context
+from simulator.ui.painters.bandit import BanditPainter
 from simulator.ui.painters.base import Painter
 from simulator.ui.painters.gridworld.painter import GridPainter
 from simulator.ui.painters.gym.stepped import SteppedGymPainter
@@ -19,6 +20,7 @@ PAINTERS: dict[str, Callable[[Context], Painter]] = {
     "gridworld": GridPainter,
     "pendulum": PendulumPainter,
     "lander": LanderPainter,
+    "bandit": BanditPainter,
     "gym": SteppedGymPainter,
     "gym-table": TabledGymPainter,
     "helicopter": HelicopterPainter,

@@ -11,6 +11,7 @@ from simulator.ui.panels.action_bars import draw_action_bars
 from simulator.ui.panels.action_curve import draw_action_curve
 from simulator.ui.panels.insets import draw_insets, insets_for
 from simulator.ui.panels.learning_curve import draw_learning_curve
+from simulator.ui.panels.pulls import draw_pulls
 
 
 class SidePanel(NamedTuple):
@@ -28,6 +29,7 @@ PANELS = [
 ]
 # The first that applies lies beside the equation.
 ACTION_PANELS = [
+    SidePanel("bars", draw_pulls, lambda run: run.world.one_step and run.agent.acts, seconds=0.07),
     SidePanel("bars", draw_action_bars, lambda run: not run.world.actions.range, seconds=0.07),
     SidePanel("bars", draw_action_curve, lambda run: run.estimate, seconds=0.07),
 ]

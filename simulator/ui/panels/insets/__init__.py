@@ -7,13 +7,14 @@ from typing import NamedTuple
 
 from pygame import FRect
 
-from simulator.analysis.curves import EPISODE_LENGTH
+from simulator.analysis.curves import EPISODE_LENGTH, REGRET
 from simulator.learners.inside import LOSS, MEAN_Q
 from simulator.session.snapshot import RunView
 from simulator.ui.context import Context
 from simulator.ui.panels.insets import diagnostics
 from simulator.ui.panels.insets.distance import draw_distance
 from simulator.ui.panels.insets.policy_error import draw_policy_error
+from simulator.ui.panels.insets.regret import draw_regret
 from simulator.ui.panels.learning_curve import draw_measure
 from simulator.ui.parts.slice_maps import POLICY, VALUE, draw_one_slice
 from simulator.ui.toolkit.canvas import inset
@@ -33,6 +34,8 @@ def _has_q_slices(run: RunView) -> object:
 
 
 INSETS = [
+    Inset(REGRET.name, REGRET.about, lambda run: run.world.one_step and run.agent.acts,
+          draw_regret),
     Inset("Distance from Q*", "The largest gap between a learned Q and the exact answer, Q*.",
           lambda run: run.world.finite and run.estimate, draw_distance),
     Inset("Gain error", "How far its choice of action is from the exact best one.",
@@ -52,7 +55,8 @@ INSETS = [
     Inset("Reward terms", "What this step's reward is made of.",
           lambda run: run.world.continuous and len(run.world.term_names) > 1,
           diagnostics.draw_reward_terms),
-    Inset("Steps an episode", EPISODE_LENGTH.about, lambda run: run.agent.acts,
+    Inset("Steps an episode", EPISODE_LENGTH.about,
+          lambda run: run.agent.acts and not run.world.one_step,
           partial(draw_measure, measure=EPISODE_LENGTH)),
     Inset("Predicted and real", "The return it expects at the start (max Q), and the return that "
           "its best moves then collect. Expecting more than it gets is overestimation.",
