@@ -12,6 +12,7 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.random import Generator
 
+from agents.exploration import MISSING
 from agents.rule import Array
 
 Layers = Sequence[tuple[Any, Any]]
@@ -106,3 +107,15 @@ class Shape(NamedTuple):
                 signal = operations.layer_norm(signal)
             signal = operations.affine(bias, operations.relu(signal), weights)
         return signal.reshape(-1, self.actions) if self.action_is_input else signal
+
+
+def lacked(states: Any, missing: Array) -> Array:
+    """The rows of `missing`, which is [state, action], for these numbered states."""
+    return missing.take(np.asarray(states, np.int64).reshape(-1), axis=0)
+
+
+def without_missing(outputs: Array, states: Any, missing: Array | None) -> Array:
+    """A network has an output for every action, but those that a state lacks must not count."""
+    if missing is not None:
+        outputs[lacked(states, missing)] = MISSING
+    return outputs

@@ -11,7 +11,7 @@ from agents.dqn.recipe import TARGET, TRAINED, Recipe
 from agents.dqn.record import UpdateRecord
 from agents.dqn.replay import Batch, ReplayBuffer
 from agents.dqn.target import Targets, recipe_targets
-from agents.network import Shape
+from agents.network import Shape, without_missing
 from agents.rule import Array
 
 
@@ -33,13 +33,14 @@ class DQN:
             TARGET: shape.layers(self.target_weights),
         }
         self.exits: Array | None = None  # for each numbered state, whether its one move is to exit
+        self.missing: Array | None = None  # [state, action], if some numbered states lack actions
         self.updates = 0
         self.latest_batch: Array = np.zeros(0, np.int64)  # its steps' serial numbers
         self.record: UpdateRecord | None = None  # of the latest update
 
     def q(self, states: Array, network: str = TRAINED) -> Array:
         scaled: Array = self.shape.outputs(self.networks[network], self.features(states))
-        return scaled / self.recipe.reward_scale
+        return without_missing(scaled / self.recipe.reward_scale, states, self.missing)
 
     def targets(self, batch: Batch) -> Targets:
         return recipe_targets(batch, self.recipe, self.q)

@@ -5,34 +5,21 @@ minibatch is learned with each of the next steps, so no step takes long. Importi
 """
 
 from collections.abc import Callable
-from typing import NamedTuple
 
 import numpy as np
 import torch
 from numpy.random import Generator
 
-from agents.exploration import MISSING
-from agents.network import Shape
+from agents.network import Shape, lacked, without_missing
 from agents.optimiser import TORCH, Optimiser, tensor_of
 from agents.ppo.advantage import advantages, normalised, td_errors
 from agents.ppo.objective import clipped_objective
+from agents.ppo.recipe import Recipe
 from agents.ppo.rollout import Batch, Rollout
 from agents.rule import Array
 
 # In the loss this stands for `MISSING`: its chance is 0 too, and 0 times it is still a number.
 FAR_BELOW = -1e30
-
-
-class Recipe(NamedTuple):
-    gamma: float
-    gae_lambda: float
-    clip: float
-    entropy: float  # β
-    rollout: int
-    epochs: int
-    minibatch: int
-    normalise: bool
-    reward_scale: float  # the critic learns V times this; everything outside is in world units
 
 
 class PPO:
@@ -52,16 +39,15 @@ class PPO:
         self._critic_layers = critic.layers(self.weights[actor.size :])
         self.missing: Array | None = None  # [state, action], if some numbered states lack actions
         self.rollout = Rollout(state_size)
-        self.batch = Batch.zeros(0, state_size)
-        self.order = np.zeros(0, np.int64)  # of the batch's rows, in this epoch
-        self.learned = self.to_learn = 0  # rows of the batch, counted again in each epoch
+        self.use(Batch.zeros(0, state_size), epochs=0)
 
     def loss(self, batch: Batch) -> torch.Tensor:
         recipe, (actor, critic) = self.recipe, self.optimiser.networks
         features = tensor_of(self.features(batch.states))
         preferences = self.actor.outputs(actor, features, TORCH)
         if self.missing is not None:
-            preferences = preferences.masked_fill(tensor_of(self._lacks(batch.states)), FAR_BELOW)
+            lacks = tensor_of(lacked(batch.states, self.missing))
+            preferences = preferences.masked_fill(lacks, FAR_BELOW)
         # With a column for each step, torch is several times quicker over a few actions.
         logs = preferences.T.log_softmax(0)
         taken = logs.gather(0, tensor_of(batch.actions[None]))[0]
@@ -74,22 +60,16 @@ class PPO:
         return loss
 
     def preferences(self, states: Array) -> Array:
-        found: Array = self.actor.outputs(self._actor_layers, self.features(states))
-        if self.missing is not None:
-            found[self._lacks(states)] = MISSING
-        return found
+        outputs = self.actor.outputs(self._actor_layers, self.features(states))
+        return without_missing(outputs, states, self.missing)
 
     def values(self, states: Array) -> Array:
         scaled: Array = self.critic.outputs(self._critic_layers, self.features(states))[:, 0]
         return scaled.astype(float) / self.recipe.reward_scale
 
-    def _lacks(self, states: Array) -> Array:
-        assert self.missing is not None
-        return np.asarray(self.missing[states[:, 0].astype(np.int64)])
-
     @property
     def is_learning(self) -> bool:
-        return self.learned < self.to_learn
+        return self.learned < self.epochs * len(self.order)
 
     def make_batch(self) -> None:
         """Work out the advantages of the rollout, and begin a new one."""
@@ -97,18 +77,23 @@ class PPO:
         values, next_values = self.values(steps["states"]), self.values(steps["next_states"])
         errors = td_errors(steps["rewards"], values, next_values, steps["terminated"], recipe.gamma)
         found = advantages(errors, steps["last"], recipe.gamma, recipe.gae_lambda)
-        self.batch = Batch(
+        batch = Batch(
             steps["states"].copy(),
             steps["actions"].copy(),
             steps["log_chances"].copy(),
             (normalised(found) if recipe.normalise else found).astype(np.float32),
             (values + found).astype(np.float32),
         )
-        self.learned, self.to_learn = 0, recipe.epochs * self.rollout.length
+        self.use(batch, recipe.epochs)
         self.rollout.length = 0
 
+    def use(self, batch: Batch, epochs: int) -> None:
+        self.batch, self.epochs = batch, epochs
+        self.order = np.arange(len(batch.actions))  # of its rows, in this epoch
+        self.learned = 0  # rows, counted again in each epoch
+
     def learn_minibatch(self, alpha: float, rng: Generator) -> bool:
-        """False if the loss has blown up. Then the rest of the batch is left out."""
+        """False if the loss has blown up. Then the batch is dropped."""
         rows, size = len(self.batch.actions), self.recipe.minibatch
         start = self.learned % rows
         if start == 0:
@@ -117,7 +102,7 @@ class PPO:
         chosen = self.order[start : start + size if start + 2 * size <= rows else rows]
         minibatch = Batch(*(column.take(chosen, axis=0) for column in self.batch))
         if not self.optimiser.lower(self.loss(minibatch), alpha):
-            self.to_learn = self.learned
+            self.use(Batch.zeros(0, self.batch.states.shape[1]), epochs=0)
             return False
         self.learned += len(chosen)
         return True

@@ -1,5 +1,6 @@
 """The steps that PPO collects, and the batch that they become. Each is used once."""
 
+import math
 from typing import NamedTuple
 
 import numpy as np
@@ -9,6 +10,12 @@ from agents.rule import Array
 
 LONGEST = 4096  # steps in a rollout
 COLUMNS = "states", "next_states", "actions", "log_chances", "rewards", "terminated", "last"
+
+
+def log_chance(preferences: list[float], action: int) -> float:
+    """The logarithm of the action's softmax, which is a number even where that rounds to 0."""
+    best = max(preferences)
+    return preferences[action] - best - math.log(sum(math.exp(each - best) for each in preferences))
 
 
 class Rollout:
@@ -24,10 +31,10 @@ class Rollout:
         self.terminated = np.zeros(LONGEST, bool)
         self.last = np.zeros(LONGEST, bool)  # the next row does not follow from it
 
-    def store(self, step: Experience, log_chance: float) -> None:
+    def store(self, step: Experience, preferences: list[float]) -> None:
         row = self.length
         self.states[row], self.next_states[row] = step.state, step.next_state
-        self.actions[row], self.log_chances[row] = step.action, log_chance
+        self.actions[row], self.log_chances[row] = step.action, log_chance(preferences, step.action)
         self.rewards[row] = step.reward
         self.terminated[row], self.last[row] = step.terminated, step.last
         self.length += 1

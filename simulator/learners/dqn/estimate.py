@@ -1,95 +1,26 @@
-"""A frozen network, evaluated with NumPy."""
+"""DQN's frozen network, as Q values."""
 
-from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any
 
-import numpy as np
-
-from agents.network import LEAST_VARIANCE, NUMPY, Layers, Operations, Shape
 from agents.rule import Array
-from simulator.learners.policy import Activations, Estimate, Network
+from simulator.learners.network.frozen import FrozenNetwork
+from simulator.learners.policy import Estimate, Network
 
 
 @dataclass(frozen=True, eq=False)
-class NetworkEstimate(Estimate, Network):
-    shape: Shape
-    layers: Layers
-    features: Callable[[Array], Array]
-    reward_scale: float
+class NetworkEstimate(Estimate, FrozenNetwork):
     counts: Array | None = None  # kept on finite worlds
 
     def arrays(self) -> dict[str, Array]:
-        named = {} if self.counts is None else {"visits": self.counts}
-        for number, (weights, biases) in enumerate(self.layers):
-            named |= {f"weights_{number}": weights, f"biases_{number}": biases}
-        return named
+        return ({} if self.counts is None else {"visits": self.counts}) | self.named_layers()
 
     def visits(self, states: Any) -> Array | None:
         return None if self.counts is None else self.counts[states]
 
     def q(self, states: Any) -> Array:
-        return self._q(self._features(states), NUMPY)
+        return self.outputs(states)
 
     @property
     def network(self) -> Network:
         return self
-
-    @property
-    def action_is_input(self) -> bool:
-        return self.shape.action_is_input
-
-    @property
-    def cost(self) -> int:
-        return self.shape.size * (self.shape.actions if self.action_is_input else 1)
-
-    def activations(self, states: Any, action: int) -> Activations:
-        inputs, sums, normalised = self._features(states), [], {}
-        hidden: list[Array] = []
-        actions = self.shape.actions
-        rows = slice(action, None, actions) if self.action_is_input else slice(None)
-
-        # These two operations overwrite what they are given, so they get copies.
-        def recording_norm(signal: Array) -> Any:
-            sums.append(signal[rows])
-            signal = NUMPY.layer_norm(signal.copy())
-            normalised[len(hidden)] = signal[rows]
-            return signal
-
-        def recording_relu(signal: Array) -> Any:
-            if len(hidden) not in normalised:
-                sums.append(signal[rows])
-            signal = NUMPY.relu(signal.copy())
-            hidden.append(signal[rows])
-            return signal
-
-        q = self._q(inputs, NUMPY._replace(relu=recording_relu, layer_norm=recording_norm))
-        if self.action_is_input:
-            one_hot = np.eye(actions, dtype=inputs.dtype)[[action] * len(inputs)]
-            inputs = np.hstack([inputs, one_hot])
-        return Activations(inputs, sums, normalised, hidden, q)
-
-    def contributions(self, state: Any, action: int) -> list[Array]:
-        """The signal on a weight, times how far Q moves with the sum that it goes into.
-
-        Layer norm's divisor counts as a fixed number, so that the parts still add up to Q.
-        """
-        seen = self.activations([state], action)
-        slope = np.zeros(self.shape.widths[-1], np.float32)
-        slope[0 if self.action_is_input else action] = 1 / self.reward_scale
-        parts: list[Array] = []
-        for layer, signal in reversed([*enumerate([seen.inputs, *seen.hidden])]):
-            weights, _ = self.layers[layer]
-            if layer in seen.normalised:
-                slope = (slope - slope.mean()) / np.sqrt(seen.sums[layer].var() + LEAST_VARIANCE)
-            parts.insert(0, signal.T * weights * slope)
-            slope = weights.dot(slope) * (signal[0] > 0)
-        return parts
-
-    def _features(self, states: Any) -> Array:
-        rows = np.asarray(states, np.float32)
-        return self.features(rows[:, None] if rows.ndim == 1 else rows)  # finite states are numbers
-
-    def _q(self, features: Array, operations: Operations) -> Array:
-        q: Array = self.shape.outputs(self.layers, features, operations) / self.reward_scale
-        return q.astype(float)

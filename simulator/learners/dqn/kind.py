@@ -1,22 +1,18 @@
 """DQN as the registry knows it, without loading torch."""
 
-import sys
-
 from numpy.random import Generator
 
-from simulator.common import optional
-from simulator.common.errors import QscopeError
 from simulator.common.settings import Values
 from simulator.learners.base import AgentKind, Learner
 from simulator.learners.dqn import recipes
 from simulator.learners.dqn.defaults import defaults
-from simulator.learners.dqn.settings import SETTINGS, objection
+from simulator.learners.dqn.settings import SETTINGS
+from simulator.learners.network.fitting import load_torch, loading, objection
 from simulator.worlds.world import World
 
 
 def _build(world: World, values: Values, rng: Generator) -> Learner:
-    if why := optional.load("torch"):  # only now, since it takes a second
-        raise QscopeError(f"dqn cannot run on this computer: {why}")
+    load_torch("dqn")
     from simulator.learners.dqn.learner import DeepLearner
 
     return DeepLearner(world, values, rng)
@@ -31,7 +27,7 @@ DQN = AgentKind(
     objection=objection,
     takes_any_map=False,
     library="torch",
-    loading=lambda: "" if "torch" in sys.modules else "Loading PyTorch…",
+    loading=loading,
     implied=recipes.implied,
     variant="recipe",
     differences=recipes.differences,

@@ -40,13 +40,14 @@ from simulator.learners.dqn.saved_step import (
     record_state_dict,
 )
 from simulator.learners.dqn.training_step import MOST_LISTED, Change, TrainingStep, refits
+from simulator.learners.network.fitting import input_count, missing_actions
 from simulator.worlds.world import World
 
 
 class DeepLearner(ActingLearner):
     def __init__(self, world: World, values: Values, rng: Generator) -> None:
         super().__init__(world, rng)
-        features = world.features(np.zeros((1, world.state_size), np.float32)).shape[1]
+        features = input_count(world)
         hidden = (values["width"],) * values["layers"]
         one_q = values["network_shape"] == "one-q"
         shape = Shape(features, hidden, len(world.actions), one_q, values["layer_norm"])
@@ -58,17 +59,18 @@ class DeepLearner(ActingLearner):
         self._explaining = False
         self._shown: TrainingStep | None = None
         self._counts = np.zeros((features, shape.actions), np.int64) if world.finite else None
-        self._note_exits()
+        self._note_moves()
 
-    def _note_exits(self) -> None:
+    def _note_moves(self) -> None:
         self.agent.exits = self.world.finite.exits if self.world.finite else None
+        self.agent.missing = missing_actions(self.world)
 
     def configure(self, values: Values, effect: Effect) -> None:
         agent = self.agent
         agent.recipe = recipe_of(values, agent.shape)
         agent.replay.weights = self.world.weights
         self._alarm.configure(values)
-        self._note_exits()
+        self._note_moves()
         if effect >= Effect.PHYSICS:
             agent.features = self.world.clone().features  # frozen estimates keep the old one
             agent.replay.clear()
@@ -81,7 +83,9 @@ class DeepLearner(ActingLearner):
 
     def choose(self, state: Any, rates: Sequence[float]) -> tuple[int, int]:
         if self.rng.random() < rates[0]:  # ε-greedy, without asking the network for a random move
-            return random_action(self.agent.shape.actions, self.rng)
+            actions = self.world.actions_in(state)
+            index, why = random_action(len(actions), self.rng)
+            return actions[index], why
         return greedy(self.agent.q(np.array(state, np.float32, ndmin=2))[0].tolist(), self.rng)
 
     def learn(self, step: Experience, rates: Sequence[float]) -> bool:
@@ -229,7 +233,10 @@ class DeepLearner(ActingLearner):
     def _estimate_of(self, weights: Array) -> NetworkEstimate:
         shape, features, recipe = self.agent.shape, self.agent.features, self.agent.recipe
         counts = None if self._counts is None else self._counts.copy()
-        return NetworkEstimate(shape, shape.layers(weights), features, recipe.reward_scale, counts)
+        layers, missing = shape.layers(weights), self.agent.missing
+        return NetworkEstimate(
+            shape, layers, features, recipe.reward_scale, counts, missing=missing
+        )
 
     def inside(self) -> NetworkInside:
         agent, recipe, replay = self.agent, self.agent.recipe, self.agent.replay

@@ -6,7 +6,6 @@ from agents.dqn.recipe import TARGET, TRAINED
 from simulator.common.settings import Effect, Setting, Values
 from simulator.engine.schedules import TABLE_ALPHA, exploration_settings, schedule_settings
 from simulator.learners.dqn.recipes import RECIPES
-from simulator.worlds.world import World
 
 REPLAY, TARGETS, NETWORK = "Replay", "Target and loss", "Network"
 
@@ -145,13 +144,3 @@ SETTINGS = (
         low=0.0001, high=100, scale="log", effect=Effect.RESTART, fold=NETWORK,
     ),
 )  # fmt: skip
-
-
-# Each state is an input of its own, so every batch costs time in proportion to their number.
-MOST_STATES = 1024
-
-
-def objection(world: World) -> str:
-    if world.finite and world.finite.model.size > MOST_STATES:
-        return f"its network has an input for each state, and takes at most {MOST_STATES:,}"
-    return ""

@@ -1,0 +1,1 @@
+"""What the agents with a neural network share."""

@@ -1,0 +1,1 @@
+"""PPO on any world with a finite set of actions."""
