@@ -7,7 +7,7 @@ from simulator.common.settings import Setting
 from simulator.engine.schedules import schedule_settings
 from simulator.learners.dqn import settings as dqn
 
-ENTROPY = Setting("entropy", "Entropy bonus", 0.01, "x", symbol="β")
+ENTROPY = Setting("entropy", "Entropy bonus", 0.01, "Pulls its chances toward even.", symbol="β")
 UPDATES = "Batches and clipping"
 # With no more epochs than rows in a minibatch, a batch is learned before the next is collected.
 FEWEST_ROWS, MOST_EPOCHS = 32, 30

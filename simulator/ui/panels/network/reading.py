@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from agents.exploration import best_actions
+from agents.exploration import MISSING, best_actions
 from agents.rule import Array
 from simulator.learners.policy import Network
 from simulator.ui.context import Context
@@ -80,9 +80,14 @@ class Reading:
 
     def __init__(self, context: Context, network: Network, state: Any, action: int | None) -> None:
         self.network, self.state = network, state
-        self.q: Array = network.activations([state], 0).outputs[0]
-        self.best: Array = best_actions(self.q)
-        self.action = int(self.best.argmax()) if action is None else action
+        self.outputs: Array = network.activations([state], 0).outputs[0]
+        self.best: Array = best_actions(self.outputs)
+        if action is None or self.outputs[action] == MISSING:
+            action = int(self.best.argmax())
+        self.action = action
+        # If the agent learns probabilities, the outputs are the preferences that those come from.
+        chances = context.run.policy.chances([state])
+        self.chances = None if chances is None else chances[0]
         self.now = network.activations([state], self.action)
         self.contributions = network.contributions(state, self.action)
         self.links = strongest_links(self.contributions)
@@ -90,6 +95,10 @@ class Reading:
         self.plane = plane_through(context, state, min(max(affordable, COARSEST), RESOLUTION))
         self.enlarged_resolution = min(max(2 * affordable, COARSEST), 2 * RESOLUTION)
         self.over_plane = network.activations(self.plane.states, self.action)
+
+    def output_name(self, action: str) -> str:
+        """What the output of the action with this name is."""
+        return f"{'Q' if self.chances is None else 'h'}({action})"
 
     def part_of_output(self, layer: int, unit: int) -> float:
         """The sum of all the paths through a hidden unit."""

@@ -202,7 +202,9 @@ def draw_enlarged(
         facts["after layer norm"] = brief(float(reading.now.normalised[layer][0, unit]), 3, True)
     facts |= {
         "its output": brief(output),
-        f"its part of Q({action})": brief(reading.part_of_output(layer, unit), 3, True),
+        f"its part of {reading.output_name(action)}": brief(
+            reading.part_of_output(layer, unit), 3, True
+        ),
         "its outputs on this tile": f"{brief(values.min(), 2)} to {brief(values.max(), 2)}",
     }
     tile = plane.fit(inset(inner, 34, 30, 34, 28 + FACT * len(facts)))

@@ -1,4 +1,4 @@
-"""The Network view: the state going in, the hidden units, the Q values and the paths between."""
+"""The Network view: the state going in, the hidden units, the outputs and the paths between."""
 
 import numpy as np
 from pygame import FRect
@@ -6,17 +6,19 @@ from pygame import FRect
 from simulator.session.snapshot import RunView
 from simulator.ui.context import Context
 from simulator.ui.painters import painter_of
+from simulator.ui.panels.clipping import draw_clipping_card
 from simulator.ui.panels.network.columns import TITLE
 from simulator.ui.panels.network.inputs import draw_inputs
 from simulator.ui.panels.network.outputs import draw_outputs
 from simulator.ui.panels.network.plane import SlicePlane
 from simulator.ui.panels.network.reading import Reading, question_of, state_in_view
+from simulator.ui.panels.network.training_step import draw_training_step
 from simulator.ui.panels.network.units import Grid, draw_enlarged, draw_layer, pointed_unit
 from simulator.ui.parts.slice_axes import SliceAxes
 from simulator.ui.toolkit.canvas import Point, eased, inset
 from simulator.ui.toolkit.theme import SMALL, mix
 
-ABOUT = "The neural network at work: the state going in, every unit, and the Q values coming out."
+ABOUT = "The neural network at work: the state going in, every unit, and what comes out."
 BACK, ESCAPE = "Back to the real state", "\x1b"
 INPUTS_WIDTH, OUTPUTS_WIDTH = 132, 184
 ALONG = np.linspace(0, 1, 24)
@@ -42,9 +44,14 @@ def reading_of(context: Context) -> Reading:
 def network_caption(context: Context) -> str:
     reading = reading_of(context)
     if context.run.world.is_exit(reading.state):
-        return "The only move here is to exit, so every output is trained towards the same value."
+        alike = "every output is trained towards the same value"
+        moot = "these chances make no difference"
+        return f"The only move here is to exit, so {alike if reading.chances is None else moot}."
     name = context.run.world.actions[reading.action].name
-    lines = f"Lines: what adds most to Q({name}), or in orange takes from it."
+    output = ("" if reading.chances is None else "the preference ") + reading.output_name(name)
+    lines = (
+        f"Lines: what adds most to {output}, or in orange takes from it."
+    )
     ask = "pick a cell" if context.run.world.finite else "drag a number"
     if not reading.now.hidden:
         return f"{lines} On the left, {ask} to ask “what if?”."
@@ -68,7 +75,7 @@ def draw_network(context: Context, area: FRect, header: FRect) -> None:
         for left in [between.left + gap + layer * (width + gap)]
     ]
     if not layers:
-        note = "No hidden layers: each Q is a weighted sum of the inputs."
+        note = "No hidden layers: each output is a weighted sum of the inputs."
         context.ui.message(FRect(between.left, area.top, between.width, 30), note)
     starts = draw_inputs(context, inputs, reading)
     pointed = [pointed_unit(context, grid, layer) for layer, grid in enumerate(grids)]
@@ -76,6 +83,11 @@ def draw_network(context: Context, area: FRect, header: FRect) -> None:
     for layer, unit in enumerate(pointed):
         if unit is not None:
             draw_enlarged(context, area, grids[layer], reading, layer, unit)
+
+
+def draw_network_card(context: Context, rect: FRect) -> None:
+    """How the network was last trained."""
+    (draw_clipping_card if context.run.clipping else draw_training_step)(context, rect)
 
 
 def _draw_paths(
