@@ -4,14 +4,18 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from agents.behaviour import EPSILON_GREEDY, SOFTMAX
 from agents.bellman import backup
 from agents.exploration import action_probabilities
 from agents.rule import Array
 from simulator.common.settings import Values
+from simulator.common.words import brief
 from simulator.engine.schedules import FALLING
 from simulator.evaluation.exact_solution import Distance, ExactSolution
+from simulator.learners.exploring import TEMPERATURE, exploration_of
 from simulator.learners.own_rule.file import is_rule
 from simulator.learners.policy import Estimate
+from simulator.learners.ranking import acting_chances
 from simulator.run.run import Run
 
 CLOSE_ENOUGH = 0.02  # of the largest |Q*|
@@ -44,7 +48,7 @@ def diagnose(run: Run, solution: ExactSolution, worst: Distance, tries: Array) -
     """`tries` counts each pair's visits since anything was last changed."""
     settings, world, agent = run.settings, solution.world, run.agent
     estimate = run.learner.estimate(frozen=False)
-    # Every cause below assumes Q values, a correct rule, ε-greedy moves and a schedule for α.
+    # Every cause below assumes Q values, a correct rule, exploring by Q, and a schedule for α.
     if not estimate or is_rule(agent.name) or not {"epsilon", "alpha_schedule"} <= settings.keys():
         return None
     pair = f"{world.place_name(worst.state)} {world.action_name(worst.state, worst.action)}"
@@ -63,10 +67,7 @@ def diagnose(run: Run, solution: ExactSolution, worst: Distance, tries: Array) -
         and _exploring_explains(estimate, settings, solution, worst, tries)
     ):
         cause = f"{agent.title} allows for its random moves, so it differs from Q* at {pair}."
-        if settings["epsilon"] <= 0.01:
-            return Stall(worst, cause)
-        tip = "Hold ε at 0.01, so that it makes hardly any random moves."
-        return Stall(worst, cause, "Lower ε", tip, {"epsilon": 0.01})
+        return _explore_less(settings, worst, cause)
     # A network favours what it sees most. A table needs only enough tries of each pair.
     if untried or (seldom and (unlearned or count < MANY or not is_table)):
         visits = estimate.visits([worst.state])
@@ -97,22 +98,39 @@ def _exploring_explains(
     """Whether random moves account for the error, on average or by the luck of the latest ones."""
     from simulator.evaluation import exact
 
-    model, pair = solution.world.model, (worst.state, worst.action)
-    epsilon, gamma = settings["epsilon"], settings["gamma"]
-    q = estimate.q(np.arange(model.size))
-    if not epsilon or q[pair] > solution.q[pair]:
+    world, pair = solution.world, (worst.state, worst.action)
+    model, allowed, gamma = world.model, world.allowed, settings["gamma"]
+    method, states = exploration_of(settings).method, np.arange(model.size)
+    q, acting = estimate.q(states), acting_chances(estimate, states, settings)
+    is_random = method == SOFTMAX or (method == EPSILON_GREEDY and settings["epsilon"])
+    if not is_random or q[pair] > solution.q[pair]:
         return False
-    values = exact.policy_values(model, action_probabilities(solution.best, epsilon), gamma)
+    at_best = action_probabilities(world.masked(solution.best), settings["epsilon"])
+    values = exact.policy_values(model, acting if method == SOFTMAX else at_best, gamma)
     if solution.q[pair] - backup(model, values, gamma)[pair] > worst.size / 2:
         return True
     # In a deterministic world, only a random a′ keeps a well-tried value from its mean target.
-    targets = backup(model, (action_probabilities(q, epsilon) * q).sum(axis=1), gamma)
-    luck = np.abs(q - targets)[tries >= FEW].max(initial=0)
+    targets = backup(model, (acting * np.where(allowed, q, 0)).sum(axis=1), gamma)
+    tried = allowed & (tries >= FEW)
+    luck = np.abs(q[tried] - targets[tried]).max(initial=0)
     return bool(tries[pair] >= MANY and not _is_random(solution) and luck > worst.size / 4)
 
 
 def _is_random(solution: ExactSolution) -> bool:
-    return bool((solution.world.model.probability.max(axis=2) < 1).any())
+    model, allowed = solution.world.model, solution.world.allowed
+    return bool((model.probability.max(axis=2)[allowed] < 1).any() or model.spread.any())
+
+
+def _explore_less(settings: Values, worst: Distance, cause: str) -> Stall:
+    if exploration_of(settings).method == SOFTMAX:
+        if (cooler := settings["temperature"] / 10) < TEMPERATURE.low:
+            return Stall(worst, cause)
+        tip = f"Set τ to {brief(cooler)}, so that it takes its best guess more often."
+        return Stall(worst, cause, "Lower τ", tip, {"temperature": cooler})
+    if settings["epsilon"] <= 0.01:
+        return Stall(worst, cause)
+    tip = "Hold ε at 0.01, so that it makes hardly any random moves."
+    return Stall(worst, cause, "Lower ε", tip, {"epsilon": 0.01})
 
 
 def _explore_all(run: Run, worst: Distance, cause: str) -> Stall:
@@ -123,7 +141,10 @@ def _explore_all(run: Run, worst: Distance, cause: str) -> Stall:
     if starts and starts.applies(settings) and not settings["random_starts"]:
         wanted["random_starts"] = True
         ways.append("start episodes anywhere")
-    if not run.agent.on_policy and settings["epsilon"] < 1:
+    if not run.agent.on_policy and exploration_of(settings).method != EPSILON_GREEDY:
+        wanted |= {"exploration": "epsilon-greedy", "epsilon": 1.0}
+        ways.append("make every move at random: ε-greedy, with ε held at 1")
+    elif not run.agent.on_policy and settings["epsilon"] < 1:
         wanted["epsilon"] = 1.0
         ways.append("hold ε at 1")
     if not wanted:

@@ -4,6 +4,7 @@ import click
 
 from simulator.cli.options import agent_option, json_option
 from simulator.cli.output import print_json, print_table
+from simulator.common.grouping import grouped
 from simulator.common.shell import qscope_command
 from simulator.learners import AGENTS, default_agent
 from simulator.run.setup import set_up
@@ -11,6 +12,7 @@ from simulator.worlds import WORLDS
 from simulator.worlds.gym.known import KNOWN
 from simulator.worlds.gym.origin import PREFIX
 from simulator.worlds.presets import PRESETS
+from simulator.worlds.topics import topic_of
 
 
 @click.command("list")
@@ -24,8 +26,7 @@ def list_command(world: str | None, agent: str | None, as_json: bool) -> None:
         print_json(tables)
         return
     for title, rows in tables.items():
-        header = [title.removesuffix("s"), *list(rows[0])[1:]]
-        print_table(header, [[str(cell) for cell in row.values()] for row in rows])
+        _print(title.removesuffix("s"), rows)
         click.echo()
     if not world:
         example = qscope_command("list", "rover", "--agent", "sarsa")
@@ -33,10 +34,28 @@ def list_command(world: str | None, agent: str | None, as_json: bool) -> None:
         click.echo(f"Any other Gymnasium id works too, as {PREFIX}ID, and your own as FILE.py.")
 
 
+def _print(noun: str, rows: list[dict[str, object]]) -> None:
+    """Under their topics, if they have any."""
+    columns = [key for key in rows[0] if key not in ("name", "topic")]
+    lines: list[list[str] | str] = []
+    for topic, members in grouped(rows, lambda row: str(row.get("topic", ""))).items():
+        lines += [f"{topic}:"] if topic else []
+        indent = "  " if topic else ""
+        lines += [
+            [f"{indent}{row['name']}", *(str(row[key]) for key in columns)] for row in members
+        ]
+    print_table([noun, *columns], lines)
+
+
 def _catalogue() -> dict[str, list[dict[str, object]]]:
     return {
         "worlds": [
-            {"name": name, "agent": default_agent(world), "about": world.about}
+            {
+                "name": name,
+                "agent": default_agent(world),
+                "about": world.about,
+                "topic": topic_of(name),
+            }
             for name, world in WORLDS.items()
         ],
         "presets": [
@@ -46,7 +65,10 @@ def _catalogue() -> dict[str, list[dict[str, object]]]:
         "gymnasium": [
             {"name": PREFIX + name, "about": known.about} for name, known in KNOWN.items()
         ],
-        "agents": [{"name": name, "about": agent.about} for name, agent in AGENTS.items()],
+        "agents": [
+            {"name": name, "about": agent.about, "topic": agent.topic}
+            for name, agent in AGENTS.items()
+        ],
     }
 
 

@@ -28,11 +28,15 @@ def print_json(result: dict[str, Any]) -> None:
 
 
 def print_table(
-    header: Sequence[str], rows: Sequence[Sequence[str]], numbers: range = range(0)
+    header: Sequence[str], rows: Sequence[Sequence[str] | str], numbers: range = range(0)
 ) -> None:
-    """Columns in `numbers` are set to the right."""
-    widths = [max(map(len, column)) for column in zip(header, *rows, strict=True)]
+    """Columns in `numbers` are set to the right. A row that is one string is a heading."""
+    full = (row for row in rows if not isinstance(row, str))
+    widths = [max(map(len, column)) for column in zip(header, *full, strict=True)]
     for row in (header, *rows):
+        if isinstance(row, str):
+            click.secho(row, dim=True)
+            continue
         cells = (
             cell.rjust(width) if column in numbers else cell.ljust(width)
             for column, (cell, width) in enumerate(zip(row, widths, strict=True))
@@ -62,8 +66,17 @@ def _number(value: float, decimals: int) -> str:
 
 
 def _best(world: FiniteWorld, state: int, best: Array) -> str:
-    names = dict.fromkeys(world.action_name(state, action) for action in np.flatnonzero(best))
-    return "any" if len(names) == len(best) else " or ".join(names)
+    if not (own := world.actions_in(state)):
+        return "(terminal)"
+    names = dict.fromkeys(world.action_name(state, action) for action in own if best[action])
+    return "any" if len(names) == len(own) > 1 else " or ".join(names)
+
+
+def _cells(world: FiniteWorld, state: int, q: Array, decimals: int) -> list[str]:
+    """Blank under an action that the state does not have."""
+    own = world.actions_in(state)
+    cells = [_number(value, decimals) if action in own else "" for action, value in enumerate(q)]
+    return [*cells, _number(q.max() if own else 0.0, decimals)]
 
 
 def print_q(world: FiniteWorld, q: Array) -> None:
@@ -72,7 +85,7 @@ def print_q(world: FiniteWorld, q: Array) -> None:
     rows = [
         [
             world.label(state),
-            *(_number(value, decimals) for value in (*values, values.max())),
+            *_cells(world, state, values, decimals),
             _best(world, state, best),
         ]
         for state, values, best in zip(

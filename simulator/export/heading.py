@@ -47,7 +47,7 @@ def gathered(notes: dict[str, list[str]]) -> list[str]:
 def settings_of(run: Run | RunView) -> list[Setting]:
     """The settings always in view, and any that are not the defaults, as they stand now."""
     setup, now = run.setup, run.settings
-    shown = ["gamma", "epsilon", "alpha", setup.agent.variant, *setup.chosen]
+    shown = ["gamma", *setup.agent.explores_by, "alpha", setup.agent.variant, *setup.chosen]
     shown += [name for name, default in setup.defaults.items() if now[name] != default]
     settings = [setup.declared[name] for name in dict.fromkeys(shown) if name in now]
     return [each for each in settings if each.applies(now)]

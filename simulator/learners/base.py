@@ -1,7 +1,7 @@
 """What ties a learning rule to a world."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any, NamedTuple
 
@@ -209,6 +209,17 @@ class AgentKind:
         declared = {each.name: each for each in self.settings}
         ways = (declared[name] for name in self.explores_by if name in declared)
         return next((each for each in ways if each.applies(values)), None)
+
+    def sliders(self, declared: Mapping[str, Setting], values: Values) -> list[Setting]:
+        """The settings that stay in view: its way of exploring, γ and α, as far as they apply."""
+        exploring = self.exploring(values)
+        names = [*([exploring.name] if exploring else []), "gamma", "alpha"]
+        # A slider also shows its schedule, so it goes only when that does not apply.
+        return [
+            declared[name]
+            for name in names
+            if name in declared and declared.get(f"{name}_schedule", declared[name]).applies(values)
+        ]
 
     def mismatch(self, world: World) -> str:
         """Why its kind of action is not the world's."""

@@ -178,6 +178,7 @@ QUADRATIC_Q = AgentKind(
     "Q is a quadratic in what it sees and does, so a formula gives its best action.",
     SETTINGS,
     QuadraticLearner,
+    topic="Function approximation",
     continuous=True,
     defaults=lambda world: Tuning({"memory": int(cast(Linear, world).hides_state)}, effort=60),
     patience=700,  # step by step is some twenty times slower

@@ -113,6 +113,7 @@ def switch_agent(driver: Driver, agent: str) -> None:
         return (
             other.name == (source.name, agent)
             and other.viewer.source.text == source.text
+            and other.viewer.source.mdp == source.mdp
             and (theirs.same_as(ours) if theirs and ours else theirs is ours)
             and all(other.run.settings.get(key) == run.settings[key] for key in run.world.settings)
         )

@@ -5,6 +5,7 @@ import numpy as np
 from simulator.common.settings import Effect, Setting, Values
 from simulator.common.words import share_of_moves
 from simulator.engine.schedules import FALLING, scheduled
+from simulator.learners.exploring import EXPLORATION
 from simulator.run.run import Run
 from simulator.session.commands.current_run import branch
 from simulator.session.commands.opening import reset
@@ -30,6 +31,7 @@ def change(driver: Driver, settings: Values, gesture: object = None) -> None:
     # A card that offers the way back to a dropped future matters more than the offer to relearn.
     may_offer = not (open_run.continues(gesture) or driver.notices.offers_undo)
     open_run.change(_with_values_held(run, settings), gesture)
+    driver.speed_up()  # a setting may call for another loop
     if not run.steps and settings.keys() & run.world.settings.keys():
         _redraw_start(run)
     if driver.many_runs.is_open:
@@ -56,16 +58,22 @@ def _redraw_start(run: Run) -> None:
 
 
 def _offer_to_relearn(driver: Driver, setting: Setting) -> None:
-    settings = driver.open_run.run.settings
-    if "epsilon_schedule" not in settings or (epsilon := settings["epsilon"]) >= ALL_EXPLORING:
-        return  # it has no ε to start again, or is exploring already
+    run = driver.open_run.run
+    if not (exploring := run.agent.exploring(run.settings)):
+        return
     reason = "The agent learns them only by trying each action again"
-    if epsilon < STILL_EXPLORING:
-        reason += f", and {share_of_moves(epsilon, 'explores', 'explore')}"
-    offers = (
-        Offer("Relearn", relearn, "Keep what it knows, and put ε back to 1 to fall again."),
+    offers: tuple[Offer, ...] = (
         Offer("Start again", reset, "Forget everything. The old curve stays, faintly."),
     )
+    if run.can_explore_again:
+        if (epsilon := run.settings["epsilon"]) >= ALL_EXPLORING:
+            return
+        if epsilon < STILL_EXPLORING:
+            reason += f", and {share_of_moves(epsilon, 'explores', 'explore')}"
+        tip = "Keep what it knows, and put ε back to 1 to fall again."
+        offers = Offer("Relearn", relearn, tip), *offers
+    else:
+        reason += f": raise {exploring.title} to make it explore more"
     text = f"{setting.title} changed, and so did the true values. {reason}."
     driver.notices.show(Notice(text, offers, seconds=30))
 
@@ -75,8 +83,12 @@ def _remark(driver: Driver, setting: Setting) -> str:
         return f"{setting.title} applies from the next step. The run is paused."
     open_run = driver.open_run
     demonstrated = open_run.greedy_demo or not open_run.run.world.finite
-    if setting.name == "epsilon" and demonstrated and driver.player.outrun(open_run):
-        return "ε acts on training, so watch the curve. The demo shown here makes no random moves."
+    explores = setting.name in (EXPLORATION.name, *open_run.run.agent.explores_by)
+    if explores and demonstrated and driver.player.outrun(open_run):
+        return (
+            f"{setting.title} acts on training, so watch the curve. "
+            "The demo shown here makes no random moves."
+        )
     if setting.name == "alpha":
         return "α only scales each update: a value that already equals its target does not move."
     return ""

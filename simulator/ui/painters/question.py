@@ -10,13 +10,14 @@ from pygame import FRect
 from agents.exploration import action_probabilities
 from agents.rule import Array
 from simulator.evaluation.answers import Answer, answer
+from simulator.learners.ranking import acting_chances
 from simulator.ui.context import Context
 from simulator.ui.toolkit.theme import NUMBER, SMALL
 from simulator.ui.toolkit.widgets import choices_of
 from simulator.worlds.world import FiniteWorld
 
 BEST, UNIFORM = "the best policy", "a random policy"
-AGENT, PAINTED = "the agent's ε-greedy policy", "a policy you paint"
+AGENT, PAINTED = "the agent's own policy", "a policy you paint"
 POLICIES = {
     BEST: "Q*: what each action is worth if every later one is the best.",
     UNIFORM: "What each action is worth if every later one is drawn at random.",
@@ -47,7 +48,9 @@ class Question:
         """With no action given, the one after the present choice."""
         now = self._painted[state]
         if action is None:
-            action = 0 if now.all() else min(int(now.argmax()) + 1, len(now) - 1)
+            actions = self._context.run.world.actions_in(state)
+            later = (each for each in actions if now.all() or each > now.argmax())
+            action = next(later, int(now.argmax()))
         chosen = np.arange(self._painted.shape[1]) == action
         self._painted = self._painted.copy()
         self._painted[state] = True if np.array_equal(self._painted[state], chosen) else chosen
@@ -72,7 +75,7 @@ class Question:
 
     def _ask(self, world: FiniteWorld) -> None:
         context, run = self._context, self._context.run
-        learning = (run.steps, run.settings.get("epsilon")) if self.policy == AGENT else None
+        learning = (run.steps, dict(run.settings)) if self.policy == AGENT else None
         asking = world, self.policy, self.steps_left, self._painted.tobytes(), learning
         if asking == self._asked or self._pending:
             return
@@ -81,20 +84,22 @@ class Question:
             return
         policy = None
         if self.policy == AGENT:
-            choices = run.policy.choices(np.arange(world.model.size))
-            policy = action_probabilities(choices, run.settings.get("epsilon", 0))
+            policy = acting_chances(run.policy, np.arange(world.model.size), run.settings)
         elif self.policy != BEST:
-            policy = action_probabilities(self._painted, epsilon=float(self.policy == UNIFORM))
+            policy = action_probabilities(
+                world.masked(self._painted), float(self.policy == UNIFORM)
+            )
         self._asked, self._asked_at = asking, time.monotonic()
         solve = partial(answer, world, run.settings["gamma"], policy, self.steps_left)
         self._pending = context.in_background(solve)
 
     def draw(self, rect: FRect) -> None:
         ui, canvas, theme = self._context.ui, self._context.canvas, self._context.theme
-        left = ui.tabs(choices_of(self, "letter", LETTERS, "{} of".format), rect.topleft, 12).right
-        box = FRect(left + 8, rect.top + 1, min(216, rect.width - 390), 30)
-        policies = choices_of(self, "policy", POLICIES)
-        ui.dropdown("policy", self.policy, box, policies, POLICIES[self.policy])
+        if self._context.run.world.has_choices:  # one action leaves one policy, and Q is V
+            tabs = ui.tabs(choices_of(self, "letter", LETTERS, "{} of".format), rect.topleft, 12)
+            box = FRect(tabs.right + 8, rect.top + 1, min(216, rect.width - 390), 30)
+            policies = choices_of(self, "policy", POLICIES)
+            ui.dropdown("policy", self.policy, box, policies, POLICIES[self.policy])
 
         index, last = STEPS_LEFT.index(self.steps_left), len(STEPS_LEFT) - 1
 

@@ -1,15 +1,14 @@
-"""The low strip under an enlarged card: ε, γ and α, the step's equation, and Play."""
+"""The low strip under an enlarged card: three sliders, the step's equation, and Play."""
 
 from pygame import FRect
 
-from simulator.common.words import brief, fixed
+from simulator.common.words import fixed
 from simulator.explain.equation import Equation
 from simulator.session.commands import playing
 from simulator.ui.context import Context
 from simulator.ui.panels.equation import LARGEST_TYPE, draw_guess, draw_line, term_widths
 from simulator.ui.panels.learning_curve import racer_names
-from simulator.ui.panels.sidebar import ALWAYS_IN_VIEW
-from simulator.ui.parts.setting_rows import as_shown, draw_slider
+from simulator.ui.parts.setting_rows import as_shown, draw_slider, visits_formula
 from simulator.ui.toolkit.canvas import inset
 from simulator.ui.toolkit.screen import HitArea
 from simulator.ui.toolkit.theme import BODY, LABEL, NUMBER, SMALL, SMALL_NUMBER
@@ -28,15 +27,15 @@ def split_strip(rect: FRect) -> tuple[FRect, FRect, FRect]:
 
 
 def draw_sliders(context: Context, rect: FRect) -> None:
-    canvas, settings, declared = context.canvas, context.settings, context.run.setup.declared
+    canvas, settings, setup = context.canvas, context.settings, context.run.setup
     context.ui.card(rect)
-    shown = [declared[name] for name in ALWAYS_IN_VIEW if name in declared]
+    shown = setup.agent.sliders(setup.declared, settings)
     for row, setting in enumerate(shown):
         y = rect.centery + 25 * (row - (len(shown) - 1) / 2)
         value = as_shown(settings, setting.name)
         text = setting.show(value)
         if settings.get(f"{setting.name}_schedule") == "visits":
-            text = f"1/n^{brief(settings['visit_exponent'])}"
+            text = visits_formula(settings)
         canvas.text(setting.symbol, (rect.left + 12, y), LABEL.sized(16))
         style = NUMBER if len(text) < 7 else NUMBER.sized(10.5)
         canvas.text(text, (rect.right - 10, y), style, context.theme.accent, "right")

@@ -19,8 +19,8 @@ from simulator.ui.toolkit.theme import LABEL, STRONG
 from simulator.ui.toolkit.widgets import Choice
 from simulator.worlds import WORLDS
 from simulator.worlds.presets import presets_of
+from simulator.worlds.topics import FIRST_WORLDS
 
-TABS = 4  # the first worlds of the registry; the rest are under More
 PRESET_WIDTH = 190
 
 
@@ -31,16 +31,20 @@ def draw_top_bar(context: Context, rect: FRect) -> None:
     context.canvas.text("" if tight else "Qscope", (20, rect.centery), STRONG.sized(19))
     current = run.world.kind if run else ""
     switch = opening.switch_kind
-    worlds = [
-        Choice(kind.title(), context.command(switch, kind), world.about, kind == current)
+    worlds = {
+        kind: Choice(
+            kind.replace("-", " ").capitalize(), context.command(switch, kind), world.about,
+            kind == current, world.topic,
+        )
         for kind, world in WORLDS.items()
-    ]
+    }  # fmt: skip
+    first = [worlds.pop(kind) for kind in FIRST_WORLDS]
     ask, brought = GymDialog(context).show, run is not None and current not in WORLDS
     tip = "Any Gymnasium environment, by its id or its file."
-    others = [*worlds[TABS:], Choice("Gymnasium…", ask, tip, brought)]
+    others = [*worlds.values(), Choice("Gymnasium…", ask, tip, brought, "Your own")]
     chosen = any(each.current for each in others)
     more = Choice("More", _menu(context, "More", lambda _: others), "Other worlds.", chosen)
-    tabs = ui.tabs([*worlds[:TABS], more], (8 if tight else 108, rect.centery - 17), 14)
+    tabs = ui.tabs([*first, more], (8 if tight else 108, rect.centery - 17), 14)
     if run is None:
         return
     left = tabs.right + 12

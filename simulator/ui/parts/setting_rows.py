@@ -26,6 +26,10 @@ def settings_as_shown(context: Context) -> tuple[Any, ...]:
     return tuple(as_shown(settings, name) for name in settings)
 
 
+def label_of(setting: Setting) -> str:
+    return f"{setting.label}  {setting.symbol}"
+
+
 def draw_setting(context: Context, setting: Setting, cursor: FRect) -> None:
     """Draw at the cursor, and move it down."""
     canvas, value = context.canvas, as_shown(context.settings, setting.name)
@@ -33,7 +37,7 @@ def draw_setting(context: Context, setting: Setting, cursor: FRect) -> None:
     tip = setting.help
     if setting.effect is Effect.RESTART:
         tip += " Changing it starts learning again."
-    canvas.text(f"{setting.label}  {setting.symbol}", row.midleft, LABEL)
+    canvas.text(label_of(setting), row.midleft, LABEL)
     context.ui.add(HitArea(f"{setting.name} label", row, tip))
     cursor.top += 26
     if setting.is_switch:
@@ -58,15 +62,20 @@ def draw_setting(context: Context, setting: Setting, cursor: FRect) -> None:
     cursor.top += 9
 
 
+def visits_formula(settings: Values) -> str:
+    exponent = settings["visit_exponent"]
+    return "1/n" if exponent == 1 else f"1/n^{brief(exponent)}"
+
+
 def _draw_visits(context: Context, setting: Setting, row: FRect, cursor: FRect) -> None:
     """There is no one α now. Moving the slider brings it back."""
     canvas, theme, settings = context.canvas, context.theme, context.settings
-    formula = f"1/n^{brief(settings['visit_exponent'])}"
-    canvas.text(formula, row.midright, NUMBER, theme.accent, "right")
+    canvas.text(visits_formula(settings), row.midright, NUMBER, theme.accent, "right")
     tip = "Each action has its own α, from its n tries. Move the slider to hold one α for all."
     track = FRect(cursor.topleft, (row.width, 16))
     draw_slider(context, setting, settings[setting.name], track, tip)
-    text, at = "shrinks as each action is tried", (row.left, cursor.top + 19)
+    is_mean, at = settings["visit_exponent"] == 1, (row.left, cursor.top + 19)
+    text = "Q is the plain average of its targets" if is_mean else "shrinks as each action is tried"
     cursor.top += 28 + canvas.paragraph(text, at, row.width, SMALL, theme.dim)
 
 

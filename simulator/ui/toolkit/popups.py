@@ -1,16 +1,20 @@
 """The open menu and the tooltip, which float over the panels."""
 
 import math
+from collections.abc import Sequence
 from functools import partial
+from itertools import accumulate
 
 from pygame import FRect
 
+from simulator.common.grouping import grouped
 from simulator.ui.toolkit.canvas import Point, line_height
 from simulator.ui.toolkit.screen import HitArea
-from simulator.ui.toolkit.theme import BODY, SMALL
+from simulator.ui.toolkit.theme import BODY, HEADING, SMALL
 from simulator.ui.toolkit.widgets import Choice, Widgets
 
-MENU_ROW, MOST_MENU_ROWS = 30, 16
+MENU_ROW, MENU_HEADING = 30, 28
+LONGEST_COLUMN = 16 * MENU_ROW
 TIP_WIDTH = 320
 
 
@@ -19,14 +23,35 @@ def _backing(ui: Widgets, rect: FRect) -> None:
     ui.canvas.box(rect.inflate(-2, -2), ui.canvas.theme.control)
 
 
+def _height(line: Choice | str) -> int:
+    return MENU_HEADING if isinstance(line, str) else MENU_ROW
+
+
+def _columns(choices: Sequence[Choice]) -> list[list[Choice | str]]:
+    """Choices and their headings, in columns of about one length. No topic is split."""
+    blocks: list[list[Choice | str]] = []
+    for topic, members in grouped(choices, lambda each: each.topic).items():
+        blocks += [[topic, *members]] if topic else [[each] for each in members]
+    heights = [sum(map(_height, block)) for block in blocks]
+    length = sum(heights) / math.ceil(sum(heights) / LONGEST_COLUMN)
+    columns: dict[float, list[Choice | str]] = {}
+    for block, height, end in zip(blocks, heights, accumulate(heights), strict=True):
+        columns.setdefault((end - height / 2) // length, []).extend(block)
+    return list(columns.values())
+
+
 def draw_menu(ui: Widgets) -> None:
     if ui.menu is None:
         return
     canvas, theme, (_, anchor, choices) = ui.canvas, ui.canvas.theme, ui.menu
-    width = max(anchor.width, *(canvas.width(each.label, BODY) + 50 for each in choices))
-    columns = math.ceil(len(choices) / MOST_MENU_ROWS)
-    rows = math.ceil(len(choices) / columns)
-    rect = FRect(anchor.left, anchor.bottom + 4, width * columns, rows * MENU_ROW + 10)
+    columns = _columns(choices)
+    widths = (
+        max(canvas.width(each.label, BODY) + 50, canvas.width(each.topic.upper(), HEADING) + 28)
+        for each in choices
+    )
+    width = max(anchor.width / len(columns), *widths)
+    height = max(sum(map(_height, column)) for column in columns)
+    rect = FRect(anchor.left, anchor.bottom + 4, width * len(columns), height + 10)
     if anchor.bottom + MENU_ROW > canvas.rect.bottom - MENU_ROW:  # from the bottom bar
         rect.bottom = anchor.top - 4
     rect.clamp_ip(canvas.rect.inflate(-8, -8))
@@ -35,20 +60,26 @@ def draw_menu(ui: Widgets) -> None:
         ui.close_menu()
         choice.pick()
 
+    def draw_choice(choice: Choice, row: FRect) -> None:
+        name = f"menu {choice.label}"
+        if ui.is_hot(name) or ui.focus == name:
+            canvas.box(row, theme.raised, 6)
+        if choice.current:
+            canvas.text("✓", (row.left + 8, row.centery), SMALL, theme.accent)
+        canvas.text(choice.label, (row.left + 27, row.centery), BODY)
+        ui.add(HitArea(name, row, choice.tip, partial(pick, choice)))
+
     ui.make_modal(ui.close_menu)
     with ui.floating(rect):
         _backing(ui, rect)
-        for index, choice in enumerate(choices):
-            column, line = divmod(index, rows)
-            row = FRect(5 + column * width, 5 + line * MENU_ROW, width - 10, MENU_ROW)
-            row.move_ip(rect.topleft)
-            name = f"menu {choice.label}"
-            if ui.is_hot(name) or ui.focus == name:
-                canvas.box(row, theme.raised, 6)
-            if choice.current:
-                canvas.text("✓", (row.left + 8, row.centery), SMALL, theme.accent)
-            canvas.text(choice.label, (row.left + 27, row.centery), BODY)
-            ui.add(HitArea(name, row, choice.tip, partial(pick, choice)))
+        for index, column in enumerate(columns):
+            row = FRect(rect.left + 5 + index * width, rect.top + 5, width - 10, 0)
+            for line in column:
+                row = FRect(row.bottomleft, (row.width, _height(line)))
+                if isinstance(line, str):
+                    ui.heading(line, (row.left + 8, row.bottom - 10))
+                else:
+                    draw_choice(line, row)
 
 
 def draw_tip(ui: Widgets, text: str, at: Point) -> None:

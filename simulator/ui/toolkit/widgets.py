@@ -28,6 +28,7 @@ class Choice(NamedTuple):
     pick: Callable[[], object]
     tip: str = ""
     current: bool = False
+    topic: str = ""  # the heading that it stands under in a menu
 
 
 def choices_of(

@@ -1,4 +1,4 @@
-"""The agent's and the world's settings. ε, γ and α stay in view; the rest scrolls or folds."""
+"""The agent's and the world's settings. Three sliders stay in view; the rest scrolls or folds."""
 
 from collections.abc import Sequence
 from functools import partial
@@ -9,6 +9,7 @@ from simulator.common.errors import QscopeError
 from simulator.common.settings import Setting, parse_number
 from simulator.learners import AGENTS
 from simulator.learners.base import AgentKind
+from simulator.learners.exploring import ABOUT, EXPLORATION
 from simulator.run.setup import check_seed
 from simulator.session.commands import opening, piloting
 from simulator.ui.context import Context
@@ -16,10 +17,10 @@ from simulator.ui.panels.layout import is_tight
 from simulator.ui.panels.sidebar.argument_rows import draw_argument
 from simulator.ui.panels.sidebar.matrices import draw_matrices
 from simulator.ui.panels.sidebar.rule_choices import rule_choices
-from simulator.ui.parts.setting_rows import draw_choices, draw_setting
-from simulator.ui.toolkit.canvas import inset
+from simulator.ui.parts.setting_rows import draw_choices, draw_setting, label_of
+from simulator.ui.toolkit.canvas import Point, inset
 from simulator.ui.toolkit.screen import HitArea
-from simulator.ui.toolkit.theme import BODY, SMALL
+from simulator.ui.toolkit.theme import BODY, LABEL, SMALL
 from simulator.ui.toolkit.widgets import Choice
 from simulator.worlds.gym.arguments import FOLD, Argument
 from simulator.worlds.world import World
@@ -42,7 +43,7 @@ def draw_sidebar(context: Context, rect: FRect) -> None:
     ui.card(rect, "Agent")
     world, switch = context.run.world, opening.switch_agent
     agents = [
-        Choice(kind.title, context.aimed(switch, name), kind.about, kind is setup.agent)
+        Choice(kind.title, context.aimed(switch, name), kind.about, kind is setup.agent, kind.topic)
         for name, kind in agents_for(world).items()
     ]
     agents += rule_choices(context)
@@ -55,15 +56,17 @@ def draw_sidebar(context: Context, rect: FRect) -> None:
 
     cursor = FRect(chooser.left, chooser.bottom + 14, chooser.width, 0)
     values = context.settings
-    for name in filter(setup.declared.__contains__, ALWAYS_IN_VIEW):
-        # A row also shows its schedule, so it goes only when that does not apply.
-        if setup.declared.get(f"{name}_schedule", setup.declared[name]).applies(values):
-            draw_setting(context, setup.declared[name], cursor)
+    sliders, first_row = setup.agent.sliders(setup.declared, values), cursor.topleft
+    for setting in sliders:
+        draw_setting(context, setting, cursor)
+    if EXPLORATION.name in values:
+        _draw_ways_of_exploring(context, sliders[0], first_row)
 
+    drawn = {setup.agent.variant, EXPLORATION.name, *(each.name for each in sliders)}
     rest = [
         setting
         for name, setting in setup.declared.items()
-        if name not in (*ALWAYS_IN_VIEW, setup.agent.variant) and setting.applies(values)
+        if name not in drawn and setting.applies(values)
         if not isinstance(setting, Argument)
     ]
     of_world, can_pilot = world.settings, world.real_time and not context.snapshot.many_runs
@@ -87,6 +90,20 @@ def draw_sidebar(context: Context, rect: FRect) -> None:
             cursor.top += foot_height
     if not tight:
         _draw_foot(context, FRect(chooser.left, foot, chooser.width, foot_height), can_pilot)
+
+
+def _draw_ways_of_exploring(context: Context, slider: Setting, row: Point) -> None:
+    """The first slider's label opens them."""
+    ui, name = context.ui, EXPLORATION.name
+    width = context.canvas.width(label_of(slider), LABEL)
+    rect = FRect(row[0] - 5, row[1] + 1, width + 25, 24)
+    ways = [
+        Choice(way, partial(context.change, {name: way}), tip, way == context.settings[name])
+        for way, tip in ABOUT.items()
+    ]
+    ui.chevron((rect.right - 9, rect.centery))
+    tip = f"{slider.help} Click for other ways of exploring."
+    ui.control(HitArea(name, rect, tip, partial(ui.open_menu, name, rect, ways)), 5)
 
 
 def _draw_foot(context: Context, rect: FRect, can_pilot: bool) -> None:

@@ -21,8 +21,9 @@ def rule_choices(context: Context) -> list[Choice]:
     ask_where = partial(ask, "Start a new rule", SUFFIX, write, name, replaces=False)
     agent = context.run.setup.agent
     running = [Choice(agent.title, lambda: None, agent.about, True)] if is_rule(agent.name) else []
-    return [
+    choices = [
         *running,
         Choice("Your own rule…", ask_which, "Run a Python file. You can also drop one here."),
         Choice("New rule…", ask_where, "Write Q-learning into a file for you to edit, and run it."),
     ]
+    return [each._replace(topic="Your own") for each in choices]
