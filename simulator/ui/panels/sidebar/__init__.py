@@ -25,7 +25,6 @@ from simulator.ui.toolkit.widgets import Choice
 from simulator.worlds.gym.arguments import FOLD, Argument
 from simulator.worlds.world import World
 
-ALWAYS_IN_VIEW = ("epsilon", "gamma", "alpha")
 FOOT = 56
 MORE = "more settings"
 
