@@ -1,4 +1,4 @@
-"""The cliff figure (2 agents, 50 runs, 500 episodes) in Many runs and by `sweep`. Wall clock."""
+"""The cliff figure in Many runs and by `sweep`, and the bandit figure. Wall clock."""
 
 import tempfile
 import time
@@ -9,6 +9,7 @@ from benchmarks.window import Case, check_frames, check_memory, has_xvfb, python
 
 HELD = {"epsilon": 0.1, "alpha": 0.5}
 CLIFF = Case("gridworld:cliff", "q-learning", HELD)
+BANDIT = Case("bandit", "q-learning", {})
 
 
 def _by_sweep() -> float:
@@ -20,6 +21,17 @@ def _by_sweep() -> float:
             "--seeds=50", "--episodes=500", f"--out={folder}", "--json",
         )  # fmt: skip
         return time.perf_counter() - began
+
+
+def _bandit(options: Options) -> None:
+    with xvfb() as display:
+        found = watch(display, "bandit_figure", BANDIT, 0.5 if options.quick else 3)
+    rows = [
+        ["a request to the finished figure, ms", spread(found["delays"])],
+        ["the same in CPU time, all threads, ms", spread(found["work"])],
+    ]
+    table("Many runs: the bandit, 3 settings, 2,000 runs, 1,000 pulls", ("what", "measured"), rows)
+    at_most("the bandit figure in the window", median(found["delays"]), " ms", 500, 200)
 
 
 def many(options: Options) -> None:
@@ -40,3 +52,5 @@ def many(options: Options) -> None:
     sweeps = [_by_sweep() for _ in range(1 if options.quick else 3)]
     rows.append(["the figure by `qscope sweep`, launch to exit, s", spread(sweeps)])
     table("Many runs: the cliff, 2 agents, 50 runs, 500 episodes", ("what", "measured"), rows)
+    if has_xvfb():
+        _bandit(options)

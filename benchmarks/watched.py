@@ -13,6 +13,7 @@ import time
 from bisect import bisect_right
 from collections.abc import Callable, Generator
 from contextlib import suppress
+from functools import partial
 from itertools import pairwise
 from pathlib import Path
 from statistics import median
@@ -220,13 +221,34 @@ def solving(app: App, seconds: float) -> Script:
     return None
 
 
+def figure_is_done(app: App) -> bool:
+    view = app.context.snapshot.many_runs
+    return bool(app.context.settled and view and view.figure and view.figure.done)
+
+
+def bandit_figure(app: App, seconds: float) -> Script:
+    """The view's own default. Each change of measure learns all three curves again."""
+    context, delays, work = app.context, [], []
+    yield from loaded(app)
+    context.command(many_runs.show, True)()
+    yield
+    yield from until(app, partial(figure_is_done, app))
+    for turn in range(max(round(2 * seconds), 2)):
+        yield from timed(app, 0.2)
+        began, worked = time.perf_counter(), time.process_time()
+        context.command(many_runs.change, measure="return" if turn % 2 else "best-action")()
+        yield
+        yield from until(app, partial(figure_is_done, app))
+        delays.append(1000 * (time.perf_counter() - began))
+        work.append(1000 * (time.process_time() - worked))
+    return {"delays": delays, "work": work}
+
+
 def many(app: App, seconds: float) -> Script:
     """The cliff figure: click along α's slider, then drag it, then ask for 10,000 runs."""
     context, delays, memory = app.context, [], []
 
-    def finished() -> bool:
-        view = context.snapshot.many_runs
-        return bool(context.settled and view and view.figure and view.figure.done)
+    finished = partial(figure_is_done, app)
 
     def point(share: float) -> tuple[float, float]:
         rail = context.ui.find("alpha").rect

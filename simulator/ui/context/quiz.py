@@ -48,7 +48,10 @@ class Quiz:
         if not self.on or playing or run.step is not self.unguessed:
             self.unguessed = None
         stepped = before and before.setup is run.setup and before.steps == run.steps - 1
-        if self.on and before and stepped and not playing and run.step and run.step.equation.lines:
+        if not (self.on and before and stepped and not playing and run.step):
+            return
+        # Someone who pulls a bandit's arms blind needs the number keys for the next pull.
+        if run.step.equation.lines and not (run.world.one_step and run.step.choice == "user"):
             self.unguessed, self._before = run.step, before.policy
 
     def masked(self, run: RunView) -> RunView:

@@ -26,7 +26,9 @@ RECENT = 20  # rewards of each arm that are drawn
 LEAST_REACH = 4  # of the vertical axis, each way
 TAILS = np.linspace(-2.7, 2.7, 49)  # of a distribution, in standard deviations
 GOLDEN = 0.618034  # multiples of it spread evenly over a line
-ROOMY = 44  # a column this wide has room for its numbers
+# Columns this wide have room for a lever, for two decimals, and for one.
+ROOMY, TWO_DECIMALS, ONE_DECIMAL = 44, 32, 23
+ESTIMATES, PULLS = "Q(a)", "pulls n"
 
 
 class Row(NamedTuple):
@@ -56,8 +58,12 @@ class BanditPainter(Painter):
 
     def draw(self, rect: FRect) -> None:
         context, run = self.context, self.context.run
-        key = run.policy, self.world, tuple(context.settings.items()), context.hiding
-        ranking, rows = self.cached("numbers", key, self._numbers)
+        pitch = (rect.width - MARGIN - 4) / len(self.world.actions)
+        decimals = 1 if ONE_DECIMAL <= pitch < TWO_DECIMALS else 2
+        subject = run.policy, self.world, tuple(context.settings.items()), context.hiding, decimals
+        ranking, every_row = self.cached("numbers", subject, partial(self._numbers, decimals))
+        # Where the columns are too narrow for the rest, pointing at an arm gives them.
+        rows = [row for row in every_row if pitch >= ONE_DECIMAL or row.name == PULLS]
         estimates = ranking.values if run.estimate else ()
         self._values = self._range(estimates)
         self._plot = inset(rect, MARGIN, LEGEND + 6, 4, BUTTON + 10 + ROW * len(rows))
@@ -68,28 +74,30 @@ class BanditPainter(Painter):
         for arm, estimate in enumerate(estimates):
             self._draw_estimate(arm, estimate, ranking)
         for arm, chance in enumerate(self._chances(ranking)):
-            column = self._column(arm).inflate(-12, 0)
+            column = self._column(arm).scale_by(0.8, 1)
             bar = FRect(column.left, column.bottom - 10, max(chance * column.width, 2), 5)
             context.canvas.box(bar.move_to(width=column.width), context.theme.line, 2)
             context.canvas.box(bar, context.theme.next, 2)
         self._draw_pull()
         self._draw_rows(rows, ranking)
         for arm in range(len(self.world.actions)):
-            self._draw_button(arm, rows)
+            self._draw_button(arm, every_row)
 
     def _chances(self, ranking: Ranking) -> tuple[float, ...]:
         return ranking.chances if self.context.run.estimate else ranking.values
 
-    def _numbers(self) -> tuple[Ranking, list[Row]]:
+    def _numbers(self, decimals: int) -> tuple[Ranking, list[Row]]:
         context, run, theme = self.context, self.context.run, self.context.theme
         ranking, rows = Ranking(), []
         if not context.world_only:
             ranking = ranking_at(run.policy, self.world, 0, context.settings) or ranking
         if run.estimate and ranking.values:
-            texts = [fixed(each, 2) for each in ranking.values]
-            rows.append(Row("Q(a)", "what the agent expects it to pay", texts, theme.accent))
+            texts = [fixed(each, decimals) for each in ranking.values]
+            rows.append(Row(ESTIMATES, "what the agent expects it to pay", texts, theme.accent))
         if ranking.bonuses:
-            texts = [f"+{fixed(each, 2)}" if each < math.inf else "∞" for each in ranking.bonuses]
+            texts = [
+                f"+{fixed(each, decimals)}" if each < math.inf else "∞" for each in ranking.bonuses
+            ]
             rows.append(Row("bonus", "what UCB adds, for being unsure of it", texts, theme.next))
         if chances := self._chances(ranking):
             texts = [f"{each:.0%}" for each in chances]
@@ -101,8 +109,8 @@ class BanditPainter(Painter):
                 arms = run.record.episodes[:, ENDING].astype(int)
                 visits = np.bincount(arms, minlength=len(self.world.actions))[None]
                 meaning += f", of the latest {len(arms):,}" * (len(arms) < run.record.count)
-            rows.append(Row("pulls n", meaning, [compact(each) for each in visits[0]], theme.text))
-        texts = ["?" if context.hiding else fixed(each, 2) for each in self.world.means]
+            rows.append(Row(PULLS, meaning, [compact(each) for each in visits[0]], theme.text))
+        texts = ["?" if context.hiding else fixed(each, decimals) for each in self.world.means]
         rows.append(Row("true mean", "what it really pays on average", texts, theme.dim))
         return ranking, rows
 
@@ -129,7 +137,7 @@ class BanditPainter(Painter):
         canvas.fill(rect, theme.panel)
         for arm in range(len(means)):
             canvas.box(self._column(arm), mix(theme.panel, theme.background, 0.55), 8)
-        for tick in ticks(self._values, max(int(plot.height / 44), 2)):
+        for tick in ticks(self._values, max(int(plot.height / 30), 2)):
             y = float(self._y(tick))
             ink = theme.line if tick == 0 else mix(theme.panel, theme.line, 0.45)
             canvas.rule((plot.left, y), (plot.right, y), ink)
@@ -218,7 +226,6 @@ class BanditPainter(Painter):
         canvas.text(text, tag.center, style, theme.reward, "centre")
 
     def _draw_rows(self, rows: list[Row], ranking: Ranking) -> None:
-        """Where the columns are too narrow for numbers, pointing at an arm gives them."""
         canvas, plot, width = self.context.canvas, self._plot, self._column(0).width + 3
         size = 12 if width >= ROOMY else 9.5
         for index, row in enumerate(rows):
@@ -227,7 +234,7 @@ class BanditPainter(Painter):
             name = FRect(plot.left - MARGIN, y - ROW / 2, MARGIN, ROW)
             self.context.ui.add(HitArea(f"row {row.name}", name, f"For each arm, {row.meaning}."))
             for arm, text in enumerate(row.texts):
-                is_best = index == 0 and sum(ranking.best) == 1 and ranking.best[arm]
+                is_best = row.name == ESTIMATES and sum(ranking.best) == 1 and ranking.best[arm]
                 style = (BOLD_NUMBER if is_best else SMALL_NUMBER).sized(size)
                 text = text if canvas.width(text, style) <= width else "·"
                 canvas.text(text, (self._column(arm).centerx, y), style, row.colour, "centre")
