@@ -197,6 +197,11 @@ class FinitePainter(Painter):
             )
         return ""
 
+    @property
+    def asks_for_actions(self) -> bool:
+        """Whether a click in the exact view is to guess a value, or to paint a policy."""
+        return self.context.hiding or self.question.policy == PAINTED
+
     def pick(self, state: int, action: int | None) -> None:
         """A click on one action of a state; or Enter on the state, which goes through them."""
         context, shown = self.context, self.context.shown

@@ -31,10 +31,21 @@ class Reading:
     arrows_only: bool = False  # the agent has no values, so none is missing
     in_reward_units: bool = True  # so that a terminal cell can take its reward's colour
     chances: Array | None = None  # of each action, for an agent that learns those
+    v: Array | None = None  # each state's own value, where `values` are its actions'
+    has_starting_values: bool = False  # whether those not `known` may be shown all the same
 
     @property
     def per_action(self) -> bool:
         return bool(self.values.shape[1] > 1)
+
+    def of_states(self, world: FiniteWorld) -> tuple[Array | None, Array]:
+        """One value for each state, if it has such a thing, and which of them are known."""
+        known = (self.known & world.allowed).any(axis=1)
+        if self.per_action and not world.has_choices:
+            return self.values[np.arange(len(known)), world.allowed.argmax(axis=1)], known
+        if self.per_action:
+            return self.v, known
+        return self.values[:, 0] if self.symbol else None, known
 
 
 def _value_range(world: FiniteWorld, v: Array) -> Array:
@@ -64,14 +75,15 @@ def learned_q(run: RunView, world: FiniteWorld, part: str = "") -> Reading:
     estimate = estimate.parts[part].estimate if part else estimate
     known = estimate.known(states)
     arrows = estimate.choices(states) & best_values(known)[:, None]
-    extremes = _value_range(world, estimate.state_values(states))
-    return Reading(part or "Q", estimate.q(states), known, arrows, extremes)
+    q, v = estimate.q(states), estimate.state_values(states)
+    extremes = _value_range(world, v)
+    return Reading(part or "Q", q, known, arrows, extremes, v=v, has_starting_values=True)
 
 
 def learned_v(run: RunView, world: FiniteWorld) -> Reading:
     q = learned_q(run, world)
-    values = _estimate(run).state_values(np.arange(world.model.size))[:, None]
-    return replace(q, symbol="V", values=values, known=best_values(q.known)[:, None])
+    assert q.v is not None
+    return replace(q, symbol="V", values=q.v[:, None], known=best_values(q.known)[:, None])
 
 
 def best_only(reading: Reading) -> Reading:
@@ -110,7 +122,7 @@ def exact(world: FiniteWorld, answer: Answer | None, symbol: str) -> Reading:
         return unknown(symbol, world)
     values = answer.q if symbol.startswith("Q") else answer.v[:, None]
     known = np.ones(values.shape, bool)
-    return Reading(symbol, values, known, answer.choices, _value_range(world, answer.v))
+    return Reading(symbol, values, known, answer.choices, _value_range(world, answer.v), v=answer.v)
 
 
 def error(run: RunView, world: FiniteWorld) -> Reading:
@@ -133,7 +145,10 @@ def visits(run: RunView, world: FiniteWorld) -> Reading:
     assert counts is not None
     arrows, extremes = learned_q(run, world).arrows, np.array([0, max(counts.max(), 10)])
     known = np.ones(counts.shape, bool)
-    return Reading("tries", counts, known, arrows, extremes, counts=True, in_reward_units=False)
+    totals = world.state_visits(counts) if run.agent.acts else counts[:, 0]
+    return Reading(
+        "tries", counts, known, arrows, extremes, counts=True, in_reward_units=False, v=totals
+    )
 
 
 class View(NamedTuple):

@@ -1,0 +1,1 @@
+"""A small MDP, drawn as a graph."""

@@ -1,0 +1,184 @@
+"""The parts of an MDP's graph, drawn on a canvas whose units are the layout's."""
+
+from dataclasses import dataclass
+
+import numpy as np
+from pygame import FRect
+
+from agents.rule import Array
+from simulator.analysis.graph.layout import Arrow, Detail, Layout
+from simulator.analysis.graph.sheet import Box
+from simulator.common.words import brief, compact, fixed
+from simulator.ui.painters.readings import Reading
+from simulator.ui.toolkit.canvas import Canvas, Point, centred
+from simulator.ui.toolkit.heat import Scale
+from simulator.ui.toolkit.theme import (
+    BOLD_NUMBER,
+    LABEL,
+    NUMBER,
+    SMALL,
+    STRONG,
+    Colour,
+    Style,
+    mix,
+    readable_on,
+)
+
+WORDS = LABEL.sized(12)
+HEAD = 5.5
+TWO_LINES, ONE_LINE = 34, 17  # the least heights of a state that hold so much text
+
+
+def rect_of(box: Box, grown: float = 0) -> FRect:
+    return centred((box.width + 2 * grown, box.height + 2 * grown), (box.x, box.y))
+
+
+def ring(canvas: Canvas, box: Box, colour: Colour, width: float = 3, gap: float = 1) -> None:
+    canvas.outline(rect_of(box, width + gap), colour, width, box.radius + width + gap)
+
+
+def draw_curve(canvas: Canvas, curve: Array, colour: Colour, width: float = 1.3) -> None:
+    """With an arrowhead whose tip is at its end."""
+    head = HEAD + width / 2
+    clear = curve[np.hypot(*(curve - curve[-1]).T) > 1.3 * head]
+    along = curve[-1] - (clear[-1] if len(clear) else curve[0])
+    way = along / (np.hypot(*along) + 1e-9)
+    neck = curve[-1] - way * head
+    if len(clear):
+        canvas.lines(np.vstack([clear, neck]), colour, width)
+    canvas.pointer(tuple(neck), tuple(way), head, colour)
+
+
+def draw_label(canvas: Canvas, arrow: Arrow) -> None:
+    if arrow.label:
+        theme, gap = canvas.theme, 5 * bool(arrow.chance and arrow.reward)
+        first, second = (canvas.width(text, WORDS) for text in (arrow.chance, arrow.reward))
+        area = centred((first + gap + second, arrow.label.height - 1), arrow.label[:2])
+        canvas.box(area.inflate(4, 0), theme.panel, 4)
+        canvas.text(arrow.chance, area.midleft, WORDS, theme.dim)
+        canvas.text(arrow.reward, area.midright, WORDS, theme.reward, "right")
+
+
+def draw_tag(canvas: Canvas, text: str, at: Point, colour: Colour) -> None:
+    area = centred((canvas.width(text, WORDS) + 12, 17), at).clamp(canvas.rect)
+    canvas.box(area, colour, 8)
+    canvas.text(text, area.center, WORDS, readable_on(colour), "centre")
+
+
+def draw_arrows(canvas: Canvas, detail: Detail) -> None:
+    """All of a detail that learning leaves as it is."""
+    theme = canvas.theme
+    for arrow in detail.arrows.values():
+        draw_curve(canvas, arrow.curve, mix(theme.faint, theme.dim, 0.6))
+    for arrow in detail.arrows.values():
+        draw_label(canvas, arrow)
+    for label in detail.start_labels:
+        canvas.text("start", label[:2], SMALL, theme.dim, "centre")
+
+
+def draw_links(canvas: Canvas, layout: Layout) -> None:
+    """For a crowded graph: which states lead to which."""
+    for curve in layout.link_lines:
+        canvas.lines(curve, mix(canvas.theme.line, canvas.theme.faint, 0.4))
+
+
+@dataclass
+class Values:
+    """Draws states and actions with a reading's numbers and colours."""
+
+    canvas: Canvas
+    layout: Layout
+    reading: Reading
+    scale: Scale
+
+    def _colours(self, value: float | None, known: bool) -> tuple[Colour, Colour]:
+        theme = self.canvas.theme
+        if value is None:
+            return theme.control, theme.text
+        fill = self.scale.colour(value, theme) if known else theme.unknown
+        return fill, readable_on(fill) if known else theme.dim
+
+    def _number(self, value: float | None, known: bool, room: float, style: Style) -> str:
+        """An untried action shows the value that it started with, unless that is a secret."""
+        if value is None:
+            return ""
+        if not (known or self.reading.has_starting_values):
+            return "?"
+        if self.reading.counts:
+            return compact(value)
+        decimals = min(self.scale.decimals + 1, 3)
+        texts = [fixed(value, each) for each in range(decimals, -1, -1)] + [compact(value, 2)]
+        return next((text for text in texts if self.canvas.width(text, style) <= room), "")
+
+    def _name(self, name: str, style: Style, room: float) -> tuple[str, Style]:
+        """Smaller, and then cut in the middle, since similar names differ most at their ends."""
+        canvas = self.canvas
+        if canvas.width(name, style) > room:
+            style = style.sized(min(style.size, 11))
+        kept, text = min(len(name), 24), name
+        while kept and canvas.width(text, style) > room:
+            kept -= 1
+            text = f"{name[: (kept + 1) // 2]}…{name[len(name) - kept // 2 :]}"
+        return text, style
+
+    def draw_states(self) -> None:
+        canvas, theme, reading, world = (
+            self.canvas,
+            self.canvas.theme,
+            self.reading,
+            self.layout.world,
+        )
+        values, known = reading.of_states(world)
+        for state, box in self.layout.nodes:
+            ends = world.terminal[state]
+            value = None if values is None or ends else float(values[state])
+            fill, ink = self._colours(value, known[state])
+            canvas.box(rect_of(box), theme.dim if ends else mix(fill, theme.text, 0.35), box.radius)
+            canvas.box(rect_of(box, -1.5), fill, box.radius - 1.5)
+            if ends and box.height >= ONE_LINE:
+                canvas.outline(rect_of(box, -4), theme.faint, 1, max(box.radius - 4, 1))
+            size = min(14, max(box.height * 0.3, 10.5))
+            style = BOLD_NUMBER.sized(size - 0.5)
+            number = self._number(value, known[state], box.width - 12, style)
+            lift = size * 0.6 if number and box.height >= TWO_LINES else 0
+            if box.height >= ONE_LINE:
+                room = box.width - (10 if box.height >= TWO_LINES else 2)
+                name, face = self._name(world.label(state), STRONG.sized(size), room)
+                canvas.text(name, (box.x, box.y - lift), face, ink, "centre")
+            if lift:
+                canvas.text(number, (box.x, box.y + lift), style, ink, "centre")
+            if reading.wrong is not None and reading.wrong[state]:
+                canvas.cross((box.x - box.width * 0.38, box.y - box.height * 0.38), 7, theme.error)
+
+    def draw_headings(self) -> None:
+        """For a crowded graph: where each state's best action most likely leads."""
+        arrows = self.reading.arrows
+        for (state, action), (at, way) in self.layout.headings.items():
+            if arrows[state, action]:
+                self.canvas.pointer(at, way, 5, self.canvas.theme.text)
+
+    def draw_actions(self, detail: Detail) -> None:
+        canvas, theme, reading = self.canvas, self.canvas.theme, self.reading
+        for pair, stem in detail.stems.items():
+            weight = reading.arrows[pair] if reading.chances is None else reading.chances[pair]
+            canvas.lines(stem, mix(theme.faint, theme.text, float(weight)), 1.2 + 2.2 * weight)
+        for pair, box in detail.actions.items():
+            value = float(reading.values[pair]) if reading.per_action else None
+            known, best = reading.per_action and reading.known[pair], reading.arrows[pair]
+            fill, ink = self._colours(value, known)
+            canvas.box(rect_of(box), theme.text if best else mix(fill, theme.text, 0.2), box.radius)
+            canvas.box(rect_of(box, -1.3), fill, box.radius - 1.3)
+            style, one_line = (BOLD_NUMBER if best else NUMBER).sized(12.5), box.height < 30
+            number = self._number(value, known, 48 if one_line else box.width - 6, style)
+            if reading.chances is not None:
+                number = f"{brief(100 * reading.chances[pair], 2)}%"
+                number = number if reading.chances[pair] >= 0.01 else "<1%"
+            room = box.width - (62 if one_line and number else 8)
+            name = self.layout.world.actions[pair[1]].name
+            name, face = self._name(name, (STRONG if best else LABEL).sized(12.5), room)
+            if one_line and number:
+                canvas.text(name, (box.x - box.width / 2 + 7, box.y), face, ink)
+                canvas.text(number, (box.x + box.width / 2 - 6, box.y), style, ink, "right")
+            else:
+                canvas.text(name, (box.x, box.y - 7.5 * bool(number)), face, ink, "centre")
+                canvas.text(number, (box.x, box.y + 7.5), style, ink, "centre")
