@@ -12,6 +12,7 @@ from simulator.ui.painters.gym.tabled import TabledGymPainter
 from simulator.ui.painters.helicopter.painter import HelicopterPainter
 from simulator.ui.painters.lander import LanderPainter
 from simulator.ui.painters.linear.painter import LinearPainter
+from simulator.ui.painters.mdp.painter import MdpPainter
 from simulator.ui.painters.pendulum import PendulumPainter
 from simulator.ui.painters.rover import RoverPainter
 
@@ -25,6 +26,7 @@ PAINTERS: dict[str, Callable[[Context], Painter]] = {
     "gym-table": TabledGymPainter,
     "helicopter": HelicopterPainter,
     "linear": LinearPainter,
+    "mdp": MdpPainter,
 }
 
 

@@ -42,6 +42,12 @@ class Painter(ABC):
         return 0
 
     @property
+    def is_wide(self) -> bool:
+        """Whether two of it are better seen one over the other than side by side."""
+        layout = self.context.run.world.layout
+        return bool(layout and layout.shape[1] > 1.8 * layout.shape[0])
+
+    @property
     def film_view(self) -> str:
         """The view that a GIF shows."""
         return next(iter(self.views()))

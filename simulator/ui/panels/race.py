@@ -18,9 +18,8 @@ TURN_SECONDS = 0.03
 
 
 def is_stacked(context: Context) -> bool:
-    """Whether this is a race on a map so wide that one racer lies over the other."""
-    layout = context.run.world.layout
-    return bool(context.rival and layout and layout.shape[1] > 1.8 * layout.shape[0])
+    """Whether this is a race in a world so wide that one racer lies over the other."""
+    return bool(context.rival) and painter_of(context).is_wide
 
 
 def _split(context: Context, half: FRect) -> tuple[FRect, FRect]:
