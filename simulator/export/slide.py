@@ -69,7 +69,13 @@ def _settings_in_words(run: RunView, now: Values, comparisons: tuple[Comparison,
                 falls = f" ({fall_in_words(each.name, now) or f'{schedule} schedule'})"
             facts.append(f"{each.title} = {each.show(now[each.name])}{falls}")
     others = {each.agent for each in comparisons if each.agent} - {run.agent.name}
-    shared = all(name in AGENTS and AGENTS[name].same_family(run.agent) for name in others)
+    told = {each.name: None for each in settings_of(run) if each.name not in left_out}
+    shared = all(
+        name in AGENTS
+        and AGENTS[name].same_family(run.agent)
+        and AGENTS[name].inherited(run.agent, run.world, told) == told
+        for name in others
+    )
     return f"{run.agent.title}: " * (not shared) + ", ".join(facts)
 
 

@@ -33,7 +33,9 @@ def fastest_watchable(world: World) -> float:
 
 
 def changed_a_value(step: Step) -> bool:
-    """Always, for an agent without Q, whose values are NaN."""
+    """For a step with no Q of its own, whose values are NaN: whether its state's ranking did."""
+    if math.isnan(step.old) and step.before and step.after:
+        return step.before.values != step.after.values
     return not abs(step.new - step.old) <= SMALLEST_CHANGE
 
 

@@ -10,6 +10,7 @@ from simulator.common.settings import Values
 from simulator.engine.schedules import FALLING, held
 from simulator.learners import find_agent
 from simulator.learners.own_rule.file import text_of
+from simulator.learners.table.bins import on_tiles
 from simulator.run.setup import Setup, same_task, set_up
 from simulator.session.open_run import OpenRun
 from simulator.sweep.many_runs import Comparison
@@ -60,10 +61,11 @@ class Start:
         """Another agent faces the same task, and keeps the choices if it has the same settings."""
         settings = dict(comparison.settings)
         if comparison.agent in (None, self.agent):
-            return self.having(settings)
-        agent, chosen = find_agent(comparison.agent), self.chosen
-        if not agent.same_family(present.agent):
-            chosen = {name: chosen[name] for name in chosen if name in present.world.settings}
+            # Bins and tiles each have defaults of their own.
+            alike = on_tiles(present.values | settings) == on_tiles(present.values)
+            return (self if alike else replace(self, defaults={})).having(settings)
+        agent = find_agent(comparison.agent)
+        chosen = agent.inherited(present.agent, present.world, self.chosen)
         alone = Start(self.source, agent.name, chosen).having(settings)
         return alone.having(same_task(alone.setup(), present.values))
 

@@ -14,6 +14,7 @@ from simulator.run.timeline import Timeline
 from simulator.session.viewer import view_of
 from simulator.ui.context.playback import Shown
 from simulator.ui.offscreen.stage import OffScreenStage, size_for
+from simulator.worlds.source import name_like
 from simulator.worlds.world import World
 
 NO_UPDATE = Explanation(None, Equation(()))
@@ -27,7 +28,7 @@ class Pictures:
         values = {name: each.default for name, each in world.settings.items()} | dict(chosen)
         # Painters read a world's settings from a run. This one never takes a step.
         agent = world.default_agent if world.actions.range else "q-learning"
-        run = Run(set_up(world.kind, agent, world.seed, values, world.layout))
+        run = Run(set_up(name_like(world), agent, world.seed, values, world.layout))
         self._view = view_of(Timeline(run))
         width, height = size_for(world)
         size = width, height - height % VIDEO_BLOCK

@@ -52,8 +52,9 @@ def draw_foot(context: Context, rect: FRect) -> None:
     total = options.runs * (1 + len(options.comparisons))
     hints = [f"Drag any slider: all {total:,} runs are learned again as it moves."] * (total > 1)
     # The slider shows only where ε starts, which says little about a whole run.
-    settings = starting_settings(context)
-    if "epsilon" in scheduled(settings) and (fall := fall_in_words("epsilon", settings)):
+    run, settings = context.run, starting_settings(context)
+    falls = "epsilon" in scheduled(settings) and run.setup.declared["epsilon"].applies(settings)
+    if falls and (fall := fall_in_words("epsilon", settings)):
         story = f"In each run ε starts at {brief(settings['epsilon'])} and {fall}."
         hints[:0] = f"{story} Drag any slider to learn them again.", story
     room = right - rect.left - 24

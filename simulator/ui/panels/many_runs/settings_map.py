@@ -23,7 +23,7 @@ from simulator.ui.toolkit.theme import HEADING, INK, SMALL, WHITE, Theme, mix, r
 from simulator.ui.toolkit.widgets import Choice
 
 NAME = "map of settings"
-USUAL = "alpha", "learning_rate", "epsilon"  # the first map is of these, where they exist
+USUAL = "alpha", "learning_rate"  # the first map is of one of these, and the way of exploring
 RING = rgb("#ffd166")
 FENCE = 1  # quartile ranges beyond the quartiles; results further out share the end colours
 
@@ -68,7 +68,8 @@ def draw_settings_map(context: Context, rect: FRect) -> None:
         ui.message(rect, "A map needs two sliders.")
     else:
         ui.message(rect.move(0, -24), "Try two settings against each other. It takes many runs.")
-        pair = sorted(view.mappable, key=lambda name: name not in USUAL)[:2]
+        usual = *USUAL, *context.run.agent.explores_by
+        pair = sorted(view.mappable, key=lambda name: name not in usual)[:2]
         begin = context.command(many_runs.change, mapped=pair)
         tip = "Learn every pair of values of two settings. A slow agent takes a long time."
         ui.button("Draw the map", centred((140, 34), rect.move(0, 16).center), begin, tip)
