@@ -17,11 +17,12 @@ from simulator.explain.equation import table_equation
 from simulator.explain.step import Explanation
 from simulator.learners import over_features
 from simulator.learners.base import AgentKind
-from simulator.learners.over_features import FeatureLearner, alpha_remark
+from simulator.learners.over_features import FeatureLearner, alpha_remark, borrowed
 from simulator.learners.policy import Estimate, Part
 from simulator.learners.table import defaults as table
 from simulator.learners.table.estimate import TableEstimate
 from simulator.learners.table.learner import too_many_cells
+from simulator.learners.tiles.defaults import tile_defaults
 from simulator.learners.tiles.estimate import estimate_of
 from simulator.learners.tuning import Tuning
 from simulator.worlds.world import World
@@ -108,8 +109,13 @@ class DoubleQLearner(FeatureLearner):
         return Explanation(update, equation, used, updated_part=own, next_part=other)
 
 
-def defaults(world: World) -> Tuning:
-    return table.defaults(world)
+def _tuned(tables: Tuning, world: World) -> Tuning:
+    """Each table gets half of the steps, so it is slower, and must explore for longer."""
+    changes: Values = {}
+    if (finite := world.finite) and finite.layout and finite.steps_cost and not finite.slip:
+        # Its guesses err low, so a cost per step does not draw it to what it has seldom tried.
+        changes = {"epsilon_end": 0.5, "epsilon_steps": 6 * tables.effort}
+    return borrowed(tables, changes, 10 if changes else 2)
 
 
 DOUBLE_Q = AgentKind(
@@ -118,6 +124,7 @@ DOUBLE_Q = AgentKind(
     "Two tables: one chooses the next action and the other values it, so luck does not add up.",
     over_features.SETTINGS,
     DoubleQLearner,
-    objection=too_many_cells, defaults=defaults, on_tiles=defaults, topic="Temporal difference",
+    objection=too_many_cells, defaults=lambda world: _tuned(table.defaults(world), world),
+    on_tiles=lambda world: _tuned(tile_defaults(world), world), topic="Temporal difference",
     tabular=True, compiles=True, patience=2000,
 )  # fmt: skip

@@ -25,11 +25,12 @@ from simulator.learners.n_step import (
     waiting_explanation,
     waiting_moves,
 )
-from simulator.learners.over_features import FeatureLearner, alpha_remark
+from simulator.learners.over_features import FeatureLearner, alpha_remark, borrowed
 from simulator.learners.policy import Estimate
 from simulator.learners.table import defaults as table
 from simulator.learners.table.estimate import TableEstimate
 from simulator.learners.table.learner import too_many_cells
+from simulator.learners.tiles.defaults import tile_defaults
 from simulator.learners.tiles.estimate import estimate_of
 from simulator.learners.tuning import Tuning
 from simulator.worlds.world import World
@@ -38,11 +39,20 @@ VISIT = Setting(
     "visit", "Visits that count", "first",
     "An action may be taken in the same state several times in one episode. Learn only from the "
     "return after the first time, or from the return after every time.",
-    choices=("first", "every"), fold="Episodes",
+    choices=("first", "every"), fold="Episodes", looks_ahead=True,
     meaning=lambda visit: (
         "one return for a pair in an episode" if visit == "first" else "a return for each move"
     ),
 )  # fmt: skip
+# By preset, on top of a table's defaults.
+TUNED: dict[str, Values] = {
+    # It learns the values of its own exploring, so beside the pit ε must end lower than a table's.
+    "gridworld": {"alpha": 0.1, "alpha_schedule": "exponential", "alpha_end": 0.001,
+                  "alpha_steps": 30_000, "epsilon_end": 0.25},
+    # These two are set as in Sutton & Barto's experiments.
+    "mdp:random-walk": {"alpha": 0.01, "visit": "every"},
+    "mdp:max-bias": {"alpha": 0.1},
+}  # fmt: skip
 RETURN_HELP = "The return: all the rewards from this move to the end of the episode, discounted."
 NEXT_HELP = "The return from the next move on, worked out just before, on the way back."
 GUESS_HELP = (
@@ -127,8 +137,19 @@ class MonteCarloLearner(FeatureLearner):
         return late_explanation(episode, self.world, 0, update, equation)
 
 
-def defaults(world: World) -> Tuning:
-    return table.defaults(world)
+def _falling(start: float, end: float, steps: int) -> Values:
+    return {"alpha": start, "alpha_schedule": "exponential", "alpha_end": end, "alpha_steps": steps}
+
+
+def _tuned(tables: Tuning, world: World) -> Tuning:
+    """A whole return has far more luck in it than a TD target, so α is smaller, and ends low."""
+    if world.one_step:  # the return is the reward, so it is the same as any table
+        return borrowed(tables, {}, 1)
+    effort = tables.effort
+    changes = TUNED.get(world.preset) or _falling(0.1, 0.001, 100 * effort)
+    if world.kind == "rover":
+        changes = _falling(0.2, 0.005, 16 * effort)
+    return borrowed(tables, {**changes, "visit_exponent": 1.0}, 3)
 
 
 MONTE_CARLO = AgentKind(
@@ -137,6 +158,7 @@ MONTE_CARLO = AgentKind(
     "A table that waits for the episode to end, and learns from the return that really followed.",
     (*over_features.SETTINGS, VISIT),
     MonteCarloLearner,
-    objection=too_many_cells, defaults=defaults, on_tiles=defaults, topic="Monte Carlo",
+    objection=too_many_cells, defaults=lambda world: _tuned(table.defaults(world), world),
+    on_tiles=lambda world: _tuned(tile_defaults(world), world), topic="Monte Carlo",
     tabular=True, on_policy=True, compiles=True, patience=2000,
 )  # fmt: skip

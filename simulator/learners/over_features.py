@@ -18,12 +18,11 @@ from simulator.learners.compiled import CompiledLearner
 from simulator.learners.exploring import exploration_of
 from simulator.learners.table import settings
 from simulator.learners.tiles.features import features_of
+from simulator.learners.tuning import Tuning
 from simulator.worlds.world import World
 
-# A table's, without traces and planning.
-SETTINGS = tuple(
-    each for each in settings.SETTINGS if each.name not in ("trace_decay", "planning_steps")
-)
+LEFT_OUT = "trace_decay", "planning_steps"  # of a table's settings
+SETTINGS = tuple(each for each in settings.SETTINGS if each.name not in LEFT_OUT)
 
 
 class FeatureLearner(CompiledLearner):
@@ -102,6 +101,12 @@ class FeatureLearner(CompiledLearner):
     @property
     def _values_and_visits(self) -> tuple[Array, Array]:
         return self._acting.q, self._acting.visits
+
+
+def borrowed(tables: Tuning, changes: Values, slower: int) -> Tuning:
+    """A table's defaults with these changes, for an agent that takes so many times as long."""
+    kept = {name: value for name, value in tables.defaults.items() if name not in LEFT_OUT}
+    return Tuning({**kept, **changes}, tables.effort * slower, tables.caveat)
 
 
 def alpha_remark(counts: Counts, row: int, action: int) -> str:
