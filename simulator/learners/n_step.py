@@ -22,6 +22,7 @@ N_STEP = Setting(
     "each target has more luck in it. 1 is plain SARSA; a whole episode would be Monte Carlo. "
     "Above 1 it takes the place of traces. Imagined steps still look one step ahead.",
     low=1, high=LARGEST_N, slider=(1, 16), symbol="n", fold="Traces and planning",
+    looks_ahead=True,
     meaning=lambda n: f"{plural(n, 'real reward')}, then its own guess",
 )  # fmt: skip
 
