@@ -99,6 +99,13 @@ def summed_rows(weights: Array, active: Array) -> Array:
     return total
 
 
+def tile_corners(features: Features, active: Array) -> tuple[Array, Array]:
+    """[tiling, axis]: where each of a state's tiles begins, and where it ends."""
+    places = np.column_stack(np.unravel_index(active % features.size, features.counts))
+    low = features.low + places / features.per_unit
+    return low, low + 1 / features.per_unit
+
+
 def tile_features(bins: Bins, tilings: int, real: Array | bool = True) -> Features:
     """Tiles as wide as `bins`. An axis with one bin is ignored; only `real` ones are shifted."""
     shifted = (bins.counts > 1) & (tilings > 1) & real

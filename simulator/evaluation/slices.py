@@ -1,4 +1,4 @@
-"""Two-dimensional cuts through the policy, and any Q values, on a continuous world."""
+"""Two-dimensional cuts through the policy, and any values, on a continuous world."""
 
 from collections.abc import Sequence
 from functools import cache
@@ -27,6 +27,8 @@ class Slice(NamedTuple):
     chosen: Array  # which actions are best
     known: Array
     binned: bool
+    chances: Array | None  # of each action, where those are what is learned
+    values: Array | None  # V
 
     @property
     def advantages(self) -> Array:
@@ -57,9 +59,14 @@ def slice_through(
     states[:, :, axes[1]] = rows[::-1, None]
     flat, shape = states.reshape(-1, len(state)), (len(rows), len(columns), -1)
     q = estimate.q(flat).reshape(shape) if estimate else None
-    chosen = policy.choices(flat).reshape(shape) if q is None else best_actions(q)
-    known = estimate.known(flat).reshape(shape) if estimate and binned else np.ones_like(chosen)
-    return Slice(across, up, states, q, chosen, known, binned)
+    chances, values = policy.chances(flat), policy.learned_v(flat) if q is None else q.max(axis=2)
+    chances = None if chances is None else chances.reshape(shape)
+    values = None if values is None else values.reshape(shape[:2])
+    ranked = chances if q is None else q
+    chosen = policy.choices(flat).reshape(shape) if ranked is None else best_actions(ranked)
+    counted = estimate and (binned or policy.tiles)
+    known = estimate.known(flat).reshape(shape) if estimate and counted else np.ones_like(chosen)
+    return Slice(across, up, states, q, chosen, known, binned, chances, values)
 
 
 def in_view(axis: Axis, now: float, policy: Policy) -> Axis:
@@ -84,7 +91,8 @@ def in_view(axis: Axis, now: float, policy: Policy) -> Axis:
 
 
 def _is_table(policy: Policy) -> bool:
-    return bool(policy.estimate and policy.estimate.table)
+    one_tiling = policy.tiles and policy.tiles.tilings == 1
+    return bool(one_tiling or (policy.estimate and policy.estimate.table))
 
 
 def _centres(axis: Axis, is_table: bool, binned: bool) -> Array:

@@ -72,6 +72,7 @@ class Setup:
         return setup
 
     def configure_world(self) -> None:
+        self.world.use_seed(self.seed)
         if self.world.finite:
             self.world.finite.one_exit = self.conventions.one_exit
         if self.world.continuous:

@@ -50,6 +50,11 @@ class Axis(NamedTuple):
         """The least and the most, as a map's edges are labelled."""
         return (self.low + 0.5, self.high - 0.5) if self.whole else (self.low, self.high)
 
+    @property
+    def decimals(self) -> int:
+        """Enough to see it change."""
+        return 2 if self.high - self.low > 0.25 else 3
+
     def title(self, joint: str) -> str:
         """Its symbol, and its name if that says more."""
         return (

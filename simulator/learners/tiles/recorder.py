@@ -6,6 +6,7 @@ from dataclasses import replace
 from numpy.random import Generator
 
 from agents import tiled
+from agents.behaviour import EPSILON_GREEDY, chances
 from agents.episode import ALPHA
 from agents.experience import Experience
 from agents.rule import Array, Rule, Transition, Update
@@ -51,7 +52,9 @@ class TileRecorder:
         told, alpha = self._late(world) if self._agent.n_step > 1 else self._at_once(world)
         if told.update is None or not math.isfinite(told.update.td_error):
             return told
-        tiles = self._tiles._replace(share=alpha * told.update.td_error / len(self._tiles.rows))
+        tiles = self._tiles._replace(
+            share=float(alpha * told.update.td_error) / len(self._tiles.rows)
+        )
         return replace(told, equation=_as_sum(told.equation, tiles), tiles=tiles)
 
     def _at_once(self, world: World) -> tuple[Explanation, float]:
@@ -62,7 +65,10 @@ class TileRecorder:
             _, choice, due = agent.pending
             fate = f"{CHOICES[choice]}, taken next" if due else "never taken"
             text = f"{world.actions[step.next_action].name} ({fate})"
-            ahead = Ahead(agent.q[tiled.THERE], epsilon, step.next_action, text)
+            values, shares = agent.q[tiled.THERE], None
+            if agent.exploration.method != EPSILON_GREEDY:
+                shares = chances(agent.exploration, values, agent.tries, 0)
+            ahead = Ahead(values, epsilon, step.next_action, text, shares)
             symbol, (used, remark) = self._method.next_symbol, self._method.read(ahead)
         equation = table_equation(update, step.reward, alpha, agent.gamma, symbol)
         return Explanation(update, equation._replace(remark=remark), used), alpha

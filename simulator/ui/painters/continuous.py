@@ -17,8 +17,10 @@ from simulator.ui.painters.cockpit import draw_advice, draw_cockpit
 from simulator.ui.painters.replay_points import REPLAY, REPLAY_VIEW, ReplayPoints
 from simulator.ui.painters.slice_sheet import SHEET_CAPTION, draw_sheet, draw_sheet_strip
 from simulator.ui.painters.state_strip import state_strip
+from simulator.ui.painters.tile_view import TILES, TILES_CAPTION, TILES_VIEW, draw_tile_view
 from simulator.ui.parts.slice_axes import SliceAxes
-from simulator.ui.parts.slice_maps import unvisited_name
+from simulator.ui.parts.slice_maps import has_action_maps, unvisited_name
+from simulator.ui.parts.slice_tiles import tilings_of
 from simulator.ui.toolkit.canvas import Canvas, Point, centred, inset
 from simulator.ui.toolkit.hatching import hatch_key
 from simulator.ui.toolkit.plot import NOTE
@@ -65,8 +67,9 @@ class ContinuousPainter(Painter):
     def views(self) -> dict[str, str]:
         run = self.context.run
         maps = {HEATMAPS: "What it has learned, as maps over two numbers of the state."}
-        if not run.estimate:
+        if not has_action_maps(run):
             maps = {POLICY_MAP: "The action it would choose, as two numbers of the state vary."}
+        maps |= TILES_VIEW if tilings_of(self.context) else {}
         return self.scene_views | maps | (REPLAY_VIEW if run.inside else {})
 
     @property
@@ -83,6 +86,8 @@ class ContinuousPainter(Painter):
     def caption(self) -> str:
         if self.view == REPLAY:
             return self._replay.caption()
+        if self.view == TILES:
+            return TILES_CAPTION
         return SHEET_CAPTION if self.view in (HEATMAPS, POLICY_MAP) else ""
 
     @abstractmethod
@@ -97,11 +102,13 @@ class ContinuousPainter(Painter):
             self.view, context.ui.stale = next(iter(self.scene_views)), True
         self.scale, self.scale_label, self.scale_theme = None, "V", NIGHT
         if self.view in self.scene_views:
-            self._draw_whole_scene(rect)
+            self.draw_whole_scene(rect)
             return
         canvas.fill(rect, context.theme.panel)
         if self.view == REPLAY:
             self._draw_replay(rect)
+        elif self.view == TILES and (features := tilings_of(context)):
+            draw_tile_view(context, features, rect)
         else:
             draw_sheet_strip(context, self.strip(rect))
             draw_sheet(context, inset(rect, 0, STRIP, 0, 0))
@@ -114,7 +121,7 @@ class ContinuousPainter(Painter):
         inner, along = area.inflate(-8, -8), axes.options.axes
         self._replay.draw(area, lambda inside: axes.points_of(inside.states, inner), along)
 
-    def _draw_whole_scene(self, rect: FRect) -> None:
+    def draw_whole_scene(self, rect: FRect) -> None:
         context = self.context
         if pilot := context.snapshot.pilot:
             draw_cockpit(context, self.strip(rect), pilot)

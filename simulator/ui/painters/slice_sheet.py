@@ -11,11 +11,14 @@ from simulator.ui.context import Context
 from simulator.ui.parts.slice_axes import SliceAxes
 from simulator.ui.parts.slice_maps import (
     ACTION_MAPS,
+    CHANCE,
+    CHANCE_MAPS,
     POLICY,
     VALUE,
     SliceMaps,
     action_map_name,
     draw_one_slice,
+    has_action_maps,
 )
 from simulator.ui.toolkit.canvas import inset
 from simulator.ui.toolkit.heat import colour_bar
@@ -77,16 +80,20 @@ def _pin_choices(axes: SliceAxes, index: int, box: FRect) -> list[Choice]:
 
 
 def draw_sheet(context: Context, rect: FRect) -> None:
-    """V and the policy, over a map for each action. Without Q, the policy alone."""
-    if not context.run.estimate:
+    """V and the policy, over a map for each action; or as many of those as it learns."""
+    if not has_action_maps(context.run):
         draw_one_slice(POLICY, context, inset(rect, 0, 0, 6, 0))
         return
     maps, canvas = SliceMaps(context), context.canvas
     rows = 1 + (len(maps.world.actions) > MOST_IN_A_ROW)
-    split, half = rect.top + (rect.height - 50) * (0.6 if rows == 1 else 0.5), rect.width / 2
-    left = rect.left + half + 58 + canvas.width("Policy", LABEL)
+    upper = {"Policy": POLICY}
+    if maps.cut.values is not None:
+        upper = {"V: the best Q" if context.run.estimate else "V": VALUE} | upper
+    split = rect.top + (rect.height - 50) * (0.6 if rows == 1 else 0.5)
+    half = rect.width / len(upper)
+    left = rect.right - half + 58 + canvas.width("Policy", LABEL)
     top = rect.top + 22 + maps.draw_key((left, rect.top + 10), rect.right - 4 - left, growing=1)
-    for column, (title, shows) in enumerate([("V: the best Q", VALUE), ("Policy", POLICY)]):
+    for column, (title, shows) in enumerate(upper.items()):
         area = FRect(rect.left + column * half + 46, top, half - 50, split - top - 26)
         width = canvas.text(title, (area.left, top - 13), LABEL) + 10
         if shows == VALUE:
@@ -100,14 +107,14 @@ def draw_sheet(context: Context, rect: FRect) -> None:
 
 def _draw_actions(maps: SliceMaps, rect: FRect, rows: int) -> None:
     context, canvas, options = maps.context, maps.context.canvas, maps.options
-    choices = choices_of(options, "advantage", ACTION_MAPS, action_map_name)
-    tabs = context.ui.tabs(choices, rect.topleft, 11.5)
-    words = canvas.shortened(
-        ACTION_MAPS_SHOW[options.advantage], NOTE, rect.right - tabs.right - 10
-    )
+    tabs, name, words = FRect(rect.left - 10, rect.top, 0, 26), CHANCE, CHANCE_MAPS
+    if maps.cut.chances is None:
+        choices = choices_of(options, "advantage", ACTION_MAPS, action_map_name)
+        tabs = context.ui.tabs(choices, rect.topleft, 11.5)
+        name, words = action_map_name(options.advantage), ACTION_MAPS_SHOW[options.advantage]
+    words = canvas.shortened(words, NOTE, rect.right - tabs.right - 10)
     canvas.text(words, (tabs.right + 10, tabs.centery), NOTE)
     foot = FRect(rect.left, rect.bottom - 17, rect.width, 16)
-    name = action_map_name(options.advantage)
     colour_bar(
         canvas,
         inset(foot, maps.draw_hatch_key(foot.midleft) + 12, 0, 0, 0),

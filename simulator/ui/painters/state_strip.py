@@ -17,7 +17,7 @@ def state_strip(
 ) -> Canvas:
     """In as few even rows as will hold them. Any that still do not fit are left out."""
     names = [like.width(axis.symbol, SMALL) + 5 for axis in axes]
-    values = [36 if axis.is_flag else 54 for axis in axes]
+    values = [36 if axis.is_flag else 38 + 8 * axis.decimals for axis in axes]
     for rows in range(1, MOST_ROWS + 1):
         columns = math.ceil(len(axes) / rows)
         widths = [(max(names[at::columns]), max(values[at::columns])) for at in range(columns)]
@@ -30,7 +30,9 @@ def state_strip(
             break
         for row, index in enumerate(range(column, len(axes), columns)):
             axis, number, y = axes[index], state[index], 15 + ROW * row
-            text = ("no", "yes")[int(number)] if axis.is_flag else fixed(number, 2, signed=True)
+            text = (
+                ("no", "yes")[int(number)] if axis.is_flag else fixed(number, axis.decimals, True)
+            )
             canvas.text(axis.symbol, (left + name_width - 5, y), SMALL, dim, "right")
             canvas.text(text, (left + name_width, y), NUMBER.sized(13), ink)
         left += name_width + value_width

@@ -1,4 +1,4 @@
-"""Maps of slices through the policy, and any Q values, on a continuous world."""
+"""Maps of slices through the policy, and any values, on a continuous world."""
 
 from functools import cached_property, partial
 
@@ -18,7 +18,8 @@ from simulator.evaluation.slices import (
 from simulator.session.snapshot import RunView
 from simulator.ui.context import Context
 from simulator.ui.parts.slice_axes import SliceAxes
-from simulator.ui.toolkit.canvas import Point, centred, inset
+from simulator.ui.parts.slice_tiles import outline_tiles, rows_in_view, tilings_of
+from simulator.ui.toolkit.canvas import Canvas, Point, centred, inset
 from simulator.ui.toolkit.contours import draw_contours
 from simulator.ui.toolkit.hatching import hatch, hatch_key
 from simulator.ui.toolkit.heat import Scale, colour_bar
@@ -36,11 +37,27 @@ ACTION_MAPS = {
     True: "Advantage: an action's Q minus the mean Q of the actions, in the same state.",
     False: "Q itself: the reward expected from taking an action there, and the best ones after it.",
 }
+CHANCE, CHANCE_MAPS = "% chance", "π(a|s): the chance that it takes each action, in per cent."
 
 
 def unvisited_name(run: RunView) -> str:
     """A table counts every visit. A network has only what its replay buffer still holds."""
     return "little or no experience" if run.inside else "never visited"
+
+
+def has_values(run: RunView) -> bool:
+    """Whether it learns V, by itself or as the best Q."""
+    return bool(run.estimate) or run.policy.learned_v(np.array([run.state])) is not None
+
+
+def has_action_maps(run: RunView) -> bool:
+    """Whether it learns a Q or a probability for each action."""
+    return bool(run.estimate) or run.policy.chances(np.array([run.state])) is not None
+
+
+def draw_ring(canvas: Canvas, centre: Point, radius: float = 6) -> None:
+    canvas.circle(centre, radius + 1, INK, 4)
+    canvas.circle(centre, radius, WHITE, 2)
 
 
 class SliceMaps(SliceAxes):
@@ -59,11 +76,13 @@ class SliceMaps(SliceAxes):
 
     @cached_property
     def _values(self) -> Array:
-        assert self.cut.q is not None
-        return np.asarray(self.cut.q.max(axis=2))
+        assert self.cut.values is not None
+        return self.cut.values
 
     @cached_property
     def _action_values(self) -> Array:
+        if self.cut.chances is not None:
+            return 100 * self.cut.chances
         assert self.cut.q is not None
         return self.cut.advantages if self.options.advantage else self.cut.q
 
@@ -76,6 +95,8 @@ class SliceMaps(SliceAxes):
     @cached_property
     def action_scale(self) -> Scale:
         """Shared by the maps of all the actions. Advantages have 0 in the middle."""
+        if self.cut.chances is not None:
+            return Scale(0, 100)
         options = self.options
         fit = advantage_range if options.advantage else usual_range
         usual = fit(self._action_values, self._visited)
@@ -116,7 +137,13 @@ class SliceMaps(SliceAxes):
         seen, best = self.cut.known.max(axis=2), self.cut.chosen
         palette = [self.action_colour(each) for each in range(best.shape[2])]
         colours = np.array(palette, np.uint8)[best.argmax(axis=2)]
-        colours[best.sum(axis=2) > 1] = self.context.theme.text
+        if self.cut.chances is None:
+            colours[best.sum(axis=2) > 1] = self.context.theme.text
+        else:  # the colour fades as the likeliest action's chance nears that of any other
+            even, neutral = 1 / len(palette), self.context.theme.background
+            sureness = (self.cut.chances.max(axis=2, keepdims=True) - even) / max(1 - even, even)
+            strength = np.sqrt(sureness.clip(0, 1))
+            colours = (strength * colours + (1 - strength) * neutral).round().astype(np.uint8)
         self._draw_colours(rect, colours, seen)
         self._name_regions(rect, best & (seen & (best.sum(axis=2) == 1))[..., None])
 
@@ -143,7 +170,7 @@ class SliceMaps(SliceAxes):
     def draw_hatch_key(self, at: Point) -> float:
         """Returns its width. An agent that keeps no record of its visits has no stripes."""
         run = self.context.run
-        if not (run.inside or (run.estimate and run.estimate.table)):
+        if not (run.inside or (run.estimate and (run.estimate.table or run.policy.tiles))):
             return 0
         return hatch_key(self.context.canvas, at, unvisited_name(run))
 
@@ -161,8 +188,11 @@ class SliceMaps(SliceAxes):
         canvas = self.context.canvas
         marker = tuple(self.points_of(self.live, rect)[0])
         with canvas.clipped(rect):
-            canvas.circle(marker, 7, INK, 4)
-            canvas.circle(marker, 6, WHITE, 2)
+            if features := tilings_of(self.context):
+                rows = rows_in_view(self.context, features, self.live)
+                points_of = partial(self.points_of, rect=rect)
+                outline_tiles(canvas, features, rows, points_of, self.context.theme.old)
+            draw_ring(canvas, marker)
             if probed := self.probed_state:
                 x, y = self.points_of(np.array(probed), rect)[0]
                 for size, colour in ((9, INK), (6.5, WHITE)):
@@ -173,7 +203,7 @@ class SliceMaps(SliceAxes):
         cut = self.cut
         cell = cut.cell_at((point[0] - rect.left) / rect.width, (point[1] - rect.top) / rect.height)
         where = (
-            f"{axis.symbol} = {fixed(cut.states[cell][index], 0 if axis.whole else 2)}"
+            f"{axis.symbol} = {fixed(cut.states[cell][index], 0 if axis.whole else axis.decimals)}"
             for index, axis in zip(self.options.axes, (cut.across, cut.up), strict=True)
         )
         lines = [", ".join(where)]
@@ -181,6 +211,8 @@ class SliceMaps(SliceAxes):
             best = "  ← best" if cut.chosen[cell][index] else ""
             if not cut.known[cell][index]:
                 lines.append(f"{action.name}: never tried")
+            elif cut.chances is not None:
+                lines.append(f"π({action.name}) = {cut.chances[cell][index]:.1%}")
             elif cut.q is None:
                 lines.append(action.name + best)
             else:
@@ -191,6 +223,8 @@ class SliceMaps(SliceAxes):
                         f", advantage {fixed(self._action_values[cell][index], decimals, True)}"
                     )
                 lines.append(f"Q({action.name}) = {value}{best}")
+        if cut.q is None and cut.values is not None:
+            lines.append(f"V = {fixed(cut.values[cell], self.scale.decimals + 1)}")
         if self.context.run.inside and self._experience[cell] < VISITED:
             lines.append("Striped: it remembers nothing near here, so this is a guess.")
         return "\n".join(lines)
@@ -199,7 +233,9 @@ class SliceMaps(SliceAxes):
         """The policy's colours. Returns the height of any more rows: below, or above if −1."""
         canvas, actions = self.context.canvas, self.world.actions
         key = [(action.name, self.action_colour(index)) for index, action in enumerate(actions)]
-        if self.cut.binned or self.cut.q is None:
+        if self.cut.chances is not None:
+            key.append(("unsure", self.context.theme.background))
+        elif self.cut.binned or self.cut.q is None:
             key.append(("tie", self.context.theme.text))
         widths = [canvas.width(name, NOTE) + 13 for name, _ in key]
         for rows in range(1, len(key) + 1):
@@ -235,12 +271,12 @@ def draw_one_slice(shows: int | None, context: Context, rect: FRect) -> None:
     if shows is None:
         tips = dict.fromkeys(range(len(actions)), "")
         choices = choices_of(options, "action", tips, lambda index: actions[index].name)
-        choices += choices_of(options, "advantage", ACTION_MAPS, action_map_name)
-        label = f"{action_map_name(options.advantage)} of {actions[options.action].name}"
-        label, tip = (
-            context.canvas.shortened(label, SMALL, foot.width / 2),
-            ACTION_MAPS[options.advantage],
-        )
+        name, tip = CHANCE, CHANCE_MAPS
+        if maps.cut.chances is None:
+            choices += choices_of(options, "advantage", ACTION_MAPS, action_map_name)
+            name, tip = action_map_name(options.advantage), ACTION_MAPS[options.advantage]
+        label = f"{name} of {actions[options.action].name}"
+        label = context.canvas.shortened(label, SMALL, foot.width / 2)
         menu = context.ui.link_menu("slice action", label, foot.midleft, SMALL, choices, tip)
         colour_bar(context.canvas, inset(foot, menu.width + 4, 0, 0, 0), maps.action_scale)
 
