@@ -44,6 +44,7 @@ class World(ABC):
     title = ""  # of its preset, or the name of its file
     about: str
     topic = "Control"  # the heading that it stands under in the More menu
+    menu_name = ""  # in that menu, if its kind would read badly there
     default_agent = "q-learning"
     actions: Actions
     scoring = Scoring()

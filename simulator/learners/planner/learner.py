@@ -184,6 +184,7 @@ def _planning_agent(name: str, about: str, has_policy: bool) -> AgentKind:
         objection=_objection,
         defaults=lambda world: Tuning({}, effort=100),
         family="planning",
+        topic="Planning",
         acts=False,
         episode_name="sweep",
         patience=10_000,

@@ -3,6 +3,7 @@
 import difflib
 import math
 import re
+from collections import Counter
 from collections.abc import Collection, Sequence
 from typing import NamedTuple
 
@@ -31,28 +32,26 @@ def check_repeats(written: Sequence[Written]) -> None:
 
 def check_spelling(written: Sequence[Written], table: MdpTable, meant: Collection[str]) -> None:
     """A slip would make a new state: a terminal one, or one that nothing leads to."""
-    acting, entered = set(table.acting), {row.next for row in table.rows} | set(table.starts)
-    sound, seen = [name for name in table.acting if name in entered], set(meant)
-    for line, row in written:
-        for name in (row.state, row.next):
-            if name in seen or name in sound:
-                continue
-            seen.add(name)
-            others = sound if name in acting else [*table.acting, *_terminal_before(name, table)]
-            if other := next((each for each in others if _nearly(name, each)), None):
-                fault, kept = (
-                    (f"nothing leads to '{name}'", "states")
-                    if name in acting
-                    else (f"'{name}' has no row of its own", "terminal")
-                )
-                raise QscopeError(
-                    f"line {line}: {fault}; did you mean '{other}'? If it is a state of its own, "
-                    f"write '{kept} = {name}' above the table"
-                )
-
-
-def _terminal_before(name: str, table: MdpTable) -> Sequence[str]:
-    return table.states[len(table.acting) : table.states.index(name)]
+    acting, entered = set(table.acting), {row.next for row in table.rows}
+    mentions = [(line, name) for line, row in written for name in (row.state, row.next)]
+    counts = Counter(name for _, name in mentions)
+    # Of two names that are nearly alike, the one that comes later in this order is the slip.
+    names = sorted(counts, key=lambda name: (name not in acting & entered, -counts[name]))
+    doubted = set(names) - (acting & entered) - set(meant)
+    for line, name in mentions:
+        if name not in doubted:
+            continue
+        doubted.remove(name)
+        if other := next((each for each in names[: names.index(name)] if _nearly(name, each)), ""):
+            fault, kept = (
+                (f"nothing leads to '{name}'", "states")
+                if name in acting
+                else (f"'{name}' has no row of its own", "terminal")
+            )
+            raise QscopeError(
+                f"line {line}: {fault}; did you mean '{other}'? If it is a state of its own, "
+                f"write '{kept} = {name}' above the table"
+            )
 
 
 def _nearly(one: str, other: str) -> bool:
@@ -76,7 +75,7 @@ def _shared_start(one: str, other: str) -> int:
 
 
 def _run_together(name: str) -> str:
-    return re.sub(r"(?<=[^\W\d])[ _-]+", "", name.casefold())
+    return re.sub(r"(?<=[^\W\d])[ _-]+", "", name.casefold()).rstrip(".")
 
 
 def _without_index(name: str) -> str:

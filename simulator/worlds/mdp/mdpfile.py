@@ -93,6 +93,8 @@ class _Reader:
         self._written: list[Written] = []
         self._strays: list[MapLine] = []  # below the header, but too short for rows
         self._remarks: dict[str, str] = {}  # one of each kind
+        self._decimal_commas = False
+        self._grouped: MapLine | None = None  # a number such as 1.200
         self._states, self._actions = _Names(self._remarks), _Names(self._remarks)
 
     def read(self, line: MapLine) -> None:
@@ -147,6 +149,7 @@ class _Reader:
         for column in ("state", "action", "next", "reward"):
             if column not in cells:
                 raise QscopeError(f"the '{column}' cell is empty; each row needs {USUAL}")
+        self._check_marks(number, [cells.get(column, "") for column in Row._fields[3:]])
         probability = cells.get("probability", "100%").replace(",", ".")
         if header.in_percent and "%" not in probability:
             probability += "%"
@@ -160,6 +163,19 @@ class _Reader:
         )
         self._written.append(Written(number, row))
 
+    def _check_marks(self, line: int, numbers: Sequence[str]) -> None:
+        """Beside decimal commas, a point may mark thousands."""
+        for text in numbers:
+            self._decimal_commas |= bool(re.search(r"\d,\d\d?\b", text))
+            if re.fullmatch(r"\W?[1-9]\d{,2}\.\d{3}", text):
+                self._grouped = MapLine(line, text)
+        if self._decimal_commas and self._grouped:
+            at, text = self._grouped
+            raise QscopeError(
+                f"beside decimal commas, '{text}' in line {at} could mean {text.replace('.', '')} "
+                f"or {text.replace('.', ',').rstrip('0').rstrip(',')}; write the one that you mean"
+            )
+
     def table(self) -> MdpTable:
         if not self._header or not self._written:
             raise QscopeError("there is no row under the header; write one such as A, go, B, 1, 0")
@@ -170,7 +186,7 @@ class _Reader:
         table = replace(table, starts=starts or table.starts)
         ends = table.states[len(table.acting) :]
         meant = self._listed("terminal", ends, "has rows, so it is not terminal; delete them")
-        meant += self._listed("states", table.states, "") + self._named_alone(ends)
+        meant += starts + self._listed("states", table.states, "") + self._named_alone(ends)
         check_spelling(self._written, table, meant)
         check_repeats(self._written)
         table = replace(table, rows=summing_to_one(self._written))
@@ -213,7 +229,7 @@ class _Reader:
 
 def _number(column: str, text: str, low: float, high: float) -> float:
     plain = unicodedata.normalize("NFKC", text).translate(PLAIN_MARKS).replace("⁄", "/")
-    number = parse_number(re.sub(r"^'|(?<=[-+]) ", "", plain))
+    number = parse_number(re.sub(r"^'|(?<=[-+]) |(?<=\d) (?=\d{3}\b)", "", plain))
     if number is None:
         raise QscopeError(f"the {column} '{text}' is not a number")
     if not low <= number <= high:

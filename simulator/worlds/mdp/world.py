@@ -33,7 +33,8 @@ class Branch(NamedTuple):
 
 class Mdp(FiniteWorld):
     kind = "mdp"
-    topic = "Small MDPs"
+    topic = "Decision processes"
+    menu_name = "Small MDP"
     about = "A few named states and actions, drawn as a graph. Type your own as a table."
     pays_on_leaving = False
     reward_terms = World.reward_terms  # its table gives rewards whole
