@@ -2,7 +2,9 @@
 
 from simulator.common.errors import unknown
 from simulator.learners.base import AgentKind
+from simulator.learners.double_q import DOUBLE_Q
 from simulator.learners.dqn.kind import DQN
+from simulator.learners.monte_carlo import MONTE_CARLO
 from simulator.learners.own_rule.file import RuleFile, is_rule, read_rule
 from simulator.learners.own_rule.learner import own_agent
 from simulator.learners.planner.learner import POLICY_ITERATION, VALUE_ITERATION
@@ -18,6 +20,8 @@ AGENTS = {
         with_tiles(Q_LEARNING, methods.Q_LEARNING),
         with_tiles(SARSA, methods.SARSA),
         with_tiles(EXPECTED_SARSA, methods.EXPECTED_SARSA),
+        DOUBLE_Q,
+        MONTE_CARLO,
         DQN,
         VALUE_ITERATION,
         POLICY_ITERATION,
