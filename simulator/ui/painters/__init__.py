@@ -13,6 +13,7 @@ from simulator.ui.painters.helicopter.painter import HelicopterPainter
 from simulator.ui.painters.lander import LanderPainter
 from simulator.ui.painters.linear.painter import LinearPainter
 from simulator.ui.painters.mdp.painter import MdpPainter
+from simulator.ui.painters.mountain_car import MountainCarPainter
 from simulator.ui.painters.pendulum import PendulumPainter
 from simulator.ui.painters.rover import RoverPainter
 
@@ -22,6 +23,7 @@ PAINTERS: dict[str, Callable[[Context], Painter]] = {
     "pendulum": PendulumPainter,
     "lander": LanderPainter,
     "bandit": BanditPainter,
+    "mountain-car": MountainCarPainter,
     "gym": SteppedGymPainter,
     "gym-table": TabledGymPainter,
     "helicopter": HelicopterPainter,

@@ -16,7 +16,7 @@ from simulator.ui.panels.insets.distance import draw_distance
 from simulator.ui.panels.insets.policy_error import draw_policy_error
 from simulator.ui.panels.insets.regret import draw_regret
 from simulator.ui.panels.learning_curve import draw_measure
-from simulator.ui.parts.slice_maps import POLICY, VALUE, draw_one_slice
+from simulator.ui.parts.slice_maps import POLICY, VALUE, draw_one_slice, has_action_maps, has_values
 from simulator.ui.toolkit.canvas import inset
 from simulator.ui.toolkit.theme import HEADING, NUMBER
 from simulator.ui.toolkit.widgets import Choice
@@ -29,8 +29,12 @@ class Inset(NamedTuple):
     draw: Callable[[Context, FRect], str | None]  # may return a figure for the heading
 
 
-def _has_q_slices(run: RunView) -> object:
-    return run.world.continuous and run.estimate
+def _has_value_map(run: RunView) -> object:
+    return run.world.continuous and has_values(run)
+
+
+def _has_action_maps(run: RunView) -> object:
+    return run.world.continuous and has_action_maps(run)
 
 
 INSETS = [
@@ -43,10 +47,10 @@ INSETS = [
     Inset("Best action", "The action it rates best, as two numbers of the state vary. The ring "
           "is the state in which this step's action was chosen.",
           lambda run: run.world.continuous, partial(draw_one_slice, POLICY)),
-    Inset("Value map", "V, the Q of the best action, as two numbers of the state vary.",
-          _has_q_slices, partial(draw_one_slice, VALUE)),
-    Inset("One action", "Where one action is better or worse than the others, or its Q.",
-          _has_q_slices, partial(draw_one_slice, None)),
+    Inset("Value map", "V, the reward still to come, as two numbers of the state vary.",
+          _has_value_map, partial(draw_one_slice, VALUE)),
+    Inset("One action", "Where one action is better or worse than the others, or its Q or chance.",
+          _has_action_maps, partial(draw_one_slice, None)),
     Inset("Bins", "How the table cuts up the state, and how often each part was visited.",
           lambda run: run.world.continuous and run.estimate and run.estimate.table,
           diagnostics.draw_bins),
