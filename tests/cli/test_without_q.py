@@ -4,7 +4,7 @@ import json
 
 import numpy as np
 import pytest
-from actor_critic import ACTOR_CRITIC
+from actor_critic import SMALL_CRITIC
 from exports import frames_of, rows_of
 
 from simulator import Run
@@ -22,14 +22,14 @@ from simulator.ui.exporting.writers import writer_of
 
 @pytest.fixture
 def qscope(qscope, monkeypatch, tmp_path):
-    monkeypatch.setitem(AGENTS, "actor-critic", ACTOR_CRITIC)
+    monkeypatch.setitem(AGENTS, "small-critic", SMALL_CRITIC)
     monkeypatch.chdir(tmp_path)
     return qscope
 
 
 @pytest.mark.parametrize("world", ["rover", "pendulum"])
 def test_it_trains_is_evaluated_and_exports_all_but_q(qscope, tmp_path, world):
-    code, out, _ = qscope(f"train {world} --agent actor-critic --steps 300 --save a --json")
+    code, out, _ = qscope(f"train {world} --agent small-critic --steps 300 --save a --json")
     assert code == 0 and set(json.loads(out)) == {"steps", "episodes", "seconds", "solved"}
     assert qscope("train a.qscope --until-solved --steps 10")[0] == 0
     code, out, _ = qscope("evaluate a.qscope --episodes 2 --longest 20 --json")
@@ -44,23 +44,23 @@ def test_it_trains_is_evaluated_and_exports_all_but_q(qscope, tmp_path, world):
 
 
 def test_its_settings_are_listed_and_it_is_filmed(qscope, tmp_path):
-    settings = json.loads(qscope("list rover --agent actor-critic --json")[1])["settings"]
+    settings = json.loads(qscope("list rover --agent small-critic --json")[1])["settings"]
     assert {"alpha", "epsilon"} & {each["name"] for each in settings} == {"alpha"}
-    assert qscope("train rover --agent actor-critic --steps 300 --save a")[0] == 0
+    assert qscope("train rover --agent small-critic --steps 300 --save a")[0] == 0
     assert qscope("export a.qscope f.gif --what learning")[0] == 0
     assert len(frames_of(tmp_path / "f.gif")) > 20
 
 
 @pytest.mark.parametrize(("name", "what"), [("q.csv", "q"), ("h.svg", "heatmap")])
 def test_in_a_race_only_the_other_racers_q_is_exported(qscope, tmp_path, name, what):
-    racers = {ORIGINAL: Run("rover", "actor-critic"), FORK: Run("rover", "sarsa")}
+    racers = {ORIGINAL: Run("rover", "small-critic"), FORK: Run("rover", "sarsa")}
     race, path = Experiment({side: Timeline(run) for side, run in racers.items()}), tmp_path / name
     (note,) = writer_of(kind_for(path, what), None)(race, path, lambda share: None)
     assert "learns no Q values" in note and path.exists()
 
 
 def test_it_is_swept_beside_a_table(qscope, tmp_path):
-    plan = plan_sweep("rover", None, {}, {"agent": ["actor-critic", "sarsa"]}, 2, 300)
+    plan = plan_sweep("rover", None, {}, {"agent": ["small-critic", "sarsa"]}, 2, 300)
     results = [run_trial(plan, trial) for trial in plan.trials]
     assert [each.seeds for each in summarise(plan, results)] == [2, 2]
     write_report(tmp_path, plan, results)
@@ -68,7 +68,7 @@ def test_it_is_swept_beside_a_table(qscope, tmp_path):
 
 
 def test_it_gets_no_advice_about_q(qscope):
-    run, table = Run("rover", "actor-critic"), Run("rover")
+    run, table = Run("rover", "small-critic"), Run("rover")
     solution = solve(run.world, run.settings["gamma"])
     worst, tries = solution.distance(table.learner.estimate()), np.zeros(solution.q.shape)
     assert diagnose(table, solution, worst, tries) and diagnose(run, solution, worst, tries) is None

@@ -7,7 +7,7 @@ import shutil
 import numpy as np
 import pygame
 import pytest
-from actor_critic import ACTOR_CRITIC
+from actor_critic import SMALL_CRITIC
 from click.testing import CliRunner
 from exports import frames_of, rows_of, words_of
 from gestures import arrived, drop, go_back, script
@@ -19,13 +19,13 @@ from simulator.common.errors import QscopeError
 from simulator.learners import AGENTS
 from simulator.ui.panels.insets import INSETS
 
-NAME = ACTOR_CRITIC.name
+NAME = SMALL_CRITIC.name
 WORLDS = ["gridworld", "pendulum"]
 
 
 @pytest.fixture(autouse=True)
 def registered(monkeypatch):
-    monkeypatch.setitem(AGENTS, NAME, ACTOR_CRITIC)
+    monkeypatch.setitem(AGENTS, NAME, SMALL_CRITIC)
 
 
 def same_actor(view, run):
@@ -170,7 +170,7 @@ def test_it_exports_all_but_q_values(world, tmp_path, monkeypatch):
     steps = rows_of(export("steps.csv", "steps"))
     assert steps
     assert all("nan" not in row.values() for row in steps)
-    assert any("Actor-critic" in each for each in words_of(export("curves.svg", "curves")))
+    assert any("Small critic" in each for each in words_of(export("curves.svg", "curves")))
     assert len(frames_of(export("episode.gif", "episode"))) > 1
     for name, what in (("q.csv", "q"), ("heatmap.png", "heatmap")):
         with pytest.raises(QscopeError, match="learns no Q values"):
@@ -192,8 +192,8 @@ def test_built_in_by_one_line_it_is_swept_by_other_processes(tmp_path):
     shutil.copytree(ROOT / "simulator", package, ignore=shutil.ignore_patterns("*.nb[ci]"))
     shutil.copy(SUPPORT / "actor_critic.py", package / "learners")
     registry = package / "learners" / "__init__.py"
-    text = registry.read_text("utf-8").replace("  DQN,", "  DQN, ACTOR_CRITIC,")
-    registry.write_text(f"from .actor_critic import ACTOR_CRITIC\n{text}", "utf-8")
+    text = registry.read_text("utf-8").replace("  DQN,", "  DQN, SMALL_CRITIC,")
+    registry.write_text(f"from .actor_critic import SMALL_CRITIC\n{text}", "utf-8")
     sweep = f"sweep gridworld --agent {NAME} --vary alpha=0,0.5 --seeds 2 --steps 1500 --jobs 2"
     output_of(
         "-m", "simulator", *sweep.split(), "--out", "swept",

@@ -5,7 +5,7 @@ import math
 import gymnasium
 import numpy as np
 import pytest
-from actor_critic import ACTOR_CRITIC
+from actor_critic import SMALL_CRITIC
 from saved_runs import go_to, same
 
 from simulator import QscopeError, Run
@@ -20,20 +20,20 @@ from simulator.run.timeline import Timeline
 
 @pytest.fixture(autouse=True)
 def registered(monkeypatch):
-    monkeypatch.setitem(AGENTS, "actor-critic", ACTOR_CRITIC)
+    monkeypatch.setitem(AGENTS, "small-critic", SMALL_CRITIC)
 
 
 def trained(world, steps, **settings):
-    run = Run(world, "actor-critic", **settings)
+    run = Run(world, "small-critic", **settings)
     run.train(steps)
     return run
 
 
 def test_what_needs_q_or_epsilon_is_refused_and_not_logged():
     run = trained("rover", 10)
-    with pytest.raises(QscopeError, match="Actor-critic has no Q values"):
+    with pytest.raises(QscopeError, match="Small critic has no Q values"):
         run.q_values("5")
-    with pytest.raises(QscopeError, match="Actor-critic has no falling ε"):
+    with pytest.raises(QscopeError, match="Small critic has no falling ε"):
         run.explore_again()
     assert (run.log, run.marks) == ([], ())
 

@@ -4,7 +4,7 @@ import threading
 import time
 
 import pytest
-from actor_critic import ACTOR_CRITIC
+from actor_critic import SMALL_CRITIC
 from gestures import script
 from own_environments import LADDER, TALLER, written
 
@@ -20,7 +20,7 @@ from simulator.worlds.gridmap import Cell
 
 @pytest.fixture
 def driver(monkeypatch):
-    monkeypatch.setitem(AGENTS, "actor-critic", ACTOR_CRITIC)
+    monkeypatch.setitem(AGENTS, "small-critic", SMALL_CRITIC)
     driver = Driver(None, lambda: None)
     driver.speed_up = lambda: None
     yield driver
@@ -47,7 +47,7 @@ def test_a_view_needs_no_threads(monkeypatch):
     assert view.estimate.q_at(3).tolist() == run.q_values(3).tolist()
 
 
-@pytest.mark.parametrize(("agent", "has_q"), [("q-learning", True), ("actor-critic", False)])
+@pytest.mark.parametrize(("agent", "has_q"), [("q-learning", True), ("small-critic", False)])
 def test_only_an_agent_with_q_is_tracked_and_only_one_with_epsilon_relearns(driver, agent, has_q):
     trained(driver, agent)
     steering.change(driver, {"epsilon": 0.1} if has_q else {"alpha": 0.2})
@@ -59,17 +59,17 @@ def test_only_an_agent_with_q_is_tracked_and_only_one_with_epsilon_relearns(driv
 
 
 def test_a_question_about_q_says_that_the_agent_has_none(driver):
-    trained(driver, "actor-critic")
+    trained(driver, "small-critic")
     playing.step(driver)
     view = view_at_rest(driver)
     for measure in (measures.distance, measures.visited, lambda run: measures.update(run, "new")):
-        with pytest.raises(QscopeError, match="about Q values, and Actor-critic learns none"):
+        with pytest.raises(QscopeError, match="about Q values, and Small critic learns none"):
             measure(view)
     assert measures.greedy_value(view) == view.evaluation.means["discounted"]
 
 
 def test_next_change_does_not_call_an_agent_without_q_settled(driver):
-    open_run = trained(driver, "actor-critic")
+    open_run = trained(driver, "small-critic")
     playing.next_change(driver)
     driver.work(0)
     snapshot = driver.snapshot(0)

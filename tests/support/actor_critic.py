@@ -1,4 +1,4 @@
-"""One-step actor-critic: a learner with no Q and no ε.
+"""One-step actor-critic at its smallest: a learner with no Q and no ε.
 
 δ = r + γ V(s′) − V(s);   V moves by α δ;   the action taken becomes likelier if δ > 0.
 """
@@ -83,6 +83,6 @@ class ActorCritic(ActingLearner):
         self.critic = remapped(self.critic, old_rows, new_rows, size)
 
 
-ACTOR_CRITIC = AgentKind(
-    "actor-critic", "Actor-critic", "Learns how likely each move should be.", [ALPHA], ActorCritic
+SMALL_CRITIC = AgentKind(
+    "small-critic", "Small critic", "Learns how likely each move should be.", [ALPHA], ActorCritic
 )

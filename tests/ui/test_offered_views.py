@@ -1,7 +1,7 @@
 """Views say what they need, and are absent when a run does not offer it."""
 
 import pytest
-from actor_critic import ACTOR_CRITIC
+from actor_critic import SMALL_CRITIC
 
 from agents.exploration import GREEDY
 from simulator.explain.equation import Equation
@@ -16,8 +16,8 @@ from simulator.ui.panels.side import PANELS, SidePanel
 
 @pytest.fixture
 def without_q(open_window, monkeypatch):
-    monkeypatch.setitem(AGENTS, "actor-critic", ACTOR_CRITIC)
-    return lambda world: open_window(world, "actor-critic")
+    monkeypatch.setitem(AGENTS, "small-critic", SMALL_CRITIC)
+    return lambda world: open_window(world, "small-critic")
 
 
 @pytest.mark.parametrize(

@@ -1,0 +1,1 @@
+"""Agents that learn probabilities of acting, on a table, bins or tiles."""
