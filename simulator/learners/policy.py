@@ -76,6 +76,10 @@ class Policy(ABC):
         """The value of each state, if its agent learns that in place of Q."""
         return None
 
+    def visits(self, states: Any) -> Array | None:
+        """How often each action was tried in each state, where that is counted."""
+        return None
+
     def arrays(self) -> dict[str, Array]:
         """Its parameters. Filling them restores a saved best policy; with none, none is saved."""
         return {}
@@ -152,10 +156,6 @@ class Estimate(Policy):
     @abstractmethod
     def q(self, states: Any) -> Array:
         """A row of Q values, in the world's own reward units, for each state."""
-
-    def visits(self, states: Any) -> Array | None:
-        """How often each action was tried in each state, where that is counted."""
-        return None
 
     def known(self, states: Any) -> Array:
         """Which of those Q values were learned. A network's always count as known."""
