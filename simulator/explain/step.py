@@ -51,6 +51,14 @@ class Ranking(NamedTuple):
     bonuses: tuple[float, ...] = ()
 
 
+class Revision(NamedTuple):
+    """What an episode did to the chances where its first move, `action`, was made."""
+
+    action: int
+    before: Ranking
+    after: Ranking
+
+
 class Credit(NamedTuple):
     """An earlier step of the episode, and the return that followed it."""
 
@@ -96,6 +104,7 @@ class Step:
     updated_part: str = field(default="", repr=False)
     next_part: str = field(default="", repr=False)
     advantage: float = field(default=math.nan, repr=False)
+    revision: Revision | None = field(default=None, repr=False)
     tiles: TileUpdate | None = field(default=None, repr=False)
 
 
@@ -115,6 +124,7 @@ class Explanation:
     updated_part: str = ""
     next_part: str = ""
     advantage: float = math.nan  # of the action in the equation, where probabilities are learned
+    revision: Revision | None = None  # if the equation is about an episode's first move
     tiles: TileUpdate | None = None  # the weights that the equation's update moved
 
 
@@ -208,5 +218,6 @@ def describe(
         explanation.updated_part,
         explanation.next_part,
         float(explanation.advantage),
+        explanation.revision,
         explanation.tiles,
     )
