@@ -107,7 +107,7 @@ def test_an_action_is_taken_by_name_or_refused(errand):
 
 def test_names_stay_text_in_an_export(qscope, errand, tmp_path):
     Run(errand).save("errand.qscope")
-    assert qscope("export errand.qscope --q q.csv")[0] == 0
+    assert qscope("export errand.qscope q.csv --what q")[0] == 0
     rows = list(csv.DictReader((tmp_path / "q.csv").read_text("utf-8-sig").splitlines()))
     assert [row["action"] for row in rows] == ["walk", "'=bus", "wait", "walk", "run"]
     assert [float(row["q_star"]) for row in rows] == pytest.approx(np.array(Q)[np.isfinite(Q)])

@@ -11,7 +11,7 @@ from assets import FOLDER
 from simulator.common.errors import QscopeError, unknown
 from simulator.common.settings import Setting, Values
 from simulator.common.words import brief, plural
-from simulator.worlds.base import Action, Actions, Narrator, Outcome
+from simulator.worlds.base import MAX_STEPS, Action, Actions, Narrator, Outcome, with_defaults
 from simulator.worlds.mdp.mdpfile import SETTINGS, parse_mdp
 from simulator.worlds.mdp.table import MdpTable
 from simulator.worlds.model import Model
@@ -75,7 +75,9 @@ class Mdp(FiniteWorld):
         return model._replace(spread=spread) if spread.any() else model
 
     def declare(self) -> Sequence[Setting]:
-        return SETTINGS
+        # Time for a random walk to find an ending, which takes the square of the distance.
+        steps = len(self.names) ** 2 if self.terminal.any() else 0
+        return with_defaults(SETTINGS, {MAX_STEPS.name: max(steps, MAX_STEPS.default)})
 
     def configure(self, values: Values) -> None:
         anywhere = np.flatnonzero(~self.terminal).astype(np.int32)
