@@ -188,6 +188,7 @@ class AgentKind:
     acts: bool = True  # a planner does not: it works from the world's model
     episode_name: str = "episode"
     tabular: bool = False  # it learns each Q(s,a) apart, and cuts a continuous state into bins
+    learns_q: bool = True  # if not, it learns chances, and there is no distance from Q*
     on_policy: bool = False
     forgets: bool = False  # it can get worse as it trains, so its evaluations go stale sooner
     compiles: bool = False  # on a world whose dynamics do

@@ -1,7 +1,6 @@
 """A table on any world: a row for each state, or for each bin of a continuous one."""
 
 import math
-from dataclasses import replace
 from functools import lru_cache, partial
 from typing import cast
 
@@ -249,7 +248,7 @@ SARSA = table_agent(
     "SARSA",
     "A table that learns the value of what it really does next, random moves and all.",
     methods.SARSA,
-    replace(N_STEP, looks_ahead=True),
+    N_STEP,
 )
 EXPECTED_SARSA = table_agent(
     "expected-sarsa",
