@@ -119,7 +119,7 @@ class PolicyLearner(CompiledLearner):
 
 _kind = partial(
     AgentKind, topic="Policy gradients", explores_by=(ENTROPY.name,), objection=too_many_cells,
-    tabular=True, on_policy=True, compiles=True, patience=500,
+    tabular=True, learns_q=False, on_policy=True, compiles=True, patience=500,
 )  # fmt: skip
 REINFORCE = _kind(
     "reinforce",

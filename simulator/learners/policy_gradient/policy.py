@@ -22,6 +22,10 @@ class SoftmaxPolicy(Policy):
     counts: Array
     has_values: bool
 
+    @property
+    def tiles(self) -> Features | None:
+        return self.features if self.features.tilings > 1 else None
+
     def arrays(self) -> dict[str, Array]:
         return {"preferences": self.preferences, "v": self.values, "visits": self.counts}
 

@@ -16,7 +16,7 @@ from agents.rule import Array
 from simulator.common.words import brief, plural
 from simulator.explain.chances import advantage_term, chance_moved
 from simulator.explain.equation import Equation, Line, Term, line
-from simulator.explain.step import Credit, Explanation, Ranking
+from simulator.explain.step import Credit, Explanation, Ranking, Revision
 from simulator.worlds.world import World
 
 HELP = {
@@ -139,15 +139,17 @@ class EpisodeRecorder(Recorder):
         returned = Term("return G", total, "reward", HELP["return G"])
         first = line(advantage_term(total - old), "=", returned, *baseline)
         remark = " ".join(filter(None, self._remarks(moves, choice)))
+        revision = None
         if pushed := self._choice_in(active):
             equation = self._actor_equation(first, pushed, action, remark)
+            revision = Revision(action, _ranking(pushed.before), _ranking(self._chances(active)))
         else:
             equation = self._value_equation(first, old, remark)
         columns = episode.rows[:, 0], episode.actions, episode.returns
         credited = tuple(map(Credit, *(each[:moves].tolist() for each in columns)))
         return Explanation(
             None, equation, credited=credited if world.finite else (), advantage=total - old,
-            updated=(int(active[0]), action) if world.finite else None,
+            updated=(int(active[0]), action) if world.finite else None, revision=revision,
         )  # fmt: skip
 
     def _remarks(self, moves: int, choice: int) -> list[str]:
