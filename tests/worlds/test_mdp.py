@@ -3,6 +3,7 @@ import itertools
 import json
 
 import numpy as np
+import pygame
 import pytest
 from gymnasium.utils.env_checker import check_env
 from hypothesis import given, settings
@@ -195,3 +196,13 @@ def test_any_mdp_agrees_with_solving_each_policys_equations(states, gamma):
     assert not solved.partly_infinite
     at_random = answer(world, gamma, np.full(solved.q.shape, 1 / len(world.actions)), None)
     assert at_random.v[:3] == pytest.approx(values(states), abs=1e-9)
+
+
+def test_a_dropped_file_opens_and_a_faulty_one_names_its_line(open_window, errand, tmp_path):
+    window = open_window("rover")
+    (tmp_path / "slip.csv").write_text(ERRAND.replace("work, 0.5", "work, 0.4"))
+    for name in (errand, "slip.csv"):
+        window.post(pygame.DROPFILE, file=str(tmp_path / name))
+        window.settle()
+    assert window.run.world.names == ("home", "stop", "park", "work")
+    assert "line 5: the probabilities" in window.text()
