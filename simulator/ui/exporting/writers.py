@@ -8,11 +8,12 @@ from simulator.export.kinds import FIGURE, TABLE, Kind, Writer
 
 def writer_of(kind: Kind, axis: str | None) -> Writer:
     if kind.suffixes == TABLE:
-        from simulator.export import episodes, q_table, steps, table
+        from simulator.export import episodes, policy_table, q_table, steps, table
 
         tables = {
             "episodes": episodes.episodes_table,
             "q": q_table.q_table,
+            "policy": policy_table.policy_table,
             "steps": steps.steps_table,
         }
         return partial(table.write_tables, tables[kind.name])

@@ -84,12 +84,16 @@ class Plot:
         low, high = self.span
         return float(low * (high / low) ** share if self._log else low + share * (high - low))
 
-    def axes(self) -> None:
+    def value_axis(self) -> None:
         canvas, area, theme = self.canvas, self.area, self.canvas.theme
         for tick, text in self._value_ticks.items():
             y = float(self.y(tick))
             canvas.rule((area.left, y), (area.right, y), theme.line)
             canvas.text(text, (area.left - 8, y), TICK, theme.dim, "right")
+
+    def axes(self) -> None:
+        canvas, area, theme = self.canvas, self.area, self.canvas.theme
+        self.value_axis()
         y = area.bottom + 14
         # A close-up of a long run needs more digits to tell its ticks apart.
         low, high = self.span
