@@ -12,6 +12,7 @@ from simulator.learners.inside import LOSS, MEAN_Q
 from simulator.session.snapshot import RunView
 from simulator.ui.context import Context
 from simulator.ui.panels.insets import diagnostics
+from simulator.ui.panels.insets.critic import draw_critic, has_true_values
 from simulator.ui.panels.insets.distance import draw_distance
 from simulator.ui.panels.insets.policy_error import draw_policy_error
 from simulator.ui.panels.insets.regret import draw_regret
@@ -42,6 +43,9 @@ INSETS = [
           draw_regret),
     Inset("Distance from Q*", "The largest gap between a learned Q and the exact answer, Q*.",
           lambda run: run.world.finite and run.estimate, draw_distance),
+    Inset("True values", "Each state's exact value under the best policy and under its own, and "
+          "the V that it has learned, which aims at the second. “Off by” is their RMS gap.",
+          has_true_values, draw_critic),
     Inset("Gain error", "How far its choice of action is from the exact best one.",
           lambda run: run.world.scoring.exact_test, draw_policy_error),
     Inset("Best action", "The action it rates best, as two numbers of the state vary. The ring "
