@@ -82,8 +82,8 @@ class Sheet:
     def place_near(self, like: Box, margin: float) -> Box | None:
         return self.place(like, like.centre + NEARBY, np.hypot(*NEARBY.T), margin)
 
-    def place_beside(self, like: Box, curve: Array) -> Box | None:
-        """For a label: it touches the curve, near the middle, or failing that lies on it."""
+    def place_beside(self, like: Box, curve: Array, astride: bool = False) -> Box | None:
+        """For a label: it touches the curve near the middle, or failing that lies `astride` it."""
         shares = np.array([0.5, 0.4, 0.6, 0.3, 0.7, 0.2, 0.8, 0.1])
         index = (shares * (len(curve) - 1)).astype(int)
         along = curve[index + 1] - curve[index]
@@ -92,7 +92,9 @@ class Sheet:
         normal *= np.sign(bulge) if abs(bulge) > 2 else -1 if normal[0, 1] > 0 else 1
         aside = normal * (np.abs(normal) @ (like.width, like.height) / 2 + 2 * CELL)[:, None]
         centres = np.concatenate([curve[index] + aside, curve[index] - aside, curve[index]])
-        costs = np.add.outer([0, 4, 8], 20 * np.abs(shares - 0.5)).ravel()
+        costs = np.add.outer(
+            [20, 24, 0] if astride else [0, 4, 8], 20 * np.abs(shares - 0.5)
+        ).ravel()
         return self.place(like, centres, costs)
 
     def join(self, start: Box, end: Box, opposed: bool = False) -> Array:

@@ -6,7 +6,8 @@ import numpy as np
 from pygame import FRect
 
 from agents.rule import Array
-from simulator.analysis.graph.layout import Arrow, Detail, Layout
+from simulator.analysis.graph.detail import LABEL_HEIGHT, Arrow, Detail, shortened
+from simulator.analysis.graph.layout import Layout
 from simulator.analysis.graph.sheet import Box
 from simulator.common.words import brief, compact, fixed
 from simulator.ui.painters.readings import Reading
@@ -37,6 +38,17 @@ def ring(canvas: Canvas, box: Box, colour: Colour, width: float = 3, gap: float 
     canvas.outline(rect_of(box, width + gap), colour, width, box.radius + width + gap)
 
 
+def stroke(canvas: Canvas, curve: Array, colour: Colour, width: float) -> None:
+    """A thick curve is smoother as a shape than as a line."""
+    if width * canvas.scale < 2.5:
+        canvas.lines(curve, colour, width)
+        return
+    along = np.gradient(curve, axis=0)
+    reach = (width - 1 / canvas.scale) / 2 / (np.hypot(*along.T)[:, None] + 1e-9)
+    aside = along[:, ::-1] * (1, -1) * reach
+    canvas.polygon(np.vstack([curve + aside, (curve - aside)[::-1]]), colour)
+
+
 def draw_curve(canvas: Canvas, curve: Array, colour: Colour, width: float = 1.3) -> None:
     """With an arrowhead whose tip is at its end."""
     head = HEAD + width / 2
@@ -45,12 +57,16 @@ def draw_curve(canvas: Canvas, curve: Array, colour: Colour, width: float = 1.3)
     way = along / (np.hypot(*along) + 1e-9)
     neck = curve[-1] - way * head
     if len(clear):
-        canvas.lines(np.vstack([clear, neck]), colour, width)
+        stroke(canvas, np.vstack([clear, neck]), colour, width)
     canvas.pointer(tuple(neck), tuple(way), head, colour)
 
 
 def draw_label(canvas: Canvas, arrow: Arrow) -> None:
-    if arrow.label:
+    if arrow.label and arrow.label.height > LABEL_HEIGHT:
+        x, y = arrow.label[:2]
+        canvas.text(arrow.chance, (x, y - 11), WORDS, canvas.theme.dim, "centre")
+        canvas.text(arrow.reward, (x, y + 11), WORDS, canvas.theme.reward, "centre")
+    elif arrow.label:
         theme, gap = canvas.theme, 5 * bool(arrow.chance and arrow.reward)
         first, second = (canvas.width(text, WORDS) for text in (arrow.chance, arrow.reward))
         area = centred((first + gap + second, arrow.label.height - 1), arrow.label[:2])
@@ -72,14 +88,16 @@ def draw_arrows(canvas: Canvas, detail: Detail) -> None:
         draw_curve(canvas, arrow.curve, mix(theme.faint, theme.dim, 0.6))
     for arrow in detail.arrows.values():
         draw_label(canvas, arrow)
-    for label in detail.start_labels:
-        canvas.text("start", label[:2], SMALL, theme.dim, "centre")
+    for note, box in detail.notes:
+        canvas.text(note, box[:2], SMALL, theme.dim, "centre")
 
 
 def draw_links(canvas: Canvas, layout: Layout) -> None:
     """For a crowded graph: which states lead to which."""
     for curve in layout.link_lines:
-        canvas.lines(curve, mix(canvas.theme.line, canvas.theme.faint, 0.4))
+        canvas.lines(curve, mix(canvas.theme.line, canvas.theme.faint, 0.2))
+    if area := layout.close_up_area:
+        canvas.outline(rect_of(area), canvas.theme.line, 1.5, area.radius)
 
 
 @dataclass
@@ -111,17 +129,13 @@ class Values:
         return next((text for text in texts if self.canvas.width(text, style) <= room), "")
 
     def _name(self, name: str, style: Style, room: float) -> tuple[str, Style]:
-        """Smaller, and then cut in the middle, since similar names differ most at their ends."""
         canvas = self.canvas
         if canvas.width(name, style) > room:
-            style = style.sized(min(style.size, 11))
-        kept, text = min(len(name), 24), name
-        while kept and canvas.width(text, style) > room:
-            kept -= 1
-            text = f"{name[: (kept + 1) // 2]}…{name[len(name) - kept // 2 :]}"
-        return text, style
+            style = style.sized(min(style.size, 11.5))
+        texts = (shortened(name, kept) for kept in range(min(len(name), 24), 0, -1))
+        return next((text for text in texts if canvas.width(text, style) <= room), ""), style
 
-    def draw_states(self) -> None:
+    def draw_states(self, detail: Detail) -> None:
         canvas, theme, reading, world = (
             self.canvas,
             self.canvas.theme,
@@ -129,7 +143,7 @@ class Values:
             self.layout.world,
         )
         values, known = reading.of_states(world)
-        for state, box in self.layout.nodes:
+        for state, box in detail.nodes:
             ends = world.terminal[state]
             value = None if values is None or ends else float(values[state])
             fill, ink = self._colours(value, known[state])
@@ -153,20 +167,23 @@ class Values:
     def draw_headings(self) -> None:
         """For a crowded graph: where each state's best action most likely leads."""
         arrows = self.reading.arrows
+        arrows = arrows & (arrows.sum(axis=1) <= 2)[:, None]  # a wide tie points nowhere
         for (state, action), (at, way) in self.layout.headings.items():
             if arrows[state, action]:
                 self.canvas.pointer(at, way, 5, self.canvas.theme.text)
 
     def draw_actions(self, detail: Detail) -> None:
         canvas, theme, reading = self.canvas, self.canvas.theme, self.reading
+        ties = np.maximum(reading.arrows.sum(axis=1, keepdims=True), 1)
+        chances = reading.arrows / ties if reading.chances is None else reading.chances
         for pair, stem in detail.stems.items():
-            weight = reading.arrows[pair] if reading.chances is None else reading.chances[pair]
-            canvas.lines(stem, mix(theme.faint, theme.text, float(weight)), 1.2 + 2.2 * weight)
+            weight = float(chances[pair])
+            stroke(canvas, stem, mix(theme.faint, theme.text, weight), 1.2 + 2 * weight)
         for pair, box in detail.actions.items():
             value = float(reading.values[pair]) if reading.per_action else None
             known, best = reading.per_action and reading.known[pair], reading.arrows[pair]
             fill, ink = self._colours(value, known)
-            canvas.box(rect_of(box), theme.text if best else mix(fill, theme.text, 0.2), box.radius)
+            canvas.box(rect_of(box), mix(fill, theme.text, 0.25 + 0.7 * chances[pair]), box.radius)
             canvas.box(rect_of(box, -1.3), fill, box.radius - 1.3)
             style, one_line = (BOLD_NUMBER if best else NUMBER).sized(12.5), box.height < 30
             number = self._number(value, known, 48 if one_line else box.width - 6, style)

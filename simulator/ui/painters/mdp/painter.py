@@ -9,7 +9,9 @@ import numpy as np
 import pygame
 from pygame import FRect, Surface
 
-from simulator.analysis.graph.layout import Arrow, Detail, Layout, Size, is_long
+from simulator.analysis.graph.close_up import close_up
+from simulator.analysis.graph.detail import Arrow, Detail, Node
+from simulator.analysis.graph.layout import Layout, Size, is_long
 from simulator.analysis.graph.sheet import Box
 from simulator.common.words import brief
 from simulator.explain.step import Step
@@ -27,7 +29,7 @@ from simulator.worlds.mdp.world import Mdp
 
 NOTCH = 24  # the stage must change size by this much for the graph to be laid out afresh
 QUICK = 24  # a table of no more rows than this is laid out within a frame or two
-MOST_BRANCHES_TOLD, MOST_ACTIONS_TOLD, MOST_DETAILS_KEPT = 8, 12, 40
+MOST_BRANCHES_TOLD, MOST_ACTIONS_TOLD = 8, 12
 
 
 class MdpPainter(FinitePainter):
@@ -35,9 +37,7 @@ class MdpPainter(FinitePainter):
 
     def __init__(self, context: Context) -> None:
         super().__init__(context)
-        self.detail = Detail()  # the actions on show
-        self._details: dict[int, Detail] = {}
-        self._pointed_at: int | None = None
+        self.detail = Detail([])  # the actions on show: all of them, or one state's in a close-up
         self._corner, self._zoom = (0.0, 0.0), 1.0  # from the layout's units to the window's
 
     @property
@@ -46,12 +46,12 @@ class MdpPainter(FinitePainter):
 
     @property
     def hint(self) -> str:  # type: ignore[override]
+        if self.detail.nodes and self.layout.crowded:
+            return "Point at a state for its close-up. Click it to go there."
         if not self.world.has_choices:
             return (
                 "Arrows show their chance and, in green, their reward. Click a state to go there."
             )
-        if hasattr(self, "layout") and self.layout.crowded:
-            return "Point at a state to see its actions. Click one to take it."
         return "Arrows show their chance and, in green, their reward. Click an action to take it."
 
     @property
@@ -62,20 +62,25 @@ class MdpPainter(FinitePainter):
     def _path_start(self) -> None:
         """The bright stems show the policy already."""
 
+    @property
+    def _nodes(self) -> list[Node]:
+        return self.layout.nodes + self.detail.nodes * self.layout.crowded
+
     def _on_screen(self, box: Box) -> FRect:
         (left, top), zoom = self._corner, self._zoom
         size = box.width * zoom, box.height * zoom
         return centred(size, (left + box.x * zoom, top + box.y * zoom))
 
-    def _perch(self, node: int) -> Point:
+    def _perch(self, box: Box) -> Point:
         """On the rim of a state, clear of its words."""
-        area = self._on_screen(self.layout.nodes[node].box)
+        area = self._on_screen(box)
         return area.centerx, area.top - 0.08 * area.height
 
     def centre(self, state: int) -> Point:
         step = self.context.shown.move
         arrived = step and state == step.next_state
-        return self._perch(self.layout.node_after(step.state, state) if step and arrived else state)
+        node = self.layout.node_after(step.state, state) if step and arrived else state
+        return self._perch(self.layout.nodes[node].box)
 
     def state_at(self, point: Point) -> int | None:
         boxes = ((state, self._on_screen(box).inflate(12, 24)) for state, box in self.layout.nodes)
@@ -97,7 +102,6 @@ class MdpPainter(FinitePainter):
             self.context.ui.message(rect, "Laying out the graph…")
             return
         self.layout = made.result()
-        self.on_change("layout", self.layout, self._forget_details)
         super().draw(rect)
 
     def _lay_out(self, size: Size) -> "Future[Layout]":
@@ -108,9 +112,6 @@ class MdpPainter(FinitePainter):
         done.set_result(Layout(self.world, size))
         return done
 
-    def _forget_details(self) -> None:
-        self._details, self._pointed_at, self.detail = {}, None, self.layout.whole
-
     def draw_states(self, rect: FRect, reading: Reading) -> None:
         whole, layout = self.context.canvas, self.layout
         self._zoom = min(rect.width / layout.size[0], rect.height / layout.size[1], layout.zoom)
@@ -118,8 +119,11 @@ class MdpPainter(FinitePainter):
         pixels = whole.pixels(centred(size, rect.center)).clip(whole.surface.get_rect())
         self._corner = pixels.left / whole.scale, pixels.top / whole.scale
         canvas = Canvas(whole.surface.subsurface(pixels), whole.scale * self._zoom, whole.theme)
-        if layout.crowded:
-            self.detail = self._detail_of(self._state_in_focus())
+        self.detail = layout.whole
+        if area := layout.close_up_area:
+            subject = self._subject_of_close_up()
+            make = partial(close_up, self.world, area, *subject)
+            self.detail = self.cached("close-up", (layout, subject), make)
 
         def draw_graph() -> None:
             assert self.scale is not None
@@ -127,10 +131,11 @@ class MdpPainter(FinitePainter):
             key = layout, pixels.size
             canvas.paste(self.cached("arrows", key, partial(self._arrows, canvas)), (0, 0))
             values = Values(canvas, layout, reading, self.scale)
-            values.draw_states()
+            values.draw_states(layout.whole)
             if layout.crowded:
                 values.draw_headings()
                 drawing.draw_arrows(canvas, self.detail)
+                values.draw_states(self.detail)
             values.draw_actions(self.detail)
             self._add_hit_areas()
 
@@ -149,29 +154,17 @@ class MdpPainter(FinitePainter):
         drawing.draw_arrows(canvas, self.layout.whole)
         return canvas.surface
 
-    def _state_in_focus(self) -> int:
-        """The one pointed at, until the pointer leaves its actions; otherwise the step's."""
-        ui, shown, before = self.context.ui, self.context.shown, self._pointed_at
-        boxes = [self._on_screen(box) for box in self.detail.actions.values()]
-        if before is not None:
-            around = self._on_screen(self._box(before, None)).unionall(boxes).inflate(8, 8)
-            self._pointed_at = before if around.collidepoint(ui.pointer) else None
-        on_action = any(box.collidepoint(ui.pointer) for box in boxes)
-        if not on_action and self._pointed_at is None and not ui.held:
-            self._pointed_at = self.state_at(ui.pointer)
-        if self._pointed_at is not None:
-            return self._pointed_at
-        return self.world.state_of(shown.step.state if shown.step else shown.state)
-
-    def _detail_of(self, state: int) -> Detail:
-        if state not in self._details:
-            kept = list(self._details.items())[-MOST_DETAILS_KEPT:]
-            self._details = dict(kept) | {state: self.layout.detail([state])}
-        return self._details[state]
+    def _subject_of_close_up(self) -> tuple[int, int | None, int | None]:
+        """The state pointed at, or else the step's, with the action and branch that it took."""
+        ui, shown = self.context.ui, self.context.shown
+        step, pointed_at = shown.step, None if ui.held else self.state_at(ui.pointer)
+        if step and pointed_at in (None, step.state):
+            return step.state, step.action_index, step.detail
+        return shown.state if pointed_at is None else pointed_at, None, None
 
     def _add_hit_areas(self) -> None:
         ui = self.context.ui
-        for node, (state, box) in enumerate(self.layout.nodes):
+        for node, (state, box) in enumerate(self._nodes):
             area = HitArea(f"node {node}", self._on_screen(box), readout=partial(self._tell, state))
             if not self.world.terminal[state]:
                 area.click, area.key = partial(self._click, state, None), partial(self._key, state)
@@ -220,7 +213,7 @@ class MdpPainter(FinitePainter):
     def _draw_changes(self, canvas: Canvas, reading: Reading) -> None:
         for state, column, brightness in self.flashes():
             box = self._box(state, column if reading.per_action else None)
-            flash_box(canvas, rect_of(box), brightness, box.radius)
+            flash_box(canvas, rect_of(box), brightness / 2, box.radius)
         for state, action, strength in self.traces():
             at = rect_of(self._box(state, action), -2).bottomright
             canvas.circle(at, 6 * strength**0.5, canvas.theme.old)
@@ -241,7 +234,7 @@ class MdpPainter(FinitePainter):
         lit = arrows if planned else [taken] if taken else []
         for (state, action), stem in self.detail.stems.items():
             if state == step.state and (planned or action == step.action_index):
-                canvas.lines(stem, theme.old, 3.4)
+                drawing.stroke(canvas, stem, theme.old, 3.2)
         for arrow in lit:
             draw_curve(canvas, arrow.curve, theme.reward, 2 if planned else 2.8)
         for arrow in lit:
@@ -252,7 +245,7 @@ class MdpPainter(FinitePainter):
             draw_tag(canvas, f"G {brief(value)}", at, theme.old)
         if taken and not planned:
             middle = taken.label[:2] if taken.label else tuple(taken.curve[len(taken.curve) // 2])
-            text = f"{taken.chance}  r = {brief(step.reward, signed=True)}".strip()
+            text = f"r = {brief(step.reward, signed=True)}"
             draw_tag(canvas, text, middle, theme.reward)
 
     def _draw_rings(self, canvas: Canvas, step: Step) -> None:
@@ -262,6 +255,10 @@ class MdpPainter(FinitePainter):
             rings = {each: None for each in rings if each[1] != theme.next}
             ending = self.layout.nodes[self.layout.node_after(step.state, step.next_state)]
             rings[ending.box, theme.next] = None
+        if self.layout.crowded and self.detail.nodes[0].state == step.state:
+            lit = {box for box, colour in rings if colour == theme.next}
+            after = (node for node in self.detail.nodes[1:] if self._box(node.state, None) in lit)
+            rings |= {(node.box, theme.next): None for node in after}
         for box, colour in rings:
             is_both = colour == theme.next and (box, theme.old) in rings
             ring(canvas, box, colour, 2.5, 3.5 if is_both else 0)
@@ -270,10 +267,10 @@ class MdpPainter(FinitePainter):
         context, shown, step = self.context, self.context.shown, self.context.shown.move
         at, opacity = self.agent_pose()
         arrow = self._arrow_of(step) if step and shown.blend < 1 and not context.ui.held else None
-        if step and arrow:
+        if step and arrow and not self.layout.crowded:
             stem = self.detail.stems.get((step.state, step.action_index or 0), arrow.curve[:1])
             way = np.vstack([stem, arrow.curve]) * self._zoom + self._corner
-            way = np.vstack([self._perch(step.state), way, self._perch(arrow.node)])
+            way = np.vstack([self._perch(self._box(step.state, None)), way, self._perch(arrow.end)])
             gone = np.append(0, np.hypot(*np.diff(way, axis=0).T).cumsum())
             x, y = (float(np.interp(eased(shown.blend) * gone[-1], gone, each)) for each in way.T)
             at = x, y

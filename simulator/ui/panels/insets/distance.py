@@ -22,7 +22,8 @@ def _explanation(context: Context, stall: Stall, solved: bool) -> str:
     agent = context.run.agent
     if stall.rarely_tried and solved:
         return "It has the best path. Some rarely tried moves still have wrong values."
-    if stall.rarely_tried and agent.on_policy and context.settings["epsilon"]:
+    exploring = agent.exploring(context.settings)
+    if stall.rarely_tried and agent.on_policy and exploring and context.settings[exploring.name]:
         return f"{agent.title} is expected to prefer a safe path, and rarely tries the rest."
     return stall.cause
 
