@@ -12,6 +12,7 @@ from simulator.learners.tuning import (
     usual_hold,
 )
 from simulator.worlds.base import MAX_STEPS
+from simulator.worlds.mdp.world import Mdp
 from simulator.worlds.model import TO_START, Model
 from simulator.worlds.world import ContinuousWorld, FiniteWorld, World
 
@@ -84,6 +85,8 @@ def defaults(world: World) -> Tuning:
 
 
 def _by_rule(world: World) -> Tuning:
+    if isinstance(world, Mdp):
+        return _from_table(world)
     if finite := world.finite:
         return for_rover(ROVER, finite) if world.kind == "rover" else _from_model(finite)
     return _from_bins(world.continuous) if world.continuous else Tuning({}, 2000)
@@ -94,7 +97,7 @@ def _from_model(world: FiniteWorld) -> Tuning:
     states, depth = extent(world.model)
     # Many starts make every state near one, but the way to a reward is no shorter for that.
     depth = max(depth, round(states**0.5))
-    slippery, hurried = world.slip > 0 or world.model.spread.any(), world.steps_cost
+    slippery, hurried = world.slip > 0, world.steps_cost
     # A cost per step makes the untried look best, which explores far better than chance does.
     effort = _round(max(states * depth * (6 if hurried else 10) * (1 + 6 * world.slip), 1500))
     values = {
@@ -110,6 +113,17 @@ def _from_model(world: FiniteWorld) -> Tuning:
         longest = max(_round(states * depth), MAX_STEPS.default)
         values["max_steps"] = min(longest, int(MAX_STEPS.high))
     return Tuning(values, effort)
+
+
+def _from_table(world: Mdp) -> Tuning:
+    """Each outcome must be met many times, and values travel back only a step for each visit."""
+    effort = _round(max(20 * len(world.table.rows) * extent(world.model)[1], 1500))
+    is_random = world.slip > 0 or len(world.model.spread) > 0
+    return Tuning(
+        {"alpha": 0.5, "alpha_schedule": "exponential" if is_random else "constant",
+         "alpha_end": 0.002, "alpha_steps": 8 * effort, "epsilon_end": 0.3,
+         "epsilon_steps": 3 * effort}, effort,
+    )  # fmt: skip
 
 
 def _from_bins(world: ContinuousWorld) -> Tuning:
