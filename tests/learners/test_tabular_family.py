@@ -198,7 +198,7 @@ def test_each_pair_has_its_own_step_size_until_it_explores_again():
     for reward in (10, 20, 30, 60):
         run.set(left_reward=reward)
         step = walk(run, "1", "left")
-    assert (step.new, step.equation.remark) == (30, "α = 1/n^1, n = 4.")
+    assert (step.new, step.equation.remark) == (30, "α = 1/n, n = 4: the plain average.")
     assert "+ 0.25 (" in str(step.equation)
     run.learner.explore_again()
     assert walk(run, "1", "left").new == 60

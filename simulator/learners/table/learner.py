@@ -167,7 +167,7 @@ class TableLearner(CompiledLearner):
             if not world.pays_on_leaving:
                 q[np.flatnonzero(world.terminal)] = 0
             q[q == MISSING] = self._initial_q
-            q[~world.allowed] = MISSING
+            q[np.nonzero(~world.allowed)] = MISSING
 
     @property
     def _agent(self) -> table.Table | NStepTable:

@@ -33,8 +33,8 @@ def draw_top_bar(context: Context, rect: FRect) -> None:
     switch = opening.switch_kind
     worlds = {
         kind: Choice(
-            world.menu_name or kind.replace("-", " ").capitalize(), context.command(switch, kind), world.about,
-            kind == current, world.topic,
+            world.menu_name or kind.replace("-", " ").capitalize(),
+            context.command(switch, kind), world.about, kind == current, world.topic,
         )
         for kind, world in WORLDS.items()
     }  # fmt: skip
