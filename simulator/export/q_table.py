@@ -86,9 +86,10 @@ def _listed(run: Run, estimate: Estimate) -> _Listed:
     else:
         cut = usual_slice(run, world, estimate)
         states = cut.states.reshape(-1, world.state_size).round(12)
+        whose, held = "Tiles have" if estimate.tiles else "A network has", held_still(world, cut)
         note = (
-            f"A network has no table, so this is a grid over {cut.across.symbol} and "
-            f"{cut.up.symbol}, at {held_still(world, cut)}."
+            f"{whose} no table, so this is a grid over {cut.across.symbol} and "
+            f"{cut.up.symbol}{held and f', at {held}'}."
         )
     header = [axis.symbol.replace(" ", "_") for axis in world.axes]
     return _Listed(states, header, states.tolist(), [note])

@@ -152,7 +152,7 @@ def _built_in(name: str, kinds: Collection[str]) -> Source | None:
     if key in PRESETS:
         return _of_preset(key)
     if key in kinds:
-        return Source(key, key, key.capitalize(), {})
+        return Source(key, key, key.replace("-", " ").capitalize(), {})
     if kind_of(key) in kinds:
         raise _unknown_preset(name, kind_of(key))
     return None

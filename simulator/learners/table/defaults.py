@@ -4,6 +4,7 @@ import math
 
 import numpy as np
 
+from simulator.common.settings import Values
 from simulator.learners.tuning import (
     Tuning,
     for_rover,
@@ -17,6 +18,7 @@ from simulator.worlds.model import TO_START, Model
 from simulator.worlds.world import ContinuousWorld, FiniteWorld, World
 
 ROVER = Tuning({"alpha": 0.5, "epsilon_end": 0.2, "epsilon_steps": 400}, effort=300)
+GREEDY: Values = {"epsilon": 0.0, "epsilon_schedule": "constant"}  # where there is no choice
 # By preset or else by kind, in place of the general rules.
 TUNED = {
     # Each estimate is the plain average of its arm's rewards.
@@ -25,7 +27,7 @@ TUNED = {
          "visit_exponent": 1.0}, 1000,
     ),
     # These two are set as in Sutton & Barto's experiments.
-    "mdp:random-walk": Tuning({"alpha": 0.05, "initial_q": 0.5}, 900),
+    "mdp:random-walk": Tuning({"alpha": 0.05, "initial_q": 0.5, **GREEDY}, 900),
     "mdp:max-bias": Tuning({"alpha": 0.1, "epsilon": 0.1, "epsilon_schedule": "constant"}, 400),
     # No reward mentions the track until it ends, so ε stays high to keep finding its ends.
     "pendulum": Tuning(
@@ -119,10 +121,10 @@ def _from_table(world: Mdp) -> Tuning:
     """Each outcome must be met many times, and values travel back only a step for each visit."""
     effort = _round(max(20 * len(world.table.rows) * extent(world.model)[1], 1500))
     is_random = world.slip > 0 or len(world.model.spread) > 0
+    exploring = {"epsilon_end": 0.3, "epsilon_steps": 3 * effort} if world.has_choices else GREEDY
     return Tuning(
         {"alpha": 0.5, "alpha_schedule": "exponential" if is_random else "constant",
-         "alpha_end": 0.002, "alpha_steps": 8 * effort, "epsilon_end": 0.3,
-         "epsilon_steps": 3 * effort}, effort,
+         "alpha_end": 0.002, "alpha_steps": 8 * effort, **exploring}, effort,
     )  # fmt: skip
 
 

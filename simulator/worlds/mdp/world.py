@@ -21,7 +21,7 @@ from simulator.worlds.world import FiniteNarrator, FiniteWorld, World
 PRESET_FOLDER = FOLDER / "mdps"
 ARROWS = "left", "right", "up", "down"
 DIGITS = "123456789"
-MOST_NAMED = 2
+NO_CHOICE = "With one action there is only one policy. What counts here is the distance from V*."
 
 
 class Branch(NamedTuple):
@@ -132,9 +132,11 @@ class Mdp(FiniteWorld):
         aim = "Collect the most reward." if self.has_choices else "Learn each state's value."
         noisy = " on average" if len(self.model.spread) else ""
         pays = f"A step pays {amounts(row.reward for row in self.table.rows)}{noisy}."
-        ends = self.names[len(self.table.acting) :]
-        where = " or ".join(ends) if len(ends) <= MOST_NAMED else f"any of {len(ends)} states"
-        return f"{aim} {pays} {f'It ends in {where}.' if ends else 'It never ends.'}"
+        return f"{aim} {pays}{'' if self.terminal.any() else ' No state is terminal.'}"
+
+    @property
+    def nothing_to_win(self) -> str:
+        return "" if self.has_choices else NO_CHOICE
 
     @property
     def remarks(self) -> tuple[str, ...]:
@@ -168,7 +170,7 @@ class MdpNarrator(FiniteNarrator):
         chance = sum(each.probability for each in branches if each.next_state == outcome.state)
         odds = "" if math.isclose(chance, 1) else f" (probability {brief(chance)})"
         went = f"It stayed in {there}" if outcome.state == state else f"That led to {there}"
-        said = f"{went}{odds}{', which ends the episode' if outcome.terminated else ''}."
+        said = f"{went}{odds}{', a terminal state' if outcome.terminated else ''}."
         taken = branches[min(outcome.detail, len(branches) - 1)]
         if taken.spread:
             said += f" The reward was drawn around {amount(taken.reward)}."
