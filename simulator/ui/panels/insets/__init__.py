@@ -8,6 +8,7 @@ from typing import NamedTuple
 from pygame import FRect
 
 from simulator.analysis.curves import EPISODE_LENGTH, REGRET
+from simulator.explain.wording import worded
 from simulator.learners.inside import LOSS, MEAN_Q
 from simulator.session.snapshot import RunView
 from simulator.ui.context import Context
@@ -94,11 +95,17 @@ def draw_insets(context: Context, rect: FRect) -> None:
     offered = insets_for(context.run)
     shown = next((each for each in offered if each.name == options.chosen), offered[0])
     context.ui.card(rect)
+    say = partial(worded, context.run.world)
     choices = [
-        Choice(each.name, partial(setattr, options, "chosen", each.name), each.about, each is shown)
+        Choice(
+            say(each.name),
+            partial(setattr, options, "chosen", each.name),
+            say(each.about),
+            each is shown,
+        )
         for each in offered
     ]
     at = rect.left + 16, rect.top + 22
-    context.ui.link_menu("inset", shown.name.upper(), at, HEADING, choices, shown.about)
+    context.ui.link_menu("inset", say(shown.name).upper(), at, HEADING, choices, say(shown.about))
     figure = shown.draw(context, inset(rect, 14, 42, 16, 10)) or ""
     context.canvas.text(figure, (rect.right - 16, rect.top + 22), NUMBER, align="right")
