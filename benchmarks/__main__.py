@@ -14,7 +14,8 @@ from benchmarks.report import table, targets
 PARTS = {
     "startup": "window", "window": "window", "tabular": "tabular", "solve": "solve",
     "files": "files", "pendulum": "pendulum", "outside": "outside", "lander": "lander",
-    "staying": "lander", "many": "many", "waits": "waits", "zoo": "lander", "seeds": "seeds",
+    "staying": "lander", "ppo": "ppo", "many": "many", "waits": "waits", "zoo": "lander",
+    "seeds": "seeds",
 }  # fmt: skip
 SLOW = "zoo", "seeds"  # these take many minutes, and run only if named
 PACKAGES = "numpy", "numba", "scipy", "torch", "gymnasium", "stable-baselines3", "pymdptoolbox"

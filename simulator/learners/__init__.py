@@ -9,6 +9,7 @@ from simulator.learners.own_rule.file import RuleFile, is_rule, read_rule
 from simulator.learners.own_rule.learner import own_agent
 from simulator.learners.planner.learner import POLICY_ITERATION, VALUE_ITERATION
 from simulator.learners.policy_gradient.learner import ACTOR_CRITIC, REINFORCE
+from simulator.learners.ppo.kind import PPO
 from simulator.learners.quadratic.learner import QUADRATIC_Q
 from simulator.learners.table import methods
 from simulator.learners.table.learner import EXPECTED_SARSA, Q_LEARNING, SARSA
@@ -29,6 +30,7 @@ AGENTS = {
         QUADRATIC_Q,
         REINFORCE,
         ACTOR_CRITIC,
+        PPO,
     )
 }
 

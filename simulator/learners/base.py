@@ -16,6 +16,7 @@ from simulator.common.errors import QscopeError
 from simulator.common.settings import Effect, Setting, Values
 from simulator.engine.loop import AgentFunctions, Loop, LoopResult, LoopStart, make_loop
 from simulator.explain.step import Explanation
+from simulator.learners.clipping import Clipping
 from simulator.learners.inside import Inside
 from simulator.learners.policy import Estimate, Policy
 from simulator.learners.tuning import Tuning
@@ -67,6 +68,10 @@ class Learner(ABC):
 
     def inside(self) -> Inside | None:
         """A frozen view of its replay buffer and its training, if it has such things."""
+        return None
+
+    def clipping(self) -> Clipping | None:
+        """A frozen view of its latest batch, if it learns by a clipped objective."""
         return None
 
     @abstractmethod

@@ -8,6 +8,7 @@ from simulator.engine.history import Record
 from simulator.evaluation.greedy import Evaluation, latest_verdict
 from simulator.explain.step import Step
 from simulator.learners.base import AgentKind
+from simulator.learners.clipping import Clipping
 from simulator.learners.inside import Inside
 from simulator.learners.policy import Estimate, Policy
 from simulator.run.marks import Mark
@@ -54,6 +55,7 @@ class RunView:
     marks: tuple[Mark, ...]
     settled: bool
     inside: Inside | None
+    clipping: Clipping | None
     # Only a session has the rest.
     step_time: float = 0.0  # when the stage began to show `step`
     step_seconds: float = 1.0

@@ -80,4 +80,5 @@ class Viewer:
             marks=run.marks,
             settled=run.learner.settled,
             inside=run.learner.inside(),
+            clipping=run.learner.clipping(),
         )

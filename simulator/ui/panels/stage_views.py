@@ -8,8 +8,13 @@ from pygame import FRect
 from simulator.session.snapshot import RunView
 from simulator.ui.context import Context
 from simulator.ui.painters import painter_of
-from simulator.ui.panels.network.training_step import draw_training_step
-from simulator.ui.panels.network.view import ABOUT, draw_network, has_network, network_caption
+from simulator.ui.panels.network.view import (
+    ABOUT,
+    draw_network,
+    draw_network_card,
+    has_network,
+    network_caption,
+)
 
 
 class StageView(NamedTuple):
@@ -27,7 +32,7 @@ class StageView(NamedTuple):
 
 
 STAGE_VIEWS = [
-    StageView("Network", ABOUT, has_network, draw_network, draw_training_step, network_caption, 0.2)
+    StageView("Network", ABOUT, has_network, draw_network, draw_network_card, network_caption, 0.2)
 ]
 
 

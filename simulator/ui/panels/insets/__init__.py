@@ -12,6 +12,7 @@ from simulator.explain.wording import worded
 from simulator.learners.inside import LOSS, MEAN_Q
 from simulator.session.snapshot import RunView
 from simulator.ui.context import Context
+from simulator.ui.panels import clipping
 from simulator.ui.panels.insets import diagnostics
 from simulator.ui.panels.insets.critic import draw_critic, has_true_values
 from simulator.ui.panels.insets.distance import draw_distance
@@ -44,6 +45,7 @@ INSETS = [
           draw_regret),
     Inset("Distance from Q*", "The largest gap between a learned Q and the exact answer, Q*.",
           lambda run: run.world.finite and run.estimate, draw_distance),
+    Inset("Clipping", clipping.ABOUT, lambda run: run.clipping, clipping.draw_clipping),
     Inset("True values", "Each state's exact value under the best policy and under its own, and "
           "the V that it has learned, which aims at the second. “Off by” is their RMS gap.",
           has_true_values, draw_critic),
