@@ -46,9 +46,11 @@ VISIT = Setting(
 )  # fmt: skip
 # By preset, on top of a table's defaults.
 TUNED: dict[str, Values] = {
-    # It learns the values of its own exploring, so beside the pit ε must end lower than a table's.
     "gridworld": {"alpha": 0.1, "alpha_schedule": "exponential", "alpha_end": 0.001,
                   "alpha_steps": 30_000, "epsilon_end": 0.25},
+    # While it explores much, a warm engine is so often ruined that going slowly really is best.
+    "mdp:racing": {"alpha": 0.1, "alpha_schedule": "exponential", "alpha_end": 0.001,
+                   "alpha_steps": 150_000, "epsilon_end": 0.02, "epsilon_steps": 10_000},
     # These two are set as in Sutton & Barto's experiments.
     "mdp:random-walk": {"alpha": 0.01, "visit": "every"},
     "mdp:max-bias": {"alpha": 0.1},
@@ -146,10 +148,12 @@ def _tuned(tables: Tuning, world: World) -> Tuning:
     if world.one_step:  # the return is the reward, so it is the same as any table
         return borrowed(tables, {}, 1)
     effort = tables.effort
-    changes = TUNED.get(world.preset) or _falling(0.1, 0.001, 100 * effort)
+    changes = _falling(0.1, 0.001, 100 * effort)
     if world.kind == "rover":
         changes = _falling(0.2, 0.005, 16 * effort)
-    return borrowed(tables, {**changes, "visit_exponent": 1.0}, 3)
+    elif world.finite:  # it learns the values of its own exploring, so ε must end low
+        changes = {**changes, "epsilon_end": 0.1, "epsilon_steps": 9 * effort}
+    return borrowed(tables, {**TUNED.get(world.preset, changes), "visit_exponent": 1.0}, 3)
 
 
 MONTE_CARLO = AgentKind(

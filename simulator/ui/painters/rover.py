@@ -12,7 +12,7 @@ from simulator.session.commands import playing
 from simulator.ui.painters.activity import draw_trail, flash_box
 from simulator.ui.painters.finite import FinitePainter
 from simulator.ui.painters.readings import Reading
-from simulator.ui.painters.return_sum import draw_return
+from simulator.ui.painters.return_sum import draw_credit, draw_return
 from simulator.ui.painters.scenery import gradient, ridge, stars
 from simulator.ui.parts.setting_rows import type_setting
 from simulator.ui.toolkit.canvas import Canvas, Point, inset
@@ -143,6 +143,7 @@ class RoverPainter(FinitePainter):
         for state, action, strength in self.traces():
             cell = self._cell(state, action if reading.per_action else None)
             canvas.circle(cell.inflate(-22, -22).topright, 7 * strength**0.5, theme.old)
+        self._draw_credits(reading)
         if self.path and len(set(self.path.states)) > 1:
             ends = [(self.centre(self.path.states[end])[0], scene.bottom - 45) for end in (0, -1)]
             canvas.arrow(ends[0], ends[1], rgb("#7ee0a3"), 3)
@@ -168,9 +169,20 @@ class RoverPainter(FinitePainter):
         if self.world.terminal[state]:
             self._draw_flag(state, x)
         elif self._pitch > 70:
-            for action in np.flatnonzero(reading.arrows[state]):
-                side, reach = SIDES[action], min(self._pitch * 0.42, 50)
-                canvas.arrow((x + side * 18, y), (x + side * reach, y), WHITE, 3.5)
+            shares = (reading.arrows if reading.chances is None else reading.chances)[state]
+            for side, share in zip(SIDES, shares.tolist(), strict=True):
+                reach = 18 + (min(self._pitch * 0.42, 50) - 18) * share
+                canvas.arrow((x + side * 18, y), (x + side * reach, y), WHITE, 1.5 + 2 * share)
+
+    def _draw_credits(self, reading: Reading) -> None:
+        """Each move's return, on the edge of its card. A whole card shows its earliest move's."""
+        tags = {}
+        for state, action, value in self.credits():
+            is_lower = reading.per_action and action and not self.world.is_exit(state)
+            card = self._cell(state, None)
+            tags[card.centerx, card.bottom + 4 if is_lower else card.top - 4] = value
+        for at, value in tags.items():
+            draw_credit(self.context.canvas, value, at, self._pitch - 4)
 
     def _draw_flag(self, state: int, x: float) -> None:
         context, canvas, scene = self.context, self.context.canvas, self._scene
@@ -222,6 +234,10 @@ class RoverPainter(FinitePainter):
             roomy = cell.width > 90 and not (reading.arrows_only and len(arrows) > 1)
             names = ("← left", "right →") if roomy else ("←", "→")
             label = EXIT if is_exit else "  ".join(names[each] for each in arrows)
+            if reading.chances is not None and not self.world.terminal[state]:
+                left, right = reading.chances[state]
+                label = f"← {left:.0%}  {right:.0%} →" if cell.width > 105 else f"← {left:.0%}"
+                label = canvas.shortened(label, SMALL, cell.width)
             if reading.arrows_only:
                 canvas.text(label or "end", cell.center, LABEL, ink, "centre")
             else:

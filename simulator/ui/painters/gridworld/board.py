@@ -35,6 +35,7 @@ DIRECTIONS: list[Point] = list(zip(RIGHT_BY.tolist(), DOWN_BY.tolist(), strict=T
 # The smallest cells, in layout units, that still get these details.
 TILES_FROM, ARROWS_FROM, VALUES_FROM, EXIT_VALUES_FROM, WEDGE_VALUES_FROM = 12, 18, 24, 48, 58
 MOST_NUMBERED = 330  # cells in view; more would take too long to write on
+LEAST_CHANCE = 0.01  # that gets an arrow
 CLIFF, CLIFF_EDGE = rgb("#3d1c26"), rgb("#ff8fa3")
 
 
@@ -239,11 +240,24 @@ class Board:
             type_size = max(size * 0.16, min(size * 0.33, 12))
             self._number(state, 0, (x, y + size * 0.25), type_size, size * 0.8, fills[0])
             y -= size * lift(size)
+        if reading.chances is not None:
+            self._draw_chances(reading.chances[state], (x, y), size, ink)
+            return
         length = max(size * (0.075 if reading.per_action else 0.15), 4)
         out, length = (length * 0.85, length * 0.6) if arrows.sum() > 1 else (0, length)  # a tie
         for action in np.flatnonzero(arrows).tolist():
             dx, dy = DIRECTIONS[action]
             canvas.pointer((x + dx * out, y + dy * out), (dx, dy), length, ink)
+
+    def _draw_chances(self, chances: Array, centre: Point, size: float, ink: Colour) -> None:
+        """An arrowhead for each action, whose area is in proportion to its chance."""
+        for chance, (dx, dy) in zip(chances.tolist(), DIRECTIONS, strict=True):
+            length = round(size * 0.15 * chance**0.5 * 2) / 2  # each size is a picture of its own
+            if chance >= LEAST_CHANCE and length >= 1:
+                # The likelier it is, the nearer it stands to where a certain action's would.
+                out = size * 0.19 * (1 - chance**2)
+                at = centre[0] + dx * out, centre[1] + dy * out
+                self.canvas.pointer(at, (dx, dy), length, ink)
 
     def _number(
         self, state: int, column: int, at: Point, size: float, room: float, fill: Colour

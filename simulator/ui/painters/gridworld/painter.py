@@ -26,24 +26,17 @@ from simulator.ui.painters.gridworld.editor import Editor
 from simulator.ui.painters.gridworld.features import WIND_ROW
 from simulator.ui.painters.gridworld.labels import LEFT_MARGIN, TOP_MARGIN, draw_labels
 from simulator.ui.painters.readings import Reading, best_only
+from simulator.ui.painters.return_sum import draw_credit
+from simulator.ui.painters.robot import ROBOT_SIZE, paint_robot
 from simulator.ui.toolkit.canvas import Canvas, Point, inset
 from simulator.ui.toolkit.screen import ARROW_KEYS, ZOOM_KEYS, HitArea
-from simulator.ui.toolkit.theme import INK, LABEL, WHITE, Colour, rgb
+from simulator.ui.toolkit.theme import INK, LABEL, WHITE, Colour
 from simulator.worlds.gridmap import Cell
 from simulator.worlds.gridworld.world import Gridworld
 
-EYES = rgb("#6ea8ff")
 EDIT = "Edit"
+CREDITS_FROM, PAIR_CREDITS_FROM = 34, 110  # the smallest cells with a return, and with four
 BUMP = 0.05  # of a cell: enough to be seen, and short of the number that is being updated
-
-
-def _paint_robot(gaze: Point, canvas: Canvas) -> None:
-    x, y = 20 + 3 * gaze[0], 19.5 + 3 * gaze[1]
-    canvas.circle((20, 20), 20, INK)
-    canvas.circle((20, 20), 18, WHITE)
-    canvas.box(FRect(x - 11, y - 6, 22, 12), INK, 6)
-    for side in (-4.8, 4.8):
-        canvas.circle((x + side + gaze[0], y + gaze[1]), 2.8, EYES)
 
 
 def _paint_flash(size: float, action: int | None, canvas: Canvas) -> None:
@@ -140,6 +133,7 @@ class GridPainter(FinitePainter):
                 self._tag("worst", self.centre(worst.state), DIRECTIONS[worst.action])
             if step and (self.highlights() or self.context.world_only):
                 self._draw_slip(step)
+            self._draw_credits(reading)
             if self.has_agent:
                 robot = canvas.pixels(self._draw_agent().move(-rect.left, -rect.top))
                 at_rest = self.bump() or not self.context.shown.moving
@@ -265,6 +259,26 @@ class GridPainter(FinitePainter):
             canvas.circle(at, radius + 1, INK)
             canvas.circle(at, radius, self.context.theme.old)
 
+    def _draw_credits(self, reading: Reading) -> None:
+        """Each move's return, beside its value. A small cell shows only its earliest move's."""
+        size, tags = self.camera.size, {}
+        if size < CREDITS_FROM:
+            return
+        for state, action, value in self.credits():
+            (x, y), (dx, dy) = self.centre(state), DIRECTIONS[action]
+            if self.world.is_exit(state):
+                y += size * 0.135
+            elif size >= PAIR_CREDITS_FROM and reading.per_action:
+                x += dx * size * 0.29
+                y += dy * size * 0.35 + (-1 if dy > 0 else 1) * (size * 0.06 + 10)
+            elif not reading.per_action or size < WEDGE_VALUES_FROM:
+                y -= size / 2 - 11
+            else:
+                y += size * 0.18
+            tags[x, y] = value
+        for at, value in tags.items():
+            draw_credit(self.context.canvas, value, at, size * (0.42 if size > 110 else 0.9))
+
     def _draw_path(self) -> None:
         if self.path and len(set(self.path.states)) > 1:
             canvas, camera, colour = self.context.canvas, self.camera, self.context.theme.reward
@@ -298,7 +312,8 @@ class GridPainter(FinitePainter):
             x, y = x + dx * self.bump() * size * BUMP, y + dy * self.bump() * size * BUMP
         roomy = size < WEDGE_VALUES_FROM and not self._lift
         width = max(size * 0.27, min(size * (0.7 if roomy else 0.5 if self._lift else 0.3), 20), 9)
-        paint = partial(canvas.sprite, (40, 40), width / 40, partial(_paint_robot, gaze))
+        face = partial(paint_robot, gaze)
+        paint = partial(canvas.sprite, (ROBOT_SIZE, ROBOT_SIZE), width / ROBOT_SIZE, face)
         canvas.stamp(self.cached(f"robot {gaze}", width, paint), (x, y), opacity=opacity)
         area = FRect(x - width / 2, y - width / 2, width, width)
         if self.view != EDIT and self.context.run.setup.agent.acts:
