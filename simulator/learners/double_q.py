@@ -98,7 +98,8 @@ class DoubleQLearner(FeatureLearner):
         remark, symbol = f"The coin gave this step to {own}.", None
         if not step.terminated:
             name, symbol = self.world.action_name(step.next_state[0], chosen), f"{other}(s′,a′)"
-            remark += f" {own} chose a′, “{name}”; {other} valued it."
+            roles = f"{own} chose a′, “{name}”; {other} valued it."
+            remark += f" {roles}" if self.world.has_choices else f" {other} valued s′."
         equation = table_equation(update, step.reward, alpha, self._gamma, symbol)
         target, move = equation.lines
         move = tuple(term._replace(symbol=term.symbol.replace("Q(", f"{own}(")) for term in move)

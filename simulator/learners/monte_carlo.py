@@ -39,7 +39,7 @@ VISIT = Setting(
     "visit", "Visits that count", "first",
     "An action may be taken in the same state several times in one episode. Learn only from the "
     "return after the first time, or from the return after every time.",
-    choices=("first", "every"), fold="Episodes", looks_ahead=True,
+    choices=("first", "every"), fold=over_features.FOLD, looks_ahead=True,
     meaning=lambda visit: (
         "one return for a pair in an episode" if visit == "first" else "a return for each move"
     ),

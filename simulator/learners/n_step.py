@@ -15,6 +15,7 @@ from simulator.explain.step import Credit, Explanation
 from simulator.worlds.world import World
 
 WRITTEN_OUT, LISTED = 3, 8  # so many rewards fit in the equation, and in the remark beside it
+WAITING = 0.4  # a move that waits is dotted like a trace of this strength
 
 N_STEP = Setting(
     "n_step", "Steps in a return", 1,
@@ -89,6 +90,8 @@ def move_remark(episode: Episode, world: World, move: int) -> str:
     ago, action = int(episode.length[0]) - 1 - move, int(episode.actions[move])
     when = f"{plural(ago, 'step')} ago" if ago else "just now"
     state = int(episode.rows[move, 0])
+    if world.finite and not world.has_choices:
+        return f"s is {world.finite.place_name(state)}, left {when}."
     where = f" at {world.finite.place_name(state)}" if world.finite else ""
     return f"(s,a) is “{world.action_name(state, action)}”{where}, {when}."
 
@@ -98,4 +101,4 @@ def waiting_moves(episode: Episode) -> tuple[Array, Array, Array]:
     length = episode.length[0]
     waiting = slice(max(episode.learned[0], length - MOST_TRACES), length)
     actions = episode.actions[waiting].copy()
-    return episode.rows[waiting, 0].copy(), actions, np.ones(len(actions))
+    return episode.rows[waiting, 0].copy(), actions, np.full(len(actions), WAITING)

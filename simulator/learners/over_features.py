@@ -1,6 +1,7 @@
 """What Monte Carlo and Double Q share: Q over a state's features, be they a row, a bin or tiles."""
 
 from abc import abstractmethod
+from dataclasses import replace
 
 import numpy as np
 from numpy.random import Generator
@@ -22,7 +23,12 @@ from simulator.learners.tuning import Tuning
 from simulator.worlds.world import World
 
 LEFT_OUT = "trace_decay", "planning_steps"  # of a table's settings
-SETTINGS = tuple(each for each in settings.SETTINGS if each.name not in LEFT_OUT)
+FOLD = "The table"
+SETTINGS = tuple(
+    replace(each, fold=FOLD) if each.fold == settings.FOLD else each
+    for each in settings.SETTINGS
+    if each.name not in LEFT_OUT
+)
 
 
 class FeatureLearner(CompiledLearner):

@@ -180,7 +180,7 @@ class RoverPainter(FinitePainter):
         for state, action, value in self.credits():
             is_lower = reading.per_action and action and not self.world.is_exit(state)
             card = self._cell(state, None)
-            tags[card.centerx, card.bottom + 4 if is_lower else card.top - 4] = value
+            tags[card.centerx, card.bottom + 6 if is_lower else card.top - 6] = value
         for at, value in tags.items():
             draw_credit(self.context.canvas, value, at, self._pitch - 4)
 

@@ -241,7 +241,10 @@ class Board:
             self._number(state, 0, (x, y + size * 0.25), type_size, size * 0.8, fills[0])
             y -= size * lift(size)
         if reading.chances is not None:
-            self._draw_chances(reading.chances[state], (x, y), size, ink)
+            # Above a number, the arrows have less room.
+            room = 1 if reading.arrows_only or not self.numbered else 0.85
+            centre = x, rect.centery - (1 - room) * size * 0.8
+            self._draw_chances(reading.chances[state], centre, size * room, ink)
             return
         length = max(size * (0.075 if reading.per_action else 0.15), 4)
         out, length = (length * 0.85, length * 0.6) if arrows.sum() > 1 else (0, length)  # a tie

@@ -273,8 +273,6 @@ class GridPainter(FinitePainter):
                 y += dy * size * 0.35 + (-1 if dy > 0 else 1) * (size * 0.06 + 10)
             elif not reading.per_action or size < WEDGE_VALUES_FROM:
                 y -= size / 2 - 11
-            else:
-                y += size * 0.18
             tags[x, y] = value
         for at, value in tags.items():
             draw_credit(self.context.canvas, value, at, size * (0.42 if size > 110 else 0.9))
