@@ -13,10 +13,14 @@ ALL = [("monte-carlo", {}), ("double-q", {}), ("sarsa", {"n_step": 3})]
 
 
 def rover_at(state, agent, **settings):
-    """γ is 0.5, and leaving state 1 pays 100."""
+    """States are numbered as on the screen. γ is 0.5, and leaving state 1 pays 100."""
     run = Run("rover", agent, **settings)
-    run.place(state)
+    run.place(state - 1)
     return run
+
+
+def q_at(run, state):
+    return run.q_values(state - 1)
 
 
 def drive(run, *actions):
@@ -37,7 +41,7 @@ def test_monte_carlo_waits_and_then_walks_the_return_back():
     assert not run.learner.policy().values.any()
     step = drive(run, RIGHT)  # the exit, whichever action is named
     assert [each.value for each in step.credited] == [25, 50, 100]
-    assert [run.q_values(state).tolist() for state in (1, 2, 3)] == [[50, 50], [25, 0], [12.5, 0]]
+    assert [q_at(run, state).tolist() for state in (1, 2, 3)] == [[50, 50], [25, 0], [12.5, 0]]
     assert str(step.equation) == "25.00 = 0.00 + 0.5 · 50.00\n12.50 ← 0.00 + 0.5 ( 25.00 − 0.00 )"
     assert "“left” at state 3, 2 steps ago" in step.equation.remark
 
@@ -46,7 +50,7 @@ def test_monte_carlo_waits_and_then_walks_the_return_back():
 def test_monte_carlo_averages_the_visits_that_count(visit, average):
     run = rover_at(3, "monte-carlo", alpha_schedule="visits", visit=visit)
     drive(run, LEFT, RIGHT, LEFT, LEFT, LEFT)
-    assert run.q_values(3)[LEFT] == average
+    assert q_at(run, 3)[LEFT] == average
 
 
 def test_monte_carlo_uses_the_discount_of_the_moment_that_it_walks_back():
@@ -54,7 +58,7 @@ def test_monte_carlo_uses_the_discount_of_the_moment_that_it_walks_back():
     drive(run, LEFT)
     run.set(gamma=0.25)
     drive(run, LEFT)
-    assert run.q_values(2)[LEFT] == 25
+    assert q_at(run, 2)[LEFT] == 25
 
 
 def test_at_a_time_limit_the_return_begins_from_a_guess():
@@ -77,9 +81,9 @@ def test_an_endless_episode_is_learned_from_in_parts():
 def test_no_return_reaches_a_move_made_before_the_agent_was_placed(agent, settings):
     run = rover_at(4, agent, **settings)
     drive(run, RIGHT)
-    run.place(2)
+    run.place(1)
     drive(run, LEFT, LEFT)
-    assert run.q_values(1)[LEFT] > 0 and not run.q_values(4).any()
+    assert q_at(run, 1)[LEFT] > 0 and not q_at(run, 4).any()
 
 
 def test_n_step_sarsa_updates_the_move_made_n_steps_before():
@@ -87,11 +91,11 @@ def test_n_step_sarsa_updates_the_move_made_n_steps_before():
     assert "waits for 3 rewards" in drive(run, LEFT, LEFT).equation.remark
     step = drive(run, LEFT)
     assert step.target == -1 - 0.5 - 0.25 + 8 / 8
-    assert run.q_values(4)[LEFT] == step.new == 3.625
+    assert q_at(run, 4)[LEFT] == step.new == 3.625
     assert "“left” at state 4, 2 steps ago" in step.equation.remark
     step = drive(run, LEFT)  # the end, which all that wait learn from
     assert [each.value for each in step.credited] == [23.5, 49, 100]
-    assert run.q_values(1).tolist() == [54, 54]
+    assert q_at(run, 1).tolist() == [54, 54]
     assert not drive(run, LEFT).credited
 
 
@@ -113,7 +117,7 @@ def test_in_double_q_one_table_chooses_and_the_other_values():
         parts = run.learner.policy().parts
         assert parts[own].estimate.q_at(3)[LEFT] == step.new == 0.5 * 0.5 * value
         assert parts[other].estimate.q_at(3)[LEFT] == 0
-        assert run.q_values(4)[LEFT] == step.new / 2
+        assert q_at(run, 4)[LEFT] == step.new / 2
         assert f"{own} chose a′, “{chosen}”; {other} valued it" in step.equation.remark
         updated.add(own)
     assert updated == {"Q₁", "Q₂"}
