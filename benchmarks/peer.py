@@ -1,4 +1,4 @@
-"""Stable-Baselines3's DQN with the settings of a Qscope run, and the timing of both."""
+"""Stable-Baselines3's DQN with the settings of a Qscope run, and the timing of either side."""
 
 import math
 import time
@@ -33,7 +33,7 @@ class Attempt(NamedTuple):
 class Peer(NamedTuple):
     """What the peer is given."""
 
-    arguments: dict[str, Any]  # of its `DQN`
+    arguments: dict[str, Any]  # of its `DQN` or `PPO`
     environments: int = 1
     hold: int = 1
     features: Callable[[np.ndarray], np.ndarray] = np.asarray
@@ -41,10 +41,24 @@ class Peer(NamedTuple):
     epsilon: Callable[[float], float] | None = None  # in place of its own schedule
 
 
-def peer_like(run: Run, most_frames: int) -> Peer:
-    """Every setting of a new run that the peer can take. It has no Double DQN."""
+def network_like(values: Mapping[str, Any]) -> dict[str, Any]:
+    """The peer's `policy_kwargs`."""
     import torch
 
+    activations = [torch.nn.ReLU()] * values["layers"]
+    if values.get("layer_norm"):
+        # Only the last hidden layer has it. The peer asks for each layer's activation in turn.
+        norm = torch.nn.LayerNorm(values["width"], elementwise_affine=False)
+        activations[-1] = torch.nn.Sequential(norm, torch.nn.ReLU())
+    return {
+        "net_arch": [values["width"]] * values["layers"],
+        "activation_fn": cycle(activations).__next__,
+        "optimizer_kwargs": {"fused": True},
+    }
+
+
+def peer_like(run: Run, most_frames: int) -> Peer:
+    """Every setting of a new run that the peer can take. It has no Double DQN."""
     values, hold = run.settings, run.world.hold
     epsilon, alpha = (
         lambda left, schedule=schedule: value_at(schedule, round((1 - left) * most_frames / hold))
@@ -55,24 +69,13 @@ def peer_like(run: Run, most_frames: int) -> Peer:
     tau, copy_every = 1.0, values["update_every"] * values["target_every"]
     if values["target_network"] == "soft":
         tau, copy_every = 1 - (1 - values["tau"]) ** UPDATES_AT_ONCE, environments
-    network = {
-        "net_arch": [values["width"]] * values["layers"],
-        "optimizer_kwargs": {"fused": True},
-    }
-    if values.get("layer_norm"):
-        # Only the last hidden layer has it. The peer asks for each layer's activation in turn.
-        norm = torch.nn.LayerNorm(values["width"], elementwise_affine=False)
-        last = torch.nn.Sequential(norm, torch.nn.ReLU())
-        network["activation_fn"] = cycle(
-            [torch.nn.ReLU()] * (values["layers"] - 1) + [last]
-        ).__next__
     arguments = {
         "learning_rate": alpha, "gamma": values["gamma"], "n_steps": values["n_step"],
         "batch_size": values["batch"], "buffer_size": values["buffer"],
         "learning_starts": values["warm_up"], "train_freq": 1,
         "gradient_steps": UPDATES_AT_ONCE * values["batches"],
         "tau": tau, "target_update_interval": copy_every,
-        "max_grad_norm": math.inf, "policy_kwargs": network,
+        "max_grad_norm": math.inf, "policy_kwargs": network_like(values),
     }  # fmt: skip
     return Peer(arguments, environments, hold, run.world.features, values["reward_scale"], epsilon)
 
@@ -112,23 +115,35 @@ def our_attempt(task: Task, run: Run) -> Attempt:
     seconds, solved, hold = 0.0, False, run.world.hold
     while not solved and run.steps * hold < task.most_frames:
         seconds += cpu_seconds(run.train, task.check_frames // hold)
-        solved = task.passes(run.learner.estimate().q, hold)
+        solved = task.passes(run.learner.policy().network.outputs, hold)
     return Attempt(solved, seconds, run.steps * hold)
 
 
-def peer_attempt(task: Task, peer: Peer, seed: int) -> Attempt:
-    import torch
-    from stable_baselines3 import DQN
+def environments_for(task: Task, peer: Peer) -> Any:
     from stable_baselines3.common.vec_env import DummyVecEnv
 
-    torch.set_num_threads(1)
-    envs = DummyVecEnv([partial(AsPeerSees, task.name, peer)] * peer.environments)
-    model = DQN("MlpPolicy", envs, seed=seed, device="cpu", **peer.arguments)
+    return DummyVecEnv([partial(AsPeerSees, task.name, peer)] * peer.environments)
+
+
+def peer_attempt(task: Task, peer: Peer, seed: int) -> Attempt:
+    from stable_baselines3 import DQN
+
+    model = DQN(
+        "MlpPolicy", environments_for(task, peer), seed=seed, device="cpu", **peer.arguments
+    )
     model.exploration_schedule = peer.epsilon or model.exploration_schedule
+    return timed_attempt(task, peer, model, model.q_net.q_net)
+
+
+def timed_attempt(task: Task, peer: Peer, model: Any, network: Callable[[Any], Any]) -> Attempt:
+    """`network` gives the model's number for each action, of which the largest is taken."""
+    import torch
+
+    torch.set_num_threads(1)
 
     @torch.no_grad()
     def q_values(observations: np.ndarray) -> np.ndarray:
-        return model.q_net.q_net(torch.from_numpy(peer.features(observations))).numpy()
+        return network(torch.from_numpy(peer.features(observations))).numpy()
 
     def goes_on(*_: Any) -> bool:
         nonlocal solved, began, due

@@ -24,6 +24,7 @@ DQN = AgentKind(
     "A neural network in place of the table, trained on steps that it remembers.",
     SETTINGS,
     _build,
+    topic="Function approximation",
     objection=objection,
     takes_any_map=False,
     library="torch",

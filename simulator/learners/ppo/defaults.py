@@ -1,23 +1,37 @@
 """The hyperparameters that PPO starts from. A world with no entry gets a general rule's."""
 
-from simulator.learners.tuning import Tuning, tuning_for
+from simulator.learners.dqn import defaults as dqn
+from simulator.learners.tuning import Tuning, adjusted, tuning_for
 from simulator.worlds.world import World
 
+# These depend on the world and on having a network, not on the rule, so they start as DQN's.
+OF_ANY_NETWORK = "hold", "gamma", "reward_scale"
+
+FINITE = Tuning({"rollout": 256, "entropy": 0.05}, 6000)
+PLAIN = Tuning({}, 20_000)
+# Every step costs the same, so the top must be found by chance, and held actions go further.
+CAR = Tuning({"hold": 8, "gamma": 0.98, "entropy": 0.03, "reward_scale": 0.01}, 8000)
 # By preset or else by kind, in place of the general rules.
 TUNED = {
-    "rover": Tuning({"rollout": 64, "entropy": 0.1, "reward_scale": 0.1}, 1000),
-    "pendulum": Tuning({"hold": 4, "rollout": 128, "reward_scale": 1.0}, 4000),
+    "rover": Tuning({"rollout": 64, "entropy": 0.1}, 1000),
+    "pendulum": Tuning({"rollout": 128}, 4000),
+    "pendulum:swing-up": Tuning({}, 50_000),
+    # The reward says at each step how things are going, so advantages need not reach far.
     "lander": Tuning(
-        {"hold": 4, "gae_lambda": 0.7, "epochs": 8, "clip": 0.3, "reward_scale": 0.03}, 14_000
+        {"alpha": 0.0015, "rollout": 256, "epochs": 12, "clip": 0.3, "gae_lambda": 0.7,
+         "reward_scale": 0.03}, 10_000,
     ),
+    "helicopter": Tuning({"reward_scale": 0.01}, 40_000),
+    "mountain-car": CAR,
+    "gym:MountainCar-v0": CAR,
 }  # fmt: skip
-# By preset, on top of the rest.
-ADJUSTMENTS: dict[str, Tuning] = {}
 
 
 def defaults(world: World) -> Tuning:
-    return tuning_for(world, TUNED, ADJUSTMENTS, _by_rule)
+    known = dqn.defaults(world).defaults
+    shared = Tuning({name: known[name] for name in OF_ANY_NETWORK if name in known}, 0)
+    return adjusted(shared, tuning_for(world, TUNED, {}, _by_rule))
 
 
 def _by_rule(world: World) -> Tuning:
-    return Tuning({}, 10_000)
+    return FINITE if world.finite else PLAIN

@@ -5,7 +5,7 @@ import math
 from agents.experience import Experience
 from simulator.common.words import plural
 from simulator.explain.chances import advantage_term, chance_term
-from simulator.explain.equation import Equation, Line, Term, line
+from simulator.explain.equation import Equation, Term, line
 from simulator.explain.step import Explanation
 from simulator.learners.clipping import Clipping
 from simulator.learners.ppo.policy import NetworkPolicy
@@ -35,9 +35,7 @@ def explain_step(
     if step.last or clipping.collected == 0:
         later = Term("none later", 0.0, "next", ENDED)
     reach = Term("λ", lam, "setting", "How much later TD errors count in this advantage.")
-    second: Line = line(
-        advantage_term(advantage), "=", error, "+", discount, "·", reach, "·", later
-    )
+    second = line(advantage_term(advantage), "=", error, "+", discount, "·", reach, "·", later)
     if not world.is_exit(step.state):
         second += line("for", chance_term(float(policy.chances([step.state])[0, step.action])))
     equation = Equation((first, second), td_error, remark=_remark(clipping, trained))

@@ -30,6 +30,7 @@ PPO = AgentKind(
     loading=loading,
     defaults=defaults,
     explores_by=("entropy",),
+    learns_q=False,
     forgets=True,
     patience=25,
 )

@@ -46,7 +46,7 @@ class ProximalLearner(ActingLearner):
             part *= FAINT_START
         self._build(actor, critic, weights, _recipe_of(values))
         self._chosen: tuple[Any, list[float]] | None = None  # a state, and its preferences
-        self._explaining = False
+        self._explaining = self._trained = False
 
     def _build(self, actor: Shape, critic: Shape, weights: Array, recipe: Recipe) -> None:
         world = self.world
@@ -84,16 +84,15 @@ class ProximalLearner(ActingLearner):
             self._before = step, self.policy()
         if not agent.is_learning and agent.rollout.length >= agent.recipe.rollout:
             agent.make_batch()
-        self._trained = agent.is_learning
-        if not self._trained:
-            return True
-        self._shown = None
-        if agent.learn_minibatch(rates[0], self.rng):
-            return True
         self._trained = False
+        if not agent.is_learning:
+            return True
+        self._shown, self._trained = None, agent.learn_minibatch(rates[0], self.rng)
+        if self._trained:
+            return True
         self.blown_up = (
-            "the networks ran too far to train on, so the rest of the batch was left out and the "
-            f"last good weights are kept. Lower α (now {brief(rates[0])}) or the reward scale, "
+            "the networks ran too far to train on, so the batch was dropped and the last "
+            f"good weights are kept. Lower α (now {brief(rates[0])}) or the reward scale, "
             "and reset"
         )
         return False

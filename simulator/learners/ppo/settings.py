@@ -4,10 +4,11 @@ from dataclasses import replace
 
 from agents.ppo.rollout import LONGEST
 from simulator.common.settings import Setting
+from simulator.common.words import brief
 from simulator.engine.schedules import schedule_settings
 from simulator.learners.dqn import settings as dqn
+from simulator.learners.policy_gradient.settings import ENTROPY
 
-ENTROPY = Setting("entropy", "Entropy bonus", 0.01, "Pulls its chances toward even.", symbol="β")
 UPDATES = "Batches and clipping"
 # With no more epochs than rows in a minibatch, a batch is learned before the next is collected.
 FEWEST_ROWS, MOST_EPOCHS = 32, 30
@@ -23,6 +24,7 @@ SETTINGS = (
         "How far one batch pushes the chance of a move: at 0.2, until it is 20% above or below "
         "what it was. Small is steady but slow. Large lets one lucky batch wreck the policy.",
         low=0.01, high=10, scale="log", symbol="ε", fold=UPDATES,
+        meaning=lambda clip: f"a move stops pushing at ±{brief(100 * clip)}%",
     ),
     Setting(
         "rollout", "Steps in a batch", 512,
@@ -45,7 +47,8 @@ SETTINGS = (
         "gae_lambda", "Advantage reach", 0.9,
         "How much later TD errors count in a move's advantage. At 0 only its own does, which "
         "relies on the critic. At 1 all the rewards that followed do, which is noisier.",
-        symbol="λ", fold=UPDATES,
+        meaning=lambda lam: f"each later TD error counts {brief(lam)}γ times the last",
+        symbol="λ", fold=UPDATES, looks_ahead=True,
     ),
     Setting(
         "normalise", "Normalise advantages", True,

@@ -21,12 +21,14 @@ ABOUT = (
     "ratio, new chance ÷ old chance, has left the shaded band in the direction that it wants."
 )
 WORDS = (
-    "Bars count moves by their ratio ρ = new chance ÷ old chance. The line is what learning "
-    "climbs: min(ρ·A, clip(ρ, 1−ε, 1+ε)·A). Where it is flat a move is clipped, and pushes no more."
+    "Bars: moves, by the ratio ρ of new chance to old.",
+    "Line: the objective that learning climbs,",
+    "min(ρ·A, clip(ρ, 1−ε, 1+ε)·A).",
+    "On its flat part a move is clipped: it pushes the policy no further.",
 )
 BARS_IN_EPSILON, BARS_A_SIDE = 5, 14  # so that no bar lies across an edge of the band
 WIDEST_BAR = 0.2
-GAP, WORDS_SHARE, ROOM_FOR_WORDS = 26, 0.27, 880
+GAP, WORDS_WIDTH, ROOM_FOR_WORDS = 26, 256, 880
 
 
 class Side(NamedTuple):
@@ -48,7 +50,7 @@ def draw_clipping(context: Context, rect: FRect) -> str:
         _draw_waiting(context, rect, clipping)
         return ""
     _draw_sides(context, inset(rect, 2, 0, 0, 18), clipping.moves)
-    key = "Bars: moves, by new ÷ old chance. Line: the objective."
+    key = "Bars: moves, by new ÷ old chance. Line: objective."
     key = context.canvas.shortened(key, NOTE, rect.width)
     context.canvas.text(key, (rect.left + 2, rect.bottom - 7), NOTE, context.theme.dim)
     return f"{clipping.moves.clipped.mean():.0%} clipped"
@@ -70,9 +72,10 @@ def draw_clipping_card(context: Context, rect: FRect) -> None:
     status = canvas.shortened(_status(clipping), SMALL, button.left - left - 12)
     canvas.text(status, (left, button.centery), SMALL, context.theme.dim)
     if rect.width >= ROOM_FOR_WORDS:
-        room = body.width * WORDS_SHARE
-        canvas.paragraph(WORDS, (body.right - room, body.top + 4), room, SMALL)
-        body = inset(body, 0, 0, room + GAP, 0)
+        lines = [each for words in WORDS for each in canvas.wrap(words, SMALL, WORDS_WIDTH)]
+        for place, text in enumerate(lines):
+            canvas.text(text, (body.right - WORDS_WIDTH, body.top + 9 + 17 * place), SMALL)
+        body = inset(body, 0, 0, WORDS_WIDTH + GAP, 0)
     _draw_sides(context, body, clipping.moves)
 
 
@@ -167,10 +170,12 @@ def _draw_title(
 ) -> float:
     """On one line if there is room, or else on two. Returns their height."""
     canvas, style, y = context.canvas, STRONG.sized(12.5), rect.top + 9
-    figures = "no moves"
+    figures, small = "no moves", SMALL.sized(11.5)
     if len(rows):
         old, new = moves.old_chances[rows].mean(), moves.chances[rows].mean()
-        figures = f"π {old:.1%} → {new:.1%}, {moves.clipped[rows].mean():.0%} clipped"
+        figures = f"π {old:.1%} → {new:.1%}"
+        longer = f"{figures}, {moves.clipped[rows].mean():.0%} clipped"
+        figures = longer if canvas.width(longer, small) <= rect.width else figures
     room, title = rect.width - canvas.width(figures, SMALL) - 12, f"{side.title}: {side.wish}"
     if canvas.width(title, style) > room:
         title = side.title
@@ -179,10 +184,10 @@ def _draw_title(
     if height == 22:
         canvas.text(figures, (rect.right, y), SMALL, align="right")
     else:
-        canvas.text(figures, (rect.left, y + 16), SMALL.sized(11.5))
+        canvas.text(figures, (rect.left, y + 16), small)
     tip = (
         f"{plural(len(rows), 'move')} turned out {'better' if side.sign > 0 else 'worse'} than "
-        "expected. π is their mean chance: as they were taken, and now. Other moves share the "
+        "usual. π is their mean chance: as they were taken, and now. Other moves share the "
         "network, so some go past the band or the wrong way."
     )
     context.ui.add(HitArea(side.title, rect.move_to(height=height), tip))
@@ -198,7 +203,7 @@ def _example(context: Context, moves: Moves, rows: Array) -> str:
     held = min(max(ratio, 1 - clip), 1 + clip)
     products = (f"{each:.3f} · {brief(advantage)}" for each in (ratio, held))
     return (
-        f"{plural(len(rows), 'move')}, such as a “{name}” whose chance went from "
+        f"{plural(len(rows), 'move')}, such as one “{name}” whose chance went from "
         f"{moves.old_chances[row]:.1%} to {moves.chances[row]:.1%}. So ρ = {ratio:.3f}, and its "
         f"objective is min({', '.join(products)}) = {brief(float(moves.objectives[row]))}. "
         + ("It is clipped, and pushes no more." if moves.clipped[row] else "It still pushes.")
