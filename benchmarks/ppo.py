@@ -71,7 +71,7 @@ def ppo(options: Options) -> None:
     table("Lander: PPO learning until solved", HEAD, rows(sides))
     if several:
         print(
-            f"\nWith {AT_ONCE} environments the peer takes {speed_over(several, ours):.2g}× as long."
+            f"\nIn {AT_ONCE} environments it takes {speed_over(several, ours):.2g}× as long."
         )
     at_least(
         "lander by ppo, speed over the peer with our settings", speed_over(same, ours), "×", 2, 3
