@@ -46,12 +46,13 @@ def measures_for(setup: Setup) -> dict[str, Measure]:
     found = {NAMES[each.column]: each for each in measures(world, not agent.acts)}
     if not world.finite:
         return found
+    distance = {"distance": DISTANCE} if agent.learns_q else {}
     if world.one_step:
         of_pulls = {"best-action": BEST_ARM, "regret": REGRET} if agent.acts else {}
-        return found | of_pulls | {"distance": DISTANCE}
+        return found | of_pulls | distance
     if not world.has_choices:  # every agent collects the same, and only its values differ
-        return {"rms-error": RMS_ERROR} | found | {"distance": DISTANCE}
-    found |= {"distance": DISTANCE, "rms-error": RMS_ERROR}
+        return {"rms-error": RMS_ERROR} | found | distance
+    found |= {**distance, "rms-error": RMS_ERROR} if agent.learns_q else {}
     if agent.acts and agent.tabular:
         found |= {"best-action": BEST_ACTION, "wrong-start": WRONG_START}
     return found
@@ -93,10 +94,16 @@ class Readings:
         self._counted = np.array([moves & counted, moves], float).reshape(2, -1)
 
     def take(self, learner: Learner, seed: int) -> Array:
-        if (estimate := learner.estimate(frozen=False)) is None:
-            raise QscopeError("this agent has no Q values to measure")
-        read = estimate.visits if self.of_visits else estimate.q
-        return self.of(np.asarray(read(np.arange(len(self._solution.q))))[None], np.array([seed]))
+        policy, states = learner.policy(frozen=False), np.arange(len(self._solution.q))
+        if self.of_visits:
+            table = policy.visits(states)
+        elif policy.estimate:
+            table = policy.estimate.q(states)
+        else:
+            table = policy.learned_v(states) if self._measure == RMS_ERROR else None
+        if table is None:
+            raise QscopeError("this agent learns no values to measure")
+        return self.of(np.reshape(table, (1, len(states), -1)), np.array([seed]))
 
     def of(self, tables: Array, seeds: Array) -> Array:
         """A column for each table and its run's seed: the moves that count and all the moves, or

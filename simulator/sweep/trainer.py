@@ -89,6 +89,9 @@ class Trainer:
             setup, Hyperparameters.starting_at(setup.values, setup.conventions.round_alpha)
         )
         stepper.begin_episode()
+        of_values = self._readings and not self._readings.of_visits
+        if of_values and not stepper.learner.estimate(frozen=False):
+            return None  # the compiled loop shows only Q, or what stands in its place
         if speed_up := stepper.speed_up():
             speed_up()
         if not (compiled := stepper.learner.compiled()):
