@@ -17,7 +17,7 @@ PLANNING_RATE = 0.8  # one sweep moves every value, so there is much to see in i
 # The pause on a table's first news, and the share of it that each next one gets.
 LONGEST_PAUSE, PAUSE_SHARE, SHORTEST_PAUSE = 2.6, 0.8, 0.2
 HURRIED_RATE, DOUBLING_SECONDS, FASTEST_HURRY = 10.0, 0.35, 5000.0  # between news
-FIRST_BACKUPS, FIRST_REWARDS = 2, 4
+FIRST_BACKUPS, FIRST_REWARDS, FIRST_RETURNS = 2, 4, 3
 # It stops waiting for news after so long without any, and after so long in all.
 QUIET_SECONDS, WATCHING_SECONDS = 6.0, 32.0
 
@@ -66,6 +66,10 @@ class FirstValues:
         return News(story, max(LONGEST_PAUSE * PAUSE_SHARE**earlier, SHORTEST_PAUSE))
 
     def _story(self, step: Step, world: FiniteWorld, state: int, rose: bool) -> str:
+        if step.updated:  # an earlier move learned, from the rewards that followed it
+            self.reached_start = self.count + 1 >= FIRST_RETURNS
+            earlier, paid = world.place_name(step.updated[0]), brief(step.target)
+            return f"The rewards reach back to {earlier}: its move learns from a return of {paid}."
         place, after = map(world.place_name, (state, world.state_of(step.next_state)))
         if rose:
             self._risen.add(state)
