@@ -31,4 +31,4 @@ def _undiscounted(terms: Line) -> Line:
 
 
 def _stateless(term: Term) -> Term:
-    return term._replace(symbol=re.sub(r"(?<=\()s,|\|s(?=\))", "", term.symbol))
+    return term._replace(symbol=re.sub(r"(?<=\()s, ?|\|s(?=\))", "", term.symbol))

@@ -102,7 +102,7 @@ def completed(chosen: Values, setup: Setup, values: Values) -> Options:
     by_episodes = setup.agent.acts and setup.world.finite is not None
     unit = chosen.get("unit", "episode" if by_episodes else "step") if setup.agent.acts else "step"
     way = setup.agent.exploring(values)
-    usual_map = "alpha", way.name if way and setup.world.has_choices else "gamma"
+    usual_map = "alpha", way.name if way and setup.world.has_choices else "n_step"
     usual = Options(
         runs=RUNS.default if is_quick else 2 * SLOW_RUNS if setup.compilable else SLOW_RUNS,
         unit=unit,

@@ -53,6 +53,11 @@ class BanditPainter(Painter):
     def world(self) -> Bandit:
         return cast(Bandit, self.context.run.world)
 
+    @property
+    def _pulls(self) -> bool:
+        """Whether the run on the stage is the one pulling: a planner pulls nothing."""
+        return self.context.run.agent.acts and not self.context.world_only
+
     def views(self) -> dict[str, str]:
         return {"Arms": "What each arm really pays, what it has paid, and what the agent expects."}
 
@@ -70,7 +75,8 @@ class BanditPainter(Painter):
         key = self.world, self._values, tuple(self._plot), context.hiding
         self.still("board", key, rect, partial(self._draw_distributions, rect))
         self._draw_legend(rect, ranking)
-        self._draw_rewards()
+        if self._pulls:
+            self._draw_rewards()
         for arm, estimate in enumerate(estimates):
             self._draw_estimate(arm, estimate, ranking)
         for arm, chance in enumerate(self._chances(ranking)):
@@ -102,8 +108,8 @@ class BanditPainter(Painter):
         if chances := self._chances(ranking):
             texts = [f"{each:.0%}" for each in chances]
             rows.append(Row("chance", "how likely it is to be pulled next", texts, theme.next))
-        if run.agent.acts and not context.world_only:
-            visits = run.estimate.visits([0]) if run.estimate else None
+        if self._pulls:
+            visits = run.policy.visits([0])
             meaning = "how often it has been pulled"
             if visits is None:
                 arms = run.record.episodes[:, ENDING].astype(int)
@@ -159,7 +165,7 @@ class BanditPainter(Painter):
         context, canvas, theme = self.context, self.context.canvas, self.context.theme
         entries = [
             (context.run.estimate and ranking.values, "estimate Q(a)", (14, 4), theme.accent),
-            (not context.world_only, "recent rewards", (5, 5), theme.reward),
+            (self._pulls, "recent rewards", (5, 5), theme.reward),
             (ranking.bonuses, "UCB bonus", (3, 12), theme.next),
             (self._chances(ranking), "chance", (14, 4), theme.next),
             (not context.hiding, "true distribution", (10, 12), mix(theme.panel, theme.dim, 0.4)),
@@ -257,7 +263,7 @@ class BanditPainter(Painter):
             canvas.circle(knob, 3.6, theme.old if is_pulled else theme.error)
             x -= 8
         canvas.text(str(arm + 1), (x, y), STRONG.sized(min(14, column.width * 0.7)), ink, "centre")
-        if context.run.agent.acts and not context.world_only:
+        if self._pulls:
             pull = context.aimed(playing.step, arm)
             lines = [f"{row.name} {row.texts[arm]}: {row.meaning}" for row in rows]
             key = f", or press {action.key}" * bool(action.key)

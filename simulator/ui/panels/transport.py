@@ -53,13 +53,17 @@ def _steps_are_episodes(context: Context) -> bool:
     return context.run.world.one_step and context.run.agent.acts
 
 
+def _step_name(context: Context) -> str:
+    return context.run.world.noun("step") if context.run.agent.acts else "step"
+
+
 def _draw_speed(context: Context, rect: FRect) -> None:
     canvas, snapshot, world = context.canvas, context.snapshot, context.run.world
     setting = replace(SPEED, high=1e7 if context.run.setup.compilable else 1e4)
     real_time = natural_rate(world)
     speed = real_time if snapshot.story else snapshot.speed  # or the handle would dart about
     timed = world.real_time
-    unit = world.noun("step")
+    unit = _step_name(context)
     text = f"{compact(float(f'{speed:.2g}'))} {unit}{'s' * (not 0.95 <= speed < 1.05)}/s"
     if snapshot.story:
         text = "varies"
@@ -116,7 +120,7 @@ def _draw_scrubber(context: Context, rect: FRect) -> None:
 def _draw_status(context: Context, rect: FRect) -> None:
     snapshot, run = context.snapshot, context.run
     is_steady = snapshot.outrun and not snapshot.story
-    unit = run.world.noun("step")
+    unit = _step_name(context)
     pace = f"{compact(float(f'{snapshot.achieved:.2g}'))} {unit}s/s" if is_steady else "playing"
     # An agent that acts is in an episode; a planner has finished so many sweeps.
     count, noun = run.episodes + run.agent.acts, run.agent.episode_name + "s" * (not run.agent.acts)
