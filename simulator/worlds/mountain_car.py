@@ -14,7 +14,6 @@ import numpy as np
 from numpy.random import Generator
 
 from simulator.common.settings import Effect, Setting, Values
-from simulator.common.words import brief
 from simulator.worlds.base import (
     GAMMA,
     MAX_STEPS,
@@ -71,17 +70,17 @@ PHYSICS = (
         "The speed that a push adds in one frame. While it is well below gravity, the car must "
         "back up the other hill first.",
         low=0.0002, high=0.004, scale="log", effect=Effect.PHYSICS,
-        meaning=lambda force: f"{brief(force / 0.001, 2)} × the usual power",
+        meaning=lambda force: f"{force / 0.001:.0%} of the usual power",
     ),
     Setting(
         "gravity", "Gravity", 0.0025,
         "The speed that the steepest part of the hill takes away in one frame.",
         low=0.0005, high=0.005, scale="log", effect=Effect.PHYSICS, fold="Physics",
-        meaning=lambda gravity: f"{brief(gravity / 0.0025, 2)} × the usual pull",
+        meaning=lambda gravity: f"{gravity / 0.0025:.0%} of the usual pull",
     ),
 )  # fmt: skip
 GOAL = Goal(
-    "its return averages −120 or better over 100 new episodes with no random moves",
+    "its score averages −120 or better over 100 new episodes with no random moves",
     lambda episode: episode.score,
     pass_mark=-120,
     score_line=-120,
@@ -107,7 +106,7 @@ class MountainCar(ContinuousWorld):
     frame_seconds = 1 / 30
     frame_limit = 200
     narrator = Narrator("reached the flag")
-    scoring = Scoring(goal=GOAL)
+    scoring = Scoring("score", "Score", GOAL)
     observation_space = gymnasium.spaces.Box(
         np.array([WALL, -TOP_SPEED]), np.array([END, TOP_SPEED]), dtype=np.float64
     )

@@ -7,7 +7,7 @@ from simulator.worlds.world import World
 TUNED = {
     # Every step costs, so what is untried looks best, and it explores with no random moves.
     "mountain-car": Tuning(
-        {"alpha": 0.5, "alpha_schedule": "exponential", "alpha_end": 0.02, "alpha_steps": 500_000,
+        {"alpha": 0.5, "alpha_schedule": "exponential", "alpha_end": 0.01, "alpha_steps": 500_000,
          "epsilon": 0.0, "epsilon_schedule": "constant"}, 100_000,
     ),
 }  # fmt: skip

@@ -144,7 +144,7 @@ class MountainCarPainter(ContinuousPainter):
             outline = [*layer, (road[-1][0], 2 * height), (road[0][0], 2 * height)]
             canvas.polygon(outline, mix(mix(EARTH, ROAD, 0.1), INK, 0.22 * depth))
         canvas.lines(road, ROAD, 3)
-        x, y = at(WALL)[0] - 36, at(WALL - 0.08)[1]
+        x, y = at(WALL)[0] - 35, at(WALL - 0.07)[1]
         canvas.box(FRect(x, y - 34, 9, 40), DIM, 2)
         x, y = at(FLAG)
         canvas.line((x, y), (x, y - 46), LIGHT, 2.5)
@@ -178,7 +178,7 @@ class MountainCarPainter(ContinuousPainter):
         cut = slice_through(self.world, self._mapped.policy, (0, 0), (0, 1))
         assert cut.values is not None
         cost, known = -cut.values, cut.known.max(axis=2) > 0
-        scale = self._cost_scale = self.shared(context.steady_range("cost", cost[known]))
+        scale = self._cost_scale = self.shared(context.steady_range("cost", cost[known].clip(0)))
         colours = scale.colours(cost, theme)
         colours[~known] = theme.panel
         canvas.fill(rect, theme.panel)
@@ -187,7 +187,7 @@ class MountainCarPainter(ContinuousPainter):
         canvas.rule(area.midleft, area.midright, theme.dim, dash=4)
         if not cut.binned:
             ink = mix(theme.dim, theme.text, 0.4)
-            draw_contours(canvas, area, np.where(known, cost, np.nan), scale, 6, ink)
+            draw_contours(canvas, area, np.where(cost > 0, cost, np.nan), scale, 8, ink)
         y, left = rect.top + 15, area.left
         left += canvas.text("Cost to go", (left, y), LABEL) + 10
         formula = "−max Q" if context.run.estimate else "−V"

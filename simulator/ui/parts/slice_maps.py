@@ -156,6 +156,7 @@ class SliceMaps(SliceAxes):
             return
         most = int(np.clip(min(rect.size) / CONTOURS_APART + 1, 4, 10))
         ring = centred((14, 14), tuple(self.points_of(self.live, rect)[0]))
+        values = np.where(known, values, np.nan)
         draw_contours(canvas, rect, values, scale, most, mix(theme.dim, theme.text, 0.4), [ring])
 
     def _write_bins(self, rect: FRect, values: Array, known: Array, colours: Array) -> None:

@@ -3,12 +3,16 @@
 from collections.abc import Callable
 
 import numpy as np
+from pygame import FRect
 
 from agents.features import Features, active_rows, tile_corners
 from agents.rule import Array
 from simulator.ui.context import Context
 from simulator.ui.toolkit.canvas import Canvas
-from simulator.ui.toolkit.theme import Colour
+from simulator.ui.toolkit.theme import WHITE, Colour
+
+SMALLEST_OUTLINED = 36
+TINT = 1.6  # the opacities of all the tiles, added up
 
 
 def tilings_of(context: Context) -> Features | None:
@@ -32,8 +36,20 @@ def outline_tiles(
     points_of: Callable[[Array], Array],
     ink: Colour,
 ) -> None:
-    lows, highs = (points_of(corners).tolist() for corners in tile_corners(features, rows))
-    for (left, bottom), (right, top) in zip(lows, highs, strict=True):
+    """Small ones are only tinted, since their edges would hide the map."""
+    lows, highs = tile_corners(features, rows)
+    # The outermost tiles also take whatever lies beyond them.
+    width = 1 / features.per_unit
+    lows -= 2 * width * (lows < features.low + width / 2)
+    highs += 2 * width * (highs > features.low + (features.counts - 0.5) * width)
+    corners = points_of(lows), points_of(highs)
+    is_small = np.abs(corners[1] - corners[0]).max() < SMALLEST_OUTLINED
+    for (left, bottom), (right, top) in zip(*(each.tolist() for each in corners), strict=True):
+        if is_small:
+            canvas.box(
+                FRect(left, top, right - left, bottom - top), WHITE, 0, min(TINT / len(rows), 0.4)
+            )
+            continue
         for y in (top, bottom):
             canvas.rule((left, y), (right + 1, y), ink)
         for x in (left, right):
