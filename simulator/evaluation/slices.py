@@ -64,8 +64,11 @@ def slice_through(
     values = None if values is None else values.reshape(shape[:2])
     ranked = chances if q is None else q
     chosen = policy.choices(flat).reshape(shape) if ranked is None else best_actions(ranked)
-    counted = estimate and (binned or policy.tiles)
-    known = estimate.known(flat).reshape(shape) if estimate and counted else np.ones_like(chosen)
+    known = np.ones_like(chosen)
+    if estimate and (binned or policy.tiles):
+        known = estimate.known(flat).reshape(shape)
+    elif (visits := policy.visits(flat)) is not None:  # any visit moves the chances of all actions
+        known = known & visits.reshape(shape).any(axis=2, keepdims=True)
     return Slice(across, up, states, q, chosen, known, binned, chances, values)
 
 

@@ -95,24 +95,26 @@ def test_single_steps_the_compiled_loop_and_a_saved_run_agree(settings, tmp_path
     monkeypatch.setattr(fast_loops, "compiled", {})
     for _ in range(200):
         slow.step()
-    assert fast.state == slow.state
+    assert np.array_equal(fast.state, slow.state)
     for name, array in slow.learner.arrays().items():
         assert np.array_equal(array, fast.learner.arrays()[name]), name
 
 
 def test_the_books_experiment():
     firsts, lasts = [], []
-    for seed in range(12):
+    for seed in range(40):
         run = Run("mountain-car", seed=seed, alpha=0.5, epsilon=0, max_steps=10**8)
         if job := run.speed_up():
             job()
-        run.train(episodes=1)
-        firsts.append(run.steps)
-        run.train(episodes=399)
-        before = run.steps
-        run.train(episodes=100)
-        lasts.append((run.steps - before) / 100)
-    print(np.mean(firsts), np.std(firsts), np.mean(lasts), np.std(lasts))
+        ends = []
+        for episodes in (1, 399, 100):
+            run.train(steps=200_000, episodes=episodes)
+            ends.append(run.steps)
+        firsts.append(ends[0])
+        if run.episodes == 500:
+            lasts.append((ends[2] - ends[1]) / 100)
+    # With no random moves and no time limit, a rare run dithers in the valley for ever.
+    assert len(lasts) >= 39
     for found, known in ((firsts, 1600), (lasts, 117)):  # the known means are of 30 runs
         error = np.std(found, ddof=1) * np.sqrt(1 / len(found) + 1 / 30)
         assert np.mean(found) == pytest.approx(known, abs=3 * error)

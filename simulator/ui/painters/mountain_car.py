@@ -161,7 +161,7 @@ class MountainCarPainter(ContinuousPainter):
         if stale or not context.snapshot.playing:
             self._map_time, self._mapped = now, run
         key = self._mapped, context.snapshot.playing
-        self.still("cost", key, rect, partial(self._draw_map, rect, area))
+        self.still("learned", key, rect, partial(self._draw_map, rect, area))
         self.scale, self.scale_label, self.scale_theme = self._cost_scale, "cost", theme
         points_of, state = partial(_points_of, area), np.array(shown.scenes[0])
         with canvas.clipped(area):

@@ -171,7 +171,7 @@ class SliceMaps(SliceAxes):
     def draw_hatch_key(self, at: Point) -> float:
         """Returns its width. An agent that keeps no record of its visits has no stripes."""
         run = self.context.run
-        if not (run.inside or (run.estimate and (run.estimate.table or run.policy.tiles))):
+        if not run.inside and run.policy.visits(np.array([self.state])) is None:
             return 0
         return hatch_key(self.context.canvas, at, unvisited_name(run))
 
