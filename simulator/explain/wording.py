@@ -9,7 +9,8 @@ from simulator.worlds.world import World
 IN_TERMS_OF_V = (
     (r"(?:max|mean|\bE) (?=Q)", ""),
     (r"\bQ([₁₂]?)\((s′?)([₀-₉ₜ₊ₙ]*), ?(?:[^();]|\([^()]*\))*", r"V\1(\2\3"),
-    (r"\bQ(?![a-z]|-learning)", "V"),
+    (r"\(s,a\) is “[^”]*” at", "s is at"),
+    (r"(?<!\bat )\bQ(?![A-Za-z0-9]|-learning)", "V"),  # but a state may be called Q
 )
 
 

@@ -33,6 +33,7 @@ from simulator.analysis.curves import (
 from simulator.analysis.figures import COLOURS, DIM, INK, add_heading, report_figure, steps_along
 from simulator.common.words import compact
 from simulator.evaluation.exact_solution import solve
+from simulator.explain.wording import worded
 from simulator.export.heading import details_of, racer_names, title_of, world_of
 from simulator.export.kinds import Report
 from simulator.run.experiment import FORK, ORIGINAL, Experiment
@@ -95,6 +96,7 @@ def write_curves(experiment: Experiment, path: Path, report: Report, by_episode:
     ]
 
     measured = [racer for racer in racers if len(racer.distances)]
+    distance, largest = (worded(run.world, text) for text in (DISTANCE, "Largest |Q − Q*|"))
     heights = [2.3, 1] if measured else [1]
     with report_figure(path, (9, 6.6 if measured else 5.2)) as figure:
         plots = figure.subplots(len(heights), sharex=True, squeeze=False, height_ratios=heights)
@@ -102,10 +104,10 @@ def write_curves(experiment: Experiment, path: Path, report: Report, by_episode:
         _draw_measure(top, racers, pinned, measure, span, log)
         for racer in measured:
             steps, sizes = racer.distances.T
-            colour, label = (RACER_COLOURS[racer.name], None) if racer.name else (ORANGE, DISTANCE)
+            colour, label = (RACER_COLOURS[racer.name], None) if racer.name else (ORANGE, distance)
             bottom.plot(racer.axis.place(steps), sizes, color=colour, label=label)
         if measured:
-            bottom.set(ylabel="Largest |Q − Q*|", ylim=(0, None))
+            bottom.set(ylabel=largest, ylim=(0, None))
         unit = racers[-1].axis.unit.capitalize()
         steps_along(bottom, span[1], unit)
         if log:

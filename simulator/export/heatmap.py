@@ -2,6 +2,7 @@
 
 import math
 from pathlib import Path
+from typing import cast
 
 import numpy as np
 from matplotlib.axes import Axes
@@ -16,13 +17,15 @@ from simulator.analysis.figures import COLOURS, DIM, INK, add_heading
 from simulator.evaluation.slices import VISITED, Slice, advantage_range, experienced, usual_range
 from simulator.export.board_figure import board_subplot
 from simulator.export.cut import held_still, usual_slice
+from simulator.export.graph_figure import graph_subplot
 from simulator.export.heading import details_of, title_of
-from simulator.export.kinds import Report
+from simulator.export.kinds import DRAWN_AS_GRAPHS, Report
 from simulator.export.shades import HATCH, Shades, hatch, hatch_key
 from simulator.export.subplots import Subplot, write_subplots
 from simulator.learners.policy import Estimate
 from simulator.run.experiment import Experiment
 from simulator.run.run import Run
+from simulator.worlds.mdp.world import Mdp
 from simulator.worlds.world import ContinuousWorld
 
 ACTION_COLOURS = [COLOURS[index] for index in (0, 7, 1, 2, 3, 5, 4, 6)] + ["#9a6bff"]
@@ -34,6 +37,8 @@ def write_heatmap(experiment: Experiment, path: Path, report: Report) -> list[st
     for racer, run in experiment.runs.items():
         if (estimate := run.learner.estimate()) is None:
             notes.append(f"{run.agent.title} learns no Q values, so it has no heatmap.")
+        elif run.world.kind in DRAWN_AS_GRAPHS:
+            subplots.append(graph_subplot(run, cast(Mdp, run.world), estimate, racer))
         elif run.world.finite:
             subplots.append(board_subplot(run, run.world.finite, estimate, racer))
         elif run.world.continuous:

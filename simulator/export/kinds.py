@@ -15,11 +15,13 @@ Report = Callable[[float], object]  # told the share done, from 0 to 1
 Writer = Callable[[Experiment, Path, Report], list[str]]  # returns what the user should know
 
 TABLE, FIGURE, FILM = (".csv",), (".png", ".svg"), (".gif",)
+DRAWN_AS_GRAPHS = ("mdp",)  # the kinds of world whose heatmap is their graph
 
 
 def _can_be_laid_out(world: World, agent: AgentKind) -> bool:
     is_line = [action.key for action in world.actions] == ["left", "right"]
-    return world.continuous is not None or world.layout is not None or is_line
+    has_shape = world.continuous is not None or world.layout is not None
+    return has_shape or is_line or world.kind in DRAWN_AS_GRAPHS
 
 
 class Kind(NamedTuple):

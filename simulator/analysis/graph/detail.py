@@ -58,7 +58,9 @@ class Detail:
         zeros = sum(
             branch.probability == 1 and not branch.reward for branch, _ in branches.values()
         )
-        for key, (branch, end) in branches.items():
+        # Loops can go anywhere, so they come last.
+        for key in sorted(branches, key=lambda key: starts[key] == branches[key][1]):
+            branch, end = branches[key]
             curve = sheet.join(starts[key], end, (end, starts[key]) in joined)
             self.arrows[key] = Arrow(curve, end, *_words(branch, zeros <= MOST_ZEROS))
 
@@ -73,7 +75,7 @@ class Detail:
                 alike[kind] = count
             if count and (arrow.chance or arrow.reward):
                 widths = [len(text) * 6.9 + 2 for text in (arrow.chance, arrow.reward) if text]
-                label = sheet.place_beside(Box(0, 0, sum(widths), LABEL_HEIGHT), arrow.curve)
+                label = sheet.place_beside(Box(0, 0, sum(widths) + 4, LABEL_HEIGHT), arrow.curve)
                 if not label and len(widths) == 2:
                     two_lines = Box(0, 0, max(widths), 2 * LABEL_HEIGHT + 8)
                     label = sheet.place_beside(two_lines, arrow.curve, astride=True)
@@ -93,7 +95,7 @@ def name_width(names: Sequence[str]) -> float:
 
 def state_box(world: Mdp, state: int, centre: Array, height: float, widest: float) -> Box:
     """Round, or square if it is terminal; and wider for a long name."""
-    width = max(height, min(name_width([world.label(state)]) + 18, widest))
+    width = max(height, min(name_width([world.label(state)]) + 22, widest))
     x, y = np.asarray(centre).tolist()
     return Box(x, y, width, height, height / (6 if world.terminal[state] else 2))
 

@@ -25,7 +25,7 @@ STATE, EDGE = 56, 58  # a state's height, and how near the side of the page its 
 LEAST_ZOOM, MOST_ZOOM, CROWDED_ZOOM = 0.78, 1.25, 0.9
 STATE_AREA, ACTION_AREA, ARROW_AREA = 11_000, 4_400, 1_900  # that each needs, with room around it
 CLOSE_UP = 330, 190  # its width beside the states, or its height under them
-MOST_LINKS = 500
+MOST_LINKS_A_STATE = 6
 HEADINGS = {"left": (-1, 0), "right": (1, 0), "up": (0, -1), "down": (0, 1)}
 HEADINGS |= {"west": (-1, 0), "east": (1, 0), "north": (0, -1), "south": (0, 1)}
 
@@ -79,7 +79,7 @@ class Layout:
         if counts[0] > 2 and (counts[1] == 1 or self._most_actions >= STACK):
             centres[:, 0] = self._columns(points)[points[:, 0]]
         sheet = self._place_states(centres, self.size / counts, STATE)
-        if world.has_choices and not self._place_actions(sheet):
+        if world.has_choices and not self._place_actions(sheet, self.size / counts):
             return False
         joins = {
             (*pair, index): (each, self.nodes[self.node_after(pair[0], each.next_state)].box)
@@ -105,16 +105,20 @@ class Layout:
             down = min(CLOSE_UP[1], height / 2)
             self.close_up_area = Box(width / 2, height - down / 2, width, down, 9)
             height -= down + 8
-        points = self._upright(on_grid(self._linked(), (width, height), (80, 80)))
-        pitch = np.array([width, height]) / (points.max(axis=0) + 1)
-        self._mark_starts(self._place_states((points + 0.5) * pitch, pitch, 48))
-        links = self._links()
-        likeliest = sorted(links, key=lambda link: -links[link])[:MOST_LINKS]
-        for ends in dict.fromkeys((min(link), max(link)) for link in likeliest):
+        links, count = self._links(), self.world.model.size
+        if len(links) > MOST_LINKS_A_STATE * count:  # lines would be a tangle, so it is a list
+            columns, links = math.ceil(math.sqrt(count * width / height)), []
+            points = np.stack(np.divmod(np.arange(count), columns)[::-1], axis=1)
+        else:
+            points = self._upright(on_grid(self._linked(), (width, height), (80, 80)))
+        pitch = np.array([width, height - 10]) / (points.max(axis=0) + 1)
+        centres = (points + 0.5) * pitch + np.array([0, 10])
+        self._mark_starts(self._place_states(centres, pitch, 48))
+        for ends in dict.fromkeys((min(link), max(link)) for link in links):
             self.link_lines.append(np.array([self.nodes[node].box.centre for node in ends]))
         for pair, branches in self._branches.items():
             own, there = self.nodes[pair[0]].box, self.nodes[branches[0].next_state].box
-            if own != there and self.world.has_choices:
+            if links and own != there and self.world.has_choices:
                 along = there.centre - own.facing(there)
                 way = along / np.hypot(*along)
                 at = own.facing(there) + way * (own.height / 2 + 2)
@@ -129,14 +133,14 @@ class Layout:
         long_names += max(name_width(world.table.actions) - 44, 0)
         return np.array([185 + long_names, 185 if self._most_actions >= STACK else 165])
 
-    def _links(self) -> dict[Pair, float]:
-        """The best chance of going from one node to another."""
-        links: dict[Pair, float] = defaultdict(float)
-        for (state, _), branches in self._branches.items():
-            for branch in branches:
-                link = state, self.node_after(state, branch.next_state)
-                links[link] = max(links[link], branch.probability)
-        return links
+    def _links(self) -> list[Pair]:
+        """Each node, and one that it can lead to."""
+        links = {
+            (state, self.node_after(state, branch.next_state))
+            for (state, _), branches in self._branches.items()
+            for branch in branches
+        }
+        return sorted(links)
 
     def _linked(self) -> Array:
         linked = np.zeros((len(self._node_states),) * 2, bool)
@@ -191,9 +195,9 @@ class Layout:
 
     def _mark_starts(self, sheet: Sheet) -> None:
         for state in self.world.model.starts.tolist():
-            own, ways = self.nodes[state].box, COMPASS[[1, 2, 3, 6, 7]]
-            centres = own.centre + ways * (own.width / 2 + 22, own.height / 2 + 13)
-            if label := sheet.place(Box(0, 0, 32, 12), centres, np.arange(len(ways))):
+            own, ways = self.nodes[state].box, COMPASS[1:]
+            centres = own.centre + ways * (own.width / 2 + 24, own.height / 2 + 14)
+            if label := sheet.place(Box(0, 0, 38, 12), centres, np.arange(len(ways))):
                 self.whole.notes.append(("start", label))
 
     def _bundles(self) -> dict[Pair, list[Pair]]:
@@ -205,7 +209,7 @@ class Layout:
             bundles[min(state, node), max(state, node)].append((state, action))
         return bundles
 
-    def _place_actions(self, sheet: Sheet) -> bool:
+    def _place_actions(self, sheet: Sheet, pitch: Array) -> bool:
         """Those between two states lie side by side. Those that stay put take what is left."""
         bundles = self._bundles()
         for one, other in sorted(bundles, key=lambda at: (at[0] == at[1], -len(bundles[at]))):
@@ -213,15 +217,11 @@ class Layout:
             boxes = [action_box(self.world, *pair) for pair in pairs]
             extent = np.max([(box.width, box.height) for box in boxes], axis=0)
             along = last.centre - first.centre if one != other else self._free_side(one)
-            way = along / np.hypot(*along)
+            way = along / (span := np.hypot(*along))
             across = way[::-1] * (-1, 1) * (1 if way[0] >= 0 else -1)
             middle = first.centre + along / 2
             tight = np.abs(across) @ extent + 7
-            roomy = min(
-                np.abs(across) @ np.minimum(self.size, 330) / len(pairs), np.hypot(*along) / 2
-            )
-            if len(self.nodes) > len({node.box.y for node in self.nodes}) > 1:
-                roomy *= 0.7  # there are other rows to leave room for
+            roomy = min(np.abs(across) @ np.minimum(0.8 * pitch, 330) / len(pairs), 0.6 * span)
             spacing, margin = max(tight, roomy * (one != other)), 0 if len(pairs) >= STACK else 9
             for index, (pair, box) in enumerate(zip(pairs, boxes, strict=True)):
                 x, y = middle + across * spacing * (index - (len(pairs) - 1) / 2)
@@ -235,7 +235,8 @@ class Layout:
         """Twice the way from a state to the roomiest place beside it."""
         own = self.nodes[state].box
         others = [*(node.box for node in self.nodes), *self.whole.actions.values()]
-        reach = COMPASS * (own.width / 2 + 76, own.height / 2 + 76)
+        ways = COMPASS * (1, -1)  # below is best, since the agent stands above
+        reach = ways * (own.width / 2 + 76, own.height / 2 + 76)
         spots, half = own.centre + reach, np.array([30, 20])
         centres = np.array([box[:2] for box in others if box != own] or [(-1e3, -1e3)])
         room = np.linalg.norm(spots[:, None] - centres, axis=2).min(axis=1).clip(0, 100)

@@ -103,7 +103,8 @@ class Sheet:
         if start == end:
             out, aside = COMPASS * (start.height / 2 + LOOP_REACH), COMPASS[:, ::-1] * (-42, 42)
             inner = first + out - aside, first + out + aside
-            costs = 0.3 * np.arange(len(COMPASS))
+            around = self._covered(self._lines, first + 0.8 * out, np.array([60, 60]))
+            costs = 0.3 * (np.arange(len(COMPASS)) + around)
         else:
             along = last - first
             span = np.hypot(*along) + 1e-9

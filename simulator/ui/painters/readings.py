@@ -141,9 +141,10 @@ def error(run: RunView, world: FiniteWorld) -> Reading:
 
 
 def visits(run: RunView, world: FiniteWorld) -> Reading:
-    counts = _estimate(run).visits(np.arange(world.model.size))
+    counts = run.policy.visits(np.arange(world.model.size))
     assert counts is not None
-    arrows, extremes = learned_q(run, world).arrows, np.array([0, max(counts.max(), 10)])
+    arrows = (learned_q if run.estimate else policy)(run, world).arrows
+    extremes = np.array([0, max(counts.max(), 10)])
     known = np.ones(counts.shape, bool)
     totals = world.state_visits(counts) if run.agent.acts else counts[:, 0]
     return Reading(
@@ -174,7 +175,7 @@ VIEWS = {
     "Error": View("Learned minus true. A cross marks a state where its best guess is wrong.",
                   error),
     "Visits": View("How often each action has been tried in each state.",
-                   visits, lambda run: run.estimate and run.estimate.visits([0]) is not None),
+                   visits, lambda run: run.policy.visits([0]) is not None),
 }  # fmt: skip
 # With one action, Q is V and there is no policy to show.
 WITHOUT_CHOICES = {

@@ -5,6 +5,7 @@ Under them are the buttons that take the next one.
 
 import math
 from collections.abc import Callable, Sequence
+from dataclasses import replace
 from functools import partial
 from typing import Any, NamedTuple
 
@@ -91,6 +92,10 @@ def draw_action_bars(context: Context, rect: FRect) -> None:
         state, ranking = world.state_of(step.state), step.before
         heading = "Choice" if run.agent.acts else "Actions"
         where = "in this step"
+        if revision := step.revision:  # the equation is about the episode's first move
+            state, ranking = step.updated[0] if step.updated else state, revision.before
+            step = replace(step, after=revision.after, action_index=revision.action)
+            heading, where = "First move", ""
     else:
         state, step = tuple(probed) if probed else world.state_of(context.shown.state), None
         exploring = None if context.shown.demonstration else context.settings
@@ -240,7 +245,8 @@ def _draw_track(
         if bar.taken and abs(new_end - end) > 14:
             canvas.arrow((end, track.centery), (new_end, track.centery), theme.old, 1.5)
     if math.isfinite(exact):
-        canvas.box(FRect(mark - 1, track.top - 2, 2, track.height + 4), theme.text, 1)
+        top = track.bottom - 3 if behind_text else track.top - 2  # clear of the words
+        canvas.box(FRect(mark - 1, top, 2, track.bottom + 2 - top), theme.text, 1)
 
 
 def _tip(context: Context, bar: Bar, figure: Figure) -> str:

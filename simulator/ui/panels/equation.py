@@ -52,7 +52,10 @@ def draw_equation(context: Context, rect: FRect) -> None:
     heading = "Fork's step" if context.rival and not context.shown.demonstration else heading
     context.ui.card(rect, "Picked step" if context.picked else heading)
     if step is None:
-        other_way = ", or an arrow key to choose the action," if context.run.agent.acts else ""
+        run = context.run
+        by_arrows = run.world.actions.range or any(len(each.key) > 1 for each in run.world.actions)
+        means = "an arrow key to choose the action" if by_arrows else "click an action"
+        other_way = f", or {means}," if run.agent.acts and run.world.has_choices else ""
         invitation = f"Press Step{other_way} to see an update here."
         context.ui.message(rect, invitation, BODY)
         return
