@@ -20,7 +20,9 @@ def played(env, steps=5, look=lambda: None):
     seen = [(env.reset(seed=0)[0], look())]
     for _ in range(steps):
         observation, _, terminated, truncated, _ = env.step(env.action_space.sample())
-        seen.append((env.reset()[0] if terminated or truncated else observation, look()))
+        # Were a bandit reset after each pull, only its start would ever be seen.
+        ended = (terminated or truncated) and not env.unwrapped.world.one_step
+        seen.append((env.reset()[0] if ended else observation, look()))
     return zip(*seen, strict=True)
 
 

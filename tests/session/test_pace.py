@@ -26,7 +26,7 @@ def play(monkeypatch):
     clock.monotonic = lambda: clock.now
     for module in (player_module, open_run_module):
         monkeypatch.setattr(module, "time", clock)
-    monkeypatch.setattr(OpenRun, "_steps_allowed", 10_000)  # nothing is solved or tested here
+    monkeypatch.setattr(OpenRun, "steps_allowed", 10_000)  # nothing is solved or tested here
 
     def play(world, seed, seconds, agent=None, speed=None):
         clock.now, pauses, samples = 0.0, [], set()
