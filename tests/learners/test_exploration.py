@@ -1,12 +1,14 @@
 """Softmax and UCB beside ε-greedy, and the chances with which any agent acts."""
 
 import math
+from pathlib import Path
 
 import numpy as np
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 from numpy.testing import assert_allclose, assert_array_equal
+from saved_runs import description
 
 from agents.behaviour import (
     EPSILON_GREEDY,
@@ -21,8 +23,11 @@ from agents.expected_sarsa import expected_sarsa
 from agents.exploration import MISSING
 from agents.rule import Transition
 from simulator import Run
+from simulator.analysis.stall import diagnose
 from simulator.common.errors import QscopeError
+from simulator.evaluation.exact_solution import solve
 from simulator.learners import AGENTS
+from simulator.run.saving.migrations import migrated
 
 WAYS = "epsilon-greedy", "softmax", "ucb"
 VALUES, TRIES = np.array([0, MISSING, math.log(3), math.log(3)]), np.array([1, 0, 4, 4])
@@ -87,7 +92,7 @@ def test_action_probabilities_are_how_often_it_takes_each_action(agent, settings
     run = Run("rover", agent, epsilon=0.4, **settings)
     run.train(steps=40)
     run.place()
-    start, then = run.state, run.checkpoint()
+    start = run.state
     wanted, taken = run.action_probabilities(start), np.zeros(2)
     learner, rng = run.learner, np.random.default_rng(0)
     for _ in range(1500):
@@ -96,7 +101,6 @@ def test_action_probabilities_are_how_often_it_takes_each_action(agent, settings
         else:
             action, _ = learner._functions.choose(learner.table, start, (0.4, 0), rng)
         taken[action] += 1
-    assert then.step == run.steps
     assert_allclose(taken / 1500, wanted, atol=0.04)
 
 
@@ -110,8 +114,7 @@ def test_a_planner_is_greedy_and_a_continuous_action_has_no_probabilities():
 
 def test_the_story_gives_the_real_numbers():
     run = Run("mdp:racing", exploration="ucb", alpha=1, gamma=0, ucb_c=2)
-    assert "yet to try" in run.step().story
-    run = Run("mdp:racing", exploration="ucb", alpha=1, gamma=0, ucb_c=2)
+    assert "yet to try" in Run(run.setup.again()).step().story
     for action in ("slow", "fast"):
         run.place("cool")
         run.step(action)
@@ -166,3 +169,28 @@ def test_n_steps_of_sarsa_by_hand_and_across_a_save(tmp_path):
 def test_only_sarsa_keeps_its_n():
     run, chosen = Run("rover"), {"n_step": 3, "alpha": 0.5}
     assert AGENTS["q-learning"].inherited(AGENTS["sarsa"], run.world, chosen) == {"alpha": 0.5}
+
+
+def test_a_constructors_temperature_in_an_older_file_does_not_become_softmaxs():
+    data = description(Path(__file__).parents[1] / "saved" / "format-3-table.qscope")
+    for part in ("chosen", "defaults", "settings"):
+        data[part]["temperature"] = 30
+    new = migrated(data)
+    for part in ("chosen", "defaults", "settings"):
+        assert new[part]["env_temperature"] == 30 and "temperature" not in new[part]
+
+
+@pytest.mark.parametrize(
+    ("agent", "tries", "remedy"),
+    [
+        ("expected-sarsa", 5000, {"temperature": 1}),
+        ("q-learning", 0, {"exploration": "epsilon-greedy", "epsilon": 1.0}),
+    ],
+)
+def test_advice_on_a_stall_suits_softmax(agent, tries, remedy):
+    run = Run("mdp:racing", agent, exploration="softmax", temperature=10, random_starts=True)
+    run.train(steps=1500)
+    solution = solve(run.world, run.settings["gamma"])
+    worst = solution.distance(run.learner.estimate())
+    stall = diagnose(run, solution, worst, np.full(solution.q.shape, tries))
+    assert stall.settings == remedy

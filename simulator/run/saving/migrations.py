@@ -6,6 +6,7 @@ from contextlib import suppress
 from simulator.common.errors import DAMAGE
 from simulator.common.settings import Values
 from simulator.learners.own_rule.file import is_rule
+from simulator.worlds.gym.arguments import CLASH
 from simulator.worlds.gym.origin import KIND
 from simulator.worlds.saved_axes import DECLARED
 
@@ -14,6 +15,12 @@ DEFAULTS_OF_FORMAT_2: dict[str, Values] = {
     "dqn": {"layer_norm": False, "stop_runaway": False},
     "quadratic-q": {"method": "step-by-step", "memory": 0},
 }
+# Until format 4 made these settings, a constructor's argument could have such a name.
+NAMES_NEW_IN_FORMAT_4 = {
+    "exploration", "temperature", "ucb_c", "features", "tiles", "tilings", "visit", "baseline",
+    "entropy", "scale_advantage", "value_alpha", "clip", "rollout", "epochs", "minibatch",
+    "gae_lambda", "normalise",
+}  # fmt: skip
 SWING_UP_AXES_OF_FORMAT_1 = [
     {"low": -high, "high": high, "bins": bins, "scale": scale, "centre": 0.0, "whole": False,
      "one_hot": False}
@@ -62,12 +69,29 @@ def _run_from_format_2(run: Values) -> Values:
 
 def _from_format_3(data: Values) -> Values:
     """Many runs named the rules that it compared, but did not keep their text."""
+    rival = data["rival"] and _run_from_format_3(data["rival"])
+    data = {**_run_from_format_3(data), "rival": rival}
     if not (view := data["many_runs"]):
         return data
     rules = {}
     with suppress(*DAMAGE):
         rules = {str(agent): "" for agent, _ in view["options"]["comparisons"] if is_rule(agent)}
     return {**data, "many_runs": {**view, "rules": rules}}
+
+
+def _run_from_format_3(run: Values) -> Values:
+    """Each new setting's default is how it behaved, so only clashing names need to change."""
+    return {
+        **run,
+        **{part: _renamed(run[part]) for part in ("chosen", "defaults", "settings")},
+        "checkpoints": [
+            {**each, "settings": _renamed(each["settings"])} for each in run["checkpoints"]
+        ],
+    }
+
+
+def _renamed(values: Values) -> Values:
+    return {CLASH * (name in NAMES_NEW_IN_FORMAT_4) + name: values[name] for name in values}
 
 
 MIGRATIONS = (_from_format_1, _from_format_2, _from_format_3)

@@ -14,7 +14,10 @@ from simulator.worlds.gym.world import GymWorld
 from simulator.worlds.world import World
 
 # Names that no constructor's argument can have as a setting.
-RESERVED = ("agent", "bins", "gamma", "hold", "max_steps", "random_starts", "seed", "world")
+RESERVED = (
+    "agent", "bins", "features", "gamma", "hold", "max_steps", "random_starts", "seed", "tiles",
+    "tilings", "world",
+)  # fmt: skip
 
 
 def origin_named(name: str, text: str, options: Values) -> Origin:
