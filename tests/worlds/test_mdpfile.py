@@ -128,6 +128,11 @@ def test_rounded_thirds_are_made_up_to_one_but_not_from_two_decimals():
         parse_mdp(text.replace("0.333", "0.33"))
 
 
+def test_states_may_have_the_names_of_columns_and_settings():
+    rows = "s, a, t, 0.5, 1\ns, a, start, 0.5, 1\nstart, a, row=1, 1, 0\nrow=1, a, t, 1, 0"
+    assert parse_mdp(HEADER + rows).table.states == ("s", "start", "row=1", "t")
+
+
 def test_columns_that_say_nothing_may_be_left_out():
     table = parse_mdp("start = B, A\nstate next reward\nA B 1\nB C 2").table
     assert table.rows == (("A", "go", "B", 1, 1, 0), ("B", "go", "C", 1, 2, 0))

@@ -27,7 +27,8 @@ SPACES = " "
 SEPARATORS = "\t", ";", ",", "|", SPACES
 PRIMES = str.maketrans("′’‘`´", "'''''")
 BRACKETED = re.compile(r"\([^()]*\)|\[[^\[\]]*\]")  # as in P(s′|s,a)
-LONGEST_HEADER = 1000
+NUMBER = re.compile(r"\W*\d[\W\d]*")
+LONGEST_LINE, MOST_COLUMNS = 1000, 30
 
 
 class Header(NamedTuple):
@@ -75,13 +76,16 @@ class Header(NamedTuple):
 def header_in(text: str) -> Header | None:
     """None for any other line, such as a title or a row of a map."""
     text = text.rstrip("\t;, ")
-    if len(text) > LONGEST_HEADER:
+    if len(text) > LONGEST_LINE:
         return None
     bare = BRACKETED.sub("", text).lstrip("# ")
     for separator in SEPARATORS:
         if separator == SPACES:
             bare = re.sub(r"(?i)\b(next|current|new|from|to) (state)\b", r"\1_\2", bare)
         titles = split(bare, separator)
+        # A row such as 's, a, t, 0.5, 1' is told by its numbers.
+        if len(titles) > MOST_COLUMNS or any(NUMBER.fullmatch(title) for title in titles):
+            continue
         columns = [COLUMN_OF.get(_key(title), "") for title in titles]
         header = Header(separator, titles, columns, "%" in text)
         known, unknown = len(set(columns) - {""}), len(header.unknown)

@@ -14,7 +14,7 @@ from simulator.worlds.finite import LARGEST_REWARD, RANDOM_STARTS
 from simulator.worlds.gridworld.mapfile import FENCE, PLAIN_MARKS
 from simulator.worlds.gridworld.maprows import FILLER, MapLine, blaming
 from simulator.worlds.mdp.checks import Written, check_repeats, check_spelling, summing_to_one
-from simulator.worlds.mdp.header import USUAL, Header, header_in, split
+from simulator.worlds.mdp.header import LONGEST_LINE, USUAL, Header, header_in, split
 from simulator.worlds.mdp.table import LIMITS, MOST_ROWS, MdpTable, Row
 
 SETTINGS = GAMMA, MAX_STEPS, RANDOM_STARTS
@@ -98,6 +98,8 @@ class _Reader:
         self._states, self._actions = _Names(self._remarks), _Names(self._remarks)
 
     def read(self, line: MapLine) -> None:
+        if len(line.text.rstrip(FILLER)) > LONGEST_LINE:
+            raise QscopeError(f"a line may have up to {LONGEST_LINE:,} characters")
         text = COMMENT.sub("", line.text)
         if not self._written and (header := header_in(text or line.text)):
             if text or not self._header:  # some programs write their header as a comment
