@@ -15,10 +15,11 @@ from simulator.sweep.many_runs import Options, SettingsMap
 ACROSS, UP = 9, 8
 MOST_RUNS = 20  # in a cell, which has a fifth of the figure's
 ROUND = (1, 2, 5)
-# A share, such as ε or α, matters most where it is small.
-SHARES = {
-    "alpha": (0.02, 0.05, 0.1, 0.2, 0.3, 0.5, 0.7, 0.9, 1.0),
-    "epsilon": (0.0, 0.01, 0.02, 0.05, 0.1, 0.2, 0.3, 0.5),
+# These matter most where they are small. Each is for a slider that ends at the number beside it.
+CROWDED: dict[tuple[str, float], tuple[Any, ...]] = {
+    ("n_step", 16): (1, 2, 3, 4, 6, 8, 12, 16),
+    ("alpha", 1): (0.02, 0.05, 0.1, 0.2, 0.3, 0.5, 0.7, 0.9, 1.0),
+    ("epsilon", 1): (0.0, 0.01, 0.02, 0.05, 0.1, 0.2, 0.3, 0.5),
 }
 
 
@@ -63,8 +64,8 @@ def _for_a_cell(options: Options) -> Options:
 def values_of(setting: Setting, count: int) -> tuple[Any, ...]:
     """About that many round values along its slider."""
     low, high = setting.slider or (setting.low, setting.high)
-    if setting.name in SHARES and high == 1:
-        return SHARES[setting.name]
+    if (setting.name, high) in CROWDED:
+        return CROWDED[setting.name, high]
     if setting.scale == "horizon":
         values = [round(setting.at(each), 2) for each in np.linspace(0, 1, count)]
     elif setting.scale == "log":

@@ -28,7 +28,7 @@ from simulator.ui.toolkit.theme import BODY, SMALL, STRONG, Colour, mix
 
 CURVES = "many plot"  # the hit area
 HEADER, LABEL_ROW, CROSS = 54, 20, 22
-NARROWEST_LABELS, VALUE_ROOM = 150, 52
+NARROWEST_LABELS, VALUE_ROOM = 150, 68
 REACH = 30  # how near the pointer must be to a run's curve
 FAINT, OUTDATED = 0.3, 0.55  # shares of a series' colour
 
