@@ -7,13 +7,18 @@ from typing import Any
 
 from simulator.common import optional
 from simulator.common.errors import QscopeError, unknown
-from simulator.common.settings import Setting, Values, parse_all
+from simulator.common.settings import Setting, Values, for_one_step, parse_all
 from simulator.engine.compiler import WORTH_COMPILING
 from simulator.engine.schedules import held
 from simulator.learners import AGENTS, default_agent, find_agent
 from simulator.learners.base import AgentKind
 from simulator.learners.table.bins import BINS, binned, bins_settings, check_bins, on_tiles
-from simulator.learners.tiles.features import FEATURES, feature_settings, too_many_tiles
+from simulator.learners.tiles.features import (
+    FEATURES,
+    feature_settings,
+    implied_features,
+    too_many_tiles,
+)
 from simulator.learners.tuning import Tuning
 from simulator.run.conventions import Conventions
 from simulator.worlds import WORLDS, make_world
@@ -145,7 +150,7 @@ def set_up(
         raise QscopeError(f"{agent.name} has no bins; only a table has, as with --agent q-learning")
     features = feature_settings(world, own_axes, bool(agent.on_tiles)) if bins else []
     offered = *world.settings.values(), *agent.settings, *features, *bins
-    settings = {each.name: each for each in offered}
+    settings = {each.name: each for each in (for_one_step(offered) if world.one_step else offered)}
     chosen = parse_all(settings, given)
     check_bins(own_axes, chosen)
 
@@ -153,6 +158,7 @@ def set_up(
     with blaming(source.name):
         written = _written_defaults(source, settings)
     world.configure(defaults | chosen)  # an agent's defaults may follow from these
+    defaults |= implied_features(chosen) if features else {}
     tiled = on_tiles(defaults | written | chosen)
     tuned = agent.on_tiles if tiled else agent.defaults
     if tuned is None:

@@ -140,3 +140,11 @@ def test_defaults_solve_the_car():
 def test_what_tiles_cannot_do_is_refused(world, agent, settings, why):
     with pytest.raises(QscopeError, match=why):
         Run(world, agent, features="tiles", **settings)
+
+
+def test_setting_bins_or_tiles_alone_chooses_them():
+    assert Run("mountain-car", bins=10).learner.arrays()["q"].shape == (100, 3)
+    assert Run("pendulum", "sarsa", tilings=2, tiles=2).learner.arrays()["weights"].shape == (
+        162,
+        3,
+    )

@@ -10,7 +10,12 @@ def test_the_car_is_driven_by_keys_and_its_update_is_seen_on_the_tiles(open_wind
         assert words in text
     window.painter.view = "Tiles"
     text = window.text()
-    for words in ("What this update did to Q(right)", "n × −0.0625", "tile 8", fixed(-0.5, 2)):
+    for words in (
+        "What this update did to Q(right)",
+        "−0.0625 for each tile",
+        "tile 8",
+        fixed(-0.5, 2),
+    ):
         assert words in text
     assert "shares 8 of the 8 tiles, so its Q moved by −0.5" in window.hover_text("spread")
 

@@ -10,6 +10,15 @@ TUNED = {
         {"alpha": 0.5, "alpha_schedule": "exponential", "alpha_end": 0.01, "alpha_steps": 500_000,
          "epsilon": 0.0, "epsilon_schedule": "constant"}, 100_000,
     ),
+    # Wide tiles carry what is learned near upright out to the states that are seldom met.
+    "pendulum": Tuning(
+        {"tiles": 4, "hold": 4, "alpha": 0.15, "alpha_schedule": "exponential", "alpha_end": 0.001,
+         "alpha_steps": 1_000_000, "epsilon_end": 0.1, "epsilon_steps": 30_000}, 100_000,
+    ),
+    "pendulum:swing-up": Tuning(
+        {"hold": 4, "alpha": 0.5, "alpha_schedule": "exponential", "alpha_end": 0.01,
+         "alpha_steps": 2_000_000, "epsilon_end": 0.05, "epsilon_steps": 200_000}, 500_000,
+    ),
 }  # fmt: skip
 
 

@@ -54,6 +54,13 @@ def feature_settings(world: World, axes: Sequence[Axis], takes_tiles: bool) -> l
     return [replace(FEATURES, default=usual), TILINGS, replace(TILES, default=across)]
 
 
+def implied_features(chosen: Values) -> Values:
+    """Whoever sets only the bins, or only the tiles, means to use them."""
+    bins = any(name.partition("_")[0] == BINS.name and value for name, value in chosen.items())
+    tiles = TILES.name in chosen or TILINGS.name in chosen
+    return {} if bins == tiles else {FEATURES.name: "tiles" if tiles else "bins"}
+
+
 def features_of(world: World, values: Values) -> tuple[Features, Callable[[Features, Any], Array]]:
     """Its features, and the loop's `encode`, which gives the rows that are active in a state."""
     if not world.continuous:

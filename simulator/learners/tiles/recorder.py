@@ -94,6 +94,6 @@ def _as_sum(equation: Equation, tiles: TileUpdate) -> Equation:
     old = next(term for term in move if term.symbol == OLD)
     summed = old._replace(symbol=f"{OLD} = Σ {count} weights", help=tip)
     at = move.index(old)
-    each = f"Each weight moves α/{count} × that: {brief(tiles.share, 3, signed=True)}."
+    each = f"α/{count} of it to each weight: {brief(tiles.share, 2, signed=True)}."
     lines = *first, (*move[:at], summed, *move[at + 1 :])
     return equation._replace(lines=lines, remark=f"{each} {equation.remark}".strip())

@@ -110,8 +110,9 @@ class ContinuousPainter(Painter):
         elif self.view == TILES and (features := tilings_of(context)):
             draw_tile_view(context, features, rect)
         else:
-            draw_sheet_strip(context, self.strip(rect))
-            draw_sheet(context, inset(rect, 0, STRIP, 0, 0))
+            if has_controls := len(self.world.axes) > 2 or bool(context.run.inside):
+                draw_sheet_strip(context, self.strip(rect))
+            draw_sheet(context, inset(rect, 0, STRIP if has_controls else 4, 0, 0))
 
     def _draw_replay(self, rect: FRect) -> None:
         axes, area = SliceAxes(self.context), inset(rect, 50, STRIP, 6, 26)

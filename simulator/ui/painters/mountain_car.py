@@ -31,9 +31,9 @@ SKY = "#0b1226", "#1b2850", "#4a3f72", "#b8657a", "#f2a56b"
 FAR, NEAR, EARTH, ROAD, PINE = map(rgb, ("#6a4a78", "#3a3560", "#141c2e", "#8fa0bf", "#1d2a44"))
 BODY, GLASS, GOLD, THRUST = map(rgb, ("#6ea8ff", "#d8ecff", "#ffd166", "#f28e3c"))
 CAR, WHEEL = (64, 64), 6  # its wheels touch the middle of the picture
-WHEELS = 19, 45
+WHEELS, POLE = (19, 45), 44
 MARGIN = 46  # left of the wall, and right of the flag
-SCENE_SHARE = 0.5  # of the height, when the map is under it
+SCENE_SHARE = 0.53  # of the height, when the map is under it
 MAP_SECONDS = 0.2  # between redrawings of the map while it learns
 MOST_TRAIL = 400
 
@@ -55,6 +55,7 @@ class MountainCarPainter(ContinuousPainter):
     hint = "← and → push the car for one step; ↓ lets it coast. Drag in the scene to shove it."
     good_endings = ("reached the flag",)
     _scene: FRect
+    _zoom: float
 
     def __init__(self, context: Context) -> None:
         super().__init__(context)
@@ -92,17 +93,17 @@ class MountainCarPainter(ContinuousPainter):
         """The road at a position."""
         rect = self._scene
         across = MARGIN + (x - WALL) / (FLAG - WALL) * (rect.width - 2 * MARGIN)
-        valley = rect.height - 50
-        rise = min(valley - 86, rect.width * 0.42)
+        valley = rect.height - 22 - 22 * self._zoom
+        rise = min(valley - 32 - POLE * self._zoom, rect.width * 0.42)
         return rect.left + across, rect.top + valley - rise * (math.sin(3 * x) + 1) / 2
 
     def draw_scene(self, rect: FRect) -> None:
         shown, canvas, self._scene = self.context.shown, self.context.canvas, rect
+        zoom = self._zoom = min(max(min(rect.width / 760, rect.height / 250), 0.6), 1.5)
         canvas.paste(self.cached("land", rect.size, partial(self._land, rect)), rect.topleft)
         x = between(shown.scenes[0][0], shown.scenes[1][0], shown.blend)
         behind, ahead = self._at(x - 0.01), self._at(x + 0.01)
         angle = math.atan2(behind[1] - ahead[1], ahead[0] - behind[0])
-        zoom = min(max(rect.width / 760, 0.7), 1.5)
         along = np.array([math.cos(angle), -math.sin(angle)]) * zoom
         up, road = np.array([along[1], -along[0]]), np.array(self._at(x))
         self.body = tuple(road + 15 * up)
@@ -119,7 +120,7 @@ class MountainCarPainter(ContinuousPainter):
 
     def _land(self, rect: FRect) -> Surface:
         canvas = self.context.canvas.blank(rect.size)
-        width, height = rect.size
+        (width, height), zoom = rect.size, self._zoom
 
         def at(x: float) -> Point:
             return self._at(x)[0] - rect.left, self._at(x)[1] - rect.top
@@ -133,9 +134,9 @@ class MountainCarPainter(ContinuousPainter):
         ridge(canvas, height * 0.72, height * 0.16, 5, FAR)
         ridge(canvas, height * 0.82, height * 0.14, 11, NEAR)
         for x, size in np.random.default_rng(3).random((22, 2)).tolist():
-            (across, foot), tall = at(WALL + 0.08 + 1.5 * x), 16 + 20 * size
+            (across, foot), tall = at(WALL + 0.08 + 1.5 * x), (16 + 20 * size) * zoom
             for tier in (0, 0.3):
-                base, half = foot + 8 - tier * tall * 1.6, tall * (0.34 - tier / 4)
+                base, half = foot + 6 * zoom - tier * tall * 1.6, tall * (0.34 - tier / 4)
                 points = (across - half, base), (across, base - tall), (across + half, base)
                 canvas.polygon(points, PINE)
         road = [at(x) for x in np.linspace(WALL - 0.4, FLAG + 0.4, 160)]
@@ -144,11 +145,12 @@ class MountainCarPainter(ContinuousPainter):
             outline = [*layer, (road[-1][0], 2 * height), (road[0][0], 2 * height)]
             canvas.polygon(outline, mix(mix(EARTH, ROAD, 0.1), INK, 0.22 * depth))
         canvas.lines(road, ROAD, 3)
-        x, y = at(WALL)[0] - 35, at(WALL - 0.07)[1]
-        canvas.box(FRect(x, y - 34, 9, 40), DIM, 2)
+        x, y = at(WALL - 0.075 * zoom * 760 / width)  # where the car's bumper comes to
+        canvas.box(FRect(x - 8 * zoom, y - 34 * zoom, 8 * zoom, 38 * zoom), DIM, 2)
         x, y = at(FLAG)
-        canvas.line((x, y), (x, y - 46), LIGHT, 2.5)
-        canvas.polygon([(x + 1, y - 46), (x + 26, y - 37), (x + 1, y - 28)], GOLD)
+        canvas.line((x, y), (x, y - POLE * zoom), LIGHT, 2)
+        cloth = np.array([(1, -POLE), (26, 9 - POLE), (1, 18 - POLE)])
+        canvas.polygon(cloth * zoom + (x, y), GOLD)
         return canvas.surface
 
     # The map, whose positions lie under the hill's.
@@ -187,7 +189,7 @@ class MountainCarPainter(ContinuousPainter):
         canvas.rule(area.midleft, area.midright, theme.dim, dash=4)
         if not cut.binned:
             ink = mix(theme.dim, theme.text, 0.4)
-            draw_contours(canvas, area, np.where(cost > 0, cost, np.nan), scale, 8, ink)
+            draw_contours(canvas, area, np.where(cost > 0, cost, np.nan), scale, 6, ink)
         y, left = rect.top + 15, area.left
         left += canvas.text("Cost to go", (left, y), LABEL) + 10
         formula = "−max Q" if context.run.estimate else "−V"

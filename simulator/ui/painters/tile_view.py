@@ -23,7 +23,7 @@ TILES_VIEW = {TILES: "The tiles that a state lies in, and how one update reaches
 TILES_CAPTION = (
     "Each yellow rectangle is one active tile. The more a state shares, the more it moves."
 )
-SUM_HEIGHT, LEGIBLE_CELL = 78, 14
+SUM_HEIGHT, LEGIBLE_CELL = 78, 11
 
 
 def draw_tile_view(context: Context, features: Features, rect: FRect) -> None:
@@ -31,7 +31,8 @@ def draw_tile_view(context: Context, features: Features, rect: FRect) -> None:
     # While the update is being guessed, it is not given away.
     update = step.tiles if step and step is not context.quiz.unguessed else None
     foot = FRect(rect.left, rect.bottom - SUM_HEIGHT, rect.width, SUM_HEIGHT)
-    upper, half = inset(rect, 0, 26, 0, SUM_HEIGHT + 28), rect.width / 2
+    upper = inset(rect, 0, 26, 0, 28 + SUM_HEIGHT * bool(context.run.estimate))
+    half = rect.width / 2
     whole = FRect(upper.left + 46, upper.top, half - 56, upper.height)
     has_values = maps.cut.values is not None
     canvas.text("V over all states" if has_values else "Policy", (whole.left, rect.top + 12), LABEL)
@@ -73,17 +74,19 @@ def _draw_spread(
     with canvas.clipped(rect):
         outline_tiles(canvas, features, rows, points_of, mix(theme.old, theme.background, 0.25))
         cell = np.divide(rect.size, len(offsets))
+        style = TICK.sized(min(TICK.size, int(min(cell)) - 2))
         for row, column in np.argwhere(shared).tolist() if min(cell) >= LEGIBLE_CELL else ():
             at, tiles = rect.topleft + cell * (column + 0.5, row + 0.5), shared[row, column]
-            canvas.text(str(tiles), tuple(at), TICK, readable_on(shades[tiles]), "centre")
+            canvas.text(str(tiles), tuple(at), style, readable_on(shades[tiles]), "centre")
         draw_ring(canvas, tuple(points_of(centre)[0]), 10)
 
     title = "Tiles shared with this state"
     if update:
         title = f"What this update did to Q({maps.world.actions[update.action].name})"
     canvas.text(canvas.shortened(title, LABEL, rect.width), (rect.left, rect.top - 14), LABEL)
-    key = f"n of {count} tiles shared"
-    key += f": Q moves by n × {brief(update.share, 3, signed=True)}" if update else ""
+    key = "An update here reaches all of these states"
+    if update:
+        key = f"{brief(update.share, 3, signed=True)} for each tile shared, of {count}"
     canvas.text(key, (rect.centerx, rect.bottom + 13), NOTE, theme.dim, "centre")
     readout = partial(_readout, rect, shared, count, update)
     context.ui.add(HitArea("spread", rect, readout=readout))
@@ -107,7 +110,7 @@ def _draw_sum(context: Context, update: TileUpdate, rect: FRect) -> None:
     numbers = (each for weights in lines.values() for each in (*weights, sum(weights)))
     widest = max(canvas.width(fixed(each, decimals), SMALL_NUMBER) for each in numbers)
     count, room = len(update.rows), rect.width - 130
-    columns = min(count, max(int(room // (widest + 14)), 2))
+    columns = min(count, max(int(room // (widest + 18)), 2))
     names = [f"tile {number + 1}" for number in range(columns)]
     if columns < count:
         names[-1] = f"{count - columns + 1} more"

@@ -31,6 +31,7 @@ from simulator.ui.toolkit.widgets import choices_of
 POLICY, VALUE = -2, -1  # what a map shows; otherwise the number of an action
 ACTION_COLOURS = (*SERIES, rgb("#9a6bff"))
 KEY_ROW = 15
+LEAST_NAMED = 0.1  # of the way from an even chance to certainty
 CONTOURS_APART = 28  # layout units, were they spread evenly over a map
 ROOM_FOR_A_NUMBER = 38, 15  # in a bin
 ACTION_MAPS = {
@@ -117,7 +118,9 @@ class SliceMaps(SliceAxes):
             self._draw_values(rect, self._values, self.cut.known.max(axis=2), self.scale)
         else:
             values, known = self._action_values[:, :, shows], self.cut.known[:, :, shows]
-            self._draw_values(rect, values, known, self.action_scale)
+            # Differences between sums of tiles are too jagged for lines.
+            jagged = self.cut.q is not None and self.options.advantage and tilings_of(self.context)
+            self._draw_values(rect, values, known, self.action_scale, lined=not jagged)
         self.draw_markers(rect)
         probe, readout = partial(self.probe_at, rect), partial(self._readout, rect)
         name = f"slice {shows} {rect.topleft}"
@@ -142,17 +145,20 @@ class SliceMaps(SliceAxes):
         else:  # the colour fades as the likeliest action's chance nears that of any other
             even, neutral = 1 / len(palette), self.context.theme.background
             sureness = (self.cut.chances.max(axis=2, keepdims=True) - even) / max(1 - even, even)
-            strength = np.sqrt(sureness.clip(0, 1))
+            strength, best = np.sqrt(sureness.clip(0, 1)), best & (sureness > LEAST_NAMED)
             colours = (strength * colours + (1 - strength) * neutral).round().astype(np.uint8)
         self._draw_colours(rect, colours, seen)
         self._name_regions(rect, best & (seen & (best.sum(axis=2) == 1))[..., None])
 
-    def _draw_values(self, rect: FRect, values: Array, known: Array, scale: Scale) -> None:
+    def _draw_values(
+        self, rect: FRect, values: Array, known: Array, scale: Scale, lined: bool = True
+    ) -> None:
         canvas, theme = self.context.canvas, self.context.theme
         colours = scale.colours(values, theme)
         self._draw_colours(rect, colours, known)
         if self.cut.binned:  # a bin has one value throughout, so no line runs across it
             self._write_bins(rect, values, known, colours)
+        if self.cut.binned or not lined:
             return
         most = int(np.clip(min(rect.size) / CONTOURS_APART + 1, 4, 10))
         ring = centred((14, 14), tuple(self.points_of(self.live, rect)[0]))

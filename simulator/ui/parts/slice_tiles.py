@@ -9,9 +9,9 @@ from agents.features import Features, active_rows, tile_corners
 from agents.rule import Array
 from simulator.ui.context import Context
 from simulator.ui.toolkit.canvas import Canvas
-from simulator.ui.toolkit.theme import WHITE, Colour
+from simulator.ui.toolkit.theme import Colour
 
-SMALLEST_OUTLINED = 36
+SMALLEST_OUTLINED = 30
 TINT = 1.6  # the opacities of all the tiles, added up
 
 
@@ -47,7 +47,7 @@ def outline_tiles(
     for (left, bottom), (right, top) in zip(*(each.tolist() for each in corners), strict=True):
         if is_small:
             canvas.box(
-                FRect(left, top, right - left, bottom - top), WHITE, 0, min(TINT / len(rows), 0.4)
+                FRect(left, top, right - left, bottom - top), ink, 0, min(TINT / len(rows), 0.4)
             )
             continue
         for y in (top, bottom):
