@@ -1,12 +1,11 @@
 """Learning several set-ups' seeds in turns: here if they are compiled, and else in processes."""
 
-import queue
 import tempfile
 import time
 from collections import deque
 from collections.abc import Iterator, Sequence
 from concurrent.futures import FIRST_COMPLETED, BrokenExecutor, Future, wait
-from contextlib import ExitStack
+from contextlib import ExitStack, suppress
 from functools import cached_property, partial
 from pathlib import Path
 
@@ -21,6 +20,7 @@ from simulator.sweep.scores import grid_for
 from simulator.sweep.trainer import Result, Trainer, Unwanted, message_of
 
 BATCH_SECONDS = 0.03
+SHARED_SECONDS = 0.07  # for which two threads go on taking turns in one round
 # With few cores a second thread makes frames late, so a figure that can follow a drag has one.
 ALONE_SECONDS = 0.1 if FEW_CORES else 0.0
 FIRST_BATCH = 4  # seeds, before it is known how long a compiled one takes
@@ -120,15 +120,17 @@ class Scheduler:
 
     def _learn_quick(self, quick: list[Seeds], unwanted: Unwanted, alone: bool) -> None:
         """The compiled loop holds no GIL, so a second thread is a second core."""
-        turns = queue.SimpleQueue[Seeds | None]()
-        for each in (*quick, None, None):
-            turns.put(each)
+        turns, alone = deque(quick), alone or len(quick) < 2
+        # With one turn each, an odd number of set-ups would leave a thread idle for a whole turn.
+        until = time.monotonic() + (0 if alone else SHARED_SECONDS)
 
         def take_turns() -> None:
-            for seeds in iter(turns.get, None):
+            while seeds := _next_of(turns):
                 _learn_here(seeds, unwanted)
+                if seeds.waiting and time.monotonic() < until and not unwanted():
+                    turns.append(seeds)
 
-        if alone or len(quick) < 2:
+        if alone:
             return take_turns()
         self._second = self._second or Worker("more runs")
         beside = self._second.submit(take_turns)
@@ -148,6 +150,13 @@ class Scheduler:
         if second := self._second:
             self._second = None
             second.retire()
+
+
+def _next_of(turns: deque[Seeds]) -> Seeds | None:
+    """Safe on two threads at once."""
+    with suppress(IndexError):
+        return turns.popleft()
+    return None
 
 
 def _why(error: BaseException) -> str:

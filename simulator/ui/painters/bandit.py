@@ -61,6 +61,10 @@ class BanditPainter(Painter):
     def views(self) -> dict[str, str]:
         return {"Arms": "What each arm really pays, what it has paid, and what the agent expects."}
 
+    def caption(self) -> str:
+        is_fast = self.context.shown.sampled and self.context.snapshot.playing
+        return "Pulling at speed: the arm in yellow is that of one recent pull" * is_fast
+
     def draw(self, rect: FRect) -> None:
         context, run = self.context, self.context.run
         pitch = (rect.width - MARGIN - 4) / len(self.world.actions)
@@ -265,7 +269,7 @@ class BanditPainter(Painter):
         canvas.text(str(arm + 1), (x, y), STRONG.sized(min(14, column.width * 0.7)), ink, "centre")
         if self._pulls:
             pull = context.aimed(playing.step, arm)
-            lines = [f"{row.name} {row.texts[arm]}: {row.meaning}" for row in rows]
+            lines = [f"{row.name} = {row.texts[arm]}: {row.meaning}" for row in rows]
             key = f", or press {action.key}" * bool(action.key)
             tip = "\n".join([f"Click to pull {action.name}{key}.", *lines])
             context.ui.control(HitArea(action.name, column.union(button), tip, pull), 8)
