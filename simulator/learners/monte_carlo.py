@@ -103,8 +103,8 @@ class MonteCarloLearner(FeatureLearner):
         if episode.learned[0]:
             return result, self._walked_back(bool(result.outcome.terminated))
         remark = (
-            "Monte Carlo waits for the episode to end: only then is the return known. "
-            f"{plural(int(episode.length[0]), 'move')} to learn from so far."
+            "It waits for the episode to end: only then is the return known. "
+            f"{plural(int(episode.length[0]), 'move')} so far."
         )
         return result, waiting_explanation(episode, self._acting.q, remark)
 
@@ -130,7 +130,7 @@ class MonteCarloLearner(FeatureLearner):
         )  # fmt: skip
         others = int(agent.counted[:moves].sum()) - 1
         remarks = (
-            move_remark(episode, self.world, 0),
+            "" if self.world.one_step else move_remark(episode, self.world, 0),
             alpha_remark(self._counts, episode.rows[0, 0], episode.actions[0]),
             f"{plural(others, 'later move')} learned likewise." if others else "",
             "" if terminated else "Cut off, so G began from a guess.",

@@ -91,7 +91,7 @@ def move_remark(episode: Episode, world: World, move: int) -> str:
     when = f"{plural(ago, 'step')} ago" if ago else "just now"
     state = int(episode.rows[move, 0])
     if world.finite and not world.has_choices:
-        return f"s is {world.finite.place_name(state)}, left {when}."
+        return f"s is {world.finite.place_name(state)}, visited {when}."
     where = f" at {world.finite.place_name(state)}" if world.finite else ""
     return f"(s,a) is “{world.action_name(state, action)}”{where}, {when}."
 

@@ -264,18 +264,21 @@ class GridPainter(FinitePainter):
         size, tags = self.camera.size, {}
         if size < CREDITS_FROM:
             return
+        by_pair = size >= PAIR_CREDITS_FROM and reading.per_action
         for state, action, value in self.credits():
             (x, y), (dx, dy) = self.centre(state), DIRECTIONS[action]
             if self.world.is_exit(state):
                 y += size * 0.135
-            elif size >= PAIR_CREDITS_FROM and reading.per_action:
+            elif by_pair:
                 x += dx * size * 0.29
                 y += dy * size * 0.35 + (-1 if dy > 0 else 1) * (size * 0.06 + 10)
+            elif size < PAIR_CREDITS_FROM and state == self.context.shown.state:
+                continue  # the agent would cover half of it
             elif not reading.per_action or size < WEDGE_VALUES_FROM:
                 y -= size / 2 - 11
             tags[x, y] = value
         for at, value in tags.items():
-            draw_credit(self.context.canvas, value, at, size * (0.42 if size > 110 else 0.9))
+            draw_credit(self.context.canvas, value, at, size * (0.42 if by_pair else 0.86))
 
     def _draw_path(self) -> None:
         if self.path and len(set(self.path.states)) > 1:
