@@ -9,7 +9,7 @@ from simulator.worlds.world import World
 IN_TERMS_OF_V = (
     (r"(?:max|mean|\bE) (?=Q)", ""),
     (r"\bQ([₁₂]?)\((s′?)([₀-₉ₜ₊ₙ]*), ?(?:[^();]|\([^()]*\))*", r"V\1(\2\3"),
-    (r"\(s,a\) is “[^”]*” at", "s is at"),
+    (r"\(s,a\) is “[^”]*” at", "s is"),
     (r"(?<!\bat )\bQ(?![A-Za-z0-9]|-learning)", "V"),  # but a state may be called Q
 )
 

@@ -114,7 +114,7 @@ def write_curves(experiment: Experiment, path: Path, report: Report, by_episode:
             bottom.set(xlim=(1, span[1]), xscale="log", xlabel=f"{unit} (log scale)")
             bottom.xaxis.set_major_formatter(FuncFormatter(lambda place, _: compact(place)))
         for axes in plots[:, 0]:
-            _draw_marks(axes, marks, worded=axes is top)
+            _draw_marks(axes, marks, with_words=axes is top)
         add_heading(top, *_heading(runs))
         figure.align_ylabels()
         lines = {str(line.get_label()): line for axes in plots[:, 0] for line in axes.lines}
@@ -243,13 +243,13 @@ def _line(axes: Axes, places: Array, values: Array, **style: Any) -> None:
     axes.plot(places, values, marker="o" if len(places) == 1 else "", markersize=3, **style)
 
 
-def _draw_marks(axes: Axes, marks: Sequence[PlacedMark], worded: bool) -> None:
+def _draw_marks(axes: Axes, marks: Sequence[PlacedMark], with_words: bool) -> None:
     last = axes.get_xlim()[1]
     for mark in reversed(marks):
         axes.axvline(mark.place, color=DIM, linewidth=0.8, linestyle=":", zorder=1.8)
         if mark.first_place < mark.place:
             axes.axvspan(mark.first_place, mark.place, color=DIM, alpha=0.1, linewidth=0)
-    groups = crowds([mark.place for mark in marks], WORDS_APART * last) if worded else []
+    groups = crowds([mark.place for mark in marks], WORDS_APART * last) if with_words else []
     for newest, *earlier in groups:
         mark = marks[newest]
         words = mark.text + (f" and {len(earlier)} more" if earlier else "")

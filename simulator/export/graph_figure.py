@@ -6,10 +6,11 @@ from matplotlib.colors import to_rgba
 from matplotlib.figure import SubFigure
 from matplotlib.patches import FancyArrowPatch, FancyBboxPatch
 from matplotlib.path import Path
+from matplotlib.patheffects import withStroke
 
 from agents.rule import Array
 from simulator.analysis.figures import DIM, INK, RULE, add_heading
-from simulator.analysis.graph.detail import LABEL_HEIGHT, LETTER, Arrow, shortened
+from simulator.analysis.graph.detail import LABEL_HEIGHT, Arrow, shortened
 from simulator.analysis.graph.layout import Layout
 from simulator.analysis.graph.sheet import Box
 from simulator.common.words import decimals_for, fixed
@@ -21,7 +22,7 @@ from simulator.run.run import Run
 from simulator.worlds.mdp.world import Mdp
 
 PAGES = (800, 520), (1100, 760)  # the larger is for a graph that the smaller would crowd
-UNITS_AN_INCH, TYPE = 90, 9.5  # type is in points
+UNITS_AN_INCH, LETTER, TYPE = 90, 6.2, 9.5  # type is in points
 REWARD = "#0f7a45"
 
 
@@ -105,7 +106,7 @@ class _Graph:
         number = "" if value is None else fixed(value, self.decimals)
         one_line = box.height < 30
         room = box.width - (60 if one_line else 8)
-        name = shortened(name, max(round(room / LETTER), 3))
+        name = shortened(name, max(int(room / LETTER), 3))
         text = ("  " if one_line else "\n").join([name, number])
         axes.text(
             box.x, box.y, text.strip(), size=TYPE, color=readable_on(fill), ha="center",
@@ -123,4 +124,5 @@ def _draw_arrow(axes: Axes, arrow: Arrow) -> None:
         axes.text(
             label.x, label.y, text.strip(), size=TYPE - 0.5, color=REWARD if arrow.reward else DIM,
             ha="center", va="center", linespacing=1.7,
+            path_effects=[withStroke(linewidth=2.5, foreground="white")],
         )  # fmt: skip

@@ -71,13 +71,25 @@ class Layout:
         self._repeat_ending()
         linked = self._linked()
         wanted = pitch * (LEAST_ZOOM if _is_line(linked) else min(zoom, 0.9))
-        points = self._upright(on_grid(linked, size, tuple(wanted)))
+        points = on_grid(linked, size, tuple(wanted))
+        stacks = [list(ends) for ends, pairs in self._bundles().items() if len(pairs) >= STACK]
+        is_square = points[:, 0].max() == points[:, 1].max()
+        if stacks and is_square and not np.ptp(points[stacks[0], 0]):  # a stack must stand upright
+            points = points[:, ::-1]
+        points = self._upright(points)
         counts = points.max(axis=0) + 1
         self.zoom = max(min(zoom, MOST_ZOOM, *(size / counts / pitch)), LEAST_ZOOM)
         self.size = size[0] / self.zoom, size[1] / self.zoom
         centres = (points + 0.5) * self.size / counts
-        if counts[0] > 2 and (counts[1] == 1 or self._most_actions >= STACK):
+        is_row, is_tight = counts[0] > 2 and counts[1] == 1, self.size[0] < 2.5 * pitch[0]
+        if counts[0] > 1 and (is_row or is_tight or stacks):
             centres[:, 0] = self._columns(points)[points[:, 0]]
+        heights = np.ones(counts[1])
+        for ends in stacks:
+            heights[points[ends, 1]] = max(self._most_actions / 3.6, 1)
+        centres[:, 1] = ((heights.cumsum() - heights / 2) / heights.sum() * self.size[1])[
+            points[:, 1]
+        ]
         sheet = self._place_states(centres, self.size / counts, STATE)
         if world.has_choices and not self._place_actions(sheet, self.size / counts):
             return False
@@ -197,7 +209,7 @@ class Layout:
         for state in self.world.model.starts.tolist():
             own, ways = self.nodes[state].box, COMPASS[1:]
             centres = own.centre + ways * (own.width / 2 + 24, own.height / 2 + 14)
-            if label := sheet.place(Box(0, 0, 38, 12), centres, np.arange(len(ways))):
+            if label := sheet.place(Box(0, 0, 38, 12), centres, 0.3 * np.arange(len(ways))):
                 self.whole.notes.append(("start", label))
 
     def _bundles(self) -> dict[Pair, list[Pair]]:
@@ -220,9 +232,12 @@ class Layout:
             way = along / (span := np.hypot(*along))
             across = way[::-1] * (-1, 1) * (1 if way[0] >= 0 else -1)
             middle = first.centre + along / 2
-            tight = np.abs(across) @ extent + 7
+            middle[0] += way[0] * (first.width - last.width) / 4  # halfway between their edges
+            tight = np.abs(across) @ extent + 6.1
             roomy = min(np.abs(across) @ np.minimum(0.8 * pitch, 330) / len(pairs), 0.6 * span)
             spacing, margin = max(tight, roomy * (one != other)), 0 if len(pairs) >= STACK else 9
+            reach = (np.abs(across) * spacing * (len(pairs) - 1) + extent) / 2 + 1
+            middle = np.clip(middle, reach, self.size - reach)
             for index, (pair, box) in enumerate(zip(pairs, boxes, strict=True)):
                 x, y = middle + across * spacing * (index - (len(pairs) - 1) / 2)
                 wanted = box._replace(x=x, y=y)

@@ -91,7 +91,7 @@ class Sheet:
         bulge = (curve[len(curve) // 2] - (curve[0] + curve[-1]) / 2) @ normal[0]
         normal *= np.sign(bulge) if abs(bulge) > 2 else -1 if normal[0, 1] > 0 else 1
         aside = normal * (np.abs(normal) @ (like.width, like.height) / 2 + 2 * CELL)[:, None]
-        centres = np.concatenate([curve[index] + aside, curve[index] - aside, curve[index]])
+        centres = np.concatenate([curve[index] + aside * side for side in (1, -1, 0)])
         costs = np.add.outer(
             [20, 24, 0] if astride else [0, 4, 8], 20 * np.abs(shares - 0.5)
         ).ravel()

@@ -13,7 +13,7 @@ from agents.rule import Array
 from simulator.common.words import brief, compact, decimals_for, fixed, plural
 from simulator.evaluation.answers import Answer, GreedyPath, greedy_path
 from simulator.evaluation.exact_solution import ExactSolution
-from simulator.explain.step import Credit
+from simulator.explain.step import Credit, Step
 from simulator.explain.wording import worded
 from simulator.learners.inside import Inside
 from simulator.learners.ranking import ranking_at
@@ -36,6 +36,11 @@ SHOWING_THE_STEP = "Q", "V and policy", "Policy"
 RESTART_SECONDS = 0.5
 WALK_BACK_SECONDS = 0.9  # for a return to pass from the last step of an episode to the first
 SCATTER = np.array([0.7548777, 0.5698403])  # multiples of these cover a square evenly
+
+
+def looks_ahead(step: Step) -> bool:
+    """Whether its equation uses the value of what comes next."""
+    return any(term.role == "next" for line in step.equation.lines for term in line)
 
 
 class FinitePainter(Painter):
@@ -118,6 +123,7 @@ class FinitePainter(Painter):
         if self.view == EXACT and self.context.hiding:
             self.path = None
             self.scale = self._range.around(world.payouts, "hidden")
+            self.scale_label = worded(world, "Q*")
             return readings.guessed(self.context.snapshot.run, world, self.context.quiz.revealed)
         usual = VIEWS["V and policy" if run.estimate else "Policy"]
         read = views_of(run).get(self.view, usual).read
@@ -255,7 +261,7 @@ class FinitePainter(Painter):
         updated = [(*(step.updated or (here, step.action_index)), theme.old)]
         following = [(there, action, theme.next) for action in step.next_actions]
         by_state = not self.context.run.estimate  # its equation is about states, not actions
-        if by_state and any(term.role == "next" for line in step.equation.lines for term in line):
+        if by_state and looks_ahead(step):
             following = [(there, 0, theme.next)]
         if self._is_part:
             following *= self.view == step.next_part
@@ -326,7 +332,8 @@ class FinitePainter(Painter):
         """A line about a state, and one about each of these actions of it."""
         world, run = self.world, self.context.run
         place = world.place_name(state)
-        place = place[:1].upper() + place[1:]
+        if place != world.label(state):  # a name is left as it was typed
+            place = place[:1].upper() + place[1:]
         lines = [f"{place} · the episode ends here" if world.terminal[state] else place]
         if not run.estimate:
             if (v := run.policy.learned_v([state])) is not None:

@@ -70,7 +70,8 @@ def bars_at(world: World, state: Any, ranking: Ranking, step: Step | None = None
         for action in world.actions_in(state)
     ]
     if world.is_exit(state):  # a network's outputs differ a little, but there is only one action
-        return [max(bars, key=lambda bar: (bar.taken, bar.value))._replace(best=True)]
+        only = max(bars, key=lambda bar: (bar.taken, bar.value))
+        return [only._replace(best=True, chance=None, bonus=None)]
     return bars
 
 
@@ -124,6 +125,8 @@ def draw_action_bars(context: Context, rect: FRect) -> None:
     bars = bars_at(world, state, ranking, step)
     if step and step is context.quiz.unguessed:
         bars = [bar._replace(after=None) for bar in bars]
+    if world.is_exit(state) and not run.estimate:
+        bars = [bar._replace(value=1.0, after=None) for bar in bars]
     if bars:
         _draw_bars(context, area, bars, state, labelled=not probed)
 
@@ -132,8 +135,7 @@ def _figures(context: Context, bars: list[Bar], exact: Array) -> tuple[Scale, Fi
     """The range that the bars span, and how their numbers are written."""
     moved = [(bar.value, bar.after) for bar in bars if bar.taken and bar.after is not None]
     if not context.run.estimate:
-        unseen = any(old != new and abs(new - old) < 0.01 for old, new in moved)
-        return Scale(0, 1), ("{:.1%}" if unseen else "{:.0%}").format
+        return Scale(0, 1), ("{:.1%}" if moved else "{:.0%}").format
     ends = [(bar.value, bar.after or 0, bar.value + (bar.bonus or 0)) for bar in bars]
     true = exact[[bar.action for bar in bars]] if len(exact) else exact
     scale = context.steady_range("action bars", np.concatenate([np.ravel(ends), true, [0]]))

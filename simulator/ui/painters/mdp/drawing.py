@@ -27,6 +27,7 @@ from simulator.ui.toolkit.theme import (
 
 WORDS = LABEL.sized(12)
 HEAD = 5.5
+SECOND_LINE = 11  # how far from its arrow each line of a two-line label is
 TWO_LINES, ONE_LINE = 34, 17  # the least heights of a state that hold so much text
 
 
@@ -64,8 +65,8 @@ def draw_curve(canvas: Canvas, curve: Array, colour: Colour, width: float = 1.3)
 def draw_label(canvas: Canvas, arrow: Arrow) -> None:
     if arrow.label and arrow.label.height > LABEL_HEIGHT:
         x, y = arrow.label[:2]
-        canvas.text(arrow.chance, (x, y - 11), WORDS, canvas.theme.dim, "centre")
-        canvas.text(arrow.reward, (x, y + 11), WORDS, canvas.theme.reward, "centre")
+        canvas.text(arrow.chance, (x, y - SECOND_LINE), WORDS, canvas.theme.dim, "centre")
+        canvas.text(arrow.reward, (x, y + SECOND_LINE), WORDS, canvas.theme.reward, "centre")
     elif arrow.label:
         theme, gap = canvas.theme, 5 * bool(arrow.chance and arrow.reward)
         first, second = (canvas.width(text, WORDS) for text in (arrow.chance, arrow.reward))
@@ -79,6 +80,16 @@ def draw_tag(canvas: Canvas, text: str, at: Point, colour: Colour) -> None:
     area = centred((canvas.width(text, WORDS) + 12, 17), at).clamp(canvas.rect)
     canvas.box(area, colour, 8)
     canvas.text(text, area.center, WORDS, readable_on(colour), "centre")
+
+
+def draw_reward(canvas: Canvas, arrow: Arrow, reward: float) -> None:
+    """What this step paid, over the arrow's label."""
+    (x, y), text = arrow.curve[len(arrow.curve) // 2], brief(reward, signed=True)
+    if arrow.label and arrow.label.height > LABEL_HEIGHT:
+        x, y = arrow.label.x, arrow.label.y + SECOND_LINE
+    elif arrow.label:
+        x, y, text = arrow.label.x, arrow.label.y, f"r = {text}"
+    draw_tag(canvas, text, (x, y), canvas.theme.reward)
 
 
 def draw_arrows(canvas: Canvas, detail: Detail) -> None:

@@ -18,7 +18,7 @@ from simulator.explain.step import Step
 from simulator.session.commands import playing
 from simulator.ui.context import Context
 from simulator.ui.painters.activity import flash_box
-from simulator.ui.painters.finite import FinitePainter
+from simulator.ui.painters.finite import FinitePainter, looks_ahead
 from simulator.ui.painters.mdp import drawing
 from simulator.ui.painters.mdp.drawing import Values, draw_curve, draw_tag, rect_of, ring
 from simulator.ui.painters.readings import EXACT, Reading
@@ -28,7 +28,7 @@ from simulator.ui.toolkit.screen import HitArea
 from simulator.worlds.mdp.world import Mdp
 
 NOTCH = 24  # the stage must change size by this much for the graph to be laid out afresh
-QUICK = 24  # a table of no more rows than this is laid out within a frame or two
+QUICK = 16  # a table of no more rows than this is laid out within a frame or two
 MOST_BRANCHES_TOLD, MOST_ACTIONS_TOLD = 8, 12
 
 
@@ -244,14 +244,12 @@ class MdpPainter(FinitePainter):
             at = rect_of(self._box(state, action), 9).midbottom
             draw_tag(canvas, f"G {brief(value)}", at, theme.old)
         if taken and not planned:
-            middle = taken.label[:2] if taken.label else tuple(taken.curve[len(taken.curve) // 2])
-            text = f"r = {brief(step.reward, signed=True)}"
-            draw_tag(canvas, text, middle, theme.reward)
+            drawing.draw_reward(canvas, taken, step.reward)
 
     def _draw_rings(self, canvas: Canvas, step: Step) -> None:
         theme, highlights = canvas.theme, self.highlights()
         rings = {(self._box(state, action), colour): None for state, action, colour in highlights}
-        if step.terminated and step.choice != "planned" and rings:  # its value, 0, is the next one
+        if step.terminated and step.choice != "planned" and rings and looks_ahead(step):
             rings = {each: None for each in rings if each[1] != theme.next}
             ending = self.layout.nodes[self.layout.node_after(step.state, step.next_state)]
             rings[ending.box, theme.next] = None
