@@ -85,9 +85,8 @@ def active_rows(features: Features, states: Array) -> Array:
     """[state, tiling]: the active features of many states at once."""
     if not len(features.counts):
         return np.asarray(states, np.int64).reshape(-1, 1)
-    states = np.asarray(states, float)
-    grids = (Bins(low, features.per_unit, features.counts) for low in features.low)
-    cells = np.column_stack([cells_of(grid, states) for grid in grids])
+    grids = Bins(features.low, features.per_unit, features.counts)  # all of them at once
+    cells = cells_of(grids, np.asarray(states, float)[:, None]).T
     return cells + features.size * np.arange(features.tilings)
 
 

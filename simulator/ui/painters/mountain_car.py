@@ -35,7 +35,7 @@ WHEELS, POLE = (19, 45), 44
 MARGIN = 46  # left of the wall, and right of the flag
 SCENE_SHARE = 0.53  # of the height, when the map is under it
 MAP_SECONDS = 0.2  # between redrawings of the map while it learns
-MOST_TRAIL = 400
+MOST_TRAIL, LONGEST_GAP = 400, 20  # frames
 
 
 def _paint_car(canvas: Canvas) -> None:
@@ -59,7 +59,7 @@ class MountainCarPainter(ContinuousPainter):
 
     def __init__(self, context: Context) -> None:
         super().__init__(context)
-        self._trail: list[State] = []
+        self._trail: dict[int, State] = {}
         self._map_time, self._mapped = 0.0, context.run
 
     @property
@@ -76,16 +76,13 @@ class MountainCarPainter(ContinuousPainter):
         super().draw_whole_scene(rect)
 
     def _follow(self) -> None:
-        """Keeps the states of the episode on the stage, for as long as its steps join up."""
-        shown = self.context.shown
-        before, after = map(tuple, shown.scenes)
-        if self._trail[-1:] == [before]:
-            self._trail += [after] * (after != before)
-        elif after in self._trail[-2:]:  # the same step again, or one back
-            del self._trail[len(self._trail) - self._trail[::-1].index(after) :]
-        else:
-            self._trail = [before, after]
-        del self._trail[:-MOST_TRAIL]
+        """Keeps the episode's states by their frame. A few may pass between two drawings."""
+        context, trail = self.context, self._trail
+        frame = round(-context.episode.score)
+        if abs(frame - max(trail, default=0)) > LONGEST_GAP or frame <= self.world.hold:
+            trail = {}
+        self._trail = {each: at for each, at in trail.items() if 0 < frame - each < MOST_TRAIL}
+        self._trail[frame] = context.shown.scenes[0]
 
     # The hill.
 
@@ -162,7 +159,7 @@ class MountainCarPainter(ContinuousPainter):
         stale = now - self._map_time > MAP_SECONDS or self._mapped.setup is not run.setup
         if stale or not context.snapshot.playing:
             self._map_time, self._mapped = now, run
-        key = self._mapped, context.snapshot.playing
+        key = self._mapped.policy, run.world, context.snapshot.playing
         self.still("learned", key, rect, partial(self._draw_map, rect, area))
         self.scale, self.scale_label, self.scale_theme = self._cost_scale, "cost", theme
         points_of, state = partial(_points_of, area), np.array(shown.scenes[0])
@@ -172,7 +169,7 @@ class MountainCarPainter(ContinuousPainter):
                 outline_tiles(canvas, features, rows, points_of, theme.old)
             if len(self._trail) > 1:
                 for colour, width in ((INK, 3.5), (WHITE, 1.6)):
-                    canvas.lines(points_of(np.array(self._trail)), colour, width)
+                    canvas.lines(points_of(np.array([*self._trail.values()])), colour, width)
         draw_ring(canvas, tuple(points_of(state)[0]))
 
     def _draw_map(self, rect: FRect, area: FRect) -> None:
@@ -197,8 +194,7 @@ class MountainCarPainter(ContinuousPainter):
         if not known.all() and left + 100 < rect.right:
             left += hatch_key(canvas, (left, y), "never visited") + 16
         if not context.snapshot.playing:
-            route = self.cached("route", (context.run.world, context.run.episodes), self._route)
-            dots = _points_of(area, route)
+            dots = _points_of(area, self._route())
             canvas.scatter([canvas.dot(2.4, INK)] * len(dots), dots)
             canvas.scatter([canvas.dot(1.6, theme.reward)] * len(dots), dots)
             if left + 110 < rect.right:
