@@ -8,7 +8,7 @@ from agents.episode import Episode, add_move
 from agents.experience import Experience
 from agents.n_step import learn_n_steps
 from agents.rule import Array, Rule
-from agents.table import Rates, Table, choose, plan, share_exit, transition_of
+from agents.table import Rates, Table, choose, plan, share_exit, take_in
 
 
 class NStepTable(NamedTuple):
@@ -27,11 +27,10 @@ def learn_n_step(
 ) -> bool:
     """`rule` is one-step SARSA, which only imagined steps use."""
     table, window, (epsilon, alpha) = agent.table, agent.window, rates
-    step = transition_of(table, real, epsilon, rng)
+    step = take_in(table, real, epsilon, rng)
     next_value = 0.0 if step.terminated else table.q[step.next_state, step.next_action]
     agent.ahead[0], agent.ahead[1] = step.next_action, next_value
 
-    table.counts.visits[step.state, step.action] += 1
     active: Any = (step.state,)
     add_move(window, active, step.action, step.reward)
     finite = learn_n_steps(

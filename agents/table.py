@@ -92,9 +92,8 @@ def _has_extras(table: Table) -> bool:
 def _learn_with_extras(
     rule: Rule, table: Table, real: Experience, alpha: float, epsilon: float, rng: Generator
 ) -> bool:
-    step = transition_of(table, real, epsilon, rng)
+    step = take_in(table, real, epsilon, rng)
     q, state, action = table.q, step.state, step.action
-    table.counts.visits[state, action] += 1
     update = _update(rule, table, step, alpha, epsilon)
     if not math.isfinite(update.new):
         table.counts.visits[state, action] -= 1
@@ -113,9 +112,10 @@ def _learn_with_extras(
     return plan(rule, table, step, alpha, epsilon, rng)
 
 
-def transition_of(table: Table, real: Experience, epsilon: float, rng: Generator) -> Transition:
-    """With a′ chosen, and kept for the next step, if the rule reads it."""
+def take_in(table: Table, real: Experience, epsilon: float, rng: Generator) -> Transition:
+    """Counts the move, and then chooses a′ if the rule reads it, so that UCB knows of this try."""
     action = EXIT_ACTION if real.terminated and table.has_exits else real.action
+    table.counts.visits[real.state, action] += 1
     next_action = 0
     if table.needs_next_action:
         next_action, choice = _look_ahead(table, real.next_state, real.terminated, epsilon, rng)

@@ -194,3 +194,19 @@ def test_advice_on_a_stall_suits_softmax(agent, tries, remedy):
     worst = solution.distance(run.learner.estimate())
     stall = diagnose(run, solution, worst, np.full(solution.q.shape, tries))
     assert stall.settings == remedy
+
+
+@pytest.mark.parametrize("agent", [name for name, kind in AGENTS.items() if not kind.continuous])
+def test_every_agent_shares_its_chances_among_the_actions_that_a_state_has(agent):
+    run = Run("mdp:max-bias", agent)
+    run.train(steps=10)
+    for state, has in (("A", slice(2)), ("B", slice(2, None))):
+        shares = run.action_probabilities(state)
+        assert shares[has].sum() == pytest.approx(1) == shares.sum()
+
+
+def test_sarsa_under_ucb_counts_a_move_before_it_picks_the_next():
+    for seed in range(6):
+        run = Run("mdp:racing", "sarsa", seed, exploration="ucb")
+        run.step("slow")  # which stays in the same state
+        assert run.step().action_index == 1
