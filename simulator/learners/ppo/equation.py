@@ -37,7 +37,7 @@ def explain_step(
     reach = Term("λ", lam, "setting", "How much later TD errors count in this advantage.")
     second = line(advantage_term(advantage), "=", error, "+", discount, "·", reach, "·", later)
     if not world.is_exit(step.state):
-        second += line("for", chance_term(float(policy.chances([step.state])[0, step.action])))
+        second += line(" for ", chance_term(float(policy.chances([step.state])[0, step.action])))
     equation = Equation((first, second), td_error, remark=_remark(clipping, trained))
     return Explanation(None, equation, advantage=advantage)
 
