@@ -33,9 +33,10 @@ def fastest_watchable(world: World) -> float:
 
 
 def changed_a_value(step: Step) -> bool:
-    """For a step with no Q of its own, whose values are NaN: whether its state's ranking did."""
+    """For a step with no Q of its own, whose values are NaN: whether anything else was learned."""
     if math.isnan(step.old) and step.before and step.after:
-        return step.before.values != step.after.values
+        elsewhere = bool(step.revision or step.equation.change)
+        return elsewhere or step.before.values != step.after.values
     return not abs(step.new - step.old) <= SMALLEST_CHANGE
 
 

@@ -32,7 +32,8 @@ class Pictures:
         self._view = view_of(Timeline(run))
         width, height = size_for(world)
         size = width, height - height % VIDEO_BLOCK
-        self._stage = OffScreenStage(world.kind.capitalize(), size, world_only=True)
+        title = world.title or world.menu_name or world.kind.capitalize()
+        self._stage = OffScreenStage(title, size, world_only=True)
 
     def of_start(self, state: Any) -> Array:
         scenes, seen = (self._world.scene(state),) * 2, self._world.observe(state)
