@@ -27,8 +27,8 @@ class Slice(NamedTuple):
     chosen: Array  # which actions are best
     known: Array
     binned: bool
-    chances: Array | None  # of each action, where those are what is learned
-    values: Array | None  # V
+    chances: Array | None = None  # of each action, where those are what is learned
+    values: Array | None = None  # V
 
     @property
     def advantages(self) -> Array:

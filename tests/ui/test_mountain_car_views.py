@@ -27,3 +27,12 @@ def test_an_agent_with_probabilities_has_maps_of_them_and_of_v(open_window):
     text = window.text()
     assert "the chance that it takes each action" in text
     assert "Advantage" not in text
+
+
+def test_choosing_tiles_starts_a_run_with_their_own_defaults(open_window):
+    window = open_window("pendulum", "sarsa")
+    assert "Tiles" not in window.painter.views()
+    window.context.change({"features": "tiles"})
+    window.until(lambda: window.run.policy.tiles)
+    assert window.run.settings["tiles"] == 4
+    assert "Tiles" in window.painter.views()

@@ -16,8 +16,8 @@ TUNED = {
          "alpha_steps": 1_000_000, "epsilon_end": 0.1, "epsilon_steps": 30_000}, 100_000,
     ),
     "pendulum:swing-up": Tuning(
-        {"hold": 4, "alpha": 0.5, "alpha_schedule": "exponential", "alpha_end": 0.01,
-         "alpha_steps": 2_000_000, "epsilon_end": 0.05, "epsilon_steps": 200_000}, 500_000,
+        {"tiles": 10, "hold": 4, "alpha": 0.5, "alpha_schedule": "exponential", "alpha_end": 0.003,
+         "alpha_steps": 5_000_000, "epsilon_end": 0.15, "epsilon_steps": 200_000}, 1_500_000,
     ),
 }  # fmt: skip
 
