@@ -27,6 +27,7 @@ from simulator.ui.toolkit.theme import (
 
 WORDS = LABEL.sized(12)
 HEAD = 5.5
+DIGIT = 0.6  # the width of one, as a share of the size of its type
 SECOND_LINE = 11  # how far from its arrow each line of a two-line label is
 TWO_LINES, ONE_LINE = 34, 17  # the least heights of a state that hold so much text
 
@@ -37,6 +38,14 @@ def rect_of(box: Box, grown: float = 0) -> FRect:
 
 def ring(canvas: Canvas, box: Box, colour: Colour, width: float = 3, gap: float = 1) -> None:
     canvas.outline(rect_of(box, width + gap), colour, width, box.radius + width + gap)
+
+
+def _plate(canvas: Canvas, box: Box, fill: Colour, edge: Colour) -> None:
+    for colour, grown in ((edge, 0), (fill, -1.4)):
+        if box.width == box.height == 2 * box.radius:  # which is several times quicker
+            canvas.circle(box[:2], box.radius + grown, colour)
+        else:
+            canvas.box(rect_of(box, grown), colour, box.radius + grown)
 
 
 def stroke(canvas: Canvas, curve: Array, colour: Colour, width: float) -> None:
@@ -120,11 +129,15 @@ class Values:
     reading: Reading
     scale: Scale
 
-    def _colours(self, value: float | None, known: bool) -> tuple[Colour, Colour]:
+    def _fills(self, values: Array, known: Array) -> list[Colour]:
+        colours = self.scale.colours(values, self.canvas.theme, known)
+        return [(red, green, blue) for red, green, blue in colours.tolist()]
+
+    def _colours(self, fill: Colour | None, known: bool) -> tuple[Colour, Colour]:
+        """For a box and its words. With no `fill`, it has no value to show."""
         theme = self.canvas.theme
-        if value is None:
+        if fill is None:
             return theme.control, theme.text
-        fill = self.scale.colour(value, theme) if known else theme.unknown
         return fill, readable_on(fill) if known else theme.dim
 
     def _number(self, value: float | None, known: bool, room: float, style: Style) -> str:
@@ -136,8 +149,9 @@ class Values:
         if self.reading.counts:
             return compact(value)
         decimals = min(self.scale.decimals + 1, 3)
-        texts = [fixed(value, each) for each in range(decimals, -1, -1)] + [compact(value, 2)]
-        return next((text for text in texts if self.canvas.width(text, style) <= room), "")
+        texts = (fixed(value, each) for each in range(decimals, -1, -1))
+        fitting = (text for text in texts if len(text) * DIGIT * style.size <= room)
+        return next(fitting, None) or compact(value, 2)
 
     def _name(self, name: str, style: Style, room: float) -> tuple[str, Style]:
         canvas = self.canvas
@@ -154,18 +168,19 @@ class Values:
             self.layout.world,
         )
         values, known = reading.of_states(world)
+        fills = [] if values is None else self._fills(values, known)
         for state, box in detail.nodes:
             ends = world.terminal[state]
             value = None if values is None or ends else float(values[state])
-            fill, ink = self._colours(value, known[state])
-            canvas.box(rect_of(box), theme.dim if ends else mix(fill, theme.text, 0.35), box.radius)
-            canvas.box(rect_of(box, -1.5), fill, box.radius - 1.5)
+            fill, ink = self._colours(None if value is None else fills[state], known[state])
+            _plate(canvas, box, fill, theme.dim if ends else mix(fill, theme.text, 0.35))
             if ends and box.height >= ONE_LINE:
                 canvas.outline(rect_of(box, -4), theme.faint, 1, max(box.radius - 4, 1))
             size = min(14, max(box.height * 0.3, 10.5))
             style = BOLD_NUMBER.sized(size - 0.5)
-            number = self._number(value, known[state], box.width - 12, style)
-            lift = size * 0.6 if number and box.height >= TWO_LINES else 0
+            value = value if box.height >= TWO_LINES else None
+            number = self._number(value, known[state], box.width - 8, style)
+            lift = size * 0.6 if number else 0
             if box.height >= ONE_LINE:
                 room = box.width - (10 if box.height >= TWO_LINES else 2)
                 name, face = self._name(world.label(state), STRONG.sized(size), room)
@@ -190,12 +205,14 @@ class Values:
         for pair, stem in detail.stems.items():
             weight = float(chances[pair])
             stroke(canvas, stem, mix(theme.faint, theme.text, weight), 1.2 + 2 * weight)
+        shown = tuple(np.array(list(detail.actions), int).reshape(-1, 2).T)
+        has_values = reading.per_action
+        fills = iter(self._fills(reading.values[shown], reading.known[shown]) if has_values else [])
         for pair, box in detail.actions.items():
             value = float(reading.values[pair]) if reading.per_action else None
             known, best = reading.per_action and reading.known[pair], reading.arrows[pair]
-            fill, ink = self._colours(value, known)
-            canvas.box(rect_of(box), mix(fill, theme.text, 0.25 + 0.7 * chances[pair]), box.radius)
-            canvas.box(rect_of(box, -1.3), fill, box.radius - 1.3)
+            fill, ink = self._colours(next(fills, None), known)
+            _plate(canvas, box, fill, mix(fill, theme.text, 0.25 + 0.7 * chances[pair]))
             style, one_line = (BOLD_NUMBER if best else NUMBER).sized(12.5), box.height < 30
             number = self._number(value, known, 48 if one_line else box.width - 6, style)
             if reading.chances is not None:
