@@ -8,6 +8,7 @@ from matplotlib.patches import FancyArrowPatch, FancyBboxPatch
 from matplotlib.path import Path
 from matplotlib.patheffects import withStroke
 
+from agents.exploration import best_values
 from agents.rule import Array
 from simulator.analysis.figures import DIM, INK, RULE, add_heading
 from simulator.analysis.graph.detail import LABEL_HEIGHT, Arrow, shortened
@@ -52,7 +53,7 @@ class _Graph:
         self.world, self.detail, states = world, self.layout.whole, world.states
         self.q, self.v = estimate.q(states), estimate.state_values(states)
         self.tried = estimate.known(states) & world.allowed & ~world.terminal[:, None]
-        self.seen = self.tried.any(axis=1)
+        self.seen = best_values(self.tried)
         self.best = estimate.choices(states) & self.seen[:, None]
         self.shown = self.v[self.seen] if self.layout.crowded else self.q[self.tried]
         self.shades = Shades(np.append(self.v[self.seen], 0))

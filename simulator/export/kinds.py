@@ -39,6 +39,7 @@ class Kind(NamedTuple):
 KINDS = (
     Kind("episodes", "Episodes", TABLE),
     Kind("q", "Q table", TABLE, needs_q=True),
+    Kind("policy", "Probabilities", TABLE, lambda world, agent: not agent.learns_q),
     Kind("steps", "Steps of the latest episode", TABLE, lambda world, agent: agent.acts),
     Kind("curves", "Learning curve", FIGURE),
     Kind("heatmap", "Heatmap", FIGURE, _can_be_laid_out, needs_q=True),

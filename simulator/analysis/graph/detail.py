@@ -9,7 +9,7 @@ from typing import NamedTuple
 import numpy as np
 
 from agents.rule import Array
-from simulator.analysis.graph.sheet import Box, Sheet
+from simulator.analysis.graph.sheet import APART, ASTRIDE, TOUCHING, Box, Sheet
 from simulator.common.words import brief
 from simulator.worlds.mdp.world import Branch, Mdp
 
@@ -74,12 +74,17 @@ class Detail:
             elif count:
                 alike[kind] = count
             if count and (arrow.chance or arrow.reward):
-                widths = [len(text) * 6.9 + 2 for text in (arrow.chance, arrow.reward) if text]
-                label = sheet.place_beside(Box(0, 0, sum(widths) + 4, LABEL_HEIGHT), arrow.curve)
-                if not label and len(widths) == 2:
-                    two_lines = Box(0, 0, max(widths), 2 * LABEL_HEIGHT + 8)
-                    label = sheet.place_beside(two_lines, arrow.curve, astride=True)
-                self.arrows[key] = arrow._replace(label=label)
+                self.arrows[key] = arrow._replace(label=_place_label(sheet, arrow))
+
+
+def _place_label(sheet: Sheet, arrow: Arrow) -> Box | None:
+    widths = [len(text) * 6.9 + 2 for text in (arrow.chance, arrow.reward) if text]
+    one_line = Box(0, 0, sum(widths) + 4, LABEL_HEIGHT)
+    label = sheet.place_beside(one_line, arrow.curve, TOUCHING)
+    if not label and len(widths) == 2:
+        two_lines = Box(0, 0, max(widths), 2 * LABEL_HEIGHT + 8)
+        label = sheet.place_beside(two_lines, arrow.curve, ASTRIDE)
+    return label or sheet.place_beside(one_line, arrow.curve, APART)
 
 
 def _words(branch: Branch, with_zero: bool) -> tuple[str, str]:

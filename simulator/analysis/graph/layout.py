@@ -207,8 +207,8 @@ class Layout:
 
     def _mark_starts(self, sheet: Sheet) -> None:
         for state in self.world.model.starts.tolist():
-            own, ways = self.nodes[state].box, COMPASS[1:]
-            centres = own.centre + ways * (own.width / 2 + 24, own.height / 2 + 14)
+            own, ways = self.nodes[state].box, COMPASS[1:].round()
+            centres = own.centre + ways * (own.width / 2 + 23, own.height / 2 + 11)
             if label := sheet.place(Box(0, 0, 38, 12), centres, 0.3 * np.arange(len(ways))):
                 self.whole.notes.append(("start", label))
 

@@ -16,6 +16,10 @@ OPPOSED_BEND = 0.25  # for each of two arrows between the same boxes
 TURNS = np.radians([-90, 90, 180, 0, -135, -45, 135, 45])
 COMPASS = np.stack([np.cos(TURNS), np.sin(TURNS)], axis=1)  # in order of preference
 NEARBY = np.mgrid[-20:21, -20:21].reshape(2, -1).T * 7.0
+# What each side of a curve costs. At 1 a label just touches its outside, and at 0 lies across it.
+TOUCHING: dict[float, float] = {1: 0, -1: 4, 0: 8}
+ASTRIDE: dict[float, float] = {0: 0, 1: 20, -1: 24}
+APART: dict[float, float] = {1.7: 0, -1.7: 2, 2.4: 10, -2.4: 12, 3.1: 20, -3.1: 22}
 LOOP_REACH, GAP = 62, 2.5
 
 
@@ -82,19 +86,19 @@ class Sheet:
     def place_near(self, like: Box, margin: float) -> Box | None:
         return self.place(like, like.centre + NEARBY, np.hypot(*NEARBY.T), margin)
 
-    def place_beside(self, like: Box, curve: Array, astride: bool = False) -> Box | None:
-        """For a label: it touches the curve near the middle, or failing that lies `astride` it."""
+    def place_beside(self, like: Box, curve: Array, sides: dict[float, float]) -> Box | None:
+        """For a label: near the middle of a curve, and on the cheapest of these `sides` of it."""
         shares = np.array([0.5, 0.4, 0.6, 0.3, 0.7, 0.2, 0.8, 0.1])
         index = (shares * (len(curve) - 1)).astype(int)
         along = curve[index + 1] - curve[index]
         normal = along[:, ::-1] * (1, -1) / (np.hypot(*along.T)[:, None] + 1e-9)
         bulge = (curve[len(curve) // 2] - (curve[0] + curve[-1]) / 2) @ normal[0]
-        normal *= np.sign(bulge) if abs(bulge) > 2 else -1 if normal[0, 1] > 0 else 1
+        # The outside of a straight line is the one away from the middle of the page, or above it.
+        is_low = curve[:, 1].mean() > self.size[1] / 2 + 20
+        normal *= np.sign(bulge) if abs(bulge) > 2 else 1 if (normal[0, 1] > 0) == is_low else -1
         aside = normal * (np.abs(normal) @ (like.width, like.height) / 2 + 2 * CELL)[:, None]
-        centres = np.concatenate([curve[index] + aside * side for side in (1, -1, 0)])
-        costs = np.add.outer(
-            [20, 24, 0] if astride else [0, 4, 8], 20 * np.abs(shares - 0.5)
-        ).ravel()
+        centres = np.concatenate([curve[index] + aside * side for side in sides])
+        costs = np.add.outer(list(sides.values()), 20 * np.abs(shares - 0.5)).ravel()
         return self.place(like, centres, costs)
 
     def join(self, start: Box, end: Box, opposed: bool = False) -> Array:
@@ -133,5 +137,6 @@ def _trimmed(curve: Array, clearance: Array) -> Array:
     start = first - clearance[first] / (clearance[first] - clearance[first - 1])
     end = last + clearance[last] / (clearance[last] - clearance[last + 1])
     lengths = np.append(0, np.hypot(*np.diff(curve, axis=0).T).cumsum())
-    wanted = np.linspace(*np.interp([start, end], np.arange(len(curve)), lengths), 21)
+    ends = np.interp([start, end], np.arange(len(curve)), lengths)
+    wanted = np.linspace(ends[0], ends[1], 21)
     return np.stack([np.interp(wanted, lengths, each) for each in curve.T], axis=1)

@@ -258,7 +258,8 @@ class FinitePainter(Painter):
             return [*used, (here, None, theme.old)]
         pale = mix(theme.panel, theme.old, 0.55)
         earlier = [(each.state, each.action, pale) for each in self.credits()]
-        updated = [(*(step.updated or (here, step.action_index)), theme.old)]
+        updated_state, updated_action = step.updated or (here, step.action_index)
+        updated = [(updated_state, updated_action, theme.old)]
         following = [(there, action, theme.next) for action in step.next_actions]
         by_state = not self.context.run.estimate  # its equation is about states, not actions
         if by_state and looks_ahead(step):

@@ -40,7 +40,7 @@ class Reading:
 
     def of_states(self, world: FiniteWorld) -> tuple[Array | None, Array]:
         """One value for each state, if it has such a thing, and which of them are known."""
-        known = (self.known & world.allowed).any(axis=1)
+        known = best_values(self.known & world.allowed)
         if self.per_action and not world.has_choices:
             return self.values[np.arange(len(known)), world.allowed.argmax(axis=1)], known
         if self.per_action:

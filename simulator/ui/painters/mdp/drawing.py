@@ -85,20 +85,33 @@ def draw_label(canvas: Canvas, arrow: Arrow) -> None:
         canvas.text(arrow.reward, area.midright, WORDS, theme.reward, "right")
 
 
-def draw_tag(canvas: Canvas, text: str, at: Point, colour: Colour) -> None:
-    area = centred((canvas.width(text, WORDS) + 12, 17), at).clamp(canvas.rect)
+def _tag_area(canvas: Canvas, text: str, at: Point) -> FRect:
+    return centred((canvas.width(text, WORDS) + 12, 17), at).clamp(canvas.rect)
+
+
+def _draw_tag(canvas: Canvas, text: str, at: Point, colour: Colour) -> None:
+    area = _tag_area(canvas, text, at)
     canvas.box(area, colour, 8)
     canvas.text(text, area.center, WORDS, readable_on(colour), "centre")
 
 
-def draw_reward(canvas: Canvas, arrow: Arrow, reward: float) -> None:
-    """What this step paid, over the arrow's label."""
-    (x, y), text = arrow.curve[len(arrow.curve) // 2], brief(reward, signed=True)
-    if arrow.label and arrow.label.height > LABEL_HEIGHT:
-        x, y = arrow.label.x, arrow.label.y + SECOND_LINE
-    elif arrow.label:
-        x, y, text = arrow.label.x, arrow.label.y, f"r = {text}"
-    draw_tag(canvas, text, (x, y), canvas.theme.reward)
+def tag_box(canvas: Canvas, box: Box, text: str, colour: Colour) -> None:
+    """Under it or, in a stack, beside it."""
+    at = rect_of(box, 9).midbottom
+    if box.width > 3 * box.height:
+        at = box.x + (box.width + canvas.width(text, WORDS)) / 2 + 9, box.y
+    _draw_tag(canvas, text, at, colour)
+
+
+def draw_reward(canvas: Canvas, detail: Detail, arrow: Arrow, reward: float) -> None:
+    """What this step paid: over the arrow's label if that leaves every value in sight."""
+    (x, y), paid = arrow.curve[len(arrow.curve) // 2], brief(reward, signed=True)
+    if label := arrow.label:
+        x, y = label.x, label.y + SECOND_LINE * (label.height > LABEL_HEIGHT)
+    boxes = [rect_of(box) for box in (*detail.actions.values(), *(box for _, box in detail.nodes))]
+    ways = [(text, (x, y + down)) for down in (0, -18, 18) for text in (f"r = {paid}", paid)]
+    clear = (way for way in ways if _tag_area(canvas, *way).collidelist(boxes) < 0)
+    _draw_tag(canvas, *next(clear, ways[1]), canvas.theme.reward)
 
 
 def draw_arrows(canvas: Canvas, detail: Detail) -> None:

@@ -20,7 +20,7 @@ from simulator.ui.context import Context
 from simulator.ui.painters.activity import flash_box
 from simulator.ui.painters.finite import FinitePainter, looks_ahead
 from simulator.ui.painters.mdp import drawing
-from simulator.ui.painters.mdp.drawing import Values, draw_curve, draw_tag, rect_of, ring
+from simulator.ui.painters.mdp.drawing import Values, draw_curve, rect_of, ring, tag_box
 from simulator.ui.painters.readings import EXACT, Reading
 from simulator.ui.painters.robot import ROBOT_SIZE, paint_robot
 from simulator.ui.toolkit.canvas import Canvas, Point, centred, eased
@@ -220,7 +220,7 @@ class MdpPainter(FinitePainter):
         if worst := reading.worst:
             box = self._box(worst.state, worst.action)
             ring(canvas, box, canvas.theme.error)
-            draw_tag(canvas, "worst", rect_of(box, 9).midbottom, canvas.theme.error)
+            tag_box(canvas, box, "worst", canvas.theme.error)
 
     def _arrow_of(self, step: Step) -> Arrow | None:
         return self.detail.arrows.get((step.state, step.action_index or 0, step.detail))
@@ -241,10 +241,9 @@ class MdpPainter(FinitePainter):
             drawing.draw_label(canvas, arrow)
         self._draw_rings(canvas, step)
         for state, action, value in self.credits():
-            at = rect_of(self._box(state, action), 9).midbottom
-            draw_tag(canvas, f"G {brief(value)}", at, theme.old)
+            tag_box(canvas, self._box(state, action), f"G {brief(value)}", theme.old)
         if taken and not planned:
-            drawing.draw_reward(canvas, taken, step.reward)
+            drawing.draw_reward(canvas, self.detail, taken, step.reward)
 
     def _draw_rings(self, canvas: Canvas, step: Step) -> None:
         theme, highlights = canvas.theme, self.highlights()
