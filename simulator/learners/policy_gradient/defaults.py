@@ -44,7 +44,7 @@ FOR_BOTH = {
     "helicopter": _tuning(1.0, 0.003, 0.1, 2_000_000, NO_NEIGHBOURS),
 }
 FOR_ACTOR_CRITIC = FOR_BOTH | {
-    "gridworld": _tuning(0.3, 0.02, 0.1, 2500, **_falling(0.05, 50_000)),
+    "gridworld": _tuning(1.0, 0.02, 0.2, 5000, **_falling(0.05, 30_000)),
     "gridworld:cliff": _tuning(1.0, 0.03, 0.3, 100_000),
     "gridworld:windy": _tuning(1.0, 0.03, 0.3, 30_000),
     "gridworld:frozen-lake": _tuning(0.3, 0.01, 0.03, 200_000, NEAR_BEST),
@@ -56,7 +56,7 @@ FOR_ACTOR_CRITIC = FOR_BOTH | {
     ),
 }
 FOR_REINFORCE = FOR_BOTH | {
-    "gridworld": _tuning(0.15, 0.015, 0.1, 5000, **_falling(0.02, 50_000)),
+    "gridworld": _tuning(0.15, 0.015, 0.1, 10_000, **_falling(0.02, 50_000)),
     "gridworld:frozen-lake": _tuning(0.05, 0.005, 0.03, 200_000, NEAR_BEST),
     "gridworld:frozen-lake-8x8": _tuning(0.1, 0.001, 0.01, 1_000_000, LONG_EPISODES),
     "gridworld:cliff": _tuning(0.1, 0.001, 0.1, 30_000, LONG_EPISODES),
@@ -66,7 +66,7 @@ FOR_REINFORCE = FOR_BOTH | {
 }
 # On top of those.
 ACTOR_CRITIC_ON_TILES = {
-    "mountain-car": _tuning(1.0, 0.003, 0.2, 60_000, hold=1),
+    "mountain-car": _tuning(1.0, 0.003, 0.2, 60_000, hold=1, **_falling(0.1, 400_000)),
     "pendulum": _tuning(2.0, 0.003, 0.2, 100_000),
     "pendulum:swing-up": _tuning(2.0, 0.003, 0.2, 1_000_000),
 }

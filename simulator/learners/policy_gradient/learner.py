@@ -71,8 +71,6 @@ class PolicyLearner(CompiledLearner):
             scales=bool(values["scale_advantage"]),
             has_exits=bool(finite and finite.has_exits),
         )
-        if effect >= Effect.ANSWER:  # advantages may now be of another size
-            actor.largest[0] = 0
         if effect >= Effect.PHYSICS and finite:
             # A state may have gained or lost actions, or have become an ending.
             kept = np.where(actor.preferences == MISSING, 0.0, actor.preferences)

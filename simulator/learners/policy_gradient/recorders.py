@@ -20,14 +20,15 @@ from simulator.explain.step import Credit, Explanation, Ranking, Revision
 from simulator.worlds.world import World
 
 HELP = {
-    "change in h(s,a)": "h is its preference for the action. The chances are the softmax of the "
+    "change in h": "h is its preference for the action. The chances are the softmax of the "
     "preferences, and those of the other actions move the opposite way.",
     "α": "The step size: how far an advantage moves the preferences.",
     "α of V": "The share of the way that V moves toward its target.",
     "largest": "The largest advantage so far. Dividing by it makes α suit rewards of any size.",
-    "1 − π(a|s)": "The gradient of ln π(a|s). An action that is already likely has little to gain.",
-    "entropy bonus": "β times the gradient of the entropy: a pull back toward even chances.",
+    "1 − π": "The gradient of ln π(a|s). An action that is already likely has little to gain.",
+    "bonus": "The entropy bonus: β times the gradient of the entropy, a pull toward even chances.",
     "return G": "The rewards that really followed the move, each discounted by γ for every step.",
+    "baseline": "What usually follows here: a running average of the earlier returns.",
     "new V(s)": "What it now expects from this state, if it goes on acting as it does.",
 }
 BY_HAND = "It learns as if it had drawn your move itself."
@@ -78,12 +79,12 @@ class Recorder(ABC):
 
     def _actor_equation(self, first: Line, pushed: Pushed, action: int, remark: str) -> Equation:
         push, actor = pushed.push, self._actor
-        scaled = ("÷", _term("largest", push.unit)) if actor.scales else ()
-        bonus = ("+", _term("entropy bonus", push.bonus)) if actor.entropy_bonus else ()
-        alpha = Term("α", pushed.alpha, "setting", HELP["α"])
+        scaled = ("÷", _factor("largest", push.unit)) if actor.scales else ()
+        bonus = ("+", _term("bonus", push.bonus)) if actor.entropy_bonus else ()
+        alpha = _factor("α", pushed.alpha)
         second = line(
-            _term("change in h(s,a)", push.change), "=", alpha, "(", first[0], *scaled, "·",
-            _term("1 − π(a|s)", 1 - push.chance), *bonus, ")", "so",
+            _term("change in h", push.change), "=", alpha, "(", first[0], *scaled, "·",
+            _term("1 − π", 1 - push.chance), *bonus, ")", "so",
             *chance_moved(push.chance, pushed.after[action]),
         )  # fmt: skip
         return Equation((first, second), change=_worth_showing(push.change), remark=remark)
@@ -92,7 +93,7 @@ class Recorder(ABC):
         """Where there is no choice, only V learns."""
         if not self._actor.has_values:
             return Equation((first,), remark=remark)
-        alpha = Term("α of V", self._actor.value_alpha, "setting", HELP["α of V"])
+        alpha = _factor("α of V", self._actor.value_alpha)
         change = self._actor.value_alpha * (first[0].value or 0)
         new = _term("new V(s)", old + change)
         second = line(new, "←", Term("V(s)", old, "old"), "+", alpha, "·", first[0])
@@ -113,7 +114,7 @@ class StepRecorder(Recorder):
         )  # fmt: skip
         if pushed := self._choice_in(step.state):
             new = state_value(self._actor, step.state)
-            remark = f"It is the critic's TD error, and moves V(s) to {brief(new, 4)}."
+            remark = f"The critic's TD error. It moves V(s) to {brief(new, 4)}."
             remark += f" {BY_HAND}" * (choice == BY_USER)
             equation = self._actor_equation(first, pushed, step.action, remark)
         else:
@@ -135,9 +136,11 @@ class EpisodeRecorder(Recorder):
             return Explanation(None, Equation((), remark=waiting))
         active, action = episode.rows[0], int(episode.actions[0])
         total, old = float(episode.returns[0]), float(episode.terms[0, OLD])
-        baseline = ("−", Term("baseline V(s)", old, "old")) if self._actor.has_values else ()
-        returned = Term("return G", total, "reward", HELP["return G"])
-        first = line(advantage_term(total - old), "=", returned, *baseline)
+        returned, usual = Term("return G", total, "reward", HELP["return G"]), "baseline V(s)"
+        if world.one_step:
+            returned, usual = Term("r", total, "reward"), "baseline"
+        baseline = "−", Term(usual, old, "old", HELP["baseline"])
+        first = line(advantage_term(total - old), "=", returned, *baseline * self._actor.has_values)
         remark = " ".join(filter(None, self._remarks(moves, choice)))
         revision = None
         if pushed := self._choice_in(active):
@@ -159,7 +162,7 @@ class EpisodeRecorder(Recorder):
         where = f" at {world.finite.place_name(state)}" if world.finite else ""
         cut = "Time ran out" if step.last else "Its memory is full"
         return [
-            f"This is the first of {moves:,} moves, “{name}”{where}. Each learns from its own G."
+            f"The first of {moves:,} moves, “{name}”{where}. The rest learn likewise."
             * (moves > 1),
             f"{cut}, so G stops here." * (not step.terminated),
             BY_HAND * (choice == BY_USER and moves == 1),
@@ -168,6 +171,10 @@ class EpisodeRecorder(Recorder):
 
 def _term(symbol: str, value: float) -> Term:
     return Term(symbol, value, "result", HELP[symbol])
+
+
+def _factor(symbol: str, value: float) -> Term:
+    return Term(symbol, value, "setting", HELP[symbol])
 
 
 def _worth_showing(change: float) -> float:

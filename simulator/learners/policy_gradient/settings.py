@@ -14,14 +14,15 @@ def _pull(bonus: float) -> str:
     if bonus == 0:
         return "nothing keeps it trying other moves"
     return "keeps its chances nearly even" if bonus >= 0.5 else (
-        "keeps trying worse moves" if bonus >= 0.05 else "keeps trying moves nearly as good"
+        "keeps trying worse moves" if bonus >= 0.05 else "keeps trying the near-best moves"
     )  # fmt: skip
 
 
 def _reach(alpha: float) -> str:
     # Of two equally likely actions, one gains α/2 in preference and the other loses as much.
     chance = 1 / (1 + math.exp(-alpha))
-    return f"a full push turns 50% into {brief(100 * chance, 3 if alpha >= 0.01 else 5)}%"
+    digits = 2 if alpha >= 0.2 else 3 if alpha >= 0.01 else 5
+    return f"a big surprise turns 50% into {brief(100 * chance, digits)}%"
 
 
 ENTROPY = Setting(
