@@ -21,12 +21,12 @@ LEFT, RIGHT = 0, 1
 
 
 def drive(run, start, *actions):
-    run.place(start)
+    run.place(start - 1)  # states are named from 1
     return [run.step(action) for action in actions][-1]
 
 
 def left_chance(run, state):
-    return run.action_probabilities(state)[LEFT]
+    return run.action_probabilities(state - 1)[LEFT]
 
 
 def logistic(gap):
@@ -34,7 +34,7 @@ def logistic(gap):
 
 
 def v(run, *states):
-    return run.learner.policy().learned_v([run.world.state_of(each) for each in states]).tolist()
+    return run.learner.policy().learned_v([each - 1 for each in states]).tolist()
 
 
 def compiled(run):
@@ -133,21 +133,21 @@ def test_the_update_is_the_gradient(tiled_actor, weights, action, advantage, bon
 
 
 def test_the_baseline_keeps_the_mean_update_and_lowers_its_variance():
-    """With γ = 1 the mean update is the gradient of the exact value of the start."""
-    chosen = TEXTBOOK | {"alpha": 1e-9, "gamma": 1, "random_starts": False, "value_alpha": 0.05}
+    """With γ = 1 the mean update is the gradient of the exact value of the starts."""
+    chosen = TEXTBOOK | {"alpha": 1e-9, "gamma": 1, "value_alpha": 0.05}
     updates = {}
     for baseline in (False, True):
         run = Run("rover", "reinforce", baseline=baseline, **chosen)
-        start, sums = int(run.world.model.starts[0]), []
+        state, sums = 3, []
         for _ in range(700):
             run.train(episodes=1)
-            sums.append(run.arrays()["preferences"][start, LEFT] / 1e-9)
+            sums.append(run.arrays()["preferences"][state, LEFT] / 1e-9)
         updates[baseline] = np.diff(sums)[100:]
 
     def value(preference):
         chances = np.full((run.world.model.size, 2), 0.5)
-        chances[start] = logistic(preference), logistic(-preference)
-        return answer(run.world, 1, chances, None).v[start]
+        chances[state] = logistic(preference), logistic(-preference)
+        return answer(run.world, 1, chances, None).v[run.world.model.openings].mean()
 
     gradient = (value(1e-4) - value(-1e-4)) / 2e-4
     for each in updates.values():
@@ -165,7 +165,11 @@ def test_the_unit_of_reward_is_no_matter(agent):
 
 @pytest.mark.parametrize(
     ("world", "agent"),
-    [("gridworld", "reinforce"), ("gridworld", "actor-critic"), ("mountain-car", "actor-critic")],
+    [
+        ("gridworld", "reinforce"),
+        ("gridworld", "actor-critic"),
+        pytest.param("mountain-car", "actor-critic", marks=pytest.mark.slow),
+    ],
 )
 def test_single_steps_equal_the_compiled_loop_which_solves_the_world(world, agent):
     stepped, fast = Run(world, agent), compiled(Run(world, agent))
@@ -247,12 +251,16 @@ def test_it_keeps_what_it_knew_on_a_larger_map(agent):
     run.learner.check()
 
 
-def test_many_runs_measure_its_moves_and_no_q():
+@pytest.mark.slow
+def test_many_runs_measure_its_moves():
     setup = set_up("rover", "reinforce", 0, {})
     curves = learn_seeds(setup, range(3), "step", 2000, "best-action").curves
     assert curves[:, -10:].mean() > 75
+
+
+def test_preferences_are_never_measured_as_if_they_were_q():
     with pytest.raises(QscopeError, match="no measure 'distance'"):
-        learn_seeds(setup, range(3), "step", 2000, "distance")
+        learn_seeds(set_up("rover", "reinforce", 0, {}), range(3), "step", 2000, "distance")
 
 
 def test_its_probabilities_are_exported(qscope, tmp_path):
@@ -273,5 +281,5 @@ def test_the_window_sets_the_true_values_beside_the_critic(open_window):
     # At random, V(2) = (100 + V(3)) / 4, and so on along the line.
     equations = np.eye(4) - (np.eye(4, k=1) + np.eye(4, k=-1)) / 4
     true = np.linalg.solve(equations, [25, 0, 0, 10])[0]
-    tip = window.hover_text("true V at state 2")
+    tip = window.ui.find("true V at state 2").tip
     assert f"best policy 50, its policy {true:.2f}, learned V 0" in tip

@@ -46,7 +46,7 @@ FOR_BOTH = {
 FOR_ACTOR_CRITIC = FOR_BOTH | {
     "gridworld": _tuning(1.0, 0.02, 0.2, 5000, **_falling(0.05, 30_000)),
     "gridworld:cliff": _tuning(1.0, 0.03, 0.3, 100_000),
-    "gridworld:windy": _tuning(1.0, 0.03, 0.3, 30_000),
+    "gridworld:windy": _tuning(1.0, 0.06, 0.3, 30_000),
     "gridworld:frozen-lake": _tuning(0.3, 0.01, 0.03, 200_000, NEAR_BEST),
     "gridworld:frozen-lake-8x8": _tuning(0.3, 0.01, 0.03, 600_000, NEAR_BEST),
     "mountain-car": _tuning(1.0, 0.003, 0.1, 200_000, hold=4),

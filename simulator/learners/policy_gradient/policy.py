@@ -24,7 +24,7 @@ class SoftmaxPolicy(Policy):
 
     @property
     def tiles(self) -> Features | None:
-        return self.features if self.features.tilings > 1 else None
+        return self.features if len(self.features.counts) else None
 
     def arrays(self) -> dict[str, Array]:
         return {"preferences": self.preferences, "v": self.values, "visits": self.counts}
