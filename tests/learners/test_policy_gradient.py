@@ -268,7 +268,7 @@ def test_its_probabilities_are_exported(qscope, tmp_path):
     run.train(200)
     run.save(tmp_path / "run.qscope")
     assert qscope(f"export {tmp_path}/run.qscope {tmp_path}/p.csv --what policy")[0] == 0
-    with open(tmp_path / "p.csv", encoding="utf-8-sig") as file:
+    with (tmp_path / "p.csv").open(encoding="utf-8-sig") as file:
         rows = {(row["state"], row["action"]): row for row in csv.DictReader(file)}
     assert len(rows) == 8
     assert float(rows["4", "left"]["probability"]) == pytest.approx(left_chance(run, 4))

@@ -94,7 +94,9 @@ class Idle(ActingLearner):
 
 
 def test_a_continuous_action_without_q_leaves_the_scene_and_the_story(open_window, monkeypatch):
-    kind = AgentKind("idle", "Idle", "", [], lambda world, _, rng: Idle(world, rng), True)
+    kind = AgentKind(
+        "idle", "Idle", "", [], lambda world, _, rng: Idle(world, rng), continuous=True
+    )
     monkeypatch.setitem(AGENTS, "idle", kind)
     window = open_window("linear", "idle")
     window.press("h", "n")

@@ -144,8 +144,11 @@ class EpisodeRecorder(Recorder):
         remark = " ".join(filter(None, self._remarks(moves, choice)))
         revision = None
         if pushed := self._choice_in(active):
+            now = self._chances(active)
+            if now != pushed.after:
+                remark += f" With those, π is now {now[action]:.1%}."
             equation = self._actor_equation(first, pushed, action, remark)
-            revision = Revision(action, _ranking(pushed.before), _ranking(self._chances(active)))
+            revision = Revision(action, _ranking(pushed.before), _ranking(now))
         else:
             equation = self._value_equation(first, old, remark)
         columns = episode.rows[:, 0], episode.actions, episode.returns
@@ -179,7 +182,7 @@ def _factor(symbol: str, value: float) -> Term:
 
 def _worth_showing(change: float) -> float:
     """A settled policy's tiny changes would fill the line with digits."""
-    return max(abs(change), 0.001)
+    return max(abs(change), 0.001) if change else 0.0
 
 
 def _ranking(chances: list[float]) -> Ranking:
