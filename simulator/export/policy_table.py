@@ -1,9 +1,11 @@
 """Learned probabilities, as CSV: a row for each state and action."""
 
 from collections.abc import Iterator
+from typing import Any
 
 import numpy as np
 
+from agents.rule import Array
 from simulator.evaluation.answers import answer
 from simulator.export.cut import held_still, usual_slice
 from simulator.export.kinds import Report
@@ -17,6 +19,8 @@ def policy_table(timeline: Timeline, report: Report) -> CsvTable:
     world, policy, gamma = run.world, run.learner.policy(), run.settings["gamma"]
     if run.agent.learns_q:  # in a race against one that learns probabilities
         return CsvTable([], [], [f"{run.agent.title} learns no probabilities, so it has no rows."])
+    states: Array
+    names: dict[int, list[Any]]  # the first columns, by row of `states`
     if finite := world.finite:
         states, header, notes = np.arange(finite.model.size), ["state"], []
         names = {int(state): [finite.label(state)] for state in finite.states}

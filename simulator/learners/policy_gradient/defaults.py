@@ -4,6 +4,7 @@ Advantages are scaled, so these do not depend on the size of a world's rewards.
 """
 
 from collections.abc import Callable, Mapping
+from typing import Any
 
 from simulator.learners.table.defaults import defaults as table_defaults
 from simulator.learners.tuning import Tuning, adjusted
@@ -11,7 +12,7 @@ from simulator.worlds.world import World
 
 SMALL = 5000  # a table's effort, in a world whose episodes are short even by chance
 NO_NEIGHBOURS = (
-    "A policy on bins or tiles is hopeless here: the state has too many numbers to cut finely. "
+    "A policy on bins or tiles has little hope here: the state has too many numbers to cut finely. "
     "PPO learns the same way with a network."
 )
 NEAR_BEST = (
@@ -31,7 +32,7 @@ def _tuning(
     return Tuning(values, effort, caveat)
 
 
-def _falling(end: float, steps: int) -> dict[str, object]:
+def _falling(end: float, steps: int) -> dict[str, Any]:
     return {"alpha_schedule": "exponential", "alpha_end": end, "alpha_steps": steps}
 
 
