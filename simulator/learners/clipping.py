@@ -30,7 +30,7 @@ class Moves:
 
     @cached_property
     def old_chances(self) -> Array:
-        return np.exp(self.batch.log_chances.astype(float))
+        return np.asarray(np.exp(self.batch.log_chances.astype(float)))
 
     @cached_property
     def chances(self) -> Array:

@@ -2,6 +2,7 @@ import numpy as np
 import pytest
 
 from simulator.ui.panels.clipping import bar_edges
+from simulator.ui.panels.insets import InsetOptions
 
 
 @pytest.mark.parametrize("clip", [0.01, 0.2, 0.35, 1])
@@ -33,3 +34,14 @@ def test_the_actor_and_the_clipping_of_its_latest_batch_are_shown(open_window):
     for side in better, ~better:
         assert f"π {old[side].mean():.1%} → {new[side].mean():.1%}" in text
     assert all(f"{chance:.1%}" in text for chance in now.chances([window.run.state])[0])
+
+
+def test_a_network_shows_only_the_actions_that_the_state_has(open_window):
+    window = open_window("mdp:max-bias", "dqn")
+    window.context.kept(InsetOptions).chosen = "Online and target"
+    window.press("n", "b")
+    assert "target network" in (text := window.text())
+    window.click("Network")
+    assert "inf" not in (text + window.text()).replace("−", " ").split()
+    assert window.ui.find("network output right")
+    assert not window.ui.find("network output b1")

@@ -23,7 +23,7 @@ class FrozenNetwork(Network):
         return self._outputs(states, self.features(_rows(states)), NUMPY)
 
     def named_layers(self, prefix: str = "") -> dict[str, Array]:
-        named = {}
+        named: dict[str, Array] = {}
         for number, (weights, biases) in enumerate(self.layers):
             named |= {f"{prefix}weights_{number}": weights, f"{prefix}biases_{number}": biases}
         return named

@@ -21,7 +21,7 @@ ABOUT = (
     "ratio, new chance ÷ old chance, has left the shaded band in the direction that it wants."
 )
 WORDS = (
-    "Bars: moves, by the ratio ρ of new chance to old.",
+    "Bars: moves, by ρ = new ÷ old chance.",
     "Line: the objective that learning climbs,",
     "min(ρ·A, clip(ρ, 1−ε, 1+ε)·A).",
     "On its flat part a move is clipped: it pushes the policy no further.",
@@ -29,6 +29,7 @@ WORDS = (
 BARS_IN_EPSILON, BARS_A_SIDE = 5, 14  # so that no bar lies across an edge of the band
 WIDEST_BAR = 0.2
 GAP, WORDS_WIDTH, ROOM_FOR_WORDS = 26, 256, 880
+ROOM_FOR_SHARE, ROOM_FOR_ONE_LINE, ROOM_FOR_WISH = 180, 290, 375  # in the title of one side
 
 
 class Side(NamedTuple):
@@ -168,20 +169,17 @@ def _draw_side(context: Context, rect: FRect, moves: Moves, side: Side) -> None:
 def _draw_title(
     context: Context, rect: FRect, moves: Moves, rows: Array, side: Side, colour: Colour
 ) -> float:
-    """On one line if there is room, or else on two. Returns their height."""
+    """Returns its height."""
     canvas, style, y = context.canvas, STRONG.sized(12.5), rect.top + 9
     figures, small = "no moves", SMALL.sized(11.5)
     if len(rows):
-        old, new = moves.old_chances[rows].mean(), moves.chances[rows].mean()
-        figures = f"π {old:.1%} → {new:.1%}"
-        longer = f"{figures}, {moves.clipped[rows].mean():.0%} clipped"
-        figures = longer if canvas.width(longer, small) <= rect.width else figures
-    room, title = rect.width - canvas.width(figures, SMALL) - 12, f"{side.title}: {side.wish}"
-    if canvas.width(title, style) > room:
-        title = side.title
-    height = 22 if canvas.width(title, style) <= room else 38
+        figures = f"π {moves.old_chances[rows].mean():.1%} → {moves.chances[rows].mean():.1%}"
+        figures += f", {moves.clipped[rows].mean():.0%} clipped" * (rect.width >= ROOM_FOR_SHARE)
+    title = f"{side.title}: {side.wish}" if rect.width >= ROOM_FOR_WISH else side.title
+    one_line = rect.width >= ROOM_FOR_ONE_LINE
+    height = 22 if one_line else 38
     canvas.text(title, (rect.left, y), style, colour)
-    if height == 22:
+    if one_line:
         canvas.text(figures, (rect.right, y), SMALL, align="right")
     else:
         canvas.text(figures, (rect.left, y + 16), small)

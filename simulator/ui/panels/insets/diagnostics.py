@@ -9,6 +9,7 @@ from pygame import FRect
 from agents.rule import Array
 from simulator.common.words import brief, compact, decimals_for, fixed
 from simulator.engine.history import ENDING
+from simulator.explain.wording import worded
 from simulator.learners.inside import LOSS, STEP
 from simulator.ui.context import Context
 from simulator.ui.parts.charts import draw_legend, first_step_shown, plot_over_run
@@ -97,11 +98,14 @@ def draw_networks(context: Context, rect: FRect) -> None:
         context.ui.message(rect, "There is no target network to compare with.")
         return
     state = run.world.state_of(context.shown.state)
-    online, target = context.estimate.q_at(state), run.inside.target.q_at(state)
+    actions = list(run.world.actions_in(state) or range(len(run.world.actions)))
+    online, target = (each.q_at(state)[actions] for each in (context.estimate, run.inside.target))
     scale = context.steady_range("networks", np.concatenate([online, target, [0]]))
-    columns = [("Q here: trained", theme.old, online), ("target network", theme.next, target)]
+    trained = worded(run.world, "Q here: trained")
+    columns = [(trained, theme.old, online), ("target network", theme.next, target)]
     decimals = min(decimals_for(max(map(abs, scale)), 4), 3)
-    _draw_rows(context, rect, [each.name for each in run.world.actions], columns, scale, decimals)
+    names = [run.world.actions[action].name for action in actions]
+    _draw_rows(context, rect, names, columns, scale, decimals)
 
 
 def draw_outcomes(context: Context, rect: FRect) -> None:

@@ -35,7 +35,8 @@ def draw_outputs(context: Context, column: FRect, reading: Reading) -> Point:
     outputs = reading.over_plane.outputs
     if reading.chances is None:
         notes = "tiles: above or below their mean", "tiles: against the mean"
-        draw_title(context, column, "Q FOR THE NEXT CHOICE", *notes)
+        title = "Q FOR THE NEXT CHOICE" if context.run.world.has_choices else "V OF THIS STATE"
+        draw_title(context, column, title, *notes)
         tiles = advantages(outputs, outputs != MISSING)
         # The far corners are cut off, or they would flatten the rest.
         reach = float(np.percentile(np.abs(tiles[outputs != MISSING]), 85))

@@ -84,7 +84,7 @@ class Reading:
         self.best: Array = best_actions(self.outputs)
         if action is None or self.outputs[action] == MISSING:
             action = int(self.best.argmax())
-        self.action = action
+        self.action, self._has_choices = action, context.run.world.has_choices
         # If the agent learns probabilities, the outputs are the preferences that those come from.
         chances = context.run.policy.chances([state])
         self.chances = None if chances is None else chances[0]
@@ -98,7 +98,9 @@ class Reading:
 
     def output_name(self, action: str) -> str:
         """What the output of the action with this name is."""
-        return f"{'Q' if self.chances is None else 'h'}({action})"
+        if self.chances is not None:
+            return f"h({action})"
+        return f"Q({action})" if self._has_choices else "V"
 
     def part_of_output(self, layer: int, unit: int) -> float:
         """The sum of all the paths through a hidden unit."""

@@ -49,9 +49,7 @@ def network_caption(context: Context) -> str:
         return f"The only move here is to exit, so {alike if reading.chances is None else moot}."
     name = context.run.world.actions[reading.action].name
     output = ("" if reading.chances is None else "the preference ") + reading.output_name(name)
-    lines = (
-        f"Lines: what adds most to {output}, or in orange takes from it."
-    )
+    lines = f"Lines: what adds most to {output}, or in orange takes from it."
     ask = "pick a cell" if context.run.world.finite else "drag a number"
     if not reading.now.hidden:
         return f"{lines} On the left, {ask} to ask “what if?”."
