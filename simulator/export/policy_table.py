@@ -34,7 +34,7 @@ def policy_table(timeline: Timeline, report: Report) -> CsvTable:
         notes = [f"{grid}, at {held}." if held else f"{grid}."]
     chances = acting_chances(policy, states, run.settings)
     of_pairs = {"probability": chances, "greedy": policy.choices(states)}
-    of_states = {"v": policy.learned_v(states)}
+    of_states = {"learned_v": policy.learned_v(states)}
     if finite:
         best = answer(finite, gamma, None, None)
         of_pairs["optimal"] = best.choices
