@@ -104,6 +104,7 @@ def test_acting_placing_and_guessing_on_the_graph(open_window):
     step = window.run.step
     assert (step.state, step.action, step.reward, step.new) == (0, 0, 1, 0.5)
     assert (0, 0, theme.old) in painter.highlights() and "r = +1" in window.text()
+    assert window.hover_text("action 0 0") == ""  # it would hide the step
     window.click("action 1 1")  # of warm, where the agent is not
     assert (window.run.step.state, window.run.step.reward) == (1, -10)
     window.click("node 1")

@@ -209,6 +209,7 @@ class Layout:
         for state in self.world.model.starts.tolist():
             own, ways = self.nodes[state].box, COMPASS[1:].round()
             centres = own.centre + ways * (own.width / 2 + 23, own.height / 2 + 11)
+            centres[:, 0] -= 19 * ways[:, 0] * abs(ways[:, 1])  # a corner leaves room to be closer
             if label := sheet.place(Box(0, 0, 38, 12), centres, 0.3 * np.arange(len(ways))):
                 self.whole.notes.append(("start", label))
 

@@ -226,7 +226,7 @@ def _draw_upright(
 
 
 def _bonus_colour(theme: Theme) -> Colour:
-    return mix(theme.background, theme.next, 0.3)
+    return mix(theme.background, theme.next, 0.2)
 
 
 def _draw_track(

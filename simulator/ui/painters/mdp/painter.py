@@ -38,6 +38,7 @@ class MdpPainter(FinitePainter):
     def __init__(self, context: Context) -> None:
         super().__init__(context)
         self.detail = Detail([])  # the actions on show: all of them, or one state's in a close-up
+        self._clicked_at: Point | None = None  # no tooltip hides the step that a click there took
         self._corner, self._zoom = (0.0, 0.0), 1.0  # from the layout's units to the window's
 
     @property
@@ -165,12 +166,13 @@ class MdpPainter(FinitePainter):
     def _add_hit_areas(self) -> None:
         ui = self.context.ui
         for node, (state, box) in enumerate(self._nodes):
-            area = HitArea(f"node {node}", self._on_screen(box), readout=partial(self._tell, state))
+            tell = partial(self._tell, state, None)
+            area = HitArea(f"node {node}", self._on_screen(box), readout=tell)
             if not self.world.terminal[state]:
                 area.click, area.key = partial(self._click, state, None), partial(self._key, state)
             ui.add(area)
         for (state, action), box in self.detail.actions.items():
-            click, tell = partial(self._click, state, action), partial(self._tell_of, state, action)
+            click, tell = partial(self._click, state, action), partial(self._tell, state, action)
             name = f"action {state} {action}"
             ui.add(HitArea(name, self._on_screen(box), click=click, readout=tell))
 
@@ -182,6 +184,7 @@ class MdpPainter(FinitePainter):
     def _click(self, state: int, action: int | None) -> None:
         """The agent goes to the state, and takes the action if one was clicked."""
         context, is_here = self.context, state == self.context.run.state
+        self._clicked_at = context.ui.pointer
         if self.view == EXACT and self.asks_for_actions:
             self.pick(state, action)
         elif context.run.agent.acts:
@@ -190,15 +193,14 @@ class MdpPainter(FinitePainter):
             if action is not None or (is_here and not self.world.has_choices):
                 context.aimed(playing.step, action)()
 
-    def _tell(self, state: int, _: Point) -> str:
-        actions = self.world.actions_in(state)
+    def _tell(self, state: int, action: int | None, point: Point) -> str:
+        if point == self._clicked_at:
+            return ""
+        actions = self.world.actions_in(state) if action is None else [action]
         lines = [self.describe(state, actions[:MOST_ACTIONS_TOLD])]
         if len(actions) > MOST_ACTIONS_TOLD:
             lines.append(f"and {len(actions) - MOST_ACTIONS_TOLD} more")
         return "\n".join(lines + (self._outcomes(state, actions[0]) if len(actions) == 1 else []))
-
-    def _tell_of(self, state: int, action: int, _: Point) -> str:
-        return "\n".join([self.describe(state, [action]), *self._outcomes(state, action)])
 
     def _outcomes(self, state: int, action: int) -> list[str]:
         branches = self.world.branches(state, action)
