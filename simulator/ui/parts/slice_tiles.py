@@ -44,6 +44,7 @@ def outline_tiles(
     highs += 2 * width * (highs > features.low + (features.counts - 0.5) * width)
     corners = points_of(lows), points_of(highs)
     is_small = np.abs(corners[1] - corners[0]).max() < SMALLEST_OUTLINED
+    edge = max(round(canvas.scale), 1) / canvas.scale  # whole pixels, so that all are alike
     for (left, bottom), (right, top) in zip(*(each.tolist() for each in corners), strict=True):
         if is_small:
             canvas.box(
@@ -51,6 +52,6 @@ def outline_tiles(
             )
             continue
         for y in (top, bottom):
-            canvas.rule((left, y), (right + 1, y), ink)
+            canvas.fill(FRect(left, y, right - left + edge, edge), ink)
         for x in (left, right):
-            canvas.rule((x, top), (x, bottom), ink)
+            canvas.fill(FRect(x, top, edge, bottom - top), ink)
