@@ -15,7 +15,7 @@ from simulator.common.words import brief
 from simulator.explain.equation import Equation, table_equation
 from simulator.explain.step import CHOICES, Explanation
 from simulator.explain.tiles import TileUpdate
-from simulator.learners.n_step import n_step_explanation
+from simulator.learners.n_step import move_remark, n_step_explanation
 from simulator.learners.table.methods import Ahead, Method
 from simulator.worlds.world import World
 
@@ -80,6 +80,9 @@ class TileRecorder:
         told = n_step_explanation(
             agent.window, world, agent.weights, agent.n_step, agent.gamma, action, value
         )
+        if agent.window.learned[0] == 1:  # there is no room to list the rewards as well
+            remark = move_remark(agent.window, world, 0)
+            told = replace(told, equation=told.equation._replace(remark=remark))
         return told, float(agent.window.terms[0, ALPHA])
 
 
