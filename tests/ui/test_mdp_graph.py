@@ -141,7 +141,7 @@ def test_each_of_two_tables_has_a_view_and_only_a_states_own_actions_have_bars(o
         window.click(part)
         updated = part == step.updated_part
         assert ((1, 4, theme.old) in window.painter.highlights()) == updated
-        assert f"{part} {'0.0000' if not updated else ''}" in window.hover_text("action 1 4")
+        assert (f"{part} 0.0000" in window.hover_text("action 1 4")) != updated
 
 
 def test_returns_are_written_along_the_episode(open_window):

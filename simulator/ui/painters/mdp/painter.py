@@ -103,6 +103,8 @@ class MdpPainter(FinitePainter):
             self.context.ui.message(rect, "Laying out the graph…")
             return
         self.layout = made.result()
+        if self.context.ui.pointer != self._clicked_at:
+            self._clicked_at = None
         super().draw(rect)
 
     def _lay_out(self, size: Size) -> "Future[Layout]":
@@ -277,5 +279,5 @@ class MdpPainter(FinitePainter):
         paint = partial(paint_robot, (0, 0))
         sprite = partial(context.canvas.sprite, (ROBOT_SIZE,) * 2, width / ROBOT_SIZE, paint)
         context.canvas.stamp(self.cached("robot", width, sprite), at, opacity=opacity)
-        if context.run.agent.acts:
+        if context.run.agent.acts and not arrow:  # on its way, it would take an action's clicks
             self.make_draggable(centred((width, width), at))
