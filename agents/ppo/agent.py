@@ -65,7 +65,7 @@ class PPO:
 
     def values(self, states: Array) -> Array:
         scaled: Array = self.critic.outputs(self._critic_layers, self.features(states))[:, 0]
-        return np.asarray(scaled, float) / self.recipe.reward_scale
+        return np.asarray(scaled.astype(float) / self.recipe.reward_scale)
 
     @property
     def is_learning(self) -> bool:
