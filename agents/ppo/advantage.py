@@ -1,7 +1,7 @@
-"""Generalised advantage estimation (GAE):  A = δ + γλ·A′,  where  δ = r + γ V(s′) − V(s).
+"""Generalised advantage estimation (GAE):  A = TD error + γλ·A′.
 
-A′ is the next step's advantage. With λ = 0 a move is judged by its own TD error δ, and with λ = 1
-by all the rewards that followed it.
+The TD error is r + γ V(s′) − V(s), and A′ is the next step's advantage. With λ = 0 a move is judged
+by its own TD error, and with λ = 1 by all the rewards that followed it.
 """
 
 import numpy as np

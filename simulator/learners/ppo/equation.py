@@ -8,7 +8,6 @@ from simulator.explain.chances import advantage_term, chance_term
 from simulator.explain.equation import Equation, Term, line
 from simulator.explain.step import Explanation
 from simulator.learners.clipping import Clipping
-from simulator.learners.dqn.equation import is_rounding
 from simulator.learners.ppo.policy import NetworkPolicy
 from simulator.worlds.world import World
 
@@ -39,8 +38,7 @@ def explain_step(
     second = line(advantage_term(advantage), "=", error, "+", discount, "·", reach, "·", later)
     if not world.is_exit(step.state):
         second += line(" for ", chance_term(float(policy.chances([step.state])[0, step.action])))
-    change = 0 if is_rounding(td_error, value) else td_error
-    equation = Equation((first, second), td_error, change, _remark(clipping, trained))
+    equation = Equation((first, second), td_error, remark=_remark(clipping, trained))
     return Explanation(None, equation, advantage=advantage)
 
 
