@@ -70,9 +70,7 @@ def ppo(options: Options) -> None:
     sides = {OURS: ours, SAME_SETTINGS: same, f"The same, in {AT_ONCE} environments": several}
     table("Lander: PPO learning until solved", HEAD, rows(sides))
     if several:
-        print(
-            f"\nIn {AT_ONCE} environments it takes {speed_over(several, ours):.2g}× as long."
-        )
+        print(f"\nIn {AT_ONCE} environments it takes {speed_over(several, ours):.2g}× as long.")
     at_least(
         "lander by ppo, speed over the peer with our settings", speed_over(same, ours), "×", 2, 3
     )

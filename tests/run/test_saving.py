@@ -54,7 +54,10 @@ def test_files_of_every_format_still_open_whole(path):
     run = Run.load(path)
     assert (run.steps, run.episodes, len(run.log)) == tuple(expected["counts"])
     assert expected["settings"].items() <= run.settings.items()
-    assert run.q_values(run.state) == pytest.approx(expected["q"], rel=1e-4)
+    if "q" in expected:
+        assert run.q_values(run.state) == pytest.approx(expected["q"], rel=1e-4)
+    else:
+        assert run.action_probabilities(run.state) == pytest.approx(expected["chances"], rel=1e-4)
     if whole := expected.get("experiment"):
         experiment = read_experiment(path)
         assert {name: each.steps for name, each in experiment.runs.items()} == whole["positions"]

@@ -2,7 +2,7 @@ from dataclasses import replace
 
 import numpy as np
 import pytest
-from saved_runs import CASES, go_to, meddle, same
+from saved_runs import CASES, action_of, go_to, meddle, same
 
 from simulator import Run
 from simulator.learners import AGENTS
@@ -31,15 +31,13 @@ def test_going_back_and_replaying_arrives_at_the_same_run(world, agent, settings
     same(run, unbroken)
     assert line.future is None
 
-    first = [line.step(), line.step(0 if run.setup.agent.acts else None)]
+    first = [line.step()]
+    first.append(line.step(action_of(run, 0) if run.setup.agent.acts else None))
     go_to(line, end)
     again = [line.step(), line.step()]
     for one, other in zip(first, again, strict=True):
-        assert (one.story, str(one.equation), one.new) == (
-            other.story,
-            str(other.equation),
-            other.new,
-        )
+        assert (one.story, str(one.equation)) == (other.story, str(other.equation))
+        assert np.array_equal(one.new, other.new, equal_nan=True)  # NaN for an agent without Q
         assert np.array_equal(one.next_state, other.next_state)
 
 

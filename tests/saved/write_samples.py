@@ -21,6 +21,13 @@ SAMPLES = {
     "table": ("gridworld", "sarsa", TABLES),
     "network": ("rover", "dqn", {"buffer": 100, "width": 8}),
     "planner": ("gridworld", "policy-iteration", {"each_step": "backup"}),
+    "bandit": ("bandit", "q-learning", {"exploration": "ucb"}),
+    "monte-carlo": ("mdp:racing", "monte-carlo", {}),
+    "double-q": ("mdp:racing", "double-q", {}),
+    "tiles": ("mountain-car", "sarsa", {"n_step": 3}),
+    "reinforce": ("gridworld", "reinforce", {}),
+    "actor-critic": ("mountain-car", "actor-critic", {}),
+    "ppo": ("rover", "ppo", {"rollout": 128, "width": 8}),
 }
 
 for name, (world, agent, settings) in SAMPLES.items():
@@ -29,7 +36,10 @@ for name, (world, agent, settings) in SAMPLES.items():
     run.save(path)
     held = {
         "counts": [run.steps, run.episodes, len(run.log)],
-        "q": run.q_values(run.state).tolist(),
         "settings": run.settings,
     }
+    if run.setup.agent.learns_q:
+        held["q"] = run.q_values(run.state).tolist()
+    else:
+        held["chances"] = run.action_probabilities(run.state).tolist()
     path.with_suffix(".json").write_text(json.dumps(held, indent=1) + "\n", "utf-8")

@@ -24,6 +24,15 @@ CASES = [
     ("pendulum:swing-up", "dqn", {"recipe": "fitted"}),
     ("lander:windy", "dqn", {"recipe": "online"}),
     ("gridworld:random-maze", "q-learning", {"maze_rows": 9}),
+] + [
+    (world, agent, settings)
+    for agent, settings in (
+        ("monte-carlo", {}), ("double-q", {"exploration": "ucb"}), ("sarsa", {"n_step": 3}),
+        ("reinforce", {}), ("actor-critic", {}), ("ppo", {"rollout": 128}),
+    )
+    for world in ("mdp:max-bias", "gridworld", "mountain-car")
+] + [
+    ("bandit", "q-learning", {"exploration": "softmax"}),
 ]  # fmt: skip
 
 
@@ -33,12 +42,18 @@ def go_to(line, step):
         line.replay_toward(step, 97)
 
 
+def action_of(run, place):
+    """Of those that the present state has."""
+    return int(run.world.actions_in(run.state)[place])
+
+
 def meddle(run):
     """Half a run, with everything done to it that a person can do."""
     run.train(250)
     run.set(gamma=0.95)
     if run.setup.agent.acts:
-        run.step(1)
+        run.step(action_of(run, 1))
+    if "epsilon" in run.settings:
         run.set(epsilon=0.4, epsilon_schedule="linear")
     if run.world.layout:
         run.edit(run.world.layout.resized(6, 7).painted([(3, 3)], Cell.TERMINAL, 0.5))

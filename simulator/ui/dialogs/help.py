@@ -35,7 +35,7 @@ PAGES = {
         ("Drag on a heatmap", "Ask what the agent would do there"),
         ("Click the curve", "See the agent as it was then"),
         ("Wheel  ·  right drag", "Zoom and pan a large map"),
-        ("Drop a file", "Open a saved run, a map or a lesson"),
+        ("Drop a file", "Open a saved run, map, MDP or lesson"),
     ),
     "Words": (
         ("Agent  ·  world", "The learner  ·  the task that it acts in, drawn on the stage"),

@@ -24,7 +24,7 @@ OPENS = (SUFFIX, lesson.SUFFIX, *MAP_SUFFIXES, ".py")
 
 
 def ask_to_open(context: Context) -> None:
-    title = "Open a run, a map, a lesson or a Python file"
+    title = "Open a run, map, MDP, lesson or Python file"
     FileDialog(context, title, OPENS, partial(open_path, context)).show()
 
 

@@ -58,7 +58,7 @@ def comparisons(context: Context) -> list[Choice]:
 
 
 def files(context: Context) -> list[Choice]:
-    opens = "A saved run, a map, a lesson, a learning rule or a Gymnasium environment."
+    opens = "A saved run, a map, an MDP, a lesson, a learning rule or a Gymnasium environment."
     saves = "Save the world, the settings and all that was learned, to go on later."
     return [
         Choice(local_keys("Open… (Ctrl+O)"), partial(ask_to_open, context), opens),
