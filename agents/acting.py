@@ -8,7 +8,7 @@ from agents.behaviour import Exploration, explore
 from agents.experience import Experience
 from agents.features import action_values
 from agents.rule import Array
-from agents.table import EXIT_ACTION
+from agents.table import EXIT_ACTION, share_exit
 
 
 class Acting(NamedTuple):
@@ -28,7 +28,7 @@ def note_try(acting: Acting, step: Experience) -> int:
     """Counts the step as a visit, and returns the action under which it is learned."""
     action = EXIT_ACTION if step.terminated and acting.has_exits else step.action
     count(acting.visits, step.state, action)
-    share_exit(acting, step, acting.visits)
+    share_if_exit(acting, step, acting.visits)
     return action
 
 
@@ -37,8 +37,6 @@ def count(counts: Array, active: Array, action: int) -> None:
         counts[active[tiling], action] += 1
 
 
-def share_exit(acting: Acting, step: Experience, table: Array) -> None:
-    """An exit has one value and one count, which are kept under every action."""
+def share_if_exit(acting: Acting, step: Experience, table: Array) -> None:
     if step.terminated and acting.has_exits:
-        for action in range(table.shape[1]):
-            table[step.state[0], action] = table[step.state[0], EXIT_ACTION]
+        share_exit(table, step.state[0], EXIT_ACTION)

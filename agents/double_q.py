@@ -11,7 +11,7 @@ from typing import NamedTuple
 
 from numpy.random import Generator
 
-from agents.acting import Acting, act, count, note_try, share_exit
+from agents.acting import Acting, act, count, note_try, share_if_exit
 from agents.episode import value_of
 from agents.experience import Experience
 from agents.exploration import greedy
@@ -55,7 +55,7 @@ def learn(rule: Rule, agent: DoubleQ, step: Experience, rates: Rates, rng: Gener
     action, coin = note_try(acting, step), int(rng.random() < 0.5)
     counts = Counts(agent.counts.visits[coin], agent.counts.earlier[coin], agent.counts.exponent)
     count(counts.visits, active, action)
-    share_exit(acting, step, counts.visits)
+    share_if_exit(acting, step, counts.visits)
     alpha = step_size(counts, active[0], action, rates[1])
     update = rule(agent, coin, step, action, alpha, rng)[0]
     if not math.isfinite(update.new):
@@ -64,6 +64,6 @@ def learn(rule: Rule, agent: DoubleQ, step: Experience, rates: Rates, rng: Gener
     for tiling in range(len(active)):
         row = active[tiling]
         acting.q[row, action] = tables[0, row, action] / 2 + tables[1, row, action] / 2
-    share_exit(acting, step, tables[coin])
-    share_exit(acting, step, acting.q)
+    share_if_exit(acting, step, tables[coin])
+    share_if_exit(acting, step, acting.q)
     return True

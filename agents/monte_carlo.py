@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from numpy.random import Generator
 
-from agents.acting import Acting, act, count, note_try, share_exit
+from agents.acting import Acting, act, count, note_try, share_if_exit
 from agents.behaviour import expected_value
 from agents.episode import Episode, add_move, apply_update, is_full, value_of, walk_back
 from agents.experience import Experience
@@ -49,7 +49,7 @@ def learn(rule: None, agent: MonteCarlo, step: Experience, rates: Rates, rng: Ge
     agent.after[0] = 0.0 if step.terminated else _guess(acting, step.next_state, rates[0])
     walk_back(episode, agent.after[0], agent.gamma)
     finite = _learn_from_returns(agent, rates[1])
-    share_exit(acting, step, acting.q)
+    share_if_exit(acting, step, acting.q)
     return finite
 
 

@@ -8,7 +8,7 @@ from agents.episode import Episode, add_move
 from agents.experience import Experience
 from agents.n_step import learn_n_steps
 from agents.rule import Array, Rule
-from agents.table import Rates, Table, choose, plan, share_exit, take_in
+from agents.table import Rates, Table, choose, plan, store, take_in
 
 
 class NStepTable(NamedTuple):
@@ -36,5 +36,5 @@ def learn_n_step(
     finite = learn_n_steps(
         window, table.q, table.counts, next_value, real.last, agent.n, alpha, table.gamma
     )
-    share_exit(table, step)
+    store(table, step, table.q[step.state, step.action])  # an exit's goes under every action
     return finite and plan(rule, table, step, alpha, epsilon, rng)

@@ -6,7 +6,12 @@ With ½ < ω ≤ 1, Σα = ∞ and Σα² < ∞, which is what the convergence t
 import math
 from typing import NamedTuple
 
+import numpy as np
+
 from agents.rule import Array
+
+# ω = 1 is common and `pow` is slow. Dividing would be quick too, but may differ in the last bit.
+RECIPROCALS = np.array([math.pow(n, -1.0) for n in range(1, 2049)])
 
 
 class Counts(NamedTuple):
@@ -24,4 +29,7 @@ def tries(counts: Counts, state: int, action: int) -> int:
 def step_size(counts: Counts, state: int, action: int, alpha: float) -> float:
     if counts.exponent == 0:
         return alpha
-    return math.pow(float(tries(counts, state, action)), -counts.exponent)
+    n = tries(counts, state, action)
+    if n <= len(RECIPROCALS) and counts.exponent == 1:
+        return float(RECIPROCALS[n - 1])
+    return math.pow(float(n), -counts.exponent)

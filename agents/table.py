@@ -40,6 +40,61 @@ def rates_at(schedules: tuple[Schedule, ...], step: int) -> Rates:
     return value_at(schedules[0], step), value_at(schedules[1], step)
 
 
+def is_simple(table: Table) -> bool:
+    """Then `choose_simply` and `learn_simply` will do, which compile in half the time."""
+    extras = table.traces.decay > 0 or table.planning_steps > 0
+    return table.exploration.method == EPSILON_GREEDY and not extras
+
+
+def choose_simply(table: Table, state: int, rates: Rates, rng: Generator) -> tuple[int, int]:
+    if table.needs_next_action and table.pending[0] != NO_ACTION:
+        return int(table.pending[0]), int(table.pending[1])
+    return epsilon_greedy(table.q[state], rates[0], rng)
+
+
+def learn_simply(rule: Rule, table: Table, real: Experience, rates: Rates, rng: Generator) -> bool:
+    """False if the update was not a finite number, and is left out."""
+    epsilon, alpha = rates
+    action, next_action, choice = real.action, 0, GREEDY
+    if table.needs_next_action | (table.counts.exponent > 0):
+        action = EXIT_ACTION if real.terminated and table.has_exits else action
+    if table.needs_next_action:
+        if not real.terminated:
+            next_action, choice = epsilon_greedy(table.q[real.next_state], epsilon, rng)
+        table.pending[0], table.pending[1] = NO_ACTION if real.last else next_action, choice
+    state = real.state
+    table.counts.visits[state, action] += 1
+    step = Transition(state, action, real.reward, real.next_state, next_action, real.terminated)
+    update = rule(
+        table.q, step, step_size(table.counts, state, action, alpha), table.gamma, epsilon
+    )
+    if not math.isfinite(update.new):
+        table.counts.visits[state, action] -= 1
+        return False
+    store(table, step, update.new)
+    return True
+
+
+def store(table: Table, step: Transition, value: float) -> None:
+    table.q[step.state, step.action] = value
+    if step.terminated and table.has_exits:
+        share_exit(table.q, step.state, step.action)
+        share_exit(table.counts.visits, step.state, step.action)
+
+
+def share_exit(table: Array, state: int, action: int) -> None:
+    """An exit has one value and one count, which are kept under every action."""
+    kept, other = table[state, action], _after(action, table.shape[1])
+    # Once round the row. A `for` would be compiled for long rows, and be slower on short ones.
+    while other != action:
+        table[state, other] = kept
+        other = _after(other, table.shape[1])
+
+
+def _after(action: int, actions: int) -> int:
+    return (action + 1) * (action + 1 < actions)
+
+
 def choose(table: Table, state: int, rates: Rates, rng: Generator) -> tuple[int, int]:
     if table.needs_next_action and table.pending[0] != NO_ACTION:
         return int(table.pending[0]), int(table.pending[1])
@@ -53,45 +108,8 @@ def _act(table: Table, state: int, epsilon: float, rng: Generator) -> tuple[int,
 
 
 def learn(rule: Rule, table: Table, real: Experience, rates: Rates, rng: Generator) -> bool:
-    """False if an update was not a finite number. That update is left out."""
+    """As `learn_simply`, but with any exploration, with traces and with planning."""
     epsilon, alpha = rates
-    if _has_extras(table):
-        return _learn_with_extras(rule, table, real, alpha, epsilon, rng)
-    # The plain case has its own few lines, which compile to a faster loop.
-    step = Transition(real.state, real.action, real.reward, real.next_state, 0, real.terminated)
-    update = rule(table.q, step, alpha, table.gamma, epsilon)
-    finite = math.isfinite(update.new)
-    if finite:
-        table.q[step.state, step.action] = update.new
-        table.counts.visits[step.state, step.action] += 1
-        share_exit(table, step)
-    return finite
-
-
-def share_exit(table: Table, step: Transition) -> None:
-    """An exit has one value and one count, which are kept under every action."""
-    if step.terminated and table.has_exits:
-        q, visits = table.q, table.counts.visits
-        value, count = q[step.state, step.action], visits[step.state, step.action]
-        # Once round the row. A `for` would be compiled for long rows, and be slower on short ones.
-        other = _after(step.action, q.shape[1])
-        while other != step.action:
-            q[step.state, other], visits[step.state, other] = value, count
-            other = _after(other, q.shape[1])
-
-
-def _after(action: int, actions: int) -> int:
-    return (action + 1) * (action + 1 < actions)
-
-
-def _has_extras(table: Table) -> bool:
-    switched_on = table.traces.decay + table.counts.exponent + table.planning_steps > 0
-    return table.needs_next_action | switched_on | (table.exploration.method != EPSILON_GREEDY)
-
-
-def _learn_with_extras(
-    rule: Rule, table: Table, real: Experience, alpha: float, epsilon: float, rng: Generator
-) -> bool:
     step = take_in(table, real, epsilon, rng)
     q, state, action = table.q, step.state, step.action
     update = _update(rule, table, step, alpha, epsilon)
@@ -107,8 +125,7 @@ def _learn_with_extras(
         follow_traces(table.traces, q, table.counts, step, update.td_error, alpha, table.gamma)
         if real.last:
             cut_traces(table.traces)
-    q[state, action] = update.new
-    share_exit(table, step)
+    store(table, step, update.new)
     return plan(rule, table, step, alpha, epsilon, rng)
 
 
@@ -139,8 +156,7 @@ def plan(
         update = _update(rule, table, step, alpha, epsilon)
         if not math.isfinite(update.new):
             return False
-        table.q[state, action] = update.new
-        share_exit(table, step)
+        store(table, step, update.new)
     return True
 
 

@@ -6,6 +6,7 @@ import inspect
 import re
 import threading
 from collections.abc import Callable
+from functools import partial
 from pathlib import Path
 from typing import Any, TypeVar, cast
 
@@ -62,6 +63,10 @@ def compile_for(loop: AnyLoop, arguments: tuple[Any, ...], cache: bool = True) -
     import numba
     from numba.extending import register_jitable
 
+    from simulator.engine.helper_compiler import HelperCompiler
+
+    as_helper = partial(register_jitable, pipeline_class=HelperCompiler, no_cfunc_wrapper=True)
+
     used = _reach(loop, [])
     # numba's cache watches only the entry's own file. Naming it after every source it draws on
     # means that an edited rule is never run stale.
@@ -74,9 +79,9 @@ def compile_for(loop: AnyLoop, arguments: tuple[Any, ...], cache: bool = True) -
     with _lock:
         for helper in set(filter(inspect.isfunction, used)) - _registered:
             gives_array = helper.__annotations__.get("return") is Array
-            register_jitable(forceinline=True, **(INLINED if gives_array else OPTIONS))(helper)
+            as_helper(forceinline=True, **(INLINED if gives_array else OPTIONS))(helper)
             _registered.add(helper)
-        entry = _entry_to(register_jitable(**OPTIONS)(loop))
+        entry = _entry_to(as_helper(**OPTIONS)(loop))
     entry.__qualname__ = name
     compiled = numba.njit(nogil=True)(entry)
     if cache:

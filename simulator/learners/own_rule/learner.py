@@ -66,7 +66,7 @@ class OwnLearner(TableLearner):
 
     @property
     def _kind_of_table(self) -> object:
-        return self.world.dynamics, self._functions.encode, self.table.q.shape[1]
+        return self.world.dynamics, self._functions._replace(rule=None), self.table.q.shape[1]
 
     @property
     def slow_because(self) -> str:

@@ -82,7 +82,10 @@ class TableLearner(CompiledLearner):
             planning_steps=values["planning_steps"],
             has_exits=bool(self.world.finite and self.world.finite.has_exits),
         )
-        self._wait_for(values.get(N_STEP.name, 1))
+        self._n = values.get(N_STEP.name, 1)
+        self._pick_functions()
+        if self._n == 1:
+            forget(self._window)
         if not values["trace_decay"] or self._n > 1:
             cut_traces(self.table.traces)
         if effect >= Effect.PHYSICS:
@@ -94,13 +97,15 @@ class TableLearner(CompiledLearner):
         if effect >= Effect.PHYSICS or switched or repriced:
             self._clear_memory()
 
-    def _wait_for(self, n: int) -> None:
-        """n-step returns have a loop of their own, so that they slow no other rule."""
-        self._n = n
-        choose, learn = (choose_n_step, learn_n_step) if n > 1 else (table.choose, table.learn)
-        self._functions = self._functions._replace(choose=choose, learn=learn)
-        if n == 1:
-            forget(self._window)
+    def _pick_functions(self) -> None:
+        """There are three loops, so that a run neither compiles nor runs what it does not use."""
+        with_these = self._functions._replace
+        if self._n > 1:
+            self._functions = with_these(choose=choose_n_step, learn=learn_n_step)
+        elif table.is_simple(self.table):
+            self._functions = with_these(choose=table.choose_simply, learn=table.learn_simply)
+        else:
+            self._functions = with_these(choose=table.choose, learn=table.learn)
 
     def abandon_episode(self) -> None:
         forget(self._window)
