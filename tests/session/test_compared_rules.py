@@ -4,6 +4,8 @@ import time
 from pathlib import Path
 
 import pytest
+from processes import ROOT
+from saved_runs import description
 
 from simulator import Run
 from simulator.learners.own_rule.file import text_of
@@ -68,6 +70,6 @@ def test_a_compared_rule_follows_its_file_and_reopens_only_with_trust(driver, as
 def test_format_3_reads_a_compared_rule_from_its_file(tmp_path):
     rule = written(tmp_path)
     view = {"open": True, "options": {"comparisons": [[rule, []], [None, [["alpha", 0.2]]]]}}
-    old = {"qscope_format": 3, "agent": "sarsa", "world": {"kind": "rover"}, "many_runs": view}
+    old = description(ROOT / "tests" / "saved" / "format-3-table.qscope") | {"many_runs": view}
     assert text_of(read(migrated(old)["many_runs"])["comparisons"][0].agent) == Q_LEARNING
     assert read({**view, "rules": {}}) == {}

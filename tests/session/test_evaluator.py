@@ -233,6 +233,8 @@ def test_with_no_remedy_left_the_cause_is_still_named():
 
 
 SYMBOLS = {
+    "double-q": "max Q(s′,a′)",
+    "monte-carlo": "max Q(s′,a′)",
     "q-learning": "max Q(s′,a′)",
     "sarsa": "Q(s′,a′)",
     "expected-sarsa": "E Q(s′,a′)",
@@ -243,7 +245,7 @@ SYMBOLS = {
 }
 
 
-@pytest.mark.parametrize("agent", AGENTS)
+@pytest.mark.parametrize("agent", [name for name, kind in AGENTS.items() if kind.learns_q])
 def test_a_demonstration_writes_the_target_as_its_agent_does(agent):
     run = Run("linear" if AGENTS[agent].continuous else "gridworld:cliff", agent, gamma=0.9)
     run.train(300)
