@@ -39,6 +39,12 @@ def compact(count: float, digits: int = 3) -> str:
     return brief(count)
 
 
+def percentage(chance: float) -> str:
+    """In whole per cent, without making a rare thing look impossible or a likely one certain."""
+    chance = round(float(chance), 6)
+    return "<1%" if 0 < chance < 0.01 else ">99%" if 0.99 < chance < 1 else f"{chance:.0%}"
+
+
 def plural(count: int, noun: str) -> str:
     return f"{count:,} {noun}{'' if count == 1 else 's'}"
 

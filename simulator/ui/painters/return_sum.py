@@ -7,11 +7,11 @@ from pygame import FRect
 from simulator.common.words import brief, power_of
 from simulator.engine.history import REWARDS_KEPT
 from simulator.ui.context import Context
-from simulator.ui.toolkit.canvas import Canvas, Point, centred
-from simulator.ui.toolkit.theme import LABEL, SMALL, Colour, readable_on
+from simulator.ui.painters.tags import TAG, draw_tag
+from simulator.ui.toolkit.canvas import Canvas, Point
+from simulator.ui.toolkit.theme import LABEL, SMALL, Colour
 
 STYLE = LABEL.sized(18)
-TAG = LABEL.sized(11.5)
 MOST_TERMS, MOST_ZEROS = 9, 3
 Pieces = list[tuple[str, Colour]]
 
@@ -20,9 +20,7 @@ def draw_credit(canvas: Canvas, value: float, at: Point, room: float) -> None:
     """The return that followed one move, in as many letters as there is room for."""
     texts = f"G {brief(value)}", f"G {brief(value, 2)}", brief(value, 2), brief(value, 1)
     if text := next((each for each in texts if canvas.width(each, TAG) + 6 <= room), ""):
-        colour = canvas.theme.old
-        canvas.box(centred((min(canvas.width(text, TAG) + 12, room), 17), at), colour, 8)
-        canvas.text(text, at, TAG, readable_on(colour), "centre")
+        draw_tag(canvas, text, at, canvas.theme.old, room)
 
 
 def draw_return(context: Context, rect: FRect) -> None:
