@@ -1,7 +1,7 @@
-"""TD learning on tiles:  wᵢ ← wᵢ + (α / k) δ  for each of the k tiles that are active in s.
+"""TD learning on tiles:  wᵢ ← wᵢ + (α / k) td_error  for each of the k tiles active in s.
 
-Q(s,a) is the sum of those weights, so it moves by α δ, just as a table's would. δ is the TD error
-of the table's own rule. A state that shares some of the tiles moves by that share of it.
+Q(s,a) is the sum of those weights, so it moves by α · td_error, just as a table's would under the
+same rule. A state that shares some of the tiles moves by that share of it.
 """
 
 import math
@@ -12,7 +12,7 @@ from numpy.random import Generator
 from agents.behaviour import UCB, Exploration, explore, matching_epsilon
 from agents.episode import Episode, add_move
 from agents.experience import Experience
-from agents.exploration import GREEDY
+from agents.exploration import GREEDY, epsilon_greedy
 from agents.features import action_values, shift_value
 from agents.n_step import learn_n_steps
 from agents.rule import Array, Rule, Transition
@@ -51,10 +51,29 @@ def learn(rule: Rule, agent: Tiled, real: Experience, rates: Rates, rng: Generat
             agent.gamma,
         )  # fmt: skip
 
+    epsilon = matching_epsilon(agent.exploration, agent.q[THERE], agent.tries, epsilon)
+    return _update(rule, agent, real, next_action, alpha, epsilon)
+
+
+def learn_simply(rule: Rule, agent: Tiled, real: Experience, rates: Rates, rng: Generator) -> bool:
+    """`learn` for ε-greedy and n = 1 alone, which compiles sooner."""
+    (epsilon, alpha), action, choice = rates, 0, GREEDY
+    _count_visit(agent.counts.visits, real.state, real.action)
+    action_values(agent.weights, real.next_state, agent.q[THERE])
+    if agent.needs_next_action:
+        if not real.terminated:
+            action, choice = epsilon_greedy(agent.q[THERE], epsilon, rng)
+        agent.pending[0], agent.pending[1], agent.pending[2] = action, choice, not real.last
+    return _update(rule, agent, real, action, alpha, epsilon)
+
+
+def _update(
+    rule: Rule, agent: Tiled, real: Experience, next_action: int, alpha: float, epsilon: float
+) -> bool:
+    active, action = real.state, real.action
     action_values(agent.weights, active, agent.q[HERE])
     step = Transition(HERE, action, real.reward, THERE, next_action, real.terminated)
     alpha = step_size(agent.counts, active[0], action, alpha)
-    epsilon = matching_epsilon(agent.exploration, agent.q[THERE], agent.tries, epsilon)
     update = rule(agent.q, step, alpha, agent.gamma, epsilon)
     finite = math.isfinite(update.new)
     if finite:
@@ -67,6 +86,12 @@ def choose(agent: Tiled, active: Array, rates: Rates, rng: Generator) -> tuple[i
         return int(agent.pending[0]), int(agent.pending[1])
     _read(agent, active, HERE)
     return explore(agent.exploration, agent.q[HERE], agent.tries, rates[0], rng)
+
+
+def choose_simply(agent: Tiled, active: Array, rates: Rates, rng: Generator) -> tuple[int, int]:
+    if agent.pending[2]:
+        return int(agent.pending[0]), int(agent.pending[1])
+    return epsilon_greedy(action_values(agent.weights, active, agent.q[HERE]), rates[0], rng)
 
 
 def _look_ahead(agent: Tiled, real: Experience, epsilon: float, rng: Generator) -> int:

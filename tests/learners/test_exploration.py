@@ -146,11 +146,11 @@ def test_a_missing_action_is_never_taken_or_learned(agent, way, tmp_path):
 )
 def test_compiled_and_single_steps_agree_through_every_switch(agent, settings):
     fast, slow = (Run("gridworld", agent, 3, **settings) for _ in range(2))
-    if job := fast.speed_up():
-        job()
     for way in WAYS:
         fast.set(exploration=way)
         slow.set(exploration=way)
+        if job := fast.speed_up():
+            job()
         fast.advance(120)
         for _ in range(120):
             slow.step()

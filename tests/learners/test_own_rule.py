@@ -89,12 +89,13 @@ def test_a_fault_stops_the_run_and_loses_nothing(line, message, tmp_path):
 
 def test_compiled_it_gives_the_same_numbers_and_the_same_fault(tmp_path):
     text = with_line("if step.reward == 77: old = best_value(q[step.state + 10**9])")
-    plain, fast = (Run("rover", written(tmp_path, text, name)) for name in ("a.py", "b.py"))
+    files = (written(tmp_path, text, name) for name in ("a.py", "b.py"))
+    plain, fast = (Run("rover", file, planning_steps=3) for file in files)
     fast.speed_up()()
     assert not fast.learner.slow_because and fast.speed_up() is None
     for run in (plain, fast):
         run.advance(500)
-        run.set(right_reward=77, planning_steps=3)
+        run.set(right_reward=77)
         with pytest.raises(LearningStopped, match=f"line {TARGET_LINE}: IndexError"):
             run.advance(5000)
     assert plain.steps == fast.steps

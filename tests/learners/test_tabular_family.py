@@ -235,22 +235,22 @@ def test_the_fullest_remark_fits(agent):
 def test_every_option_gives_the_same_bits_at_every_speed(agent, world, monkeypatch):
     def outcome(go):
         run = Run(world, agent, 5, initial_q=1, max_steps=30, epsilon=0.3)
-        if go == "compiled":
-            run.speed_up()()
         for change in (
             {}, {"trace_decay": 0.8}, {"trace_decay": 0, "planning_steps": 3},
             {"planning_steps": 0, "alpha_schedule": "visits"},
             {"trace_decay": 0.9, "planning_steps": 2}, {"gamma": 0.8},
         ):  # fmt: skip
             run.set(**change)
+            if go == "compiled" and (job := run.speed_up()):
+                job()
             for size in {"steps": [1] * 120, "slices": [1, 17, 2, 100], "compiled": [120]}[go]:
                 run.step() if go == "steps" else run.advance(size)
         return [each.tobytes() for each in (*arrays_of(run.learner.table), run.record.episodes)]
 
     monkeypatch.setattr(fast_loops, "compiled", {})
     assert outcome("steps") == outcome("slices") == outcome("compiled")
-    (loop,) = fast_loops.compiled.values()
-    assert len(loop.signatures) == 1  # no option made it compile again
+    # The simple loop and the full one. No option made either compile again.
+    assert [len(loop.signatures) for loop in fast_loops.compiled.values()] == [1, 1]
 
 
 def share_wrong(run):

@@ -6,6 +6,7 @@ import numpy as np
 from numpy.random import Generator
 
 from agents import table, tiled
+from agents.behaviour import EPSILON_GREEDY
 from agents.episode import episode_arrays, forget, is_sound, new_episode
 from agents.n_step import LARGEST_N
 from agents.rule import Array
@@ -70,6 +71,10 @@ class TileLearner(CompiledLearner):
         )
         if self.tiled.n_step == 1:
             forget(self.tiled.window)
+        choose, learn = tiled.choose, tiled.learn
+        if self.tiled.n_step == 1 and self.tiled.exploration.method == EPSILON_GREEDY:
+            choose, learn = tiled.choose_simply, tiled.learn_simply
+        self._functions = self._functions._replace(choose=choose, learn=learn)
 
     @property
     def warning(self) -> str:
