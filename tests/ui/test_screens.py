@@ -99,6 +99,19 @@ def test_every_panel_has_its_turn_when_frames_are_slow(monkeypatch):
     assert "".join(drawn) == "abc" * 3
 
 
+@pytest.mark.parametrize(("changes", "order"), [(2, "hl h h l  "), (9, "hl h h h hl h")])
+def test_a_panel_keeps_out_of_a_heavy_ones_frames_for_a_while(monkeypatch, changes, order):
+    monkeypatch.setattr(screen, "time", SimpleNamespace(monotonic=itertools.count(1).__next__))
+    ui, frames = screen.Screen(Canvas(pygame.Surface((9, 9)), 1, load_theme("dark"))), []
+    for frame in range(6):
+        key, drawn = min(frame, changes), []
+        ui.begin()
+        ui.region("h", ui.canvas.rect, key, partial(drawn.append, "h"), heavy=True)
+        ui.region("l", ui.canvas.rect, key, partial(drawn.append, "l"), every=0.1)
+        frames.append("".join(drawn))
+    assert " ".join(frames) == order
+
+
 def on_laptop(monkeypatch, pixels, density):
     """With Windows 11's taskbar."""
     usable = Rect(0, 0, pixels[0] / density, pixels[1] / density - 48)

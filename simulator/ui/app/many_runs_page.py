@@ -89,7 +89,7 @@ def _cards(context: Context, places: dict[str, FRect]) -> list[Panel]:
         pointed.run = None
     figures = view.options, current_figure(context), view.latest, view.problem, pointed.run
     settings = view.options, view.settings_map, view.problem, settings_as_shown(context)
-    # The lower cards take turns, so that no frame of a drag is long.
+    # The lower cards wait for the chart and take turns, so that no frame of a drag is long.
     cards = {
         MANY_CURVES: (
             draw_chart,
@@ -100,7 +100,7 @@ def _cards(context: Context, places: dict[str, FRect]) -> list[Panel]:
         SETTINGS_MAP: (draw_settings_map, (settings, over == SETTINGS_MAP and ui.pointer), 0.06),
     }
     return [
-        Panel(draw, places[name], key, seconds, name)
+        Panel(draw, places[name], key, seconds, name, heavy=name == MANY_CURVES)
         for name, (draw, key, seconds) in cards.items()
         if name in places
     ]

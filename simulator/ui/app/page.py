@@ -64,7 +64,7 @@ def _draw_panels(context: Context, panels: list[Panel]) -> None:
         every = each.seconds / (3 if ui.held else 1) if learning else 0
         key, every = (drawn, 0) if each.follows else (each.key, every)
         draw = partial(_draw_panel, context, each)
-        drawn = ui.region(each.card or each.draw.__name__, each.rect, key, draw, every)
+        drawn = ui.region(each.card or each.draw.__name__, each.rect, key, draw, every, each.heavy)
 
 
 def _draw_panel(context: Context, panel: Panel) -> None:

@@ -15,3 +15,4 @@ class Panel(NamedTuple):
     seconds: float = 0  # but no more often than this while something is being learned
     card: str = ""  # its name, if it can be enlarged
     follows: bool = False  # it is redrawn with the panel before it, so the two never disagree
+    heavy: bool = False  # those that can wait keep out of a frame in which it is redrawn

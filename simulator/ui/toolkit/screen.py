@@ -14,6 +14,7 @@ from pygame import FRect, Surface, Vector2
 from simulator.ui.toolkit.canvas import Canvas, Point
 
 TIP_SECONDS = 0.5
+MOST_WAITS = 3  # frames for which a heavy region can keep another from its turn
 CLICK_SLACK = 4  # a press that moves no further than this is a click, not a drag
 # Right and down.
 ARROW_KEYS = {
@@ -65,6 +66,7 @@ class _Region:
     drawn: float = 0.0
     hit_areas: list[HitArea] = field(default_factory=list)
     times: int = 0
+    waited: int = 0  # frames in which it was due but had no turn
 
 
 class Screen:
@@ -126,16 +128,26 @@ class Screen:
             self._hovered, self.stale, self._tip_spent = name, True, False
 
     def region(
-        self, name: str, rect: FRect, key: Hashable, draw: Callable[[], object], every: float = 0
+        self,
+        name: str,
+        rect: FRect,
+        key: Hashable,
+        draw: Callable[[], object],
+        every: float = 0,
+        heavy: bool = False,
     ) -> int:
-        """Draw if `key` has changed, at most once in `every` seconds. Returns a count of draws."""
+        """Draw if `key` has changed, at most once in `every` seconds. Returns a count of draws.
+
+        One that is `heavy` need not wait for a turn, but uses up the frame's.
+        """
         region, now = self._regions.setdefault(name, _Region()), time.monotonic()
         outdated = key != region.key
         # Those that can wait take turns, one a frame, so that no frame is long.
         due = now - region.drawn >= every
-        my_turn = not every or (due and not self._turn_taken and self._next_turn in ("", name))
+        is_free = not self._turn_taken or region.waited >= MOST_WAITS
+        my_turn = not every or (due and is_free and self._next_turn in ("", name))
         if self._redrawing_all or (outdated and my_turn):
-            self._turn_taken |= every > 0
+            self._turn_taken |= heavy or every > 0
             first = len(self._hit_areas)
             with self.canvas.clipped(rect):
                 draw()
@@ -146,6 +158,7 @@ class Screen:
             self.waiting |= outdated
             if outdated and due:
                 self._passed_over.append(name)
+                region.waited += 1
         return self._regions[name].times
 
     @contextmanager
