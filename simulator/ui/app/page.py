@@ -27,7 +27,7 @@ from simulator.ui.parts.setting_rows import settings_as_shown
 from simulator.ui.toolkit.popups import draw_menu, draw_tip
 from simulator.ui.toolkit.theme import BODY
 
-LOWEST_CHART = 150
+LOWEST_CHART = 185
 
 
 def draw_page(context: Context, seconds: float) -> None:
