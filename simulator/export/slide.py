@@ -1,16 +1,19 @@
 """The figure of many runs as plain data, which another process can draw without the user's code."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from typing import NamedTuple, Self
 
 from agents.rule import Array
 from simulator.analysis.paths import Paths
-from simulator.common.settings import Values
+from simulator.common.errors import QscopeError
+from simulator.common.settings import Setting, Values
 from simulator.common.words import plural
 from simulator.engine.schedules import fall_in_words, scheduled
 from simulator.export.heading import settings_of, world_of
 from simulator.learners import AGENTS
+from simulator.session.many_runs.starts import Start
 from simulator.session.snapshot import RunView
 from simulator.sweep.many_runs import Comparison, Figure, Series
 from simulator.worlds.gridmap import GridMap
@@ -47,6 +50,7 @@ class MapPicture(NamedTuple):
     colours: Array  # [up, across, RGBA]; clear where nothing is learned yet
     bar: Array  # the colours from the lowest result to the highest
     ends: tuple[str, str]  # those two results
+    better: str  # which way along the bar is
     caption: str
 
 
@@ -56,27 +60,37 @@ class PathsPicture(NamedTuple):
     caption: str
 
 
+def _in_words(settings: Iterable[Setting], values: Values) -> str:
+    facts = []
+    for each in settings:
+        schedule = values.get(f"{each.name}_schedule", "constant")
+        falls = ""
+        if schedule != "constant":
+            falls = f" ({fall_in_words(each.name, values) or f'{schedule} schedule'})"
+        facts.append(f"{each.title} = {each.show(values[each.name])}{falls}")
+    return ", ".join(facts)
+
+
 def _settings_in_words(run: RunView, now: Values, comparisons: tuple[Comparison, ...]) -> str:
-    """Those that are not on the curves' labels. It says whose they are unless all share them."""
+    """Those that are not on the curves' labels: a line for each agent, unless all share them."""
     varied = {name for each in comparisons for name, _ in each.settings}
-    schedules = {name: now[f"{name}_schedule"] for name in scheduled(now)}
-    left_out, facts = varied | {f"{name}_schedule" for name in schedules}, []
-    for each in settings_of(run):
-        if each.name not in left_out:
-            schedule = schedules.get(each.name, "constant")
-            falls = ""
-            if schedule != "constant":
-                falls = f" ({fall_in_words(each.name, now) or f'{schedule} schedule'})"
-            facts.append(f"{each.title} = {each.show(now[each.name])}{falls}")
-    others = {each.agent for each in comparisons if each.agent} - {run.agent.name}
-    told = {each.name: None for each in settings_of(run) if each.name not in left_out}
-    shared = all(
-        name in AGENTS
-        and AGENTS[name].same_family(run.agent)
-        and AGENTS[name].inherited(run.agent, run.world, told) == told
-        for name in others
-    )
-    return f"{run.agent.title}: " * (not shared) + ", ".join(facts)
+    left_out = varied | {f"{name}_schedule" for name in scheduled(now)}
+    told = [each for each in settings_of(run) if each.name not in left_out]
+    lines = {run.agent.title: _in_words(told, now)}
+    start, shared = Start(run.source, run.agent.name, run.chosen), True
+    for name in dict.fromkeys(each.agent for each in comparisons):
+        if name in AGENTS and name != run.agent.name:
+            with suppress(QscopeError):  # its series says what is wrong
+                other = start.compared(Comparison(name), run.setup).setup()
+                sliders = other.agent.sliders(other.declared, other.values)
+                names = dict.fromkeys(each.name for each in (*told, *sliders))
+                own = (other.declared[n] for n in names if n in other.declared.keys() - left_out)
+                lines[other.agent.title] = _in_words(own, other.values)
+        elif name not in (None, run.agent.name):
+            shared = False  # a rule of the user's is not loaded just for this
+    if shared and len(set(lines.values())) == 1:
+        return lines[run.agent.title]
+    return "\n".join(f"{title}: {words}" for title, words in lines.items())
 
 
 @dataclass(frozen=True, eq=False)
@@ -92,6 +106,7 @@ class Slide:
     series: tuple[Series, ...]
     earlier: Curves  # from before the latest change
     best: float | None
+    best_name: str
     caveat: str
     command: str
     heights: tuple[float, float]  # of the chart's bottom and top
@@ -128,6 +143,7 @@ class Slide:
             tuple(replace(each, comparison=Comparison()) for each in figure.series),
             earlier,
             figure.best,
+            figure.best_name,
             figure.caveat,
             figure.command,
             heights,
@@ -148,9 +164,12 @@ class Slide:
 
     @property
     def header(self) -> list[str]:
-        return ["series", self.unit, "mean", "low_95", "high_95", "runs"]
+        return ["series", self.unit, "mean", "low_95", "high_95", "runs", "measure"]
 
     def rows(self) -> Iterator[list[object]]:
         for each in self.series:
             for numbers in zip(self.points, each.mean, each.low, each.high, strict=True):
-                yield [each.label, *numbers, each.runs]
+                # The last digits of a mean are only rounding error.
+                point, *values = numbers
+                tidy = (float(f"{value:.12g}") for value in values)
+                yield [each.label, point, *tidy, each.runs, self.measure]

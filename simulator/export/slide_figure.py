@@ -60,13 +60,16 @@ def draw_slide(figure: Figure, slide: Slide) -> None:
     figure.text(
         MARGIN, 6.68, title, transform=inches, size=20, weight="semibold", color=palette.text
     )
-    details = _shortened(" · ".join(filter(None, (slide.settings, slide.caveat))), 160)
-    figure.text(MARGIN, 6.38, details, transform=inches, size=11, color=palette.dim)
+    top = 6.42
+    for line in " · ".join(filter(None, (slide.settings, slide.caveat))).split("\n"):
+        details = _shortened(line, 160)
+        figure.text(MARGIN, top - 0.04, details, transform=inches, size=11, color=palette.dim)
+        top -= 0.22
 
     width, bottom = WIDTH - 2 * MARGIN, MARGIN
     if slide.paths or slide.settings_map:
         bottom += LOWER_CARDS + GAP
-    _draw_curves(figure, slide, (MARGIN, bottom, width, 6.2 - bottom))
+    _draw_curves(figure, slide, (MARGIN, bottom, width, top - bottom))
     map_width = (MAP_CARD if slide.paths else width) if slide.settings_map else -GAP
     if slide.paths:
         box = MARGIN, MARGIN, width - map_width - GAP, LOWER_CARDS
@@ -117,7 +120,7 @@ def _draw_curves(figure: Figure, slide: Slide, box: Box) -> None:
         if each.runs and np.isfinite(each.final)
     ]
     if slide.best is not None:
-        ends.append((slide.best, "best possible", palette.best, "normal"))
+        ends.append((slide.best, slide.best_name, palette.best, "normal"))
     labels = [f"{_shortened(name, LABEL_LETTERS)}:  {brief(value)}" for value, name, *_ in ends]
     room = 0.45 + 0.095 * max(map(len, labels), default=0)
     heading = f"{slide.measure}: mean of {slide.count}, with its 95% band."
@@ -202,12 +205,12 @@ def _names(paths: PathsPicture) -> dict[tuple[int, int], str]:
 
 def _draw_map(figure: Figure, slide: Slide, picture: MapPicture, box: Box) -> None:
     palette, across, up = slide.palette, picture.across, picture.up
-    side = max(box[2] - 1.3 * MAP_CARD, 0) / 2
-    axes = _card(figure, slide, box, picture.heading, (0.85 + side, 0.68, 0.95 + side, 0.45))
+    axes = _card(figure, slide, box, picture.heading, (0.85, 0.68, 0.95, 0.45))
     _caption(figure, slide, box, picture.caption)
     axes.patch.set(hatch=HATCH, edgecolor=palette.line, linewidth=0)  # where nothing is learned
     axes.imshow(picture.colours, aspect="auto", origin="lower", interpolation="none")
-    for axis, values, most, pad in ((axes.xaxis, across, 6, 2), (axes.yaxis, up, 8, 9)):
+    sides = (axes.xaxis, across, int(1.2 * box[2]), 2), (axes.yaxis, up, 8, 9)
+    for axis, values, most, pad in sides:
         every = -(-len(values.labels) // most)
         axis.set_ticks(range(0, len(values.labels), every), values.labels[::every])
         axis.set_label_text(values.title, color=palette.text, size=10)
@@ -223,8 +226,10 @@ def _draw_map(figure: Figure, slide: Slide, picture: MapPicture, box: Box) -> No
     ring = Rectangle((left, bottom), *size, fill=False, ec=palette.ring, lw=2, clip_on=False)
     ring.set_path_effects([withStroke(linewidth=4, foreground="#222222")])
     axes.add_artist(ring)
-    bar = axes.inset_axes((1.04, 0, 0.035, 1))
+    inner = box[2] - 1.8  # inches
+    bar = axes.inset_axes((1 + 0.13 / inner, 0, 0.11 / inner, 1))
     bar.imshow(picture.bar[:, None], aspect="auto", origin="lower", extent=(0, 1, 0, 1))
     bar.set_axis_off()
+    bar.text(1.6, 0.5, picture.better, va="center", size=9, color=palette.dim)
     for height, words, align in zip((0, 1), picture.ends, ("bottom", "top"), strict=True):
         bar.text(1.6, height, words, va=align, size=9, color=palette.dim)

@@ -11,6 +11,7 @@ from simulator.common.words import brief
 from simulator.engine.schedules import exploration_settings
 
 METHODS = {"epsilon-greedy": EPSILON_GREEDY, "softmax": SOFTMAX, "ucb": UCB}
+TITLES = {"epsilon-greedy": "ε-greedy", "softmax": "Softmax", "ucb": "UCB"}
 ABOUT = {
     "epsilon-greedy": "Its best guess, except for a random move now and then.",
     "softmax": "Every move is drawn, and the higher its Q, the better its chance.",

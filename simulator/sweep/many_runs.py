@@ -6,6 +6,7 @@ from functools import cached_property
 from typing import Any, NamedTuple
 
 from agents.rule import Array
+from simulator.analysis.curves import Measure
 from simulator.common.settings import Setting
 from simulator.worlds.world import World
 
@@ -64,6 +65,10 @@ class Figure:
         """In the world's own word."""
         return self.world.noun(self.options.unit)
 
+    @property
+    def best_name(self) -> str:
+        return "best possible" if self.world.has_choices else "expected"
+
     @cached_property
     def command(self) -> str:
         """The sweep that gives the same numbers. Spelling it is slow, and only Export needs it."""
@@ -92,4 +97,4 @@ class ManyRunsView:
     settings_map: SettingsMap | None  # of the present set-up only
     problem: str = ""
     mappable: tuple[str, ...] = ()  # the settings that the map can show
-    measures: Mapping[str, tuple[str, str]] = field(default_factory=dict)  # titles and meanings
+    measures: Mapping[str, Measure] = field(default_factory=dict)  # those on offer

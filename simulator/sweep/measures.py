@@ -21,6 +21,10 @@ DISTANCE = Measure(
     "The largest gap between a learned Q(s,a) and its exact value. At 0 all is learned.",
     OF_THE_AGENT, "", False,
 )  # fmt: skip
+DISTANCE_OF_V = DISTANCE._replace(
+    name="Distance from V*",
+    about="The largest gap between a learned V(s) and its exact value. At 0 all is learned.",
+)
 RMS_ERROR = Measure(
     "RMS error of V",
     "The typical gap between a state's learned value and its exact one: the root of the mean "
@@ -46,7 +50,8 @@ def measures_for(setup: Setup) -> dict[str, Measure]:
     found = {NAMES[each.column]: each for each in measures(world, not agent.acts)}
     if not world.finite:
         return found
-    distance = {"distance": DISTANCE} if agent.learns_q else {}
+    gap = DISTANCE if world.has_choices else DISTANCE_OF_V
+    distance = {"distance": gap} if agent.learns_q else {}
     if world.one_step:
         of_pulls = {"best-action": BEST_ARM, "regret": REGRET} if agent.acts else {}
         return found | of_pulls | distance
@@ -70,7 +75,7 @@ def measure_named(setup: Setup, name: str | None) -> Measure:
 
 
 def lower_is_better(measure: Measure) -> bool:
-    return measure in (DISTANCE, RMS_ERROR, WRONG_START, REGRET)
+    return measure in (DISTANCE, DISTANCE_OF_V, RMS_ERROR, WRONG_START, REGRET)
 
 
 def exact_q_for(world: FiniteWorld, seeds: Sequence[int]) -> Array:

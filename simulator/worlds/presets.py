@@ -9,6 +9,16 @@ from simulator.worlds.pendulum.swing_up import SwingUp
 from simulator.worlds.world import World
 
 
+class BookFigure(NamedTuple):
+    """What Many runs opens on."""
+
+    measure: str
+    agents: tuple[str, str]  # any other agent is compared with the second
+    runs: int
+    episodes: int
+    caption: str
+
+
 class Preset(NamedTuple):
     name: str
     title: str
@@ -16,6 +26,7 @@ class Preset(NamedTuple):
     map_name: str = ""  # in assets/maps or, for an MDP, assets/mdps
     settings: Values = {}
     build: Callable[..., World] | None = None  # in place of its kind's class
+    figure: BookFigure | None = None
 
 
 def _grid(name: str, title: str, about: str) -> Preset:
@@ -58,10 +69,18 @@ PRESETS = {
         Preset(
             "mdp:random-walk", "Random walk",
             "No choices, only values to learn: TD(0) against Monte Carlo.", "random-walk.csv",
+            figure=BookFigure(
+                "rms-error", ("q-learning", "monte-carlo"), 100, 100,
+                "With one action, Q-learning and SARSA are both TD(0).",
+            ),
         ),
         Preset(
             "mdp:max-bias", "Maximisation bias",
             "The best of ten noisy guesses looks too good, which fools Q-learning.", "max-bias.csv",
+            figure=BookFigure(
+                "wrong-start", ("q-learning", "double-q"), 1000, 300,
+                "The wrong move is left, from A to B.",
+            ),
         ),
         Preset("pendulum", "Balance", "Keep a pendulum upright by pushing its cart."),
         Preset(
@@ -121,6 +140,10 @@ ALIASES = {
 
 def kind_of(name: str) -> str:
     return name.partition(":")[0]
+
+
+def figure_of(name: str) -> BookFigure | None:
+    return PRESETS[name].figure if name in PRESETS else None
 
 
 def presets_of(kind: str) -> list[Preset]:

@@ -28,7 +28,7 @@ def take(driver: Driver, open_run: OpenRun, replacing: OpenRun | None = None) ->
     driver.notices.clear()
     run = open_run.run
     show_after_remarks(driver, Notice(run.world.limits.summary or run.setup.tuning.caveat))
-    playing = driver.player.mode not in (Mode.PAUSED, Mode.PILOTED)
+    playing = driver.player.mode is Mode.PLAYING  # one episode of another run is not carried over
     driver.player.start(Mode.PLAYING if playing else Mode.PAUSED)
     driver.speed_up()
     return aside

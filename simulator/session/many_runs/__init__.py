@@ -82,7 +82,7 @@ class ManyRuns:
         open_run.many_runs = {"open": self.is_open, "options": options._asdict(), "rules": rules}
         if self.is_open:
             self._mappable = mappable(run.setup, run.settings)
-            self._measures = {name: each[:2] for name, each in measures_for(run.setup).items()}
+            self._measures = measures_for(run.setup)
             self._ask(Start.on_stage(open_run), options, open_run.gesture)
 
     def _swap_agents(self, open_run: OpenRun) -> None:

@@ -9,6 +9,7 @@ from simulator.common.errors import QscopeError
 from simulator.common.settings import Values
 from simulator.engine.schedules import FALLING, held
 from simulator.learners import find_agent
+from simulator.learners.exploring import EXPLORATION, TITLES
 from simulator.learners.own_rule.file import text_of
 from simulator.learners.table.bins import on_tiles
 from simulator.run.setup import Setup, same_task, set_up
@@ -101,7 +102,9 @@ def _label(present: Setup, comparison: Comparison, with_agent: bool) -> str:
             continue
         try:
             setting, link = declared[name], "falling from" if name in falling else "="
-            words.append(f"{setting.title} {link} {setting.show(setting.parse(value))}")
+            shown = setting.show(setting.parse(value))
+            is_way = name == EXPLORATION.name
+            words.append(TITLES[shown] if is_way else f"{setting.title} {link} {shown}")
         except (KeyError, QscopeError):
             words.append(f"{name} = {value}")
     return ", ".join(words)

@@ -28,6 +28,7 @@ TAILS = np.linspace(-2.7, 2.7, 49)  # of a distribution, in standard deviations
 GOLDEN = 0.618034  # multiples of it spread evenly over a line
 # Columns this wide have room for a lever, for two decimals, and for one.
 ROOMY, TWO_DECIMALS, ONE_DECIMAL = 44, 32, 23
+DASHED = 15, 1  # the size of the legend's dashed line
 ESTIMATES, PULLS = "Q(a)", "pulls n"
 
 
@@ -167,20 +168,26 @@ class BanditPainter(Painter):
 
     def _draw_legend(self, rect: FRect, ranking: Ranking) -> None:
         context, canvas, theme = self.context, self.context.canvas, self.context.theme
+        step = context.shown.step
         entries = [
             (context.run.estimate and ranking.values, "estimate Q(a)", (14, 4), theme.accent),
+            (step and math.isfinite(step.old), "Q(a) before", (14, 2), theme.old),
             (self._pulls, "recent rewards", (5, 5), theme.reward),
             (ranking.bonuses, "UCB bonus", (3, 12), theme.next),
             (self._chances(ranking), "chance", (14, 4), theme.next),
+            (not context.hiding, "true mean", DASHED, theme.dim),
             (not context.hiding, "true distribution", (10, 12), mix(theme.panel, theme.dim, 0.4)),
         ]
         left, y = self._plot.left + 4, rect.top + LEGEND / 2 + 2
         canvas.text("reward", (self._plot.left - 10, y), NOTE, theme.dim, "right")
         for is_shown, name, size, colour in entries:
             if is_shown and left + size[0] + 6 + canvas.width(name, NOTE) < rect.right:
-                canvas.box(centred(size, (left + size[0] / 2, y)), colour, min(size) / 2)
+                if size == DASHED:
+                    canvas.rule((left, y), (left + size[0], y), colour, dash=3)
+                else:
+                    canvas.box(centred(size, (left + size[0] / 2, y)), colour, min(size) / 2)
                 left += size[0] + 6
-                left += canvas.text(name, (left, y), NOTE, theme.dim) + 16
+                left += canvas.text(name, (left, y), NOTE, theme.dim) + 12
 
     def _draw_rewards(self) -> None:
         """Older ones are fainter. Each keeps its place across the column."""

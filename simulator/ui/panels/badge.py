@@ -54,6 +54,9 @@ def draw_badge(context: Context, at: Point) -> None:
 def _draw_badge(context: Context, run: RunView, badge: FRect, side: str) -> None:
     """Only a current evaluation is green. An older one is grey, and says when it was made."""
     canvas, theme, evaluation = context.canvas, context.theme, run.last_evaluation
+    # On a bandit one lucky pull would pass the test. Its regret says how it is doing.
+    if run.world.one_step:
+        return
     if not (run.evaluations and (is_exact(run.world) or run.world.scoring.goal)):
         return
     ink, footnote = theme.dim, side

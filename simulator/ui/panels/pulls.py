@@ -10,6 +10,7 @@ from simulator.ui.toolkit.screen import HitArea
 from simulator.ui.toolkit.theme import BODY, NUMBER
 
 LATEST = 100  # pulls
+MEAN = "The total reward over the number of pulls. The chart gives the mean of recent ones only."
 
 
 def draw_pulls(context: Context, rect: FRect) -> None:
@@ -22,7 +23,7 @@ def draw_pulls(context: Context, rect: FRect) -> None:
     best = f"{(latest == 0).sum()} of the last {len(latest)}"
     rows = (
         ("Total reward", brief(sums[TOTAL], 4), theme.reward, "All that its pulls have paid."),
-        ("Mean reward", brief(sums[TOTAL] / record.count), theme.text, "Over all its pulls."),
+        ("Mean of all pulls", brief(sums[TOTAL] / record.count), theme.text, MEAN),
         ("Best arm pulled", "?" if context.hiding else best, theme.text, BEST_ARM.about),
         ("Regret", "?" if context.hiding else brief(0 - sums[SCORE]), theme.error, REGRET.about),
     )

@@ -8,7 +8,7 @@ from simulator.session.commands import playing
 from simulator.ui.context import Context
 from simulator.ui.panels.equation import LARGEST_TYPE, draw_guess, draw_line, term_widths
 from simulator.ui.panels.learning_curve import racer_names
-from simulator.ui.parts.setting_rows import as_shown, draw_slider, visits_formula
+from simulator.ui.parts.setting_rows import as_shown, draw_slider, slider_settings, visits_formula
 from simulator.ui.toolkit.canvas import inset
 from simulator.ui.toolkit.screen import HitArea
 from simulator.ui.toolkit.theme import BODY, LABEL, NUMBER, SMALL, SMALL_NUMBER
@@ -27,7 +27,7 @@ def split_strip(rect: FRect) -> tuple[FRect, FRect, FRect]:
 
 
 def draw_sliders(context: Context, rect: FRect) -> None:
-    canvas, settings, setup = context.canvas, context.settings, context.run.setup
+    canvas, settings, setup = context.canvas, slider_settings(context), context.run.setup
     context.ui.card(rect)
     shown = setup.agent.sliders(setup.declared, settings)
     for row, setting in enumerate(shown):

@@ -21,8 +21,17 @@ def as_shown(settings: Values, name: str) -> Any:
     return float(f"{settings[name]:.2g}") if falling else settings[name]
 
 
+def slider_settings(context: Context) -> Values:
+    """Beside many runs, as each of those begins. On the stage, ε and α may have fallen since."""
+    if not context.snapshot.many_runs:
+        return context.settings
+    now, begun = context.settings, {**context.run.setup.defaults, **context.run.chosen}
+    unmoved = (name for name in scheduled(now) if now[name] == context.run.settings[name])
+    return {**now, **{name: begun[name] for name in unmoved if now[f"{name}_schedule"] in FALLING}}
+
+
 def settings_as_shown(context: Context) -> tuple[Any, ...]:
-    settings = context.settings
+    settings = slider_settings(context)
     return tuple(as_shown(settings, name) for name in settings)
 
 
@@ -32,7 +41,7 @@ def label_of(setting: Setting) -> str:
 
 def draw_setting(context: Context, setting: Setting, cursor: FRect) -> None:
     """Draw at the cursor, and move it down."""
-    canvas, value = context.canvas, as_shown(context.settings, setting.name)
+    canvas, value = context.canvas, as_shown(slider_settings(context), setting.name)
     row = FRect(cursor.left, cursor.top, cursor.width, 26)
     tip = setting.help
     if setting.effect is Effect.RESTART:
@@ -68,10 +77,10 @@ def visits_formula(settings: Values) -> str:
 
 
 def _draw_visits(context: Context, setting: Setting, row: FRect, cursor: FRect) -> None:
-    """There is no one α now. Moving the slider brings it back."""
+    """There is no one α now. A click on the track brings it back."""
     canvas, theme, settings = context.canvas, context.theme, context.settings
     canvas.text(visits_formula(settings), row.midright, NUMBER, theme.accent, "right")
-    tip = "Each action has its own α, from its n tries. Move the slider to hold one α for all."
+    tip = "Each action has its own α, from its n tries. Click the track to hold one α for all."
     track = FRect(cursor.topleft, (row.width, 16))
     draw_slider(context, setting, settings[setting.name], track, tip)
     is_mean, at = settings["visit_exponent"] == 1, (row.left, cursor.top + 19)
@@ -90,7 +99,7 @@ def draw_choices(context: Context, setting: Setting, rect: FRect, tip: str) -> N
 
 def _draw_decay(context: Context, setting: Setting, row: FRect) -> None:
     """The chip that lets ε or α fall."""
-    name, settings = setting.name, context.settings
+    name, settings = setting.name, slider_settings(context)
     falling = settings[f"{name}_schedule"] in FALLING
     end = setting.show(settings[f"{name}_end"])
     tip = (
@@ -99,6 +108,8 @@ def _draw_decay(context: Context, setting: Setting, row: FRect) -> None:
         else f"{setting.symbol} is held. Click to let it fall from here to {end}."
     )
     flip = context.aimed(steering.set_decay, name, not falling)
+    if falling and context.snapshot.many_runs:
+        flip = partial(context.change, {name: settings[name]})
     label = "decays" if falling else "held"
     context.ui.chip(f"{name} decay", label, (row.right - 70, row.centery), falling, flip, tip)
 
@@ -116,7 +127,7 @@ def _draw_value(context: Context, setting: Setting, value: float, row: FRect) ->
 
 
 def type_setting(context: Context, setting: Setting, box: FRect) -> None:
-    name, shown = setting.name, setting.show(context.settings[setting.name])
+    name, shown = setting.name, setting.show(slider_settings(context)[setting.name])
     context.ui.type_into(box, shown, lambda text: context.change({name: setting.parse(text)}))
 
 
@@ -131,6 +142,8 @@ def draw_slider(context: Context, setting: Setting, value: float, track: FRect, 
             context.change({name: context.settings[name]})
 
     def nudge(direction: int) -> None:
-        context.change({name: setting.nudged(context.settings[name], direction)})
+        context.change({name: setting.nudged(slider_settings(context)[name], direction)})
 
-    context.ui.slider(name, track, setting.position(value), slide, nudge, tip, let_go, steers=True)
+    by_visits = context.settings.get(f"{name}_schedule") == "visits"
+    position = None if by_visits else setting.position(value)
+    context.ui.slider(name, track, position, slide, nudge, tip, let_go, steers=True)

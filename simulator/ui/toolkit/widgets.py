@@ -221,22 +221,24 @@ class Widgets(Screen):
         self,
         name: str,
         track: FRect,
-        position: float,
+        position: float | None,
         slide: Callable[[float], object],
         nudge: Callable[[int], object],
         tip: str = "",
         let_go: Callable[[], object] = lambda: None,
         steers: bool = False,
     ) -> None:
-        """`slide` is given a position from 0 to 1, and `nudge` a direction."""
+        """`slide` is given a position from 0 to 1, and `nudge` a direction. With no `position`
+        there is only the track."""
         canvas, theme = self.canvas, self.canvas.theme
         rail = FRect(track.left, track.centery - 2, track.width, 4)
-        knob = rail.left + rail.width * position, rail.centery
+        knob = rail.left + rail.width * (position or 0), rail.centery
         canvas.box(rail, theme.line, 2)
         canvas.box(FRect(rail.topleft, (knob[0] - rail.left, 4)), theme.accent, 2)
         if self.focus == name:
             canvas.circle(knob, 12, theme.accent, 2)
-        canvas.circle(knob, 8.5 if self.is_hot(name) else 7.5, theme.text)
+        if position is not None:
+            canvas.circle(knob, 8.5 if self.is_hot(name) else 7.5, theme.text)
 
         def to(point: Point) -> None:
             slide(min(max((point[0] - rail.left) / rail.width, 0), 1))

@@ -10,6 +10,7 @@ from agents.rule import Array
 from simulator.analysis.crowding import spread_apart
 from simulator.common.words import brief, plural
 from simulator.sweep.many_runs import Figure, Series
+from simulator.sweep.measures import NAMES
 from simulator.ui.context import Context
 from simulator.ui.panels.many_runs.comparisons import remover
 from simulator.ui.panels.many_runs.header import draw_header
@@ -31,6 +32,7 @@ HEADER, LABEL_ROW, CROSS = 54, 20, 22
 NARROWEST_LABELS, VALUE_ROOM = 150, 68
 REACH = 30  # how near the pointer must be to a run's curve
 FAINT, OUTDATED = 0.3, 0.55  # shares of a series' colour
+WILD = 5  # a start is cut off only if it would make the chart this many times as tall
 
 
 @dataclass
@@ -43,7 +45,7 @@ class Chart:
 
 
 def part_that_matters(figure: Figure) -> Scale:
-    """All of the later curves, and as much of their wild start as leaves those readable."""
+    """The whole of the curves, unless the first episodes score so wildly as to flatten the rest."""
     whole = np.array([[each.mean, each.low, each.high] for each in figure.series])
     best = [] if figure.best is None else [figure.best]
     later = np.append(whole[..., whole.shape[-1] // 8 :], best)
@@ -51,7 +53,9 @@ def part_that_matters(figure: Figure) -> Scale:
     if not (later.size and means.size):
         return Scale(0, 1)
     low, high = float(later.min()), float(later.max())
-    spare = max(0.6 * (high - low), 0.015 * float(np.ptp(means)))
+    reach = float(np.ptp(means))
+    is_wild = figure.options.measure in NAMES.values() and reach > WILD * (high - low)
+    spare = max(0.6 * (high - low), 0.015 * reach) if is_wild else np.inf
     lowest = min(max(float(means.min()), low - spare), low)
     highest = max(min(float(means.max()), high + spare), high)
     return round_range(lowest, highest)
@@ -202,7 +206,7 @@ def _draw_labels(
     for each, colour, row in zip(figure.series, colours, rows, strict=False):
         _draw_label(context, each, colour, row, figure.summed)
     if best is not None:
-        text = f"best possible {brief(best)}"
+        text = f"{figure.best_name} {brief(best)}"
         context.canvas.text(text, rows[-1].midleft, SMALL, context.theme.reward)
 
 

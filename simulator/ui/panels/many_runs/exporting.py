@@ -20,12 +20,15 @@ from simulator.ui.panels.many_runs.chart import earlier_curves, range_with_earli
 from simulator.ui.panels.many_runs.paths import DOTS
 from simulator.ui.panels.many_runs.settings_map import (
     RING,
+    better_way,
+    map_heading,
     result_colours,
     ring_in_words,
     ring_span,
     robust_range,
 )
-from simulator.ui.panels.many_runs.shared import current_figure, series_colour, starting_settings
+from simulator.ui.panels.many_runs.shared import current_figure, series_colour, view_of
+from simulator.ui.parts.setting_rows import slider_settings
 from simulator.ui.toolkit.theme import Colour, Theme
 from simulator.worlds.gridworld.world import Gridworld
 
@@ -48,7 +51,7 @@ def _export(context: Context, path: Path) -> None:
     if context.enlarged == MANY_CURVES:
         paths = settings_map = None
     slide = Slide.of(
-        figure, earlier_curves(context, figure), context.run, starting_settings(context), palette,
+        figure, earlier_curves(context, figure), context.run, slider_settings(context), palette,
         range_with_earlier(context, figure), paths, settings_map,
     )  # fmt: skip
     if slide.command:
@@ -72,20 +75,21 @@ def _map(context: Context, figure: Figure, shown: SettingsMap) -> MapPicture | N
     if not learned.any():
         return None
     settings, scale = [run.setup.declared[name] for name in shown.names], robust_range(results)
-    start = starting_settings(context)
+    start = slider_settings(context)
     across, up = (
         MapAxis(each.title, tuple(map(each.show, values)), ring_span(start, each.name, values))
         for each, values in zip(settings, (shown.across, shown.up), strict=True)
     )
-    measure = figure.title[:1].lower() + figure.title[1:]
-    heading = f"Every {up.title} and {across.title}: {run.agent.title}’s mean {measure}"
-    colours = np.dstack([result_colours(results, scale, theme), 255 * learned.astype(np.uint8)])
+    measure = view_of(context).measures[figure.options.measure]
+    heading = map_heading(settings[0], settings[1], run.agent.title, measure)
+    shades = result_colours(results, scale, theme, measure)
+    colours = np.dstack([shades, 255 * learned.astype(np.uint8)])
     low = "≤" * bool(results[learned].min() < scale.low) + brief(scale.low, 4)
     high = "≥" * bool(results[learned].max() > scale.high) + brief(scale.high, 4)
-    bar = result_colours(np.linspace(*scale, 64), scale, theme)
-    heading += " so far" * (not learned.all())
+    bar = result_colours(np.linspace(*scale, 64), scale, theme, measure)
+    heading += ", so far" * (not learned.all())
     caption = ring_in_words(settings, start) or "The ring marks the values that were set."
-    return MapPicture(heading, across, up, colours, bar, (low, high), caption)
+    return MapPicture(heading, across, up, colours, bar, (low, high), better_way(measure), caption)
 
 
 def _palette(theme: Theme, series: int) -> Palette:

@@ -13,8 +13,10 @@ from simulator.sweep.many_runs import LENGTH, MOST_COMPARISONS, RUNS
 from simulator.ui.context import Context
 from simulator.ui.panels.many_runs.comparisons import ADD, open_comparisons
 from simulator.ui.panels.many_runs.exporting import ask_to_export_figure
-from simulator.ui.panels.many_runs.shared import starting_settings, view_of
+from simulator.ui.panels.many_runs.shared import view_of
+from simulator.ui.parts.setting_rows import slider_settings
 from simulator.ui.toolkit.theme import BODY, NUMBER
+from simulator.worlds.presets import figure_of
 
 HEIGHT = 36
 
@@ -52,11 +54,13 @@ def draw_foot(context: Context, rect: FRect) -> None:
     total = options.runs * (1 + len(options.comparisons))
     hints = [f"Drag any slider: all {total:,} runs are learned again as it moves."] * (total > 1)
     # The slider shows only where ε starts, which says little about a whole run.
-    run, settings = context.run, starting_settings(context)
+    run, settings = context.run, slider_settings(context)
     falls = "epsilon" in scheduled(settings) and run.setup.declared["epsilon"].applies(settings)
     if falls and (fall := fall_in_words("epsilon", settings)):
         story = f"In each run ε starts at {brief(settings['epsilon'])} and {fall}."
         hints[:0] = f"{story} Drag any slider to learn them again.", story
+    if (book := figure_of(run.world.preset)) and book.measure == options.measure:
+        hints[:0] = f"{book.caption} Drag any slider to learn the runs again.", book.caption
     room = right - rect.left - 24
     fitting = (each for each in [*hints, "Drag any slider."] if canvas.width(each, BODY) <= room)
     canvas.text(next(fitting, ""), (rect.left + 24, rect.centery), BODY)

@@ -38,10 +38,10 @@ def draw_header(context: Context, rect: FRect) -> None:
 
     offered = view_of(context).measures
     measures = [
-        Choice(title, change(measure=name), tip, name == options.measure)
-        for name, (title, tip) in offered.items()
+        Choice(each.name, change(measure=name), each.about, name == options.measure)
+        for name, each in offered.items()
     ]
-    title, tip = offered.get(options.measure, (options.measure, ""))
+    title, tip = offered.get(options.measure, (options.measure, ""))[:2]
     title = canvas.shortened(title, STYLE, (right - left) * 0.55)
     left = ui.link_menu("many measure", title, (left, y), STYLE, measures, tip).right + 10
     _draw_count(context, FRect(left, rect.top, right - left - 14, rect.height))

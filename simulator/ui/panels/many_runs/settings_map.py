@@ -7,13 +7,16 @@ import numpy as np
 from pygame import FRect
 
 from agents.rule import Array
+from simulator.analysis.curves import Measure
 from simulator.common.settings import Setting, Values
 from simulator.common.words import brief, compact, plural
+from simulator.engine.history import LENGTH
 from simulator.engine.schedules import fall_in_words, scheduled
 from simulator.session.commands import many_runs
 from simulator.sweep.many_runs import ManyRunsView, SettingsMap
+from simulator.sweep.measures import lower_is_better
 from simulator.ui.context import Context
-from simulator.ui.panels.many_runs.shared import starting_settings
+from simulator.ui.parts.setting_rows import slider_settings
 from simulator.ui.toolkit.canvas import Point, centred, inset
 from simulator.ui.toolkit.hatching import hatch, hatch_key
 from simulator.ui.toolkit.heat import Scale, round_range, round_step
@@ -40,13 +43,24 @@ def robust_range(results: Array) -> Scale:
     return Scale(float(np.floor(low / notch) * notch), float(np.ceil(high / notch) * notch))
 
 
-def result_colours(results: Array, scale: Scale, theme: Theme) -> Array:
-    """The higher the result, the more it stands out from the card."""
+def result_colours(results: Array, scale: Scale, theme: Theme, measure: Measure) -> Array:
+    """The better the result, the more it stands out from the card."""
     stops = [mix(theme.heat_zero, theme.heat_above, 0.25), theme.heat_above, theme.heat_high]
     stops.append(mix(theme.heat_high, theme.text, 0.8))
+    if lower_is_better(measure):
+        stops.reverse()
     along = np.linspace(*scale, len(stops))
     channels = [np.interp(np.nan_to_num(results), along, each) for each in np.transpose(stops)]
     return np.stack(channels, axis=-1).astype(np.uint8)
+
+
+def better_way(measure: Measure) -> str:
+    """For the colour bar. Whether a long episode is good depends on the world."""
+    return "" if measure.column == LENGTH else f"{'↓' if lower_is_better(measure) else '↑'} better"
+
+
+def map_heading(across: Setting, up: Setting, agent: str, measure: Measure) -> str:
+    return f"{measure.name} · {agent} at every {up.title} and {across.title}"
 
 
 def draw_settings_map(context: Context, rect: FRect) -> None:
@@ -79,7 +93,7 @@ class _Map:
     def __init__(self, context: Context, view: ManyRunsView, shown: SettingsMap, card: FRect):
         self.context, self.view, self.shown, self.card = context, view, shown, card
         self.settings = [context.run.setup.declared[name] for name in shown.names]
-        self.values = shown.across, shown.up
+        self.values, self.measure = (shown.across, shown.up), view.measures[view.options.measure]
         given, on_controls = context.run.settings, context.settings
         unsent = {name for name in given if given[name] != on_controls[name]} - {*shown.names}
         current = shown is view.settings_map and not unsent
@@ -95,7 +109,8 @@ class _Map:
         colours = np.full((*self.known.shape, 3), context.theme.panel, np.uint8)
         if self.known.any():
             scale = robust_range(self.results)
-            colours[self.known] = result_colours(self.results[self.known], scale, context.theme)
+            results = self.results[self.known]
+            colours[self.known] = result_colours(results, scale, context.theme, self.measure)
             self._draw_bar(scale)
         canvas.image(colours[::-1], area)
         unlearned = ~self.known | (self.shown.runs == 0)
@@ -106,7 +121,7 @@ class _Map:
         if unlearned.any():
             hatch_key(canvas, (foot[0] - 56, foot[1]), "not learned yet")
         else:
-            falls = ring_in_words(self.settings, starting_settings(context))
+            falls = ring_in_words(self.settings, slider_settings(context))
             hint = falls or "The ring is the sliders."
             hint += " Click to fix both." if falls else " Click to move them."
             canvas.text(hint, foot, SMALL, context.theme.dim, "centre")
@@ -116,26 +131,21 @@ class _Map:
         hit_area.steers = True
         context.ui.control(hit_area, 2)
 
-    @property
-    def _measure(self) -> str:
-        title, _ = self.view.measures[self.view.options.measure]
-        return title[:1].lower() + title[1:]
-
     def _draw_heading(self) -> None:
-        across, up = (each.title for each in self.settings)
-        result = f"{self.context.run.agent.title}’s mean {self._measure}"
-        room = self.card.width - 32
-        text = f"Every {up} and {across}: {result}"
+        (across, up), agent = self.settings, self.context.run.agent.title
+        text, room = map_heading(across, up, agent, self.measure), self.card.width - 48
         if self.context.canvas.width(text.upper(), HEADING) > room:
-            text = self.context.canvas.shortened(result, HEADING, room * 0.85)
+            text = self.context.canvas.shortened(
+                f"{self.measure.name} · {agent}", HEADING, room * 0.85
+            )
         self.context.ui.heading(text, (self.card.left + 16, self.card.top + 22))
 
     def _draw_bar(self, scale: Scale) -> None:
         canvas, theme, results = self.context.canvas, self.context.theme, self.results[self.known]
         bar = FRect(self.area.right + 12, self.area.top, 10, self.area.height)
-        canvas.image(
-            result_colours(np.linspace(*scale, 64)[::-1, None], scale, theme), bar, smooth=True
-        )
+        shades = result_colours(np.linspace(*scale, 64)[::-1, None], scale, theme, self.measure)
+        canvas.image(shades, bar, smooth=True)
+        canvas.text(better_way(self.measure), (bar.left, bar.bottom + 13), SMALL, theme.dim)
         for value, y, beyond in (
             (scale.high, bar.top + 6, "≥" * bool(results.max() > scale.high)),
             (sum(scale) / 2, bar.centery, ""),
@@ -189,13 +199,13 @@ class _Map:
     def _sliders(self) -> list[float]:
         """Their column and row, which may lie between cells."""
         return [
-            place_among(values, self.context.settings[name])
+            place_among(values, slider_settings(self.context)[name])
             for name, values in zip(self.shown.names, self.values, strict=True)
         ]
 
     def _draw_ring(self) -> None:
         canvas = self.context.canvas
-        settings = starting_settings(self.context)
+        settings = slider_settings(self.context)
         spans = map(partial(ring_span, settings), self.shown.names, self.values)
         first, last = (centred(self.cell, self._centre(*at)) for at in zip(*spans, strict=True))
         ring = first.union(last).clip(self.area.inflate(8, 8))
@@ -213,7 +223,7 @@ class _Map:
         result, options = brief(self.results[row, column]), self.view.options
         unit = self.context.run.world.noun(options.unit)
         over = f"{plural(runs, 'run')}, over all {plural(options.length, unit)}"
-        return f"{where}: {self._measure} {result}\nThe mean of {over}."
+        return f"{where}. {self.measure.name}: {result}\nThe mean of {over}."
 
     def _nudge(self, right: int, down: int) -> None:
         column, row = map(round, self._sliders)

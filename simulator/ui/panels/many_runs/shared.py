@@ -2,8 +2,6 @@
 
 from dataclasses import dataclass
 
-from simulator.common.settings import Values
-from simulator.engine.schedules import FALLING, scheduled
 from simulator.session.commands import many_runs
 from simulator.sweep.many_runs import Figure, ManyRunsView
 from simulator.ui.context import Context
@@ -40,13 +38,6 @@ def watch_run(context: Context, series: int, seed: int) -> None:
     if isinstance(painter := painter_of(context), FinitePainter):
         painter.show_path_from_start()
     context.command(many_runs.watch, series, seed)()
-
-
-def starting_settings(context: Context) -> Values:
-    """As each of the runs begins. On the stage, ε and α may have fallen since."""
-    now, begun = context.settings, {**context.run.setup.defaults, **context.run.chosen}
-    unmoved = (name for name in scheduled(now) if now[name] == context.run.settings[name])
-    return {**now, **{name: begun[name] for name in unmoved if now[f"{name}_schedule"] in FALLING}}
 
 
 def current_figure(context: Context) -> Figure | None:
