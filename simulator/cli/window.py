@@ -28,7 +28,7 @@ def _speed(text: str | None) -> float | None:
 @set_option
 @seed_option
 @click.option("--speed", metavar="N|max", help="Steps a second. Default: slow, then rising.")
-@click.option("--paused", is_flag=True, help="Start paused.")
+@click.option("--paused", is_flag=True, help="Start paused, as a saved run always does.")
 @trust_option
 def window(
     world: str,

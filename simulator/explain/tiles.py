@@ -4,10 +4,10 @@ from typing import NamedTuple
 
 
 class TileUpdate(NamedTuple):
-    """The weights of one action that an update moved, one for each tiling."""
+    """The weights of one action, or of V, that an update moved: one for each tiling."""
 
     rows: tuple[int, ...]
-    action: int
+    action: int | None  # None for V
     before: tuple[float, ...]
     share: float  # that each one moved by
 

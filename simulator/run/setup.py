@@ -12,9 +12,18 @@ from simulator.engine.compiler import WORTH_COMPILING
 from simulator.engine.schedules import held
 from simulator.learners import AGENTS, default_agent, find_agent
 from simulator.learners.base import AgentKind
-from simulator.learners.table.bins import BINS, binned, bins_settings, check_bins, on_tiles
+from simulator.learners.table.bins import (
+    BINS,
+    binned,
+    bins_settings,
+    can_be_cut,
+    check_bins,
+    on_tiles,
+)
 from simulator.learners.tiles.features import (
     FEATURES,
+    TILES,
+    TILINGS,
     feature_settings,
     implied_features,
     too_many_tiles,
@@ -146,9 +155,10 @@ def set_up(
         raise QscopeError(f"{agent.name} cannot run on {source.name}: {mismatch}")
     own_axes = axes_for(world, axes)
     bins = bins_settings(own_axes) if agent.tabular else []
-    if own_axes and not bins and (BINS.name in given or FEATURES.name in given):
-        raise QscopeError(f"{agent.name} has no bins; only a table has, as with --agent q-learning")
     features = feature_settings(world, own_axes, bool(agent.on_tiles)) if bins else []
+    for each in () if features else (FEATURES, TILES, TILINGS, *[BINS] * (not bins)):
+        if each.name in given and each.name not in world.settings:
+            raise QscopeError(_why_no_features(source, agent, own_axes))
     offered = *world.settings.values(), *agent.settings, *features, *bins
     settings = {each.name: each for each in (for_one_step(offered) if world.one_step else offered)}
     chosen = parse_all(settings, given)
@@ -176,6 +186,15 @@ def set_up(
     if objection := (tiled and too_many_tiles(world, setup.values)) or agent.objection(world):
         raise QscopeError(f"{agent.name} cannot run on {source.name}: {objection}")
     return setup
+
+
+def _why_no_features(source: Source, agent: AgentKind, axes: tuple[Axis, ...]) -> str:
+    if any(map(can_be_cut, axes)):
+        return f"{agent.name} has no bins or tiles; only a table has, as with --agent q-learning"
+    return (
+        f"bins and tiles need a state of real numbers, which {source.name} does not have; "
+        "try mountain-car or pendulum"
+    )
 
 
 def same_task(setup: Setup, values: Values) -> dict[str, Any]:

@@ -66,7 +66,7 @@ class Driver:
             compiled.result()  # raises what the compiler did
         if not self.runs:
             return 1
-        self.saver.update()
+        self.saver.update(on_card=self.many_runs.is_open)
         if self.seeker.active:
             self.seeker.work()
             return 0

@@ -10,7 +10,7 @@ from simulator.run.run import Run
 from simulator.session.snapshot import Pilot, RunView
 from simulator.worlds.world import World
 
-PRACTICE = "Your own flight: nothing is learned from it."
+PRACTICE = "Your own practice: nothing is learned from it."
 
 
 class ManualControl:

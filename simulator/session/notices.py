@@ -44,9 +44,9 @@ class Notices:
     def say(self, text: str, seconds: float = 5) -> None:
         self.remark = Notice(text, seconds=seconds)
 
-    def report(self, text: str) -> None:
+    def report(self, text: str, on_card: bool = False) -> None:
         """As a remark if it is short, and else on a card."""
-        if len(text) < 90:
+        if len(text) < 90 and not on_card:
             self.say(text, 8)
         else:
             self.show(Notice(text, seconds=20))

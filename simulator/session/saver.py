@@ -25,12 +25,13 @@ class Saver:
         """`notice` is taken down when it is done."""
         self._writing[future] = notice
 
-    def update(self) -> None:
+    def update(self, on_card: bool) -> None:
+        """`on_card` is for when there is no stage for a remark to lie under."""
         for future in [each for each in self._writing if each.done()]:
             if self._writing.pop(future) is self._notices.card:
                 self._notices.dismiss()
             if report := future.result():
-                self._notices.report(report)
+                self._notices.report(report, on_card)
 
     def close(self) -> None:
         wait(self._writing)

@@ -35,14 +35,14 @@ def launch(
     from simulator.ui.panels.lesson.card import open_lesson
 
     session = Session(speed)
-    if isinstance(start, Run):
+    if isinstance(start, Run):  # it waits where it stood, as when it is opened from File
         session.send(lambda driver: opening.take_up_saved(driver, "", lambda: start))
     else:
         loading = start.agent.loading
         session.send(lambda driver: opening.take_up(driver, loading(), lambda: Run(start)))
         session.send(opening.offer_autosave)
-    if not (paused or lesson):
-        session.send(_play)
+        if not (paused or lesson):
+            session.send(playing.play)
     sys.setswitchinterval(SWITCH_SECONDS)
     threadpool_limits(1)  # the heatmaps' small products would only keep more cores spinning
     app = App(session)
@@ -56,13 +56,6 @@ def launch(
             app.run(interrupted.is_set)
         finally:
             app.close()
-
-
-def _play(driver: Driver) -> None:
-    """A run that was saved in a lesson, a race or Many runs, or rewound, stays paused."""
-    open_run, comparing = driver.open_run, driver.many_runs.is_open
-    if not (comparing or open_run.lesson or open_run.rival or open_run.timeline.future):
-        playing.play(driver)
 
 
 def _welcome(driver: Driver) -> None:

@@ -120,8 +120,10 @@ class MountainCar(ContinuousWorld):
 
     @property
     def task(self) -> str:
-        unit = "step" if self.hold == 1 else "frame"
-        return f"Reach the flag on the hill. Every {unit} pays −1, so sooner is better."
+        pay = "Every step pays −1"
+        if self.hold > 1:
+            pay = f"A step here is {self.hold} frames, and each pays −1"
+        return f"Reach the flag on the hill. {pay}, so sooner is better."
 
     def shoved(self, state: State, push: Push) -> State:
         return state[0], _within(state[1] + FIRM_SHOVE * bounded(push)[0], -TOP_SPEED, TOP_SPEED)

@@ -17,7 +17,7 @@ def test_the_car_is_driven_by_keys_and_its_update_is_seen_on_the_tiles(open_wind
         fixed(-0.5, 2),
     ):
         assert words in text
-    assert "shares 8 of the 8 tiles, so its Q moved by −0.5" in window.hover_text("spread")
+    assert "shares 8 of the 8 tiles, so its value moved by −0.5" in window.hover_text("spread")
 
 
 def test_an_agent_with_probabilities_has_maps_of_them_and_of_v(open_window):

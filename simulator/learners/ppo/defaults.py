@@ -28,7 +28,7 @@ TUNED = {
          "reward_scale": 0.03}, 10_000,
     ),
     "helicopter": Tuning({"reward_scale": 0.01}, 40_000),
-    "mountain-car": CAR,
+    "mountain-car": Tuning({"hold": 1, "gamma": 0.995, "reward_scale": 0.02}, 25_000),
     "gym:MountainCar-v0": CAR,
 }  # fmt: skip
 

@@ -185,9 +185,12 @@ class ContinuousPainter(Painter):
             f"{world.scoring.name or 'score'} {fixed(context.episode.score, 1)}",
             rect.right - 22,
         )
-        width = canvas.text(score, (right, rect.top + 20), NUMBER.sized(13), LIGHT, "right")
+        width = canvas.width(score, NUMBER.sized(13))
+        label = FRect(right - width, rect.top + 10, width, 20)
+        canvas.box(label.inflate(16, 0), INK, 10)  # a star behind it would pass for a sign
+        canvas.text(score, label.midright, NUMBER.sized(13), LIGHT, "right")
         tip = f"{world.scoring.title}, in this episode. {SCORE_ABOUT}"
-        context.ui.add(HitArea("score", FRect(right - width, rect.top + 10, width, 20), tip))
+        context.ui.add(HitArea("score", label, tip))
         watched = context.snapshot.pilot or not context.snapshot.playing
         if not (step and watched and len(step.terms) > 1 and rect.width > ROOMY):
             return

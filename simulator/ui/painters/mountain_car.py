@@ -15,11 +15,12 @@ from simulator.evaluation.slices import Slice, slice_through
 from simulator.ui.context import Context
 from simulator.ui.painters.continuous import DIM, LIGHT, ContinuousPainter
 from simulator.ui.painters.scenery import gradient, ridge, stars
-from simulator.ui.parts.slice_maps import draw_ring, has_values
+from simulator.ui.parts.slice_maps import CONTOURS_APART, draw_ring, has_values
 from simulator.ui.parts.slice_tiles import outline_tiles, rows_in_view, tilings_of
 from simulator.ui.toolkit.canvas import Canvas, Point, between, inset
-from simulator.ui.toolkit.contours import draw_contours
+from simulator.ui.toolkit.contours import draw_contour_labels, draw_contours
 from simulator.ui.toolkit.hatching import hatch, hatch_key
+from simulator.ui.toolkit.heat import CostScale
 from simulator.ui.toolkit.plot import NOTE, TICK
 from simulator.ui.toolkit.screen import HitArea
 from simulator.ui.toolkit.theme import INK, LABEL, WHITE, mix, rgb
@@ -33,7 +34,8 @@ BODY, GLASS, GOLD, THRUST = map(rgb, ("#6ea8ff", "#d8ecff", "#ffd166", "#f28e3c"
 CAR, WHEEL = (64, 64), 6  # its wheels touch the middle of the picture
 WHEELS, POLE = (19, 45), 44
 MARGIN = 46  # left of the wall, and right of the flag
-SCENE_SHARE = 0.53  # of the height, when the map is under it
+MAP_SHARE, MOST_MAP_SHARE = 0.47, 0.55  # of the height; it takes more of a low stage
+ROOMY_MAP = 230
 MAP_SECONDS = 0.2  # between redrawings of the map while it learns
 MOST_TRAIL, LONGEST_GAP = 400, 20  # frames
 
@@ -61,6 +63,7 @@ class MountainCarPainter(ContinuousPainter):
         super().__init__(context)
         self._trail: dict[int, State] = {}
         self._map_time, self._mapped = 0.0, context.run
+        self._labels: dict[str, FRect] = {}
 
     @property
     def scene_views(self) -> dict[str, str]:
@@ -70,7 +73,8 @@ class MountainCarPainter(ContinuousPainter):
     def draw_whole_scene(self, rect: FRect) -> None:
         self._follow()
         if self.view == COST_VIEW:
-            scene = inset(rect, 0, 0, 0, round(rect.height * (1 - SCENE_SHARE)))
+            share = min(max(ROOMY_MAP / rect.height, MAP_SHARE), MOST_MAP_SHARE)
+            scene = inset(rect, 0, 0, 0, round(rect.height * share))
             self._draw_cost(inset(rect, 0, scene.height, 0, 0))
             rect = scene
         super().draw_whole_scene(rect)
@@ -110,8 +114,8 @@ class MountainCarPainter(ContinuousPainter):
                 centre = road - push * (30 + 22 * age) * along + (8 + 7 * age) * up
                 dot = canvas.dot(zoom * round(2.5 + 4 * age), mix(THRUST, LIGHT, age))
                 canvas.stamp(dot, tuple(centre), opacity=0.8 * (1 - age))
-            tail, head = (road + reach * push * along + 38 * up for reach in (-15, 19))
-            canvas.arrow(tuple(tail), tuple(head), THRUST, 4)
+            tail, head = (road + reach * push * along + 38 * up for reach in (-19, 23))
+            canvas.arrow(tuple(tail), tuple(head), THRUST, min(3 * zoom, 4))
         sprite = self.cached("car", zoom, partial(canvas.sprite, CAR, zoom, _paint_car))
         canvas.stamp(sprite, tuple(road + up), angle or 1e-6)
 
@@ -170,6 +174,7 @@ class MountainCarPainter(ContinuousPainter):
             if len(self._trail) > 1:
                 for colour, width in ((INK, 3.5), (WHITE, 1.6)):
                     canvas.lines(points_of(np.array([*self._trail.values()])), colour, width)
+        draw_contour_labels(canvas, self._labels)  # again, over the tiles and the trail
         draw_ring(canvas, tuple(points_of(state)[0]))
 
     def _draw_map(self, rect: FRect, area: FRect) -> None:
@@ -177,16 +182,19 @@ class MountainCarPainter(ContinuousPainter):
         cut = slice_through(self.world, self._mapped.policy, (0, 0), (0, 1))
         assert cut.values is not None
         cost, known = -cut.values, cut.known.max(axis=2) > 0
-        scale = self._cost_scale = self.shared(context.steady_range("cost", cost[known].clip(0)))
+        own = CostScale(*context.steady_range("cost", cost[known].clip(0)))
+        scale = self._cost_scale = self.shared(own)
         colours = scale.colours(cost, theme)
         colours[~known] = theme.panel
         canvas.fill(rect, theme.panel)
         canvas.image(colours, area, not cut.binned)
         hatch(canvas, area, 1.0 - known, not cut.binned)
         canvas.rule(area.midleft, area.midright, theme.dim, dash=4)
+        self._labels = {}
         if not cut.binned:
-            ink = mix(theme.dim, theme.text, 0.4)
-            draw_contours(canvas, area, np.where(cost > 0, cost, np.nan), scale, 6, ink)
+            ink, lined = mix(theme.dim, theme.text, 0.4), np.where(cost > 0, cost, np.nan)
+            most = int(np.clip(area.height / CONTOURS_APART, 3, 6))
+            self._labels = draw_contours(canvas, area, lined, scale, most, ink)
         y, left = rect.top + 15, area.left
         left += canvas.text("Cost to go", (left, y), LABEL) + 10
         formula = "−max Q" if context.run.estimate else "−V"
@@ -195,8 +203,8 @@ class MountainCarPainter(ContinuousPainter):
             left += hatch_key(canvas, (left, y), "never visited") + 16
         if not context.snapshot.playing:
             dots = _points_of(area, self._route())
-            canvas.scatter([canvas.dot(2.4, INK)] * len(dots), dots)
-            canvas.scatter([canvas.dot(1.6, theme.reward)] * len(dots), dots)
+            canvas.scatter([canvas.dot(2, INK)] * len(dots), dots)
+            canvas.scatter([canvas.dot(1.3, theme.reward)] * len(dots), dots)
             if left + 110 < rect.right:
                 canvas.text("··· its best route", (left, y), NOTE, theme.reward)
         for text, y in (("0.07", area.top + 6), ("v", area.centery), ("−0.07", area.bottom - 6)):

@@ -21,7 +21,6 @@ from simulator.ui.parts.slice_maps import (
     has_action_maps,
 )
 from simulator.ui.toolkit.canvas import inset
-from simulator.ui.toolkit.heat import colour_bar
 from simulator.ui.toolkit.plot import NOTE
 from simulator.ui.toolkit.theme import LABEL, SMALL
 from simulator.ui.toolkit.widgets import Choice, choices_of
@@ -97,9 +96,7 @@ def draw_sheet(context: Context, rect: FRect) -> None:
         area = FRect(rect.left + column * half + 46, top, half - 50, split - top - 26)
         width = canvas.text(title, (area.left, top - 13), LABEL) + 10
         if shows == VALUE:
-            colour_bar(
-                canvas, FRect(area.left + width, top - 21, area.width - width, 16), maps.scale
-            )
+            maps.draw_value_bar(FRect(area.left + width, top - 21, area.width - width, 16))
         maps.draw_map(area, shows)
         maps.draw_axes(area)
     _draw_actions(maps, FRect(rect.left + 46, split, rect.width - 50, rect.bottom - split), rows)
@@ -115,12 +112,7 @@ def _draw_actions(maps: SliceMaps, rect: FRect, rows: int) -> None:
     words = canvas.shortened(words, NOTE, rect.right - tabs.right - 10)
     canvas.text(words, (tabs.right + 10, tabs.centery), NOTE)
     foot = FRect(rect.left, rect.bottom - 17, rect.width, 16)
-    colour_bar(
-        canvas,
-        inset(foot, maps.draw_hatch_key(foot.midleft) + 12, 0, 0, 0),
-        maps.action_scale,
-        name,
-    )
+    maps.draw_action_bar(inset(foot, maps.draw_hatch_key(foot.midleft) + 12, 0, 0, 0), name)
     columns = math.ceil(len(maps.world.actions) / rows)
     width, height = (rect.width + 10) / columns, (foot.top - 4 - tabs.bottom) / rows
     for index, action in enumerate(maps.world.actions):

@@ -1,4 +1,4 @@
-"""One update on tiles: how far it spreads, and Q as the sum of the weights that it moved."""
+"""One update on tiles: how far it spreads, and a value as the sum of the weights that it moved."""
 
 from functools import partial
 
@@ -13,16 +13,13 @@ from simulator.ui.context import Context
 from simulator.ui.parts.slice_maps import POLICY, VALUE, SliceMaps, draw_ring
 from simulator.ui.parts.slice_tiles import outline_tiles, rows_in_view
 from simulator.ui.toolkit.canvas import Point, inset
-from simulator.ui.toolkit.heat import colour_bar
 from simulator.ui.toolkit.plot import NOTE, TICK
 from simulator.ui.toolkit.screen import HitArea
 from simulator.ui.toolkit.theme import LABEL, SMALL, SMALL_NUMBER, mix, readable_on
 
 TILES = "Tiles"
 TILES_VIEW = {TILES: "The tiles that a state lies in, and how one update reaches its neighbours."}
-TILES_CAPTION = (
-    "Each yellow rectangle is one active tile. The more a state shares, the more it moves."
-)
+TILES_CAPTION = "The active tiles are yellow. The more a state shares, the more it moves."
 SUM_HEIGHT, LEGIBLE_CELL = 78, 11
 
 
@@ -31,7 +28,7 @@ def draw_tile_view(context: Context, features: Features, rect: FRect) -> None:
     # While the update is being guessed, it is not given away.
     update = step.tiles if step and step is not context.quiz.unguessed else None
     foot = FRect(rect.left, rect.bottom - SUM_HEIGHT, rect.width, SUM_HEIGHT)
-    upper = inset(rect, 0, 26, 0, 28 + SUM_HEIGHT * bool(context.run.estimate))
+    upper = inset(rect, 0, 26, 0, 28 + SUM_HEIGHT * bool(update or context.run.estimate))
     half = rect.width / 2
     whole = FRect(upper.left + 46, upper.top, half - 56, upper.height)
     has_values = maps.cut.values is not None
@@ -39,7 +36,7 @@ def draw_tile_view(context: Context, features: Features, rect: FRect) -> None:
     maps.draw_map(whole, VALUE if has_values else POLICY)
     maps.draw_axes(whole)
     if has_values:
-        colour_bar(canvas, FRect(whole.left + 124, rect.top + 4, whole.width - 124, 16), maps.scale)
+        maps.draw_value_bar(FRect(whole.left + 124, rect.top + 4, whole.width - 124, 16))
     _draw_spread(maps, features, update, whole.move(half + 6, 0))
     if update:
         _draw_sum(context, update, foot)
@@ -82,7 +79,8 @@ def _draw_spread(
 
     title = "Tiles shared with this state"
     if update:
-        title = f"What this update did to Q({maps.world.actions[update.action].name})"
+        moved = "V" if update.action is None else f"Q({maps.world.actions[update.action].name})"
+        title = f"What this update did to {moved}"
     canvas.text(canvas.shortened(title, LABEL, rect.width), (rect.left, rect.top - 14), LABEL)
     key = "An update here reaches all of these states"
     if update:
@@ -98,7 +96,7 @@ def _readout(
     place = np.subtract(point, rect.topleft) / rect.size * len(shared)
     column, row = place.astype(int).clip(0, len(shared) - 1)
     tiles = int(shared[row, column])
-    moved = f", so its Q moved by {brief(tiles * update.share, 3, signed=True)}" if update else ""
+    moved = f", so its value moved by {brief(tiles * update.share, 3, True)}" if update else ""
     return f"A state here shares {tiles} of the {count} tiles{moved}."
 
 
@@ -117,7 +115,8 @@ def _draw_sum(context: Context, update: TileUpdate, rect: FRect) -> None:
     width = room / columns
     xs = [rect.left + 56 + width * (column + 0.5) for column in range(columns)]
     canvas.box(rect, theme.background, 6)
-    for x, name in zip([*xs, rect.right - 36], [*names, "Q(s,a)"], strict=True):
+    total = "V(s)" if update.action is None else "Q(s,a)"
+    for x, name in zip([*xs, rect.right - 36], [*names, total], strict=True):
         canvas.text(name, (x, rect.top + 16), NOTE, theme.dim, "centre")
     for row, (name, weights) in enumerate(lines.items()):
         y, ink = rect.top + 38 + 22 * row, theme.text if row else theme.old

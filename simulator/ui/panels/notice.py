@@ -22,12 +22,23 @@ def place_notice(context: Context, notice: Notice, corner: FRect) -> FRect:
     room = corner.width - left - right
     lines = canvas.wrap(notice.text, STYLE, room)
     whole = " ".join(lines).split() == notice.text.split() and "\n  " not in notice.text
-    buttons = _buttons_width(context, notice)
-    fits = whole and len(lines) <= MOST_LINES and buttons <= corner.width - left
-    width = corner.width if fits else max(corner.width, WIDE)
+    width = corner.width if whole and len(lines) <= MOST_LINES else max(corner.width, WIDE)
+    rows = len({button.top for button in _buttons(context, notice, width - 2 * left)})
     height = len(canvas.wrap(notice.text, STYLE, width - left - right)) * line_height(STYLE)
-    height += top + bottom + BUTTON_ROW * bool(notice.offers) + PROGRESS_ROW * bool(notice.progress)
+    height += top + bottom + BUTTON_ROW * rows + PROGRESS_ROW * bool(notice.progress)
     return FRect(0, 0, width, min(height, corner.bottom)).move_to(bottomright=corner.bottomright)
+
+
+def _buttons(context: Context, notice: Notice, room: float) -> list[FRect]:
+    """In as many rows as they need, from (0, 0)."""
+    buttons, left, top = [], 0.0, 0
+    for offer in notice.offers:
+        width = context.ui.button_width(offer.label)
+        if left and left + width > room:
+            left, top = 0, top + BUTTON_ROW
+        buttons.append(FRect(left, top, width, 30))
+        left += width + 8
+    return buttons
 
 
 def _buttons_width(context: Context, notice: Notice) -> float:
@@ -60,9 +71,9 @@ def draw_notice(context: Context, notice: Notice, rect: FRect) -> None:
             cursor.top += PROGRESS_ROW
         if is_band:
             cursor.topleft = cursor.right + 6, rect.centery - 22
+        buttons = _buttons(context, notice, rect.width - 2 * MARGINS[0])
         for index, offer in enumerate(notice.offers):
-            button = FRect(cursor.left, cursor.top + 7, ui.button_width(offer.label), 30)
+            button = buttons[index].move(cursor.left, cursor.top + 7)
             act = context.command(offer.command)
             ui.button(offer.label, button, act, offer.help, primary=not index)
-            cursor.left += button.width + 8
         ui.cross("dismiss", (rect.right - 20, rect.top + 19), context.command(messages.dismiss))

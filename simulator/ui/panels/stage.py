@@ -26,7 +26,8 @@ def _caption(context: Context) -> tuple[str, Colour]:
     if snapshot.remark:
         return snapshot.remark, theme.accent
     if snapshot.pilot:
-        text = "You are in control: hold an action's key to begin. M hands the controls back."
+        aim = "take it" if run.step and not run.step.ending else "begin"
+        text = f"You are in control: hold an action's key to {aim}. M hands the controls back."
         return text, theme.accent
     if view := chosen_stage_view(context):
         return view.caption(context), theme.dim

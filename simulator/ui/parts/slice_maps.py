@@ -31,6 +31,7 @@ from simulator.ui.toolkit.widgets import choices_of
 POLICY, VALUE = -2, -1  # what a map shows; otherwise the number of an action
 ACTION_COLOURS = (*SERIES, rgb("#9a6bff"))
 KEY_ROW = 15
+UNSURE = "unsure"
 LEAST_NAMED = 0.1  # of the way from an even chance to certainty
 CONTOURS_APART = 28  # layout units, were they spread evenly over a map
 ROOM_FOR_A_NUMBER = 38, 15  # in a bin
@@ -89,8 +90,10 @@ class SliceMaps(SliceAxes):
 
     @cached_property
     def scale(self) -> Scale:
-        """Of V."""
-        usual = usual_range(self._values, self._visited.any(axis=2))
+        """Of V. Tiles smooth out rare extremes, so there it spans all that was visited."""
+        visited = self._visited.any(axis=2)
+        whole = tilings_of(self.context) and visited.any()
+        usual = self._values[visited] if whole else usual_range(self._values, visited)
         return self.context.steady_range("slices", usual, self.options.axes)
 
     @cached_property
@@ -102,6 +105,14 @@ class SliceMaps(SliceAxes):
         fit = advantage_range if options.advantage else usual_range
         usual = fit(self._action_values, self._visited)
         return self.context.steady_range("action slices", usual, options.axes, options.advantage)
+
+    def draw_value_bar(self, rect: FRect) -> None:
+        drawn = self._values[self.cut.known.any(axis=2)]
+        colour_bar(self.context.canvas, rect, self.scale, values=drawn)
+
+    def draw_action_bar(self, rect: FRect, label: str = "") -> None:
+        drawn = self._action_values[self.cut.known > 0]
+        colour_bar(self.context.canvas, rect, self.action_scale, label, values=drawn)
 
     def action_colour(self, action: int) -> Colour:
         """Doing nothing is grey, so that the colours are where the agent acts."""
@@ -135,6 +146,11 @@ class SliceMaps(SliceAxes):
         colours[~known] = canvas.theme.panel
         canvas.image(colours, rect, smooth)
         hatch(canvas, rect, 1 - self._experience * known, smooth)
+        if features := tilings_of(self.context):  # here, so that names and numbers lie over them
+            rows = rows_in_view(self.context, features, self.live)
+            points_of = partial(self.points_of, rect=rect)
+            with canvas.clipped(rect):
+                outline_tiles(canvas, features, rows, points_of, canvas.theme.old)
 
     def _draw_policy(self, rect: FRect) -> None:
         seen, best = self.cut.known.max(axis=2), self.cut.chosen
@@ -143,12 +159,15 @@ class SliceMaps(SliceAxes):
         if self.cut.chances is None:
             colours[best.sum(axis=2) > 1] = self.context.theme.text
         else:  # the colour fades as the likeliest action's chance nears that of any other
-            even, neutral = 1 / len(palette), self.context.theme.background
+            even, neutral = 1 / len(palette), self.context.theme.control
             sureness = (self.cut.chances.max(axis=2, keepdims=True) - even) / max(1 - even, even)
             strength, best = np.sqrt(sureness.clip(0, 1)), best & (sureness > LEAST_NAMED)
             colours = (strength * colours + (1 - strength) * neutral).round().astype(np.uint8)
         self._draw_colours(rect, colours, seen)
-        self._name_regions(rect, best & (seen & (best.sum(axis=2) == 1))[..., None])
+        for index, action in enumerate(self.world.actions):
+            self._name_region(rect, action.name, best[:, :, index] & seen & (best.sum(axis=2) == 1))
+        if self.cut.chances is not None:
+            self._name_region(rect, UNSURE, seen & ~best.any(axis=2))
 
     def _draw_values(
         self, rect: FRect, values: Array, known: Array, scale: Scale, lined: bool = True
@@ -181,24 +200,19 @@ class SliceMaps(SliceAxes):
             return 0
         return hatch_key(self.context.canvas, at, unvisited_name(run))
 
-    def _name_regions(self, rect: FRect, chosen: Array) -> None:
+    def _name_region(self, rect: FRect, name: str, region: Array) -> None:
         """So that colour is not all that tells them apart."""
         canvas = self.context.canvas
-        for index, action in enumerate(self.world.actions):
-            if shares := label_point(chosen[:, :, index]):
-                at = rect.left + shares[0] * rect.width, rect.top + shares[1] * rect.height
-                label = centred((canvas.width(action.name, NOTE) + 8, 15), at).clamp(rect)
-                canvas.box(label, INK, 4, opacity=0.55)
-                canvas.text(action.name, label.center, NOTE, WHITE, "centre")
+        if shares := label_point(region):
+            at = rect.left + shares[0] * rect.width, rect.top + shares[1] * rect.height
+            label = centred((canvas.width(name, NOTE) + 8, 15), at).clamp(rect)
+            canvas.box(label, INK, 4, opacity=0.55)
+            canvas.text(name, label.center, NOTE, WHITE, "centre")
 
     def draw_markers(self, rect: FRect) -> None:
         canvas = self.context.canvas
         marker = tuple(self.points_of(self.live, rect)[0])
         with canvas.clipped(rect):
-            if features := tilings_of(self.context):
-                rows = rows_in_view(self.context, features, self.live)
-                points_of = partial(self.points_of, rect=rect)
-                outline_tiles(canvas, features, rows, points_of, self.context.theme.old)
             draw_ring(canvas, marker)
             if probed := self.probed_state:
                 x, y = self.points_of(np.array(probed), rect)[0]
@@ -241,7 +255,7 @@ class SliceMaps(SliceAxes):
         canvas, actions = self.context.canvas, self.world.actions
         key = [(action.name, self.action_colour(index)) for index, action in enumerate(actions)]
         if self.cut.chances is not None:
-            key.append(("unsure", self.context.theme.background))
+            key.append((UNSURE, self.context.theme.control))
         elif self.cut.binned or self.cut.q is None:
             key.append(("tie", self.context.theme.text))
         widths = [canvas.width(name, NOTE) + 13 for name, _ in key]
@@ -255,7 +269,11 @@ class SliceMaps(SliceAxes):
             row, column = divmod(index, columns)
             left = at[0] + sum(widest[:column]) + gap * column
             y = at[1] + row * KEY_ROW - extra * (growing < 0)
-            canvas.box(FRect(left, y - 5, 10, 10), colour, 2)
+            swatch = FRect(left, y - 5, 10, 10)
+            if name == UNSURE:  # too near the panel's colour to show without an edge
+                canvas.box(swatch, self.context.theme.dim, 2)
+                swatch = swatch.inflate(-2, -2)
+            canvas.box(swatch, colour, 2)
             canvas.text(name, (left + 13, y), NOTE, self.context.theme.dim)
         return extra
 
@@ -267,7 +285,7 @@ def draw_one_slice(shows: int | None, context: Context, rect: FRect) -> None:
     options, actions = maps.options, maps.world.actions
     key_width = maps.draw_hatch_key((foot.left + 4, foot.centery))
     if shows == VALUE:
-        colour_bar(context.canvas, inset(foot, key_width + 12, 0, 0, 0), maps.scale)
+        maps.draw_value_bar(inset(foot, key_width + 12, 0, 0, 0))
     elif key_width:
         foot.y -= KEY_ROW + 2
         area.height -= KEY_ROW + 2
@@ -285,7 +303,7 @@ def draw_one_slice(shows: int | None, context: Context, rect: FRect) -> None:
         label = f"{name} of {actions[options.action].name}"
         label = context.canvas.shortened(label, SMALL, foot.width / 2)
         menu = context.ui.link_menu("slice action", label, foot.midleft, SMALL, choices, tip)
-        colour_bar(context.canvas, inset(foot, menu.width + 4, 0, 0, 0), maps.action_scale)
+        maps.draw_action_bar(inset(foot, menu.width + 4, 0, 0, 0))
 
 
 def action_map_name(advantage: bool) -> str:

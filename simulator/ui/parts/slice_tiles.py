@@ -11,7 +11,7 @@ from simulator.ui.context import Context
 from simulator.ui.toolkit.canvas import Canvas
 from simulator.ui.toolkit.theme import Colour
 
-SMALLEST_OUTLINED = 30
+SMALLEST_OUTLINED = 24  # the shorter side
 TINT = 1.6  # the opacities of all the tiles, added up
 
 
@@ -43,7 +43,7 @@ def outline_tiles(
     lows -= 2 * width * (lows < features.low + width / 2)
     highs += 2 * width * (highs > features.low + (features.counts - 0.5) * width)
     corners = points_of(lows), points_of(highs)
-    is_small = np.abs(corners[1] - corners[0]).max() < SMALLEST_OUTLINED
+    is_small = np.abs(corners[1] - corners[0]).min() < SMALLEST_OUTLINED
     edge = max(round(canvas.scale), 1) / canvas.scale  # whole pixels, so that all are alike
     for (left, bottom), (right, top) in zip(*(each.tolist() for each in corners), strict=True):
         if is_small:

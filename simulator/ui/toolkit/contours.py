@@ -35,22 +35,32 @@ def draw_contours(
     most: int,
     ink: Colour,
     keep_clear: Sequence[FRect] = (),
-) -> None:
-    """At up to about `most` round values. No number is written over another, or `keep_clear`."""
+) -> dict[str, FRect]:
+    """At up to about `most` round values. Returns the numbers that it wrote, with their places.
+
+    No number is written over another, or `keep_clear`.
+    """
     layer = contour_lines(values, ticks(scale, most), rect)
     for lines in layer.values():
         for line in lines:
             canvas.lines(line, ink)
-    taken, signed = [*keep_clear], scale.low < 0 < scale.high
+    labels: dict[str, FRect] = {}
+    signed = scale.low < 0 < scale.high
     for level in sorted(layer, key=abs):
         text = brief(level, 5, signed)
-        size = len(text) * DIGIT_WIDTH + 6, 14
+        size, taken = (len(text) * DIGIT_WIDTH + 6, 14), [*keep_clear, *labels.values()]
         for label in (centred(size, place) for place in _places_along(layer[level])):
-            if rect.contains(label) and label.inflate(6, 4).collidelist(taken) < 0:
-                canvas.box(label, canvas.theme.panel, 4, opacity=0.75)
-                canvas.text(text, label.center, TICK, canvas.theme.text, "centre")
-                taken.append(label)
+            if rect.contains(label) and label.inflate(14, 10).collidelist(taken) < 0:
+                labels[text] = label
                 break
+    draw_contour_labels(canvas, labels)
+    return labels
+
+
+def draw_contour_labels(canvas: Canvas, labels: dict[str, FRect]) -> None:
+    for text, label in labels.items():
+        canvas.box(label, canvas.theme.panel, 4, opacity=0.75)
+        canvas.text(text, label.center, TICK, canvas.theme.text, "centre")
 
 
 def _places_along(lines: list[Array]) -> Iterator[Point]:

@@ -63,6 +63,13 @@ class LogScale(Scale):
         return Scale(0, math.log1p(self.high)).colours(np.log1p(values), theme, known)
 
 
+class CostScale(Scale):
+    """Less is better, so it is brighter, as more is on a scale of values."""
+
+    def colours(self, values: Array, theme: Theme, known: Array | None = None) -> Array:
+        return Scale(-self.high, -self.low).colours(-values, theme, known)
+
+
 def round_range(low: float, high: float) -> Scale:
     """The nearest round numbers that enclose a range."""
     if high - low <= 1e-9 * max(abs(low), abs(high), 1e-3):
@@ -104,12 +111,23 @@ class SteadyRange:
 
 
 def colour_bar(
-    canvas: Canvas, rect: FRect, scale: Scale, label: str = "", shades: Theme | None = None
+    canvas: Canvas,
+    rect: FRect,
+    scale: Scale,
+    label: str = "",
+    shades: Theme | None = None,
+    values: Array | None = None,
 ) -> float:
-    """Set against the right of `rect`, with the ends labelled. Returns its left edge."""
+    """Set against the right of `rect`, with the ends labelled. Returns its left edge.
+
+    An end that some of the `values` lie beyond is marked with ≤ or ≥.
+    """
     theme = canvas.theme
     signed = scale.low < 0 < scale.high
     low, high = (compact(end) if 1e4 <= abs(end) < HUGE else brief(end, 4, signed) for end in scale)
+    if values is not None:
+        low = "≤" * bool(np.any(values < scale.low)) + low
+        high = "≥" * bool(np.any(values > scale.high)) + high
     right = rect.right - canvas.text(high, rect.midright, SMALL_NUMBER, theme.dim, "right") - 7
     room, labelled = right - rect.left - 7, f"{label}  {low}".strip()
     if canvas.width(labelled, SMALL_NUMBER) + SHORTEST_BAR <= room:

@@ -62,7 +62,7 @@ def _additions(context: Context, anchor: FRect) -> list[Choice]:
     first = run.agent.exploring(context.settings)
     names = first and first.name, *OFTEN_COMPARED
     often = [each for name in names for each in settings if each.name == name]
-    main = [values_of(each, f"Another {each.symbol or each.label.lower()}…") for each in often]
+    main = [values_of(each, _another(each)) for each in often]
     rest = [
         values_of(each, f"{each.label} {each.symbol}".strip())
         for each in settings
@@ -70,6 +70,11 @@ def _additions(context: Context, anchor: FRect) -> list[Choice]:
     ]
     more = Choice("Another setting…", partial(context.ui.open_menu, ADD, anchor, rest))
     return [*agents, *main, *[more] * bool(rest)]
+
+
+def _another(setting: Setting) -> str:
+    name = setting.symbol or setting.label.lower()
+    return f"{'Other' if name.endswith('s') else 'Another'} {name}…"
 
 
 def _suggestions(setting: Setting) -> list[Any]:

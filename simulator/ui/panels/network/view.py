@@ -110,7 +110,7 @@ def _draw_header(context: Context, header: FRect, reading: Reading) -> None:
     """From the right: what a tile covers, then the way back from a "what if"."""
     canvas, theme, ui, question = context.canvas, context.theme, context.ui, question_of(context)
     right, y, asking = header.right, header.centery, question.what_if is not None
-    words = "Each tile is the map"
+    words = "Each tile shows every state"
     if isinstance(reading.plane, SlicePlane):
         axes, words = reading.plane.axes, "Each tile:"
         names = [axis.title(", ") for axis in (axes.across, axes.up)]

@@ -10,6 +10,7 @@ from simulator.common.settings import Setting, parse_number
 from simulator.learners import AGENTS
 from simulator.learners.base import AgentKind
 from simulator.learners.exploring import ABOUT, EXPLORATION
+from simulator.learners.tiles.features import FEATURES
 from simulator.run.setup import check_seed
 from simulator.session.commands import opening, piloting
 from simulator.ui.context import Context
@@ -56,9 +57,12 @@ def draw_sidebar(context: Context, rect: FRect) -> None:
     cursor = FRect(chooser.left, chooser.bottom + 14, chooser.width, 0)
     values = context.settings
     sliders, first_row = setup.agent.sliders(setup.declared, values), cursor.topleft
+    # With one action there is nothing to explore.
+    idle = None if world.has_choices else setup.agent.exploring(values)
     for setting in sliders:
-        draw_setting(context, setting, cursor)
-    if EXPLORATION.name in values:
+        if not (idle and setting.name == idle.name):
+            draw_setting(context, setting, cursor)
+    if EXPLORATION.name in values and world.has_choices:
         _draw_ways_of_exploring(context, sliders[0], first_row)
 
     drawn = {setup.agent.variant, EXPLORATION.name, *(each.name for each in sliders)}
@@ -117,7 +121,10 @@ def _draw_foot(context: Context, rect: FRect, can_pilot: bool) -> None:
 
 def _draw_agent_section(context: Context, settings: Sequence[Setting], cursor: FRect) -> None:
     """Many folds go into one, which keeps the world's settings in view."""
-    folds = [*dict.fromkeys(each.fold.split()[0].lower() for each in settings if each.fold)]
+    words = {each.fold: each.fold.split()[0].lower() for each in settings if each.fold}
+    if FEATURES.name in context.settings:  # its fold is named after the kind in use
+        words[FEATURES.fold] = context.settings[FEATURES.name]
+    folds = [*dict.fromkeys(words.values())]
     if len(folds) <= 2:
         _draw_section(context, settings, cursor)
     elif _draw_fold(context, ", ".join(folds[:3]).capitalize() + "…", cursor, MORE):
