@@ -116,7 +116,8 @@ def target_of(
         return goal.score_line, f"threshold {brief(goal.score_line)}"
     if solution and measure.column == DISCOUNTED and np.isfinite(best := solution.best_return):
         note = " (mean of starts)" if len(solution.world.model.openings) > 1 else ""
-        return best, f"best possible {brief(best)}{note}"
+        word = "best possible" if world.has_choices else "expected"
+        return best, f"{word} {brief(best)}{note}"
     return None
 
 

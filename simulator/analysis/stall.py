@@ -51,7 +51,9 @@ def diagnose(run: Run, solution: ExactSolution, worst: Distance, tries: Array) -
     # Every cause below assumes Q values, a correct rule, exploring by Q, and a schedule for α.
     if not estimate or is_rule(agent.name) or not {"epsilon", "alpha_schedule"} <= settings.keys():
         return None
-    pair = f"{world.place_name(worst.state)} {world.action_name(worst.state, worst.action)}"
+    pair = world.place_name(worst.state)
+    if world.has_choices:
+        pair += f" {world.action_name(worst.state, worst.action)}"
     is_table, count = agent.tabular, tries[worst.state, worst.action]
     is_random = _is_random(solution)
     by_visits = settings["alpha_schedule"] == "visits"
@@ -63,6 +65,7 @@ def diagnose(run: Run, solution: ExactSolution, worst: Distance, tries: Array) -
     untried = count < FEW or (unlearned and count < MANY)
     if (
         agent.on_policy
+        and world.has_choices
         and not untried
         and _exploring_explains(estimate, settings, solution, worst, tries)
     ):
@@ -141,10 +144,11 @@ def _explore_all(run: Run, worst: Distance, cause: str) -> Stall:
     if starts and starts.applies(settings) and not settings["random_starts"]:
         wanted["random_starts"] = True
         ways.append("start episodes anywhere")
-    if not run.agent.on_policy and exploration_of(settings).method != EPSILON_GREEDY:
+    may_explore = run.world.has_choices and not run.agent.on_policy
+    if may_explore and exploration_of(settings).method != EPSILON_GREEDY:
         wanted |= {"exploration": "epsilon-greedy", "epsilon": 1.0}
         ways.append("make every move at random: ε-greedy, with ε held at 1")
-    elif not run.agent.on_policy and settings["epsilon"] < 1:
+    elif may_explore and settings["epsilon"] < 1:
         wanted["epsilon"] = 1.0
         ways.append("hold ε at 1")
     if not wanted:

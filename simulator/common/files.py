@@ -70,6 +70,17 @@ def written_whole(path: Path) -> Iterator[BinaryIO]:
         raise QscopeError(f"{path} could not be written: {error.strerror or error}") from error
 
 
+def write_new(path: Path, content: bytes) -> None:
+    """Never in place of another file."""
+    try:
+        with path.open("xb") as file:
+            file.write(content)
+    except FileExistsError:
+        raise QscopeError(f"{path} exists, and was left as it is; choose another name") from None
+    except OSError as error:
+        raise QscopeError(f"{path} could not be written: {error.strerror}") from error
+
+
 def keep_earlier(path: Path) -> Path | None:
     """Copy a file that is about to be replaced: `map.csv` to `map.earlier-1.csv`, then `-2`.
 

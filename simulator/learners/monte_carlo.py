@@ -129,10 +129,15 @@ class MonteCarloLearner(FeatureLearner):
             ),
         )  # fmt: skip
         others = int(agent.counted[:moves].sum()) - 1
+        is_same = episode.rows[:moves, 0] == episode.rows[0, 0]
+        is_same &= episode.actions[:moves] == episode.actions[0]
+        again = int((is_same & agent.counted[:moves]).sum()) - 1 if self.world.finite else 0
+        here = f", {again} of them in this same value" if again else ""
         remarks = (
+            "Back at the first move:" if moves > 1 else "",
             "" if self.world.one_step else move_remark(episode, self.world, 0),
             alpha_remark(self._counts, episode.rows[0, 0], episode.actions[0]),
-            f"{plural(others, 'later move')} learned likewise." if others else "",
+            f"{plural(others, 'later move')} learned first{here}." if others else "",
             "" if terminated else "Cut off, so G began from a guess.",
         )
         equation = Equation(lines, None, update.new - update.old, " ".join(filter(None, remarks)))

@@ -7,11 +7,21 @@ import numpy as np
 from agents.rule import Array
 
 SHUFFLES, MOST_SHUFFLED = 12, 30  # small graphs are also tried from so many random orders
+RELATED = 0.25  # exact in binary, so that no swap gains by rounding alone
 CRAMPED = 12  # how much it counts against a grid that its points lie too close
 
 
-def on_grid(linked: Array, size: tuple[float, float], wanted: tuple[float, float]) -> Array:
-    """The column and row of each node. Neighbouring points should lie `wanted` apart."""
+def on_grid(
+    linked: Array,
+    size: tuple[float, float],
+    wanted: tuple[float, float],
+    related: Array | None = None,
+) -> Array:
+    """The column and row of each node. Neighbouring points should lie `wanted` apart.
+
+    Nodes that are `related` are drawn together too, but more weakly than by a link.
+    """
+    weights = linked * 1.0 if related is None else np.maximum(linked, RELATED * related)
     count, rng = len(linked), np.random.default_rng(0)
     order, spread = _depth_first(linked), _spread(linked)
     shuffles = SHUFFLES if 3 < count <= MOST_SHUFFLED else 0
@@ -22,11 +32,11 @@ def on_grid(linked: Array, size: tuple[float, float], wanted: tuple[float, float
         starts += [_sorted(spread[:, ::-1], rows, columns)]
         starts += [rng.permutation(len(points))[:count] for _ in range(shuffles)]
         for start in starts:
-            slots, length = _improved(linked, points, start)
-            cost = length / max(linked.sum(), 1) + cramp
+            slots, length = _improved(weights, points, start)
+            cost = length / max(weights.sum(), 1) + cramp
             if cost < least - 1e-9:
                 best, least = points[slots], cost
-            if length <= linked.sum():  # every link joins neighbours
+            if length <= weights.sum():  # every link joins neighbours
                 break
     return np.asarray(best - best.min(axis=0))
 
@@ -84,11 +94,11 @@ def _sorted(spread: Array, rows: int, columns: int) -> Array:
     return slots
 
 
-def _improved(linked: Array, points: Array, start: Array) -> tuple[Array, float]:
+def _improved(weights: Array, points: Array, start: Array) -> tuple[Array, float]:
     """Swaps pairs for as long as that shortens the links. Returns the slots and total length."""
     count, spare = len(start), len(points) - len(start)
     slots = np.concatenate([start, np.setdiff1d(np.arange(len(points)), start)])
-    links, steps = np.pad(linked * 1.0, (0, spare)), np.abs(points[:, None] - points)
+    links, steps = np.pad(weights, (0, spare)), np.abs(points[:, None] - points)
     # A link that would run straight through another point has to go round it.
     lengths = (steps**2).sum(axis=2) + 2.0 * (np.gcd(steps[..., 0], steps[..., 1]) > 1)
     pulls = links @ lengths[slots]  # on each node, were it in each slot

@@ -71,7 +71,7 @@ class Layout:
         self._repeat_ending()
         linked = self._linked()
         wanted = pitch * (LEAST_ZOOM if _is_line(linked) else min(zoom, 0.9))
-        points = on_grid(linked, size, tuple(wanted))
+        points = on_grid(linked, size, tuple(wanted), self._alternatives())
         stacks = [list(ends) for ends, pairs in self._bundles().items() if len(pairs) >= STACK]
         is_square = points[:, 0].max() == points[:, 1].max()
         if stacks and is_square and not np.ptp(points[stacks[0], 0]):  # a stack must stand upright
@@ -159,6 +159,15 @@ class Layout:
         for one, other in self._links():
             linked[one, other] = linked[other, one] = one != other
         return linked
+
+    def _alternatives(self) -> Array:
+        """Which nodes are outcomes of one action, whose box then has arrows to both."""
+        together = np.zeros((len(self._node_states),) * 2, bool)
+        for (state, _), branches in self._branches.items() if self.world.has_choices else ():
+            ends = [self.node_after(state, branch.next_state) for branch in branches]
+            together[np.ix_(ends, ends)] = True
+        np.fill_diagonal(together, False)
+        return together
 
     def _repeat_ending(self) -> None:
         """As in the books, an ending is drawn twice if that makes the picture a straight line."""

@@ -6,6 +6,7 @@ from typing import Self
 
 from assets import FOLDER
 from simulator.common.errors import QscopeError
+from simulator.common.files import write_new
 from simulator.common.shell import qscope_command
 from simulator.common.user_code import read_python
 
@@ -51,10 +52,4 @@ def read_rule(path: str | os.PathLike[str]) -> RuleFile:
 def write_template(path: Path) -> None:
     if not is_rule(path):
         raise QscopeError(f"a rule's name ends in {SUFFIX}, as in {path.stem}{SUFFIX}")
-    try:
-        with path.open("xb") as file:
-            file.write((FOLDER / "rule_template.py").read_bytes())
-    except FileExistsError:
-        raise QscopeError(f"{path} exists, and was left as it is; choose another name") from None
-    except OSError as error:
-        raise QscopeError(f"{path} could not be written: {error.strerror}") from error
+    write_new(path, (FOLDER / "rule_template.py").read_bytes())

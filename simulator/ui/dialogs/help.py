@@ -68,6 +68,13 @@ PAGES = {
          "it is the online recipe with ε = 0."),
     ),
 }  # fmt: skip
+# With one action, these take the place of the lines about Q.
+WITHOUT_CHOICES = {
+    "Q(s,a)": ("V(s)", "The return expected from s"),
+    "V(s)  ·  π(s)": ("One action", "This world offers no choice, so Q(s,a) is just V(s)."),
+    "Q*  ·  Qπ": ("V*", "The true values"),
+    "Q-learning": ("TD(0)", "V(s) ← V(s) + α (r + γ V(s′) − V(s))"),
+}
 COLUMN = 170
 
 
@@ -81,8 +88,10 @@ class HelpDialog(Dialog):
     def draw_body(self, rect: FRect) -> None:
         ui, canvas = self.context.ui, self.context.canvas
         ui.tabs(choices_of(self, "_page", dict.fromkeys(PAGES, "")), rect.topleft)
+        run = self.context.snapshot.run
+        instead = WITHOUT_CHOICES if run and not run.world.has_choices else {}
         with ui.scrolling(f"help {self._page}", inset(rect, -16, 48, -16, 0)) as cursor:
-            for term, meaning in PAGES[self._page]:
+            for term, meaning in (instead.get(row[0], row) for row in PAGES[self._page]):
                 ink = self.context.theme.accent
                 canvas.paragraph(local_keys(term), cursor.topleft, COLUMN, LABEL, ink)
                 at = cursor.left + COLUMN, cursor.top

@@ -125,7 +125,9 @@ class FinitePainter(Painter):
             self.scale = self._range.around(world.payouts, "hidden")
             self.scale_label = worded(world, "Q*")
             return readings.guessed(self.context.snapshot.run, world, self.context.quiz.revealed)
-        usual = VIEWS["V and policy" if run.estimate else "Policy"]
+        # The other racer's view may be one that this one lacks, such as one of two tables.
+        usual = VIEWS["V and policy" if self.view in VIEWS else "Q"]
+        usual = usual if run.estimate else VIEWS["Policy"]
         read = views_of(run).get(self.view, usual).read
         reading = read(run, world) if read else readings.exact(world, answer, self.question.symbol)
         scale = self._range.around(reading.extremes, (run.setup, reading.symbol))
@@ -174,8 +176,8 @@ class FinitePainter(Painter):
         return [(*pair, brightness) for pair, brightness in lit.items()]
 
     def fits_in_half(self, view: str) -> bool:
-        racers = filter(None, (self.context.run, self.context.run.rival))
-        is_part = all(run.estimate and view in run.estimate.parts for run in racers)
+        estimate = self.context.run.estimate
+        is_part = estimate is not None and view in estimate.parts
         return is_part or (view in VIEWS and view != EXACT)
 
     def caption(self) -> str:
@@ -194,6 +196,8 @@ class FinitePainter(Painter):
             return check.solution.caveat
         if self.view == EXACT and self.question.policy == PAINTED:
             return POLICIES[PAINTED]
+        if self.path_from is None and (caption := self._caption_of_mean()):
+            return caption
         if self.path and self.path_from is None:
             return "The green lines are where each racer's best moves lead, if nothing slips."
         if path := self.path:
@@ -202,6 +206,15 @@ class FinitePainter(Painter):
                 f"{plural(path.steps, 'step')} {path.end}, discounted return {brief(path.total, 4)}"
             )
         return ""
+
+    def _caption_of_mean(self) -> str:
+        """The equation's numbers are those of single tables, and so differ from the ones lit."""
+        context, step = self.context, self.context.shown.step
+        if not (step and step.updated_part and self.view == "Q") or context.snapshot.playing:
+            return ""
+        text = "These are the means of two tables. For the equation's numbers, see the"
+        tabs = " and ".join(sorted({step.updated_part, step.next_part}))
+        return worded(self.world, f"{text} {tabs} tabs.")
 
     @property
     def asks_for_actions(self) -> bool:

@@ -77,7 +77,8 @@ def learned_q(run: RunView, world: FiniteWorld, part: str = "") -> Reading:
     arrows = estimate.choices(states) & best_values(known)[:, None]
     q, v = estimate.q(states), estimate.state_values(states)
     extremes = _value_range(world, v)
-    return Reading(part or "Q", q, known, arrows, extremes, v=v, has_starting_values=True)
+    symbol = part or ("mean Q" if estimate.parts else "Q")
+    return Reading(symbol, q, known, arrows, extremes, v=v, has_starting_values=True)
 
 
 def learned_v(run: RunView, world: FiniteWorld) -> Reading:

@@ -38,12 +38,12 @@ def draw_action_buttons(context: Context, rect: FRect) -> None:
         rect.left + 18 + canvas.text(label, (rect.left + 8, rect.centery), SMALL, context.theme.dim)
     )
     pitch = min((rect.right - 2 - left) / max(len(choices), 1), WIDEST)
-    if pitch < NARROWEST:
+    # A digit says nothing about its action, so names are better wherever they fit.
+    names_fit = all(canvas.width(each.label, LABEL) < pitch - 6 for each in choices)
+    if pitch < NARROWEST or (world.finite and not (names_fit or all(keys)) and len(choices) > 1):
         box = FRect(rect.right - 155, rect.top, 150, rect.height)
         context.ui.dropdown("act", f"{len(choices)} actions", box, choices, "Take one yourself.")
         return
-    # A digit says nothing about its action, so names are better wherever they fit.
-    names_fit = all(canvas.width(each.label, LABEL) < pitch - 6 for each in choices)
     for index, (choice, key) in enumerate(zip(choices, keys, strict=True)):
         box = FRect(
             rect.right - 2 - pitch * (len(choices) - index), rect.top, pitch - 3, rect.height

@@ -58,26 +58,39 @@ def draw_learning_curve(context: Context, rect: FRect) -> None:
     ]
     at = rect.left + 16, rect.top + 22
     ui.link_menu("measure", measure.name.upper(), at, HEADING, choices, measure.about)
-    _draw_axis_menu(context, (rect.right - 30, rect.bottom - 17))
+    menu_left = _draw_axis_menu(context, (rect.right - 30, rect.bottom - 17))
 
     latest = draw_measure(context, inset(rect, 14, 40, 16, 30), measure)
     context.canvas.text(latest, (rect.right - 16, rect.top + 22), NUMBER, theme.accent, "right")
-    legend = [("while exploring" if run.agent.acts else "after each sweep", theme.accent)]
-    if curves.greedy_stretches(run.evaluations[:1], (), measure):
+    explores = run.agent.acts and run.world.has_choices
+    own = "recent episodes" if run.agent.acts else "after each sweep"
+    legend = [("while exploring" if explores else own, theme.accent)]
+    if run.world.has_choices and curves.greedy_stretches(run.evaluations[:1], (), measure):
         legend.append((TESTED, theme.text))
     if run.rival:
-        names = racer_names(run)
-        legend = [(names[0], theme.rival), (f"{names[1]}, both exploring", theme.accent)]
+        first_name, second_name = _fitted_names(context, menu_left - rect.left - 62, explores)
+        legend = [(first_name, theme.rival), (second_name, theme.accent)]
     elif run.reference_curves and rect.width > 350:
         first, *rest = run.reference_curves
         name = f"{1 + len(rest)} others" if rest else first.name
         legend.append((context.canvas.shortened(name, NOTE, rect.width - 310), theme.faint))
     draw_legend(context, (rect.left + 16, rect.bottom - 17), legend)
-    if run.agent.acts:
+    if explores:
         ui.add(HitArea("legend", FRect(rect.left + 16, rect.bottom - 25, 200, 16), LEGEND_ABOUT))
 
 
-def _draw_axis_menu(context: Context, right: Point) -> None:
+def _fitted_names(context: Context, room: float, explores: bool) -> tuple[str, str]:
+    """The racers' names, with as much as fits in this width."""
+    canvas, (first, second) = context.canvas, racer_names(context.run)
+    first = canvas.shortened(first, NOTE, max(room / 2, room - canvas.width(second, NOTE)))
+    room -= canvas.width(first, NOTE)
+    if explores and canvas.width(longer := f"{second}, both exploring", NOTE) <= room:
+        return first, longer
+    return first, canvas.shortened(second, NOTE, room + 1)
+
+
+def _draw_axis_menu(context: Context, right: Point) -> float:
+    """Returns its left edge."""
     options, plans = context.kept(CurveOptions), not context.run.agent.acts
     units = {
         "steps": ("by step", "Compare runs after equally many steps."),
@@ -92,6 +105,7 @@ def _draw_axis_menu(context: Context, right: Point) -> None:
     choices += choices_of(options, "span", SPANS)
     at = right[0] - context.canvas.width(options.span, NOTE), right[1]
     context.ui.link_menu("span", options.span, at, NOTE, choices, tip)
+    return at[0]
 
 
 def draw_measure(context: Context, rect: FRect, measure: Measure) -> str:
@@ -100,7 +114,7 @@ def draw_measure(context: Context, rect: FRect, measure: Measure) -> str:
     span, log, axis = extent = extent_of(context)
     cuts = curves.spaced_breaks(run.marks, measure, span, log, axis)
     own = curves.stretches(run.record, cuts, measure, span, log, axis)
-    evaluations = () if run.rival else run.evaluations
+    evaluations = () if run.rival or not run.world.has_choices else run.evaluations
     greedy = curves.greedy_stretches(evaluations, cuts, measure, axis.step(span.low))
 
     def curve_of(other: ReferenceCurve | RunView, name: str, colour: Colour) -> Curve:

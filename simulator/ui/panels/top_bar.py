@@ -15,9 +15,11 @@ from simulator.ui.panels.badge import WIDTH as BADGE_WIDTH
 from simulator.ui.panels.badge import draw_badge
 from simulator.ui.panels.layout import is_tight
 from simulator.ui.panels.many_runs.header import ABOUT
+from simulator.ui.panels.mdp_choices import mdp_choices
 from simulator.ui.toolkit.theme import LABEL, STRONG
 from simulator.ui.toolkit.widgets import Choice
 from simulator.worlds import WORLDS
+from simulator.worlds.mdp.world import Mdp
 from simulator.worlds.presets import presets_of
 from simulator.worlds.topics import FIRST_WORLDS
 
@@ -42,6 +44,7 @@ def draw_top_bar(context: Context, rect: FRect) -> None:
     ask, brought = GymDialog(context).show, run is not None and current not in WORLDS
     tip = "Any Gymnasium environment, by its id or its file."
     others = [*worlds.values(), Choice("Gymnasium…", ask, tip, brought, "Your own")]
+    others += [each._replace(topic="Your own") for each in mdp_choices(context)[:1]]
     chosen = any(each.current for each in others)
     more = Choice("More", _menu(context, "More", lambda _: others), "Other worlds.", chosen)
     tabs = ui.tabs([*first, more], (8 if tight else 108, rect.centery - 17), 14)
@@ -75,6 +78,7 @@ def _draw_presets(context: Context, run: RunView, rect: FRect) -> None:
         Choice(each.title, context.aimed(switch, each.name), each.about, each.name == name)
         for each in presets
     ]
+    choices += mdp_choices(context) if run.world.kind == Mdp.kind else []
     about = next((each.about for each in presets if each.name == name), name)
     physics = (name for name, each in run.world.settings.items() if each.effect is Effect.PHYSICS)
     altered = any(run.settings[each] != run.setup.declared[each].default for each in physics)

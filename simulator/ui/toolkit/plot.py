@@ -175,8 +175,19 @@ class Plot:
 
     def cursor(self, step: int) -> None:
         x, colour = float(self.x(step)), self.canvas.theme.old
-        self.canvas.rule((x, self.area.top), (x, self.area.bottom), colour)
-        self.canvas.pointer((x, self.area.top), (0, 1), 5, colour)
+        top, bottom = self.area.top, self.area.bottom
+        crossed = [note for note in self._noted if note.left - 5 < x < note.right + 5]
+        start = top  # the line passes behind any words
+        for note in sorted(crossed, key=lambda note: note.top):
+            if start < note.top:
+                self.canvas.rule((x, start), (x, note.top), colour)
+            start = max(start, note.bottom)
+        if start < bottom:
+            self.canvas.rule((x, start), (x, bottom), colour)
+        if any(note.top < top + 5 for note in crossed):
+            self.canvas.pointer((x, bottom), (0, -1), 5, colour)
+        else:
+            self.canvas.pointer((x, top), (0, 1), 5, colour)
 
     def _note(self, text: str, left: float, middle: float, colour: Colour) -> None:
         backing = FRect(left - 2, middle - 7, self.canvas.width(text, NOTE) + 4, 14)

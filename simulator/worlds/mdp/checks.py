@@ -3,8 +3,9 @@
 import difflib
 import math
 import re
+import unicodedata
 from collections import Counter
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from typing import NamedTuple
 
 from simulator.common.errors import QscopeError
@@ -75,6 +76,7 @@ def _shared_start(one: str, other: str) -> int:
 
 
 def _run_together(name: str) -> str:
+    name = unicodedata.normalize("NFKC", name)  # full-width letters are the same letters
     return re.sub(r"(?<=[^\W\d])[ _-]+", "", name.casefold()).rstrip(".")
 
 
@@ -96,6 +98,7 @@ def summing_to_one(written: Sequence[Written]) -> tuple[Row, ...]:
             listed = ", ".join(lines[:MOST_LINES_NAMED]) + ", …" * (len(lines) > MOST_LINES_NAMED)
             where = f" (lines {listed})" if len(lines) > 1 else ""
             hint = "; a fraction such as 1/3 is exact" if abs(total - 1) < 0.025 else ""
+            hint = hint or _misspelt_action(pairs, state, action)
             raise QscopeError(
                 f"line {lines[0]}: the probabilities of '{action}' in '{state}'{where} "
                 f"sum to {brief(total, 8)}, not 1{hint}"
@@ -105,6 +108,16 @@ def summing_to_one(written: Sequence[Written]) -> tuple[Row, ...]:
         for _, row in written
         if row.probability
     )
+
+
+def _misspelt_action(
+    pairs: Mapping[tuple[str, str], list[Written]], state: str, action: str
+) -> str:
+    """A slip in an action's name splits its rows between two actions."""
+    for (its_state, other), outcomes in pairs.items():
+        if its_state == state and other != action and _nearly(action, other):
+            return f"; line {outcomes[0].line} has '{other}': is one of the two misspelt?"
+    return ""
 
 
 def _rounding(probability: float) -> float:

@@ -130,8 +130,11 @@ class Mdp(FiniteWorld):
     @property
     def task(self) -> str:
         aim = "Collect the most reward." if self.has_choices else "Learn each state's value."
-        noisy = " on average" if len(self.model.spread) else ""
-        pays = f"A step pays {amounts(row.reward for row in self.table.rows)}{noisy}."
+        sure = [row.reward for row in self.table.rows if not row.spread]
+        noisy = [row.reward for row in self.table.rows if row.spread]
+        ways = [amounts(sure)] if sure else []
+        ways += [f"a random amount around {amounts(noisy)}"] if noisy else []
+        pays = f"A step pays {', or '.join(ways)}."
         return f"{aim} {pays}{'' if self.terminal.any() else ' No state is terminal.'}"
 
     @property

@@ -110,8 +110,13 @@ def draw_reward(canvas: Canvas, detail: Detail, arrow: Arrow, reward: float) -> 
         x, y = label.x, label.y + SECOND_LINE * (label.height > LABEL_HEIGHT)
     boxes = [rect_of(box) for box in (*detail.actions.values(), *(box for _, box in detail.nodes))]
     ways = [(text, (x, y + down)) for down in (0, -18, 18) for text in (f"r = {paid}", paid)]
+    if label and label.height == LABEL_HEIGHT and arrow.chance:  # which stays in sight
+        chance = canvas.width(arrow.chance, WORDS)
+        whole = chance + (5 + canvas.width(arrow.reward, WORDS)) * bool(arrow.reward)
+        beside = x - whole / 2 + chance + 2 + _tag_area(canvas, paid, (x, y)).width / 2
+        ways = [(paid, (beside, y)), *ways[2:]]
     clear = (way for way in ways if _tag_area(canvas, *way).collidelist(boxes) < 0)
-    _draw_tag(canvas, *next(clear, ways[1]), canvas.theme.reward)
+    _draw_tag(canvas, *next(clear, (paid, ways[0][1])), canvas.theme.reward)
 
 
 def draw_arrows(canvas: Canvas, detail: Detail) -> None:

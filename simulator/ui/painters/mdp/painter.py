@@ -73,8 +73,14 @@ class MdpPainter(FinitePainter):
         return centred(size, (left + box.x * zoom, top + box.y * zoom))
 
     def _perch(self, box: Box) -> Point:
-        """On the rim of a state, clear of its words."""
+        """On the rim of a state, clear of its words and of an action just above it."""
         area = self._on_screen(box)
+        above = centred((0.5 * box.height,) * 2, (box.x, box.y - box.height))
+        whole = self.layout.whole
+        if above.collidelist([rect_of(each) for each in whole.actions.values()]) >= 0:
+            labels = [rect_of(each.label) for each in whole.arrows.values() if each.label]
+            is_taken = above.move_to(center=rect_of(box).topright).collidelist(labels) >= 0
+            return area.topleft if is_taken else area.topright
         return area.centerx, area.top - 0.08 * area.height
 
     def centre(self, state: int) -> Point:
