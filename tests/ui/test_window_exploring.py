@@ -6,7 +6,7 @@ from simulator.learners import AGENTS
 def test_the_first_slider_follows_the_way_of_exploring(open_window):
     window = open_window("rover", "sarsa", size=(1280, 720), n_step=2)
     find = window.context.ui.find
-    window.click("exploration", "menu softmax")
+    window.click("exploration", "menu Softmax")
     window.enter("temperature", "2")
     window.press("n")
     text = window.text()

@@ -180,9 +180,11 @@ class SliceMaps(SliceAxes):
         if self.cut.binned or not lined:
             return
         most = int(np.clip(min(rect.size) / CONTOURS_APART + 1, 4, 10))
-        ring = centred((14, 14), tuple(self.points_of(self.live, rect)[0]))
-        values = np.where(known, values, np.nan)
+        values, ring = np.where(known, values, np.nan), self._ring_in(rect)
         draw_contours(canvas, rect, values, scale, most, mix(theme.dim, theme.text, 0.4), [ring])
+
+    def _ring_in(self, rect: FRect) -> FRect:
+        return centred((14, 14), tuple(self.points_of(self.live, rect)[0]))
 
     def _write_bins(self, rect: FRect, values: Array, known: Array, colours: Array) -> None:
         canvas, (width, height) = self.context.canvas, np.divide(rect.size, values.shape[::-1])
@@ -205,7 +207,10 @@ class SliceMaps(SliceAxes):
         canvas = self.context.canvas
         if shares := label_point(region):
             at = rect.left + shares[0] * rect.width, rect.top + shares[1] * rect.height
-            label = centred((canvas.width(name, NOTE) + 8, 15), at).clamp(rect)
+            label = centred((canvas.width(name, NOTE) + 8, 15), at)
+            if label.colliderect(ring := self._ring_in(rect)):
+                label.bottom = ring.top - 2
+            label = label.clamp(rect)
             canvas.box(label, INK, 4, opacity=0.55)
             canvas.text(name, label.center, NOTE, WHITE, "centre")
 

@@ -11,7 +11,7 @@ from simulator.ui.context import Context
 from simulator.ui.toolkit.canvas import Canvas
 from simulator.ui.toolkit.theme import Colour
 
-SMALLEST_OUTLINED = 24  # the shorter side
+SMALLEST_OUTLINED = 20  # the shorter side
 TINT = 1.6  # the opacities of all the tiles, added up
 
 

@@ -9,7 +9,7 @@ from simulator.common.errors import QscopeError
 from simulator.common.settings import Setting, parse_number
 from simulator.learners import AGENTS
 from simulator.learners.base import AgentKind
-from simulator.learners.exploring import ABOUT, EXPLORATION
+from simulator.learners.exploring import ABOUT, EXPLORATION, TITLES
 from simulator.learners.tiles.features import FEATURES
 from simulator.run.setup import check_seed
 from simulator.session.commands import opening, piloting
@@ -101,7 +101,7 @@ def _draw_ways_of_exploring(context: Context, slider: Setting, row: Point) -> No
     width = context.canvas.width(label_of(slider), LABEL)
     rect = FRect(row[0] - 5, row[1] + 1, width + 25, 24)
     ways = [
-        Choice(way, partial(context.change, {name: way}), tip, way == context.settings[name])
+        Choice(TITLES[way], partial(context.change, {name: way}), tip, way == context.settings[name])
         for way, tip in ABOUT.items()
     ]
     ui.chevron((rect.right - 9, rect.centery))
