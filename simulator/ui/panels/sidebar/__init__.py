@@ -101,7 +101,9 @@ def _draw_ways_of_exploring(context: Context, slider: Setting, row: Point) -> No
     width = context.canvas.width(label_of(slider), LABEL)
     rect = FRect(row[0] - 5, row[1] + 1, width + 25, 24)
     ways = [
-        Choice(TITLES[way], partial(context.change, {name: way}), tip, way == context.settings[name])
+        Choice(
+            TITLES[way], partial(context.change, {name: way}), tip, way == context.settings[name]
+        )
         for way, tip in ABOUT.items()
     ]
     ui.chevron((rect.right - 9, rect.centery))
