@@ -132,7 +132,7 @@ class MonteCarloLearner(FeatureLearner):
         is_same = episode.rows[:moves, 0] == episode.rows[0, 0]
         is_same &= episode.actions[:moves] == episode.actions[0]
         again = int((is_same & agent.counted[:moves]).sum()) - 1 if self.world.finite else 0
-        here = f", {again} of them in this same value" if again else ""
+        here = f", {again} of them at this same value" if again else ""
         remarks = (
             "Back at the first move:" if moves > 1 else "",
             "" if self.world.one_step else move_remark(episode, self.world, 0),

@@ -44,7 +44,9 @@ def n_step_explanation(
     update, alpha = update_of(window, 0, next_value)
     following = None if next_action is None else Term("Q(s′,a′)", next_value, "next")
     equation = table_equation(update, 0, alpha, gamma, None)
-    lines = target_line(update.target, rewards, gamma, following), equation.lines[-1]
+    target, *terms = target_line(update.target, rewards, gamma, following)
+    # The stage tags each move with its G, so the equation says what that is.
+    lines = (target._replace(symbol="target G"), *terms), equation.lines[-1]
     remarks = [move_remark(window, world, 0)]
     if learned > 1:
         remarks.append(f"The {plural(learned - 1, 'later one')} learned too.")

@@ -10,7 +10,7 @@ import numpy as np
 from pygame import FRect
 
 from agents.rule import Array
-from simulator.common.words import brief, compact, decimals_for, fixed, plural
+from simulator.common.words import brief, compact, decimals_for, fixed, percentage, plural
 from simulator.evaluation.answers import Answer, GreedyPath, greedy_path
 from simulator.evaluation.exact_solution import ExactSolution
 from simulator.explain.step import Credit, Step
@@ -353,7 +353,9 @@ class FinitePainter(Painter):
             if (v := run.policy.learned_v([state])) is not None:
                 lines[0] += f" · V {brief(v[0], 4)}"
             chances = ranking_at(run.policy, world, state).values
-            each_action = (f"{world.actions[each].name}: {chances[each]:.0%}" for each in actions)
+            each_action = (
+                f"{world.actions[each].name}: {percentage(chances[each])}" for each in actions
+            )
             return "\n".join([*lines, *each_action])
         q, visits = run.estimate.q_at(state), run.estimate.visits([state])
         decimals = decimals_for(run.check.solution.size if run.check else 1, 5)

@@ -61,7 +61,11 @@ def draw_learning_curve(context: Context, rect: FRect) -> None:
     menu_left = _draw_axis_menu(context, (rect.right - 30, rect.bottom - 17))
 
     latest = draw_measure(context, inset(rect, 14, 40, 16, 30), measure)
-    context.canvas.text(latest, (rect.right - 16, rect.top + 22), NUMBER, theme.accent, "right")
+    right, y = rect.right - 16, rect.top + 22
+    width = context.canvas.text(latest, (right, y), NUMBER, theme.accent, "right")
+    if latest and run.agent.acts:
+        tip = f"The mean of recent {run.world.noun('episode')}s, where the bold line ends."
+        ui.add(HitArea("latest mean", FRect(right - width, y - 6, width, 14), tip))
     explores = run.agent.acts and run.world.has_choices
     own = "recent episodes" if run.agent.acts else "after each sweep"
     legend = [("while exploring" if explores else own, theme.accent)]
@@ -73,7 +77,8 @@ def draw_learning_curve(context: Context, rect: FRect) -> None:
     elif run.reference_curves and rect.width > 350:
         first, *rest = run.reference_curves
         name = f"{1 + len(rest)} others" if rest else first.name
-        legend.append((context.canvas.shortened(name, NOTE, rect.width - 310), theme.faint))
+        fits = context.canvas.width(name, NOTE) <= rect.width - 310
+        legend.append((name if fits else "other", theme.faint))
     draw_legend(context, (rect.left + 16, rect.bottom - 17), legend)
     if explores:
         ui.add(HitArea("legend", FRect(rect.left + 16, rect.bottom - 25, 200, 16), LEGEND_ABOUT))

@@ -192,5 +192,5 @@ class Plot:
     def _note(self, text: str, left: float, middle: float, colour: Colour) -> None:
         backing = FRect(left - 2, middle - 7, self.canvas.width(text, NOTE) + 4, 14)
         self._noted.append(backing)
-        self.canvas.box(backing, self.canvas.theme.panel, 3, opacity=0.8)
+        self.canvas.box(backing, self.canvas.theme.panel, 3)
         self.canvas.text(text, (left, middle), NOTE, colour)

@@ -9,9 +9,10 @@ from agents.rule import Array
 from simulator.analysis.graph.detail import LABEL_HEIGHT, Arrow, Detail, shortened
 from simulator.analysis.graph.layout import Layout
 from simulator.analysis.graph.sheet import Box
-from simulator.common.words import brief, compact, fixed
+from simulator.common.words import brief, compact, fixed, percentage
 from simulator.ui.painters.readings import Reading
-from simulator.ui.toolkit.canvas import Canvas, Point, centred
+from simulator.ui.painters.tags import draw_tag, tag_area
+from simulator.ui.toolkit.canvas import Canvas, centred
 from simulator.ui.toolkit.heat import Scale
 from simulator.ui.toolkit.theme import (
     BOLD_NUMBER,
@@ -85,22 +86,12 @@ def draw_label(canvas: Canvas, arrow: Arrow) -> None:
         canvas.text(arrow.reward, area.midright, WORDS, theme.reward, "right")
 
 
-def _tag_area(canvas: Canvas, text: str, at: Point) -> FRect:
-    return centred((canvas.width(text, WORDS) + 12, 17), at).clamp(canvas.rect)
-
-
-def _draw_tag(canvas: Canvas, text: str, at: Point, colour: Colour) -> None:
-    area = _tag_area(canvas, text, at)
-    canvas.box(area, colour, 8)
-    canvas.text(text, area.center, WORDS, readable_on(colour), "centre")
-
-
 def tag_box(canvas: Canvas, box: Box, text: str, colour: Colour) -> None:
     """Under it or, in a stack, beside it."""
     at = rect_of(box, 9).midbottom
     if box.width > 3 * box.height:
         at = box.x + (box.width + canvas.width(text, WORDS)) / 2 + 9, box.y
-    _draw_tag(canvas, text, at, colour)
+    draw_tag(canvas, text, at, colour)
 
 
 def draw_reward(canvas: Canvas, detail: Detail, arrow: Arrow, reward: float) -> None:
@@ -113,10 +104,10 @@ def draw_reward(canvas: Canvas, detail: Detail, arrow: Arrow, reward: float) -> 
     if label and label.height == LABEL_HEIGHT and arrow.chance:  # which stays in sight
         chance = canvas.width(arrow.chance, WORDS)
         whole = chance + (5 + canvas.width(arrow.reward, WORDS)) * bool(arrow.reward)
-        beside = x - whole / 2 + chance + 2 + _tag_area(canvas, paid, (x, y)).width / 2
+        beside = x - whole / 2 + chance + 2 + tag_area(canvas, paid, (x, y)).width / 2
         ways = [(paid, (beside, y)), *ways[2:]]
-    clear = (way for way in ways if _tag_area(canvas, *way).collidelist(boxes) < 0)
-    _draw_tag(canvas, *next(clear, (paid, ways[0][1])), canvas.theme.reward)
+    clear = (way for way in ways if tag_area(canvas, *way).collidelist(boxes) < 0)
+    draw_tag(canvas, *next(clear, (paid, ways[0][1])), canvas.theme.reward)
 
 
 def draw_arrows(canvas: Canvas, detail: Detail) -> None:
@@ -234,8 +225,7 @@ class Values:
             style, one_line = (BOLD_NUMBER if best else NUMBER).sized(12.5), box.height < 30
             number = self._number(value, known, 48 if one_line else box.width - 6, style)
             if reading.chances is not None:
-                number = f"{brief(100 * reading.chances[pair], 2)}%"
-                number = number if reading.chances[pair] >= 0.01 else "<1%"
+                number = percentage(reading.chances[pair])
             room = box.width - (62 if one_line and number else 8)
             name = self.layout.world.actions[pair[1]].name
             name, face = self._name(name, (STRONG if best else LABEL).sized(12.5), room)
