@@ -14,6 +14,9 @@ from simulator.explain.equation import Equation, Term, table_equation, target_li
 from simulator.explain.step import Credit, Explanation
 from simulator.worlds.world import World
 
+TARGET_HELP = (
+    "The n-step return: the real rewards that followed the move, then a guess at the rest."
+)
 WRITTEN_OUT, LISTED = 3, 8  # so many rewards fit in the equation, and in the remark beside it
 WAITING = 0.4  # a move that waits is dotted like a trace of this strength
 
@@ -46,7 +49,7 @@ def n_step_explanation(
     equation = table_equation(update, 0, alpha, gamma, None)
     target, *terms = target_line(update.target, rewards, gamma, following)
     # The stage tags each move with its G, so the equation says what that is.
-    lines = (target._replace(symbol="target G"), *terms), equation.lines[-1]
+    lines = (target._replace(symbol="target G", help=TARGET_HELP), *terms), equation.lines[-1]
     remarks = [move_remark(window, world, 0)]
     if learned > 1:
         remarks.append(f"The {plural(learned - 1, 'later one')} learned too.")
