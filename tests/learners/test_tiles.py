@@ -134,7 +134,7 @@ def test_defaults_solve_the_car():
         ("pendulum", "sarsa", {"tiles": 40}, "set fewer tiles or tilings"),
         ("mountain-car", "sarsa", {"trace_decay": 0.5}, "tiles cannot use trace_decay"),
         ("mountain-car", "assets/rule_template.py", {}, "cannot use tiles; set features=bins"),
-        ("gridworld", "sarsa", {}, "features"),
+        ("gridworld", "sarsa", {}, "need a state of real numbers"),
     ],
 )
 def test_what_tiles_cannot_do_is_refused(world, agent, settings, why):
