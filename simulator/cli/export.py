@@ -36,7 +36,8 @@ def export(
     \b
     .csv        episodes  a row for each finished episode
                 q         the Q table
-                steps     the latest episode, with every update
+                policy    a policy gradient's probabilities and V
+                steps     the latest episode, with each step's update
     .png, .svg  curves    the learning curve
                 heatmap   values and policy
     .gif        episode   one greedy episode

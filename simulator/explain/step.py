@@ -29,7 +29,7 @@ REASONS = {
     GREEDY: "its best guess",
     TIED: "picked from a tie for best",
     RANDOM: "a random move",
-    SAMPLED: "drawn by its own chances",
+    SAMPLED: "drawing from its chances",
     OPTIMISTIC: "picked by UCB",
     BY_USER: "as you asked",
 }
@@ -104,6 +104,7 @@ class Step:
     updated_part: str = field(default="", repr=False)
     next_part: str = field(default="", repr=False)
     advantage: float = field(default=math.nan, repr=False)
+    advantages: tuple[float, ...] = field(default=(), repr=False)
     revision: Revision | None = field(default=None, repr=False)
     tiles: TileUpdate | None = field(default=None, repr=False)
 
@@ -124,6 +125,8 @@ class Explanation:
     updated_part: str = ""
     next_part: str = ""
     advantage: float = math.nan  # of the action in the equation, where probabilities are learned
+    advantages: tuple[float, ...] = ()  # of the latest moves, oldest first, if it learned them now
+    lead_in: str = ""  # ends the story, if the equation is about another move than this one
     revision: Revision | None = None  # if the equation is about an episode's first move
     tiles: TileUpdate | None = None  # the weights that the equation's update moved
 
@@ -185,6 +188,7 @@ def describe(
         _choice_sentence(world, move, before),
         narration := world.narrator.result(move.state, move.action, outcome),
         "Time ran out." if truncated and not (narration and outcome.detail == CUT_OFF) else "",
+        explanation.lead_in,
     )
     terms = np.array(world.reward_terms(move.state, move.action, outcome.reward, outcome.detail))
     equation = without_future(explanation.equation) if world.one_step else explanation.equation
@@ -218,6 +222,7 @@ def describe(
         explanation.updated_part,
         explanation.next_part,
         float(explanation.advantage),
+        explanation.advantages,
         explanation.revision,
         explanation.tiles,
     )

@@ -1,5 +1,7 @@
 """A finite world's values, laid over its map. A line of states is a map with one row."""
 
+from typing import Any
+
 import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.collections import PolyCollection
@@ -11,23 +13,24 @@ from matplotlib.ticker import MaxNLocator
 
 from agents.rule import Array
 from simulator.analysis.figures import COLOURS, INK, add_heading
-from simulator.common.words import brief, decimals_for, fixed
+from simulator.common.words import brief, decimals_for, fixed, percentage
 from simulator.export.heading import details_of, title_of
+from simulator.export.learned import learned_in
 from simulator.export.shades import Shades, hatch, hatch_key, readable_on
 from simulator.export.subplots import Subplot
-from simulator.learners.policy import Estimate
+from simulator.learners.policy import Policy
 from simulator.run.run import Run
 from simulator.worlds.gridmap import Cell, GridMap
 from simulator.worlds.world import FiniteWorld
 
 DIRECTIONS = {"up": (0, -1), "right": (1, 0), "down": (0, 1), "left": (-1, 0)}
-WALL, CLIFF, ACCENT = "#2b303b", "#7a5c4b", COLOURS[1]
+WALL, CLIFF, PLAIN, ACCENT = "#2b303b", "#7a5c4b", "#dfe5ee", COLOURS[1]
 ROOM, LARGEST_CELL = (11, 7.5), 1.6  # inches
 NUMBERED_CELL, ARROWED_CELL = 0.75, 0.17  # the least that have room for these
 
 
-def board_subplot(run: Run, world: FiniteWorld, estimate: Estimate, racer: str) -> Subplot:
-    board = _Board(world, estimate)
+def board_subplot(run: Run, world: FiniteWorld, policy: Policy, racer: str) -> Subplot:
+    board = _Board(world, policy)
     rows, columns = board.shape
     bar_below = columns > 2 * rows
     width = max(columns * board.inches + (0.9 if bar_below else 2), 7)
@@ -41,12 +44,18 @@ def board_subplot(run: Run, world: FiniteWorld, estimate: Estimate, racer: str) 
     def draw(figure: SubFigure) -> None:
         axes = figure.subplots()
         board.draw(axes)
-        label = "Q(s, a)" if board.numbered else "V(s) = max Q(s, a)"
-        board.shades.add_bar(axes, label, board.values[board.known], bar_below)
+        if board.learned.has_v:
+            label = "Q(s, a)" if board.wedged else "V(s) = max Q(s, a)"
+            label = label if board.learned.has_q else "Learned V(s)"
+            board.shades.add_bar(axes, label, board.values[board.known], bar_below)
         add_heading(axes, title_of(run, racer), details)
         if board.windy:
             axes.set_xlabel("Column, and the wind in it")
-        figure.legend(handles=board.keys(), loc="outside lower center", ncols=6, fontsize=9)
+        note = None if board.learned.has_q else "The larger an arrow, the likelier its action."
+        figure.legend(
+            handles=board.keys(), loc="outside lower center", ncols=6, fontsize=9, title=note,
+            title_fontsize=9,
+        )  # fmt: skip
 
     return Subplot((width, height), draw)
 
@@ -58,7 +67,7 @@ def _wind_label(column: int, wind: int) -> str:
 
 
 class _Board:
-    def __init__(self, world: FiniteWorld, estimate: Estimate) -> None:
+    def __init__(self, world: FiniteWorld, policy: Policy) -> None:
         self.world = world
         layout, size = world.layout, world.model.size
         if layout:
@@ -73,19 +82,22 @@ class _Board:
 
         states = np.arange(size)
         self.floor = np.isin(self.cells, (Cell.FLOOR, Cell.START))
-        v = estimate.state_values(states)
-        tried = estimate.known(states) & self.floor[:, None]
+        self.learned = learned = learned_in(states, policy)
+        self.wedged, v = self.numbered and learned.has_q, learned.v
+        tried = learned.known & self.floor[:, None]
         seen = tried.max(axis=1)
-        self.arrows = estimate.choices(states) & seen[:, None]
-        self.values = estimate.q(states) if self.numbered else v[:, None]
-        self.known = tried if self.numbered else seen[:, None]
+        self.arrows = policy.choices(states) & seen[:, None]
+        self.values = learned.by_action if self.wedged else v[:, None]
+        self.known = tried if self.wedged else seen[:, None]
         # Colours span only best actions and endings: one very bad action would wash out the rest.
         extremes = np.concatenate([v[seen], world.payouts[world.terminal]])
-        if self.numbered and extremes.min(initial=np.inf) > 0:
+        if self.wedged and extremes.min(initial=np.inf) > 0:
             extremes = np.append(extremes, self.values[self.known].clip(0))
         self.shades = Shades(extremes)
         self.decimals = min(decimals_for(np.abs(extremes).max(initial=0) * 0.999), 3)
         self.colours = self.shades.of(self.values, self.known)
+        if not learned.has_v:
+            self.colours[self.known] = to_rgba(PLAIN)
 
     def keys(self) -> list[Patch]:
         keys = [
@@ -99,21 +111,21 @@ class _Board:
             label = "terminal, with its reward" if self.arrowed else "terminal"
             keys.append(Patch(fill=False, edgecolor=INK, linewidth=2, label=label))
         if not self.known[self.floor].all():
-            keys.append(hatch_key("never tried" if self.numbered else "never visited"))
+            keys.append(hatch_key("never tried" if self.wedged else "never visited"))
         return keys
 
     def draw(self, axes: Axes) -> None:
         world, terminal = self.world, self.world.terminal
-        picture = np.zeros((len(self.cells), 4)) if self.numbered else self.colours[:, 0].copy()
+        picture = np.zeros((len(self.cells), 4)) if self.wedged else self.colours[:, 0].copy()
         picture[terminal] = self.shades.of(world.payouts, terminal)[terminal]
         for cell, colour in ((Cell.WALL, WALL), (Cell.CLIFF, CLIFF)):
             picture[self.cells == cell] = to_rgba(colour)
         hatch(axes)
         axes.imshow(picture.reshape(*self.shape, 4), interpolation="none")
-        if self.numbered:
+        if self.wedged:
             self._draw_wedges(axes)
         if self.arrowed:
-            self._draw_arrows(axes)
+            (self._draw_arrows if self.learned.has_q else self._draw_chances)(axes)
             for count, lines in zip(self.shape, (axes.axhline, axes.axvline), strict=True):
                 for edge in range(1, count):
                     lines(edge - 0.5, color="white", linewidth=3.2 * self.inches)
@@ -154,6 +166,25 @@ class _Board:
             inks.append(INK if self.numbered else readable_on(self.colours[state, 0]))
         edge = 0.7 if self.numbered else 0
         axes.add_collection(PolyCollection(heads, fc=inks, ec="white", linewidths=edge, zorder=3))
+
+    def _draw_chances(self, axes: Axes) -> None:
+        """Arrows with areas in proportion to their chances. Large cells have the numbers too."""
+        heads, inks = [], []
+        style: dict[str, Any] = {"size": min(8 * self.inches, 10), "ha": "center", "va": "center"}
+        for state in np.flatnonzero(self.known[:, 0]):
+            centre, ink = self.centres[state], readable_on(self.colours[state, 0])
+            for along, chance in zip(self.directions, self.learned.by_action[state], strict=True):
+                size = (0.08 if self.numbered else 0.18) * chance**0.5
+                base, aside = centre + along * 0.05, along[::-1] * size * 0.9
+                heads.append([base + along * size * 1.7, base + aside, base - aside])
+                inks.append(ink)
+                if self.numbered:
+                    x, y = centre + along * (0.33, 0.27)
+                    axes.text(x, y, percentage(chance), color=ink, **style)
+            if self.numbered and self.learned.has_v:
+                text = f"V {fixed(self.values[state, 0], self.decimals)}"
+                axes.text(centre[0], centre[1] - 0.4, text, color=ink, weight="semibold", **style)
+        axes.add_collection(PolyCollection(heads, fc=inks, linewidths=0, zorder=3))
 
     def _frame(self, axes: Axes, state: int, colour: Array) -> None:
         (x, y), ends = self.centres[state], self.world.terminal[state]

@@ -14,21 +14,23 @@ from simulator.analysis.figures import DIM, INK, RULE, add_heading
 from simulator.analysis.graph.detail import LABEL_HEIGHT, Arrow, shortened
 from simulator.analysis.graph.layout import Layout
 from simulator.analysis.graph.sheet import Box
-from simulator.common.words import decimals_for, fixed
+from simulator.common.words import decimals_for, fixed, percentage
 from simulator.export.heading import details_of, title_of
+from simulator.export.learned import learned_in
 from simulator.export.shades import UNKNOWN, Shades, readable_on
 from simulator.export.subplots import Subplot
-from simulator.learners.policy import Estimate
+from simulator.learners.policy import Policy
 from simulator.run.run import Run
 from simulator.worlds.mdp.world import Mdp
 
 PAGES = (800, 520), (1100, 760)  # the larger is for a graph that the smaller would crowd
 UNITS_AN_INCH, LETTER, TYPE = 90, 6.2, 9.5  # type is in points
 REWARD = "#0f7a45"
+PLAIN, GREY = np.array(to_rgba("white")), np.array(to_rgba(UNKNOWN))
 
 
-def graph_subplot(run: Run, world: Mdp, estimate: Estimate, racer: str) -> Subplot:
-    graph = _Graph(world, estimate)
+def graph_subplot(run: Run, world: Mdp, policy: Policy, racer: str) -> Subplot:
+    graph = _Graph(world, policy)
     width, height = (graph.high - graph.low) / UNITS_AN_INCH
     page = max(width + 0.4, 7)
     details = details_of(run, int(14 * (page - 1)))
@@ -36,8 +38,9 @@ def graph_subplot(run: Run, world: Mdp, estimate: Estimate, racer: str) -> Subpl
     def draw(figure: SubFigure) -> None:
         axes = figure.subplots()
         graph.draw(axes)
-        label = "V(s)" if graph.layout.crowded or not world.has_choices else "V(s) and Q(s, a)"
-        graph.shades.add_bar(axes, label, graph.shown, below=True)
+        if graph.learned.has_v:
+            label = "V(s) and Q(s, a)" if graph.shows_q and world.has_choices else "V(s)"
+            graph.shades.add_bar(axes, label, graph.shown, below=True)
         add_heading(axes, title_of(run, racer), details)
         figure.supxlabel(graph.key, size=9, color=DIM)
 
@@ -45,17 +48,18 @@ def graph_subplot(run: Run, world: Mdp, estimate: Estimate, racer: str) -> Subpl
 
 
 class _Graph:
-    def __init__(self, world: Mdp, estimate: Estimate) -> None:
+    def __init__(self, world: Mdp, policy: Policy) -> None:
         for page in PAGES:
             self.layout = Layout(world, page, with_close_up=False)
             if not self.layout.crowded:
                 break
         self.world, self.detail, states = world, self.layout.whole, world.states
-        self.q, self.v = estimate.q(states), estimate.state_values(states)
-        self.tried = estimate.known(states) & world.allowed & ~world.terminal[:, None]
+        self.learned = learned = learned_in(states, policy)
+        self.v, self.shows_q = learned.v, learned.has_q and not self.layout.crowded
+        self.tried = learned.known & world.allowed & ~world.terminal[:, None]
         self.seen = best_values(self.tried)
-        self.best = estimate.choices(states) & self.seen[:, None]
-        self.shown = self.v[self.seen] if self.layout.crowded else self.q[self.tried]
+        self.best = policy.choices(states) & self.seen[:, None]
+        self.shown = learned.by_action[self.tried] if self.shows_q else self.v[self.seen]
         self.shades = Shades(np.append(self.v[self.seen], 0))
         self.decimals = min(decimals_for(np.abs(self.v[self.seen]).max(initial=0) * 0.999), 3)
 
@@ -69,8 +73,11 @@ class _Graph:
     @property
     def key(self) -> str:
         if self.layout.crowded:
-            return "Too many actions to draw. Export the Q table for their values."
+            table = "Q table" if self.learned.has_q else "probabilities"
+            return f"Too many actions to draw. Export the {table} for their values."
         best = " Bold lines lead to the best actions." * self.world.has_choices
+        if not self.learned.has_q:
+            best = " Each action shows how often it is chosen."
         all_tried = (self.tried == self.world.allowed)[~self.world.terminal].all()
         untried = "" if all_tried else " Grey was never tried."
         return f"Arrows show their chance and reward.{best}{untried}"
@@ -88,31 +95,36 @@ class _Graph:
         for note, box in self.detail.notes:
             axes.text(box.x, box.y, note, size=TYPE, color=DIM, ha="center", va="center")
         for state, box in self.detail.nodes:
-            value = None if self.world.terminal[state] else self.v[state]
-            self._draw_box(axes, box, self.world.label(state), value, self.seen[state])
+            ends, name = self.world.terminal[state], self.world.label(state)
+            if ends or not self.learned.has_v:
+                _draw_box(axes, box, name, "", PLAIN, edge=2 if ends else 0.7)
+            else:
+                _draw_box(axes, box, name, *self._shaded(self.v[state], self.seen[state]))
         for pair, box in self.detail.actions.items():
-            name = self.world.actions[pair[1]].name
-            self._draw_box(axes, box, name, self.q[pair], self.tried[pair])
+            name, value = self.world.actions[pair[1]].name, self.learned.by_action[pair]
+            if self.learned.has_q:
+                _draw_box(axes, box, name, *self._shaded(value, self.tried[pair]))
+            else:
+                _draw_box(axes, box, name, percentage(value), PLAIN if self.tried[pair] else GREY)
 
-    def _draw_box(self, axes: Axes, box: Box, name: str, value: float | None, known: bool) -> None:
-        fill: Array = np.array(to_rgba("white" if value is None else UNKNOWN))
-        if known:
-            fill = self.shades.of(np.array([value]), np.array([True]))[0]
-        corner = box.x - box.width / 2, box.y - box.height / 2
-        shape = FancyBboxPatch(
-            corner, box.width, box.height, f"round,pad=0,rounding_size={box.radius}"
-        )
-        shape.set(facecolor=tuple(fill), edgecolor=INK, linewidth=2 if value is None else 0.7)
-        axes.add_patch(shape)
-        number = "" if value is None else fixed(value, self.decimals)
-        one_line = box.height < 30
-        room = box.width - (60 if one_line else 8)
-        name = shortened(name, max(int(room / LETTER), 3))
-        text = ("  " if one_line else "\n").join([name, number])
-        axes.text(
-            box.x, box.y, text.strip(), size=TYPE, color=readable_on(fill), ha="center",
-            va="center", parse_math=False,
-        )  # fmt: skip
+    def _shaded(self, value: float, known: bool) -> tuple[str, Array]:
+        fill = self.shades.of(np.array([value]), np.array([True]))[0] if known else GREY
+        return fixed(value, self.decimals), fill
+
+
+def _draw_box(axes: Axes, box: Box, name: str, number: str, fill: Array, edge: float = 0.7) -> None:
+    corner = box.x - box.width / 2, box.y - box.height / 2
+    shape = FancyBboxPatch(corner, box.width, box.height, f"round,pad=0,rounding_size={box.radius}")
+    shape.set(facecolor=tuple(fill), edgecolor=INK, linewidth=edge)
+    axes.add_patch(shape)
+    one_line = box.height < 30
+    room = box.width - (60 if one_line else 8)
+    name = shortened(name, max(int(room / LETTER), 3))
+    text = ("  " if one_line else "\n").join([name, number])
+    axes.text(
+        box.x, box.y, text.strip(), size=TYPE, color=readable_on(fill), ha="center",
+        va="center", parse_math=False,
+    )  # fmt: skip
 
 
 def _draw_arrow(axes: Axes, arrow: Arrow) -> None:

@@ -22,7 +22,7 @@ from simulator.export.heading import details_of, title_of
 from simulator.export.kinds import DRAWN_AS_GRAPHS, Report
 from simulator.export.shades import HATCH, Shades, hatch, hatch_key
 from simulator.export.subplots import Subplot, write_subplots
-from simulator.learners.policy import Estimate
+from simulator.learners.policy import Policy
 from simulator.run.experiment import Experiment
 from simulator.run.run import Run
 from simulator.worlds.mdp.world import Mdp
@@ -33,33 +33,39 @@ MOST_IN_A_ROW, ROW_INCHES = 5, 2.2
 
 
 def write_heatmap(experiment: Experiment, path: Path, report: Report) -> list[str]:
-    subplots, notes = [], []
+    subplots = []
     for racer, run in experiment.runs.items():
-        if (estimate := run.learner.estimate()) is None:
-            notes.append(f"{run.agent.title} learns no Q values, so it has no heatmap.")
-        elif run.world.kind in DRAWN_AS_GRAPHS:
-            subplots.append(graph_subplot(run, cast(Mdp, run.world), estimate, racer))
+        policy = run.learner.policy()
+        if run.world.kind in DRAWN_AS_GRAPHS:
+            subplots.append(graph_subplot(run, cast(Mdp, run.world), policy, racer))
         elif run.world.finite:
-            subplots.append(board_subplot(run, run.world.finite, estimate, racer))
+            subplots.append(board_subplot(run, run.world.finite, policy, racer))
         elif run.world.continuous:
-            subplots.append(_slices_subplot(run, run.world.continuous, estimate, racer))
+            subplots.append(_slices_subplot(run, run.world.continuous, policy, racer))
     write_subplots(subplots, path)
-    return notes
+    return []
 
 
-def _slices_subplot(run: Run, world: ContinuousWorld, estimate: Estimate, racer: str) -> Subplot:
-    cut = usual_slice(run, world, estimate)
-    assert cut.q is not None
+def _slices_subplot(run: Run, world: ContinuousWorld, policy: Policy, racer: str) -> Subplot:
+    cut = usual_slice(run, world, policy)
     inside = run.learner.inside()
-    values, known = cut.q.max(axis=2), cut.known.max(axis=2)
+    values, known = cut.values, cut.known.max(axis=2)
     visited = experienced(inside.states, cut, world.slice_axes) >= VISITED if inside else known
-    shades, tied = Shades(usual_range(values, visited)), cut.chosen.sum(axis=2) > 1
-    advantages, tried = cut.advantages, cut.known & visited[..., None]
-    relative = Shades(advantage_range(advantages, tried))
+    tied, tried = cut.chosen.sum(axis=2) > 1, cut.known & visited[..., None]
+    if cut.q is None:
+        by_action = 100.0 * (cut.chosen if cut.chances is None else cut.chances)
+        relative = Shades(np.array([0, 100]))
+        of_v, of_best, of_action = "Learned V", "Likeliest action", "Chance, %"
+        about = "π(a|s): the chance that it takes each action"
+    else:
+        by_action = cut.advantages
+        relative = Shades(advantage_range(by_action, tried))
+        of_v, of_best, of_action = "V: the best Q", "Best action", "Advantage"
+        about = "Advantage: each action's Q, above or below the mean of the actions"
     palette = np.resize(to_rgba_array(ACTION_COLOURS), (len(world.actions), 4))
-    policy = palette[cut.q.argmax(axis=2)]
-    policy[tied] = to_rgba_array(DIM)
-    policy[~known] = 0
+    best = palette[cut.chosen.argmax(axis=2)]
+    best[tied] = to_rgba_array(DIM)
+    best[~known] = 0
 
     keys = [
         Patch(color=tuple(colour), label=action.name)
@@ -75,28 +81,29 @@ def _slices_subplot(run: Run, world: ContinuousWorld, estimate: Estimate, racer:
     def draw(figure: SubFigure) -> None:
         halves = figure.add_gridspec(2, height_ratios=[5, 0.6 + ROW_INCHES * rows])
         upper, lower = figure.add_subfigure(halves[0]), figure.add_subfigure(halves[1])
-        left, right = upper.subplots(1, 2)
-        _draw_map(left, cut, shades.of(values, known), visited)
-        _draw_contours(left, cut, values, shades)
-        _draw_map(right, cut, policy, visited)
-        for axes in (left, right):
+        maps = upper.subplots(1, 1 if values is None else 2, squeeze=False)[0]
+        left, right = maps[0], maps[-1]
+        if values is not None:
+            shades = Shades(usual_range(values, visited))
+            _draw_map(left, cut, shades.of(values, known), visited)
+            _draw_contours(left, cut, values, shades)
+            shades.add_bar(left, of_v, values[known])
+        _draw_map(right, cut, best, visited)
+        for axes in maps:
             axes.set(xlabel=cut.across.title(", "), ylabel=cut.up.title(", "))
-        shades.add_bar(left, "V: the best Q", values[known])
         right.legend(
-            handles=keys, title="Best action", loc="upper left", bbox_to_anchor=(1.01, 1),
+            handles=keys, title=of_best, loc="upper left", bbox_to_anchor=(1.01, 1),
             alignment="left", fontsize=9,
         )  # fmt: skip
         small = [lower.add_subplot(rows, columns, 1 + each) for each in range(len(world.actions))]
         for index, (axes, action) in enumerate(zip(small, world.actions, strict=True)):
-            own = advantages[:, :, index]
+            own = by_action[:, :, index]
             _draw_map(axes, cut, relative.of(own, cut.known[:, :, index]), tried[:, :, index])
             _draw_contours(axes, cut, own, relative)
             axes.set_title(action.name, size=10)
             axes.label_outer()
-        relative.add_bar(small, "Advantage", advantages[cut.known])
-        lower.suptitle(
-            "Advantage: each action's Q, above or below the mean of the actions", size=11
-        )
+        relative.add_bar(small, of_action, by_action[cut.known])
+        lower.suptitle(about, size=11)
         if held := held_still(world, cut):
             figure.supxlabel(f"All maps are for {held}", size=9, color=DIM)
         add_heading(left, title_of(run, racer), details_of(run, 140))

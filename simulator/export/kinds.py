@@ -42,7 +42,7 @@ KINDS = (
     Kind("policy", "Probabilities", TABLE, lambda world, agent: not agent.learns_q),
     Kind("steps", "Steps of the latest episode", TABLE, lambda world, agent: agent.acts),
     Kind("curves", "Learning curve", FIGURE),
-    Kind("heatmap", "Heatmap", FIGURE, _can_be_laid_out, needs_q=True),
+    Kind("heatmap", "Heatmap", FIGURE, _can_be_laid_out),
     Kind("episode", "A greedy episode", FILM),
     Kind("learning", "The course of learning", FILM),
 )

@@ -24,9 +24,17 @@ class Moves:
     batch: Batch
     policy: Policy
     clip: float
+    has_choice: Array | None = None  # for each state of a finite world
 
     def __len__(self) -> int:
         return len(self.batch.actions)
+
+    @cached_property
+    def chosen(self) -> Array:
+        """Which moves were choices. A state's only move is certain, whatever the actor says."""
+        if self.has_choice is None:
+            return np.ones(len(self), bool)
+        return np.asarray(self.has_choice[self.batch.states[:, 0].astype(int)])
 
     @cached_property
     def old_chances(self) -> Array:
@@ -50,7 +58,12 @@ class Moves:
 
     @cached_property
     def clipped(self) -> Array:
-        return is_clipped(self.ratios, self.batch.advantages, self.clip)
+        return np.asarray(is_clipped(self.ratios, self.batch.advantages, self.clip) & self.chosen)
+
+    @property
+    def share_clipped(self) -> float:
+        """Of the choices."""
+        return float(self.clipped.sum() / max(self.chosen.sum(), 1))
 
 
 class Clipping(NamedTuple):

@@ -118,5 +118,7 @@ def borrowed(tables: Tuning, changes: Values, slower: int) -> Tuning:
 def alpha_remark(counts: Counts, row: int, action: int) -> str:
     if not counts.exponent:
         return ""
-    power = "" if counts.exponent == 1 else f"^{brief(counts.exponent)}"
-    return f"α = 1/n{power}, n = {tries(counts, row, action):,}."
+    n = tries(counts, row, action)
+    if counts.exponent == 1:
+        return f"α = 1/n, n = {n:,}: the plain average."
+    return f"α = 1/n^{brief(counts.exponent)}, n = {n:,}."

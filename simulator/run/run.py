@@ -10,6 +10,7 @@ from typing import Any, Self
 import numpy as np
 
 from agents.rule import Array
+from agents.table import EXIT_ACTION
 from simulator.common.errors import QscopeError, WorldFailed
 from simulator.common.settings import Effect, Values, parse_all
 from simulator.common.streams import REMARKS
@@ -209,10 +210,15 @@ class Run:
         return estimate.q_at(self.world.state_of(state))
 
     def action_probabilities(self, state: Any) -> Array:
-        """The chance of each action in that state, as the agent acts now, exploring included."""
+        """The chance of each action in that state, as the agent acts now, exploring included.
+
+        An exit's only move counts as the first action.
+        """
         if self.world.actions.range:
             raise QscopeError(f"{self.setup.world_name} has no finite set of actions")
         policy, states = self.learner.policy(frozen=False), [self.world.state_of(state)]
+        if self.world.is_exit(states[0]):
+            return np.asarray(np.arange(len(self.world.actions)) == EXIT_ACTION, float)
         return np.array(acting_chances(policy, states, self.settings)[0], float)
 
     def policy(self) -> Callable[[Any], Any]:

@@ -37,10 +37,9 @@ def test_it_trains_is_evaluated_and_exports_all_but_q(qscope, tmp_path, world):
     for target in ("e.csv", "s.csv --what steps", "c.svg"):
         assert qscope(f"export a.qscope {target}")[0] == 0
     assert len(rows_of(tmp_path / "e.csv")) == Run.load("a.qscope").episodes
-    assert list(rows_of(tmp_path / "s.csv")[0])[-2:] == ["terminated", "truncated"]
-    for target in ("q.csv --what q", "h.png --what heatmap"):
-        code, _, error = qscope(f"export a.qscope {target}")
-        assert code == 2 and "which learns no Q values; try --what" in error
+    assert list(rows_of(tmp_path / "s.csv")[0])[-2:] == ["chance", "new_chance"]
+    code, _, error = qscope("export a.qscope q.csv --what q")
+    assert code == 2 and "which learns no Q values; try --what" in error
 
 
 def test_its_settings_are_listed_and_it_is_filmed(qscope, tmp_path):
@@ -51,7 +50,7 @@ def test_its_settings_are_listed_and_it_is_filmed(qscope, tmp_path):
     assert len(frames_of(tmp_path / "f.gif")) > 20
 
 
-@pytest.mark.parametrize(("name", "what"), [("q.csv", "q"), ("h.svg", "heatmap")])
+@pytest.mark.parametrize(("name", "what"), [("q.csv", "q")])
 def test_in_a_race_only_the_other_racers_q_is_exported(qscope, tmp_path, name, what):
     racers = {ORIGINAL: Run("rover", "small-critic"), FORK: Run("rover", "sarsa")}
     race, path = Experiment({side: Timeline(run) for side, run in racers.items()}), tmp_path / name

@@ -55,7 +55,7 @@ def test_single_steps_give_the_numbers_of_training(world):
     steps = [run.step() for _ in range(50)]
     assert np.array_equal(run.learner.actor, script(world, 50, NAME).learner.actor)
     assert all(step.choice in ("sampled", "exit") and math.isnan(step.new) for step in steps)
-    assert "drawn by its own chances" in steps[0].story
+    assert "drawing from its chances" in steps[0].story
 
 
 def test_its_settings_change_as_it_goes():
@@ -172,9 +172,8 @@ def test_it_exports_all_but_q_values(world, tmp_path, monkeypatch):
     assert all("nan" not in row.values() for row in steps)
     assert any("Small critic" in each for each in words_of(export("curves.svg", "curves")))
     assert len(frames_of(export("episode.gif", "episode"))) > 1
-    for name, what in (("q.csv", "q"), ("heatmap.png", "heatmap")):
-        with pytest.raises(QscopeError, match="learns no Q values"):
-            export(name, what)
+    with pytest.raises(QscopeError, match="learns no Q values"):
+        export("q.csv", "q")
 
 
 @pytest.mark.parametrize("world", WORLDS)

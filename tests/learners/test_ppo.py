@@ -48,7 +48,7 @@ def test_a_step_is_explained_in_the_numbers_that_its_batch_gets():
         here, there = before.learned_v([step.state, step.next_state])
         error = step.reward + 0.9 * there * (not step.terminated) - here
         advantage = error + 0.45 * advantage * (not step.ending)
-        assert step.equation.td_error == pytest.approx(error, abs=1e-5)
+        assert step.equation.lines[0][0].value == pytest.approx(error, abs=1e-5)
         assert batch.advantages[row] == pytest.approx(advantage, abs=1e-5)
         assert batch.returns[row] == pytest.approx(here + advantage, abs=1e-5)
         assert math.isnan(step.advantage) == (not step.ending and row < 99)

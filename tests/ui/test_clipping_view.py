@@ -24,13 +24,13 @@ def test_the_actor_and_the_clipping_of_its_latest_batch_are_shown(open_window):
 
     batch, now = window.run.clipping.moves.batch, window.run.policy
     old, new = (each.chances(batch.states)[range(32), batch.actions] for each in (before, now))
-    better = batch.advantages > 0
+    chosen = np.isin(batch.states[:, 0], (1, 2, 3, 4))  # an exit is no choice
+    old, new, better = old[chosen], new[chosen], batch.advantages[chosen] > 0
     clipped = np.where(better, new / old > 1.02, new / old < 0.98)
     text = window.text()
     assert clipped.any()
-    assert (
-        f"{clipped.mean():.0%} of the latest batch's 32 moves are clipped, after 5 epochs" in text
-    )
+    assert f"{clipped.mean():.0%} of the latest batch's {len(old)} choices are clipped" in text
+    assert "after 5 epochs" in text
     for side in better, ~better:
         assert f"π {old[side].mean():.1%} → {new[side].mean():.1%}" in text
     assert all(f"{chance:.1%}" in text for chance in now.chances([window.run.state])[0])

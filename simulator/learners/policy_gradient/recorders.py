@@ -119,7 +119,7 @@ class StepRecorder(Recorder):
             equation = self._actor_equation(first, pushed, step.action, remark)
         else:
             equation = self._value_equation(first, old, "With no choice, only the critic learns.")
-        return Explanation(None, equation, advantage=advantage)
+        return Explanation(None, equation, advantage=advantage, advantages=(advantage,))
 
 
 class EpisodeRecorder(Recorder):
@@ -146,8 +146,8 @@ class EpisodeRecorder(Recorder):
         if pushed := self._choice_in(active):
             now = self._chances(active)
             if now != pushed.after:
-                remark += f" With those, π is now {now[action]:.1%}."
-            equation = self._actor_equation(first, pushed, action, remark)
+                remark += f" After all the moves, π is {now[action]:.1%}."
+            equation = self._actor_equation(first, pushed, action, remark.strip())
             revision = Revision(action, _ranking(pushed.before), _ranking(now))
         else:
             equation = self._value_equation(first, old, remark)
@@ -156,17 +156,21 @@ class EpisodeRecorder(Recorder):
         return Explanation(
             None, equation, credited=credited if world.finite else (), advantage=total - old,
             updated=(int(active[0]), action) if world.finite else None, revision=revision,
+            advantages=tuple((episode.returns[:moves] - episode.terms[:moves, OLD]).tolist()),
+            lead_in=self._lead_in(moves) if moves > 1 else "",
         )  # fmt: skip
 
-    def _remarks(self, moves: int, choice: int) -> list[str]:
-        episode, world, step = self._actor.episode, self._world, self._step
+    def _lead_in(self, moves: int) -> str:
+        episode, world = self._actor.episode, self._world
         state = int(episode.rows[0, 0])
         name = world.action_name(state, int(episode.actions[0]))
         where = f" at {world.finite.place_name(state)}" if world.finite else ""
+        return f"Now it learns from all {moves:,} moves. Below is the first, “{name}”{where}."
+
+    def _remarks(self, moves: int, choice: int) -> list[str]:
+        step = self._step
         cut = "Time ran out" if step.last else "Its memory is full"
         return [
-            f"The first of {moves:,} moves, “{name}”{where}. The rest learn likewise."
-            * (moves > 1),
             f"{cut}, so G stops here." * (not step.terminated),
             BY_HAND * (choice == BY_USER and moves == 1),
         ]

@@ -13,7 +13,7 @@ FOLD = "Advantage"
 def _pull(bonus: float) -> str:
     if bonus == 0:
         return "nothing keeps it trying other moves"
-    return "keeps its chances nearly even" if bonus >= 0.5 else (
+    return "pulls hard toward even chances" if bonus >= 0.5 else (
         "keeps trying worse moves" if bonus >= 0.05 else "keeps trying the near-best moves"
     )  # fmt: skip
 

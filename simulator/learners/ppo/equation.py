@@ -4,7 +4,7 @@ import math
 
 from agents.experience import Experience
 from simulator.common.words import plural
-from simulator.explain.chances import advantage_term, chance_term
+from simulator.explain.chances import advantage_term
 from simulator.explain.equation import Equation, Term, line
 from simulator.explain.step import Explanation
 from simulator.learners.clipping import Clipping
@@ -27,7 +27,11 @@ def explain_step(
     td_error = step.reward + gamma * next_value - value
     error, discount = Term("TD error", td_error, "error"), Term("γ", gamma, "setting")
     old = Term("V(s)", value, "old", "What the critic expected from this state on.")
-    first = line(error, "=", Term("r", step.reward, "reward"), "+", discount, "·", after, "−", old)
+    reward, remark = Term("r", step.reward, "reward"), _remark(clipping, trained)
+    if world.one_step:
+        only = line(advantage_term(td_error), "=", reward, "−", old)
+        return Explanation(None, Equation((only,), remark=remark), advantage=td_error)
+    first = line(error, "=", reward, "+", discount, "·", after, "−", old)
 
     complete = step.last or clipping.collected == 0 or gamma * lam == 0
     advantage = td_error if complete else math.nan
@@ -36,10 +40,8 @@ def explain_step(
         later = Term("none later", 0.0, "next", ENDED)
     reach = Term("λ", lam, "setting", "How much later TD errors count in this advantage.")
     second = line(advantage_term(advantage), "=", error, "+", discount, "·", reach, "·", later)
-    if not world.is_exit(step.state):
-        second += line(" for ", chance_term(float(policy.chances([step.state])[0, step.action])))
-    equation = Equation((first, second), td_error, remark=_remark(clipping, trained))
-    return Explanation(None, equation, advantage=advantage)
+    remark += " Each ? is known once the batch is full." * (not complete)
+    return Explanation(None, Equation((first, second), remark=remark), advantage=advantage)
 
 
 def _remark(clipping: Clipping, trained: bool) -> str:

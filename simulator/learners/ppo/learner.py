@@ -127,7 +127,9 @@ class ProximalLearner(ActingLearner):
     def clipping(self) -> Clipping:
         agent, recipe = self.agent, self.agent.recipe
         if self._shown is None:
-            self._shown = Moves(agent.batch, self.policy(), recipe.clip)
+            world = self.world.finite
+            has_choice = (world.allowed.sum(axis=1) > 1) & ~world.exits if world else None
+            self._shown = Moves(agent.batch, self.policy(), recipe.clip, has_choice)
         return Clipping(self._shown, recipe, agent.rollout.length, agent.learned, agent.epochs)
 
     def remap(self, old_rows: Array, new_rows: Array, size: int) -> None:

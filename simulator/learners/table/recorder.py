@@ -4,12 +4,12 @@ import math
 
 from agents.behaviour import EPSILON_GREEDY, chances
 from agents.rule import Array, Transition, Update
-from agents.step_size import tries
 from agents.table import NO_ACTION, Table
 from agents.traces import active_traces
-from simulator.common.words import brief, plural
+from simulator.common.words import plural
 from simulator.explain.equation import table_equation
 from simulator.explain.step import CHOICES, Explanation
+from simulator.learners.over_features import alpha_remark
 from simulator.learners.table.methods import Ahead, Method
 from simulator.worlds.world import World
 
@@ -50,22 +50,14 @@ class UpdateRecorder:
             )
             if target_remark and world.is_exit(step.next_state):
                 target_remark = "a′ is the exit, the only move there."
-        remarks = target_remark, self._alpha_remark(step), self._others_remark(step, update)
+        sized = alpha_remark(self._table.counts, step.state, step.action)
+        remarks = target_remark, sized, self._others_remark(step, update)
         equation = table_equation(update, step.reward, alpha, self._table.gamma, symbol)
         return Explanation(update, equation._replace(remark=" ".join(filter(None, remarks))), used)
 
     def _next_choice(self) -> str:
         action, choice = self._table.pending
         return "never taken" if action == NO_ACTION else f"{CHOICES[choice]}, taken next"
-
-    def _alpha_remark(self, step: Transition) -> str:
-        counts = self._table.counts
-        if not counts.exponent:
-            return ""
-        n = tries(counts, step.state, step.action)
-        if counts.exponent == 1:
-            return f"α = 1/n, n = {n:,}: the plain average."
-        return f"α = 1/n^{brief(counts.exponent)}, n = {n:,}."
 
     def _others_remark(self, step: Transition, update: Update) -> str:
         table, own = self._table, (step.state, step.action)

@@ -7,7 +7,8 @@ import numpy as np
 import pygame
 from pygame import FRect, Surface
 
-from simulator.common.words import brief, compact, fixed
+from agents.rule import Array
+from simulator.common.words import brief, compact, fixed, percentage
 from simulator.session.commands import playing
 from simulator.ui.painters.activity import draw_trail, flash_box
 from simulator.ui.painters.finite import FinitePainter
@@ -91,6 +92,14 @@ def _paint_wheel(canvas: Canvas) -> None:
         angle = spoke * math.tau / 5
         canvas.line((12, 12), (12 + 8 * math.cos(angle), 12 + 8 * math.sin(angle)), METAL, 1.4)
     canvas.circle((12, 12), 2.6, METAL)
+
+
+def _chances_label(canvas: Canvas, chances: Array, room: float) -> str:
+    """Both if they fit, or else the likelier."""
+    left, right = f"← {percentage(chances[0])}", f"{percentage(chances[1])} →"
+    likelier = left if chances[0] >= chances[1] else right
+    labels = f"{left}   {right}", f"{left} {right}", likelier, likelier.replace(" ", "")
+    return next((each for each in labels if canvas.width(each, SMALL) <= room), "")
 
 
 class RoverPainter(FinitePainter):
@@ -212,11 +221,12 @@ class RoverPainter(FinitePainter):
         assert self.scale is not None
         decimals = min(self.scale.decimals + 2, 4)
         values, is_exit = reading.values[state], self.world.is_exit(state)
+        blank = theme.control if reading.arrows_only else theme.unknown
         for column in [int(values.argmax())] if is_exit else range(len(values)):
             value = values[column]
             cell = self._cell(state, column if reading.per_action and not is_exit else None)
             known = reading.known[state, column]
-            fill = self.scale.colour(value, theme) if known else theme.unknown
+            fill = self.scale.colour(value, theme) if known else blank
             canvas.box(cell, fill, 7)
             ink = readable_on(fill) if known or reading.arrows_only else theme.faint
             alike = not reading.per_action or self.world.terminal[state]
@@ -235,11 +245,9 @@ class RoverPainter(FinitePainter):
             names = ("← left", "right →") if roomy else ("←", "→")
             label = EXIT if is_exit else "  ".join(names[each] for each in arrows)
             if reading.chances is not None and not self.world.terminal[state]:
-                left, right = reading.chances[state]
-                label = f"← {left:.0%}  {right:.0%} →" if cell.width > 105 else f"← {left:.0%}"
-                label = canvas.shortened(label, SMALL, cell.width)
+                label = _chances_label(canvas, reading.chances[state], cell.width - 8)
             if reading.arrows_only:
-                canvas.text(label or "end", cell.center, LABEL, ink, "centre")
+                canvas.text(label or "end", cell.center, SMALL, ink, "centre")
             else:
                 canvas.text(text, (x, y + min(cell.height * 0.18, 9)), style, ink, "centre")
                 canvas.text(label, (x, y - min(cell.height * 0.28, 13)), SMALL, ink, "centre")

@@ -13,7 +13,7 @@ import numpy as np
 from pygame import FRect
 
 from agents.rule import Array
-from simulator.common.words import brief, decimals_for, fixed
+from simulator.common.words import brief, decimals_for, fixed, percentage
 from simulator.explain.step import Ranking, Step
 from simulator.explain.wording import worded
 from simulator.learners.ranking import ranking_at
@@ -49,7 +49,7 @@ class Bar(NamedTuple):
         """What its way of exploring makes of it."""
         if self.bonus is not None:
             return f"+{brief(self.bonus, 2)}"
-        return "" if self.chance is None else f"{self.chance:.0%}"
+        return "" if self.chance is None else percentage(self.chance)
 
 
 def bars_at(world: World, state: Any, ranking: Ranking, step: Step | None = None) -> list[Bar]:
@@ -135,7 +135,7 @@ def _figures(context: Context, bars: list[Bar], exact: Array) -> tuple[Scale, Fi
     """The range that the bars span, and how their numbers are written."""
     moved = [(bar.value, bar.after) for bar in bars if bar.taken and bar.after is not None]
     if not context.run.estimate:
-        return Scale(0, 1), ("{:.1%}" if moved else "{:.0%}").format
+        return Scale(0, 1), "{:.1%}".format if moved else percentage
     ends = [(bar.value, bar.after or 0, bar.value + (bar.bonus or 0)) for bar in bars]
     true = exact[[bar.action for bar in bars]] if len(exact) else exact
     scale = context.steady_range("action bars", np.concatenate([np.ravel(ends), true, [0]]))

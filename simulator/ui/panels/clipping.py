@@ -18,7 +18,8 @@ from simulator.ui.toolkit.theme import BODY, SMALL, STRONG, Colour, mix
 
 ABOUT = (
     "How the latest batch changed the chance of each of its moves. A move stops pushing once its "
-    "ratio, new chance ÷ old chance, has left the shaded band in the direction that it wants."
+    "ratio, new chance ÷ old chance, has left the shaded band in the direction that it wants. "
+    "A state's only move, such as an exit, is left out."
 )
 WORDS = (
     "Bars: moves, by ρ = new ÷ old chance.",
@@ -54,7 +55,7 @@ def draw_clipping(context: Context, rect: FRect) -> str:
     key = "Bars: moves, by new ÷ old chance. Line: objective."
     key = context.canvas.shortened(key, NOTE, rect.width)
     context.canvas.text(key, (rect.left + 2, rect.bottom - 7), NOTE, context.theme.dim)
-    return f"{clipping.moves.clipped.mean():.0%} clipped"
+    return f"{clipping.moves.share_clipped:.0%} clipped"
 
 
 def draw_clipping_card(context: Context, rect: FRect) -> None:
@@ -85,8 +86,8 @@ def _status(clipping: Clipping) -> str:
     after = f"after {plural(clipping.epochs, 'epoch')}"
     when = f"in epoch {clipping.epoch} of {clipping.epochs}" if clipping.is_learning else after
     return (
-        f"{moves.clipped.mean():.0%} of the latest batch's {len(moves):,} moves are clipped, "
-        f"{when}. The next batch comes in {plural(clipping.wait, 'step')}."
+        f"{moves.share_clipped:.0%} of the latest batch's {moves.chosen.sum():,} choices are "
+        f"clipped, {when}. The next batch comes in {plural(clipping.wait, 'step')}."
     )
 
 
@@ -118,7 +119,7 @@ def bar_edges(clip: float) -> Array:
 
 def _draw_side(context: Context, rect: FRect, moves: Moves, side: Side) -> None:
     canvas, theme, clip = context.canvas, context.theme, moves.clip
-    rows = np.flatnonzero(np.sign(moves.batch.advantages) == side.sign)
+    rows = np.flatnonzero((np.sign(moves.batch.advantages) == side.sign) & moves.chosen)
     colour = theme.accent if side.sign > 0 else theme.heat_low
     area, edges = (
         inset(rect, 0, _draw_title(context, rect, moves, rows, side, colour), 0, 18),

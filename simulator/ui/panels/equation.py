@@ -11,7 +11,7 @@ from simulator.ui.toolkit.canvas import Canvas, Point
 from simulator.ui.toolkit.screen import HitArea
 from simulator.ui.toolkit.theme import BODY, NUMBER, SMALL
 
-LARGEST_TYPE = 21
+LARGEST_TYPE, READABLE_TYPE = 21, 17
 # The theme has a colour named after each of the other roles.
 COLOURS = {"setting": "accent", "result": "text", "sign": "dim"}
 HELP = {
@@ -74,13 +74,10 @@ def draw_equation(context: Context, rect: FRect) -> None:
     if guessing:
         equation = equation.masked()
     left, room = rect.left + 28, rect.width - 56
-    size: float = LARGEST_TYPE
-    for_notes = 160 if guessing else min(canvas.width(equation.remark, SMALL) / 2 + 50, 230)
-    while size > 10:
-        widths = [sum(term_widths(canvas, equation, line, size)) for line in equation.lines]
-        if max(widths) <= room and min(widths) + for_notes <= room:
-            break
-        size -= 1
+    size = _type_size(canvas, equation, room, guessing)
+    if size < READABLE_TYPE:
+        equation = _with_outcome_in_words(equation)
+        size = _type_size(canvas, equation, room, guessing)
     ends = []
     for row, line in enumerate(equation.lines):
         top = rect.top + 55 + (rect.height - 110) * row
@@ -91,6 +88,25 @@ def draw_equation(context: Context, rect: FRect) -> None:
         draw_guess(context, step.equation.lines[-1][0], box)
     else:
         _draw_notes(context, equation, min(ends), rect.right - 16)
+
+
+def _type_size(canvas: Canvas, equation: Equation, room: float, guessing: bool) -> float:
+    for_notes = 160 if guessing else min(canvas.width(equation.remark, SMALL) / 2 + 50, 230)
+    for size in range(LARGEST_TYPE, 10, -1):
+        widths = [sum(term_widths(canvas, equation, line, size)) for line in equation.lines]
+        if max(widths) <= room and min(widths) + for_notes <= room:
+            return size
+    return 10
+
+
+def _with_outcome_in_words(equation: Equation) -> Equation:
+    """A closing "so π → new π" moves to the notes, to leave the sum more room."""
+    *earlier, last = equation.lines
+    if [term.symbol for term in last[-4::2]] != ["so", "→"]:
+        return equation
+    before, after = map(equation.number, last[-3::2])
+    remark = f"{last[-3].symbol}: {before} → {after}. {equation.remark}".strip()
+    return equation._replace(lines=(*earlier, last[:-4]), remark=remark)
 
 
 def draw_guess(context: Context, result: Term, box: FRect) -> None:

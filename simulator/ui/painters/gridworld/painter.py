@@ -36,6 +36,7 @@ from simulator.worlds.gridworld.world import Gridworld
 
 EDIT = "Edit"
 CREDITS_FROM, PAIR_CREDITS_FROM = 34, 110  # the smallest cells with a return, and with four
+CORNER_FROM = 34  # the smallest cell in which the agent stands clear of the arrows of chance
 BUMP = 0.05  # of a cell: enough to be seen, and short of the number that is being updated
 
 
@@ -135,7 +136,7 @@ class GridPainter(FinitePainter):
                 self._draw_slip(step)
             self._draw_credits(reading)
             if self.has_agent:
-                robot = canvas.pixels(self._draw_agent().move(-rect.left, -rect.top))
+                robot = canvas.pixels(self._draw_agent(reading).move(-rect.left, -rect.top))
                 at_rest = self.bump() or not self.context.shown.moving
                 if at_rest and reading.per_action and within.size >= WEDGE_VALUES_FROM:
                     self._uncover(board, rect, robot.collideobjectsall(written))
@@ -303,16 +304,20 @@ class GridPainter(FinitePainter):
         if size > 70:
             self._tag("slipped", (x, y), direction)
 
-    def _draw_agent(self) -> FRect:
+    def _draw_agent(self, reading: Reading) -> FRect:
         canvas, step, size = self.context.canvas, self.context.shown.move, self.camera.size
         (x, y), opacity = self.agent_pose()
-        y -= self._lift
         gaze = DIRECTIONS[step.action] if step else (0.0, 0.0)
         if step:
             dx, dy = DIRECTIONS[self.world.direction(step.action, step.detail)]
             x, y = x + dx * self.bump() * size * BUMP, y + dy * self.bump() * size * BUMP
         roomy = size < WEDGE_VALUES_FROM and not self._lift
         width = max(size * 0.27, min(size * (0.7 if roomy else 0.5 if self._lift else 0.3), 20), 9)
+        if reading.chances is not None and size >= CORNER_FROM:
+            width = size * 0.27
+            x, y = x + size * 0.32, y - size * 0.32
+        else:
+            y -= self._lift
         face = partial(paint_robot, gaze)
         paint = partial(canvas.sprite, (ROBOT_SIZE, ROBOT_SIZE), width / ROBOT_SIZE, face)
         canvas.stamp(self.cached(f"robot {gaze}", width, paint), (x, y), opacity=opacity)

@@ -41,11 +41,11 @@ def _has_action_maps(run: RunView) -> object:
 
 
 INSETS = [
+    Inset("Clipping", clipping.ABOUT, lambda run: run.clipping, clipping.draw_clipping),
     Inset(REGRET.name, REGRET.about, lambda run: run.world.one_step and run.agent.acts,
           draw_regret),
     Inset("Distance from Q*", "The largest gap between a learned Q and the exact answer, Q*.",
           lambda run: run.world.finite and run.estimate, draw_distance),
-    Inset("Clipping", clipping.ABOUT, lambda run: run.clipping, clipping.draw_clipping),
     Inset("True values", "Each state's exact value under the best policy and under its own, and "
           "the V that it has learned, which aims at the second. “Off by” is their RMS gap.",
           has_true_values, draw_critic),

@@ -53,7 +53,9 @@ def draw_critic(context: Context, rect: FRect) -> str:
             if heights is learned:
                 canvas.circle((x, y), min(max(pitch / 3, 1.2), 3.5), colour)
             else:
-                canvas.box(FRect(x - half, y - 1, 2 * half, 2), colour, 1)
+                # The best policy's mark is thicker, so that it shows behind an equal one.
+                thick = 6 if colour is theme.reward else 2
+                canvas.box(FRect(x - half, y - thick / 2, 2 * half, thick), colour, 1)
 
     names = [world.place_name(int(state)) for state in states]
     below = plot.area.bottom + 14

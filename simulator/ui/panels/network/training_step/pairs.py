@@ -10,6 +10,7 @@ from pygame import FRect
 from agents.dqn.recipe import TARGET, TRAINED
 from agents.rule import Array
 from simulator.common.words import brief, fixed, plural
+from simulator.explain.wording import worded_equation
 from simulator.ui.context import Context
 from simulator.ui.panels.equation import draw_line, term_widths
 from simulator.ui.panels.network.training_step.walk import ShownStep, Walk
@@ -129,7 +130,7 @@ def _draw_cells(context: Context, rect: FRect, columns: Sequence[Column], rows: 
 def draw_pair_equation(
     context: Context, rect: FRect, walk: Walk, shown: ShownStep, row: int
 ) -> None:
-    canvas, equation = context.canvas, shown.step.equation(row)
+    canvas, equation = context.canvas, worded_equation(shown.world, shown.step.equation(row))
     context.ui.cross("close pair", (rect.right - 10, rect.top + 10), partial(walk.toggle, None))
     story = canvas.wrap(_story(shown, row), SMALL, rect.width - 30)[:2]
     for place, text in enumerate(story):

@@ -7,6 +7,7 @@ from pygame import FRect
 
 from agents.rule import Array
 from simulator.common.words import brief
+from simulator.explain.wording import worded
 from simulator.ui.context import Context
 from simulator.ui.panels.network.plane import MapPlane
 from simulator.ui.panels.network.tiles import draw_tile
@@ -52,9 +53,9 @@ def draw_fit(shown: ShownStep, context: Context, rect: FRect) -> FRect:
     canvas.line(area.bottomleft, area.topright, theme.faint)
     canvas.scatter([canvas.dot(1.6, theme.accent)] * len(points), points)
     canvas.circle(tuple(points[context.kept(Walk).pointed_row]), 5, theme.old, 1.5)
-    _name_axes(context, square, "Q", "y")
+    _name_axes(context, square, worded(shown.world, "Q"), "y")
     tip = f"Q across and its target y up, both from {brief(low)} to {brief(high)}."
-    context.ui.add(HitArea("fit", square, tip))
+    context.ui.add(HitArea("fit", square, worded(shown.world, tip)))
     return inset(rect, square.right - rect.left + GAP, 0, 0, 0)
 
 
@@ -139,7 +140,7 @@ def _draw_grids(
     tip = (
         "From one row of the batch, a table would change one Q of the outlined state, and no other."
     )
-    context.ui.add(HitArea("table's change", area, tip))
+    context.ui.add(HitArea("table's change", area, worded(shown.world, tip)))
     return right
 
 
@@ -164,4 +165,5 @@ def _readout(shown: ShownStep, change: Array, area: FRect, point: Point) -> str:
     finite = shown.world.finite
     where = f"in {finite.place_name(int(shown.plane.states[index]))}" if finite else "here"
     rise = brief(float(change[index]), signed=True)
-    return f"The value V, its best Q, changed by {rise} {where}.\nDots are the states trained on."
+    value = "The value V, its best Q," if shown.world.has_choices else "V"
+    return f"{value} changed by {rise} {where}.\nDots are the states trained on."

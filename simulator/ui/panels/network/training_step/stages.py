@@ -11,6 +11,7 @@ from agents.dqn.recipe import TARGET
 from agents.rule import Array
 from simulator.common.words import brief, decimals_for, fixed, plural
 from simulator.explain.equation import MOST_DECIMALS
+from simulator.explain.wording import worded
 from simulator.learners.dqn.equation import is_rounding
 from simulator.learners.dqn.training_step import refits
 from simulator.ui.context import Context
@@ -30,8 +31,17 @@ class Stage(NamedTuple):
 def stages_of(shown: ShownStep) -> list[Stage]:
     if refits(shown.step.record.recipe):
         train = _move_weights(shown)._replace(name="Train the new network", short="Train")
-        return [_training_set(shown), train, _follow(shown)]
-    return [each(shown) for each in (_draw_a_batch, _make_targets, _move_weights, _follow)]
+        stages = [_training_set(shown), train, _follow(shown)]
+    else:
+        stages = [each(shown) for each in (_draw_a_batch, _make_targets, _move_weights, _follow)]
+    say = partial(worded, shown.world)
+    return [
+        stage._replace(
+            columns=[each._replace(title=say(each.title)) for each in stage.columns],
+            words=say(stage.words),
+        )
+        for stage in stages
+    ]
 
 
 def _inputs(shown: ShownStep) -> list[Column]:
@@ -132,7 +142,7 @@ def _move_weights(shown: ShownStep) -> Stage:
     was, now = step.loss
     digits = 3 + min(max(decimals_for(now - was, 2) - decimals_for(was, 3), 0), 4)
     aim = "The weights moved to bring " + (
-        "this Q nearer y." if len(before) == 1 else "these Qs nearer y on the whole."
+        "this Q nearer y." if len(before) == 1 else "these Q values nearer y on the whole."
     )
     how = (
         f"Over {recipe.batches} random batches of them, the loss"
@@ -147,7 +157,7 @@ def _move_weights(shown: ShownStep) -> Stage:
     if is_rounding(after - before, before) and not shown.trained_map.any():
         words = "Nothing changed to speak of."
         if is_rounding(step.record.targets.targets - before, before):
-            words += " These Qs already equal their targets, so they have nothing left to teach."
+            words += " These Q values already equal their targets, so they teach nothing more."
     picture = partial(pictures.draw_change, shown, shown.trained_map, True)
     return Stage("Move the weights", "Weights", _inputs(shown) + columns, picture, words)
 
