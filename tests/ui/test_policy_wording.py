@@ -1,5 +1,7 @@
 """What the window says of an exit, of a bandit and of an episode's end, for policy agents."""
 
+import pytest
+
 from simulator import Run
 
 
@@ -23,6 +25,12 @@ def test_the_story_says_which_move_the_equation_is_about():
     while not (step := run.step()).ending:
         moves += 1
     assert f"all {moves} moves. Below is the first" in step.story
+
+
+def test_the_critics_tiles_add_up_to_its_new_value():
+    run = Run("mountain-car", "actor-critic")
+    step = [run.step() for _ in range(3)][-1]
+    assert sum(step.tiles.after) == pytest.approx(run.learner.policy().learned_v([step.state])[0])
 
 
 def test_next_minibatch_goes_on_until_the_batch_is_full(open_window):

@@ -17,6 +17,7 @@ from simulator.common.words import brief, plural
 from simulator.explain.chances import advantage_term, chance_moved
 from simulator.explain.equation import Equation, Line, Term, line
 from simulator.explain.step import Credit, Explanation, Ranking, Revision
+from simulator.explain.tiles import TileUpdate
 from simulator.worlds.world import World
 
 HELP = {
@@ -55,6 +56,8 @@ class Recorder(ABC):
         self, rule: Improve, actor: Actor, step: Experience, alpha: float, rng: Generator
     ) -> bool:
         self._step, self._old = step, state_value(actor, step.state)
+        self._rows = tuple(step.state.tolist())
+        self._weights = tuple(actor.values[step.state, 0].tolist())
         self._next = 0.0 if step.terminated else state_value(actor, step.next_state)
         return type(self).method(rule, actor, step, alpha, rng)
 
@@ -119,7 +122,11 @@ class StepRecorder(Recorder):
             equation = self._actor_equation(first, pushed, step.action, remark)
         else:
             equation = self._value_equation(first, old, "With no choice, only the critic learns.")
-        return Explanation(None, equation, advantage=advantage, advantages=(advantage,))
+        share = self._actor.value_alpha * advantage / len(self._rows)
+        tiles = TileUpdate(self._rows, None, self._weights, share) if len(self._rows) > 1 else None
+        return Explanation(
+            None, equation, advantage=advantage, advantages=(advantage,), tiles=tiles
+        )
 
 
 class EpisodeRecorder(Recorder):

@@ -37,6 +37,7 @@ from simulator.worlds.gridworld.world import Gridworld
 EDIT = "Edit"
 CREDITS_FROM, PAIR_CREDITS_FROM = 34, 110  # the smallest cells with a return, and with four
 CORNER_FROM = 34  # the smallest cell in which the agent stands clear of the arrows of chance
+MOST_COVERING = 3  # of the returns, where they hide values: those walked back to last
 BUMP = 0.05  # of a cell: enough to be seen, and short of the number that is being updated
 
 
@@ -255,8 +256,9 @@ class GridPainter(FinitePainter):
         canvas, size = self.context.canvas, self.camera.size
         for state, action, strength in self.traces():
             (x, y), (dx, dy) = self.centre(state), DIRECTIONS[action]
-            at = x + dx * size * 0.48, y + dy * size * 0.48
-            radius = max(size * 0.075, 3) * strength**0.5
+            # Towards a corner of its wedge, clear of its number and of the next cell's dot.
+            at = x + (0.42 * dx - 0.27 * dy) * size, y + (0.42 * dy + 0.27 * dx) * size
+            radius = max(size * 0.055, 3) * strength**0.5
             canvas.circle(at, radius + 1, INK)
             canvas.circle(at, radius, self.context.theme.old)
 
@@ -278,7 +280,8 @@ class GridPainter(FinitePainter):
             elif not reading.per_action or size < WEDGE_VALUES_FROM:
                 y -= size / 2 - 11
             tags[x, y] = value
-        for at, value in tags.items():
+        covers = reading.per_action and size >= WEDGE_VALUES_FROM and not by_pair
+        for at, value in list(tags.items())[-MOST_COVERING if covers else 0 :]:
             draw_credit(self.context.canvas, value, at, size * (0.42 if by_pair else 0.86))
 
     def _draw_path(self) -> None:
