@@ -117,7 +117,7 @@ class StepRecorder(Recorder):
         )  # fmt: skip
         if pushed := self._choice_in(step.state):
             new = state_value(self._actor, step.state)
-            remark = f"The critic's TD error. It moves V(s) to {brief(new, 4)}."
+            remark = f"The advantage is the TD error. It moves V(s) to {brief(new, 4)}."
             remark += f" {BY_HAND}" * (choice == BY_USER)
             equation = self._actor_equation(first, pushed, step.action, remark)
         else:
