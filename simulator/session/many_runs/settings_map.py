@@ -19,7 +19,8 @@ ROUND = (1, 2, 5)
 CROWDED: dict[tuple[str, float], tuple[Any, ...]] = {
     ("n_step", 16): (1, 2, 3, 4, 6, 8, 12, 16),
     ("alpha", 1): (0.02, 0.05, 0.1, 0.2, 0.3, 0.5, 0.7, 0.9, 1.0),
-    ("epsilon", 1): (0.0, 0.01, 0.05, 0.1, 0.2, 0.3, 0.5, 1.0),
+    # Held near 1, its long episodes would take most of the map's time and most of its colours.
+    ("epsilon", 1): (0.0, 0.01, 0.02, 0.05, 0.1, 0.2, 0.3, 0.5),
 }
 
 

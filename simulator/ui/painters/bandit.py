@@ -8,7 +8,7 @@ import numpy as np
 from pygame import FRect
 
 from agents.rule import Array
-from simulator.common.words import brief, compact, fixed
+from simulator.common.words import brief, compact, fixed, percentage
 from simulator.engine.history import ENDING, TOTAL
 from simulator.explain.step import Ranking
 from simulator.learners.ranking import ranking_at
@@ -111,7 +111,7 @@ class BanditPainter(Painter):
             ]
             rows.append(Row("bonus", "what UCB adds, for being unsure of it", texts, theme.next))
         if chances := self._chances(ranking):
-            texts = [f"{each:.0%}" for each in chances]
+            texts = [percentage(each) for each in chances]
             rows.append(Row("chance", "how likely it is to be pulled next", texts, theme.next))
         if self._pulls:
             visits = run.policy.visits([0])

@@ -123,7 +123,7 @@ class _Map:
         else:
             falls = ring_in_words(self.settings, slider_settings(context))
             hint = falls or "The ring is the sliders."
-            hint += " Click to fix both." if falls else " Click to move them."
+            hint += " Click to hold." if falls else " Click to move them."
             canvas.text(hint, foot, SMALL, context.theme.dim, "centre")
         tip = "Each cell is a mean over whole runs. The arrow keys move the ring."
         hit_area = HitArea(NAME, area.copy(), tip, readout=self._read, key=on_arrows(self._nudge))
@@ -145,7 +145,7 @@ class _Map:
         bar = FRect(self.area.right + 12, self.area.top, 10, self.area.height)
         shades = result_colours(np.linspace(*scale, 64)[::-1, None], scale, theme, self.measure)
         canvas.image(shades, bar, smooth=True)
-        canvas.text(better_way(self.measure), (bar.left, bar.bottom + 13), SMALL, theme.dim)
+        canvas.text(better_way(self.measure), (bar.left, bar.bottom + 16), SMALL, theme.dim)
         for value, y, beyond in (
             (scale.high, bar.top + 6, "≥" * bool(results.max() > scale.high)),
             (sum(scale) / 2, bar.centery, ""),
@@ -253,8 +253,9 @@ def ring_span(settings: Values, name: str, values: Sequence[float]) -> tuple[flo
 
 def ring_in_words(mapped: Sequence[Setting], settings: Values) -> str:
     """Empty unless the ring is stretched over a fall."""
-    falling = " and ".join(each.title for each in mapped if _falls(settings, each.name))
-    return falling and f"The ring spans the fall of {falling}."
+    falling = [each for each in mapped if _falls(settings, each.name)]
+    starts = " and ".join(f"{each.title} from {brief(settings[each.name])}" for each in falling)
+    return starts and f"Falling through the ring: {starts}."
 
 
 def place_among(values: Sequence[float], value: float) -> float:
