@@ -1,6 +1,8 @@
 """Reading a lesson's file."""
 
 import inspect
+import re
+import sys
 import tomllib
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
@@ -31,6 +33,17 @@ from simulator.worlds.source import env_source, file_source, find_source
 
 SUFFIX = ".toml"
 LARGEST_FILE = 200_000
+FIXED = "fixed"
+MOST_OPTIONS = 6
+HEADING = {"title": str, "about": str, "week": int, "assignment": bool}
+KINDS_IN_WORDS = {
+    str: "text in quotes",
+    dict: "a table in { }",
+    list: "a list in [ ]",
+    bool: "true or false, without quotes",
+    int: "a whole number, without quotes",
+    float: "a number, without quotes",
+}
 
 
 @dataclass(frozen=True)
@@ -50,7 +63,10 @@ class Page:
     ask: str = ""
     answer: list[Any] = field(default_factory=list)
     choices: dict[str, Any] = field(default_factory=dict)
+    options: list[str] = field(default_factory=list)
     within: float = 0
+    hint: str = ""
+    ask_after: bool = False
     then: str = ""
     until_set: dict[str, Any] = field(default_factory=dict)
     until_best: list[Any] = field(default_factory=list)
@@ -81,10 +97,23 @@ class Page:
     def asks_for_action(self) -> bool:
         return self.answer[:1] == ["best_actions"]
 
+    @property
+    def is_fixed(self) -> bool:
+        """Whether the file holds the answer: `answer[1]`, a number or one of the options."""
+        return self.answer[:1] == [FIXED]
+
+    @property
+    def labels(self) -> list[str]:
+        """Of the buttons that the file gives in place of a typed number."""
+        return self.options or list(self.choices)
+
     def settings_left(self, run: Run | RunView) -> dict[str, Any]:
         """Those of `until_set` that the run does not have yet."""
         wanted = parse_all(run.setup.declared, self.until_set)
         return {name: value for name, value in wanted.items() if run.settings[name] != value}
+
+
+PAGE_KINDS = {each.name: get_origin(each.type) or each.type for each in fields(Page)}
 
 
 @dataclass(frozen=True)
@@ -94,6 +123,8 @@ class Lesson:
     pages: tuple[Page, ...]
     text: str  # of its file
     files: Mapping[str, str] = field(default_factory=dict)  # its maps and code, by name
+    week: int | None = None
+    assignment: bool = False
 
     def agent_named(self, name: str) -> str:
         return RuleFile(name, self.files[name]) if is_rule(name) and name in self.files else name
@@ -160,47 +191,121 @@ def parse_lesson(text: str) -> Lesson:
     try:
         data = tomllib.loads(text)
     except (ValueError, RecursionError) as error:
-        raise QscopeError(str(error)) from error
-    for key in data.keys() - {"title", "about", "page"}:
-        raise unknown("key", key, ("title", "about", "page"))
-    listed = data.get("page", [])
+        raise QscopeError(_slip_in_words(text, str(error))) from error
+    listed = data.pop("page", [])
+    for name in data.keys() & PAGE_KINDS:
+        raise QscopeError(f"{name} belongs to a page, so it goes under a line that says [[page]]")
+    for name in data.keys() - HEADING:
+        raise unknown("key", name, [*HEADING, "page"])
     if not listed or not _is_list_of(listed, dict):
-        raise QscopeError("a lesson needs at least one [[page]]")
+        raise QscopeError("a lesson needs at least one [[page]], with two brackets on each side")
+    title, about = str(data.pop("title", "Untitled lesson")), str(data.pop("about", ""))
+    _check_kinds(data, HEADING)
+    if data.get("week", 0) < 0:
+        raise QscopeError("week must be 0 or more")
     pages = []
     for number, given in enumerate(listed, start=1):
         with _blaming(f"page {number}"):
             pages.append(_page(given))
             if not pages[0].start:
-                raise QscopeError("the first page needs a start")
-    title, about = data.get("title", "Untitled lesson"), data.get("about", "")
-    return Lesson(str(title), str(about), tuple(pages), text)
+                raise QscopeError('the first page needs a start, as in start = { world = "rover" }')
+    return Lesson(title, about, tuple(pages), text, **data)
 
 
-def _page(given: dict[str, Any]) -> Page:
-    kinds: dict[str, Any] = {each.name: get_origin(each.type) or each.type for each in fields(Page)}
+def _slip_in_words(text: str, message: str) -> str:
+    """TOML's own message, with the page that it is about and its likely cause."""
+    place = re.search(r"at line (\d+)", message)
+    lines = text.split("\n")[: int(place[1]) if place else None]
+    unquoted = re.sub(r'"[^"]*"', "", lines[-1])
+    if re.search("[“”‘’]", unquoted):
+        message = f'line {len(lines)} has curly quotes; type straight ones (") around text'
+    elif message.startswith("Cannot overwrite"):
+        message = f"line {len(lines)} gives a key a second time; is a [[page]] missing above it?"
+    elif message.startswith("Invalid value"):
+        message += "; text goes in quotes, and true and false are in small letters"
+    elif message.startswith(("Unescaped", "Invalid hex")):
+        message += "; write \\\\ for a backslash, or / in a file's path"
+    elif message.startswith("Illegal character '\\n'"):
+        message = f'line {len(lines)} lacks its closing quote; text of several lines goes in """'
+    page = sum(bool(re.match(r"\s*\[\[\s*page\s*]]", line)) for line in lines)
+    return f"page {page}: {message}" if page and place else message
+
+
+def _check_kinds(given: dict[str, Any], kinds: Mapping[str, Any]) -> None:
     for name, value in given.items():
         if name not in kinds:
             raise unknown("key", name, kinds)
-        if not isinstance(value, int | float if kinds[name] is float else kinds[name]):
-            wanted = {str: "text in quotes", dict: "a table in { }", list: "a list in [ ]"}
-            raise QscopeError(f"{name} must be {wanted.get(kinds[name], 'a number')}")
+        if type(value) is not kinds[name] and (type(value), kinds[name]) != (int, float):
+            raise QscopeError(f"{name} must be {KINDS_IN_WORDS[kinds[name]]}")
+
+
+def _page(given: dict[str, Any]) -> Page:
+    for name in given.keys() & HEADING:
+        raise QscopeError(f"{name} is for the whole lesson, so it goes above the first [[page]]")
+    _check_kinds(given, PAGE_KINDS)
     if "text" not in given:
         raise QscopeError("it needs a text")
-    # A paragraph may be broken over lines in the file.
     tidy: dict[str, Any] = {
-        name: " ".join(each.split()) if isinstance(each, str) else each
-        for name, each in given.items()
+        name: _one_line(each) if isinstance(each, str) else each for name, each in given.items()
     }
     page = Page(**tidy)
     if "many_runs" in given:
         check_table(page.many_runs)
+    if "options" in given:
+        page = _with_options_as_text(page)
+    _check_question(page)
     _check_page(page)
     return page
 
 
-def _check_page(page: Page) -> None:
+def _one_line(text: object) -> str:
+    """A paragraph may be broken over lines in the file."""
+    return " ".join(str(text).split())
+
+
+def _with_options_as_text(page: Page) -> Page:
+    if page.choices:
+        raise QscopeError("a page has options or choices, not both")
+    if not all(type(each) in (str, int, float) for each in page.options):
+        raise QscopeError('options must be a list such as ["Left", "Right"]')
+    options = [_one_line(each) for each in page.options]
+    if not 2 <= len(options) <= MOST_OPTIONS:
+        raise QscopeError(f"options takes from 2 to {MOST_OPTIONS} answers to choose from")
+    for option in options:
+        if not option or options.count(option) > 1:
+            raise QscopeError(f"the option '{option}' is {'there twice' if option else 'empty'}")
+    if not page.is_fixed or len(page.answer) != 2:
+        raise QscopeError(f'options need the right one, as in answer = ["fixed", "{options[0]}"]')
+    if (right := _one_line(page.answer[1])) not in options:
+        listed = ", ".join(f"'{each}'" for each in options)
+        raise QscopeError(f"the answer '{right}' is not among the options: {listed}")
+    return replace(page, options=options, answer=[FIXED, right])
+
+
+def _check_question(page: Page) -> None:
     if bool(page.ask) != bool(page.answer):
-        raise QscopeError("ask and answer go together")
+        raise QscopeError(
+            f"ask and answer go together, and it has no {'answer' if page.ask else 'ask'}"
+        )
+    for name in ("hint", "ask_after"):
+        if getattr(page, name) and not page.ask:
+            raise QscopeError(f"it has {name} but nothing to ask; add ask and answer")
+    if page.is_fixed and not page.options:
+        number = page.answer[-1]
+        if type(number) not in (int, float) or len(page.answer) != 2:
+            raise QscopeError(
+                'a fixed answer is one number without quotes, as in ["fixed", 12.5], '
+                "or one of the page's options"
+            )
+        if not abs(number) <= sys.float_info.max:
+            raise QscopeError("a fixed answer must be a finite number")
+        if page.choices:
+            raise QscopeError("a fixed answer takes options, not choices")
+    if not page.within >= 0:
+        raise QscopeError("within must be 0 or more")
+
+
+def _check_page(page: Page) -> None:
     if len(page.until_best) not in (0, 2):
         raise QscopeError("until_best takes a state and an action")
     if page.many_runs and page.until_steps:
@@ -293,7 +398,7 @@ def check_lesson(lesson: Lesson, trust: bool = False) -> None:
                 name, *numbers = page.answer
                 inspect.signature(FIGURE_ANSWERS[name]).bind(None, *numbers)
                 check_series(page.many_runs, *numbers)
-            elif page.answer:
+            elif page.answer and not page.is_fixed:
                 _check_answer(*page.answer)
 
 
@@ -306,7 +411,7 @@ def _check_answer(name: Any, *arguments: Any) -> None:
     if str(name) not in MEASURES:
         if str(name) in FIGURE_ANSWERS:
             raise QscopeError("lead is for a race; for a figure of many runs, use final_lead")
-        raise unknown("answer", name, [*MEASURES, *FIGURE_ANSWERS])
+        raise unknown("answer", name, [FIXED, *MEASURES, *FIGURE_ANSWERS])
     inspect.signature(MEASURES[name]).bind(None, *arguments)
     if name == "lead":  # its arguments are another answer
         _check_answer(*arguments)
