@@ -15,6 +15,18 @@ class Marked(NamedTuple):
     text: str
 
 
+class Result(NamedTuple):
+    """What a student has made of one page."""
+
+    guess: float | str | None = None
+    marked: Marked | None = None
+    second_try: bool = False
+    # The rest is for an assignment.
+    final: bool = False  # the run has been seen, so the prediction stays as it is
+    figure: float | None = None  # that the student's own run gave
+    chosen: float | None = None  # the setting that the page left to the student
+
+
 class Outset(NamedTuple):
     """A run as it was when a page had set it up."""
 
@@ -35,6 +47,10 @@ class Bookmark:
     lost: bool = False  # the run does not go on from the outset
     changed: str = ""  # what the student did that the page did not ask for, in words
     marked: Marked | None = None
+    pending: float | str | None = None  # a first try, while it is checked for a hint
+    missed: float | str | None = None  # a first try that was wrong
+    student: str = ""  # whose assignment it is
+    results: tuple[Result, ...] = ()  # by page, as far as there are any
 
     @property
     def page(self) -> Page:
@@ -57,11 +73,27 @@ class Bookmark:
         """The one at which the staged page is marked."""
         return self.first_step + self.lesson.pages[self.staged].until_steps
 
+    def result(self, number: int) -> Result:
+        return self.results[number] if number < len(self.results) else Result()
+
+    def with_result(self, result: Result) -> tuple[Result, ...]:
+        """Its results, with this one for the open page."""
+        pages = range(len(self.lesson.pages))
+        return tuple(result if each == self.number else self.result(each) for each in pages)
+
+    def turned_to(self, number: int, staged: int, outsets: tuple[Outset, ...]) -> "Bookmark":
+        """A page begins afresh, except that an assignment's answer stands."""
+        guess = self.result(number).guess if self.lesson.assignment else None
+        return Bookmark(
+            self.lesson, number, staged, outsets, guess, student=self.student, results=self.results
+        )
+
     def to_json(self) -> dict[str, Any]:
         return vars(self) | {
             "lesson": {"text": self.lesson.text, "files": dict(self.lesson.files)},
             "outsets": [each._asdict() for each in self.outsets],
             "marked": self.marked and self.marked._asdict(),
+            "results": results_to_json(self.results),
         }
 
     @classmethod
@@ -72,7 +104,6 @@ class Bookmark:
             parse_lesson(_part(data["lesson"], "text", str)),
             files={name: _part(files, name, str) for name in files},
         )
-        marked = _part(data, "marked", dict, None)
         bookmark = cls(
             lesson,
             _part(data, "number", int),
@@ -82,16 +113,41 @@ class Bookmark:
             _part(data, "trying", bool),
             _part(data, "lost", bool),
             _part(data, "changed", str),
-            None if marked is None else _marked(marked),
+            _marked(data),
+            _part(data, "pending", float, int, str, None),
+            _part(data, "missed", float, int, str, None),
+            _part(data, "student", str),
+            results_from_json(data, lesson),
         )
         if not 0 <= bookmark.staged <= bookmark.number < len(lesson.pages):
             raise QscopeError("it is at a page that it does not have")
         if len(bookmark.outsets) not in (1, 2):
             raise QscopeError("it does not say where its page began")
-        guess, page = bookmark.guess, bookmark.page
-        if guess is not None and not _could_answer(guess, page):
-            raise QscopeError("its prediction does not fit its question")
+        for guess in (bookmark.guess, bookmark.pending, bookmark.missed):
+            _check_guess(guess, bookmark.page)
         return bookmark
+
+
+def results_to_json(results: tuple[Result, ...]) -> list[Values]:
+    return [each._asdict() | {"marked": each.marked and each.marked._asdict()} for each in results]
+
+
+def results_from_json(data: Any, lesson: Lesson) -> tuple[Result, ...]:
+    """Those under `results` in `data`."""
+    listed = zip(_part(data, "results", list), lesson.pages, strict=False)
+    return tuple(_result(each, page) for each, page in listed)
+
+
+def _result(data: Any, page: Page) -> Result:
+    _check_guess(guess := _part(data, "guess", float, int, str, None), page)
+    return Result(
+        guess,
+        _marked(data),
+        _part(data, "second_try", bool),
+        _part(data, "final", bool),
+        _part(data, "figure", float, int, None),
+        _part(data, "chosen", float, int, None),
+    )
 
 
 def _part(data: Any, name: str, *kinds: type | None) -> Any:
@@ -109,14 +165,17 @@ def _outset(data: Any) -> Outset:
     return outset
 
 
-def _marked(data: Any) -> Marked:
+def _marked(holder: Any) -> Marked | None:
+    if (data := _part(holder, "marked", dict, None)) is None:
+        return None
     return Marked(_part(data, "right", bool, None), _part(data, "text", str))
 
 
-def _could_answer(guess: float | str, page: Page) -> bool:
-    if page.choices or page.asks_for_action:
-        return isinstance(guess, str)
-    return not isinstance(guess, str) and abs(guess) < 1e300
+def _check_guess(guess: float | str | None, page: Page) -> None:
+    is_label = bool(page.labels) or page.asks_for_action
+    fits = is_label if isinstance(guess, str) else not is_label and abs(guess or 0) < 1e300
+    if guess is not None and not fits:
+        raise QscopeError("its prediction does not fit its question")
 
 
 def carries(open_run: OpenRun, bookmark: Bookmark) -> bool:

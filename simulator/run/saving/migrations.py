@@ -68,9 +68,11 @@ def _run_from_format_2(run: Values) -> Values:
 
 
 def _from_format_3(data: Values) -> Values:
-    """Many runs named the rules that it compared, but did not keep their text."""
+    """A lesson kept no results, and Many runs did not keep the text of the rules it compared."""
     rival = data["rival"] and _run_from_format_3(data["rival"])
     data = {**_run_from_format_3(data), "rival": rival}
+    if isinstance(lesson := data["lesson"], dict):
+        data["lesson"] = {**lesson, "pending": None, "missed": None, "student": "", "results": []}
     if not (view := data["many_runs"]):
         return data
     rules = {}
