@@ -159,7 +159,7 @@ def _reason(action: int, choice: int, before: Ranking) -> str:
     if choice == OPTIMISTIC and before.bonuses:
         value, bonus = before.values[action], before.bonuses[action]
         if math.isinf(bonus):
-            return "which UCB has yet to try"
+            return "which UCB had yet to try"
         if not math.isclose(value + bonus, np.add(before.values, before.bonuses).max()):
             return OVERTURNED
         return f"highest by UCB: Q {brief(value)} + bonus {brief(bonus)}"

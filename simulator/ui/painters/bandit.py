@@ -164,7 +164,8 @@ class BanditPainter(Painter):
             canvas.lines(outline, mix(theme.panel, tint, 0.38), 1, closed=True)
             canvas.rule((x - half, y), (x + half, y), mix(theme.panel, tint, 0.9), dash=3)
             if is_best:
-                canvas.text("best", (x, ys[-1] - 8), NOTE, tint, "centre")
+                # Below, since a UCB bonus rises through the top.
+                canvas.text("best", (x, ys[0] + 9), NOTE, tint, "centre")
 
     def _draw_legend(self, rect: FRect, ranking: Ranking) -> None:
         context, canvas, theme = self.context, self.context.canvas, self.context.theme

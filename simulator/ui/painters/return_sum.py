@@ -1,5 +1,6 @@
 """Returns: the episode's, written out as a discounted sum, and each move's, as a tag."""
 
+from collections.abc import Sequence
 from itertools import groupby
 
 from pygame import FRect
@@ -7,7 +8,7 @@ from pygame import FRect
 from simulator.common.words import brief, power_of
 from simulator.engine.history import REWARDS_KEPT
 from simulator.ui.context import Context
-from simulator.ui.painters.tags import TAG, draw_tag
+from simulator.ui.painters.tags import TAG, draw_tag, tag_area
 from simulator.ui.toolkit.canvas import Canvas, Point
 from simulator.ui.toolkit.theme import LABEL, SMALL, Colour
 
@@ -16,11 +17,15 @@ MOST_TERMS, MOST_ZEROS = 9, 3
 Pieces = list[tuple[str, Colour]]
 
 
-def draw_credit(canvas: Canvas, value: float, at: Point, room: float) -> None:
-    """The return that followed one move, in as many letters as there is room for."""
-    texts = f"G {brief(value)}", f"G {brief(value, 2)}", brief(value, 2), brief(value, 1)
-    if text := next((each for each in texts if canvas.width(each, TAG) + 6 <= room), ""):
-        draw_tag(canvas, text, at, canvas.theme.old, room)
+def draw_credits(canvas: Canvas, returns: Sequence[tuple[Point, float]], room: float) -> None:
+    """The return that followed each move. Where two would overlap, the later in the list stays."""
+    taken: list[FRect] = []
+    for at, value in reversed(returns):
+        texts = f"G {brief(value)}", f"G {brief(value, 2)}", brief(value, 2), brief(value, 1)
+        text = next((each for each in texts if canvas.width(each, TAG) + 6 <= room), "")
+        if text and (area := tag_area(canvas, text, at, room)).collidelist(taken) < 0:
+            draw_tag(canvas, text, at, canvas.theme.old, room)
+            taken.append(area)
 
 
 def draw_return(context: Context, rect: FRect) -> None:

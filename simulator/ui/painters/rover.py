@@ -13,7 +13,7 @@ from simulator.session.commands import playing
 from simulator.ui.painters.activity import draw_trail, flash_box
 from simulator.ui.painters.finite import FinitePainter
 from simulator.ui.painters.readings import Reading
-from simulator.ui.painters.return_sum import draw_credit, draw_return
+from simulator.ui.painters.return_sum import draw_credits, draw_return
 from simulator.ui.painters.scenery import gradient, ridge, stars
 from simulator.ui.parts.setting_rows import type_setting
 from simulator.ui.toolkit.canvas import Canvas, Point, inset
@@ -190,8 +190,7 @@ class RoverPainter(FinitePainter):
             is_lower = reading.per_action and action and not self.world.is_exit(state)
             card = self._cell(state, None)
             tags[card.centerx, card.bottom + 6 if is_lower else card.top - 6] = value
-        for at, value in tags.items():
-            draw_credit(self.context.canvas, value, at, self._pitch - 4)
+        draw_credits(self.context.canvas, list(tags.items()), self._pitch - 4)
 
     def _draw_flag(self, state: int, x: float) -> None:
         context, canvas, scene = self.context, self.context.canvas, self._scene

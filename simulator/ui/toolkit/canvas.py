@@ -180,6 +180,16 @@ class Canvas:
         pygame.draw.polygon(self.surface, colour, path)
         pygame.draw.aalines(self.surface, colour, True, path)
 
+    def sliver(self, points: Points, colour: Colour) -> None:
+        """A thin shape, whose outline `polygon` would leave ragged. It is drawn large and shrunk."""
+        path = np.asarray(points) * self.scale
+        corner = np.floor(path.min(axis=0)) - 1
+        size, times = np.ceil(path.max(axis=0) - corner) + 2, math.ceil(3 / self.scale)
+        large = Surface((size * times).tolist(), pygame.SRCALPHA)
+        large.fill((*colour, 0))
+        pygame.draw.polygon(large, colour, ((path - corner + 0.5) * times).tolist())
+        self.surface.blit(pygame.transform.smoothscale(large, size.tolist()), corner.tolist())
+
     def dot(self, radius: float, colour: Colour) -> Surface:
         across = self._length(2 * radius)
         return _rounded((across, across), across, colour, 255, 0)

@@ -26,7 +26,7 @@ from simulator.ui.painters.gridworld.editor import Editor
 from simulator.ui.painters.gridworld.features import WIND_ROW
 from simulator.ui.painters.gridworld.labels import LEFT_MARGIN, TOP_MARGIN, draw_labels
 from simulator.ui.painters.readings import Reading, best_only
-from simulator.ui.painters.return_sum import draw_credit
+from simulator.ui.painters.return_sum import draw_credits
 from simulator.ui.painters.robot import ROBOT_SIZE, paint_robot
 from simulator.ui.toolkit.canvas import Canvas, Point, inset
 from simulator.ui.toolkit.screen import ARROW_KEYS, ZOOM_KEYS, HitArea
@@ -281,8 +281,8 @@ class GridPainter(FinitePainter):
                 y -= size / 2 - 11
             tags[x, y] = value
         covers = reading.per_action and size >= WEDGE_VALUES_FROM and not by_pair
-        for at, value in list(tags.items())[-MOST_COVERING if covers else 0 :]:
-            draw_credit(self.context.canvas, value, at, size * (0.42 if by_pair else 0.86))
+        newest = list(tags.items())[-MOST_COVERING if covers else 0 :]
+        draw_credits(self.context.canvas, newest, size * (0.42 if by_pair else 0.86))
 
     def _draw_path(self) -> None:
         if self.path and len(set(self.path.states)) > 1:

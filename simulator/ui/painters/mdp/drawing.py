@@ -55,9 +55,9 @@ def stroke(canvas: Canvas, curve: Array, colour: Colour, width: float) -> None:
         canvas.lines(curve, colour, width)
         return
     along = np.gradient(curve, axis=0)
-    reach = (width - 1 / canvas.scale) / 2 / (np.hypot(*along.T)[:, None] + 1e-9)
+    reach = width / 2 / (np.hypot(*along.T)[:, None] + 1e-9)
     aside = along[:, ::-1] * (1, -1) * reach
-    canvas.polygon(np.vstack([curve + aside, (curve - aside)[::-1]]), colour)
+    canvas.sliver(np.vstack([curve + aside, (curve - aside)[::-1]]), colour)
 
 
 def draw_curve(canvas: Canvas, curve: Array, colour: Colour, width: float = 1.3) -> None:
