@@ -1,6 +1,7 @@
 """Reading a lesson's file."""
 
 import inspect
+import os
 import re
 import sys
 import tomllib
@@ -26,10 +27,10 @@ from simulator.sweep.many_runs import LENGTH, RUNS, Comparison, Options
 from simulator.sweep.measures import measures_for
 from simulator.worlds import WORLDS
 from simulator.worlds.finite import EXIT
-from simulator.worlds.gym.env_file import names_env_file
+from simulator.worlds.gridworld.mapfile import text_of
+from simulator.worlds.gym.env_file import env_file, names_env_file
 from simulator.worlds.gym.origin import KIND, PREFIX
-from simulator.worlds.presets import PRESETS
-from simulator.worlds.source import env_source, file_source, find_source
+from simulator.worlds.source import built_in, env_source, file_source, find_source
 
 SUFFIX = ".toml"
 LARGEST_FILE = 200_000
@@ -125,6 +126,16 @@ class Lesson:
     files: Mapping[str, str] = field(default_factory=dict)  # its maps and code, by name
     week: int | None = None
     assignment: bool = False
+    path: Path | None = field(default=None, compare=False)  # a saved run does not keep it
+
+    def located(self, name: str) -> str:
+        """A file that it names: beside it, or else from the folder that Qscope was started in."""
+        if self.path is None:
+            return name
+        file = env_file(name, "").path if names_env_file(name) else name
+        beside = self.path.parent / Path(file).expanduser()
+        is_elsewhere = os.path.exists(file) and not os.path.exists(beside)  # noqa: PTH110
+        return name if is_elsewhere else f"{beside}{name.removeprefix(file)}"
 
     def agent_named(self, name: str) -> str:
         return RuleFile(name, self.files[name]) if is_rule(name) and name in self.files else name
@@ -172,7 +183,7 @@ def lesson_files() -> list[Path]:
 def read_lesson(path: Path) -> Lesson:
     try:
         _check_size(path.stat().st_size)
-        return parse_lesson(path.read_text("utf-8-sig"))
+        return replace(parse_lesson(path.read_text("utf-8-sig")), path=path.absolute())
     except OSError as error:
         raise QscopeError(f"{path} cannot be read: {error.strerror}") from error
     except UnicodeError as error:
@@ -342,14 +353,18 @@ def with_its_files(lesson: Lesson) -> Lesson:
     files: dict[str, str] = {}
     for number, page in enumerate(lesson.pages, start=1):
         with _blaming(f"{lesson.title}, page {number}"):
-            files |= {agent: read_rule(agent).text for agent in page.agents if is_rule(agent)}
-            if isinstance(name := page.start.get("world"), str):
-                source = find_source(name, WORLDS, None)
-                if source.text:
-                    files[name] = source.text
-                elif (source.layout or source.mdp) and source.name not in PRESETS:
-                    files[name] = Path(name).expanduser().read_text("utf-8-sig")
+            for agent in filter(is_rule, page.agents):
+                files[agent] = read_rule(lesson.located(agent)).text
+            if isinstance(name := page.start.get("world"), str) and _is_file(lesson, name):
+                source = find_source(path := lesson.located(name), WORLDS, None)
+                files[name] = source.text or text_of(Path(path).expanduser())
     return replace(lesson, files=files)
+
+
+def _is_file(lesson: Lesson, world: str) -> bool:
+    if world.lower().startswith(PREFIX) or built_in(world, WORLDS):
+        return False
+    return bool(set(world) & set("./\\")) or os.path.exists(lesson.located(world))  # noqa: PTH110
 
 
 @contextmanager

@@ -86,7 +86,7 @@ def _named(name: str | Path | Env, kinds: Collection[str], layout: GridMap | Non
             return Source(PREFIX + id_in(name), KIND, id_in(name), {})
         if name in gymnasium.registry and not exists(name):  # noqa: PTH110
             raise QscopeError(f"no world '{name}'; did you mean '{PREFIX}{name}'?")
-        if source := _built_in(name, kinds):
+        if source := built_in(name, kinds):
             return source
         # Unlike Path's, this `exists` does not raise on a name too long for a file.
         if layout is None and not exists(name) and not set(name) & set("./\\"):  # noqa: PTH110
@@ -147,7 +147,7 @@ def _key(name: str) -> str:
     return ALIASES.get(key, key)
 
 
-def _built_in(name: str, kinds: Collection[str]) -> Source | None:
+def built_in(name: str, kinds: Collection[str]) -> Source | None:
     key = _key(name)
     if key in PRESETS:
         return _of_preset(key)
