@@ -14,6 +14,7 @@ from simulator.common.errors import QscopeError
 from simulator.common.settings import Effect, parse_all
 from simulator.lessons import departures
 from simulator.lessons.bookmark import Bookmark, carries, put, remove
+from simulator.lessons.hand_in import seed_for
 from simulator.lessons.lesson import Lesson, Page
 from simulator.lessons.measures import would_be_best
 from simulator.run.run import Run
@@ -29,6 +30,7 @@ class Staging:
     """Turning to a page. `go_on` is given to the learner's thread until it is `over`."""
 
     def __init__(self, before: Bookmark, number: int) -> None:
+        self._seed = seed_for(before.student) if before.student else None
         self.number, self.over, self.failure = number, False, ""
         self.share = 0.0  # of the steps that the page needs
         self._lesson, self._at = before.lesson, before
@@ -54,7 +56,7 @@ class Staging:
         if self._left_as != _position(driver) and not self._can_go_on(driver):
             self._begin_again(driver)
         self._begun, until = True, time.perf_counter() + SLICE_SECONDS
-        self._move(driver, Bookmark(self._lesson, self.number, self._at.staged, self._at.outsets))
+        self._move(driver, self._at.turned_to(self.number, self._at.staged, self._at.outsets))
         while not self._at.ready and self._finish_page(driver, until):
             self._stage(driver, self._at.staged + 1)
         driver.notices.clear()
@@ -91,24 +93,10 @@ class Staging:
         put(driver, bookmark)
 
     def _stage(self, driver: Driver, number: int) -> None:
-        page = self._lesson.pages[number]
-        if page.start:
-            setup = self._lesson.setup_of(page.start)
-            opening.take_up(driver, setup.agent.loading(), lambda: Run(setup))
-        for name, value in page.set.items():
-            _change(driver, name, value)
-        if page.race:
-            travel.fork(driver)
-            for name, value in page.race.items():
-                if name == "agent":
-                    opening.switch_agent(driver, self._lesson.agent_named(str(value)))
-                else:
-                    _change(driver, name, value)
-        if page.place:
-            playing.place(driver, page.place)
+        set_up_page(driver, self._lesson, number, self._seed)
         set_speed(driver, self._lesson, number)
         outsets = departures.outsets_of(driver.open_run)
-        self._move(driver, Bookmark(self._lesson, self.number, number, outsets))
+        self._move(driver, self._at.turned_to(self.number, number, outsets))
 
     def _finish_page(self, driver: Driver, until: float) -> bool:
         """Do what the staged page asks of a student, as far as there is time."""
@@ -129,12 +117,38 @@ class Staging:
         return True
 
     def _make_settings(self, driver: Driver, page: Page) -> None:
-        for name, value in page.settings_left(driver.open_run.run).items():
-            _change(driver, name, value)
-        if page.until_best and not would_be_best(driver.open_run.view(), *page.until_best):
-            _change(driver, page.setting, _value_that_makes_best(driver, page))
+        make_settings(driver, page, self._at.result(self._at.staged).chosen)
         if restarts(driver, page):
             self._move(driver, replace(self._at, outsets=departures.outsets_of(driver.open_run)))
+
+
+def set_up_page(driver: Driver, lesson: Lesson, number: int, seed: int | None) -> None:
+    """All that is done before the student's turn. A student's `seed` replaces the file's."""
+    page = lesson.pages[number]
+    if page.start:
+        setup = lesson.setup_of(page.start if seed is None else page.start | {"seed": seed})
+        opening.take_up(driver, setup.agent.loading(), lambda: Run(setup))
+    for name, value in page.set.items():
+        _change(driver, name, value)
+    if page.race:
+        travel.fork(driver)
+        for name, value in page.race.items():
+            if name == "agent":
+                opening.switch_agent(driver, lesson.agent_named(str(value)))
+            else:
+                _change(driver, name, value)
+    if page.place:
+        playing.place(driver, page.place)
+
+
+def make_settings(driver: Driver, page: Page, chosen: float | None = None) -> None:
+    """Those that the page asks of a student, who may have `chosen` where its slider goes."""
+    for name, value in page.settings_left(driver.open_run.run).items():
+        _change(driver, name, value)
+    if page.until_best and page.setting and chosen is not None:
+        _change(driver, page.setting, chosen)
+    if page.until_best and not would_be_best(driver.open_run.view(), *page.until_best):
+        _change(driver, page.setting, _value_that_makes_best(driver, page))
 
 
 def _position(driver: Driver) -> object:
