@@ -3,6 +3,7 @@
 import hashlib
 from contextlib import suppress
 from pathlib import Path
+from typing import Any
 
 from simulator.common.files import written_whole
 from simulator.common.folders import data_folder
@@ -15,7 +16,7 @@ from simulator.worlds import WORLDS
 from simulator.worlds.gridmap import GridMap
 from simulator.worlds.gridworld.mapfile import map_text
 from simulator.worlds.gym.origin import KIND
-from simulator.worlds.source import Source
+from simulator.worlds.source import Source, find_source
 
 
 def command_for(setup: Setup, chosen: Values, source: Source | None = None) -> str:
@@ -32,17 +33,8 @@ def spelled_out(
 ) -> tuple[str | Path, str | Path, Values]:
     """The world, the agent and the settings, as a command must give them."""
     map_file = _kept_map(source.layout) if source and source.layout and source.edited else ""
-    # Some defaults follow from the world's settings, so those that would shift are spelled out.
     start = source if source and source.text else setup.source
-    wanted = setup.defaults | held(chosen, setup.declared) | dict(chosen)
-    wanted |= {name: chosen.get(name, each.default) for name, each in arguments_in(start).items()}
-    given = dict(chosen)
-    while shifted := {
-        name: wanted[name]
-        for name, value in set_up(map_file or start, setup.agent.name, 0, given).values.items()
-        if value != wanted[name]
-    }:
-        given |= shifted
+    given = settings_needed(setup, chosen, find_source(map_file or start, WORLDS, None))
     # Files get their whole paths, since the terminal that it is pasted in may be anywhere.
     world, agent = map_file or setup.world_name, setup.agent.name
     is_file = world.partition(":")[0].lower() not in (*WORLDS, KIND) and Path(world).is_file()
@@ -54,6 +46,23 @@ def spelled_out(
             for name, value in given.items()
         },
     )
+
+
+def settings_needed(setup: Setup, chosen: Values, source: Source) -> dict[str, Any]:
+    """What a new run in `source` must be given to have the same settings.
+
+    Some defaults follow from the world's settings, so those that would shift are spelled out.
+    """
+    wanted = setup.defaults | held(chosen, setup.declared) | dict(chosen)
+    wanted |= {name: chosen.get(name, each.default) for name, each in arguments_in(source).items()}
+    given = dict(chosen)
+    while shifted := {
+        name: wanted[name]
+        for name, value in set_up(source, setup.agent.name, 0, given).values.items()
+        if value != wanted[name]
+    }:
+        given |= shifted
+    return given
 
 
 def _kept_map(layout: GridMap) -> str:

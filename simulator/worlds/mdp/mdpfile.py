@@ -1,5 +1,7 @@
 """MDP files: `name = value` lines, then a header row and a row for each outcome."""
 
+import csv
+import io
 import re
 import unicodedata
 from collections.abc import Iterator, Sequence
@@ -58,6 +60,16 @@ def parse_mdp(text: str) -> MdpFile:
         with blaming(f"line {line.number}"):
             reader.read(line)
     return MdpFile(reader.table(), reader.settings)
+
+
+def mdp_text(table: MdpTable) -> str:
+    """A file that reads back as this table."""
+    text = io.StringIO()
+    text.writelines(f"start = {state}\n" for state in table.starts)
+    # Names that are listed are not taken for misspellings of each other.
+    text.writelines(f"states = {state}\n" for state in table.states)
+    csv.writer(text, lineterminator="\n").writerows([(), Row._fields, *table.rows])
+    return text.getvalue()
 
 
 def _lines(text: str) -> Iterator[MapLine]:
