@@ -16,7 +16,8 @@ from simulator.common.errors import QscopeError, unknown
 from simulator.common.folders import data_folder
 from simulator.common.settings import parse_all
 from simulator.learners.own_rule.file import RuleFile, is_rule, read_rule
-from simulator.lessons.figure import FIGURE_ANSWERS, check_series, check_table
+from simulator.lessons.figure import check_table
+from simulator.lessons.figure_answers import FIGURE_ANSWERS, check_figure_answer
 from simulator.lessons.measures import MEASURES
 from simulator.run.run import Run
 from simulator.run.saving.storage import code_named
@@ -410,9 +411,7 @@ def check_lesson(lesson: Lesson, trust: bool = False) -> None:
             if page.many_runs:
                 lesson.options_of(page, setup)
             if page.asks_about_figure:
-                name, *numbers = page.answer
-                inspect.signature(FIGURE_ANSWERS[name]).bind(None, *numbers)
-                check_series(page.many_runs, *numbers)
+                check_figure_answer(page.many_runs, *page.answer)
             elif page.answer and not page.is_fixed:
                 _check_answer(*page.answer)
 

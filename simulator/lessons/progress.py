@@ -4,25 +4,21 @@ A page's steps count from the step at which it was set up, and it is marked at e
 So one seed gives one figure, whatever the speed.
 """
 
-import math
 from dataclasses import replace
 from functools import partial
 from typing import Any
 
 from simulator.common.errors import QscopeError
-from simulator.common.words import brief
 from simulator.lessons import departures, staging
 from simulator.lessons.bookmark import Bookmark, Marked, carries, put
-from simulator.lessons.figure import FIGURE_ANSWERS, finals_in_words
 from simulator.lessons.lesson import Page
-from simulator.lessons.measures import MEASURES, in_words, would_be_best
+from simulator.lessons.measures import would_be_best
+from simulator.lessons.verdict import judge, work_out
 from simulator.session.commands import current_run, many_runs, playing, travel
 from simulator.session.driver import Driver
 from simulator.session.player import Mode, StopAt
 from simulator.session.snapshot import RunView
 from simulator.sweep.many_runs import Figure, Options
-
-USUAL_TOLERANCE = 0.02  # of the answer
 
 
 def note(driver: Driver, /, bookmark: Bookmark, **news: Any) -> None:
@@ -149,18 +145,4 @@ def is_due(bookmark: Bookmark, run: RunView) -> bool:
 
 def mark(page: Page, run: RunView, guess: Any, figure: Figure | None = None) -> Marked:
     """It may solve the world, so it belongs on a worker."""
-    name, *arguments = page.answer
-    found = FIGURE_ANSWERS[name](figure, *arguments) if figure else MEASURES[name](run, *arguments)
-    if isinstance(found, list):
-        return Marked(guess in found, f"You said {guess}; the best is {' or '.join(found)}.")
-    if page.choices:
-        true = [label for label, (low, high) in page.choices.items() if low <= found <= high]
-        right, found_choice = guess in true, f"“{true[0]}”" if true else "none of these"
-        witness = "these runs say" if figure else "this run says"
-        said = f"You said “{guess}”" + ("" if right else f"; {witness} {found_choice}")
-        words = finals_in_words(figure, *arguments) if figure else in_words(run, *page.answer)
-        return Marked(right, f"{said}. {words}")
-    right = math.isclose(guess, found, rel_tol=USUAL_TOLERANCE, abs_tol=page.within or 1e-9)
-    margin = brief(page.within) if page.within else f"{USUAL_TOLERANCE:.0%}"
-    aside = "" if right else f" Within {margin} counts as right."
-    return Marked(right, f"You said {brief(guess, 4)}; it is {brief(found, 4)}.{aside}")
+    return judge(page, work_out(page, run, figure), guess)
