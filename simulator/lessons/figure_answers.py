@@ -46,35 +46,38 @@ def _read(
     unit, values = "%" * figure.title.endswith("%"), [read(each) for each in series]
     opening, closing = _quantity(figure).split("{}")
     runs = plural(min(each.runs for each in series), "run")
-    before = f"{when} of {runs}, {series[0].label} averaged {opening}".strip()
+    before = f"{when} {runs}, {series[0].label} averaged {opening}".strip()
     if len(series) == 1:
         return Reading(values[0], before, closing, unit)
     first, *others = (Reading(value, "", unit=unit).figure(3) for value in values)
-    rest = (
-        f", {each.label}{':' * ('=' in each.label)} {shown}"
-        for each, shown in zip(series[1:], others, strict=True)
-    )
-    return Reading(values[0] - values[1], f"{before} {first}{closing}{''.join(rest)}", is_gap=True)
+    words = f"{before} {first}{closing}"
+    for each, shown in zip(series[1:], others, strict=True):
+        # After a setting's value, a bare figure would run into it.
+        words += f", {each.label} {'averaged ' * ('=' in each.label)}{shown}"
+    return Reading(values[0] - values[1], words, is_gap=True)
 
 
 def _final(figure: Figure, *numbers: int) -> Reading:
-    return _read(figure, "At the end", lambda series: series.final, numbers)
+    return _read(figure, "At the end of", lambda series: series.final, numbers)
 
 
 def _overall(figure: Figure, *numbers: int) -> Reading:
     spans = np.diff(figure.points, prepend=0)
     return _read(
-        figure, "Over the whole", lambda each: float(np.average(each.mean, weights=spans)), numbers
+        figure,
+        "Over the whole of",
+        lambda each: float(np.average(each.mean, weights=spans)),
+        numbers,
     )
 
 
 def _peak(figure: Figure, *numbers: int) -> Reading:
-    return _read(figure, "At the peak", lambda series: float(series.mean.max()), numbers)
+    return _read(figure, "At its peak over", lambda series: float(series.mean.max()), numbers)
 
 
 def _at(figure: Figure, point: int, *numbers: int) -> Reading:
     nearest = int(np.abs(figure.points - point).argmin())
-    when = f"At {figure.unit} {figure.points[nearest]:,}"
+    when = f"At {figure.unit} {figure.points[nearest]:,} of"
     return _read(figure, when, lambda series: float(series.mean[nearest]), numbers)
 
 

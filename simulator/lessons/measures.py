@@ -9,7 +9,7 @@ import numpy as np
 from agents.features import active_rows
 from simulator.analysis.curves import regret_of
 from simulator.common.errors import QscopeError, unknown
-from simulator.common.words import brief, plural
+from simulator.common.words import HUGE, brief, plural
 from simulator.engine.history import DISCOUNTED, LENGTH, SCORE, TOTAL
 from simulator.evaluation.answers import Answer, greedy_path
 from simulator.evaluation.exact_solution import ExactSolution, solve
@@ -41,10 +41,8 @@ class Reading(NamedTuple):
     def figure(self, digits: int) -> str:
         if isinstance(self.value, list):
             return " or ".join(self.value)
-        whole = self.value >= 1000 and float(self.value).is_integer() and self.value < 1e15
-        return (
-            self.shown or (f"{self.value:,.0f}" if whole else brief(self.value, digits)) + self.unit
-        )
+        number = f"{self.value:,.0f}" if 1000 <= self.value < HUGE else brief(self.value, digits)
+        return self.shown or number + self.unit
 
     def sentence(self, typed: bool) -> str:
         """A number that the student has `typed` is compared with the very figure."""
@@ -177,11 +175,11 @@ def largest_q(run: RunView) -> Reading:
 
 
 def learned_states(run: RunView) -> Reading:
-    """Those in which some action's Q is not 0."""
+    """Those, exits aside, whose value is no longer the one that they began with."""
     world = _finite(run)
-    states = np.array(world.states)
-    count = ((_estimate(run).q(states) != 0) & world.allowed[states]).any(axis=1).sum()
-    return Reading(count, "The number of states with a Q other than 0 is", f", of {len(states):,}")
+    states = np.array([state for state in world.states if not world.terminal[state]])
+    count = (_estimate(run).state_values(states) != run.settings.get("initial_q", 0)).sum()
+    return Reading(count, "The number of states that have learned a value is")
 
 
 def probability(run: RunView, state: str, action: str) -> Reading:
@@ -193,7 +191,7 @@ def probability(run: RunView, state: str, action: str) -> Reading:
 
 
 def update(run: RunView, term: str) -> Reading:
-    """Of the latest step; or of the earlier move that it learned from, if the equation is that's."""
+    """As in the equation of the latest step, which may be about an earlier move."""
     if term not in (terms := (*TERMS, "reward", "return", "advantage")):
         raise unknown("term", term, terms)
     if (step := run.step) is None:
@@ -338,3 +336,5 @@ _ALL: tuple[Callable[..., Reading], ...] = (
     shared_tiles, distance, visited, episodes, regret, mean, greedy_value, lead,
 )  # fmt: skip
 MEASURES = {measure.__name__: measure for measure in _ALL}
+_SOLVED = exact_q, exact_v, largest_exact_q, best_actions, turning_point, path_steps
+OF_THE_WORLD = tuple(measure.__name__ for measure in _SOLVED)  # whatever has been learned

@@ -4,6 +4,7 @@ A page's steps count from the step at which it was set up, and it is marked at e
 So one seed gives one figure, whatever the speed.
 """
 
+from contextlib import suppress
 from dataclasses import replace
 from functools import partial
 from typing import Any
@@ -12,8 +13,8 @@ from simulator.common.errors import QscopeError
 from simulator.lessons import departures, staging
 from simulator.lessons.bookmark import Bookmark, Marked, carries, put
 from simulator.lessons.lesson import Page
-from simulator.lessons.measures import would_be_best
-from simulator.lessons.verdict import judge, work_out
+from simulator.lessons.measures import OF_THE_WORLD, would_be_best
+from simulator.lessons.verdict import Found, is_right, judge, work_out
 from simulator.session.commands import current_run, many_runs, playing, travel
 from simulator.session.driver import Driver
 from simulator.session.player import Mode, StopAt
@@ -55,13 +56,19 @@ def _was_asked_to_restart(driver: Driver, page: Page) -> bool:
     return staging.restarts(driver, page) and is_set(page, driver.open_run.view())
 
 
+def _awaits_prediction(bookmark: Bookmark) -> bool:
+    return bookmark.guess is None and not bookmark.page.ask_after
+
+
 def _is_trying(driver: Driver, bookmark: Bookmark) -> bool:
     open_run, first = driver.open_run, bookmark.first_step
     if bookmark.trying and open_run.run.steps > first:
         return True
     events = departures.events_on_page(open_run, bookmark)
     too_late = any(event.kind == "change" and event.step > first for event in events)
-    return bookmark.guess is not None and not too_late and is_set(bookmark.page, open_run.view())
+    return (
+        not _awaits_prediction(bookmark) and not too_late and is_set(bookmark.page, open_run.view())
+    )
 
 
 def _take_back_what_does_not_count(driver: Driver, bookmark: Bookmark) -> None:
@@ -82,7 +89,7 @@ def _take_back_what_does_not_count(driver: Driver, bookmark: Bookmark) -> None:
 
 
 def _what_comes_first(bookmark: Bookmark) -> str:
-    if bookmark.guess is None:
+    if _awaits_prediction(bookmark):
         return "The lesson needs your prediction first"
     if not bookmark.trying:
         return "The lesson needs you to make its change first"
@@ -137,10 +144,58 @@ def is_set(page: Page, run: RunView) -> bool:
     return bool(run.check.solution.best[state, action])
 
 
-def is_due(bookmark: Bookmark, run: RunView) -> bool:
-    """Whether this is the run to mark. A planner that has converged takes no more steps."""
+def _is_at_end(bookmark: Bookmark, run: RunView) -> bool:
+    """Of the page's steps. A planner that has converged takes no more."""
     waiting = bookmark.ready and bookmark.trying and not (bookmark.done or bookmark.lost)
     return waiting and (run.settled or run.steps >= bookmark.last_step)
+
+
+def may_ask(bookmark: Bookmark, run: RunView) -> bool:
+    """Whether it is time to put the question."""
+    return not bookmark.page.ask_after or _is_at_end(bookmark, run)
+
+
+def is_due(bookmark: Bookmark, run: RunView) -> bool:
+    """Whether this is the run to mark. In an assignment, an unasked change never counts."""
+    strayed = bookmark.lesson.assignment and bool(bookmark.changed)
+    return bookmark.guess is not None and not strayed and _is_at_end(bookmark, run)
+
+
+def _has_answer_now(page: Page) -> bool:
+    """Whether the run has its answer by the time that the question is put."""
+    if page.is_fixed or page.ask_after:
+        return True
+    if page.until_set or page.until_best or page.asks_about_figure:
+        return False
+    return not page.until_steps or page.answer[0] in OF_THE_WORLD
+
+
+def has_second_try(bookmark: Bookmark) -> bool:
+    """Whether the next guess is checked in private, so that a wrong one can earn the hint."""
+    page = bookmark.page
+    if not page.hint or bookmark.missed is not None or bookmark.lesson.assignment:
+        return False
+    return _has_answer_now(page) or not bookmark.changed  # a walk knows nothing of such a change
+
+
+def first_try(
+    bookmark: Bookmark, run: RunView, figure: Figure | None, seed: int | None = None
+) -> dict[str, Any]:
+    """What to `note` of the pending guess. It may learn the page's steps, so it is for a worker."""
+    page, guess, found = bookmark.page, bookmark.pending, None
+    with suppress(QscopeError):  # the guess then stands, and its mark says what is wrong
+        found = work_out(page, run, figure) if _has_answer_now(page) else _ahead(bookmark, seed)
+    missed = found is not None and not is_right(page, found.value, guess)
+    return {"pending": None, "missed" if missed else "guess": guess}
+
+
+def _ahead(bookmark: Bookmark, seed: int | None) -> Found | None:
+    """What the page will find, from a run of its own."""
+    pages = bookmark.lesson.pages[: bookmark.number + 1]
+    start = max(number for number, page in enumerate(pages) if page.start)
+    unasked = (replace(page, ask="", answer=[]) for page in pages[start:-1])
+    *_, last = walk(replace(bookmark.lesson, pages=(*unasked, pages[-1])), seed)
+    return last.found
 
 
 def mark(page: Page, run: RunView, guess: Any, figure: Figure | None = None) -> Marked:

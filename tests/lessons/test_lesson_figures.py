@@ -62,7 +62,7 @@ def test_a_page_is_marked_from_its_own_figure_whatever_comes_between(open_window
     window.click("Show this page's figure")
     window.until(lambda: window.context.lesson.bookmark.marked)
     lead = np.mean([last_return("sarsa", n) - last_return("q-learning", n) for n in range(3)])
-    assert f"it is {brief(lead, 4)}." in window.text()
+    assert f"a difference of {brief(lead, 4)}." in window.text()
 
     window.click("next page")
     window.until(lambda: view() and view().options[:3] == (2, "step", 200))

@@ -266,7 +266,7 @@ def test_a_saved_run_opens_at_its_page_without_the_lessons_file(open_window, tmp
     assert window.run.steps == 1 + stepped
     if not stepped:
         window.press("right")
-    window.until(lambda: "You said 11; it is 10." in window.text())
+    window.until(lambda: "You said 11. The target for Q(5, right) was 10." in window.text())
     setup = window.run.setup
     window.click("next page")
     on_page(window, 3)
@@ -312,7 +312,7 @@ def test_resume_brings_back_the_page_and_its_mark():
         window.settle()
         window.click("Resume")
         on_page(window, 2)
-        assert "You said 11; it is 10." in window.text()
+        assert "You said 11. The target for Q(5, right) was 10." in window.text()
     finally:
         window.app.close()
 

@@ -51,7 +51,7 @@ def test_the_answer_comes_from_the_run_not_the_file(open_window):
     window.click("guess")
     window.type("20")
     window.press("right")
-    window.until(lambda: "You said 20; it is 10." in window.text())
+    window.until(lambda: "You said 20. After the update, Q(6, exit) is 10." in window.text())
 
 
 def test_a_lecturers_own_lesson_is_listed(open_window, own_home):
