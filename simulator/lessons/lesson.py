@@ -2,7 +2,6 @@
 
 import inspect
 import os
-import re
 import sys
 import tomllib
 from collections.abc import Iterator, Mapping
@@ -10,6 +9,8 @@ from contextlib import contextmanager
 from dataclasses import dataclass, field, fields, replace
 from pathlib import Path
 from typing import Any, get_origin
+
+import tomlkit
 
 from assets import FOLDER
 from simulator.common.errors import QscopeError, unknown
@@ -19,6 +20,7 @@ from simulator.learners.own_rule.file import RuleFile, is_rule, read_rule
 from simulator.lessons.figure import check_table
 from simulator.lessons.figure_answers import FIGURE_ANSWERS, check_figure_answer
 from simulator.lessons.measures import MEASURES
+from simulator.lessons.syntax_errors import BACKSLASH, syntax_error_in_words
 from simulator.run.run import Run
 from simulator.run.saving.storage import code_named
 from simulator.run.setup import Setup, set_up
@@ -203,7 +205,7 @@ def parse_lesson(text: str) -> Lesson:
     try:
         data = tomllib.loads(text)
     except (ValueError, RecursionError) as error:
-        raise QscopeError(_slip_in_words(text, str(error))) from error
+        raise QscopeError(syntax_error_in_words(text, str(error))) from error
     listed = data.pop("page", [])
     for name in data.keys() & PAGE_KINDS:
         raise QscopeError(f"{name} belongs to a page, so it goes under a line that says [[page]]")
@@ -224,25 +226,6 @@ def parse_lesson(text: str) -> Lesson:
     return Lesson(title, about, tuple(pages), text, **data)
 
 
-def _slip_in_words(text: str, message: str) -> str:
-    """TOML's own message, with the page that it is about and its likely cause."""
-    place = re.search(r"at line (\d+)", message)
-    lines = text.split("\n")[: int(place[1]) if place else None]
-    unquoted = re.sub(r'"[^"]*"', "", lines[-1])
-    if re.search("[“”‘’]", unquoted):
-        message = f'line {len(lines)} has curly quotes; type straight ones (") around text'
-    elif message.startswith("Cannot overwrite"):
-        message = f"line {len(lines)} gives a key a second time; is a [[page]] missing above it?"
-    elif message.startswith("Invalid value"):
-        message += "; text goes in quotes, and true and false are in small letters"
-    elif message.startswith(("Unescaped", "Invalid hex")):
-        message += "; write \\\\ for a backslash, or / in a file's path"
-    elif message.startswith("Illegal character '\\n'"):
-        message = f'line {len(lines)} lacks its closing quote; text of several lines goes in """'
-    page = sum(bool(re.match(r"\s*\[\[\s*page\s*]]", line)) for line in lines)
-    return f"page {page}: {message}" if page and place else message
-
-
 def _check_kinds(given: dict[str, Any], kinds: Mapping[str, Any]) -> None:
     for name, value in given.items():
         if name not in kinds:
@@ -254,7 +237,13 @@ def _check_kinds(given: dict[str, Any], kinds: Mapping[str, Any]) -> None:
 def _page(given: dict[str, Any]) -> Page:
     for name in given.keys() & HEADING:
         raise QscopeError(f"{name} is for the whole lesson, so it goes above the first [[page]]")
+    if type(given.get("answer")) in (str, int, float):
+        example = tomlkit.item([FIXED, given["answer"]]).as_string()
+        raise QscopeError(f"answer must be a list in [ ]; for one of your own, write {example}")
     _check_kinds(given, PAGE_KINDS)
+    for name, value in given.items():
+        if isinstance(value, str) and set(value) & set("\b\f"):  # as LaTeX's \beta and \frac give
+            raise QscopeError(f"{name} has a \\b or a \\f in it; {BACKSLASH}")
     if "text" not in given:
         raise QscopeError("it needs a text")
     tidy: dict[str, Any] = {
