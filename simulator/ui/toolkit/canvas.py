@@ -181,7 +181,7 @@ class Canvas:
         pygame.draw.aalines(self.surface, colour, True, path)
 
     def sliver(self, points: Points, colour: Colour) -> None:
-        """A thin shape, whose outline `polygon` would leave ragged. It is drawn large and shrunk."""
+        """A thin shape, which `polygon` would leave ragged. It is drawn large and shrunk."""
         path = np.asarray(points) * self.scale
         corner = np.floor(path.min(axis=0)) - 1
         size, times = np.ceil(path.max(axis=0) - corner) + 2, math.ceil(3 / self.scale)
