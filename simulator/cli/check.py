@@ -1,4 +1,4 @@
-"""`qscope check`: a rule of your own beside a built-in one, or an environment's contract."""
+"""`qscope check`: a rule beside a built-in one, an environment's contract, or a lesson."""
 
 import sys
 from pathlib import Path
@@ -8,7 +8,8 @@ import click
 
 from agents.rule import Update
 from simulator.cli.check_environment import check_environment, names_environment
-from simulator.cli.options import json_option, settings_option
+from simulator.cli.check_lesson import check_lesson_file, write_lesson_template
+from simulator.cli.options import json_option, lesson_trust_option, settings_option
 from simulator.cli.output import print_json, print_table
 from simulator.common.errors import QscopeError
 from simulator.common.shell import qscope_command
@@ -21,24 +22,45 @@ from simulator.learners.own_rule.mistakes import REFERENCES
 
 
 @click.command()
-@click.argument("name", metavar="RULE.py|ENV.py[:Class]|gym:ID")
+@click.argument("name", metavar="RULE.py|ENV.py[:Class]|gym:ID|LESSON.toml")
 @click.option(
     "--against",
     type=click.Choice(list(REFERENCES), case_sensitive=False),
     help="The rule that it should equal. Default: q-learning.",
 )
-@click.option("--template", is_flag=True, help="Write a rule to start from. It never overwrites.")
+@click.option(
+    "--template", is_flag=True, help="Write a rule or lesson to start from. It never overwrites."
+)
 @settings_option(help="An argument for an environment's constructor, such as size=10.")
+@click.option("--student", metavar="NAME", help="Walk a lesson with this student's seed.")
+@lesson_trust_option
 @json_option
 def check(
-    name: str, against: str | None, template: bool, settings: dict[str, str], as_json: bool
+    name: str,
+    against: str | None,
+    template: bool,
+    settings: dict[str, str],
+    student: str | None,
+    trust: bool,
+    as_json: bool,
 ) -> None:
-    """Check a rule or an environment of your own.
+    """Check a rule, an environment or a lesson of your own.
 
     A rule is compared with a built-in one, and an environment with Gymnasium's contract.
     Exits with 0 if they agree, 1 if they differ, and 2 if the file cannot be used.
+
+    A lesson is walked page by page, and its answers printed. Exits with 1 if a page has none.
     """
-    if template or not names_environment(name):
+    if name.lower().endswith(".toml"):
+        if against or settings:
+            raise QscopeError(f"{'--against' if against else '--set'} is not for a lesson")
+        if template:
+            write_lesson_template(Path(name), as_json)
+        else:
+            check_lesson_file(Path(name), student, trust, as_json)
+    elif student is not None:
+        raise QscopeError(f"--student is for a lesson, and {name} is not one")
+    elif template or not names_environment(name):
         if settings:
             raise QscopeError(f"--set is for an environment, and {name} is not one")
         _check_rule(Path(name), against or "q-learning", template, as_json)

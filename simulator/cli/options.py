@@ -58,6 +58,9 @@ json_option = click.option("--json", "as_json", is_flag=True, help="Print one JS
 trust_option = click.option(
     "--trust", is_flag=True, help="Let a saved run's own Python code, such as a rule, be run."
 )
+lesson_trust_option = click.option(
+    "--trust", is_flag=True, help="Let Python code that the lesson names, such as a rule, be run."
+)
 
 
 def has_test(world: World) -> bool:

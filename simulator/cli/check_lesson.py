@@ -1,0 +1,86 @@
+"""`qscope check LESSON.toml`: every page's right answer."""
+
+import math
+import sys
+from pathlib import Path
+from typing import Any
+
+import click
+
+from simulator.cli.output import print_json
+from simulator.common.errors import QscopeError
+from simulator.common.shell import qscope_command
+from simulator.common.words import brief, plural
+from simulator.lessons.hand_in import checked_name, digest_of, seed_for
+from simulator.lessons.lesson import Lesson, check_lesson, code_in, read_lesson, with_its_files
+from simulator.lessons.walk import Walked, walk
+from simulator.lessons.writing import write_template
+
+
+def lesson_from(file: Path, trust: bool) -> Lesson:
+    lesson = read_lesson(file)
+    if (code := code_in(lesson)) and not trust:
+        raise QscopeError(
+            f"{file.name} would run Python code: {', '.join(code)}. "
+            "If you trust its maker, add --trust"
+        )
+    lesson = with_its_files(lesson)
+    check_lesson(lesson, trust)
+    return lesson
+
+
+def write_lesson_template(file: Path, as_json: bool) -> None:
+    write_template(file)
+    if as_json:
+        print_json({"file": str(file)})
+    else:
+        click.echo(f"Wrote {file}. Open it: {qscope_command(file)}")
+
+
+def check_lesson_file(file: Path, student: str | None, trust: bool, as_json: bool) -> None:
+    lesson = lesson_from(file, trust)
+    seed = None if student is None else seed_for(checked_name(student))
+    if not as_json:
+        whose = "" if seed is None else f", for {student} (seed {seed})"
+        click.secho(f"{lesson.title}: {plural(len(lesson.pages), 'page')}{whose}", bold=True)
+    pages = []
+    for walked in walk(lesson, seed):
+        pages.append(_fields(walked))
+        if not as_json:
+            click.echo(_in_words(walked))
+    if as_json:
+        about = {"file": str(file), "title": lesson.title, "digest": digest_of(lesson)}
+        print_json(about | {"student": student, "seed": seed, "pages": pages})
+    elif lesson.assignment and seed is None:
+        click.echo("\nEach student's runs have their own seed; --student NAME shows their answers.")
+    if any(each["problem"] for each in pages):
+        sys.exit(1)
+
+
+def _fields(walked: Walked) -> dict[str, Any]:
+    figure = walked.found and walked.found.value
+    figure = figure if isinstance(figure, int | float) and math.isfinite(figure) else None
+    return {
+        "page": walked.number + 1,
+        "question": walked.page.ask or None,
+        "answer": walked.answer if isinstance(walked.answer, list) else figure,
+        "figure": figure,
+        "sentence": walked.found and walked.found.sentence,
+        "problem": _problem(walked) or None,
+    }
+
+
+def _problem(walked: Walked) -> str:
+    if walked.found and walked.answer == []:
+        return f"none of its choices is right. {walked.found.sentence}"
+    return walked.problem
+
+
+def _in_words(walked: Walked) -> str:
+    lines = [f"\nPage {walked.number + 1}. {walked.page.ask or 'No question.'}"]
+    if problem := _problem(walked):
+        lines.append(f"Problem: {problem}")
+    elif walked.found and (answer := walked.answer) is not None:
+        shown = " or ".join(answer) if isinstance(answer, list) else brief(answer, 4)
+        lines += [f"Answer: {shown}", walked.found.sentence]
+    return "\n  ".join(filter(None, lines))
