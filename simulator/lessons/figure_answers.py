@@ -62,13 +62,10 @@ def _final(figure: Figure, *numbers: int) -> Reading:
 
 
 def _overall(figure: Figure, *numbers: int) -> Reading:
-    spans = np.diff(figure.points, prepend=0)
-    return _read(
-        figure,
-        "Over the whole of",
-        lambda each: float(np.average(each.mean, weights=spans)),
-        numbers,
-    )
+    def mean(series: Series) -> float:
+        return float(np.average(series.mean, weights=np.diff(figure.points, prepend=0)))
+
+    return _read(figure, "Over the whole of", mean, numbers)
 
 
 def _peak(figure: Figure, *numbers: int) -> Reading:

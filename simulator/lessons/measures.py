@@ -92,7 +92,8 @@ def _action(run: RunView, state: object, action: str) -> Any:
 
 def exact_q(run: RunView, state: str, action: str) -> Reading:
     value = _solution(run).q[_state(run, state), _action(run, state, action)]
-    return Reading(value, f"The true value Q*({_label(state)}, {action}) is")
+    where = _place(run, state)
+    return Reading(value, f"Choosing “{action}” in {where}, and the best moves after it, is worth")
 
 
 def exact_v(run: RunView, state: str) -> Reading:
