@@ -1,21 +1,114 @@
-"""What a student does on each page of the built-in lessons."""
+"""Playing any lesson in the window as a student would, from what its pages say."""
+
+import math
+from concurrent.futures import Future
+
+import numpy as np
+import pygame
 
 from assets import FOLDER
+from simulator.lessons.measures import would_be_best
+from simulator.session.commands import playing
 
 FILES = sorted((FOLDER / "lessons").glob("*.toml"))
 
 
-WALKS = [
-    [(12.5, ["left"] * 4), ("right", []), (0.4 ** (1 / 3), [("gamma", 0.8)])],
-    [(0, []), ("right", [("slip", 0.3)]), ("right", [("step_reward", -2)])],
-    [(12.5, ["n"] * 5), (10, ["space"])],
-    [(20, ["right"]), (10, ["right"]), (7.5, ["right"])],
-    [("Far off", ["space"]), ("Within 5%", [("epsilon", 0.3), "space"])],
-    [("Still far off", ["space"]), ("Within 5%", [["alpha_schedule", "menu visits"], "space"])],
-    [("SARSA", ["space"]), ("Q-learning's", []), ("SARSA", [])],
-    [("Under 5%", ["space"]), ("With replay", ["space"]), ("Still far off", ["space"])],
-    [
-        ("Much longer", ["space"]),
-        ("Below 0: it crashes", [("main_engine_reward", -10), "space"]),
-    ],
-]
+def built_in(prefix):
+    return next(path for path in FILES if path.name.startswith(prefix))
+
+
+def drop(window, path):
+    window.post(pygame.DROPFILE, file=str(path))
+    window.settle()
+
+
+def on_page(window, number):
+    def arrived():
+        card = window.context.lesson
+        assert not (card and card.problem), card.problem
+        return card and card.on_page and card.number == number - 1
+
+    window.until(arrived)
+    window.settle()
+    return window.context.lesson
+
+
+def begin(open_window, path, page=1):
+    """Skips to that page."""
+    window = open_window("rover", size=(1280, 720))
+    # No answer depends on the badge, and the lander's takes 100 flights for each test.
+    window.session.send(lambda driver: setattr(driver.workers, "in_process", lambda job: Future()))
+    drop(window, path)
+    on_page(window, 1)
+    for _ in range(page - 1):
+        window.click("next page")
+    on_page(window, page)
+    return window
+
+
+def predict(window, guess):
+    """And waits while a first try is checked."""
+    button = f"guess {guess}" if isinstance(guess, str) else "guess"
+    window.until(lambda: window.ui.find(button))
+    window.click(button)
+    if button == "guess":
+        window.type(str(guess))
+    window.until(lambda: window.context.lesson.bookmark.pending is None)
+    window.settle()
+
+
+def marked(window):
+    window.until(lambda: window.context.lesson.bookmark.marked)
+    return window.context.lesson.bookmark.marked
+
+
+def set_speed(window, speed):
+    window.session.send(lambda driver: playing.set_speed(driver, speed))
+
+
+def _change(window, name, value):
+    setting = window.run.setup.declared[name]
+    if setting.is_switch:
+        window.click(name)
+    elif setting.choices:
+        window.click(name, f"menu {value}")
+    else:
+        window.enter(name, value)
+
+
+def do_as_asked(window):
+    page = window.context.lesson.page
+    assert not page.point_at or window.ui.find(page.point_at), page.point_at
+    for name, value in page.settings_left(window.run).items():
+        _change(window, name, value)
+    if page.until_best:
+        values = map(window.run.world.settings[page.setting].at, np.linspace(0.02, 0.98, 13))
+        best = (v for v in values if would_be_best(window.run, *page.until_best, **{page.setting: v}))
+        _change(window, page.setting, next(best))
+    if not page.until_steps:
+        return
+    if page.action or page.point_at == "Step":
+        window.click(*[page.point_at] * page.until_steps)
+    else:
+        set_speed(window, math.inf)
+        window.press("space")
+    last = window.context.lesson.bookmark.last_step
+    window.until(lambda: window.run.steps >= last or window.run.settled)
+
+
+def play_page(window, *guesses):
+    """A second guess is for the second try. Returns the mark, if the page asks anything."""
+    page = window.context.lesson.page
+    if page.ask_after or not page.ask:
+        do_as_asked(window)
+    if not page.ask:
+        return None
+    assert page.ask_after or window.run.check is None  # nothing exact shows before the guess
+    for tries, guess in enumerate(guesses):
+        if tries:
+            assert page.hint in window.text() and not window.context.lesson.bookmark.marked
+        predict(window, guess)
+    assert window.context.lesson.bookmark.guess == guesses[-1], page.ask
+    if not page.ask_after:
+        do_as_asked(window)
+    return marked(window)
