@@ -15,6 +15,7 @@ from simulator.lessons.bookmark import Bookmark, Marked, carries, put
 from simulator.lessons.lesson import Page
 from simulator.lessons.measures import OF_THE_WORLD, would_be_best
 from simulator.lessons.verdict import Found, is_right, judge, work_out
+from simulator.lessons.walk import walk
 from simulator.session.commands import current_run, many_runs, playing, travel
 from simulator.session.driver import Driver
 from simulator.session.player import Mode, StopAt

@@ -5,57 +5,23 @@ import json
 import math
 
 import numpy as np
-import pygame
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
-from lesson_walks import FILES, WALKS
+from lesson_walks import begin, built_in, drop, marked, on_page, predict, set_speed
 from window import Window
 
 from simulator import QscopeError, Run
 from simulator.common.words import brief
 from simulator.lessons.bookmark import Bookmark, Marked, Outset
 from simulator.lessons.lesson import check_lesson, read_lesson
-from simulator.session.commands import opening, playing, saving
+from simulator.session.commands import opening, saving
 
+ONE_UPDATE = built_in("05a")
 RULE = """
 from pathlib import Path
 Path({witness!r}).touch()
 """
-
-
-def drop(window, path):
-    window.post(pygame.DROPFILE, file=str(path))
-    window.settle()
-
-
-def on_page(window, number):
-    def arrived():
-        card = window.context.lesson
-        return card and card.on_page and card.number == number - 1
-
-    window.until(arrived)
-    window.settle()
-    return window.context.lesson
-
-
-def begin(open_window, path, page=1):
-    """Skips to that page."""
-    window = open_window("rover", size=(1280, 720))
-    drop(window, path)
-    on_page(window, 1)
-    for _ in range(page - 1):
-        window.click("next page")
-    on_page(window, page)
-    return window
-
-
-def predict(window, guess):
-    if isinstance(guess, str):
-        window.click(f"guess {guess}")
-    else:
-        window.click("guess")
-        window.type(str(guess))
 
 
 def do(window, *doings):
@@ -66,15 +32,6 @@ def do(window, *doings):
             (window.enter if isinstance(doing, tuple) else window.click)(*doing)
 
 
-def marked(window):
-    window.until(lambda: window.context.lesson.bookmark.marked)
-    return window.context.lesson.bookmark.marked
-
-
-def set_speed(window, speed):
-    window.session.send(lambda driver: playing.set_speed(driver, speed))
-
-
 def q_of(window):
     return window.context.snapshot.run.estimate.values
 
@@ -82,23 +39,6 @@ def q_of(window):
 def written(tmp_path, text):
     (path := tmp_path / "mine.toml").write_text(text, "utf-8")
     return path
-
-
-LATER_PAGES = [(n, page) for n, walk in enumerate(WALKS, 1) for page in range(2, len(walk) + 1)]
-
-
-@pytest.mark.parametrize(("lesson", "page"), LATER_PAGES)
-def test_a_page_bears_out_the_theory_when_all_before_it_were_skipped(open_window, lesson, page):
-    window = begin(open_window, FILES[lesson - 1], page)
-    guess, doings = WALKS[lesson - 1][page - 1]
-    if window.context.lesson.page.start and lesson >= 8:  # its slow walk is in test_lessons
-        assert window.run.steps == 0 and window.ui.find(f"guess {guess}")
-        assert window.run.agent.name == "dqn"
-        return
-    predict(window, guess)
-    set_speed(window, math.inf)
-    do(window, *doings)
-    assert marked(window).right
 
 
 @pytest.mark.parametrize(
@@ -116,7 +56,7 @@ def test_a_page_bears_out_the_theory_when_all_before_it_were_skipped(open_window
     ids=str,
 )
 def test_whatever_was_done_the_next_page_has_its_values(open_window, doings):
-    window = begin(open_window, FILES[3])
+    window = begin(open_window, ONE_UPDATE)
     predict(window, 20)
     do(window, *doings)
     window.click("next page")
@@ -129,7 +69,7 @@ def test_whatever_was_done_the_next_page_has_its_values(open_window, doings):
 
 
 def test_a_student_who_did_as_asked_keeps_their_run(open_window):
-    window = begin(open_window, FILES[3])
+    window = begin(open_window, ONE_UPDATE)
     setup = window.run.setup
     predict(window, 20)
     do(window, ("alpha", 0.25), ("alpha", 0.5), "right")
@@ -140,7 +80,7 @@ def test_a_student_who_did_as_asked_keeps_their_run(open_window):
 
 
 def test_a_change_that_was_not_asked_for_is_named_and_can_be_undone(open_window):
-    window = begin(open_window, FILES[3], 2)
+    window = begin(open_window, ONE_UPDATE, 2)
     window.enter("gamma", 0.9)
     window.until(lambda: "You changed γ." in window.text())
     window.click("Redo this page")
@@ -150,7 +90,7 @@ def test_a_change_that_was_not_asked_for_is_named_and_can_be_undone(open_window)
 
 @pytest.mark.parametrize("key", ["r", "b"])
 def test_a_page_is_not_shown_beside_a_run_that_has_lost_its_values(open_window, key):
-    window = begin(open_window, FILES[3], 3)
+    window = begin(open_window, ONE_UPDATE, 3)
     window.press("escape", key)
     window.until(lambda: "not the one that this page describes" in window.text())
     assert "no longer 0" not in window.text()
@@ -160,7 +100,7 @@ def test_a_page_is_not_shown_beside_a_run_that_has_lost_its_values(open_window, 
 
 
 def test_nothing_is_learned_before_the_prediction_and_the_change(open_window):
-    window = begin(open_window, FILES[4], 2)
+    window = begin(open_window, built_in("05b"), 2)
     for first in ("your prediction first", "make its change first"):
         window.press("space")
         window.until(lambda first=first: f"{first}." in window.text())
@@ -179,7 +119,7 @@ def test_nothing_is_learned_before_the_prediction_and_the_change(open_window):
 
 
 def test_an_agent_that_was_dragged_away_is_put_back(open_window):
-    window = begin(open_window, FILES[3])
+    window = begin(open_window, ONE_UPDATE)
     predict(window, 20)
     window.drag("agent on stage", window.painter.centre(2))
     window.until(lambda: "put back" in window.text())
@@ -194,11 +134,11 @@ def test_one_seed_gives_one_figure_at_any_speed(open_window, speed):
         run = Run("gridworld:cliff", agent, epsilon=0.1, alpha=0.1)
         run.train(steps=60_000)
         means.append(brief(run.record.episodes[-100:, 1].mean()))
-    window = begin(open_window, FILES[6])
+    window = begin(open_window, built_in("06a"))
     predict(window, "SARSA")
     set_speed(window, speed)
     window.press("n", "space")
-    assert f"is {means[0]} for Q-learning and {means[1]} for SARSA" in marked(window).text
+    assert f"Q-learning averaged {means[0]} an episode, SARSA {means[1]}" in marked(window).text
     assert window.run.steps == window.run.rival.steps == 60_000
     assert window.run.step and not window.context.snapshot.playing
     window.play_until(lambda: window.run.steps > 60_000)
@@ -240,7 +180,7 @@ def test_a_lesson_that_could_not_be_skipped_through_is_refused(tmp_path):
 
 
 def test_a_closed_lesson_stays_closed(open_window):
-    window = begin(open_window, FILES[1], 3)
+    window = begin(open_window, built_in("01b"), 3)
     window.click("close lesson", "Rover", "Gridworld")
     assert window.context.lesson is None and window.run.lesson is None
 
@@ -252,8 +192,9 @@ def save(window, path):
 
 @pytest.mark.parametrize("stepped", [False, True])
 def test_a_saved_run_opens_at_its_page_without_the_lessons_file(open_window, tmp_path, stepped):
-    path = written(tmp_path, FILES[3].read_text("utf-8"))
+    path = written(tmp_path, ONE_UPDATE.read_text("utf-8"))
     window = begin(open_window, path, 2)
+    predict(window, 12)  # which earns the hint
     predict(window, 11)
     if stepped:
         window.press("right")
@@ -274,7 +215,7 @@ def test_a_saved_run_opens_at_its_page_without_the_lessons_file(open_window, tmp
 
 
 def test_a_saved_race_opens_at_its_page_and_stops_at_its_step(open_window, tmp_path):
-    window = begin(open_window, FILES[6])
+    window = begin(open_window, built_in("06a"))
     predict(window, "SARSA")
     window.press("n", "n")
     save(window, tmp_path / "run.qscope")
@@ -301,7 +242,8 @@ def test_a_saved_lesson_holds_the_map_that_it_names(open_window, tmp_path):
 
 
 def test_resume_brings_back_the_page_and_its_mark():
-    window = begin(Window, FILES[3], 2)
+    window = begin(Window, ONE_UPDATE, 2)
+    predict(window, 12)  # which earns the hint
     predict(window, 11)
     window.press("right")
     marked(window)
@@ -354,7 +296,7 @@ def test_a_lesson_runs_no_code_until_it_is_trusted(
 
 def test_a_damaged_lesson_is_named_and_its_run_goes_on(open_window):
     window = open_window("rover")
-    hand_over(window, bookmark_of(FILES[3]) | {"number": 7})
+    hand_over(window, bookmark_of(ONE_UPDATE) | {"number": 7})
     window.until(lambda: "its lesson cannot be opened: it is at a page" in window.text())
     window.press("n")
     assert window.context.lesson is None and window.run.steps == 1
@@ -369,7 +311,7 @@ JUNK = st.recursive(
 
 @given(st.data(), JUNK)
 def test_a_damaged_bookmark_is_read_or_refused(data, junk):
-    holder = saved = copy.deepcopy(bookmark_of(FILES[3]))
+    holder = saved = copy.deepcopy(bookmark_of(ONE_UPDATE))
     while True:
         key = data.draw(st.sampled_from(list(holder) if isinstance(holder, dict) else [0]))
         if not (holder[key] and isinstance(holder[key], dict | list) and data.draw(st.booleans())):

@@ -1,55 +1,21 @@
 import tomllib
-from concurrent.futures import Future
 
 import pygame
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
-from lesson_walks import FILES, WALKS
+from lesson_walks import FILES, built_in, on_page, predict
 
 from simulator import QscopeError
 from simulator.lessons.lesson import check_lesson, read_lesson
 
-# For each page: the prediction that the theory makes, and what the student then does.
-
-
-@pytest.mark.parametrize(
-    ("path", "walk"), list(zip(FILES, WALKS, strict=True)), ids=[f.stem for f in FILES]
-)
-def test_each_lesson_can_be_walked_and_bears_out_the_theory(open_window, path, walk):
-    window = open_window("rover", size=(1280, 720))
-    # No answer depends on the badge, and the lander's takes 100 flights for each test.
-    window.session.send(lambda driver: setattr(driver.workers, "in_process", lambda job: Future()))
-    window.post(pygame.DROPFILE, file=str(path))
-    window.settle()
-    for guess, doings in walk:
-        page = window.context.lesson.page
-        assert window.run.check is None  # nothing exact shows before the guess
-        if isinstance(guess, str):
-            window.click(f"guess {guess}")
-        else:
-            window.click("guess")
-            window.type(str(guess))
-        assert not page.point_at or window.ui.find(page.point_at)
-        if page.speed:
-            window.session.send(lambda driver, page=page: driver.player.set_speed(page.speed * 5))
-        for doing in doings:
-            if isinstance(doing, str):
-                window.press(doing)
-            else:
-                (window.enter if isinstance(doing, tuple) else window.click)(*doing)
-        window.until(lambda: window.context.lesson.bookmark.marked, pause=0.1)
-        assert "✓ Right." in window.text(), page.ask
-        window.click("next page")
-    assert window.context.lesson is None
-
 
 def test_the_answer_comes_from_the_run_not_the_file(open_window):
     window = open_window("rover")
-    window.click("Lessons", "menu 4. One Q-learning update")
+    window.click("Lessons", "menu One Q-learning update")
+    on_page(window, 1)
     window.enter("alpha", 0.25)
-    window.click("guess")
-    window.type("20")
+    predict(window, 20)
     window.press("right")
     window.until(lambda: "You said 20. After the update, Q(6, exit) is 10." in window.text())
 
@@ -62,7 +28,7 @@ def test_a_lecturers_own_lesson_is_listed(open_window, own_home):
         "utf-8",
     )
     window = open_window("rover")
-    window.click("Lessons", f"menu {len(FILES) + 1}. <b>Mine</b>")
+    window.click("Lessons", "menu <b>Mine</b>")
     assert window.run.setup.world_name == "gridworld:cliff"
     assert "<b>Mine</b> 1 of 1" in window.text()
 
@@ -89,7 +55,7 @@ def test_a_lecturers_own_lesson_is_listed(open_window, own_home):
 )
 def test_a_mistake_in_a_lesson_is_named(tmp_path, change, message):
     (path := tmp_path / "lesson.toml").write_text(
-        FILES[0].read_text("utf-8").replace(*change, 1), "utf-8"
+        built_in("01a").read_text("utf-8").replace(*change, 1), "utf-8"
     )
     with pytest.raises(QscopeError, match=message):
         check_lesson(read_lesson(path))
@@ -114,7 +80,7 @@ def test_after_a_race_the_settings_are_those_of_the_forks_agent(open_window, tmp
     window.until(lambda: window.run.settings["replay"] is False)
 
 
-@given(st.sampled_from(FILES[:7]), st.data())
+@given(st.sampled_from([path for path in FILES if path.name < "07"]), st.data())
 def test_a_damaged_lesson_is_read_or_refused(tmp_path_factory, source, data):
     lines = source.read_text("utf-8").splitlines()
     at = data.draw(st.integers(0, len(lines) - 1))
@@ -154,10 +120,9 @@ def test_hidden_answers_wait_for_a_guess(open_window):
 
 def test_another_action_than_the_one_asked_about_is_taken_back(open_window):
     window = open_window("rover")
-    window.click("Lessons", "menu 4. One Q-learning update")
+    window.click("Lessons", "menu One Q-learning update")
     for guess in ("20", "10", "7.5"):
-        window.click("guess")
-        window.type(guess)
+        predict(window, float(guess))
         steps = window.run.steps
         window.press("left")
         if guess != "20":  # the first page stands in an exit, which any key takes
@@ -168,4 +133,4 @@ def test_another_action_than_the_one_asked_about_is_taken_back(open_window):
         window.post(pygame.KEYDOWN, key=pygame.K_RETURN, mod=0, unicode="\r")
         window.post(pygame.KEYUP, key=pygame.K_RETURN, mod=0, unicode="\r")
         window.settle()
-    assert window.context.lesson is None
+    assert window.context.lesson.reviewing

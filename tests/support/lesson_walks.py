@@ -83,7 +83,9 @@ def do_as_asked(window):
         _change(window, name, value)
     if page.until_best:
         values = map(window.run.world.settings[page.setting].at, np.linspace(0.02, 0.98, 13))
-        best = (v for v in values if would_be_best(window.run, *page.until_best, **{page.setting: v}))
+        best = (
+            v for v in values if would_be_best(window.run, *page.until_best, **{page.setting: v})
+        )
         _change(window, page.setting, next(best))
     if not page.until_steps:
         return
