@@ -11,7 +11,7 @@ import numpy as np
 from simulator.analysis.curves import REGRET
 from simulator.common.errors import QscopeError
 from simulator.evaluation.exact_solution import solve
-from simulator.learners.own_rule.file import RuleFile
+from simulator.learners.own_rule.file import RuleFile, text_of
 from simulator.run.command_line import spelled_out
 from simulator.run.setup import Setup
 from simulator.session.frame_clock import yield_to_drawing
@@ -31,6 +31,7 @@ GRACE_SECONDS = 0.5
 SETTLE_SECONDS = 0.15  # before the map is begun, in case the slider moves on
 UNLIKE = "a planner plays no episodes, so it cannot be drawn beside an agent that does"
 SLOW = "Waiting for the first run. This set-up is slow, so its runs arrive one by one."
+FIRST_TIME = "Getting ready. The first time on a computer, this takes some seconds."
 MAP_TOGETHER = 8  # cells that slow agents' processes share
 
 
@@ -55,7 +56,7 @@ class Learning:
         self._scheduler = Scheduler()
         self._series: list[Seeds] = []
         self._cells: Cells | None = None
-        self._tried: set[tuple[str, str]] = set()  # compiled rules: text and kind of world
+        self._tried: set[tuple[str, str]] = set()  # compiled rules: text or name, and kind of world
         self.rest = self._scheduler.rest
 
     def kept_map(self, start: Start, options: Options) -> SettingsMap | None:
@@ -119,11 +120,13 @@ class Learning:
 
     def _compiling(self, series: Sequence[Seeds], present: Setup) -> str:
         """What to say while rules that are new to it are compiled."""
-        rules = (each.start.agent for each in series)
-        named = {(r.text, present.world.kind): r.short for r in rules if isinstance(r, RuleFile)}
-        new = " and ".join(name for key, name in named.items() if key not in self._tried)
-        self._tried |= named.keys()
-        return new and f"Compiling {new}. It takes some seconds, once after each edit."
+        kind, agents = present.world.kind, [each.start.agent for each in series]
+        new = {(text_of(each) or each, kind): each for each in agents}
+        new = {key: agent for key, agent in new.items() if key not in self._tried}
+        self._tried |= new.keys()
+        if own := " and ".join(each.short for each in new.values() if isinstance(each, RuleFile)):
+            return f"Compiling {own}. It takes some seconds, once after each edit."
+        return FIRST_TIME * bool(new)
 
     def _seeds(self, request: Request, present: Setup, comparison: Comparison) -> Seeds:
         try:
