@@ -2,6 +2,7 @@
 
 import math
 from concurrent.futures import Future
+from functools import partial
 
 import numpy as np
 import pygame
@@ -82,11 +83,9 @@ def do_as_asked(window):
     for name, value in page.settings_left(window.run).items():
         _change(window, name, value)
     if page.until_best:
+        is_best = partial(would_be_best, window.run, *page.until_best)
         values = map(window.run.world.settings[page.setting].at, np.linspace(0.02, 0.98, 13))
-        best = (
-            v for v in values if would_be_best(window.run, *page.until_best, **{page.setting: v})
-        )
-        _change(window, page.setting, next(best))
+        _change(window, page.setting, next(v for v in values if is_best(**{page.setting: v})))
     if not page.until_steps:
         return
     if page.action or page.point_at == "Step":
