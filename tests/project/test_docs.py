@@ -37,7 +37,7 @@ def test_the_python_examples_run(page, tmp_path, monkeypatch, capsys):
 
 def test_the_guides_commands_run(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
-    for line in examples("docs/guide.md", "sh")[0].splitlines():
+    for line in examples("docs/commands.md", "sh")[0].splitlines():
         done = CliRunner().invoke(qscope, shlex.split(line)[1:], catch_exceptions=False)
         assert done.exit_code == 0, line
     assert {path.name for path in tmp_path.iterdir()} == {"rover.qscope", "q.csv", "my_rule.py"}
