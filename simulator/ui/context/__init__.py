@@ -52,6 +52,8 @@ class LessonUnderWay(Protocol):
     def points_at(self) -> str: ...
     @property
     def hides_answers(self) -> bool: ...
+    @property
+    def withholds(self) -> bool: ...
     def update(self) -> None: ...
     def draw(self, context: "Context", rect: FRect) -> None: ...
 
@@ -103,6 +105,11 @@ class Context:
         """On a projector an enlarged card takes the whole screen, and elsewhere the window."""
         chosen = self.preferences
         return chosen.full_screen or (chosen.projector and bool(self.enlarged))
+
+    @property
+    def withholding(self) -> bool:
+        """In an assignment no guess reveals an exact value, and nothing is judged by them."""
+        return bool(self.lesson and self.lesson.withholds)
 
     @property
     def racing(self) -> bool:
@@ -157,6 +164,8 @@ class Context:
         self.hiding = self.quiz.on or bool(self.lesson and self.lesson.hides_answers)
         if run is not self._seen:
             self.quiz.watch(self._seen, run, self.snapshot.playing)
+        if self.withholding:
+            self.quiz.revealed = frozenset()
         policy = self.shown.policy
         basis = run, policy, self.hiding, self.quiz.unguessed
         if basis != self._basis:

@@ -89,7 +89,7 @@ class FileDialog(Dialog):
                 self._name = self._suggested
             self._go_to(path)
             return
-        if self._saving and self._suffixes and path.suffix.lower() not in self._suffixes:
+        if self._saving and self._suffixes and not path.name.lower().endswith(self._suffixes):
             self._take(bare + self._suffixes[0])
             return
         self._rename(name)

@@ -184,6 +184,8 @@ class FinitePainter(Painter):
         check = self.context.run.check
         if self.view == REPLAY:
             return self._replay.caption()
+        if self.view == EXACT and self.context.withholding:
+            return "The exact values are withheld while an assignment is open."
         if self.view == EXACT and self.context.hiding:
             what = "an action" if self.world.has_choices else "a state"
             text = f"Answers are hidden. Click {what} and type your guess for its Q*."
@@ -225,6 +227,8 @@ class FinitePainter(Painter):
         """A click on one action of a state; or Enter on the state, which goes through them."""
         context, shown = self.context, self.context.shown
         is_here = self.has_agent and state == self.world.state_of(shown.state)
+        if self.view == EXACT and context.withholding:
+            return
         if self.view == EXACT and context.hiding:
             actions = self.world.actions_in(state)
             unguessed = (each for each in actions if (state, each) not in context.quiz.revealed)
@@ -245,7 +249,7 @@ class FinitePainter(Painter):
 
         def accept(text: str) -> None:
             guess = GUESS.parse(text)
-            if run and run.check:
+            if run and run.check and not context.withholding:
                 context.quiz.revealed |= {(state, action)}
                 said = feedback(guess, run.check.solution.q[state, action])
                 context.command(messages.say, said, 8)()

@@ -57,6 +57,8 @@ def _draw_badge(context: Context, run: RunView, badge: FRect, side: str) -> None
     # On a bandit one lucky pull would pass the test. Its regret says how it is doing.
     if run.world.one_step:
         return
+    if context.withholding and is_exact(run.world):  # it would say which policy is the best
+        return
     if not (run.evaluations and (is_exact(run.world) or run.world.scoring.goal)):
         return
     ink, footnote = theme.dim, side

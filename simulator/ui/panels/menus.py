@@ -1,9 +1,13 @@
 """What the top bar's menus offer."""
 
+import math
 from functools import partial
+from operator import itemgetter
+from pathlib import Path
 
 from simulator.common.errors import QscopeError
 from simulator.lessons.lesson import lesson_files, read_lesson
+from simulator.lessons.scores import best_score
 from simulator.session.commands import many_runs, opening, travel
 from simulator.ui.context import Context
 from simulator.ui.panels.enlarge import MANY_CURVES, PATHS, SETTINGS_MAP, STAGE, toggle_enlarged
@@ -11,8 +15,11 @@ from simulator.ui.panels.file_actions import ask_to_open, ask_to_save, export_ch
 from simulator.ui.panels.lesson.card import open_lesson
 from simulator.ui.panels.many_runs.header import ABOUT
 from simulator.ui.toolkit.key_names import local_keys
+from simulator.ui.toolkit.theme import BODY
 from simulator.ui.toolkit.widgets import Choice
 
+OWN_LESSONS = "Your own"
+WIDEST_TITLE = 270
 ENLARGED = {STAGE: "the stage (Z)", "curve": "the learning curve", "insets": "the lower chart"}
 ENLARGED |= {MANY_CURVES: "the curves (Z)", PATHS: "the paths", SETTINGS_MAP: "the map of settings"}
 
@@ -22,17 +29,31 @@ def _toggle(label: str, holder: object, name: str, tip: str = "") -> Choice:
     return Choice(label, partial(setattr, holder, name, not on), tip, on)
 
 
+def _lesson_choice(context: Context, path: Path) -> tuple[float, Choice]:
+    """With its place in the menu."""
+    choice = Choice(path.name, partial(open_lesson, context, path), topic=OWN_LESSONS)
+    try:
+        lesson = read_lesson(path)
+    except QscopeError as error:
+        return math.inf, choice._replace(tip=str(error))
+    title = context.canvas.shortened(lesson.title, BODY, WIDEST_TITLE)
+    choice = choice._replace(label=title, tip=lesson.about)
+    if lesson.assignment:
+        choice = choice._replace(aside="assignment")
+    elif score := best_score(lesson):
+        choice = choice._replace(
+            current=True, aside=f"{score.right}/{score.asked}" * (score.asked > 0)
+        )
+    if lesson.week is None:
+        return math.inf, choice
+    return lesson.week, choice._replace(topic=f"Week {lesson.week}")
+
+
 def lessons(context: Context) -> list[Choice]:
-    choices = []
-    for number, path in enumerate(lesson_files(), start=1):
-        try:
-            lesson = read_lesson(path)
-            title, about = lesson.title[:60], lesson.about
-        except QscopeError as error:
-            title, about = path.name, str(error)
-        choices.append(Choice(f"{number}. {title}", partial(open_lesson, context, path), about))
+    placed = sorted((_lesson_choice(context, path) for path in lesson_files()), key=itemgetter(0))
     tip = "Hide the exact values and each update until you have typed a guess."
-    return [*choices, _toggle("Hide answers (H)", context.quiz, "on", tip)]
+    hide = _toggle("Hide answers (H)", context.quiz, "on", tip)._replace(topic="Test yourself")
+    return [*(choice for _, choice in placed), hide]
 
 
 def comparisons(context: Context) -> list[Choice]:

@@ -27,6 +27,13 @@ def _height(line: Choice | str) -> int:
     return MENU_HEADING if isinstance(line, str) else MENU_ROW
 
 
+def _width(ui: Widgets, line: Choice | str) -> float:
+    width = ui.canvas.width
+    if isinstance(line, str):
+        return width(line.upper(), HEADING) + 28
+    return width(line.label, BODY) + width(line.aside, SMALL) + 50 + 8 * bool(line.aside)
+
+
 def _columns(choices: Sequence[Choice]) -> list[list[Choice | str]]:
     """Choices and their headings, in columns of about one length. No topic is split."""
     blocks: list[list[Choice | str]] = []
@@ -45,13 +52,12 @@ def draw_menu(ui: Widgets) -> None:
         return
     canvas, theme, (_, anchor, choices) = ui.canvas, ui.canvas.theme, ui.menu
     columns = _columns(choices)
-    widths = (
-        max(canvas.width(each.label, BODY) + 50, canvas.width(each.topic.upper(), HEADING) + 28)
-        for each in choices
-    )
-    width = max(anchor.width / len(columns), *widths)
+    widths = [
+        max(anchor.width / len(columns), *(_width(ui, line) for line in column))
+        for column in columns
+    ]
     height = max(sum(map(_height, column)) for column in columns)
-    rect = FRect(anchor.left, anchor.bottom + 4, width * len(columns), height + 10)
+    rect = FRect(anchor.left, anchor.bottom + 4, sum(widths), height + 10)
     if anchor.bottom + MENU_ROW > canvas.rect.bottom - MENU_ROW:  # from the bottom bar
         rect.bottom = anchor.top - 4
     rect.clamp_ip(canvas.rect.inflate(-8, -8))
@@ -67,13 +73,14 @@ def draw_menu(ui: Widgets) -> None:
         if choice.current:
             canvas.text("✓", (row.left + 8, row.centery), SMALL, theme.accent)
         canvas.text(choice.label, (row.left + 27, row.centery), BODY)
+        canvas.text(choice.aside, (row.right - 10, row.centery), SMALL, theme.dim, "right")
         ui.add(HitArea(name, row, choice.tip, partial(pick, choice)))
 
     ui.make_modal(ui.close_menu)
     with ui.floating(rect):
         _backing(ui, rect)
         for index, column in enumerate(columns):
-            row = FRect(rect.left + 5 + index * width, rect.top + 5, width - 10, 0)
+            row = FRect(rect.left + 5 + sum(widths[:index]), rect.top + 5, widths[index] - 10, 0)
             for line in column:
                 row = FRect(row.bottomleft, (row.width, _height(line)))
                 if isinstance(line, str):

@@ -29,6 +29,7 @@ class Choice(NamedTuple):
     tip: str = ""
     current: bool = False
     topic: str = ""  # the heading that it stands under in a menu
+    aside: str = ""  # at the right of its row in a menu
 
 
 def choices_of(

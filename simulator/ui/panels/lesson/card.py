@@ -1,6 +1,5 @@
 """A lesson's card: read, predict, try, and see."""
 
-from collections.abc import Callable
 from functools import partial
 from pathlib import Path
 
@@ -9,13 +8,18 @@ from pygame import FRect
 from simulator.common.errors import QscopeError
 from simulator.common.settings import Values
 from simulator.lessons.bookmark import Bookmark, Marked, drop
+from simulator.lessons.hand_in import identity
 from simulator.lessons.lesson import read_lesson, with_its_files
+from simulator.lessons.results import becomes_final
 from simulator.session.commands import messages
 from simulator.ui.context import Context
 from simulator.ui.context.quiz import draw_guess_field
 from simulator.ui.panels.lesson.guide import LessonGuide
+from simulator.ui.panels.lesson.pen import Pen
+from simulator.ui.panels.lesson.summary import as_typed, draw_review, draw_score
 from simulator.ui.toolkit.canvas import inset
-from simulator.ui.toolkit.theme import BODY, HEADING, LABEL, STRONG, Colour, Style
+from simulator.ui.toolkit.scripts import can_draw, readable
+from simulator.ui.toolkit.theme import BODY, HEADING, LABEL, SMALL, STRONG
 
 
 def open_lesson(context: Context, path: Path, trust: bool = False) -> None:
@@ -36,7 +40,8 @@ def take_up_lesson(context: Context) -> None:
         return
     try:
         bookmark = Bookmark.from_json(run.lesson)
-        if card and card.bookmark.lesson == bookmark.lesson:
+        is_same = card and identity(card.bookmark.student) == identity(bookmark.student)
+        if card and is_same and card.lesson == bookmark.lesson:
             card.see(bookmark, run.lesson)
         elif not (card and card.staging and not card.staging.over):
             _show(context, bookmark, run.lesson, trust=False)
@@ -54,115 +59,183 @@ def _show(context: Context, bookmark: Bookmark, carried: Values | None, trust: b
 
 class LessonCard(LessonGuide):
     def draw(self, context: Context, rect: FRect) -> None:
-        ui, canvas, theme, bookmark = context.ui, context.canvas, context.theme, self.bookmark
+        ui, canvas, theme, homework = context.ui, context.canvas, context.theme, self.homework
         ui.card(rect)
         canvas.outline(rect, theme.accent, 1, 10)
-        count = f"{self.number + 1} of {len(bookmark.lesson.pages)}"
-        title = canvas.shortened(bookmark.lesson.title, STRONG, rect.width - 112)
+        count = f"{self.number + 1} of {len(self.lesson.pages)}"
+        count = "" if self.reviewing or self.needs_name else count
+        title = canvas.shortened(self.lesson.title, STRONG, rect.width - (112 if count else 56))
         canvas.text(title, (rect.left + 16, rect.top + 23), STRONG, theme.accent)
         canvas.text(count, (rect.right - 42, rect.top + 23), HEADING, theme.dim, "right")
         ui.cross("close lesson", (rect.right - 22, rect.top + 23), self.close)
+        if homework:
+            style = readable(homework.student, SMALL)
+            whose = canvas.shortened(f"Assignment of {homework.student}", style, rect.width - 32)
+            canvas.text(whose, (rect.left + 16, rect.top + 43), style, theme.dim)
 
-        done = self.on_page and bookmark.done
-        name = f"lesson {self.number} {done} {self.hides_answers} {self.on_page}"
-        with ui.scrolling(name, inset(rect, 0, 44, 0, 52)) as cursor:
-            (self._draw_page if self.on_page else self._draw_obstacle)(cursor)
-        if self.untrusted:
+        bookmark = self.bookmark
+        state = self.on_page, bookmark.done, self.is_asking, bookmark.missed, self.reviewing
+        written = homework and homework.is_written, self.hand_in_problem
+        body = inset(rect, 0, 58 if homework else 44, 0, 52)
+        with ui.scrolling(f"lesson {self.number} {state} {written}", body) as cursor:
+            self._draw_body(Pen(context, cursor))
+        if not (self.untrusted or self.needs_name):
+            self._draw_buttons(FRect(rect.left + 14, rect.bottom - 44, rect.width - 28, 32))
+
+    def _draw_body(self, pen: Pen) -> None:
+        homework = self.homework
+        pen.write(homework.problem if homework else "", colour=pen.theme.error)
+        if self.needs_name and not (self.untrusted or self.problem):
+            self._draw_naming(pen)
+        elif self.reviewing and homework:
+            draw_review(self._context, pen, self, homework)
+        elif self.reviewing:
+            draw_score(pen, self)
+        elif self.on_page:
+            self._draw_page(pen)
+        else:
+            self._draw_obstacle(pen)
+
+    def _draw_buttons(self, row: FRect) -> None:
+        ui, homework = self._context.ui, self.homework
+        left, right = FRect(row.topleft, (96, 32)), inset(row, row.width - 86, 0, 0, 0)
+        if not homework:
+            ui.button("Start over", left, self.start_over)
+        elif not self.reviewing:
+            ui.button("Review", left, self.finish, "See all your answers, and finish.")
+        else:
+            ui.button("Back", left, partial(self.turn_to, self.number), "To the page you were on.")
+        if self.reviewing:
+            # Not where Next was, so that a double click on that neither hands in nor closes.
+            middle = FRect(left.right + 6, row.top, 76, 32)
+            if homework:
+                tip = "Write the file that you hand in."
+                ui.button("Finish", middle, self.hand_in, tip, primary=not homework.is_written)
+            else:
+                ui.button("Close", middle, self.close, primary=True)
             return
-        last = self.number == len(bookmark.lesson.pages) - 1
-        label = "Skip" if not done else "Finish" if last else "Next"
-        button = FRect(rect.right - 100, rect.bottom - 44, 86, 32)
+        done, last = self.on_page and self.bookmark.done, self.number == len(self.lesson.pages) - 1
+        answered = homework and self.result(self.number).guess is not None
+        label = "Skip" if not (done or answered) else "Finish" if last and not homework else "Next"
         turn = partial(self.turn_to, self.number + 1)
-        ui.button(label, button, turn, "Or press Enter." * done, primary=done, name="next page")
+        ui.button(label, right, turn, "Or press Enter." * done, primary=done, name="next page")
         if done and (hit_area := ui.find("next page")):
             hit_area.invites = lambda typed: typed == "\r"
-        ui.button("Start over", FRect(rect.left + 14, button.top, 96, 32), partial(self.turn_to, 0))
 
-    def _draw_page(self, cursor: FRect) -> None:
-        page, bookmark, theme = self.page, self.bookmark, self._context.theme
-        if not bookmark.marked:
-            self._write(cursor, page.text)
-        self._write(cursor, page.ask, LABEL)
-        if self.hides_answers:
-            self._draw_guess(cursor)
-        elif bookmark.marked:
-            self._draw_mark(cursor, bookmark.marked)
+    def _draw_naming(self, pen: Pen) -> None:
+        ui, named, cursor = pen.ui, self.named, pen.cursor
+        pen.write("This is an assignment. Type your name or student number, as your lecturer asks.")
+        student, box = named.student if named else "", FRect(cursor.topleft, (cursor.width, 32))
+        style, tip = readable(student, BODY), "Type it, and press Enter."
+        ui.field("student", box, student, self.name, tip, style, "left", "Your name or number")
+        if not (self._invited or student) and (field := ui.find("student")) and field.click:
+            self._invited = True
+            field.click()
+        cursor.top += 42
+        if not named:
+            pen.aside("Your runs are seeded from it, so your numbers are your own.")
+            return
+        pen.write(student, readable(student, STRONG), pen.theme.accent)
+        if not can_draw(student, STRONG):
+            pen.aside("This computer cannot draw some of these letters, but they are kept.")
+        pen.write("Is that right? If not, click it in the box to mend it.")
+        pen.write(named.problem, colour=pen.theme.error)
+        if named.results:
+            pen.write(f"You have answered {named.answered} of {len(self.questions)} so far.")
+        pen.offer("Carry on" if named.results else "Start", self.sign_in)
+        pen.aside(
+            "No marks or exact values are shown. Your answers are kept as you go: to carry on "
+            "later, open this lesson on this computer and type the same name."
+        )
+
+    def _draw_page(self, pen: Pen) -> None:
+        page, bookmark, theme = self.page, self.bookmark, pen.theme
+        marked = None if self.withholds else bookmark.marked
+        retrying = bookmark.missed is not None and bookmark.guess is None
+        if not (marked or retrying):
+            pen.write(page.text)
+        if self.is_asking or bookmark.guess is not None:
+            pen.write(page.ask, LABEL)
+        if self.is_asking and bookmark.pending is not None:
+            pen.write("Checking your answer…", colour=theme.dim)
+        elif self.is_asking:
+            self._draw_asking(pen)
+        elif marked:
+            self._draw_mark(pen, marked)
         elif page.ask:
-            self._draw_trying(cursor)
-        if page.many_runs and not (self.hides_answers or self.shows_figure):
-            self._offer(cursor, "Show this page's figure", self.show_figure, not bookmark.done)
+            self._draw_trying(pen)
+        if retrying:
+            pen.aside(page.text)
+        if page.many_runs and not (self.awaits_prediction or self.shows_figure):
+            pen.offer("Show this page's figure", self.show_figure, not bookmark.done)
         if bookmark.changed:
-            text = f"You {bookmark.changed}. The mark allows for that; the page's words do not."
-            self._write(cursor, text, colour=theme.old)
-            self._offer(cursor, "Redo this page", self.redo_page, primary=False)
-        if bookmark.marked and bookmark.marked.right is not None:
-            self._write(cursor, page.explain)
+            usual = "The mark allows for that; the page's words do not."
+            rule = "The question is about the run without that." if self.withholds else usual
+            pen.write(f"You {bookmark.changed}. {rule}", colour=theme.old)
+            pen.offer("Redo this page", self.redo_page, primary=self.withholds)
+        if marked and marked.right is not None:
+            pen.write(page.explain)
 
-    def _draw_obstacle(self, cursor: FRect) -> None:
+    def _draw_obstacle(self, pen: Pen) -> None:
         """Why the page is not showing, and the way on."""
         if self.untrusted:
-            code = " and ".join(self.untrusted)
-            self._write(cursor, f"This lesson would run Python code: {code}.")
-            self._write(cursor, "The code can do anything that you can. Do you trust its maker?")
-            self._offer(cursor, "Trust and go on", self.trust)
+            pen.write(f"This lesson would run Python code: {' and '.join(self.untrusted)}.")
+            pen.write("The code can do anything that you can. Do you trust its maker?")
+            pen.offer("Trust and go on", self.trust)
         elif self.problem:
-            text = f"This page cannot be set up: {self.problem}."
-            self._write(cursor, text, colour=self._context.theme.error)
+            pen.write(f"This page cannot be set up: {self.problem}.", colour=pen.theme.error)
         elif self.staging or not (self.away or self.bookmark.ready):
-            self._write(cursor, "Setting up the run that this page describes…")
-            self._draw_progress(cursor, self.staging.share if self.staging else 0)
+            pen.write("Setting up the run that this page describes…")
+            pen.progress(self.staging.share if self.staging else 0)
         else:
-            self._write(cursor, "The run on the stage is not the one that this page describes.")
-            self._offer(cursor, "Back to the lesson", self.go_back)
+            pen.write("The run on the stage is not the one that this page describes.")
+            pen.offer("Back to the lesson", self.go_back)
 
-    def _offer(
-        self, cursor: FRect, label: str, click: Callable[[], None], primary: bool = True
-    ) -> None:
-        ui = self._context.ui
-        button = FRect(cursor.topleft, (ui.button_width(label), 30))
-        ui.button(label, button, click, primary=primary)
-        cursor.top += 38
-
-    def _write(
-        self, cursor: FRect, text: str, style: Style = BODY, colour: Colour | None = None
-    ) -> None:
-        if text:
-            canvas, style = self._context.canvas, style.sized(14.5 if cursor.width > 320 else 13.5)
-            cursor.top += canvas.paragraph(text, cursor.topleft, cursor.width, style, colour) + 8
-
-    def _draw_guess(self, cursor: FRect) -> None:
-        ui, page = self._context.ui, self.page
+    def _draw_asking(self, pen: Pen) -> None:
+        page, missed, earlier = self.page, self.bookmark.missed, self.result(self.number).guess
+        if missed is not None:
+            pen.write(f"✗ Not {_quoted(missed)}. Try once more.", LABEL, pen.theme.error)
+        if page.hint and (missed is not None or self.withholds):
+            pen.write(f"Hint: {page.hint}", colour=pen.theme.old)
         actions = [each.name for each in self._context.run.world.actions]
-        labels = actions if page.asks_for_action else page.choices
-        left = cursor.left
-        for label in labels:
-            width = min(ui.button_width(label), cursor.width)
-            if left + width > cursor.right:
-                left, cursor.top = cursor.left, cursor.top + 36
-            guess = partial(self.predict, label)
-            ui.button(label, FRect(left, cursor.top, width, 30), guess, name=f"guess {label}")
-            left += width + 6
-        if not labels:
-            box, tip = FRect(cursor.topleft, (170, 30)), "Type a number, and press Enter."
-            draw_guess_field(ui, "guess", box, self.predict, tip, "Your prediction", BODY)
-        cursor.top += 36
+        if labels := actions if page.asks_for_action else page.labels:
+            pen.options(list(labels), self.predict, missed)
+        else:
+            box, tip = FRect(pen.cursor.topleft, (170, 30)), "Type a number, and press Enter."
+            prompt = "Your answer" if page.ask_after or page.is_fixed else "Your prediction"
+            draw_guess_field(pen.ui, "guess", box, self.predict, tip, prompt, BODY)
+            pen.cursor.top += 38
+        if self.withholds and earlier is not None:
+            pen.aside(f"Your answer stays {_quoted(earlier)} until you give another.")
+        elif self.withholds and becomes_final(page):
+            when = "you give it" if page.many_runs else "the run has begun"
+            pen.aside(f"This is a prediction, so it is final once {when}.")
 
-    def _draw_trying(self, cursor: FRect) -> None:
-        context, page = self._context, self.page
-        self._write(cursor, page.then, LABEL, context.theme.old)
+    def _draw_trying(self, pen: Pen) -> None:
+        context, page, bookmark = self._context, self.page, self.bookmark
+        if self.withholds and bookmark.guess is not None:
+            pen.write(f"Your answer: {as_typed(bookmark.guess)}", LABEL, pen.theme.accent)
+            if self.result(self.number).final:
+                pen.aside("It is final, since you have seen the run.")
+            else:
+                pen.offer("Change answer", self.change_answer, primary=False)
+        if bookmark.done:
+            return
+        pen.write(page.then, LABEL, pen.theme.old)
         if page.until_steps > 1:
-            taken = context.run.steps - self.bookmark.first_step
-            self._draw_progress(cursor, taken / page.until_steps)
+            pen.progress((context.run.steps - bookmark.first_step) / page.until_steps)
         elif figure := self.figure:
             learned = sum(each.runs + each.failed for each in figure.series)
-            self._draw_progress(cursor, learned / len(figure.series) / figure.options.runs)
+            pen.progress(learned / len(figure.series) / figure.options.runs)
+        if bookmark.guess is None:
+            pen.aside("The question comes afterwards.")
 
-    def _draw_progress(self, cursor: FRect, share: float) -> None:
-        self._context.ui.progress(FRect(cursor.topleft, (cursor.width, 5)), min(max(share, 0), 1))
-        cursor.top += 12
+    def _draw_mark(self, pen: Pen, marked: Marked) -> None:
+        right = "✓ Right. " if self.bookmark.missed is None else "✓ Right, on the second try. "
+        opening = {True: right, False: "✗ Not quite. ", None: ""}[marked.right]
+        colour = pen.theme.reward if marked.right else pen.theme.error
+        pen.write(opening + marked.text, LABEL, colour)
 
-    def _draw_mark(self, cursor: FRect, marked: Marked) -> None:
-        theme = self._context.theme
-        opening = {True: "✓ Right. ", False: "✗ Not quite. ", None: ""}[marked.right]
-        colour = theme.reward if marked.right else theme.error
-        self._write(cursor, opening + marked.text, LABEL, colour)
+
+def _quoted(guess: float | str) -> str:
+    return f"“{guess}”" if isinstance(guess, str) else as_typed(guess)

@@ -3,14 +3,22 @@
 from concurrent.futures import Future
 from dataclasses import replace
 from functools import partial
+from pathlib import Path
+from typing import Any
 
 from simulator.common.errors import QscopeError
 from simulator.common.settings import Values
-from simulator.lessons import progress
-from simulator.lessons.bookmark import Bookmark, Marked, remove
-from simulator.lessons.lesson import Page, check_lesson, code_in
+from simulator.lessons import progress, results
+from simulator.lessons.arithmetic import FROM_THE_SOLVER
+from simulator.lessons.bookmark import Bookmark, Marked, Result, remove
+from simulator.lessons.hand_in import identity
+from simulator.lessons.homework import Homework
+from simulator.lessons.lesson import Lesson, Page, check_lesson, code_in
+from simulator.lessons.scores import Score, keep_score
 from simulator.lessons.staging import Staging, set_speed
+from simulator.session.commands import many_runs, messages
 from simulator.sweep.many_runs import Figure, Options
+from simulator.sweep.measures import NAMES
 from simulator.ui.context import Context
 from simulator.ui.painters import painter_of
 from simulator.ui.panels.insets import InsetOptions
@@ -29,7 +37,36 @@ class LessonGuide:
         self._returning = self._arranged = self._invited = False
         self._followed: object = None
         self._options: Options | None = None  # of the page's figure, once it has been shown
-        self._marking: tuple[Bookmark, Future[Marked]] | None = None
+        self._marking: tuple[Bookmark, Future[Values]] | None = None
+        self._results = bookmark.results  # ahead of the bookmark's, so a quick Next loses none
+        self.reviewing = False  # the score, or the answers to hand in, are on the card
+        self.named: Homework | None = None  # of the name that is typed but not yet confirmed
+        self.homework: Homework | None = None
+        self.hand_in_problem = ""
+
+    @property
+    def lesson(self) -> Lesson:
+        return self.bookmark.lesson
+
+    @property
+    def needs_name(self) -> bool:
+        return self.lesson.assignment and not self.homework
+
+    @property
+    def withholds(self) -> bool:
+        return self.lesson.assignment
+
+    @property
+    def questions(self) -> list[int]:
+        return [number for number, page in enumerate(self.lesson.pages) if page.ask]
+
+    def result(self, number: int) -> Result:
+        return replace(self.bookmark, results=self._results).result(number)
+
+    @property
+    def score(self) -> Score:
+        marks = [self.result(number).marked for number in self.questions]
+        return Score(sum(bool(each and each.right) for each in marks), len(marks))
 
     @property
     def number(self) -> int:
@@ -46,18 +83,34 @@ class LessonGuide:
     @property
     def on_page(self) -> bool:
         """Whether the run that the page describes is on the stage."""
-        waiting = self.untrusted or self.staging or self.problem or self.away
+        waiting = self.untrusted or self.staging or self.problem or self.away or self.needs_name
         return self.bookmark.ready and not (waiting or self.bookmark.lost)
 
     @property
+    def awaits_prediction(self) -> bool:
+        return bool(self.page.ask) and self.bookmark.guess is None and not self.page.ask_after
+
+    @property
+    def is_asking(self) -> bool:
+        """Whether the card takes an answer now."""
+        bookmark, figure, run = self.bookmark, self.figure, self._context.snapshot.run
+        if not (run and self.on_page and self.page.ask) or bookmark.guess is not None:
+            return False
+        to_be_read = self.page.ask_after and self.page.many_runs
+        return progress.may_ask(bookmark, run) and (not to_be_read or bool(figure and figure.done))
+
+    @property
     def hides_answers(self) -> bool:
+        page = self.page
         unguessed = self.staging or (self.bookmark.guess is None and not self.away)
-        return bool(self.page.ask and unguessed)
+        # What is to be read off the run may be measured against the exact values.
+        to_be_read = page.ask_after and page.answer[0] not in FROM_THE_SOLVER
+        return self.withholds or bool(page.ask and unguessed and not (to_be_read or self.reviewing))
 
     @property
     def points_at(self) -> str:
-        trying = self.on_page and not (self.hides_answers or self.bookmark.marked)
-        return self.page.point_at if trying else ""
+        waiting = self.awaits_prediction or self.is_asking or self.reviewing
+        return self.page.point_at if self.on_page and not (waiting or self.bookmark.marked) else ""
 
     @property
     def shows_figure(self) -> bool:
@@ -83,10 +136,35 @@ class LessonGuide:
         """Check it, running any code that it names. Then go on from the run's page, or start."""
         check_lesson(self.bookmark.lesson, trust=True)
         self.untrusted = []
+        if self.needs_name:
+            return
         if self.carried is None:
             self.turn_to(0)
         else:
             self._context.command(set_speed, self.bookmark.lesson, self.number)()
+
+    def name(self, student: str) -> None:
+        self.named = Homework(self.lesson, student)
+
+    def sign_in(self) -> None:
+        """Carry on from where this student was. A saved run's answers are only its own student's."""
+        if self.homework or not (homework := self.named):
+            return
+        self.homework, number, self._results = homework, homework.number, homework.results
+        if identity(self.bookmark.student) == identity(homework.student):
+            self._results = results.merged(homework.results, self.bookmark.results)
+            number = number if homework.results else self.bookmark.number
+        self.bookmark = Bookmark(self.lesson, number, student=homework.student)
+        self.turn_to(number)
+        self.reviewing = homework.is_written
+
+    def hand_in(self, path: Path | None = None) -> None:
+        assert self.homework
+        try:
+            self.homework.write(path or self.homework.usual_path())
+            self.hand_in_problem = ""
+        except QscopeError as error:
+            self.hand_in_problem = str(error)
 
     def trust(self) -> None:
         try:
@@ -98,14 +176,35 @@ class LessonGuide:
         if bookmark.number != self.bookmark.number:
             self._arranged = self._invited = False
         self.bookmark, self.carried, self._context.ui.stale = bookmark, carried, True
+        if not self.withholds:
+            self._results = results.merged(self._results, bookmark.results)
 
     def turn_to(self, number: int) -> None:
-        if number == len(self.bookmark.lesson.pages):
-            self.close()
+        if number == len(self.lesson.pages):
+            self.finish()
             return
-        self.staging, self.problem, self._marking = Staging(self.bookmark, number), "", None
-        self._arranged = self._invited = False
+        before, chosen = replace(self.bookmark, results=self._results), {}
+        if homework := self.homework:
+            homework.keep(number, self._results)
+            chosen = {page: each.chosen for page, each in enumerate(self._results)}
+            run, first = self._context.snapshot.run, chosen.get(before.number)
+            if first is not None and run and run.settings.get(before.page.setting) != first:
+                before = replace(before, staged=-1)  # later pages go on from the first choice
+        self.staging = Staging(before, number, homework.seed if homework else None, chosen)
+        self.problem, self._marking = "", None
+        self._arranged = self._invited = self.reviewing = False
         self._context.session.send(self.staging.go_on)
+
+    def finish(self) -> None:
+        self.reviewing = True
+        if not self.withholds:
+            keep_score(self.lesson, self.score)
+            if not self.questions:
+                self.close()
+
+    def start_over(self) -> None:
+        self._results = ()
+        self.turn_to(0)
 
     def go_back(self) -> None:
         """To the lesson's run; or, if that is gone or changed, to one set up afresh."""
@@ -124,12 +223,32 @@ class LessonGuide:
         self._context.lesson = None
 
     def predict(self, guess: float | str) -> None:
-        self._context.command(progress.note, self.bookmark, guess=guess)()
+        if progress.has_second_try(self.bookmark):
+            self._note(pending=guess)
+        elif not self.result(self.number).final:
+            self._note(guess=guess)
+
+    def change_answer(self) -> None:
+        """The old one stands until another is given."""
+        self._marking, self._invited = None, False
+        self._note(guess=None, marked=None)
+
+    def _note(self, result: Values | None = None, **news: Any) -> None:
+        """Tell the run, and keep what follows for the page's result."""
+        after = replace(self.bookmark, results=self._results, **news)
+        self._results = after.with_result(results.result_of(after)._replace(**result or {}))
+        if self.homework:
+            self.homework.keep(self.number, self._results)
+        self._context.command(progress.note, self.bookmark, results=self._results, **news)()
 
     def update(self) -> None:
         """Once a frame, before anything is drawn."""
         context, run = self._context, self._context.snapshot.run
-        if run is None or not context.settled or self.untrusted or self.problem:
+        if run is None or not context.settled:
+            return
+        if self.withholds and self._withhold_figure():
+            return
+        if self.untrusted or self.problem or self.needs_name:
             return
         if self.staging and not self.staging.over:
             context.session.send(self.staging.go_on)
@@ -148,6 +267,7 @@ class LessonGuide:
         else:
             self._arrange()
             self._arrange_figure()
+            self._hold_prediction()
             self._follow()
 
     def _arrange(self) -> None:
@@ -165,10 +285,30 @@ class LessonGuide:
     def _arrange_figure(self) -> None:
         if not (self.page.many_runs and self.on_page):
             return
-        if not self.hides_answers and not self._options:
+        if not self.awaits_prediction and not self._options:
             self.show_figure()
-        elif self.hides_answers and self._context.snapshot.many_runs:
+        elif self.awaits_prediction and self._context.snapshot.many_runs:
             self._context.command(progress.hide_figure, self.bookmark)()
+
+    def _withhold_figure(self) -> bool:
+        """Closes one that is measured against the exact values, unless the page asks for it."""
+        view, wanted = self._context.snapshot.many_runs, self._options
+        if not view or view.options.measure in (*NAMES.values(), wanted and wanted.measure):
+            return False
+        self._context.command(many_runs.change, measure="return")()
+        said = "That measure rests on the exact values, which an assignment withholds."
+        self._context.command(messages.say, said, 8)()
+        return True
+
+    def _hold_prediction(self) -> None:
+        """In an assignment it is final once its run has been seen."""
+        result, run = self.result(self.number), self._context.snapshot.run
+        if not (run and self.withholds and self.on_page):
+            return
+        if result.final and self.bookmark.guess != result.guess:
+            self._note(guess=result.guess)
+        elif not result.final and results.is_seen(self.bookmark, run, self.shows_figure):
+            self._note({"final": True})
 
     def _follow(self) -> None:
         context, snapshot, bookmark = self._context, self._context.snapshot, self.bookmark
@@ -182,12 +322,21 @@ class LessonGuide:
             context.command(progress.follow, bookmark)()
         elif self._marking and self._marking[1].done():
             (asked, marking), self._marking = self._marking, None
-            error = marking.exception()
-            marked = Marked(None, f"This could not be checked: {error}.") if error else None
-            context.command(progress.note, asked, marked=marked or marking.result())()
+            if (asked.number, asked.outsets) == (bookmark.number, bookmark.outsets):
+                self._note(**self._news_of(asked, marking))
+        elif not self._marking and bookmark.pending is not None:
+            job = partial(progress.first_try, bookmark, run, self.figure, None)
+            self._marking = bookmark, context.in_background(job, alone=True)
         elif not self._marking and progress.is_due(bookmark, run):
             figure = self.figure if bookmark.page.asks_about_figure else None
             if bookmark.page.asks_about_figure and not (figure and figure.done):
                 return
-            job = partial(progress.mark, bookmark.page, run, bookmark.guess, figure)
+            job = partial(results.news_of_mark, bookmark, run, figure)
             self._marking = bookmark, context.in_background(job)
+
+    def _news_of(self, asked: Bookmark, marking: "Future[Values]") -> Values:
+        if not (error := marking.exception()):
+            return marking.result()
+        if asked.pending is not None:  # the try stands, and the run will mark it
+            return {"guess": asked.pending, "pending": None}
+        return {"marked": Marked(None, f"This could not be checked: {error}.")}

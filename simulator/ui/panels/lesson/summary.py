@@ -1,0 +1,95 @@
+"""The card's last page: a lesson's score, or an assignment's answers and its hand-in file."""
+
+from collections import Counter
+from functools import partial
+from pathlib import Path
+
+import pygame
+from pygame import FRect
+
+from simulator.common.words import brief
+from simulator.lessons.hand_in import SUFFIX
+from simulator.lessons.homework import Homework
+from simulator.lessons.scores import Outcome, outcome_of
+from simulator.session.commands import messages
+from simulator.ui.context import Context
+from simulator.ui.dialogs.files import FileDialog
+from simulator.ui.panels.lesson.guide import LessonGuide
+from simulator.ui.panels.lesson.pen import Pen
+from simulator.ui.toolkit.screen import HitArea
+from simulator.ui.toolkit.scripts import readable
+from simulator.ui.toolkit.theme import LABEL, SMALL, STRONG, Colour
+
+ROW = 28
+
+
+def as_typed(guess: float | str) -> str:
+    return guess if isinstance(guess, str) else brief(guess, 10)
+
+
+def draw_score(pen: Pen, guide: LessonGuide) -> None:
+    theme, (right, asked) = pen.theme, guide.score
+    outcomes = {number: outcome_of(guide.result(number)) for number in guide.questions}
+    counts = Counter(outcomes.values())
+    pen.write(f"You got {right} of {asked} right.", STRONG)
+    pen.write(", ".join(f"{counts[each]} {each}" for each in Outcome if counts[each]) + ".")
+    looks = {
+        Outcome.FIRST_TRY: ("✓ first try", theme.reward),
+        Outcome.SECOND_TRY: ("✓ second try", theme.old),
+        Outcome.WRONG: ("✗ wrong", theme.error),
+    }
+    for number, outcome in outcomes.items():
+        _draw_row(pen, guide, number, *looks.get(outcome, (outcome, theme.dim)))
+    pen.aside("Click a question to go back to its page.")
+
+
+def draw_review(context: Context, pen: Pen, guide: LessonGuide, homework: Homework) -> None:
+    theme, asked = pen.theme, len(guide.questions)
+    if guide.hand_in_problem:
+        pen.write(f"{guide.hand_in_problem}. Your answers are still here.", colour=theme.error)
+        pen.offer("Save elsewhere…", partial(_ask_where, context, guide, homework))
+    elif homework.is_written:
+        pen.write("✓ Your hand-in file is saved as", LABEL, theme.reward)
+        pen.write(homework.written_to, readable(homework.written_to, LABEL))
+        pen.write("Now send that file to your lecturer. Qscope does not send it.")
+        top = pen.cursor.top
+        pen.offer("Save elsewhere…", partial(_ask_where, context, guide, homework), False)
+        left = pen.cursor.left + pen.ui.button_width("Save elsewhere…") + 6
+        button = FRect(left, top, pen.ui.button_width("Copy path"), 30)
+        pen.ui.button("Copy path", button, partial(_copy, context, homework.written_to))
+    elif homework.written_to:
+        text = "You have changed an answer since the file was written. Finish again, and send it."
+        pen.write(text, colour=theme.old)
+    pen.write(f"You have answered {homework.answered} of {asked}.", STRONG)
+    for number in guide.questions:
+        guess = guide.result(number).guess
+        said = ("no answer", theme.old) if guess is None else (as_typed(guess), theme.text)
+        _draw_row(pen, guide, number, *said)
+    finishing = "" if homework.is_written else " Finish writes the file that you hand in."
+    pen.aside(f"Click a question to go back to its page.{finishing}")
+
+
+def _ask_where(context: Context, guide: LessonGuide, homework: Homework) -> None:
+    def write(path: Path) -> None:
+        guide.hand_in(path)
+
+    FileDialog(context, "Save the hand-in file", (SUFFIX,), write, homework.file_name).show()
+
+
+def _copy(context: Context, path: str) -> None:
+    pygame.scrap.put_text(path)
+    context.command(messages.say, "Copied. Paste it where you are asked for the file.", 8)()
+
+
+def _draw_row(pen: Pen, guide: LessonGuide, number: int, text: str, ink: Colour) -> None:
+    canvas, theme, name = pen.canvas, pen.theme, f"page {number + 1}"
+    row, ask = FRect(pen.cursor.topleft, (pen.cursor.width, ROW)), guide.lesson.pages[number].ask
+    canvas.box(row, theme.raised if pen.ui.is_hot(name) else theme.control, 6)
+    canvas.text(str(number + 1), (row.left + 14, row.centery), SMALL, theme.dim, "centre")
+    style = LABEL.sized(12.5)
+    shown = canvas.shortened(text, style, row.width * 0.42)
+    room = row.width - 46 - canvas.text(shown, (row.right - 9, row.centery), style, ink, "right")
+    canvas.text(canvas.shortened(ask, SMALL, room), (row.left + 28, row.centery), SMALL)
+    tip = ask if shown == text else f"{ask}\nYour answer: {text}"
+    pen.ui.control(HitArea(name, row, tip, partial(guide.turn_to, number)), 6)
+    pen.cursor.top += ROW + (8 if number == guide.questions[-1] else 4)
