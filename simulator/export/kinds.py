@@ -34,6 +34,12 @@ class Kind(NamedTuple):
     def is_offered(self, world: World, agent: AgentKind, policy: Policy) -> bool:
         return self.applies(world, agent) and not (self.needs_q and policy.estimate is None)
 
+    def may_show_exact(self, world: World) -> bool:
+        """A bandit's rows have each pull's regret, and films draw true means and best gains."""
+        if self.name in ("q", "curves"):
+            return world.finite is not None
+        return world.one_step or (self.suffixes == FILM and bool(world.scoring.exact_test))
+
 
 # The first with a suffix is its default.
 KINDS = (

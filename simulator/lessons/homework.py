@@ -9,7 +9,7 @@ from pathlib import Path
 import platformdirs
 
 from simulator.common.errors import DAMAGE, QscopeError
-from simulator.common.files import keep_earlier
+from simulator.common.files import keep_earlier, written_whole
 from simulator.lessons import hand_in
 from simulator.lessons.bookmark import Result, results_from_json, results_to_json
 from simulator.lessons.lesson import Lesson
@@ -22,13 +22,12 @@ class Homework:
     def __init__(self, lesson: Lesson, student: str) -> None:
         """As far as this student has got on this computer."""
         self.lesson, self.student = lesson, hand_in.checked_name(student)
-        self.seed = hand_in.seed_for(student)
         self.number = 0
         self.results: tuple[Result, ...] = ()
         self.written_to = ""  # the latest hand-in file
         self.problem = ""  # with keeping the progress
         self._written: object = None  # the answers in that file
-        self._file = progress_file(f"{hand_in.digest_of(lesson)}-{self.seed:08x}")
+        self._file = progress_file(f"{hand_in.digest_of(lesson)}-{hand_in.seed_for(student):08x}")
         try:
             data = json.loads(self._file.read_bytes())
             self.results = results_from_json(data, lesson)
@@ -36,7 +35,7 @@ class Homework:
             self.written_to, self._written = str(data["written_to"]), data["written"]
         except (FileNotFoundError, NotADirectoryError):
             pass
-        except (OSError, QscopeError, *DAMAGE):
+        except (OSError, *DAMAGE):
             self.problem = f"Your earlier answers, in {self._file}, could not be read."
             with suppress(QscopeError):
                 keep_earlier(self._file)
@@ -94,7 +93,8 @@ class Homework:
             for number, each in enumerate(self.results)
             if each != Result()
         }
-        hand_in.write_hand_in(path, hand_in.hand_in_for(self.lesson, self.student, answers))
+        with written_whole(path) as file:
+            file.write(hand_in.to_bytes(hand_in.hand_in_for(self.lesson, self.student, answers)))
         self.written_to, self._written = str(path), self._guesses
         self.keep(self.number, self.results)
 

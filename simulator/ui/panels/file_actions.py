@@ -72,6 +72,7 @@ def export_choices(context: Context) -> list[Choice]:
         Choice(f"{suffix[1:].upper()}: {kind.title}…", partial(ask, kind.name, kind.title, suffix))
         for kind in KINDS
         if any(kind.is_offered(each.world, each.agent, each.policy) for each in racers)
+        if not (context.withholding and kind.may_show_exact(run.world))
         for suffix in kind.suffixes
     ]
     tip = "The command line that sets up this world, agent, seed and settings."

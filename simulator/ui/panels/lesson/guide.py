@@ -9,11 +9,11 @@ from typing import Any
 from simulator.common.errors import QscopeError
 from simulator.common.settings import Values
 from simulator.lessons import progress, results
-from simulator.lessons.arithmetic import FROM_THE_SOLVER
 from simulator.lessons.bookmark import Bookmark, Marked, Result, remove
 from simulator.lessons.hand_in import identity
 from simulator.lessons.homework import Homework
 from simulator.lessons.lesson import Lesson, Page, check_lesson, code_in
+from simulator.lessons.measures import OF_THE_WORLD
 from simulator.lessons.scores import Score, keep_score
 from simulator.lessons.staging import Staging, set_speed
 from simulator.session.commands import many_runs, messages
@@ -104,7 +104,7 @@ class LessonGuide:
         page = self.page
         unguessed = self.staging or (self.bookmark.guess is None and not self.away)
         # What is to be read off the run may be measured against the exact values.
-        to_be_read = page.ask_after and page.answer[0] not in FROM_THE_SOLVER
+        to_be_read = page.ask_after and page.answer[0] not in OF_THE_WORLD
         return self.withholds or bool(page.ask and unguessed and not (to_be_read or self.reviewing))
 
     @property
@@ -147,7 +147,7 @@ class LessonGuide:
         self.named = Homework(self.lesson, student)
 
     def sign_in(self) -> None:
-        """Carry on from where this student was. A saved run's answers are only its own student's."""
+        """Carry on where this student was. A saved run's answers are its student's only."""
         if self.homework or not (homework := self.named):
             return
         self.homework, number, self._results = homework, homework.number, homework.results
@@ -183,14 +183,13 @@ class LessonGuide:
         if number == len(self.lesson.pages):
             self.finish()
             return
-        before, chosen = replace(self.bookmark, results=self._results), {}
-        if homework := self.homework:
-            homework.keep(number, self._results)
-            chosen = {page: each.chosen for page, each in enumerate(self._results)}
-            run, first = self._context.snapshot.run, chosen.get(before.number)
-            if first is not None and run and run.settings.get(before.page.setting) != first:
-                before = replace(before, staged=-1)  # later pages go on from the first choice
-        self.staging = Staging(before, number, homework.seed if homework else None, chosen)
+        before, run = replace(self.bookmark, results=self._results), self._context.snapshot.run
+        if self.homework:
+            self.homework.keep(number, self._results)
+        chosen = before.result(before.number).chosen
+        if chosen is not None and run and run.settings.get(before.page.setting) != chosen:
+            before = replace(before, staged=-1)  # later pages go on from the first choice
+        self.staging = Staging(before, number)
         self.problem, self._marking = "", None
         self._arranged = self._invited = self.reviewing = False
         self._context.session.send(self.staging.go_on)
@@ -325,7 +324,7 @@ class LessonGuide:
             if (asked.number, asked.outsets) == (bookmark.number, bookmark.outsets):
                 self._note(**self._news_of(asked, marking))
         elif not self._marking and bookmark.pending is not None:
-            job = partial(progress.first_try, bookmark, run, self.figure, None)
+            job = partial(progress.first_try, bookmark, run, self.figure)
             self._marking = bookmark, context.in_background(job, alone=True)
         elif not self._marking and progress.is_due(bookmark, run):
             figure = self.figure if bookmark.page.asks_about_figure else None
