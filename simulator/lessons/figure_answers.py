@@ -51,9 +51,9 @@ def _read(
         return Reading(values[0], before, closing, unit)
     first, *others = (Reading(value, "", unit=unit).figure(3) for value in values)
     words = f"{before} {first}{closing}"
-    for each, shown in zip(series[1:], others, strict=True):
-        # After a setting's value, a bare figure would run into it.
-        words += f", {each.label} {'averaged ' * ('=' in each.label)}{shown}"
+    # Beside a setting's value, a bare figure would run into it.
+    link = "; {} averaged {}" if any("=" in each.label for each in series) else ", {} {}"
+    words += "".join(map(link.format, (each.label for each in series[1:]), others))
     return Reading(values[0] - values[1], words, is_gap=True)
 
 

@@ -313,7 +313,9 @@ def lead(run: RunView, name: str, *arguments: Any) -> Reading:
     first, second = _racers(run.rival, run)
     if name == "mean":
         before = theirs.before.partition(", ")[2].replace(run.rival.agent.title, first, 1)
-        words = f"Lately {before} {theirs.figure(3)}{theirs.after}, {second} {ours.figure(3)}"
+        few = min(run.episodes, run.rival.episodes) < RECENT_EPISODES
+        when = f"{'at most ' * few}the last {plural(RECENT_EPISODES, run.world.noun('episode'))}"
+        words = f"Over {when}, {before} {theirs.figure(3)}{theirs.after}, {second} {ours.figure(3)}"
     else:
         both = f"{theirs.figure(3)} for {first} and {ours.figure(3)} for {second}"
         words = f"{ours.before} {both}{ours.after * (name != 'distance')}"
