@@ -16,7 +16,7 @@ PARTS = {
     "files": "files", "pendulum": "pendulum", "outside": "outside", "lander": "lander",
     "staying": "lander", "ppo": "ppo", "many": "many", "waits": "waits", "zoo": "lander",
     "seeds": "seeds",
-    "tiles": "tiles",
+    "tiles": "tiles", "marking": "marking",
 }  # fmt: skip
 SLOW = "zoo", "seeds"  # these take many minutes, and run only if named
 PACKAGES = "numpy", "numba", "scipy", "torch", "gymnasium", "stable-baselines3", "pymdptoolbox"

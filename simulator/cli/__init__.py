@@ -13,6 +13,7 @@ from simulator.cli.check import check
 from simulator.cli.evaluate import evaluate
 from simulator.cli.export import export
 from simulator.cli.listing import list_command
+from simulator.cli.mark import mark
 from simulator.cli.output import warn
 from simulator.cli.solve import solve
 from simulator.cli.sweep import sweep
@@ -35,7 +36,7 @@ class _WindowByDefault(click.Group):
 
 @click.group(
     cls=_WindowByDefault,
-    commands=[window, list_command, solve, train, evaluate, export, sweep, check],
+    commands=[window, list_command, solve, train, evaluate, export, sweep, check, mark],
     context_settings={"help_option_names": ["-h", "--help"]},
     subcommand_metavar="[WORLD] | COMMAND [ARGS]...",
     help=f"""Watch reinforcement learning happen.

@@ -54,6 +54,9 @@ set_option = settings_option(help="A setting, such as gamma=0.9. The list comman
 seed_option = click.option(
     "--seed", type=click.IntRange(0, LARGEST_SEED), metavar="N", help="Default: 0."
 )
+jobs_option = click.option(
+    "--jobs", type=click.IntRange(1, 1024), metavar="N", help="Default: one a core."
+)
 json_option = click.option("--json", "as_json", is_flag=True, help="Print one JSON object.")
 trust_option = click.option(
     "--trust", is_flag=True, help="Let a saved run's own Python code, such as a rule, be run."

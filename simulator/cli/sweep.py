@@ -8,7 +8,14 @@ from typing import Any
 
 import click
 
-from simulator.cli.options import agent_option, count_option, json_option, set_option, split_pair
+from simulator.cli.options import (
+    agent_option,
+    count_option,
+    jobs_option,
+    json_option,
+    set_option,
+    split_pair,
+)
 from simulator.cli.output import print_json, print_table, warn
 from simulator.common.errors import QscopeError
 from simulator.common.files import diverted_note, diverting_if_in_use
@@ -67,7 +74,7 @@ def _varied(context: Any, option: click.Parameter, given: tuple[str, ...]) -> di
     type=click.Path(path_type=Path),
     help="A folder for the tables and the picture. Give it again to resume.",
 )
-@click.option("--jobs", type=click.IntRange(1, 1024), metavar="N", help="Default: one a core.")
+@jobs_option
 @click.option("--scheduler", metavar="ADDRESS", help="Run on this Dask cluster instead.")
 @json_option
 def sweep(

@@ -42,12 +42,12 @@ def window(
     """Open the window on WORLD, a saved RUN.qscope or a LESSON.toml. `window` may be left out."""
     lesson = None
     if world.lower().endswith(".toml"):
-        from simulator.lessons.lesson import check_lesson, read_lesson
+        from simulator.lessons.lesson import check_lesson, read_lesson, with_its_files
 
         if agent or settings or seed is not None:
             raise QscopeError("a lesson sets up its own run; leave out --agent, --set and --seed")
         lesson = Path(world)
-        check_lesson(read_lesson(lesson))
+        check_lesson(with_its_files(read_lesson(lesson)))
         world = "rover"  # for a moment, until the lesson's first page is set up
     if is_saved_run(world):
         check_trust_in_window(Path(world), trust)

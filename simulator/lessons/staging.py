@@ -145,7 +145,7 @@ def make_settings(driver: Driver, page: Page, chosen: float | None = None) -> No
     """Those that the page asks of a student, who may have `chosen` where its slider goes."""
     for name, value in page.settings_left(driver.open_run.run).items():
         _change(driver, name, value)
-    if page.until_best and page.setting and chosen is not None:
+    if page.until_best and chosen is not None and page.setting in driver.open_run.run.settings:
         _change(driver, page.setting, chosen)
     if page.until_best and not would_be_best(driver.open_run.view(), *page.until_best):
         _change(driver, page.setting, _value_that_makes_best(driver, page))

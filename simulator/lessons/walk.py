@@ -4,10 +4,10 @@ from collections.abc import Iterator, Mapping
 from contextlib import closing
 from typing import NamedTuple
 
-from simulator.common.errors import QscopeError
+from simulator.common.errors import DAMAGE, QscopeError
 from simulator.engine.compiler import WORTH_COMPILING
 from simulator.lessons import verdict
-from simulator.lessons.arithmetic import is_same_everywhere
+from simulator.lessons.arithmetic import FROM_THE_SOLVER, is_same_everywhere
 from simulator.lessons.lesson import Lesson, Page
 from simulator.lessons.staging import make_settings, set_up_page
 from simulator.session.autosaver import Autosaver
@@ -36,31 +36,40 @@ def walk(lesson: Lesson, seed: int | None = None) -> Iterator[Walked]:
 
 
 class Walker:
-    """For many walks of one lesson: answers read off many runs are the same for every seed."""
+    """For many walks of one lesson. They share the answers that do not depend on the seed."""
 
     def __init__(self, lesson: Lesson) -> None:
         self.lesson, self._steps = lesson, 0
-        self._of_figures: list[tuple[Start, Walked]] = []
+        self._shared: list[tuple[Start, Walked]] = []
 
     def walk(
         self, seed: int | None = None, chosen: Mapping[int, float | None] | None = None
     ) -> Iterator[Walked]:
         """`chosen` is where the student left the slider of `until_best`, by page."""
-        problem = ""
+        undone = ""  # why the pages that go on from an earlier one have no run
         with closing(_Unwatched()) as driver:
             for number, page in enumerate(self.lesson.pages):
-                if problem and not page.start:
-                    yield Walked(number, page, problem=problem)
+                if undone and not page.start:
+                    yield Walked(number, page, problem=undone)
                     continue
+                is_done, undone = False, ""
                 try:
-                    problem = f"it goes on from page {number + 1}, which could not be done"
-                    set_up_page(driver, self.lesson, number, seed)
-                    make_settings(driver, page, (chosen or {}).get(number))
-                    self._take_steps(driver.open_run, page)
-                    problem = ""
-                    yield self._answer(driver.open_run, number, page)
-                except QscopeError as error:
-                    yield Walked(number, page, problem=str(error))
+                    self._do(driver, number, seed, (chosen or {}).get(number))
+                    is_done = True
+                    walked = self._answer(driver.open_run, number, page)
+                except DAMAGE as error:
+                    walked = Walked(number, page, problem=str(error))
+                    undone = "" if is_done else f"it goes on from page {number + 1}, where {error}"
+                yield walked
+
+    def _do(self, driver: Driver, number: int, seed: int | None, chosen: float | None) -> None:
+        page = self.lesson.pages[number]
+        set_up_page(driver, self.lesson, number, seed)
+        if not _leaves_the_map_free(page, driver.open_run):
+            make_settings(driver, page, chosen)
+        elif page.ask and not page.is_fixed:
+            raise QscopeError("the answer depends on how each student edits the map")
+        self._take_steps(driver.open_run, page)
 
     def _take_steps(self, open_run: OpenRun, page: Page) -> None:
         run = open_run.run
@@ -79,19 +88,22 @@ class Walker:
     def _answer(self, open_run: OpenRun, number: int, page: Page) -> Walked:
         if not page.ask:
             return Walked(number, page)
-        run = open_run.view()
-        if not page.asks_about_figure:
-            found = verdict.work_out(page, run)
-            return Walked(number, page, found, "", is_same_everywhere(page, run))
         start = Start.on_stage(open_run)
-        for earlier, walked in self._of_figures:
+        for earlier, walked in self._shared:
             if walked.number == number and earlier.same_as(start):
                 return walked
-        figure = _figure(start, self.lesson.options_of(page, run.setup))
-        # A mean of many runs moves little if each run goes differently, so it holds anywhere.
-        walked = Walked(number, page, verdict.work_out(page, run, figure))
-        self._of_figures.append((start, walked))
+        run = open_run.view()
+        options = self.lesson.options_of(page, run.setup) if page.asks_about_figure else None
+        found = verdict.work_out(page, run, options and _figure(start, options))
+        walked = Walked(number, page, found, "", is_same_everywhere(page, run))
+        if options or (page.answer[0] in FROM_THE_SOLVER and not run.world.seeded):
+            self._shared.append((start, walked))
         return walked
+
+
+def _leaves_the_map_free(page: Page, open_run: OpenRun) -> bool:
+    names_a_setting = page.until_set or page.setting in open_run.run.world.settings
+    return bool(page.until_best) and not names_a_setting
 
 
 def _figure(start: Start, options: Options) -> Figure:
