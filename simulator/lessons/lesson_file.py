@@ -5,6 +5,7 @@ from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
 
+from assets import FOLDER
 from simulator.learners.own_rule.file import is_rule
 from simulator.lessons.bookmark import Bookmark, put
 from simulator.lessons.lesson import Lesson, Page
@@ -14,14 +15,21 @@ from simulator.worlds.gym.env_file import names_env_file
 
 
 class LessonFile:
-    def __init__(self, path: Path, lesson: Lesson) -> None:
+    def __init__(self, path: Path, lesson: Lesson, is_edited: bool = False) -> None:
         self.path, self.lesson = path.absolute(), lesson  # its last good version
-        self.has_mistake = False
+        self.is_edited, self.has_mistake = is_edited, False
+        self.news = ""  # for its author, once its page is set up
         # A rule or an environment is loaded into the run, which keeps what it has learned.
         worlds = (name for name in lesson.files if not (is_rule(name) or names_env_file(name)))
         self._watched = self.path, *(Path(lesson.located(name)) for name in worlds)
         self._last_seen = self._dealt_with = self._stamps()
         self._due = 0.0
+
+    @property
+    def takes_pages(self) -> bool:
+        """A student's stray click must not change the assignment that they are to hand in."""
+        is_built_in = self.path.is_relative_to(FOLDER)
+        return self.is_edited or not (is_built_in or self.lesson.assignment)
 
     def _stamps(self) -> dict[Path, tuple[int, int]]:
         stamps = {}
@@ -56,13 +64,7 @@ def _unworded(page: Page) -> Page:
     return replace(page, text="", then="", explain="")
 
 
-def revised(bookmark: Bookmark, lesson: Lesson) -> Bookmark:
-    """For a place in another version of its lesson. Answers to unchanged pages stand."""
-    results = bookmark.results[: pages_alike(bookmark.lesson, lesson)]
-    return replace(bookmark, lesson=lesson, results=results)
-
-
 def reword(driver: Driver, old: Lesson, new: Lesson) -> None:
     """Leave the run on the stage as it is, at the same place in the new version."""
     if (carried := driver.open_run.lesson) and (now := Bookmark.from_json(carried)).lesson == old:
-        put(driver, revised(now, new))
+        put(driver, replace(now, lesson=new, results=now.results[: pages_alike(old, new)]))

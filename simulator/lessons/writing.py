@@ -15,8 +15,8 @@ def write_template(path: Path) -> None:
     write_new(path, (FOLDER / "lesson_template.toml").read_bytes())
 
 
-def add_page(path: Path, keys: dict[str, Any], files: dict[str, str]) -> None:
-    """At the end of the lesson, or of a new one. What the file holds is never written again."""
+def add_page(path: Path, keys: dict[str, Any], files: dict[str, str]) -> int:
+    """At the end of the lesson, or of a new one, whose own text stays. Gives the page's number."""
     lines = (f"{name} = {_inline(value).as_string()}" for name, value in keys.items())
     added, ending = "\n".join(["", "[[page]]", *lines, ""]), "\n"
     try:
@@ -26,13 +26,14 @@ def add_page(path: Path, keys: dict[str, Any], files: dict[str, str]) -> None:
             ending = "\r\n" if b"\r\n" in path.read_bytes() else ending
         else:
             before, added = "", tomlkit.dumps({"title": path.stem.replace("_", " ")}) + added
-        parse_lesson(before + added)
+        lesson = parse_lesson(before + added)
         for name, text in files.items():
             write_new(path.with_name(name), text.encode())
         with path.open("a", encoding="utf-8", newline=ending) as file:
             file.write(added)
     except OSError as error:
         raise QscopeError(f"{path} could not be written: {error.strerror}") from error
+    return len(lesson.pages)
 
 
 def _inline(value: Any) -> Any:

@@ -19,6 +19,7 @@ from simulator.ui.context.preferences import Preferences
 from simulator.ui.panels.enlarge import enlarged_scale
 from simulator.ui.panels.file_actions import open_path
 from simulator.ui.panels.layout import projector_scale, scale_for
+from simulator.ui.panels.lesson.writing import follow_lesson_file
 from simulator.ui.toolkit.canvas import Canvas
 from simulator.ui.toolkit.lettering import forget_fonts
 from simulator.ui.toolkit.screen import KEYS_THAT_CLICK
@@ -121,6 +122,7 @@ class App:
             now = time.monotonic()
             self._apply_preferences()
             context.refresh()
+            follow_lesson_file(context)
             if context.lesson:
                 context.lesson.update()
             draw_page(context, now - self._last_frame)

@@ -14,6 +14,7 @@ from simulator.common.settings import Values
 from simulator.explain.equation import Equation
 from simulator.explain.step import Step
 from simulator.learners.policy import Estimate
+from simulator.lessons.lesson_file import LessonFile
 from simulator.session.commands import steering
 from simulator.session.driver import Driver
 from simulator.session.jobs import Worker
@@ -70,6 +71,7 @@ class Context:
         self.folder = starting_folder()  # where file dialogs open
         self.preferences, self.quiz = Preferences(), Quiz()
         self.lesson: LessonUnderWay | None = None
+        self.lesson_file: LessonFile | None = None  # the latest that was opened
         self.settled = False  # whether the snapshot reflects every command given
         self.hiding = False
         self.rival: Context | None = None  # the other side of a race

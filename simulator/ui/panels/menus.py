@@ -13,6 +13,7 @@ from simulator.ui.context import Context
 from simulator.ui.panels.enlarge import MANY_CURVES, PATHS, SETTINGS_MAP, STAGE, toggle_enlarged
 from simulator.ui.panels.file_actions import ask_to_open, ask_to_save, export_choices
 from simulator.ui.panels.lesson.card import open_lesson
+from simulator.ui.panels.lesson.writing import writing_choices
 from simulator.ui.panels.many_runs.header import ABOUT
 from simulator.ui.toolkit.key_names import local_keys
 from simulator.ui.toolkit.theme import BODY
@@ -53,7 +54,8 @@ def lessons(context: Context) -> list[Choice]:
     placed = sorted((_lesson_choice(context, path) for path in lesson_files()), key=itemgetter(0))
     tip = "Hide the exact values and each update until you have typed a guess."
     hide = _toggle("Hide answers (H)", context.quiz, "on", tip)._replace(topic="Test yourself")
-    return [*(choice for _, choice in placed), hide]
+    writing = (each._replace(topic=OWN_LESSONS) for each in writing_choices(context))
+    return [*(choice for _, choice in placed), *writing, hide]
 
 
 def comparisons(context: Context) -> list[Choice]:

@@ -10,6 +10,7 @@ from simulator.common.settings import Values
 from simulator.lessons.bookmark import Bookmark, Marked, drop
 from simulator.lessons.hand_in import identity
 from simulator.lessons.lesson import read_lesson, with_its_files
+from simulator.lessons.lesson_file import LessonFile
 from simulator.lessons.results import becomes_final
 from simulator.session.commands import messages
 from simulator.ui.context import Context
@@ -22,11 +23,17 @@ from simulator.ui.toolkit.scripts import can_draw, readable
 from simulator.ui.toolkit.theme import BODY, HEADING, LABEL, SMALL, STRONG
 
 
-def open_lesson(context: Context, path: Path, trust: bool = False) -> None:
+def open_lesson(
+    context: Context, path: Path, trust: bool = False, number: int = 0
+) -> LessonFile | None:
     try:
-        _show(context, Bookmark(with_its_files(read_lesson(path)), 0), None, trust)
+        lesson = with_its_files(read_lesson(path))
+        _show(context, Bookmark(lesson, number), None, trust)
     except QscopeError as error:
         context.command(messages.complain, str(error))()
+        return None
+    context.lesson_file = LessonFile(path, lesson)
+    return context.lesson_file
 
 
 def take_up_lesson(context: Context) -> None:

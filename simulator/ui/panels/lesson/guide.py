@@ -13,6 +13,7 @@ from simulator.lessons.bookmark import Bookmark, Marked, Result, remove
 from simulator.lessons.hand_in import identity
 from simulator.lessons.homework import Homework
 from simulator.lessons.lesson import Lesson, Page, check_lesson, code_in
+from simulator.lessons.lesson_file import pages_alike, reword
 from simulator.lessons.measures import OF_THE_WORLD
 from simulator.lessons.scores import Score, keep_score
 from simulator.lessons.staging import Staging, set_speed
@@ -139,9 +140,30 @@ class LessonGuide:
         if self.needs_name:
             return
         if self.carried is None:
-            self.turn_to(0)
+            self.turn_to(self.number)
         else:
             self._context.command(set_speed, self.bookmark.lesson, self.number)()
+
+    def revise(self, lesson: Lesson, number: int) -> None:
+        """Go on at this page of another version. If that has a mistake, nothing changes."""
+        old, alike = self.lesson, pages_alike(self.lesson, lesson)
+        untrusted = [each for each in code_in(lesson) if self.untrusted or each not in code_in(old)]
+        check_lesson(lesson, trust=not untrusted)
+        self._results, self._context.ui.stale = self._results[:alike], True
+        student = self.homework.student if self.homework and lesson.assignment else ""
+        self.named = self.homework = Homework(lesson, student) if student else None
+        if self.homework:
+            self._results = results.merged(self.homework.results, self._results)
+            self.homework.keep(number, self._results)
+        if self.on_page and number == self.number < alike and not untrusted:
+            self.bookmark = replace(self.bookmark, lesson=lesson)
+            self._context.command(reword, old, lesson)()
+            return
+        self._context.command(remove, old)()
+        self.bookmark, self.untrusted = Bookmark(lesson, number, student=student), untrusted
+        self.carried, self.staging, self.problem, self.reviewing = None, None, "", False
+        if not (untrusted or self.needs_name):
+            self.turn_to(number)
 
     def name(self, student: str) -> None:
         self.named = Homework(self.lesson, student)
