@@ -201,7 +201,8 @@ class LessonCard(LessonGuide):
     def _draw_asking(self, pen: Pen) -> None:
         page, missed, earlier = self.page, self.bookmark.missed, self.result(self.number).guess
         if missed is not None:
-            pen.write(f"✗ Not {_quoted(missed)}. Try once more.", LABEL, pen.theme.error)
+            tried = "that one" if isinstance(missed, str) else as_typed(missed)
+            pen.write(f"✗ Not {tried}. Try once more.", LABEL, pen.theme.error)
         if page.hint and (missed is not None or self.withholds):
             pen.write(f"Hint: {page.hint}", colour=pen.theme.old)
         actions = [each.name for each in self._context.run.world.actions]
