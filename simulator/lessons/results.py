@@ -6,7 +6,7 @@ from simulator.common.settings import Values
 from simulator.lessons import progress
 from simulator.lessons.arithmetic import is_same_everywhere
 from simulator.lessons.bookmark import Bookmark, Marked, Result
-from simulator.lessons.lesson import Page
+from simulator.lessons.lesson import Lesson, Page
 from simulator.lessons.verdict import work_out
 from simulator.session.snapshot import RunView
 from simulator.sweep.many_runs import Figure
@@ -45,6 +45,18 @@ def is_seen(bookmark: Bookmark, run: RunView, shows_figure: bool) -> bool:
         return False
     is_searching = bool(page.until_best) and run.settings != bookmark.outsets[0].settings
     return shows_figure or is_searching or run.steps > bookmark.first_step or bookmark.done
+
+
+def passed_on_the_way(lesson: Lesson, results: tuple[Result, ...], to: int) -> tuple[Result, ...]:
+    """Setting up a page runs those since its start, so an assignment's predictions become final."""
+    start = max(number for number in range(to + 1) if lesson.pages[number].start)
+    shown = [each for each in range(start, to) if becomes_final(lesson.pages[each])]
+    return tuple(
+        result._replace(final=True)
+        if lesson.assignment and number in shown and result.guess is not None
+        else result
+        for number, result in enumerate(results)
+    )
 
 
 def news_of_mark(bookmark: Bookmark, run: RunView, figure: Figure | None) -> Values:

@@ -35,10 +35,13 @@ def _width(ui: Widgets, line: Choice | str) -> float:
 
 
 def _columns(choices: Sequence[Choice]) -> list[list[Choice | str]]:
-    """Choices and their headings, in columns of about one length. No topic is split."""
+    """Choices and their headings, in columns of about one length. Only a long topic is split."""
     blocks: list[list[Choice | str]] = []
     for topic, members in grouped(choices, lambda each: each.topic).items():
-        blocks += [[topic, *members]] if topic else [[each] for each in members]
+        if topic and len(members) < LONGEST_COLUMN / MENU_ROW:
+            blocks.append([topic, *members])
+        else:
+            blocks += [[topic, members[0]] if topic else [members[0]], *([c] for c in members[1:])]
     heights = [sum(map(_height, block)) for block in blocks]
     length = sum(heights) / math.ceil(sum(heights) / LONGEST_COLUMN)
     columns: dict[float, list[Choice | str]] = {}

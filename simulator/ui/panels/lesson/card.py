@@ -111,7 +111,7 @@ class LessonCard(LessonGuide):
         elif not self.reviewing:
             ui.button("Review", left, self.finish, "See all your answers, and finish.")
         else:
-            ui.button("Back", left, partial(self.turn_to, self.number), "To the page you were on.")
+            ui.button("Back", left, partial(self.revisit, self.number), "To the page you were on.")
         if self.reviewing:
             # Not where Next was, so that a double click on that neither hands in nor closes.
             middle = FRect(left.right + 6, row.top, 76, 32)

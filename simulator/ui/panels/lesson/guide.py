@@ -97,6 +97,8 @@ class LessonGuide:
         bookmark, figure, run = self.bookmark, self.figure, self._context.snapshot.run
         if not (run and self.on_page and self.page.ask) or bookmark.guess is not None:
             return False
+        if self.withholds and self.page.ask_after and bookmark.changed:
+            return False  # it would be read off the wrong run
         to_be_read = self.page.ask_after and self.page.many_runs
         return progress.may_ask(bookmark, run) and (not to_be_read or bool(figure and figure.done))
 
@@ -205,6 +207,7 @@ class LessonGuide:
         if number == len(self.lesson.pages):
             self.finish()
             return
+        self._results = results.passed_on_the_way(self.lesson, self._results, number)
         before, run = replace(self.bookmark, results=self._results), self._context.snapshot.run
         if self.homework:
             self.homework.keep(number, self._results)
@@ -222,6 +225,13 @@ class LessonGuide:
             keep_score(self.lesson, self.score)
             if not self.questions:
                 self.close()
+
+    def revisit(self, number: int) -> None:
+        """From the score or the review. An assignment's open page keeps the steps taken on it."""
+        if self.withholds and number == self.number:
+            self.reviewing = False
+        else:
+            self.turn_to(number)
 
     def start_over(self) -> None:
         self._results = ()

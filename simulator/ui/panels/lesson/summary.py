@@ -2,7 +2,6 @@
 
 from collections import Counter
 from functools import partial
-from pathlib import Path
 
 import pygame
 from pygame import FRect
@@ -70,10 +69,8 @@ def draw_review(context: Context, pen: Pen, guide: LessonGuide, homework: Homewo
 
 
 def _ask_where(context: Context, guide: LessonGuide, homework: Homework) -> None:
-    def write(path: Path) -> None:
-        guide.hand_in(path)
-
-    FileDialog(context, "Save the hand-in file", (SUFFIX,), write, homework.file_name).show()
+    title = "Save the hand-in file"
+    FileDialog(context, title, (SUFFIX,), guide.hand_in, homework.file_name).show()
 
 
 def _copy(context: Context, path: str) -> None:
@@ -91,5 +88,5 @@ def _draw_row(pen: Pen, guide: LessonGuide, number: int, text: str, ink: Colour)
     room = row.width - 46 - canvas.text(shown, (row.right - 9, row.centery), style, ink, "right")
     canvas.text(canvas.shortened(ask, SMALL, room), (row.left + 28, row.centery), SMALL)
     tip = ask if shown == text else f"{ask}\nYour answer: {text}"
-    pen.ui.control(HitArea(name, row, tip, partial(guide.turn_to, number)), 6)
+    pen.ui.control(HitArea(name, row, tip, partial(guide.revisit, number)), 6)
     pen.cursor.top += ROW + (8 if number == guide.questions[-1] else 4)
