@@ -7,6 +7,7 @@ import pytest
 from simulator.lessons.hand_in import Answer, read_hand_in, seed_for
 from simulator.lessons.homework import Homework
 from simulator.lessons.lesson import read_lesson
+from simulator.ui.toolkit import scripts
 
 LONG = "Each step of delay multiplies a reward by γ once more, so far rewards shrink the most"
 PAGES = f"""
@@ -39,6 +40,7 @@ view = "Exact Q*"
 ask = "What is Q*(4, left)?"
 answer = ["exact_q", "4", "left"]
 """
+FEW_DISTANCES = {"measure": "distance", "runs": 2, "length": 10}
 
 
 @pytest.fixture
@@ -153,9 +155,6 @@ def test_an_assignment_withholds_what_is_exact(open_window, assignment):
     window.until(lambda: window.context.snapshot.many_runs.options.measure == "return")
 
 
-FEW_DISTANCES = {"measure": "distance", "runs": 2, "length": 10}
-
-
 def test_an_assignment_is_carried_on_and_handed_in(open_window, assignment, documents):
     window = open_window("rover")
     card = sign_in(window, assignment, "Zoë 李")
@@ -242,3 +241,11 @@ def test_damaged_progress_is_kept_and_said(assignment, own_home):
     path.write_text('{"results": [1')
     assert "could not be read" in Homework(lesson, "Ada").problem
     assert path.with_suffix(".earlier-1.json").read_text() == '{"results": [1'
+
+
+def test_a_name_is_drawn_in_faces_that_have_its_letters(monkeypatch):
+    monkeypatch.setattr(scripts, "_face_with", lambda each, own: own if each.isascii() else "wide")
+    assert scripts.stretches("Li 李 علي حسن 7", "own") == [
+        ("Li ", "own", ""), ("李", "wide", ""), (" ", "own", ""), ("علي حسن", "wide", "Arab"),
+        (" 7", "own", ""),
+    ]  # fmt: skip

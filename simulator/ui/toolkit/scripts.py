@@ -1,12 +1,12 @@
-"""Names in scripts that Qscope's own fonts lack, drawn in a font of the system's."""
+"""Letters that Qscope's own fonts lack, as in a student's name, and system fonts that have them."""
 
-from functools import lru_cache
+import unicodedata
+from functools import cache
 
 import pygame
 import pygame.freetype
 
 from assets import FOLDER
-from simulator.ui.toolkit.theme import Style
 
 # Of Windows, a Mac and Linux.
 SYSTEM_FONTS = (
@@ -14,25 +14,40 @@ SYSTEM_FONTS = (
     "arialunicode", "arialunicodems", "hiraginosansgb", "applesdgothicneo",
     "notosanscjksc", "notosanscjkjp", "dejavusans", "freesans", "droidsansfallback",
 )  # fmt: skip
+# By the first word of a letter's name: the scripts that are read from the right.
+FROM_THE_RIGHT = {"ARABIC": "Arab", "HEBREW": "Hebr"}
 
 
-@lru_cache(maxsize=32)
-def _face_for(text: str, own: str) -> str | None:
-    if text.isascii():
-        return own
+def _has(face: str, letter: str) -> bool:
     pygame.freetype.init()
-    if None not in pygame.freetype.Font(FOLDER / "fonts" / own, 12).get_metrics(text):
+    return pygame.freetype.Font(FOLDER / "fonts" / face, 12).get_metrics(letter) != [None]
+
+
+@cache
+def _face_with(letter: str, own: str) -> str | None:
+    if letter.isascii() or unicodedata.category(letter)[0] not in "LM" or _has(own, letter):
         return own
     paths = filter(None, map(pygame.font.match_font, SYSTEM_FONTS))
-    return next(
-        (p for p in paths if None not in pygame.freetype.Font(p, 12).get_metrics(text)), None
-    )
+    return next((path for path in paths if _has(path, letter)), None)
 
 
-def can_draw(text: str, style: Style) -> bool:
-    return _face_for(text, style.face) is not None
+def can_draw(text: str, face: str) -> bool:
+    return all(_face_with(letter, face) for letter in text)
 
 
-def readable(text: str, style: Style) -> Style:
-    """`style`, in a face that has all the letters of `text` if there is one."""
-    return style._replace(face=_face_for(text, style.face) or style.face)
+def stretches(text: str, own: str) -> list[tuple[str, str, str]]:
+    """Each part that one face draws, that face, and its script if that is read from the right."""
+    if text.isascii():
+        return [(text, own, "")]
+    parts: list[tuple[str, str, str]] = []
+    for letter, following in zip(text, f"{text[1:]} ", strict=True):
+        # A space between two words that are read from the right is part of their stretch.
+        like = following if letter == " " and parts and parts[-1][2] else letter
+        face = _face_with(like, own) or own
+        script = (
+            "" if face == own else FROM_THE_RIGHT.get(unicodedata.name(like, "?").split()[0], "")
+        )
+        if parts and parts[-1][1:] == (face, script):
+            letter = parts.pop()[0] + letter
+        parts.append((letter, face, script))
+    return parts

@@ -19,7 +19,7 @@ from simulator.ui.panels.lesson.guide import LessonGuide
 from simulator.ui.panels.lesson.pen import Pen
 from simulator.ui.panels.lesson.summary import as_typed, draw_review, draw_score
 from simulator.ui.toolkit.canvas import inset
-from simulator.ui.toolkit.scripts import can_draw, readable
+from simulator.ui.toolkit.scripts import can_draw
 from simulator.ui.toolkit.theme import BODY, HEADING, LABEL, SMALL, STRONG
 
 
@@ -76,9 +76,8 @@ class LessonCard(LessonGuide):
         canvas.text(count, (rect.right - 42, rect.top + 23), HEADING, theme.dim, "right")
         ui.cross("close lesson", (rect.right - 22, rect.top + 23), self.close)
         if homework:
-            style = readable(homework.student, SMALL)
-            whose = canvas.shortened(f"Assignment of {homework.student}", style, rect.width - 32)
-            canvas.text(whose, (rect.left + 16, rect.top + 43), style, theme.dim)
+            whose = canvas.shortened(f"Assignment of {homework.student}", SMALL, rect.width - 32)
+            canvas.text(whose, (rect.left + 16, rect.top + 43), SMALL, theme.dim)
 
         bookmark = self.bookmark
         state = self.on_page, bookmark.done, self.is_asking, bookmark.missed, self.reviewing
@@ -133,8 +132,8 @@ class LessonCard(LessonGuide):
         ui, named, cursor = pen.ui, self.named, pen.cursor
         pen.write("This is an assignment. Type your name or student number, as your lecturer asks.")
         student, box = named.student if named else "", FRect(cursor.topleft, (cursor.width, 32))
-        style, tip = readable(student, BODY), "Type it, and press Enter."
-        ui.field("student", box, student, self.name, tip, style, "left", "Your name or number")
+        tip = "Type it, and press Enter."
+        ui.field("student", box, student, self.name, tip, BODY, "left", "Your name or number")
         if not (self._invited or student) and (field := ui.find("student")) and field.click:
             self._invited = True
             field.click()
@@ -142,8 +141,8 @@ class LessonCard(LessonGuide):
         if not named:
             pen.aside("Your runs are seeded from it, so your numbers are your own.")
             return
-        pen.write(student, readable(student, STRONG), pen.theme.accent)
-        if not can_draw(student, STRONG):
+        pen.write(student, STRONG, pen.theme.accent)
+        if not can_draw(student, STRONG.face):
             pen.aside("This computer cannot draw some of these letters, but they are kept.")
         pen.write("Is that right? If not, click it in the box to mend it.")
         pen.write(named.problem, colour=pen.theme.error)

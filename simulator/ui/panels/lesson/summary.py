@@ -2,6 +2,7 @@
 
 from collections import Counter
 from functools import partial
+from pathlib import Path
 
 import pygame
 from pygame import FRect
@@ -16,7 +17,6 @@ from simulator.ui.dialogs.files import FileDialog
 from simulator.ui.panels.lesson.guide import LessonGuide
 from simulator.ui.panels.lesson.pen import Pen
 from simulator.ui.toolkit.screen import HitArea
-from simulator.ui.toolkit.scripts import readable
 from simulator.ui.toolkit.theme import LABEL, SMALL, STRONG, Colour
 
 ROW = 28
@@ -49,7 +49,9 @@ def draw_review(context: Context, pen: Pen, guide: LessonGuide, homework: Homewo
         pen.offer("Save elsewhere…", partial(_ask_where, context, guide, homework))
     elif homework.is_written:
         pen.write("✓ Your hand-in file is saved as", LABEL, theme.reward)
-        pen.write(homework.written_to, readable(homework.written_to, LABEL))
+        path = Path(homework.written_to)
+        pen.write(path.name, LABEL)
+        pen.write(f"in {path.parent}")
         pen.write("Now send that file to your lecturer. Qscope does not send it.")
         top = pen.cursor.top
         pen.offer("Save elsewhere…", partial(_ask_where, context, guide, homework), False)
