@@ -41,7 +41,8 @@ def _columns(choices: Sequence[Choice]) -> list[list[Choice | str]]:
         if topic and len(members) < LONGEST_COLUMN / MENU_ROW:
             blocks.append([topic, *members])
         else:
-            blocks += [[topic, members[0]] if topic else [members[0]], *([c] for c in members[1:])]
+            blocks.append([topic, members[0]] if topic else [members[0]])
+            blocks += [[each] for each in members[1:]]
     heights = [sum(map(_height, block)) for block in blocks]
     length = sum(heights) / math.ceil(sum(heights) / LONGEST_COLUMN)
     columns: dict[float, list[Choice | str]] = {}

@@ -1,5 +1,6 @@
 """A lesson under way: what the window sends to the learner's thread for it, and when."""
 
+from collections.abc import Callable
 from concurrent.futures import Future
 from dataclasses import replace
 from functools import partial
@@ -189,6 +190,8 @@ class LessonGuide:
             self.hand_in_problem = ""
         except QscopeError as error:
             self.hand_in_problem = str(error)
+        except OSError as error:  # a Mac may refuse even a look into Documents
+            self.hand_in_problem = f"{error.filename} could not be written: {error.strerror}"
 
     def trust(self) -> None:
         try:
@@ -356,8 +359,8 @@ class LessonGuide:
             if (asked.number, asked.outsets) == (bookmark.number, bookmark.outsets):
                 self._note(**self._news_of(asked, marking))
         elif not self._marking and bookmark.pending is not None:
-            job = partial(progress.first_try, bookmark, run, self.figure)
-            self._marking = bookmark, context.in_background(job, alone=True)
+            trial: Callable[[], Values] = partial(progress.first_try, bookmark, run, self.figure)
+            self._marking = bookmark, context.in_background(trial, alone=True)
         elif not self._marking and progress.is_due(bookmark, run):
             figure = self.figure if bookmark.page.asks_about_figure else None
             if bookmark.page.asks_about_figure and not (figure and figure.done):
