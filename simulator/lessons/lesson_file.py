@@ -18,6 +18,7 @@ class LessonFile:
     def __init__(self, path: Path, lesson: Lesson, is_edited: bool = False) -> None:
         self.path, self.lesson = path.absolute(), lesson  # its last good version
         self.is_edited, self.has_mistake = is_edited, False
+        self.checked_page: Page | None = None  # for the names that only the window knows
         self.news = ""  # for its author, once its page is set up
         # A rule or an environment is loaded into the run, which keeps what it has learned.
         worlds = (name for name in lesson.files if not (is_rule(name) or names_env_file(name)))

@@ -59,7 +59,7 @@ class NewPage:
             if _same_world(there, source):
                 return name, there
         if source.layout:
-            suffix, text = ".txt", map_text(source.layout, {})
+            suffix, text = ".txt", map_text(source.layout, source.defaults)
         elif source.mdp:
             suffix, text = ".csv", mdp_text(source.mdp)
         name = self._beside(Path(name).stem + suffix, text)

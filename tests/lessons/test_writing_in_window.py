@@ -74,6 +74,10 @@ def test_a_new_lesson_follows_its_saves(open_window, tmp_path):
     assert on_page(window, 1).is_asking and not card.result(1).marked
     assert not window.context.snapshot.notice
 
+    save(path, '0.3 }\nview = "Exact Q*"', '0.3 }\nview = "Exact Q"')
+    window.until(lambda: window.context.snapshot.notice)
+    assert "Page 2 has no view 'Exact Q'" in window.context.snapshot.notice.text
+
     save(path, 'world = "rover"', 'world = "rover", agent = "mine.py"')
     (tmp_path / "mine.py").write_text("raise SystemExit")
     window.until(lambda: card.untrusted)
@@ -96,13 +100,17 @@ def test_a_page_is_added_after_the_lecturers_own_bytes(open_window, tmp_path):
     assert path.read_bytes().startswith(OWN.encode() + b"\r\n\r\n[[page]]\r\nstart = {")
 
 
-def test_a_map_is_written_beside_it_under_a_free_name(open_window, tmp_path):
+def test_an_edited_map_is_written_beside_it_under_a_free_name(open_window, tmp_path):
     (course := tmp_path / "course").mkdir()
     (course / "yard.txt").write_text("another's")
     (tmp_path / "yard.txt").write_text("slip = 0.1\nalpha = 0.3\nS . .\n. . 1\n")
     window = open_window(str(tmp_path / "yard.txt"), "sarsa", seed=7)
+    window.click("Edit", "columns")
+    window.type("5")
     settings, layout = dict(window.run.settings), window.run.source.layout
-    start = add_to_new(window, course)["start"]
+    page = add_to_new(window, course)
+    start = page["start"]
+    assert "view" not in page and layout.shape == (2, 5)
     assert (start["world"], start["agent"], start["seed"]) == ("yard-2.txt", "sarsa", 7)
     assert window.run.settings == settings and window.run.source.layout.same_as(layout)
     assert (course / "yard.txt").read_text() == "another's"
