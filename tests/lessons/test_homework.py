@@ -182,7 +182,7 @@ def test_an_assignment_is_carried_on_and_handed_in(open_window, assignment, docu
     window.click("next page", "Finish", "Finish")
     (path,) = set(documents.iterdir()) - {theirs}
     assert theirs.read_text() == "not a hand-in"
-    assert str(path).replace(" ", "") in window.text().replace(" ", "")
+    assert f"{path.name}in{path.parent}".replace(" ", "") in window.text().replace(" ", "")
     assert read_hand_in(path.read_bytes()).answers == {
         0: Answer(LONG), 1: Answer(3), 3: Answer(12.5)
     }  # fmt: skip

@@ -85,7 +85,7 @@ class LessonCard(LessonGuide):
         body = inset(rect, 0, 58 if homework else 44, 0, 52)
         with ui.scrolling(f"lesson {self.number} {state} {written}", body) as cursor:
             self._draw_body(Pen(context, cursor))
-        if not (self.untrusted or self.needs_name):
+        if not self.untrusted:
             self._draw_buttons(FRect(rect.left + 14, rect.bottom - 44, rect.width - 28, 32))
 
     def _draw_body(self, pen: Pen) -> None:
@@ -105,6 +105,12 @@ class LessonCard(LessonGuide):
     def _draw_buttons(self, row: FRect) -> None:
         ui, homework = self._context.ui, self.homework
         left, right = FRect(row.topleft, (96, 32)), inset(row, row.width - 86, 0, 0, 0)
+        if self.needs_name:
+            if named := self.named:  # down here, a double click cannot answer the first question
+                ui.button(
+                    "Carry on" if named.results else "Start", left, self.sign_in, primary=True
+                )
+            return
         if not homework:
             ui.button("Start over", left, self.start_over)
         elif not self.reviewing:
@@ -148,7 +154,6 @@ class LessonCard(LessonGuide):
         pen.write(named.problem, colour=pen.theme.error)
         if named.results:
             pen.write(f"You have answered {named.answered} of {len(self.questions)} so far.")
-        pen.offer("Carry on" if named.results else "Start", self.sign_in)
         pen.aside(
             "No marks or exact values are shown. Your answers are kept as you go: to carry on "
             "later, open this lesson on this computer and type the same name."
