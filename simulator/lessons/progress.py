@@ -179,23 +179,21 @@ def has_second_try(bookmark: Bookmark) -> bool:
     return _has_answer_now(page) or not bookmark.changed  # a walk knows nothing of such a change
 
 
-def first_try(
-    bookmark: Bookmark, run: RunView, figure: Figure | None, seed: int | None = None
-) -> dict[str, Any]:
+def first_try(bookmark: Bookmark, run: RunView, figure: Figure | None) -> dict[str, Any]:
     """What to `note` of the pending guess. It may learn the page's steps, so it is for a worker."""
     page, guess, found = bookmark.page, bookmark.pending, None
     with suppress(QscopeError):  # the guess then stands, and its mark says what is wrong
-        found = work_out(page, run, figure) if _has_answer_now(page) else _ahead(bookmark, seed)
+        found = work_out(page, run, figure) if _has_answer_now(page) else _ahead(bookmark)
     missed = found is not None and not is_right(page, found.value, guess)
     return {"pending": None, "missed" if missed else "guess": guess}
 
 
-def _ahead(bookmark: Bookmark, seed: int | None) -> Found | None:
+def _ahead(bookmark: Bookmark) -> Found | None:
     """What the page will find, from a run of its own."""
     pages = bookmark.lesson.pages[: bookmark.number + 1]
     start = max(number for number, page in enumerate(pages) if page.start)
     unasked = (replace(page, ask="", answer=[]) for page in pages[start:-1])
-    *_, last = walk(replace(bookmark.lesson, pages=(*unasked, pages[-1])), seed)
+    *_, last = walk(replace(bookmark.lesson, pages=(*unasked, pages[-1])))
     return last.found
 
 
