@@ -35,10 +35,12 @@ def answer_of(path, number, page):
 def guesses_for(way, page, answer, run):
     if isinstance(answer, list):
         labels = page.labels or [action.name for action in run.world.actions]
-        right, wrong = answer[0], next(label for label in labels if label not in answer)
+        right, wrong = answer[0], [label for label in labels if label not in answer]
     else:
-        right, wrong = float(f"{answer:.4g}"), round(answer + abs(answer) + page.within + 2)
-    return [right] if way == "right" else [wrong] * (1 + bool(page.hint))
+        far = round(answer + abs(answer) + page.within + 2)
+        right, wrong = float(f"{answer:.4g}"), [far, far + 1]
+    assert len(wrong) > bool(page.hint), "a second try between two choices could not be wrong"
+    return [right] if way == "right" else wrong[: 1 + bool(page.hint)]
 
 
 def broken_claims(path, pages):

@@ -88,8 +88,11 @@ def do_as_asked(window):
         _change(window, page.setting, next(v for v in values if is_best(**{page.setting: v})))
     if not page.until_steps:
         return
-    if page.action or page.point_at == "Step":
-        window.click(*[page.point_at] * page.until_steps)
+    if page.action:
+        for _ in range(page.until_steps):  # the last may be an exit
+            window.click(page.point_at if window.ui.find(page.point_at) else "act exit")
+    elif page.point_at == "Step":
+        window.press(*"n" * page.until_steps)
     else:
         set_speed(window, math.inf)
         window.press("space")
