@@ -8,6 +8,7 @@ from collections.abc import Mapping
 
 import numpy as np
 
+from agents.rule import Array
 from simulator.lessons.lesson import Page
 from simulator.session.snapshot import RunView
 
@@ -25,20 +26,18 @@ def probe_arithmetic() -> dict[str, str]:
     """For each library in use, a digest of results whose last digits depend on the computer."""
     numbers = np.random.default_rng(0).random((48, 48)) + 0.1
     results = [each(numbers) for each in (np.exp, np.log, np.sin, np.tanh)] + [numbers @ numbers]
-    results += [np.vectorize(each)(numbers) for each in (math.exp, math.log, math.sin, math.cos)]
+    results += [np.array([*map(each, numbers[0])]) for each in (math.exp, math.log, math.sin)]
     # The physics of some worlds is compiled anew for each system.
-    probes = {"numpy": _digest(sys.platform, platform.machine(), *map(np.ndarray.tolist, results))}
+    probes = {"numpy": _digest(f"{sys.platform} {platform.machine()}", np.vstack(results))}
     if torch := sys.modules.get("torch"):  # loaded by any run with a network, and slow to load
         weights = torch.tensor(numbers - 0.6, dtype=torch.float32)
-        outputs = (weights @ weights).tanh().softmax(1).sqrt().tolist()
-        probes["torch"] = _digest(
-            torch.__version__, torch.backends.cpu.get_cpu_capability(), outputs
-        )
+        build = f"{torch.__version__} {torch.backends.cpu.get_cpu_capability()}"
+        probes["torch"] = _digest(build, (weights @ weights).tanh().softmax(1).sqrt().numpy())
     return probes
 
 
-def _digest(*parts: object) -> str:
-    return hashlib.sha256(repr(parts).encode()).hexdigest()[:8]
+def _digest(system: str, results: Array) -> str:
+    return hashlib.sha256(system.encode() + results.tobytes()).hexdigest()[:8]
 
 
 def differs(ours: Mapping[str, str], theirs: Mapping[str, str]) -> bool:

@@ -113,6 +113,8 @@ def read_hand_in(content: bytes) -> HandIn:
             raise NotAHandIn("it is some other kind of file") from error
         raise QscopeError("it is cut short or garbled") from error
     if not isinstance(data, dict) or data.get("kind") != KIND:
+        if isinstance(data, dict) and {"digest", "answers"} <= data.keys():
+            raise QscopeError("its 'kind' has been altered")
         raise NotAHandIn("it is some other kind of file")
     if (version := _part(data, "format", int)) != FORMAT:
         newer = "it is from a newer Qscope; update this one to mark it"

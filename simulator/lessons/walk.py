@@ -56,7 +56,7 @@ class Walker:
                 try:
                     self._do(driver, number, seed, (chosen or {}).get(number))
                     is_done = True
-                    walked = self._answer(driver.open_run, number, page)
+                    walked = self._answer(driver, number, page)
                 except DAMAGE as error:
                     walked = Walked(number, page, problem=str(error))
                     undone = "" if is_done else f"it goes on from page {number + 1}, where {error}"
@@ -85,16 +85,16 @@ class Walker:
                 while racer.run.steps < last - 1 and not racer.run.learner.settled:
                     racer.timeline.advance(last - 1 - racer.run.steps)
 
-    def _answer(self, open_run: OpenRun, number: int, page: Page) -> Walked:
+    def _answer(self, driver: "_Unwatched", number: int, page: Page) -> Walked:
         if not page.ask:
             return Walked(number, page)
-        start = Start.on_stage(open_run)
+        start = Start.on_stage(driver.open_run)
         for earlier, walked in self._shared:
             if walked.number == number and earlier.same_as(start):
                 return walked
-        run = open_run.view()
+        run = driver.open_run.view()
         options = self.lesson.options_of(page, run.setup) if page.asks_about_figure else None
-        found = verdict.work_out(page, run, options and _figure(start, options))
+        found = verdict.work_out(page, run, options and driver.figure(start, options))
         walked = Walked(number, page, found, "", is_same_everywhere(page, run))
         if options or (page.answer[0] in FROM_THE_SOLVER and not run.world.seeded):
             self._shared.append((start, walked))
@@ -104,17 +104,6 @@ class Walker:
 def _leaves_the_map_free(page: Page, open_run: OpenRun) -> bool:
     names_a_setting = page.until_set or page.setting in open_run.run.world.settings
     return bool(page.until_best) and not names_a_setting
-
-
-def _figure(start: Start, options: Options) -> Figure:
-    learning, request = Learning(), Request(start, options._replace(mapped=()))
-    try:
-        learning.answer(request)
-    finally:
-        learning.rest()
-    if request.problem or not request.figure:
-        raise QscopeError(request.problem)
-    return request.figure
 
 
 class _NoAutosaves(Autosaver):
@@ -128,6 +117,17 @@ class _Unwatched(Driver):
     def __init__(self) -> None:
         super().__init__(None, lambda: None)
         self.autosaver = _NoAutosaves(self.saver, self.runs)
+        self._learning = Learning()  # one for all figures, since its processes are slow to start
 
     def speed_up(self) -> None:
         pass
+
+    def figure(self, start: Start, options: Options) -> Figure:
+        self._learning.answer(request := Request(start, options._replace(mapped=())))
+        if request.problem or not request.figure:
+            raise QscopeError(request.problem)
+        return request.figure
+
+    def close(self) -> None:
+        self._learning.rest()
+        super().close()

@@ -10,6 +10,7 @@ from pathlib import Path
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
+from lesson_walks import do_as_asked, drop, on_page, predict
 
 from simulator.common.errors import QscopeError
 from simulator.lessons import marking_replays
@@ -302,3 +303,35 @@ def test_any_value_in_a_hand_in_is_read_faithfully_or_refused(key, value):
     except QscopeError:
         return
     assert read_hand_in(to_bytes(hand_in)) == hand_in
+
+
+def test_a_hand_in_from_the_window_gets_the_marks_that_its_answers_deserve(open_window, mark):
+    text = LESSON + SLIDER.partition("true")[2]
+    text = text.replace("until_steps = 150", "until_steps = 150\nask_after = true")
+    Path("lesson.toml").write_text(text)
+    window = open_window("rover", size=(1280, 720))
+    drop(window, Path("lesson.toml").resolve())
+    window.until(lambda: window.ui.find("student"))
+    window.settle()
+    window.type("Student 007")
+    window.click("Start")
+    for page, guess in enumerate([12.5, None, None, "A", None, None], start=1):
+        on_page(window, page)
+        if page == 2:
+            do_as_asked(window)
+            guess = window.run.episodes
+            assert guess == episodes_of("student007")
+        elif page == 5:
+            window.enter("gamma", 0.9)
+            window.until(lambda: window.context.lesson.result(4).chosen)
+        elif page == 6:
+            guess = 65.61  # 100 γ⁴, with the student's own γ
+        if guess:
+            predict(window, guess)
+        window.click("next page")
+    window.click("next page")
+    written = Path(window.context.lesson.homework.written_to)
+    put("a", written.read_bytes())
+    row = mark(text)["a"]
+    assert [row[f"page {n}"] for n in (1, 2, 4, 6)] == ["1", "1", "0", "1"]
+    assert (row["student"], row["status"]) == ("Student 007", "marked")
