@@ -10,16 +10,8 @@ import numpy as np
 
 from agents.rule import Array
 from simulator.lessons.lesson import Page
+from simulator.lessons.measures import OF_THE_WORLD
 from simulator.session.snapshot import RunView
-
-FROM_THE_SOLVER = (
-    "exact_q",
-    "exact_v",
-    "largest_exact_q",
-    "best_actions",
-    "turning_point",
-    "path_steps",
-)
 
 
 def probe_arithmetic() -> dict[str, str]:
@@ -46,7 +38,7 @@ def differs(ours: Mapping[str, str], theirs: Mapping[str, str]) -> bool:
 
 def is_same_everywhere(page: Page, run: RunView) -> bool:
     """What a table learns in a finite world is. In networks and physics, a last digit grows."""
-    if page.is_fixed or page.answer[0] in FROM_THE_SOLVER:
+    if page.is_fixed or page.answer[0] in OF_THE_WORLD:
         return True
     tables = (each.estimate and each.estimate.table for each in (run, run.rival or run))
     return run.world.finite is not None and all(each is not None for each in tables)

@@ -28,9 +28,13 @@ def collect(path: Path, is_own: Callable[[Path], bool]) -> Iterator[Collected]:
     if os.path.isdir(path):  # noqa: PTH112
         yield from _in_folder(path, "", is_own)
     elif os.path.isfile(path):  # noqa: PTH113
-        yield from _file(path.name, partial(path.open, "rb"))
+        yield from _file(path.name, partial(_opened, path))
     else:
         raise QscopeError(f"there is no folder or zip {path}")
+
+
+def _opened(path: Path) -> IO[bytes]:
+    return path.open("rb")
 
 
 def _is_litter(name: str) -> bool:
@@ -48,7 +52,7 @@ def _in_folder(folder: Path, within: str, is_own: Callable[[Path], bool]) -> Ite
             elif path.is_dir():
                 yield from _in_folder(path, f"{name}/", is_own)
             elif path.is_file():
-                yield from _file(name, partial(path.open, "rb"))
+                yield from _file(name, partial(_opened, path))
     except OSError as error:
         yield Collected(within or folder.name, problem=f"it cannot be read: {error.strerror}")
 

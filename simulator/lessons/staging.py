@@ -76,6 +76,17 @@ class Staging:
             and departures.steps_as_asked(open_run, at) == open_run.run.steps
             and (open_run.run.steps <= at.last_step)
             and (open_run.run.steps == at.first_step or not self._page.settings_left(open_run.run))
+            and self._would_replay(open_run.run)
+        )
+
+    def _would_replay(self, run: Run) -> bool:
+        """An assignment goes on from a student's own slider only if the hand-in will have it."""
+        at, name = self._at, self._page.setting
+        if not (at.student and self._page.until_best):
+            return True
+        return run.settings.get(name) in (
+            at.result(at.staged).chosen,
+            at.outsets[0].settings.get(name),
         )
 
     @property

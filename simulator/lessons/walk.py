@@ -7,8 +7,9 @@ from typing import NamedTuple
 from simulator.common.errors import DAMAGE, QscopeError
 from simulator.engine.compiler import WORTH_COMPILING
 from simulator.lessons import verdict
-from simulator.lessons.arithmetic import FROM_THE_SOLVER, is_same_everywhere
+from simulator.lessons.arithmetic import is_same_everywhere
 from simulator.lessons.lesson import Lesson, Page
+from simulator.lessons.measures import OF_THE_WORLD
 from simulator.lessons.staging import make_settings, set_up_page
 from simulator.session.autosaver import Autosaver
 from simulator.session.driver import Driver
@@ -96,7 +97,7 @@ class Walker:
         options = self.lesson.options_of(page, run.setup) if page.asks_about_figure else None
         found = verdict.work_out(page, run, options and driver.figure(start, options))
         walked = Walked(number, page, found, "", is_same_everywhere(page, run))
-        if options or (page.answer[0] in FROM_THE_SOLVER and not run.world.seeded):
+        if options or (page.answer[0] in OF_THE_WORLD and not run.world.seeded):
             self._shared.append((start, walked))
         return walked
 

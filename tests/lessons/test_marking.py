@@ -12,6 +12,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 from lesson_walks import do_as_asked, drop, on_page, predict
 
+from assets import FOLDER
 from simulator.common.errors import QscopeError
 from simulator.lessons import marking_replays
 from simulator.lessons.hand_in import (
@@ -272,6 +273,12 @@ def test_the_sample_hand_in_keeps_its_marks(qscope):
     assert (code, row["student"], row["total"], row["status"]) == (0, "007", 2, "marked")
 
 
+def test_the_example_has_an_answer_on_every_page(qscope):
+    code, out, _ = qscope(f"check {FOLDER / 'example_assignment.toml'}")
+    assert (code, out.count("Answer:")) == (0, 6)
+    assert f"Answer: {100 * 0.8**3:.1f}" in out
+
+
 def test_only_a_lessons_content_is_in_its_digest():
     retyped = "# A comment\r\n" + LESSON.replace("\n", "\r\n").replace(" = ", "=")
     lesson = replace(parse_lesson(LESSON), files={"a.txt": "S.\n.G\n"})
@@ -305,9 +312,11 @@ def test_any_value_in_a_hand_in_is_read_faithfully_or_refused(key, value):
     assert read_hand_in(to_bytes(hand_in)) == hand_in
 
 
-def test_a_hand_in_from_the_window_gets_the_marks_that_its_answers_deserve(open_window, mark):
-    text = LESSON + SLIDER.partition("true")[2]
-    text = text.replace("until_steps = 150", "until_steps = 150\nask_after = true")
+def test_a_hand_in_from_the_window_gets_the_marks_it_deserves(open_window, mark, monkeypatch):
+    monkeypatch.setattr("platformdirs.user_documents_path", Path("in").resolve)
+    unasked = SLIDER.partition("true")[2]
+    asked = unasked.replace("point_at", 'ask = "?"\nanswer = ["fixed", 1]\npoint_at')
+    text = LESSON.replace("= 150", "= 150\nask_after = true") + asked + unasked
     Path("lesson.toml").write_text(text)
     window = open_window("rover", size=(1280, 720))
     drop(window, Path("lesson.toml").resolve())
@@ -315,23 +324,18 @@ def test_a_hand_in_from_the_window_gets_the_marks_that_its_answers_deserve(open_
     window.settle()
     window.type("Student 007")
     window.click("Start")
-    for page, guess in enumerate([12.5, None, None, "A", None, None], start=1):
-        on_page(window, page)
+    guesses = {1: 12.5, 2: episodes_of("student007"), 4: "A", 5: 1, 6: 100 * 0.9**4}
+    for page in range(1, 9):
+        card = on_page(window, page)
         if page == 2:
             do_as_asked(window)
-            guess = window.run.episodes
-            assert guess == episodes_of("student007")
-        elif page == 5:
+        if card.page.ask:
+            predict(window, guesses.get(page, 100 * window.run.settings["gamma"] ** 4))
+        if card.page.until_best:
             window.enter("gamma", 0.9)
-            window.until(lambda: window.context.lesson.result(4).chosen)
-        elif page == 6:
-            guess = 65.61  # 100 γ⁴, with the student's own γ
-        if guess:
-            predict(window, guess)
+            window.until(lambda: window.context.lesson.bookmark.done)
         window.click("next page")
-    window.click("next page")
-    written = Path(window.context.lesson.homework.written_to)
-    put("a", written.read_bytes())
-    row = mark(text)["a"]
-    assert [row[f"page {n}"] for n in (1, 2, 4, 6)] == ["1", "1", "0", "1"]
+    window.click("Finish")
+    (row,) = mark(text).values()
+    assert [row[f"page {n}"] for n in (1, 2, 4, 5, 6, 8)] == ["1", "1", "0", "1", "1", "1"]
     assert (row["student"], row["status"]) == ("Student 007", "marked")
