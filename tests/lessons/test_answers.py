@@ -2,6 +2,7 @@
 
 import math
 from dataclasses import replace
+from pathlib import Path
 
 import numpy as np
 import pytest
@@ -12,7 +13,9 @@ from simulator import QscopeError, Run
 from simulator.evaluation.exact_solution import solve
 from simulator.lessons import progress
 from simulator.lessons.bookmark import Bookmark, Outset
+from simulator.lessons.figure_answers import FIGURE_ANSWERS
 from simulator.lessons.lesson import Page, check_lesson, parse_lesson
+from simulator.lessons.measures import MEASURES
 from simulator.lessons.verdict import Found, is_right, judge
 from simulator.lessons.walk import walk
 
@@ -71,6 +74,12 @@ def test_an_answer_and_its_sentence(keys, answer, value, sentence):
     page = walked(keys, answer)
     assert page.answer == pytest.approx(value), page.problem
     assert sentence in page.found.sentence
+
+
+def test_every_answer_is_in_the_manual():
+    manual = (Path(__file__).parents[2] / "docs" / "lessons.md").read_text("utf-8")
+    names = [*MEASURES, *FIGURE_ANSWERS]
+    assert not [name for name in names if f'["{name}"' not in manual and f"`{name}`" not in manual]
 
 
 def test_regret_adds_up_what_each_pull_lost():
