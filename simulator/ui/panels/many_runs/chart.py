@@ -210,13 +210,24 @@ def _draw_labels(
         context.canvas.text(text, rows[-1].midleft, SMALL, context.theme.reward)
 
 
+def _fitted(context: Context, label: str, room: float) -> str:
+    """A setting's name is cut short before its value is, since the value tells series apart."""
+    canvas, (name, equals, value) = context.canvas, label.rpartition(" = ")
+    kept = canvas.width(equals + value, STRONG)
+    if not equals or "=" in name or kept > room * 0.7:
+        return canvas.shortened(label, STRONG, room)
+    if canvas.width(label, STRONG) <= room:
+        return label
+    return canvas.shortened(name, STRONG, room - kept) + equals + value
+
+
 def _draw_label(context: Context, series: Series, colour: Colour, row: FRect, summed: bool) -> None:
     """An outdated number is not written at all."""
     ui, canvas, theme = context.ui, context.canvas, context.theme
     known = current_figure(context) and np.isfinite(series.final)
     gap = ":  " if "=" in series.label else "  "  # or two numbers would run together
     value = gap + (brief(series.final) if known else "…")
-    name = canvas.shortened(series.label, STRONG, row.width - CROSS - canvas.width(value, STRONG))
+    name = _fitted(context, series.label, row.width - CROSS - canvas.width(value, STRONG))
     width = canvas.text(name + value, row.midleft, STRONG, colour)
     tip = f"{series.label}. The number is the mean of {plural(series.runs, 'run')}"
     words = FRect(row.topleft, (width, row.height))
