@@ -77,9 +77,19 @@ def _change(window, name, value):
         window.enter(name, value)
 
 
+def _act(window, name):
+    """By its button; or by its key, where the buttons are a menu or show only the exit."""
+    if window.ui.find(f"act {name}"):
+        window.click(f"act {name}")
+    else:
+        actions = window.run.world.actions
+        window.press(actions[actions.number(name)].key)
+
+
 def do_as_asked(window):
     page = window.context.lesson.page
-    assert not page.point_at or window.ui.find(page.point_at), page.point_at
+    in_menu = page.action and window.ui.find("act")
+    assert not page.point_at or window.ui.find(page.point_at) or in_menu, page.point_at
     for name, value in page.settings_left(window.run).items():
         _change(window, name, value)
     if page.until_best:
@@ -89,8 +99,8 @@ def do_as_asked(window):
     if not page.until_steps:
         return
     if page.action:
-        for _ in range(page.until_steps):  # the last may be an exit
-            window.click(page.point_at if window.ui.find(page.point_at) else "act exit")
+        for _ in range(page.until_steps):
+            _act(window, page.action)
     elif page.point_at == "Step":
         window.press(*"n" * page.until_steps)
     else:
