@@ -78,7 +78,7 @@ def _change(window, name, value):
 
 
 def _act(window, name):
-    """By its button; or by its key, where the buttons are a menu or show only the exit."""
+    """By its button; or by its key, where it has none, as at an exit."""
     if window.ui.find(f"act {name}"):
         window.click(f"act {name}")
     else:
@@ -88,8 +88,8 @@ def _act(window, name):
 
 def do_as_asked(window):
     page = window.context.lesson.page
-    in_menu = page.action and window.ui.find("act")
-    assert not page.point_at or window.ui.find(page.point_at) or in_menu, page.point_at
+    is_arm = page.action and window.run.world.one_step  # which has a key, and no button
+    assert not page.point_at or window.ui.find(page.point_at) or is_arm, page.point_at
     for name, value in page.settings_left(window.run).items():
         _change(window, name, value)
     if page.until_best:
