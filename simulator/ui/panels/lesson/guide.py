@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from concurrent.futures import Future
+from contextlib import suppress
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
@@ -23,6 +24,7 @@ from simulator.sweep.many_runs import Figure, Options
 from simulator.sweep.measures import NAMES
 from simulator.ui.context import Context
 from simulator.ui.painters import painter_of
+from simulator.ui.painters.finite import FinitePainter
 from simulator.ui.panels.insets import InsetOptions
 from simulator.ui.panels.sidebar import unfold
 
@@ -202,9 +204,17 @@ class LessonGuide:
     def see(self, bookmark: Bookmark, carried: Values) -> None:
         if bookmark.number != self.bookmark.number:
             self._arranged = self._invited = False
+        elif bookmark.marked and not self.bookmark.marked and not self.withholds:
+            self._show_path_asked_about()
         self.bookmark, self.carried, self._context.ui.stale = bookmark, carried, True
         if not self.withholds:
             self._results = results.merged(self._results, bookmark.results)
+
+    def _show_path_asked_about(self) -> None:
+        match self.page.answer, painter_of(self._context):
+            case ["path_steps", state], FinitePainter() as painter:
+                with suppress(QscopeError):  # the mark says that there is no such state
+                    painter.path_from = self._context.run.world.state_of(str(state))
 
     def turn_to(self, number: int) -> None:
         if number == len(self.lesson.pages):
