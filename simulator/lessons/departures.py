@@ -3,6 +3,7 @@
 import hashlib
 import json
 
+from simulator.engine.history import END_STEP, ENDING
 from simulator.engine.schedules import held
 from simulator.lessons.bookmark import Bookmark, Outset
 from simulator.lessons.lesson import Page
@@ -53,10 +54,14 @@ def steps_as_asked(open_run: OpenRun, bookmark: Bookmark) -> int:
     action, step = bookmark.lesson.pages[bookmark.staged].action, bookmark.first_step
     if not action:
         return open_run.run.steps
-    actions = open_run.run.world.actions
-    asked = actions if action == EXIT else [actions.at(actions.number(action))]  # any key exits
+    run = open_run.run
+    actions, episodes = run.world.actions, run.record.episodes
+    asked = EXIT if action == EXIT else actions.at(actions.number(action)).name
+    has_exits = bool(run.world.finite and run.world.finite.has_exits)
+    exits = episodes[(episodes[:, ENDING] >= 0) & has_exits, END_STEP] - 1  # any key takes one
     for event in events_on_page(open_run, bookmark):
-        step += any(event == (step, "act", [each.name]) for each in asked)
+        if event.kind == "act" and event.step == step:
+            step += action == EXIT or step in exits or event.arguments == [asked]
     return step
 
 

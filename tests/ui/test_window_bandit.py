@@ -12,7 +12,7 @@ def means_of(seed):
 
 def test_arms_are_pulled_by_hand_and_can_be_played_blind(open_window):
     window, means = open_window("bandit", seed=3), means_of(3)
-    window.click("arm 4")
+    window.click("act arm 4")
     window.press("0")
     assert window.run.estimate.visits([0])[0].nonzero()[0].tolist() == [3, 9]
     text, true = window.text(), " ".join(fixed(each, 2) for each in means)

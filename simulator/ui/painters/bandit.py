@@ -281,4 +281,4 @@ class BanditPainter(Painter):
             lines = [f"{row.name} = {row.texts[arm]}: {row.meaning}" for row in rows]
             key = f", or press {action.key}" * bool(action.key)
             tip = "\n".join([f"Click to pull {action.name}{key}.", *lines])
-            context.ui.control(HitArea(action.name, column.union(button), tip, pull), 8)
+            context.ui.control(HitArea(f"act {action.name}", column.union(button), tip, pull), 8)
