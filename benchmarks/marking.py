@@ -9,7 +9,7 @@ from assets import FOLDER
 from benchmarks.report import Options, at_most, number, table
 from benchmarks.window import python
 from simulator.lessons.hand_in import SUFFIX, Answer, hand_in_for, to_bytes
-from simulator.lessons.lesson import read_lesson, with_its_files
+from simulator.lessons.reading import read_lesson, with_its_files
 
 EXAMPLE = FOLDER / "example_assignment.toml"
 

@@ -11,8 +11,10 @@ from simulator.cli.output import print_json
 from simulator.common.errors import QscopeError
 from simulator.common.shell import qscope_command
 from simulator.common.words import brief, plural
+from simulator.lessons.checking import check_lesson, code_in
 from simulator.lessons.hand_in import checked_name, digest_of, seed_for
-from simulator.lessons.lesson import Lesson, check_lesson, code_in, read_lesson, with_its_files
+from simulator.lessons.lesson import Lesson
+from simulator.lessons.reading import read_lesson, with_its_files
 from simulator.lessons.walk import Walked, walk
 from simulator.lessons.writing import write_template
 

@@ -42,7 +42,8 @@ def window(
     """Open the window on WORLD, a saved RUN.qscope or a LESSON.toml. `window` may be left out."""
     lesson = None
     if world.lower().endswith(".toml"):
-        from simulator.lessons.lesson import check_lesson, read_lesson, with_its_files
+        from simulator.lessons.checking import check_lesson
+        from simulator.lessons.reading import read_lesson, with_its_files
 
         if agent or settings or seed is not None:
             raise QscopeError("a lesson sets up its own run; leave out --agent, --set and --seed")

@@ -5,7 +5,8 @@ from typing import Any, NamedTuple, Self
 
 from simulator.common.errors import QscopeError
 from simulator.common.settings import Values
-from simulator.lessons.lesson import Lesson, Page, parse_lesson
+from simulator.lessons.lesson import Lesson, Page
+from simulator.lessons.reading import parse_lesson
 from simulator.session.driver import Driver
 from simulator.session.open_run import OpenRun
 

@@ -8,7 +8,7 @@ import tomlkit
 from assets import FOLDER
 from simulator.common.errors import QscopeError
 from simulator.common.files import write_new
-from simulator.lessons.lesson import parse_lesson, read_lesson
+from simulator.lessons.reading import parse_lesson, read_lesson
 
 
 def write_template(path: Path) -> None:

@@ -13,9 +13,11 @@ from simulator import QscopeError, Run
 from simulator.evaluation.exact_solution import solve
 from simulator.lessons import progress
 from simulator.lessons.bookmark import Bookmark, Outset
+from simulator.lessons.checking import check_lesson
 from simulator.lessons.figure_answers import FIGURE_ANSWERS
-from simulator.lessons.lesson import Page, check_lesson, parse_lesson
+from simulator.lessons.lesson import Page
 from simulator.lessons.measures import MEASURES
+from simulator.lessons.reading import parse_lesson
 from simulator.lessons.verdict import Found, is_right, judge
 from simulator.lessons.walk import walk
 

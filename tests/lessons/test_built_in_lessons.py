@@ -7,7 +7,7 @@ from lesson_claims import CLAIMS, holds
 from lesson_walks import FILES, begin, on_page, play_page
 
 from simulator.lessons.hand_in import seed_for
-from simulator.lessons.lesson import read_lesson, with_its_files
+from simulator.lessons.reading import read_lesson, with_its_files
 from simulator.lessons.verdict import right_answer, work_out
 from simulator.lessons.walk import Walker, walk
 

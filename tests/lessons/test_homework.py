@@ -6,7 +6,7 @@ import pytest
 
 from simulator.lessons.hand_in import Answer, read_hand_in, seed_for
 from simulator.lessons.homework import Homework
-from simulator.lessons.lesson import read_lesson
+from simulator.lessons.reading import read_lesson
 from simulator.ui.toolkit import scripts
 
 LONG = "Each step of delay multiplies a reward by γ once more, so far rewards shrink the most"

@@ -6,7 +6,8 @@ import pytest
 
 from simulator import QscopeError, Run
 from simulator.common.words import brief
-from simulator.lessons.lesson import check_lesson, code_in, parse_lesson
+from simulator.lessons.checking import check_lesson, code_in
+from simulator.lessons.reading import parse_lesson
 from simulator.session.commands import many_runs, saving
 
 LESSON = """

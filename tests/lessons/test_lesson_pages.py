@@ -14,7 +14,8 @@ from window import Window
 from simulator import QscopeError, Run
 from simulator.common.words import brief
 from simulator.lessons.bookmark import Bookmark, Marked, Outset
-from simulator.lessons.lesson import check_lesson, read_lesson
+from simulator.lessons.checking import check_lesson
+from simulator.lessons.reading import read_lesson
 from simulator.session.commands import opening, saving
 
 ONE_UPDATE = built_in("05a")

@@ -7,7 +7,8 @@ from hypothesis import strategies as st
 from lesson_walks import FILES, built_in, on_page, predict
 
 from simulator import QscopeError
-from simulator.lessons.lesson import check_lesson, read_lesson
+from simulator.lessons.checking import check_lesson
+from simulator.lessons.reading import read_lesson
 
 
 def test_the_answer_comes_from_the_run_not_the_file(open_window):

@@ -23,7 +23,7 @@ from simulator.lessons.hand_in import (
     seed_for,
     to_bytes,
 )
-from simulator.lessons.lesson import parse_lesson
+from simulator.lessons.reading import parse_lesson
 from simulator.run.run import Run
 
 SAVED = Path(__file__).parents[1] / "saved"

@@ -7,7 +7,7 @@ import pytest
 
 from assets import FOLDER
 from simulator.common.errors import QscopeError
-from simulator.lessons.lesson import read_lesson, with_its_files
+from simulator.lessons.reading import read_lesson, with_its_files
 from simulator.lessons.walk import walk
 from simulator.lessons.writing import add_page, write_template
 from simulator.session.commands import many_runs

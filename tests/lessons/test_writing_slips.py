@@ -4,7 +4,8 @@ import pytest
 
 from assets import FOLDER
 from simulator.common.errors import QscopeError
-from simulator.lessons.lesson import check_lesson, parse_lesson, read_lesson, with_its_files
+from simulator.lessons.checking import check_lesson
+from simulator.lessons.reading import parse_lesson, read_lesson, with_its_files
 from simulator.worlds.mdp.mdpfile import mdp_text, parse_mdp
 from simulator.worlds.mdp.world import PRESET_FOLDER
 

@@ -7,7 +7,8 @@ from processes import ROOT
 
 from docs import write_settings
 from simulator.cli import qscope
-from simulator.lessons.lesson import check_lesson, read_lesson
+from simulator.lessons.checking import check_lesson
+from simulator.lessons.reading import read_lesson
 
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
 

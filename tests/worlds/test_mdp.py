@@ -15,7 +15,7 @@ from simulator.evaluation.answers import answer
 from simulator.evaluation.exact_solution import solve
 from simulator.gym_env import WorldEnv
 from simulator.learners import AGENTS
-from simulator.lessons.lesson import parse_lesson, with_its_files
+from simulator.lessons.reading import parse_lesson, with_its_files
 from simulator.worlds import make_world
 from simulator.worlds.source import file_source
 

@@ -6,7 +6,7 @@ from operator import itemgetter
 from pathlib import Path
 
 from simulator.common.errors import QscopeError
-from simulator.lessons.lesson import lesson_files, read_lesson
+from simulator.lessons.reading import lesson_files, read_lesson
 from simulator.lessons.scores import best_score
 from simulator.session.commands import many_runs, opening, travel
 from simulator.ui.context import Context

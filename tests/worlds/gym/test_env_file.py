@@ -13,7 +13,8 @@ from simulator import Run
 from simulator.cli import main
 from simulator.common import watchdog
 from simulator.common.errors import LearningStopped, QscopeError
-from simulator.lessons.lesson import check_lesson, code_in, parse_lesson, with_its_files
+from simulator.lessons.checking import check_lesson, code_in
+from simulator.lessons.reading import parse_lesson, with_its_files
 from simulator.run.command_line import command_for
 from simulator.run.saving.storage import Untrusted
 from simulator.run.timeline import Timeline

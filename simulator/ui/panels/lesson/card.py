@@ -9,8 +9,8 @@ from simulator.common.errors import QscopeError
 from simulator.common.settings import Values
 from simulator.lessons.bookmark import Bookmark, Marked, drop
 from simulator.lessons.hand_in import identity
-from simulator.lessons.lesson import read_lesson, with_its_files
 from simulator.lessons.lesson_file import LessonFile
+from simulator.lessons.reading import read_lesson, with_its_files
 from simulator.lessons.results import becomes_final
 from simulator.session.commands import messages
 from simulator.ui.context import Context

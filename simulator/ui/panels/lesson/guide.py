@@ -12,9 +12,10 @@ from simulator.common.errors import QscopeError
 from simulator.common.settings import Values
 from simulator.lessons import progress, results
 from simulator.lessons.bookmark import Bookmark, Marked, Result, remove
+from simulator.lessons.checking import check_lesson, code_in
 from simulator.lessons.hand_in import identity
 from simulator.lessons.homework import Homework
-from simulator.lessons.lesson import Lesson, Page, check_lesson, code_in
+from simulator.lessons.lesson import Lesson, Page
 from simulator.lessons.lesson_file import pages_alike, reword
 from simulator.lessons.measures import OF_THE_WORLD
 from simulator.lessons.scores import Score, keep_score

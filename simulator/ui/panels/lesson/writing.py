@@ -4,9 +4,10 @@ from functools import partial
 from pathlib import Path
 
 from simulator.common.errors import QscopeError, unknown
-from simulator.lessons.lesson import SUFFIX, Page, read_lesson, with_its_files
+from simulator.lessons.lesson import Page
 from simulator.lessons.lesson_file import LessonFile
 from simulator.lessons.new_page import NewPage
+from simulator.lessons.reading import SUFFIX, read_lesson, with_its_files
 from simulator.lessons.writing import add_page, write_template
 from simulator.session.commands import messages
 from simulator.session.driver import Driver
