@@ -7,7 +7,7 @@ import pygame
 
 from simulator.common.errors import QscopeError
 from simulator.export.kinds import KINDS
-from simulator.lessons import lesson
+from simulator.lessons import reading
 from simulator.run.command_line import command_for
 from simulator.run.saving.storage import SUFFIX
 from simulator.session.commands import messages, opening, saving
@@ -20,7 +20,7 @@ from simulator.ui.parts.charts import CurveOptions
 from simulator.ui.toolkit.widgets import Choice
 from simulator.worlds.gridworld.mapfile import MAP_SUFFIXES
 
-OPENS = (SUFFIX, lesson.SUFFIX, *MAP_SUFFIXES, ".py")
+OPENS = (SUFFIX, reading.SUFFIX, *MAP_SUFFIXES, ".py")
 
 
 def ask_to_open(context: Context) -> None:
@@ -29,7 +29,7 @@ def ask_to_open(context: Context) -> None:
 
 
 def open_path(context: Context, path: Path) -> None:
-    if path.suffix.lower() == lesson.SUFFIX:
+    if path.suffix.lower() == reading.SUFFIX:
         open_lesson(context, path)
     else:
         context.command(opening.open_file, path)()
