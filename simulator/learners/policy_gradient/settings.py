@@ -22,7 +22,7 @@ def _reach(alpha: float) -> str:
     # Of two equally likely actions, one gains α/2 in preference and the other loses as much.
     chance = 1 / (1 + math.exp(-alpha))
     digits = 2 if alpha >= 0.2 else 3 if alpha >= 0.01 else 5
-    return f"a big surprise turns 50% into {brief(100 * chance, digits)}%"
+    return f"an advantage of 1: 50% → {brief(100 * chance, digits)}%"
 
 
 ENTROPY = Setting(
@@ -34,7 +34,8 @@ ENTROPY = Setting(
 ALPHA = Setting(
     "alpha", "Step size", 0.1,
     "How far an advantage moves the preferences, from which its chances come. Large is quick, "
-    "but a little luck can then make it sure of a poor move.",
+    "but a little luck can then make it sure of a poor move. Where advantages are scaled, the "
+    "largest counts as 1.",
     high=100, symbol="α", scale="log", slider=(0.001, 10), meaning=_reach,
 )  # fmt: skip
 VALUE_ALPHA = Setting(
