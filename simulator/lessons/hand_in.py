@@ -18,6 +18,7 @@ SUFFIX = ".handin.json"
 LARGEST_FILE = 200_000
 LONGEST_NAME = 100
 UNSEEN = "Zs", "Zl", "Zp", "Cc", "Cf", "Cs"  # Unicode's kinds of spaces and controls
+OF_THE_RUN = "start", "set", "race", "many_runs", "place", "until_set", "until_best", "until_steps"
 
 
 class NotAHandIn(QscopeError):
@@ -64,15 +65,25 @@ def seed_for(name: str) -> int:
 
 
 def digest_of(lesson: Lesson) -> str:
-    """Of a lesson with its files. Comments, line endings and keys left unused do not count."""
-    blank = vars(Page(""))
-    pages = [
-        {name: value for name, value in vars(page).items() if value != blank[name]}
-        for page in lesson.pages
-    ]
+    """Its version: the title, and whatever changes a run or what a stored answer means.
+
+    Wording, right answers and tolerances are left out, so that they can be mended after hand-in.
+    """
+    pages = [_what_counts(page) for page in lesson.pages]
     files = {name: text.rstrip().splitlines() for name, text in lesson.files.items()}
     content = json.dumps([lesson.title, pages, files], sort_keys=True, default=str)
     return hashlib.sha256(content.encode()).hexdigest()[:16]
+
+
+def _what_counts(page: Page) -> dict[str, Any]:
+    parts = {name: getattr(page, name) for name in OF_THE_RUN} | {
+        "action": page.action,
+        "slider": page.until_best and page.setting,
+        "takes": page.ask
+        and ("action" if page.asks_for_action else sorted(page.labels) or "number"),
+        "ask_after": page.ask_after,
+    }
+    return {name: value for name, value in parts.items() if value}
 
 
 def to_bytes(hand_in: HandIn) -> bytes:
