@@ -2,6 +2,7 @@
 
 import math
 import sys
+from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
@@ -11,10 +12,11 @@ from simulator.cli.output import print_json
 from simulator.common.errors import QscopeError
 from simulator.common.shell import qscope_command
 from simulator.common.words import brief, plural
-from simulator.lessons.checking import check_lesson, code_in
+from simulator.lessons.checking import check_lesson, code_in, lacks_steps, unreadable
 from simulator.lessons.hand_in import checked_name, digest_of, seed_for
 from simulator.lessons.lesson import Lesson
 from simulator.lessons.reading import read_lesson, with_its_files
+from simulator.lessons.verdict import passing, tolerance
 from simulator.lessons.walk import Walked, walk
 from simulator.lessons.writing import write_template
 
@@ -47,28 +49,33 @@ def check_lesson_file(file: Path, student: str | None, trust: bool, as_json: boo
         click.secho(f"{lesson.title}: {plural(len(lesson.pages), 'page')}{whose}", bold=True)
     pages = []
     for walked in walk(lesson, seed):
-        pages.append(_fields(walked))
+        pages.append(_fields(lesson, walked))
         if not as_json:
-            click.echo(_in_words(walked))
+            click.echo(_in_words(pages[-1]))
     if as_json:
         about = {"file": str(file), "title": lesson.title, "digest": digest_of(lesson)}
         print_json(about | {"student": student, "seed": seed, "pages": pages})
     elif lesson.assignment and seed is None:
         click.echo("\nEach student's runs have their own seed; --student NAME shows their answers.")
-    if any(each["problem"] for each in pages):
+    if faulty := [each for each in pages if each["problem"]]:
+        if not as_json:
+            click.secho(f"\n{plural(len(faulty), 'page')} to mend:", bold=True)
+            click.echo("\n".join(f"  Page {each['page']}: {each['problem']}" for each in faulty))
         sys.exit(1)
 
 
-def _fields(walked: Walked) -> dict[str, Any]:
+def _fields(lesson: Lesson, walked: Walked) -> dict[str, Any]:
     figure = walked.found and walked.found.value
     figure = figure if isinstance(figure, int | float) and math.isfinite(figure) else None
     return {
         "page": walked.number + 1,
         "question": walked.page.ask or None,
         "answer": walked.answer if isinstance(walked.answer, list) else figure,
+        "passes": walked.found and passing(walked.page, walked.found, lesson.assignment),
         "figure": figure,
         "sentence": walked.found and walked.found.sentence,
-        "problem": _problem(walked) or None,
+        "problem": _problem(walked) or unreadable(walked.page, lesson.assignment) or None,
+        "remarks": list(_remarks(lesson, walked)),
     }
 
 
@@ -78,11 +85,27 @@ def _problem(walked: Walked) -> str:
     return walked.problem
 
 
-def _in_words(walked: Walked) -> str:
-    lines = [f"\nPage {walked.number + 1}. {walked.page.ask or 'No question.'}"]
-    if problem := _problem(walked):
-        lines.append(f"Problem: {problem}")
-    elif walked.found and (answer := walked.answer) is not None:
-        shown = " or ".join(answer) if isinstance(answer, list) else brief(answer, 4)
-        lines += [f"Answer: {shown}", walked.found.sentence]
+def _remarks(lesson: Lesson, walked: Walked) -> Iterator[str]:
+    page, found, answer = walked.page, walked.found, walked.answer
+    if lacks_steps(lesson, walked.number):
+        yield "it asks about a run that has taken no steps; give until_steps"
+    if found and isinstance(answer, float):
+        margin = tolerance(page, answer, found.rounding, lesson.assignment)
+        if margin < found.rounding:
+            yield f"the window may round this by {brief(found.rounding)}, which is more than within"
+
+
+def _in_words(page: dict[str, Any]) -> str:
+    lines = [f"\nPage {page['page']}. {page['question'] or 'No question.'}"]
+    if page["problem"]:
+        lines.append(f"Problem: {page['problem']}")
+    elif isinstance(page["answer"], list):
+        lines += [f"Answer: {' or '.join(page['answer'])}", page["sentence"]]
+    elif page["passes"]:
+        low, high = (brief(each, 6) for each in page["passes"])
+        passes = "exactly" if low == high else f"{low} to {high} passes"
+        lines += [f"Answer: {brief(page['answer'], 6)} ({passes})", page["sentence"]]
+    else:
+        lines.append(page["sentence"])
+    lines += [f"Note: {each}" for each in page["remarks"]]
     return "\n  ".join(filter(None, lines))

@@ -45,7 +45,8 @@ def mark(file: Path, folder: Path, out: Path, jobs: int | None, trust: bool, as_
     """Mark an assignment's hand-ins, and write a gradebook.
 
     Each student's runs are replayed to find their right answers. A file that cannot be marked
-    gets a row that says why. The questions most often missed go in FILE.missed.csv.
+    gets a row that says why. The questions most often missed go in FILE.missed.csv, and each
+    answer beside the right one in FILE.answers.csv.
     """
     if out.suffix.lower() != ".csv":
         raise QscopeError(f"the gradebook is a CSV file, so --out must end in .csv, unlike {out}")
@@ -59,26 +60,32 @@ def mark(file: Path, folder: Path, out: Path, jobs: int | None, trust: bool, as_
     if not rows:
         raise QscopeError(f"there are no files in {folder}")
     table, missed = gradebook.records(lesson, rows), gradebook.most_missed(lesson, rows)
-    paths = out, gradebook.missed_path(out)
+    answers, paths = gradebook.answers(lesson, rows), gradebook.paths_of(out)
     with diverting_if_in_use() as diverted:
-        kept, _ = map(keep_earlier, paths)
-        gradebook.write_gradebook(out, table, missed)
+        kept, *_ = map(keep_earlier, paths)
+        gradebook.write_gradebook(out, table, missed, answers)
     if diverted:
         warn(diverted_note(diverted))
     kept = None if out in diverted else kept
-    out, beside = (diverted.get(each, each) for each in paths)
+    out, missed_out, answers_out = (diverted.get(each, each) for each in paths)
     if as_json:
-        files = {"out": str(out), "missed_out": str(beside), "earlier": kept and str(kept)}
+        files: dict[str, Any] = {
+            "out": str(out),
+            "missed_out": str(missed_out),
+            "answers_out": str(answers_out),
+        }
+        files |= {"earlier": kept and str(kept)}
         about = {"title": lesson.title, "out_of": len(missed), "rows": table}
-        print_json(files | about | {"missed": [each._asdict() for each in missed]})
+        about["missed"] = [each._asdict() for each in missed]
+        print_json(files | about | {"answers": [each._asdict() for each in answers]})
     else:
         _print_summary(lesson.title, table, missed)
-        click.echo(f"\nWrote {out} and {beside}.{kept_note(kept)}")
+        click.echo(f"\nWrote {out}, {missed_out} and {answers_out}.{kept_note(kept)}")
 
 
 def _is_own(lesson: Path, out: Path, path: Path) -> bool:
     """The lesson and earlier gradebooks may lie among the hand-ins."""
-    ours = rf"{re.escape(out.stem)}(\.missed)?(\.(earlier|new)-\d+)?\.(?i:csv)"
+    ours = rf"{re.escape(out.stem)}(\.missed|\.answers)?(\.(earlier|new)-\d+)?\.(?i:csv)"
     if re.fullmatch(ours, path.name):
         return path.parent.samefile(out.parent)
     return path.name == lesson.name and path.parent.samefile(lesson.parent)

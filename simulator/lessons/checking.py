@@ -5,13 +5,16 @@ from typing import Any
 
 from simulator.common.errors import QscopeError, unknown
 from simulator.common.settings import parse_all
+from simulator.lessons import on_screen
 from simulator.lessons.figure_answers import FIGURE_ANSWERS, check_figure_answer
 from simulator.lessons.lesson import FIXED, Lesson, Page, blaming, under_agent
-from simulator.lessons.measures import MEASURES
+from simulator.lessons.measures import MEASURES, OF_THE_WORLD
 from simulator.run.saving.storage import code_named
 from simulator.worlds.finite import EXIT
 from simulator.worlds.gym.env_file import names_env_file
 from simulator.worlds.gym.origin import KIND, PREFIX
+
+UNLEARNED = "weights", "shared_tiles"
 
 
 def code_in(lesson: Lesson) -> list[str]:
@@ -64,6 +67,29 @@ def check_lesson(lesson: Lesson, trust: bool = False) -> None:
                 check_figure_answer(page.many_runs, *page.answer)
             elif page.answer and not page.is_fixed:
                 _check_answer(*page.answer)
+
+
+def unreadable(page: Page, assignment: bool) -> str:
+    """Why a student could not read its answer off the window, if they are asked to."""
+    if not page.ask_after:
+        return ""
+    if (name := on_screen.measure_of(page)[0]) in on_screen.WITHHELD and assignment:
+        return f"an assignment withholds the chart of {name}, so it cannot be read off the run"
+    if name in on_screen.NOT_PRINTED and not page.choices and page.within is None:
+        return (
+            f"the window does not print the number for {name}, so give choices, "
+            "or a within that allows for judging it by eye"
+        )
+    return ""
+
+
+def lacks_steps(lesson: Lesson, number: int) -> bool:
+    """Whether it is to be read off a run that has not begun."""
+    page = lesson.pages[number]
+    start = max(n for n in range(number + 1) if lesson.pages[n].start)
+    if not page.ask_after or any(each.until_steps for each in lesson.pages[start : number + 1]):
+        return False
+    return on_screen.measure_of(page)[0] in MEASURES.keys() - {*OF_THE_WORLD, *UNLEARNED}
 
 
 def _check_answer(name: Any, *arguments: Any) -> None:

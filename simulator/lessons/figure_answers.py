@@ -21,7 +21,7 @@ QUANTITIES = {
     "rms-error": "an RMS error of {}",
     "regret": "a regret of {}",
     "best-action": "{} best choices",
-    "wrong-start": "{} wrong moves from the start",
+    "wrong-start": "a wrong first move in {} of episodes",
 }
 
 
@@ -69,7 +69,9 @@ def _overall(figure: Figure, *numbers: int) -> Reading:
 
 
 def _peak(figure: Figure, *numbers: int) -> Reading:
-    return _read(figure, "At its peak over", lambda series: float(series.mean.max()), numbers)
+    return _read(
+        figure, "At the highest point of", lambda series: float(series.mean.max()), numbers
+    )
 
 
 def _at(figure: Figure, point: int, *numbers: int) -> Reading:

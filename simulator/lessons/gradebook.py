@@ -1,10 +1,12 @@
-"""A class's marks as tables: a row for each file, and one for each question."""
+"""A class's marks as tables: a row for each file, for each question, and for each answer."""
 
+import math
 from collections.abc import Sequence
 from pathlib import Path
 from typing import Any, NamedTuple
 
 from simulator.common.csv_files import write_csv
+from simulator.lessons import verdict
 from simulator.lessons.lesson import Lesson
 from simulator.lessons.marking import Row
 
@@ -16,6 +18,17 @@ class Missed(NamedTuple):
     missed: int  # wrong or unanswered
     unanswered: int
     students: int
+    question: str
+
+
+class Answered(NamedTuple):
+    student: str
+    page: int  # from 1
+    answer: float | str | None
+    right: float | str | None
+    lowest: float | None  # of the numbers that pass
+    highest: float | None
+    mark: int | None
     question: str
 
 
@@ -55,10 +68,40 @@ def most_missed(lesson: Lesson, rows: Sequence[Row]) -> list[Missed]:
     return sorted(questions, key=lambda each: -each.missed)
 
 
-def missed_path(gradebook: Path) -> Path:
-    return gradebook.with_name(f"{gradebook.stem}.missed.csv")
+def answers(lesson: Lesson, rows: Sequence[Row]) -> list[Answered]:
+    """Each student's beside the right one, for an appeal."""
+    return [_answered(lesson, row, n) for row in rows if row.counts for n in questions_of(lesson)]
 
 
-def write_gradebook(path: Path, table: Sequence[dict[str, Any]], missed: Sequence[Missed]) -> None:
+def _answered(lesson: Lesson, row: Row, number: int) -> Answered:
+    page, found, guess = lesson.pages[number], row.keys.get(number), row.answer(number).guess
+    right = verdict.right_answer(page, found.value) if found else math.nan
+    lowest, highest = (found and verdict.passing(page, found, assignment=True)) or (None, None)
+    return Answered(
+        as_text(row.student),
+        number + 1,
+        as_text(guess) if isinstance(guess, str) else guess,
+        " or ".join(right) if isinstance(right, list) else right if math.isfinite(right) else None,
+        lowest,
+        highest,
+        int(row.marks[number]) if number in row.marks else None,
+        page.ask,
+    )
+
+
+def paths_of(gradebook: Path) -> list[Path]:
+    """Its own, then those of the questions missed and of the answers."""
+    beside = (gradebook.with_name(f"{gradebook.stem}.{each}.csv") for each in ("missed", "answers"))
+    return [gradebook, *beside]
+
+
+def write_gradebook(
+    path: Path,
+    table: Sequence[dict[str, Any]],
+    missed: Sequence[Missed],
+    answered: Sequence[Answered],
+) -> None:
+    _, missed_path, answers_path = paths_of(path)
     write_csv(path, list(table[0]), (each.values() for each in table))
-    write_csv(missed_path(path), Missed._fields, missed)
+    write_csv(missed_path, Missed._fields, missed)
+    write_csv(answers_path, Answered._fields, answered)

@@ -29,6 +29,7 @@ class Answer(NamedTuple):
     guess: float | str | None = None  # None if the question was skipped
     chosen: float | None = None  # where the student left the slider of `until_best`
     figure: float | None = None  # what their own run gave, if that is a number
+    figure_of: str | None = None  # the page's `answer` at the time, which may be mended later
 
 
 @dataclass(frozen=True)
@@ -43,7 +44,17 @@ class HandIn:
 
 def hand_in_for(lesson: Lesson, student: str, answers: Mapping[int, Answer]) -> HandIn:
     """Finished now, on this computer."""
+    answers = {
+        number: answer._replace(figure_of=key_of(lesson.pages[number]))
+        if answer.figure is not None
+        else answer
+        for number, answer in answers.items()
+    }
     return HandIn(checked_name(student), lesson.title, digest_of(lesson), answers)
+
+
+def key_of(page: Page) -> str:
+    return " ".join(map(str, page.answer))
 
 
 def identity(name: str) -> str:
@@ -121,12 +132,12 @@ def read_hand_in(content: bytes) -> HandIn:
         data = json.loads(content)
     except (ValueError, RecursionError) as error:
         if fault is NotAHandIn:
-            raise NotAHandIn("it is some other kind of file") from error
+            raise NotAHandIn(_what_else(content)) from error
         raise QscopeError("it is cut short or garbled") from error
     if not isinstance(data, dict) or data.get("kind") != KIND:
         if isinstance(data, dict) and {"digest", "answers"} <= data.keys():
             raise QscopeError("its 'kind' has been altered")
-        raise NotAHandIn("it is some other kind of file")
+        raise NotAHandIn(_what_else(content))
     if (version := _part(data, "format", int)) != FORMAT:
         newer = "it is from a newer Qscope; update this one to mark it"
         raise QscopeError(newer if version > FORMAT else "its 'format' is unknown")
@@ -144,6 +155,16 @@ def read_hand_in(content: bytes) -> HandIn:
     )
 
 
+def _what_else(content: bytes) -> str:
+    """Qscope's other files are the likeliest to be sent by mistake."""
+    wanted = f"not the {SUFFIX} file that Finish writes"
+    if b"[[page]]" in content:
+        return f"it is a lesson, {wanted}"
+    if b'"written_to"' in content:
+        return f"it is Qscope's record of a student's progress, {wanted}"
+    return f"it is some other kind of file, {wanted}"
+
+
 def _part(data: Any, name: str, kind: type) -> Any:
     if not isinstance(data, dict) or type(data.get(name)) is not kind:
         raise QscopeError(f"its '{name[:20]}' is missing or of the wrong kind")
@@ -152,7 +173,8 @@ def _part(data: Any, name: str, kind: type) -> Any:
 
 def _answer(data: dict[str, Any]) -> Answer:
     guess = data["guess"] if isinstance(data.get("guess"), str) else _number(data, "guess")
-    return Answer(guess, _number(data, "chosen"), _number(data, "figure"))
+    figure_of = _part(data, "figure_of", str) if "figure_of" in data else None
+    return Answer(guess, _number(data, "chosen"), _number(data, "figure"), figure_of)
 
 
 def _number(data: dict[str, Any], name: str) -> float | None:

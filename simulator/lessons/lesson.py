@@ -41,7 +41,7 @@ class Page:
     answer: list[Any] = field(default_factory=list)
     choices: dict[str, Any] = field(default_factory=dict)
     options: list[str] = field(default_factory=list)
-    within: float = 0
+    within: float | None = None
     hint: str = ""
     ask_after: bool = False
     then: str = ""

@@ -16,6 +16,7 @@ from simulator.lessons.hand_in import (
     NotAHandIn,
     digest_of,
     identity,
+    key_of,
     read_hand_in,
     seed_for,
 )
@@ -44,6 +45,7 @@ class Row:
     notes: list[str] = field(default_factory=list)
     hand_in: HandIn | None = None
     marks: dict[int, bool] = field(default_factory=dict)  # by page, for those that have an answer
+    keys: dict[int, verdict.Found] = field(default_factory=dict)  # what each was marked against
 
     @property
     def counts(self) -> bool:
@@ -55,6 +57,10 @@ class Row:
 
     def answer(self, number: int) -> Answer:
         return self.hand_in.answers.get(number, Answer()) if self.hand_in else Answer()
+
+    def flag(self, note: str) -> None:
+        self.notes.append(note)
+        self.status = Status.REVIEW
 
 
 Progress = Callable[[Iterable[tuple[int, list[Walked]]], int], Iterable[tuple[int, list[Walked]]]]
@@ -97,7 +103,7 @@ def _sorted_out(file: Collected, lesson: Lesson, digest: str) -> Row:
         return Row(file.name, Status.MARKED, [], hand_in)
     if hand_in.title != lesson.title:
         return Row(file.name, Status.OTHER_LESSON, [f"it is for “{hand_in.title[:80]}”"], hand_in)
-    note = "it is for another version of this lesson or its maps; mark it with that one"
+    note = "it is for a version with other runs, maps or kinds of question; mark it with that one"
     return Row(file.name, Status.OTHER_VERSION, [note], hand_in)
 
 
@@ -114,8 +120,7 @@ def _settle_duplicates(rows: list[Row]) -> None:
                 row.notes.append(f"it has the same answers as {kept.file}, which counts")
                 continue
             row.notes.append(f"finished {_when(hand_in)}; {kept.file}, of {_when(latest)}, counts")
-            kept.notes.append(f"it replaces {row.file}, which has other answers")
-            kept.status = Status.REVIEW
+            kept.flag(f"it replaces {row.file}, which has other answers")
 
 
 def _when(hand_in: HandIn) -> str:
@@ -127,38 +132,54 @@ def _mark(row: Row, pages: list[Walked], usual: Sequence[list[Walked]]) -> None:
     unanswered = []
     for walked in (each for each in pages if each.page.ask):
         number, guess = walked.number, row.answer(walked.number).guess
+        if found := walked.found:
+            if usual and not walked.same_everywhere and not isinstance(found.value, list):
+                found = found._replace(value=_fair_figure(row, walked, found.value, usual))
+            row.keys[number] = found
         if guess is None:
             row.marks[number] = False
             unanswered.append(str(number + 1))
-        elif walked.found and walked.answer != []:
-            value = walked.found.value
-            if usual and not walked.same_everywhere and not isinstance(value, list):
-                value = _fair_figure(row, number, value, usual)
-            row.marks[number] = verdict.is_right(walked.page, value, guess)
+        elif (cause := _why_unmarkable(walked, guess)) or not found:
+            row.flag(f"page {number + 1} could not be marked: {cause}")
         else:
-            cause = walked.problem or "none of its choices is right for this student's run"
-            row.notes.append(f"page {number + 1} could not be marked: {cause}")
-            row.status = Status.REVIEW
+            row.marks[number] = verdict.is_right(
+                walked.page, found.value, guess, found.rounding, assignment=True
+            )
+    for number, answer in row.hand_in.answers.items() if row.hand_in else ():
+        if number not in range(len(pages)) or not (pages[number].page.ask or answer.guess is None):
+            row.flag(f"the file was altered: it answers page {number + 1}, which has no question")
     if unanswered:
         row.notes.append(f"no answer on page{'s' * (len(unanswered) > 1)} {', '.join(unanswered)}")
 
 
-def _fair_figure(row: Row, number: int, ours: float, usual: Sequence[list[Walked]]) -> float:
+def _why_unmarkable(walked: Walked, guess: float | str) -> str:
+    if not walked.found:
+        return walked.problem
+    if walked.buttons and guess not in walked.buttons:
+        return f"the file was altered, as “{str(guess)[:80]}” is not among its choices"
+    if not walked.buttons and isinstance(guess, str):
+        return f"the file was altered, as “{guess[:80]}” is text and not a number"
+    return "none of its choices is right for this student's run" if walked.answer == [] else ""
+
+
+def _fair_figure(row: Row, walked: Walked, ours: float, usual: Sequence[list[Walked]]) -> float:
     """The student's own, if another seed might well have given it."""
-    own = row.answer(number).figure
-    if own is None or own == ours:
+    number, answer = walked.number, row.answer(walked.number)
+    about = f"page {number + 1}: their computer's arithmetic differs"
+    if (own := answer.figure) is None or own == ours:
+        return ours
+    if answer.figure_of != key_of(walked.page):
+        row.flag(f"{about}, and the key has changed, so the replay's {brief(ours, 4)} counts")
         return ours
     values = (found.value for each in usual if (found := each[number].found))
     figures = [each for each in values if not isinstance(each, list) and math.isfinite(each)]
     low, high = min(figures, default=ours), max(figures, default=ours)
     margin = (high - low) / 2 + 1e-6 * max(abs(low), abs(high))
-    about = f"page {number + 1}: their computer's arithmetic differs"
     if low - margin <= own <= high + margin:
         row.notes.append(f"{about}, so their run's {brief(own, 4)} counts, not {brief(ours, 4)}")
         return own
-    row.notes.append(
+    row.flag(
         f"{about}, but their run's {brief(own, 4)} is far from other seeds' "
         f"{brief(low, 4)} to {brief(high, 4)}, so the replay's {brief(ours, 4)} counts"
     )
-    row.status = Status.REVIEW
     return ours

@@ -35,6 +35,7 @@ KINDS_IN_WORDS = {
     float: "a number, without quotes",
 }
 PAGE_KINDS = {each.name: get_origin(each.type) or each.type for each in fields(Page)}
+PAGE_KINDS["within"] = float  # None only if it is left out
 
 
 def lesson_files() -> list[Path]:

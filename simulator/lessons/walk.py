@@ -25,6 +25,7 @@ class Walked(NamedTuple):
     found: verdict.Found | None = None  # None if it asks nothing, or has a problem
     problem: str = ""
     same_everywhere: bool = True  # whether any computer would find just this
+    buttons: tuple[str, ...] = ()  # that the student chooses from; none if a number is typed
 
     @property
     def answer(self) -> float | list[str] | None:
@@ -96,7 +97,8 @@ class Walker:
         run = driver.open_run.view()
         options = self.lesson.options_of(page, run.setup) if page.asks_about_figure else None
         found = verdict.work_out(page, run, options and driver.figure(start, options))
-        walked = Walked(number, page, found, "", is_same_everywhere(page, run))
+        buttons = [each.name for each in run.world.actions] if page.asks_for_action else page.labels
+        walked = Walked(number, page, found, "", is_same_everywhere(page, run), tuple(buttons))
         if options or (page.answer[0] in OF_THE_WORLD and not run.world.seeded):
             self._shared.append((start, walked))
         return walked

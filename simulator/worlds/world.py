@@ -326,10 +326,11 @@ class FiniteWorld(World):
             state = operator.index(observation) if hasattr(observation, "__index__") else -1
         if state not in self.states:
             first, last = self.states[0], self.states[-1]
-            raise QscopeError(
-                f"no state {observation!r}; give a number from {first} to {last} or a label "
-                f"from '{self.label(first)}' to '{self.label(last)}', and not a wall"
-            )
+            wanted = f"a label from '{self.label(first)}' to '{self.label(last)}'"
+            if not isinstance(observation, str | tuple):
+                wanted = f"a number from {first} to {last} or {wanted}"
+            walls = ", and not a wall" * (len(self.states) < self.model.size)
+            raise QscopeError(f"no state {observation!r}; give {wanted}{walls}")
         return int(state)
 
 

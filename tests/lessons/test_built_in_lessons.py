@@ -37,7 +37,7 @@ def guesses_for(way, page, answer, run):
         labels = page.labels or [action.name for action in run.world.actions]
         right, wrong = answer[0], [label for label in labels if label not in answer]
     else:
-        far = round(answer + abs(answer) + page.within + 2)
+        far = round(answer + abs(answer) + (page.within or 0) + 2)
         right, wrong = float(f"{answer:.4g}"), [far, far + 1]
     assert len(wrong) > bool(page.hint), "a second try between two choices could not be wrong"
     return [right] if way == "right" else wrong[: 1 + bool(page.hint)]
