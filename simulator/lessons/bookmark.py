@@ -22,6 +22,7 @@ class Result(NamedTuple):
     guess: float | str | None = None
     marked: Marked | None = None
     second_try: bool = False
+    ran: bool = False  # the run has reached the step at which the answer is read off it
     # The rest is for an assignment.
     final: bool = False  # the run has been seen, so the prediction stays as it is
     figure: float | None = None  # that the student's own run gave
@@ -145,6 +146,7 @@ def _result(data: Any, page: Page) -> Result:
         guess,
         _marked(data),
         _part(data, "second_try", bool),
+        _part(data, "ran", bool),
         _part(data, "final", bool),
         _part(data, "figure", float, int, None),
         _part(data, "chosen", float, int, None),

@@ -1,10 +1,13 @@
 """One student's work on one assignment. It is kept apart from any run, so it outlasts them all."""
 
 import json
+import os
 import re
+import time
 from contextlib import suppress
 from itertools import count
 from pathlib import Path
+from typing import NamedTuple
 
 import platformdirs
 
@@ -16,6 +19,47 @@ from simulator.lessons.lesson import Lesson
 from simulator.lessons.scores import progress_file, write_progress
 
 LONGEST_PART = 60  # bytes of a file's name, for the lesson and for the student
+REMINDING_SECONDS = 14 * 24 * 3600
+
+
+class Begun(NamedTuple):
+    """An assignment that someone has worked on, on this computer."""
+
+    title: str
+    path: str  # of its file, if that is known
+    answered: int
+    is_written: bool
+    when: float
+
+
+def begun_assignments(student: str = "") -> list[Begun]:
+    """This student's, or everyone's. The latest comes first."""
+    pattern, found = progress_file(f"*-{_key_of(student) if student else '*'}"), []
+    for file in pattern.parent.glob(pattern.name):
+        with suppress(OSError, *DAMAGE):
+            data = json.loads(file.read_bytes())
+            title, path, answered, is_written = data["summary"]
+            when = file.stat().st_mtime
+            found.append(Begun(str(title), str(path), int(answered), bool(is_written), when))
+    return sorted(found, key=lambda each: each.when, reverse=True)
+
+
+def latest_by_file() -> dict[Path, Begun]:
+    """Those whose files are still there."""
+    latest = {each.path: each for each in reversed(begun_assignments())}
+    return {Path(path): each for path, each in latest.items() if os.path.isfile(path)}  # noqa: PTH113
+
+
+def reminder() -> str:
+    """Of an assignment that was lately left without an up-to-date hand-in file."""
+    for each in latest_by_file().values():
+        if not each.is_written and time.time() - each.when < REMINDING_SECONDS:
+            return f"Your assignment “{each.title}” is not finished. It is in the Lessons menu."
+    return ""
+
+
+def _key_of(student: str) -> str:
+    return f"{hand_in.seed_for(student):08x}"
 
 
 class Homework:
@@ -27,14 +71,18 @@ class Homework:
         self.written_to = ""  # the latest hand-in file
         self.problem = ""  # with keeping the progress
         self._written: object = None  # the answers in that file
-        self._file = progress_file(f"{hand_in.digest_of(lesson)}-{hand_in.seed_for(student):08x}")
+        self._file = progress_file(f"{hand_in.digest_of(lesson)}-{_key_of(student)}")
+        self._path = str(lesson.path or "")  # a lesson from a saved run has none
+        self.answered_in_other_version = 0
         try:
             data = json.loads(self._file.read_bytes())
             self.results = results_from_json(data, lesson)
             self.number = range(len(lesson.pages)).index(data["number"])
             self.written_to, self._written = str(data["written_to"]), data["written"]
+            self._path = self._path or str(data["summary"][1])
         except (FileNotFoundError, NotADirectoryError):
-            pass
+            others = (each for each in begun_assignments(student) if each.title == lesson.title)
+            self.answered_in_other_version = max((each.answered for each in others), default=0)
         except (OSError, *DAMAGE):
             self.problem = f"Your earlier answers, in {self._file}, could not be read."
             with suppress(QscopeError):
@@ -54,10 +102,15 @@ class Homework:
         """Whether the latest hand-in file has the answers as they now are."""
         return bool(self.written_to) and self._written == self._guesses
 
+    @property
+    def is_outdated(self) -> bool:
+        return bool(self.written_to) and not self.is_written
+
     def keep(self, number: int, results: tuple[Result, ...]) -> None:
         self.number, self.results = number, results
-        data = {"number": number, "results": results_to_json(results)}
+        data: dict[str, object] = {"number": number, "results": results_to_json(results)}
         data |= {"written_to": self.written_to, "written": self._written}
+        data["summary"] = [self.lesson.title, self._path, self.answered, self.is_written]
         try:
             write_progress(self._file, data)
             self.problem = ""
@@ -88,11 +141,8 @@ class Homework:
         return False
 
     def write(self, path: Path) -> None:
-        answers = {
-            number: hand_in.Answer(each.guess, each.chosen, each.figure)
-            for number, each in enumerate(self.results)
-            if each != Result()
-        }
+        given = (hand_in.Answer(each.guess, each.chosen, each.figure) for each in self.results)
+        answers = {number: each for number, each in enumerate(given) if each != hand_in.Answer()}
         with written_whole(path) as file:
             file.write(hand_in.to_bytes(hand_in.hand_in_for(self.lesson, self.student, answers)))
         self.written_to, self._written = str(path), self._guesses

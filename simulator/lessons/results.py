@@ -23,7 +23,7 @@ def result_of(bookmark: Bookmark) -> Result:
     guess = next((each for each in (guess, bookmark.missed) if each is not None), earlier.guess)
     if bookmark.missed is not None and bookmark.guess is None:
         marked = Marked(False, "")  # which stands if the second try is skipped
-    return Result(guess, marked, was_wrong or bookmark.missed is not None)
+    return Result(guess, marked, was_wrong or bookmark.missed is not None, earlier.ran)
 
 
 def merged(ours: tuple[Result, ...], theirs: tuple[Result, ...]) -> tuple[Result, ...]:
@@ -48,15 +48,23 @@ def is_seen(bookmark: Bookmark, run: RunView, shows_figure: bool) -> bool:
 
 
 def passed_on_the_way(lesson: Lesson, results: tuple[Result, ...], to: int) -> tuple[Result, ...]:
-    """Setting up a page runs those since its start, so an assignment's predictions become final."""
+    """Setting up a page runs those since its start, so an assignment's predictions become final.
+
+    So do those that were skipped, unless they are about a figure, which is not drawn on the way.
+    """
+    if not lesson.assignment:
+        return results
     start = max(number for number in range(to + 1) if lesson.pages[number].start)
-    shown = [each for each in range(start, to) if becomes_final(lesson.pages[each])]
-    return tuple(
-        result._replace(final=True)
-        if lesson.assignment and number in shown and result.guess is not None
-        else result
-        for number, result in enumerate(results)
-    )
+    after = [*results, *[Result()] * (to - len(results))]
+    for number, page in enumerate(lesson.pages[start:to], start):
+        if becomes_final(page) and not (page.many_runs and after[number].guess is None):
+            after[number] = after[number]._replace(final=True)
+    return tuple(after)
+
+
+def is_lost_by_skipping(lesson: Lesson, number: int) -> bool:
+    is_last = number + 1 == len(lesson.pages)
+    return not is_last and passed_on_the_way(lesson, (), number + 1)[number].final
 
 
 def news_of_mark(bookmark: Bookmark, run: RunView, figure: Figure | None) -> Values:

@@ -59,10 +59,16 @@ class Staging:
         self._move(driver, self._at.turned_to(self.number, self._at.staged, self._at.outsets))
         while not self._at.ready and self._finish_page(driver, until):
             self._stage(driver, self._at.staged + 1)
+        # A run that the student has already taken to its question is taken there again.
+        has_run = self._at.result(self.number).ran
+        is_there = self._at.ready and (not has_run or self._finish_page(driver, until))
+        if has_run:
+            self._remark = "Your run was brought back to where the question is put."
         driver.notices.clear()
-        needed = sum(page.until_steps for page in self._lesson.pages[self._start : self.number])
+        pages = self._lesson.pages[self._start : self.number + has_run]
+        needed = sum(page.until_steps for page in pages)
         self.share = driver.open_run.run.steps / max(needed, 1)
-        self._left_as, self.over = _position(driver), self._at.ready
+        self._left_as, self.over = _position(driver), is_there
         if self.over and self._remark:
             driver.notices.say(self._remark, 8)
 
@@ -150,6 +156,12 @@ def set_up_page(driver: Driver, lesson: Lesson, number: int, seed: int | None) -
                 _change(driver, name, value)
     if page.place:
         playing.place(driver, page.place)
+
+
+def show_first_world(driver: Driver, lesson: Lesson) -> None:
+    """While an assignment waits for a name."""
+    driver.player.start(Mode.PAUSED)
+    set_up_page(driver, lesson, 0, None)
 
 
 def make_settings(driver: Driver, page: Page, chosen: float | None = None) -> None:

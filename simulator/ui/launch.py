@@ -2,11 +2,13 @@
 
 import os
 import sys
+from dataclasses import replace
 from pathlib import Path
 
 from simulator.common.errors import QscopeError
 from simulator.common.shell import install_commands
 from simulator.common.signals import interruption
+from simulator.lessons.homework import reminder
 from simulator.run.run import Run
 from simulator.run.setup import Setup
 from simulator.session.commands import opening, playing
@@ -51,6 +53,8 @@ def launch(
     elif not app.preferences.welcomed:
         app.preferences.welcomed = True
         session.send(_welcome)
+    elif unfinished := reminder():
+        session.send(lambda driver: _remind(driver, unfinished))
     with interruption() as interrupted:  # so that it autosaves, as when it is closed
         try:
             app.run(interrupted.is_set)
@@ -61,6 +65,12 @@ def launch(
 def _welcome(driver: Driver) -> None:
     if driver.notices.card is None:
         driver.notices.show(Notice(WELCOME, seconds=20))
+
+
+def _remind(driver: Driver, text: str) -> None:
+    """Above the offer of the last run, if there is one."""
+    card = driver.notices.card or Notice("", seconds=20)
+    driver.notices.show(replace(card, text=f"{text}\n{card.text}".strip()))
 
 
 def _check_display() -> None:

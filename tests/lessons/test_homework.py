@@ -68,10 +68,10 @@ def turn(window, *buttons):
     window.settle()
 
 
-def sign_in(window, path, name, button="Start"):
+def sign_in(window, path, name):
     card = drop(window, path)
     window.type(name)
-    turn(window, button)
+    turn(window, "Start")
     return card
 
 
@@ -170,7 +170,7 @@ def test_an_assignment_is_carried_on_and_handed_in(open_window, assignment, docu
 
     # The card is never closed, as in a crash. Another student gets nothing of it.
     assert sign_in(window, assignment, "Bob").result(0).guess is None
-    card = sign_in(window, assignment, " ZOË李", "Carry on")
+    card = sign_in(window, assignment, " ZOË李")
     assert card.number == 1 and window.run.steps == 0
     assert "Your answer: 3 It is final" in window.text() and not window.ui.find("Change answer")
 
@@ -179,7 +179,7 @@ def test_an_assignment_is_carried_on_and_handed_in(open_window, assignment, docu
     answer(window, 12.5)
     theirs = documents / "Delay-one-two-ZOË李.handin.json"
     theirs.write_text("not a hand-in")
-    window.click("next page", "Finish", "Finish")
+    window.click("next page", "Finish")
     (path,) = set(documents.iterdir()) - {theirs}
     assert theirs.read_text() == "not a hand-in"
     assert f"{path.name}in{path.parent}".replace(" ", "") in window.text().replace(" ", "")

@@ -41,6 +41,7 @@ class App:
         self.context.preferences = self.preferences
         self._applied = replace(self.preferences)
         self.running = True
+        self._clicked_once = False  # the latest click was on a control that takes no double click
         self._keys_down: set[int] = set()
         self._last_frame, self._due = time.monotonic(), time.perf_counter()
 
@@ -147,12 +148,26 @@ class App:
             open_path(self.context, Path(event.file))
         elif event.type == pygame.WINDOWEXPOSED:
             ui.stale = True
-        elif self._is_unwanted_repeat(event) or (ui.typing and self._type(event)):
+        elif self._is_unwanted(event) or (ui.typing and self._type(event)):
             return
         elif not handle_pilot_key(self.context, event):
             points = ui.canvas.rect.width / self.window.size[0]
             if not ui.handle(event, points) and event.type == pygame.KEYDOWN:
                 handle_key(self.context, event)
+
+    def _is_unwanted(self, event: pygame.Event) -> bool:
+        return self._is_unwanted_click(event) or self._is_unwanted_repeat(event)
+
+    def _is_unwanted_click(self, event: pygame.Event) -> bool:
+        """The second of a double click would land on whatever the first one brought up."""
+        if event.type != pygame.MOUSEBUTTONDOWN or event.button != pygame.BUTTON_LEFT:
+            return False
+        if self._clicked_once and getattr(event, "clicks", 1) == 2:
+            return True
+        ui = self.context.ui
+        under, in_box = ui.hit_area_at(ui.pointer), ui.typing and ui.typing.rect
+        self._clicked_once = bool(under and under.once and under.rect != in_box)
+        return False
 
     def _is_unwanted_repeat(self, event: pygame.Event) -> bool:
         """Holding N steps on; holding Space must not flap between play and pause."""
@@ -171,6 +186,8 @@ class App:
         key = event.key if event.type == pygame.KEYDOWN else None
         outside = not ui.typing.rect.collidepoint(ui.pointer)
         clicked_away = event.type == pygame.MOUSEBUTTONDOWN and outside
+        if clicked_away and ui.hit_area_at(ui.pointer, "confirms"):
+            key, clicked_away = pygame.K_RETURN, False
         if key in (*KEYS_THAT_CLICK, pygame.K_TAB):
             done = ui.typing.commit()
             if done and key != pygame.K_TAB and ui.typing.submit:

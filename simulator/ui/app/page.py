@@ -133,7 +133,8 @@ def _cards(
     run, step, lesson = context.snapshot.run, context.shown.step, context.lesson
     wide = view and not lesson
     panels = _stage(context, layout.stage.union(layout.column) if wide else layout.stage, view)
-    sides = [] if wide else _side_panels(context, layout, notice)
+    is_tall = lesson and lesson.reviewing and not (notice or context.enlarged)
+    sides = [] if wide or is_tall else _side_panels(context, layout, notice)
     has_bars = lesson or any(rect is layout.bars for _, rect in sides)
     foot = layout.equation if has_bars else layout.equation.union(layout.bars)
     # A view's card would give away a hidden update, and guesses are typed into the equation.
@@ -146,7 +147,8 @@ def _cards(
         key = run, side.shows_step and step
         panels.append(Panel(side.draw, rect, key, side.seconds, side.name, side in ACTION_PANELS))
     if lesson:
-        panels.append(Panel(lesson.draw, layout.lesson, run, 0.2))
+        rect = layout.lesson.union(layout.under_lesson) if is_tall else layout.lesson
+        panels.append(Panel(lesson.draw, rect, run, 0.2))
     return panels
 
 

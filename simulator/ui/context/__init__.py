@@ -55,6 +55,8 @@ class LessonUnderWay(Protocol):
     def hides_answers(self) -> bool: ...
     @property
     def withholds(self) -> bool: ...
+    @property
+    def reviewing(self) -> bool: ...
     def update(self) -> None: ...
     def draw(self, context: "Context", rect: FRect) -> None: ...
 
@@ -114,6 +116,11 @@ class Context:
         return bool(self.lesson and self.lesson.withholds)
 
     @property
+    def lesson_hides(self) -> bool:
+        """Then the only place for a guess is the lesson's card."""
+        return bool(self.lesson and self.lesson.hides_answers)
+
+    @property
     def racing(self) -> bool:
         """True for both racers."""
         return bool(self.snapshot.run and self.snapshot.run.rival)
@@ -163,10 +170,10 @@ class Context:
             self.ui.let_go()
         self.shown = self.playback.shown(run, self.snapshot.outrun)
         # Every panel shows the values that the step on the stage was chosen by.
-        self.hiding = self.quiz.on or bool(self.lesson and self.lesson.hides_answers)
+        self.hiding = self.quiz.on or self.lesson_hides
         if run is not self._seen:
             self.quiz.watch(self._seen, run, self.snapshot.playing)
-        if self.withholding:
+        if self.lesson_hides:
             self.quiz.revealed = frozenset()
         policy = self.shown.policy
         basis = run, policy, self.hiding, self.quiz.unguessed

@@ -6,7 +6,8 @@ from dataclasses import replace
 
 from pygame import FRect
 
-from simulator.common.settings import Setting
+from simulator.common.errors import QscopeError
+from simulator.common.settings import parse_number
 from simulator.common.words import brief
 from simulator.explain.step import Step
 from simulator.learners.policy import Policy
@@ -14,8 +15,21 @@ from simulator.session.snapshot import RunView
 from simulator.ui.toolkit.theme import Style
 from simulator.ui.toolkit.widgets import Widgets
 
-GUESS = Setting("a guess", "", 0.0, "", -1e12, 1e12)
+LARGEST_GUESS = 1e12
 Guesser = Callable[[float], object]
+
+
+def parse_guess(text: str) -> float:
+    try:
+        number = parse_number(text)
+    except QscopeError:
+        whole, decimal = text.strip().replace(",", ""), text.strip().replace(",", ".")
+        raise QscopeError(f"Do you mean {whole} or {decimal}? Type it without a comma.") from None
+    if number is None:
+        raise QscopeError("Type a number, such as 12.5 or −3.")
+    if abs(number) > LARGEST_GUESS:
+        raise QscopeError("That number is too large.")
+    return number
 
 
 def draw_guess_field(
@@ -24,7 +38,7 @@ def draw_guess_field(
     """Typing the start of a number anywhere in the window opens it."""
 
     def accept(text: str) -> None:
-        guess(GUESS.parse(text))
+        guess(parse_guess(text))
 
     ui.field(name, box, "", accept, tip, style, "left", prompt, lambda key: key in "0123456789-+.,")
 

@@ -48,7 +48,7 @@ class BanditPainter(Painter):
     @property
     def hint(self) -> str:  # type: ignore[override]
         answers = "shows" if self.context.hiding else "hides"
-        key = "" if self.context.withholding else f" H {answers} the true means."
+        key = "" if self.context.lesson_hides else f" H {answers} the true means."
         return f"Click an arm, or press its number, to pull it.{key}"
 
     @property

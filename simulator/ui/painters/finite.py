@@ -19,7 +19,7 @@ from simulator.learners.inside import Inside
 from simulator.learners.ranking import ranking_at
 from simulator.session.commands import messages, playing
 from simulator.ui.context import Context
-from simulator.ui.context.quiz import GUESS, feedback
+from simulator.ui.context.quiz import feedback, parse_guess
 from simulator.ui.painters import readings
 from simulator.ui.painters.activity import Flashes
 from simulator.ui.painters.base import STRIP, Painter
@@ -150,9 +150,10 @@ class FinitePainter(Painter):
     def _path_start(self) -> int | None:
         """In a race each side shows its path unasked, if there is only one start."""
         whole, starts = self.context.snapshot.run, self.world.model.starts
-        if self.path_from is None and whole and whole.rival and len(starts) == 1:
+        asked = None if self.context.withholding else self.path_from
+        if asked is None and whole and whole.rival and len(starts) == 1:
             return int(starts[0])
-        return self.path_from
+        return asked
 
     @property
     def _is_part(self) -> bool:
@@ -186,6 +187,10 @@ class FinitePainter(Painter):
             return self._replay.caption()
         if self.view == EXACT and self.context.withholding:
             return "The exact values are withheld while an assignment is open."
+        if self.view == EXACT and self.context.lesson_hides:
+            return "The exact values are hidden until you have answered on the lesson's card."
+        if self.path_from is not None and self.context.withholding:
+            return "Paths and their returns are withheld while an assignment is open."
         if self.view == EXACT and self.context.hiding:
             what = "an action" if self.world.has_choices else "a state"
             text = f"Answers are hidden. Click {what} and type your guess for its Q*."
@@ -203,9 +208,10 @@ class FinitePainter(Painter):
         if self.path and self.path_from is None:
             return "The green lines are where each racer's best moves lead, if nothing slips."
         if path := self.path:
+            total = "?" if self.context.lesson_hides else brief(path.total, 4)
             return (
                 f"Greedy path from {self.world.place_name(path.states[0])}, if nothing slips: "
-                f"{plural(path.steps, 'step')} {path.end}, discounted return {brief(path.total, 4)}"
+                f"{plural(path.steps, 'step')} {path.end}, discounted return {total}"
             )
         return ""
 
@@ -227,7 +233,7 @@ class FinitePainter(Painter):
         """A click on one action of a state; or Enter on the state, which goes through them."""
         context, shown = self.context, self.context.shown
         is_here = self.has_agent and state == self.world.state_of(shown.state)
-        if self.view == EXACT and context.withholding:
+        if self.view == EXACT and context.lesson_hides:
             return
         if self.view == EXACT and context.hiding:
             actions = self.world.actions_in(state)
@@ -248,8 +254,8 @@ class FinitePainter(Painter):
         context, run = self.context, self.context.snapshot.run
 
         def accept(text: str) -> None:
-            guess = GUESS.parse(text)
-            if run and run.check and not context.withholding:
+            guess = parse_guess(text)
+            if run and run.check and not context.lesson_hides:
                 context.quiz.revealed |= {(state, action)}
                 said = feedback(guess, run.check.solution.q[state, action])
                 context.command(messages.say, said, 8)()

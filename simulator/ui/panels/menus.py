@@ -6,6 +6,7 @@ from operator import itemgetter
 from pathlib import Path
 
 from simulator.common.errors import QscopeError
+from simulator.lessons.homework import Begun, latest_by_file
 from simulator.lessons.reading import lesson_files, read_lesson
 from simulator.lessons.scores import best_score
 from simulator.session.commands import many_runs, opening, travel
@@ -30,7 +31,7 @@ def _toggle(label: str, holder: object, name: str, tip: str = "") -> Choice:
     return Choice(label, partial(setattr, holder, name, not on), tip, on)
 
 
-def _lesson_choice(context: Context, path: Path) -> tuple[float, Choice]:
+def _lesson_choice(context: Context, path: Path, begun: Begun | None) -> tuple[float, Choice]:
     """With its place in the menu."""
     choice = Choice(path.name, partial(open_lesson, context, path), topic=OWN_LESSONS)
     try:
@@ -39,7 +40,10 @@ def _lesson_choice(context: Context, path: Path) -> tuple[float, Choice]:
         return math.inf, choice._replace(tip=str(error))
     title = context.canvas.shortened(lesson.title, BODY, WIDEST_TITLE)
     choice = choice._replace(label=title, tip=lesson.about)
-    if lesson.assignment:
+    if lesson.assignment and begun:
+        aside = "finished" if begun.is_written else "unfinished"
+        choice = choice._replace(current=begun.is_written, aside=aside)
+    elif lesson.assignment:
         choice = choice._replace(aside="assignment")
     elif score := best_score(lesson):
         choice = choice._replace(
@@ -51,7 +55,10 @@ def _lesson_choice(context: Context, path: Path) -> tuple[float, Choice]:
 
 
 def lessons(context: Context) -> list[Choice]:
-    placed = sorted((_lesson_choice(context, path) for path in lesson_files()), key=itemgetter(0))
+    begun = latest_by_file()
+    paths = dict.fromkeys([*lesson_files(), *begun])
+    choices = (_lesson_choice(context, path, begun.get(path)) for path in paths)
+    placed = sorted(choices, key=itemgetter(0))
     tip = "Hide the exact values and each update until you have typed a guess."
     hide = _toggle("Hide answers (H)", context.quiz, "on", tip)._replace(topic="Test yourself")
     writing = (each._replace(topic=OWN_LESSONS) for each in writing_choices(context))

@@ -6,7 +6,7 @@ from dataclasses import replace
 from pygame import FRect
 
 from simulator.common.settings import Setting
-from simulator.common.words import compact
+from simulator.common.words import compact, plural
 from simulator.session.commands import opening, playing, travel
 from simulator.session.pace import natural_rate
 from simulator.ui.context import Context
@@ -125,6 +125,8 @@ def _draw_status(context: Context, rect: FRect) -> None:
     # An agent that acts is in an episode; a planner has finished so many sweeps.
     count, noun = run.episodes + run.agent.acts, run.agent.episode_name + "s" * (not run.agent.acts)
     episode = f"{noun} {compact(count)}" if count >= 1e5 else f"{noun} {count:,}"
+    if context.lesson:  # its questions count those that are finished
+        episode = plural(run.episodes, run.agent.episode_name)
     doing = "converged" if run.settled else pace if snapshot.playing else "paused"
     doing = doing if _steps_are_episodes(context) else f"{episode} · {doing}"
     lines = f"{unit} {run.steps:,}", snapshot.busy or doing

@@ -58,6 +58,8 @@ class HitArea:
     keeps_keys: bool = False  # a click gives it the keyboard, as Tab would
     reveal: Callable[[], object] | None = None  # scrolls it into view
     invites: Callable[[str], bool] | None = None  # typing such a character anywhere clicks it
+    once: bool = False  # a click changes what is there, so a double click counts as one
+    confirms: bool = False  # while a box is typed in, a click on it does what Enter does
 
 
 @dataclass
@@ -183,6 +185,14 @@ class Screen:
         yield
         if wanted:
             del self._hit_areas[count:]
+
+    @contextmanager
+    def single_clicks(self) -> Iterator[None]:
+        """On what is drawn meanwhile, the second click of a double click does nothing."""
+        count = len(self._hit_areas)
+        yield
+        for hit_area in self._hit_areas[count:]:
+            hit_area.once = bool(hit_area.click)
 
     def every(self, seconds: float) -> bool:
         """True this often, for things that change without anyone saying so."""

@@ -82,12 +82,15 @@ class TypingBox:
             self._manager.pointer = round(event.pos[0] * density), round(event.pos[1] * density)
         self._manager.process_events(event)
 
+    @property
+    def text(self) -> str:
+        return self._entry.get_text()
+
     def commit(self) -> bool:
         """Returns whether the text was accepted."""
-        text = self._entry.get_text()
         try:
-            if text != self._first_text:
-                self._accept(text)
+            if self.text != self._first_text:
+                self._accept(self.text)
         except QscopeError as error:
             self.problem = str(error)
             return False

@@ -1,5 +1,6 @@
 """A lesson's card: read, predict, try, and see."""
 
+from collections.abc import Callable
 from functools import partial
 from pathlib import Path
 
@@ -7,11 +8,13 @@ from pygame import FRect
 
 from simulator.common.errors import QscopeError
 from simulator.common.settings import Values
+from simulator.common.words import plural
 from simulator.lessons.bookmark import Bookmark, Marked, drop
 from simulator.lessons.hand_in import identity
+from simulator.lessons.homework import Homework
 from simulator.lessons.lesson_file import LessonFile
 from simulator.lessons.reading import read_lesson, with_its_files
-from simulator.lessons.results import becomes_final
+from simulator.lessons.results import becomes_final, is_lost_by_skipping
 from simulator.session.commands import messages
 from simulator.ui.context import Context
 from simulator.ui.context.quiz import draw_guess_field
@@ -65,7 +68,21 @@ def _show(context: Context, bookmark: Bookmark, carried: Values | None, trust: b
 
 
 class LessonCard(LessonGuide):
+    _is_typed = False  # an answer is in the box, but has not been given yet
+
+    def update(self) -> None:
+        super().update()
+        ui = self._context.ui
+        box, typing = ui.find("guess"), ui.typing
+        is_typed = bool(box and typing and typing.text and typing.rect.colliderect(box.rect))
+        ui.stale |= is_typed != self._is_typed
+        self._is_typed = is_typed
+
     def draw(self, context: Context, rect: FRect) -> None:
+        with context.ui.single_clicks():
+            self._draw_card(context, rect)
+
+    def _draw_card(self, context: Context, rect: FRect) -> None:
         ui, canvas, theme, homework = context.ui, context.canvas, context.theme, self.homework
         ui.card(rect)
         canvas.outline(rect, theme.accent, 1, 10)
@@ -74,7 +91,7 @@ class LessonCard(LessonGuide):
         title = canvas.shortened(self.lesson.title, STRONG, rect.width - (112 if count else 56))
         canvas.text(title, (rect.left + 16, rect.top + 23), STRONG, theme.accent)
         canvas.text(count, (rect.right - 42, rect.top + 23), HEADING, theme.dim, "right")
-        ui.cross("close lesson", (rect.right - 22, rect.top + 23), self.close)
+        ui.cross("close lesson", (rect.right - 22, rect.top + 23), self.ask_to_close)
         if homework:
             whose = canvas.shortened(f"Assignment of {homework.student}", SMALL, rect.width - 32)
             canvas.text(whose, (rect.left + 16, rect.top + 43), SMALL, theme.dim)
@@ -91,6 +108,11 @@ class LessonCard(LessonGuide):
     def _draw_body(self, pen: Pen) -> None:
         homework = self.homework
         pen.write(homework.problem if homework else "", colour=pen.theme.error)
+        if homework and not (homework.answered or self.number):
+            pen.write(_other_version(homework), colour=pen.theme.old)
+        if homework and homework.is_outdated and not self.reviewing:
+            text = "Your hand-in file is out of date. Press Review, then Finish."
+            pen.write(text, colour=pen.theme.old)
         if self.needs_name and not (self.untrusted or self.problem):
             self._draw_naming(pen)
         elif self.reviewing and homework:
@@ -105,11 +127,10 @@ class LessonCard(LessonGuide):
     def _draw_buttons(self, row: FRect) -> None:
         ui, homework = self._context.ui, self.homework
         left, right = FRect(row.topleft, (96, 32)), inset(row, row.width - 86, 0, 0, 0)
+        middle = FRect(left.right + 6, row.top, 64, 32)
         if self.needs_name:
-            if named := self.named:  # down here, a double click cannot answer the first question
-                ui.button(
-                    "Carry on" if named.results else "Start", left, self.sign_in, primary=True
-                )
+            label = "Carry on" if self.named and self.named.results else "Start"
+            self._draw_way_on(label, "Start", right, self._start, bool(self.named))
             return
         if not homework:
             ui.button("Start over", left, self.start_over)
@@ -117,46 +138,61 @@ class LessonCard(LessonGuide):
             ui.button("Review", left, self.finish, "See all your answers, and finish.")
         else:
             ui.button("Back", left, partial(self.revisit, self.number), "To the page you were on.")
-        if self.reviewing:
-            # Not where Next was, so that a double click on that neither hands in nor closes.
-            middle = FRect(left.right + 6, row.top, 76, 32)
-            if homework:
-                tip = "Write the file that you hand in."
-                ui.button("Finish", middle, self.hand_in, tip, primary=not homework.is_written)
-            else:
-                ui.button("Close", middle, self.close, primary=True)
-            return
+        if self.reviewing and homework and not homework.is_written:
+            tip = "Write the file that you hand in."
+            ui.button("Finish", right, self.hand_in, tip, primary=True)
+        elif self.reviewing:
+            ui.button("Close", right, self.close, primary=True)
+        else:
+            if self.number:
+                back = partial(self.turn_to, self.number - 1)
+                ui.button("Back", middle, back, "To the page before.", name="previous page")
+            if not self._is_typed:  # then the way on is OK
+                self._draw_next(right)
+
+    def _draw_next(self, rect: FRect) -> None:
         done, last = self.on_page and self.bookmark.done, self.number == len(self.lesson.pages) - 1
-        answered = homework and self.result(self.number).guess is not None
-        label = "Skip" if not (done or answered) else "Finish" if last and not homework else "Next"
-        turn = partial(self.turn_to, self.number + 1)
-        ui.button(label, right, turn, "Or press Enter." * done, primary=done, name="next page")
-        if done and (hit_area := ui.find("next page")):
+        answered = self.homework and self.result(self.number).guess is not None
+        label = "Finish" if last and not self.homework else "Next"
+        label = label if done or answered or self.is_forfeited else "Skip"
+        self._draw_way_on(label, "next page", rect, partial(self.turn_to, self.number + 1), done)
+
+    def _draw_way_on(
+        self, label: str, name: str, rect: FRect, go_on: Callable[[], None], is_due: bool
+    ) -> None:
+        ui = self._context.ui
+        ui.button(label, rect, go_on, "Or press Enter." * is_due, primary=is_due, name=name)
+        if is_due and (hit_area := ui.find(name)):
             hit_area.invites = lambda typed: typed == "\r"
+
+    def _start(self) -> None:
+        self._invited = False  # with no name yet, the box takes the keyboard again
+        self.sign_in()
 
     def _draw_naming(self, pen: Pen) -> None:
         ui, named, cursor = pen.ui, self.named, pen.cursor
-        pen.write("This is an assignment. Type your name or student number, as your lecturer asks.")
+        pen.write(
+            "This is an assignment. Type your name or student number, as your lecturer asks, and "
+            "press Start."
+        )
         student, box = named.student if named else "", FRect(cursor.topleft, (cursor.width, 32))
-        tip = "Type it, and press Enter."
+        tip = "Click to change it." * bool(named)
         ui.field("student", box, student, self.name, tip, BODY, "left", "Your name or number")
-        if not (self._invited or student) and (field := ui.find("student")) and field.click:
+        if not (self._invited or student) and self._context.settled:
             self._invited = True
-            field.click()
+            ui.type_into(box, "", self.name)
         cursor.top += 42
-        if not named:
-            pen.aside("Your runs are seeded from it, so your numbers are your own.")
-            return
-        pen.write(student, STRONG, pen.theme.accent)
-        if not can_draw(student, STRONG.face):
-            pen.aside("This computer cannot draw some of these letters, but they are kept.")
-        pen.write("Is that right? If not, click it in the box to mend it.")
-        pen.write(named.problem, colour=pen.theme.error)
-        if named.results:
-            pen.write(f"You have answered {named.answered} of {len(self.questions)} so far.")
+        if named:
+            if not can_draw(student, BODY.face):
+                pen.aside("This computer cannot draw some of these letters, but they are kept.")
+            pen.write(named.problem, colour=pen.theme.error)
+            pen.write(_other_version(named), colour=pen.theme.old)
+            if named.results:
+                pen.write(f"You have answered {named.answered} of {len(self.questions)} so far.")
         pen.aside(
-            "No marks or exact values are shown. Your answers are kept as you go: to carry on "
-            "later, open this lesson on this computer and type the same name."
+            "Check the spelling: your runs are seeded from it, so your numbers are your own. No "
+            "marks or exact values are shown. To carry on later, open this lesson on this "
+            "computer and type the same name."
         )
 
     def _draw_page(self, pen: Pen) -> None:
@@ -165,12 +201,15 @@ class LessonCard(LessonGuide):
         retrying = bookmark.missed is not None and bookmark.guess is None
         if not (marked or retrying):
             pen.write(page.text)
-        if self.is_asking or bookmark.guess is not None:
+        if self.is_asking or self.is_forfeited or bookmark.guess is not None:
             pen.write(page.ask, LABEL)
         if self.is_asking and bookmark.pending is not None:
             pen.write("Checking your answer…", colour=theme.dim)
         elif self.is_asking:
             self._draw_asking(pen)
+        elif self.is_forfeited:
+            text = "This prediction was skipped, and a later page has shown its run."
+            pen.write(f"{text} It can no longer be answered.", colour=theme.old)
         elif marked:
             self._draw_mark(pen, marked)
         elif page.ask:
@@ -214,14 +253,17 @@ class LessonCard(LessonGuide):
             pen.options(list(labels), self.predict, missed)
         else:
             box, tip = FRect(pen.cursor.topleft, (170, 30)), "Type a number, and press Enter."
-            prompt = "Your answer" if page.ask_after or page.is_fixed else "Your prediction"
+            prompt = "Your prediction" if becomes_final(page) else "Your answer"
             draw_guess_field(pen.ui, "guess", box, self.predict, tip, prompt, BODY)
+            pen.confirm("guess", FRect(box.right + 8, box.top, 52, 30))
             pen.cursor.top += 38
         if self.withholds and earlier is not None:
             pen.aside(f"Your answer stays {_quoted(earlier)} until you give another.")
         elif self.withholds and becomes_final(page):
             when = "you give it" if page.many_runs else "the run has begun"
-            pen.aside(f"This is a prediction, so it is final once {when}.")
+            is_lost = is_lost_by_skipping(self.lesson, self.number)
+            skipping = " If you skip it, you cannot answer it later." * is_lost
+            pen.aside(f"This is a prediction, so it is final once {when}.{skipping}")
 
     def _draw_trying(self, pen: Pen) -> None:
         context, page, bookmark = self._context, self.page, self.bookmark
@@ -247,6 +289,15 @@ class LessonCard(LessonGuide):
         opening = {True: right, False: "✗ Not quite. ", None: ""}[marked.right]
         colour = pen.theme.reward if marked.right else pen.theme.error
         pen.write(opening + marked.text, LABEL, colour)
+
+
+def _other_version(homework: Homework) -> str:
+    if not (count := homework.answered_in_other_version):
+        return ""
+    return (
+        f"You gave {plural(count, 'answer')} to another version of this assignment. This one asks "
+        "something different, so it starts afresh. The other file still opens with your answers."
+    )
 
 
 def _quoted(guess: float | str) -> str:

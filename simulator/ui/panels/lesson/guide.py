@@ -1,17 +1,14 @@
 """A lesson under way: what the window sends to the learner's thread for it, and when."""
 
-from collections.abc import Callable
-from concurrent.futures import Future
 from contextlib import suppress
 from dataclasses import replace
-from functools import partial
 from pathlib import Path
 from typing import Any
 
 from simulator.common.errors import QscopeError
 from simulator.common.settings import Values
 from simulator.lessons import progress, results
-from simulator.lessons.bookmark import Bookmark, Marked, Result, remove
+from simulator.lessons.bookmark import Bookmark, Result, remove
 from simulator.lessons.checking import check_lesson, code_in
 from simulator.lessons.hand_in import identity
 from simulator.lessons.homework import Homework
@@ -19,14 +16,14 @@ from simulator.lessons.lesson import Lesson, Page
 from simulator.lessons.lesson_file import pages_alike, reword
 from simulator.lessons.measures import OF_THE_WORLD
 from simulator.lessons.scores import Score, keep_score
-from simulator.lessons.staging import Staging, set_speed
-from simulator.session.commands import many_runs, messages
+from simulator.lessons.staging import Staging, set_speed, show_first_world
 from simulator.sweep.many_runs import Figure, Options
-from simulator.sweep.measures import NAMES
 from simulator.ui.context import Context
 from simulator.ui.painters import painter_of
 from simulator.ui.painters.finite import FinitePainter
 from simulator.ui.panels.insets import InsetOptions
+from simulator.ui.panels.lesson.marker import Marker
+from simulator.ui.panels.lesson.withholding import withhold
 from simulator.ui.panels.sidebar import unfold
 
 
@@ -40,9 +37,8 @@ class LessonGuide:
         self.problem = ""
         self.away = False  # the run on the stage is not the lesson's
         self._returning = self._arranged = self._invited = False
-        self._followed: object = None
+        self._marker = Marker(context)
         self._options: Options | None = None  # of the page's figure, once it has been shown
-        self._marking: tuple[Bookmark, Future[Values]] | None = None
         self._results = bookmark.results  # ahead of the bookmark's, so a quick Next loses none
         self.reviewing = False  # the score, or the answers to hand in, are on the card
         self.named: Homework | None = None  # of the name that is typed but not yet confirmed
@@ -96,10 +92,18 @@ class LessonGuide:
         return bool(self.page.ask) and self.bookmark.guess is None and not self.page.ask_after
 
     @property
+    def is_forfeited(self) -> bool:
+        """Whether an assignment's prediction was skipped, and a later page has shown its run."""
+        result = self.result(self.number)
+        return result.final and result.guess is None
+
+    @property
     def is_asking(self) -> bool:
         """Whether the card takes an answer now."""
         bookmark, figure, run = self.bookmark, self.figure, self._context.snapshot.run
         if not (run and self.on_page and self.page.ask) or bookmark.guess is not None:
+            return False
+        if self.is_forfeited:
             return False
         if self.withholds and self.page.ask_after and bookmark.changed:
             return False  # it would be read off the wrong run
@@ -144,8 +148,9 @@ class LessonGuide:
         check_lesson(self.bookmark.lesson, trust=True)
         self.untrusted = []
         if self.needs_name:
-            return
-        if self.carried is None:
+            if self.carried is None:
+                self._context.command(show_first_world, self.lesson)()
+        elif self.carried is None:
             self.turn_to(self.number)
         else:
             self._context.command(set_speed, self.bookmark.lesson, self.number)()
@@ -229,7 +234,8 @@ class LessonGuide:
         if chosen is not None and run and run.settings.get(before.page.setting) != chosen:
             before = replace(before, staged=-1)  # later pages go on from the first choice
         self.staging = Staging(before, number)
-        self.problem, self._marking = "", None
+        self.problem = ""
+        self._marker.forget()
         self._arranged = self._invited = self.reviewing = False
         self._context.session.send(self.staging.go_on)
 
@@ -263,6 +269,13 @@ class LessonGuide:
         self.bookmark = replace(self.bookmark, staged=-1)
         self.turn_to(self.number)
 
+    def ask_to_close(self) -> None:
+        """A hand-in file that lacks the latest answers is pointed out first."""
+        if self.homework and self.homework.is_outdated and not self.reviewing:
+            self.reviewing = True
+        else:
+            self.close()
+
     def close(self) -> None:
         self._context.command(remove, self.bookmark.lesson)()
         self._context.lesson = None
@@ -275,7 +288,7 @@ class LessonGuide:
 
     def change_answer(self) -> None:
         """The old one stands until another is given."""
-        self._marking, self._invited = None, False
+        self._marker.forget()
         self._note(guess=None, marked=None)
 
     def _note(self, result: Values | None = None, **news: Any) -> None:
@@ -291,7 +304,7 @@ class LessonGuide:
         context, run = self._context, self._context.snapshot.run
         if run is None or not context.settled:
             return
-        if self.withholds and self._withhold_figure():
+        if self.withholds and withhold(context, self._options):
             return
         if self.untrusted or self.problem or self.needs_name:
             return
@@ -313,7 +326,9 @@ class LessonGuide:
             self._arrange()
             self._arrange_figure()
             self._hold_prediction()
-            self._follow()
+            self._note_end_of_run()
+            if news := self._marker.follow(self.bookmark, self.figure):
+                self._note(**news)
 
     def _arrange(self) -> None:
         context, page = self._context, self.page
@@ -323,6 +338,8 @@ class LessonGuide:
             painter_of(context).view = page.view
             context.kept(InsetOptions).chosen = page.panel
             unfold(context, page.setting)
+        elif self.reviewing or not self.is_asking or self.bookmark.pending is not None:
+            self._invited = False  # so the box takes the keyboard whenever it comes back
         elif not self._invited and (box := context.ui.find("guess")) and box.click:
             self._invited = True
             box.click()
@@ -335,16 +352,6 @@ class LessonGuide:
         elif self.awaits_prediction and self._context.snapshot.many_runs:
             self._context.command(progress.hide_figure, self.bookmark)()
 
-    def _withhold_figure(self) -> bool:
-        """Closes one that is measured against the exact values, unless the page asks for it."""
-        view, wanted = self._context.snapshot.many_runs, self._options
-        if not view or view.options.measure in (*NAMES.values(), wanted and wanted.measure):
-            return False
-        self._context.command(many_runs.change, measure="return")()
-        said = "That measure rests on the exact values, which an assignment withholds."
-        self._context.command(messages.say, said, 8)()
-        return True
-
     def _hold_prediction(self) -> None:
         """In an assignment it is final once its run has been seen."""
         result, run = self.result(self.number), self._context.snapshot.run
@@ -355,33 +362,8 @@ class LessonGuide:
         elif not result.final and results.is_seen(self.bookmark, run, self.shows_figure):
             self._note({"final": True})
 
-    def _follow(self) -> None:
-        context, snapshot, bookmark = self._context, self._context.snapshot, self.bookmark
-        run = snapshot.run
-        if run is None or bookmark.done:
-            return
-        solved = run.check and id(run.check.solution)
-        news = None if snapshot.playing and not run.settled else run.steps, solved
-        if self._followed != (snapshot.commands_done, news):
-            self._followed = snapshot.commands_done + 1, news
-            context.command(progress.follow, bookmark)()
-        elif self._marking and self._marking[1].done():
-            (asked, marking), self._marking = self._marking, None
-            if (asked.number, asked.outsets) == (bookmark.number, bookmark.outsets):
-                self._note(**self._news_of(asked, marking))
-        elif not self._marking and bookmark.pending is not None:
-            trial: Callable[[], Values] = partial(progress.first_try, bookmark, run, self.figure)
-            self._marking = bookmark, context.in_background(trial, alone=True)
-        elif not self._marking and progress.is_due(bookmark, run):
-            figure = self.figure if bookmark.page.asks_about_figure else None
-            if bookmark.page.asks_about_figure and not (figure and figure.done):
-                return
-            job = partial(results.news_of_mark, bookmark, run, figure)
-            self._marking = bookmark, context.in_background(job)
-
-    def _news_of(self, asked: Bookmark, marking: "Future[Values]") -> Values:
-        if not (error := marking.exception()):
-            return marking.result()
-        if asked.pending is not None:  # the try stands, and the run will mark it
-            return {"guess": asked.pending, "pending": None}
-        return {"marked": Marked(None, f"This could not be checked: {error}.")}
+    def _note_end_of_run(self) -> None:
+        """So that coming back to the page does not mean running it again."""
+        is_reached = self.page.ask_after and self.is_asking and not self.bookmark.changed
+        if is_reached and self.page.until_steps and not self.result(self.number).ran:
+            self._note({"ran": True})

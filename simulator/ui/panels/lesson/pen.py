@@ -44,6 +44,13 @@ class Pen:
         self.ui.button(label, button, click, primary=primary)
         self.cursor.top += 38
 
+    def confirm(self, field: str, rect: FRect) -> None:
+        """A button that does what Enter does in that field, or else opens it."""
+        if (box := self.ui.find(field)) and box.click:
+            self.ui.button("OK", rect, box.click, "Or press Enter.", primary=True)
+        if button := self.ui.find("OK"):
+            button.confirms = True
+
     def progress(self, share: float) -> None:
         self.ui.progress(FRect(self.cursor.topleft, (self.cursor.width, 5)), max(share, 0))
         self.cursor.top += 12

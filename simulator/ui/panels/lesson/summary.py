@@ -16,10 +16,11 @@ from simulator.ui.context import Context
 from simulator.ui.dialogs.files import FileDialog
 from simulator.ui.panels.lesson.guide import LessonGuide
 from simulator.ui.panels.lesson.pen import Pen
+from simulator.ui.toolkit.canvas import line_height
 from simulator.ui.toolkit.screen import HitArea
 from simulator.ui.toolkit.theme import LABEL, SMALL, STRONG, Colour
 
-ROW = 28
+PADDING = 6
 
 
 def as_typed(guess: float | str) -> str:
@@ -37,9 +38,9 @@ def draw_score(pen: Pen, guide: LessonGuide) -> None:
         Outcome.SECOND_TRY: ("✓ second try", theme.old),
         Outcome.WRONG: ("✗ wrong", theme.error),
     }
+    pen.aside("Click a question to go back to its page.")
     for number, outcome in outcomes.items():
         _draw_row(pen, guide, number, *looks.get(outcome, (outcome, theme.dim)))
-    pen.aside("Click a question to go back to its page.")
 
 
 def draw_review(context: Context, pen: Pen, guide: LessonGuide, homework: Homework) -> None:
@@ -51,7 +52,7 @@ def draw_review(context: Context, pen: Pen, guide: LessonGuide, homework: Homewo
         pen.write("✓ Your hand-in file is saved as", LABEL, theme.reward)
         path = Path(homework.written_to)
         pen.write(path.name, LABEL)
-        pen.write(f"in {path.parent}")
+        pen.aside(f"in {path.parent}")
         pen.write("Now send that file to your lecturer. Qscope does not send it.")
         top = pen.cursor.top
         pen.offer("Save elsewhere…", partial(_ask_where, context, guide, homework), False)
@@ -62,12 +63,12 @@ def draw_review(context: Context, pen: Pen, guide: LessonGuide, homework: Homewo
         text = "You have changed an answer since the file was written. Finish again, and send it."
         pen.write(text, colour=theme.old)
     pen.write(f"You have answered {homework.answered} of {asked}.", STRONG)
+    finishing = "" if homework.is_written else " Finish writes the file that you hand in."
+    pen.aside(f"Click a question to go back to its page.{finishing}")
     for number in guide.questions:
         guess = guide.result(number).guess
         said = ("no answer", theme.old) if guess is None else (as_typed(guess), theme.text)
         _draw_row(pen, guide, number, *said)
-    finishing = "" if homework.is_written else " Finish writes the file that you hand in."
-    pen.aside(f"Click a question to go back to its page.{finishing}")
 
 
 def _ask_where(context: Context, guide: LessonGuide, homework: Homework) -> None:
@@ -82,13 +83,15 @@ def _copy(context: Context, path: str) -> None:
 
 def _draw_row(pen: Pen, guide: LessonGuide, number: int, text: str, ink: Colour) -> None:
     canvas, theme, name = pen.canvas, pen.theme, f"page {number + 1}"
-    row, ask = FRect(pen.cursor.topleft, (pen.cursor.width, ROW)), guide.lesson.pages[number].ask
+    cursor, ask, style = pen.cursor, guide.lesson.pages[number].ask, LABEL.sized(12.5)
+    shown = canvas.shortened(text, style, cursor.width * 0.36)
+    room = cursor.width - 46 - canvas.width(shown, style)
+    height = len(canvas.wrap(ask, SMALL, room)) * line_height(SMALL) + 2 * PADDING
+    row = FRect(cursor.topleft, (cursor.width, height))
     canvas.box(row, theme.raised if pen.ui.is_hot(name) else theme.control, 6)
     canvas.text(str(number + 1), (row.left + 14, row.centery), SMALL, theme.dim, "centre")
-    style = LABEL.sized(12.5)
-    shown = canvas.shortened(text, style, row.width * 0.42)
-    room = row.width - 46 - canvas.text(shown, (row.right - 9, row.centery), style, ink, "right")
-    canvas.text(canvas.shortened(ask, SMALL, room), (row.left + 28, row.centery), SMALL)
-    tip = ask if shown == text else f"{ask}\nYour answer: {text}"
+    canvas.text(shown, (row.right - 9, row.centery), style, ink, "right")
+    canvas.paragraph(ask, (row.left + 28, row.top + PADDING), room, SMALL, theme.text)
+    tip = "" if shown == text else f"Your answer: {text}"
     pen.ui.control(HitArea(name, row, tip, partial(guide.revisit, number)), 6)
-    pen.cursor.top += ROW + (8 if number == guide.questions[-1] else 4)
+    cursor.top += height + 4

@@ -29,6 +29,7 @@ from simulator.ui.toolkit.theme import BODY, SMALL, STRONG, Colour, mix
 
 CURVES = "many plot"  # the hit area
 HEADER, LABEL_ROW, CROSS = 54, 20, 22
+LABEL_LINE = 17  # for each further line of a label
 NARROWEST_LABELS, VALUE_ROOM = 150, 68
 REACH = 30  # how near the pointer must be to a run's curve
 FAINT, OUTDATED = 0.3, 0.55  # shares of a series' colour
@@ -201,10 +202,15 @@ def _draw_labels(
     area, best = plot.area, figure.best
     ends = [np.nan_to_num(each.final, nan=plot.values.low) for each in figure.series]
     ends += [] if best is None else [best]
-    heights = spread_apart(plot.y(np.array(ends)).tolist(), LABEL_ROW, area.top, area.bottom)
-    rows = [FRect(area.right + 10, y - 10, right - area.right - 10, LABEL_ROW) for y in heights]
-    for each, colour, row in zip(figure.series, colours, rows, strict=False):
-        _draw_label(context, each, colour, row, figure.summed)
+    width, most = right - area.right - 10, (area.height / len(ends) - LABEL_ROW) // LABEL_LINE + 1
+    labels = [_lines_of(context, each, width - CROSS, most) for each in figure.series]
+    pitch = LABEL_ROW + LABEL_LINE * (max(map(len, labels)) - 1)
+    spare = (pitch - LABEL_ROW) / 2
+    wanted = plot.y(np.array(ends)).tolist()
+    heights = spread_apart(wanted, pitch, area.top + spare, area.bottom - spare)
+    rows = [FRect(area.right + 10, y - 10, width, LABEL_ROW) for y in heights]
+    for each, lines, colour, row in zip(figure.series, labels, colours, rows, strict=False):
+        _draw_label(context, each, lines, colour, row, figure.summed)
     if best is not None:
         text = f"{figure.best_name} {brief(best)}"
         context.canvas.text(text, rows[-1].midleft, SMALL, context.theme.reward)
@@ -221,16 +227,36 @@ def _fitted(context: Context, label: str, room: float) -> str:
     return canvas.shortened(name, STRONG, room - kept) + equals + value
 
 
-def _draw_label(context: Context, series: Series, colour: Colour, row: FRect, summed: bool) -> None:
-    """An outdated number is not written at all."""
-    ui, canvas, theme = context.ui, context.canvas, context.theme
-    known = current_figure(context) and np.isfinite(series.final)
+def _lines_of(context: Context, series: Series, room: float, most: float) -> list[str]:
+    """Its name and number, cut short only if they need more than the `most` lines.
+
+    An outdated number is not written at all.
+    """
+    canvas, known = context.canvas, current_figure(context) and np.isfinite(series.final)
     gap = ":  " if "=" in series.label else "  "  # or two numbers would run together
     value = gap + (brief(series.final) if known else "…")
-    name = _fitted(context, series.label, row.width - CROSS - canvas.width(value, STRONG))
-    width = canvas.text(name + value, row.midleft, STRONG, colour)
+    name, comma, last = series.label.rpartition(", ")
+    if canvas.width(series.label + value, STRONG) <= room:
+        return [series.label + value]
+    if comma and canvas.width(last + value, STRONG) <= room:
+        lines = [*canvas.wrap(f"{name},", STRONG, room), last + value]
+    else:
+        lines = canvas.wrap(series.label + value, STRONG, room)
+    if len(lines) <= most and all(canvas.width(each, STRONG) <= room for each in lines):
+        return lines
+    return [_fitted(context, series.label, room - canvas.width(value, STRONG)) + value]
+
+
+def _draw_label(
+    context: Context, series: Series, lines: list[str], colour: Colour, row: FRect, summed: bool
+) -> None:
+    ui, canvas, theme = context.ui, context.canvas, context.theme
+    words = row.inflate(0, LABEL_LINE * (len(lines) - 1))
+    words.width = max(
+        canvas.text(line, (row.left, words.top + row.height / 2 + at * LABEL_LINE), STRONG, colour)
+        for at, line in enumerate(lines)
+    )
     tip = f"{series.label}. The number is the mean of {plural(series.runs, 'run')}"
-    words = FRect(row.topleft, (width, row.height))
     when = "at their end" if summed else "over their last tenth"
     ui.add(HitArea(f"series {series.label}", words, f"{tip} {when}."))
     if remove := remover(context, series.comparison):

@@ -45,6 +45,7 @@ def draw_sidebar(context: Context, rect: FRect) -> None:
     agents = [
         Choice(kind.title, context.aimed(switch, name), kind.about, kind is setup.agent, kind.topic)
         for name, kind in agents_for(world).items()
+        if kind.acts or kind is setup.agent or not context.withholding
     ]
     agents += rule_choices(context)
     chooser = FRect(rect.left + 16, rect.top + 38, rect.width - 32, 34)
