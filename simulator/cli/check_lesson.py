@@ -1,6 +1,7 @@
 """`qscope check LESSON.toml`: every page's right answer."""
 
 import math
+import os
 import sys
 from collections.abc import Iterator
 from pathlib import Path
@@ -14,11 +15,12 @@ from simulator.common.shell import qscope_command
 from simulator.common.words import brief, plural
 from simulator.lessons.checking import check_lesson, code_in, lacks_steps, unreadable
 from simulator.lessons.hand_in import checked_name, digest_of, seed_for
-from simulator.lessons.lesson import Lesson
+from simulator.lessons.lesson import Lesson, Page
 from simulator.lessons.reading import read_lesson, with_its_files
 from simulator.lessons.verdict import passing, tolerance
-from simulator.lessons.walk import Walked, walk
+from simulator.lessons.walk import Walked, Walker
 from simulator.lessons.writing import write_template
+from simulator.session.snapshot import RunView
 
 
 def lesson_from(file: Path, trust: bool) -> Lesson:
@@ -48,8 +50,14 @@ def check_lesson_file(file: Path, student: str | None, trust: bool, as_json: boo
         whose = "" if seed is None else f", for {student} (seed {seed})"
         click.secho(f"{lesson.title}: {plural(len(lesson.pages), 'page')}{whose}", bold=True)
     pages = []
-    for walked in walk(lesson, seed):
-        pages.append(_fields(lesson, walked))
+    slips: dict[int, list[str]] = {}
+
+    def note_slips(number: int, run: RunView) -> None:
+        slips[number] = _unknown_names(run, lesson.pages[number])
+
+    for walked in Walker(lesson).walk(seed, inspect=note_slips):
+        remarks = [*_remarks(lesson, walked), *slips.get(walked.number, ())]
+        pages.append(_fields(lesson, walked) | {"remarks": remarks})
         if not as_json:
             click.echo(_in_words(pages[-1]))
     if as_json:
@@ -75,7 +83,6 @@ def _fields(lesson: Lesson, walked: Walked) -> dict[str, Any]:
         "figure": figure,
         "sentence": walked.found and walked.found.sentence,
         "problem": _problem(walked) or unreadable(walked.page, lesson.assignment) or None,
-        "remarks": list(_remarks(lesson, walked)),
     }
 
 
@@ -93,6 +100,13 @@ def _remarks(lesson: Lesson, walked: Walked) -> Iterator[str]:
         margin = tolerance(page, answer, found.rounding, lesson.assignment)
         if margin < found.rounding:
             yield f"the window may round this by {brief(found.rounding)}, which is more than within"
+
+
+def _unknown_names(run: RunView, page: Page) -> list[str]:
+    os.environ.setdefault("PYGAME_HIDE_SUPPORT_PROMPT", "1")
+    from simulator.ui.panels.lesson.names import unknown_names_off_screen
+
+    return [str(each) for each in unknown_names_off_screen(run, page)]
 
 
 def _in_words(page: dict[str, Any]) -> str:

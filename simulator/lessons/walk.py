@@ -1,6 +1,6 @@
 """Going through a lesson with no window, doing just what each page asks, to find its answers."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from contextlib import closing
 from typing import NamedTuple
 
@@ -16,6 +16,7 @@ from simulator.session.driver import Driver
 from simulator.session.many_runs.request import Learning, Request
 from simulator.session.many_runs.starts import Start
 from simulator.session.open_run import OpenRun
+from simulator.session.snapshot import RunView
 from simulator.sweep.many_runs import Figure, Options
 
 
@@ -45,9 +46,15 @@ class Walker:
         self._shared: list[tuple[Start, Walked]] = []
 
     def walk(
-        self, seed: int | None = None, chosen: Mapping[int, float | None] | None = None
+        self,
+        seed: int | None = None,
+        chosen: Mapping[int, float | None] | None = None,
+        inspect: Callable[[int, RunView], None] | None = None,
     ) -> Iterator[Walked]:
-        """`chosen` is where the student left the slider of `until_best`, by page."""
+        """`chosen` is where the student left the slider of `until_best`, by page.
+
+        `inspect` is given each page's number, and the run as the page leaves it.
+        """
         undone = ""  # why the pages that go on from an earlier one have no run
         with closing(_Unwatched()) as driver:
             for number, page in enumerate(self.lesson.pages):
@@ -62,6 +69,8 @@ class Walker:
                 except DAMAGE as error:
                     walked = Walked(number, page, problem=str(error))
                     undone = "" if is_done else f"it goes on from page {number + 1}, where {error}"
+                if inspect and is_done:
+                    inspect(number, driver.open_run.view())
                 yield walked
 
     def _do(self, driver: Driver, number: int, seed: int | None, chosen: float | None) -> None:

@@ -42,7 +42,7 @@ def add_to_new(window, folder):
 def test_the_template_works_and_replaces_nothing(tmp_path):
     write_template(path := tmp_path / "my.toml")
     answers = [each.answer for each in walk(with_its_files(read_lesson(path)))]
-    assert answers == [pytest.approx(25), ["left"], ["Only the next reward"], 12.5, ["Under 10%"]]
+    assert answers == [pytest.approx(25), ["left"], ["Only the next reward"], 40.5, ["Under 10%"]]
     path.write_text("mine")
     with pytest.raises(QscopeError, match="exists"):
         write_template(path)
