@@ -13,15 +13,15 @@ from simulator.sweep.many_runs import Figure, Series
 
 # What a figure is of, by the name of the measure.
 QUANTITIES = {
-    "return": "a return of {}",
-    "total": "{} an episode",
-    "score": "a score of {}",
-    "length": "{} steps an episode",
-    "distance": "a worst error of {}",
-    "rms-error": "an RMS error of {}",
-    "regret": "a regret of {}",
-    "best-action": "{} best choices",
-    "wrong-start": "a wrong first move in {} of episodes",
+    "return": "averaged a return of {}",
+    "total": "averaged {} an episode",
+    "score": "averaged a score of {}",
+    "length": "averaged {} steps an episode",
+    "distance": "averaged a worst error of {}",
+    "rms-error": "averaged an RMS error of {}",
+    "regret": "averaged a regret of {}",
+    "best-action": "averaged {} best choices",
+    "wrong-start": "made a wrong first move {} of the time",
 }
 
 
@@ -34,7 +34,7 @@ def _series(figure: Figure, number: int) -> Series:
 
 def _quantity(figure: Figure) -> str:
     if figure.options.measure == "return" and figure.world.one_step:
-        return "{} a pull"
+        return "averaged {} a pull"
     return QUANTITIES[figure.options.measure]
 
 
@@ -46,7 +46,7 @@ def _read(
     unit, values = "%" * figure.title.endswith("%"), [read(each) for each in series]
     opening, closing = _quantity(figure).split("{}")
     runs = plural(min(each.runs for each in series), "run")
-    before = f"{when} {runs}, {series[0].label} averaged {opening}".strip()
+    before = f"{when} {runs}, {series[0].label} {opening}".strip()
     if len(series) == 1:
         return Reading(values[0], before, closing, unit)
     first, *others = (Reading(value, "", unit=unit).figure(3) for value in values)
@@ -70,7 +70,7 @@ def _overall(figure: Figure, *numbers: int) -> Reading:
 
 def _peak(figure: Figure, *numbers: int) -> Reading:
     return _read(
-        figure, "At the highest point of", lambda series: float(series.mean.max()), numbers
+        figure, "At its peak over", lambda series: float(series.mean.max()), numbers
     )
 
 
