@@ -65,9 +65,10 @@ def test_the_keys_of_a_quiz_are_read():
         ('[[page]]\ntext = "Two."', '[page]\ntext = "Two."', "line 9 .*two brackets"),
     ],
 )
-def test_a_slip_is_named_with_its_page(old, new, message):
+def test_a_slip_is_named_with_its_page(tmp_path, old, new, message):
+    (path := tmp_path / "my.toml").write_text(LESSON.replace(old, new, 1), "utf-8")
     with pytest.raises(QscopeError, match=message):
-        check_lesson(parse_lesson(LESSON.replace(old, new, 1)))
+        check_lesson(read_lesson(path))
 
 
 def test_a_lessons_files_are_found_beside_it_first(tmp_path, monkeypatch):
