@@ -187,7 +187,7 @@ def test_an_assignment_is_carried_on_and_handed_in(open_window, assignment, docu
         0: Answer(LONG), 1: Answer(3), 3: Answer(12.5)
     }  # fmt: skip
 
-    window.click("Back", "Change answer")
+    window.click("leave review", "Change answer")
     answer(window, 10)
     window.click("Review")
     assert "You have changed an answer" in window.text()

@@ -127,7 +127,7 @@ class LessonCard(LessonGuide):
     def _draw_buttons(self, row: FRect) -> None:
         ui, homework = self._context.ui, self.homework
         left, right = FRect(row.topleft, (96, 32)), inset(row, row.width - 86, 0, 0, 0)
-        middle = FRect(left.right + 6, row.top, 64, 32)
+        middle = FRect(left.right + 6, row.top, 80, 32)
         if self.needs_name:
             label = "Carry on" if self.named and self.named.results else "Start"
             self._draw_way_on(label, "Start", right, self._start, bool(self.named))
@@ -137,7 +137,8 @@ class LessonCard(LessonGuide):
         elif not self.reviewing:
             ui.button("Review", left, self.finish, "See all your answers, and finish.")
         else:
-            ui.button("Back", left, partial(self.revisit, self.number), "To the page you were on.")
+            back = partial(self.revisit, self.number)
+            ui.button("Back", left, back, "To the page you were on.", name="leave review")
         if self.reviewing and homework and not homework.is_written:
             tip = "Write the file that you hand in."
             ui.button("Finish", right, self.hand_in, tip, primary=True)
@@ -146,7 +147,7 @@ class LessonCard(LessonGuide):
         else:
             if self.number:
                 back = partial(self.turn_to, self.number - 1)
-                ui.button("Back", middle, back, "To the page before.", name="previous page")
+                ui.button("Previous", middle, back, "To the page before.", name="previous page")
             if not self._is_typed:  # then the way on is OK
                 self._draw_next(right)
 
