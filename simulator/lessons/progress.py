@@ -184,7 +184,7 @@ def first_try(bookmark: Bookmark, run: RunView, figure: Figure | None) -> dict[s
     page, guess, found = bookmark.page, bookmark.pending, None
     with suppress(QscopeError):  # the guess then stands, and its mark says what is wrong
         found = work_out(page, run, figure) if _has_answer_now(page) else _ahead(bookmark)
-    missed = found is not None and not is_right(page, found.value, guess)
+    missed = found is not None and not is_right(page, found.value, guess, found.rounding)
     return {"pending": None, "missed" if missed else "guess": guess}
 
 

@@ -164,9 +164,10 @@ def _side_panels(
     placed += [(each, layout.bars) for each in bars[: not layout.has_low_foot]]
     if not (lesson := context.lesson):
         return placed
-    # There is room for one: the one that the page names, or else the insets, or else the first.
+    # There is room for one: the one that the page names, the insets for a chart, or else the first.
     wanted = context.enlarged or lesson.panel
-    shown = max(placed, key=lambda pair: (pair[0].name == wanted, pair[0].name == "insets"))
+    fallback = "" if wanted == "bars" else "insets"
+    shown = max(placed, key=lambda pair: (pair[0].name == wanted, pair[0].name == fallback))
     return [(shown[0], layout.under_lesson)]
 
 

@@ -3,8 +3,7 @@
 from functools import partial
 from pathlib import Path
 
-from simulator.common.errors import QscopeError, unknown
-from simulator.lessons.lesson import Page
+from simulator.common.errors import QscopeError
 from simulator.lessons.lesson_file import LessonFile
 from simulator.lessons.new_page import NewPage
 from simulator.lessons.reading import SUFFIX, read_lesson, with_its_files
@@ -16,10 +15,9 @@ from simulator.ui.context import Context
 from simulator.ui.dialogs.files import FileDialog
 from simulator.ui.painters import painter_of
 from simulator.ui.painters.gridworld.painter import EDIT
-from simulator.ui.panels.insets import INSETS, InsetOptions
+from simulator.ui.panels.insets import InsetOptions
 from simulator.ui.panels.lesson.card import LessonCard, open_lesson
-from simulator.ui.panels.side import ACTION_PANELS, PANELS
-from simulator.ui.panels.stage_views import STAGE_VIEWS
+from simulator.ui.panels.lesson.names import unknown_names
 from simulator.ui.toolkit.widgets import Choice
 
 ADD = "Add this set-up as a page"
@@ -83,21 +81,11 @@ def follow_lesson_file(context: Context) -> None:
         file.news = ""
     elif file.is_edited and card.on_page and file.checked_page != card.page:
         file.checked_page = card.page
-        if error := _unknown_name(context, card.page):
+        if error := next(unknown_names(context, card.page), None):
             file.has_mistake = True
             context.command(messages.complain, f"Page {card.number + 1} has {error}")()
     elif file.was_saved() and _load_again(context, card, file, card.number):
         context.command(messages.say, f"Loaded {file.path.name} again.", 5)()
-
-
-def _unknown_name(context: Context, page: Page) -> QscopeError | None:
-    """A student sees the usual view and chart in its place, so only an author is told."""
-    views = [*painter_of(context).views(), *(each.name for each in STAGE_VIEWS)]
-    panels = dict.fromkeys([each.name for each in (*PANELS, *ACTION_PANELS)])
-    panels |= dict.fromkeys(each.name for each in INSETS)
-    if page.view and page.view not in views:
-        return unknown("view", page.view, views)
-    return unknown("panel", page.panel, panels) if page.panel and page.panel not in panels else None
 
 
 def _show(driver: Driver, notice: Notice) -> None:
