@@ -1,9 +1,7 @@
-import re
-
 import pygame
 
 
-def test_a_label_that_is_cut_short_keeps_the_value_that_tells_series_apart(open_window, tmp_path):
+def test_a_long_label_is_wrapped_and_not_cut_short(open_window, tmp_path):
     (path := tmp_path / "lesson.toml").write_text(
         """
         [[page]]
@@ -15,4 +13,5 @@ def test_a_label_that_is_cut_short_keeps_the_value_that_tells_series_apart(open_
     window = open_window("rover", size=(1280, 720))
     window.post(pygame.DROPFILE, file=str(path))
     window.until(lambda: (view := window.context.snapshot.many_runs) and view.figure)
-    assert sorted(re.findall(r"… = (arrival|leaving):", window.text())) == ["arrival", "leaving"]
+    title = window.run.setup.declared["reward_on"].title
+    assert all(f"{title} = {each}:" in window.text() for each in ("arrival", "leaving"))
