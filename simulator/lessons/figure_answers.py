@@ -69,9 +69,7 @@ def _overall(figure: Figure, *numbers: int) -> Reading:
 
 
 def _peak(figure: Figure, *numbers: int) -> Reading:
-    return _read(
-        figure, "At its peak over", lambda series: float(series.mean.max()), numbers
-    )
+    return _read(figure, "At its peak over", lambda series: float(series.mean.max()), numbers)
 
 
 def _at(figure: Figure, point: int, *numbers: int) -> Reading:

@@ -89,7 +89,7 @@ def said_after(window, command, *given):
     said = []
 
     def listening(driver):
-        driver.notices.report = said.append
+        driver.notices.report = lambda text, on_card=False: said.append(text)
         command(driver, *given)
 
     window.app.context.command(listening)()

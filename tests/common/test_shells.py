@@ -9,6 +9,7 @@ import sys
 import pytest
 from processes import ROOT, home_in, output_of, python
 
+from assets import FOLDER
 from simulator import Run
 from simulator.cli import main, qscope
 from simulator.common import shell
@@ -50,7 +51,11 @@ def started_plainly(monkeypatch):
 
 
 def test_every_command_prints_through_a_windows_pipe(tmp_path):
+    (tmp_path / "作业").mkdir()
+    (tmp_path / "作业" / "a.handin.json").write_text("{")
+    shutil.copy(FOLDER / "example_assignment.toml", tmp_path)
     said_by = {
+        "mark example_assignment.toml 作业 --out βαθμοί.csv": "βαθμοί.csv",
         "list": "gridworld:cliff",
         "list rover": "γ",
         "solve gridworld:cliff": "is −",

@@ -65,7 +65,7 @@ def test_a_question_about_q_says_that_the_agent_has_none(driver):
     for measure in (measures.distance, measures.visited, lambda run: measures.update(run, "new")):
         with pytest.raises(QscopeError, match="about Q values, and Small critic learns none"):
             measure(view)
-    assert measures.greedy_value(view) == view.evaluation.means["discounted"]
+    assert measures.greedy_value(view).value == view.evaluation.means["discounted"]
 
 
 def test_next_change_does_not_call_an_agent_without_q_settled(driver):

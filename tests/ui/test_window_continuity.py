@@ -64,9 +64,11 @@ def test_a_lesson_waits_while_another_world_is_on_the_stage(open_window):
     window.click("Gridworld")
     assert "not the one that this page describes" in window.text() and not window.ui.find("guess")
     window.click("Back to the lesson", "guess")
-    window.type("11")
+    window.type("12.5")
+    window.until(lambda: window.context.lesson.bookmark.guess == 12.5)
     window.press(*["left"] * 4)
-    window.until(lambda: "it is 12.5. Within 2% counts as right" in window.text())
+    window.until(lambda: window.context.lesson.bookmark.marked)
+    assert "✓ Right." in window.text()
 
 
 def test_a_preset_whose_physics_were_changed_says_so_and_is_tested_again(open_window):

@@ -26,6 +26,8 @@ def hold(window, name, down=True):
 @pytest.mark.parametrize("world", ["rover", "gridworld", "pendulum", "lander"])
 def test_every_inset_draws_before_and_after_learning(open_window, world, agent):
     window = open_window(world, agent, speed=math.inf, size=(1280, 720))
+    if window.ui.find("dismiss"):  # in so small a window, a notice takes the second chart's place
+        window.click("dismiss")
     for _ in range(2):
         for each in INSETS:
             if each.applies(window.run):
