@@ -16,7 +16,7 @@ EXAMPLE = FOLDER / "example_assignment.toml"
 
 def marking(options: Options) -> None:
     lesson, students = with_its_files(read_lesson(EXAMPLE)), 20 if options.quick else 200
-    answers = {number: Answer(0.0) for number in range(len(lesson.pages))}
+    answers = {place: Answer([*page.labels, 0.0][0]) for place, page in enumerate(lesson.pages)}
     took = {}
     with tempfile.TemporaryDirectory() as name:
         (folder := Path(name) / "class").mkdir()

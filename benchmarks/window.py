@@ -29,6 +29,10 @@ class Case(NamedTuple):
     settings: dict[str, float] = {}
     seed: int = 0
 
+    @property
+    def has_network(self) -> bool:
+        return self.agent in ("dqn", "ppo")
+
 
 CASES = {
     "rover": Case("rover"),
@@ -39,6 +43,11 @@ CASES = {
     "lander": Case("lander", "dqn"),
     "helicopter": Case("helicopter", "dqn"),
     "linear": Case("linear", "quadratic-q"),
+    "bandit": Case("bandit"),
+    "MDP, Double Q": Case("mdp:max-bias", "double-q"),
+    "gridworld, REINFORCE": Case("gridworld", "reinforce"),
+    "mountain car": Case("mountain-car", "sarsa"),
+    "lander, PPO": Case("lander", "ppo"),
     "gym, CartPole": Case("gym:CartPole-v1", "dqn"),
     "gym, Taxi": Case("gym:Taxi-v4"),
 }
@@ -137,7 +146,7 @@ def check_frames(spans: dict[str, list[float]]) -> None:
 
 
 def check_memory(case: Case, name: str, megabytes: float) -> None:
-    at_most(f"memory, {name}", megabytes, " MB", 700 if case.agent == "dqn" else 300)
+    at_most(f"memory, {name}", megabytes, " MB", 700 if case.has_network else 300)
 
 
 FRAME_HEAD = "median, ms", "99th percentile", "worst", "steps a second"
@@ -168,7 +177,7 @@ def _views(display: str, cases: dict[str, Case], seconds: float) -> None:
         name, size, share, _ = min(costs, key=lambda row: row[2])
         at_least(f"learning speed with the window open ({name}, {size})", share, "%", 70, 90)
     for deep in (False, True):
-        if alike := [row for row in costs if (cases[row[0]].agent == "dqn") == deep]:
+        if alike := [row for row in costs if cases[row[0]].has_network == deep]:
             name, size, _, megabytes = max(alike, key=lambda row: row[3])
             check_memory(cases[name], f"{name}, {size}", megabytes)
 
