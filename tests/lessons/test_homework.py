@@ -138,6 +138,7 @@ def test_an_assignment_withholds_what_is_exact(open_window, assignment):
     assert window.run.setup.seed == seed_for("ada")
     window.click("guess It explores less")
     window.until(lambda: card.bookmark.done)
+    window.until(lambda: window.context.snapshot.run.evaluations)
     window.click("Exact Q*")
     window.press("h", "h")
     window.click(window.painter.pair_area(3, 0).center)
@@ -145,6 +146,7 @@ def test_an_assignment_withholds_what_is_exact(open_window, assignment):
     assert window.run.check is None and not window.ui.typing and not window.ui.find("solved")
     assert "Your answer: It explores less" in text and "withheld" in text
     assert not any(each in text for each in ("Not quite", "Because", "12.5", LONG))
+    assert "best moves only" not in text
 
     window.click("File")
     offered = " ".join(each.label for each in window.ui.menu[2])

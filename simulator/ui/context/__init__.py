@@ -11,6 +11,7 @@ from pygame import FRect
 
 from agents.rule import Array
 from simulator.common.settings import Values
+from simulator.evaluation.greedy import is_exact
 from simulator.explain.equation import Equation
 from simulator.explain.step import Step
 from simulator.learners.policy import Estimate
@@ -176,12 +177,14 @@ class Context:
         if self.lesson_hides:
             self.quiz.revealed = frozenset()
         policy = self.shown.policy
-        basis = run, policy, self.hiding, self.quiz.unguessed
+        basis = run, policy, self.hiding, self.withholding, self.quiz.unguessed
         if basis != self._basis:
             self.ui.stale |= basis[2:] != self._basis[2:]
             self._seen, self._basis = run, basis
             self.run = replace(run, policy=policy, estimate=policy.estimate)
             self.run = self.quiz.masked(self.run) if self.hiding else self.run
+            if self.withholding and is_exact(run.world):  # its tests are exact values
+                self.run = replace(self.run, evaluations=())
 
     def _for_rival(self) -> "Context":
         """Another context on the same window, with a stage of its own."""
