@@ -112,3 +112,16 @@ def test_pygame_over_pygame_ce_says_how_to_repair_it(tmp_path):
     done = python("main.py", PYTHONPATH=os.fspath(tmp_path))
     assert done.returncode == 2
     assert "pip install pygame-ce" in done.stderr
+
+
+def test_a_box_opened_just_as_the_window_shrinks_is_in_view(open_window):
+    window = open_window("rover", size=(1440, 900))
+    for _ in range(200):
+        if window.ui.focus != "seed":
+            window.press("tab")
+    window.app.window.size = 960, 540
+    window.post(pygame.WINDOWSIZECHANGED)
+    window.press("return")  # before the controls have been laid out again
+    assert window.ui.canvas.rect.contains(window.ui.typing.rect)
+    window.type("7")
+    window.until(lambda: window.run.setup.seed == 7)

@@ -167,7 +167,8 @@ class Screen:
     def floating(self, rect: FRect) -> Iterator[None]:
         """Draw over the regions. What lay beneath is put back before the next frame."""
         area = self.canvas.pixels(rect).clip(self.canvas.surface.get_rect())
-        self._covered.append((self.canvas.surface.subsurface(area).copy(), area))
+        if area:
+            self._covered.append((self.canvas.surface.subsurface(area).copy(), area))
         with self.canvas.clipped(rect):
             yield
 

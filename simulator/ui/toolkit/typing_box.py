@@ -66,6 +66,7 @@ class TypingBox:
         accept: Callable[[str], object],
         submit: Callable[[], object] | None = None,
     ) -> None:
+        rect = rect.clamp(canvas.rect)  # its field may be scrolled away, or of an earlier layout
         self.rect, self.problem, self.submit = rect, "", submit
         self._accept = accept
         self._manager = themed_manager(canvas)
