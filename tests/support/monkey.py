@@ -12,8 +12,6 @@ import tempfile
 import time
 from pathlib import Path
 
-from processes import home_in
-
 KEYS = [
     "space",
     "space",
@@ -137,9 +135,11 @@ class Monkey:
 
 
 def main(events, seed=0):
+    sys.path.insert(0, str(Path(__file__).resolve().parents[2]))
+    from processes import home_in
+
     with tempfile.TemporaryDirectory() as folder:
         os.environ |= home_in(folder) | {"SDL_VIDEODRIVER": "dummy"}
-        sys.path.insert(0, str(Path(__file__).resolve().parents[2]))
         from window import Window
 
         (files := Path(folder) / "files").mkdir()
